@@ -1,0 +1,1 @@
+"""From saved rows to figures. Needs no server."""

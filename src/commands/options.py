@@ -1,0 +1,81 @@
+"""Options that several commands share, defined once so that each means the same everywhere."""
+
+import argparse
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..records import MODES, Document
+from ..tasks.documents import read_documents
+from ..tasks.task import Task
+from ..tasks.taskfile import load_task, task_from_schema
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds, up to a day")
+    return seconds
+
+
+def _modes(text: str) -> tuple[str, ...]:
+    names = [name.strip().lower() for name in text.split(",")]
+    if unknown := [name for name in names if name not in MODES]:
+        raise argparse.ArgumentTypeError(f"no mode {unknown[0]!r}; there are {', '.join(MODES)}")
+    return tuple(mode for mode in MODES if mode in names)
+
+
+def _option(metavar: str, help: str, **more: Any) -> dict[str, Any]:
+    return {"metavar": metavar, "help": help} | more
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "task": _option("NAME|FILE", "a bundled task (default: tickets) or a task file"),
+    "schema": _option("FILE", "a JSON Schema in place of a task", type=Path),
+    "data": _option("PATH", "documents in place of the task's own", type=Path),
+    "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
+    "out": _option("DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")),
+    "modes": _option("A,B", f"any of {', '.join(MODES)}", type=_modes),
+    "limit": _option("N", "a fixed sample of N documents across families", type=positive_integer),
+    "model": _option("NAME|FILE", "a locked model or a GGUF file, served for this run"),
+    "endpoint": _option("URL", "an OpenAI-compatible server that is already up"),
+    "timeout": _option("S", "limit for one whole call, in seconds", type=_seconds),
+    "threads": _option("N", "CPU threads for a server started here", type=positive_integer),
+    "concurrency": _option(
+        "N", "documents at once; above 1 is not repeatable", type=positive_integer, default=1
+    ),
+    "retry-errors": {"action": "store_true", "help": "send failed rows again, keeping each attempt"},
+    "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
+}
+TASK = ("task", "schema", "locale")
+SERVING = ("model", "endpoint", "timeout", "threads", "concurrency", "retry-errors", "fresh")
+
+
+def add(parser: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(f"--{name}", **_OPTIONS[name])
+
+
+def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
+    if args.task and args.schema:
+        raise InputError("give --task or --schema, not both")
+    task = task_from_schema(args.schema) if args.schema else load_task(args.task or default)
+    return replace(task, locale=args.locale) if args.locale else task
+
+
+def chosen_corpus(args: argparse.Namespace, task: Task) -> tuple[Path, list[Document]]:
+    path: Path | None = args.data or task.corpus
+    if path is None:
+        raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
+    return path, read_documents(path, task)

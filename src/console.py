@@ -1,0 +1,68 @@
+"""What goes to a terminal: untrusted text made harmless, notes, and a progress bar."""
+
+import re
+import shutil
+import sys
+import time
+
+# Control characters, and the marks that reorder or break a line.
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` with anything that could steer a terminal spelled out. Line breaks stay."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    """Print a result."""
+    print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    """Print something about the work, apart from its result."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+class Progress:
+    """A bar with the time left: redrawn in place on a terminal, a line now and then in a log."""
+
+    def __init__(self, label: str, total: int, done: int = 0, unit: str = "", scale: int = 1):
+        self._label, self._total, self._unit, self._scale = label, total, unit, scale
+        self._done = self._done_at_start = done
+        self._started = self._drawn = time.monotonic()
+        self._live = sys.stderr.isatty()
+
+    def __enter__(self) -> "Progress":
+        self._draw()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._draw()
+        if self._live:
+            print(file=sys.stderr)
+
+    def advance(self, amount: int = 1) -> None:
+        self._done += amount
+        due = time.monotonic() - self._drawn >= (0.1 if self._live else 10)
+        if due and self._done < self._total:
+            self._draw()
+
+    def _draw(self) -> None:
+        self._drawn = time.monotonic()
+        elapsed, made = self._drawn - self._started, self._done - self._done_at_start
+        filled = 24 * self._done // self._total if self._total else 24
+        line = f"{printable(self._label)} [{'#' * filled:-<24}] "
+        line += f"{self._done // self._scale}/{self._total // self._scale} {self._unit}".rstrip()
+        if self._done >= self._total:
+            line += f" in {_duration(elapsed)}"
+        elif made > 0:
+            line += f", {_duration(elapsed * (self._total - self._done) / made)} left"
+        if self._live:
+            line = f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K"
+        print(line, end="" if self._live else "\n", file=sys.stderr, flush=True)
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest:02} s" if minutes else f"{rest} s"

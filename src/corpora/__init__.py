@@ -1,0 +1,1 @@
+"""Seeded generators of the bundled documents, whose labels are right by construction."""

@@ -1,0 +1,1 @@
+"""Speaking to a model server, and starting and stopping llama-server."""

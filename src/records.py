@@ -1,0 +1,203 @@
+"""The shared vocabulary: documents, rows, the manifest, and reading a run's folder."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .errors import InputError
+from .paths import PROGRAM
+
+RUN_FORMAT = 1
+MANIFEST = "manifest.json"
+TASK = "task.json"
+DOCUMENTS = "documents.jsonl"
+GENERATION = "generation.json"
+JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
+
+MODES = ("free", "forced", "constrained", "grounded", "rules")
+DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, and valid by construction.
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    text: str
+    expected: dict[str, Any] | None = None
+    family: str | None = None
+    negative: bool | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("id", "family", "negative", "text", "expected")
+        return {key: value for key in keys if (value := getattr(self, key)) is not None}
+
+
+class Token(NamedTuple):
+    """One generated piece, with the model's own probabilities from before any grammar."""
+
+    text: str  # Empty for the end token.
+    logprob: float | None  # None: not reported, or text that code wrote in `grounded`.
+    top: str | None = None  # What the model preferred, where that was another token.
+    top_logprob: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One document in one mode. `raw` is never altered."""
+
+    id: str
+    mode: str
+    expected: dict[str, Any] | None = None
+    raw: str | None = None
+    error: str | None = None
+    finish_reason: str | None = None
+    latency_ms: float = 0.0
+    prime_ms: float = 0.0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    tokens: tuple[Token, ...] | None = None  # Includes any fence that the server took off `raw`.
+    derived: dict[str, Any] | None = None
+    calls: list[dict[str, Any]] | None = None  # `grounded`: field, raw, offered, for each call.
+    earlier: list[dict[str, Any]] | None = None  # Failed attempts that this row follows.
+
+    def to_json(self) -> dict[str, Any]:
+        always = ("expected", "raw", "error", "finish_reason")
+        return {k: v for k, v in vars(self).items() if v is not None or k in always}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Row":
+        for key, kinds in _ROW_TYPES.items():
+            if not isinstance(data.get(key), kinds):
+                raise ValueError(f"`{key}` is missing or has the wrong type")
+        known = {key: data[key] for key in data.keys() & Row.__dataclass_fields__}
+        if known.get("tokens") is not None:
+            known["tokens"] = tuple(Token(*token) for token in known["tokens"])
+        return Row(**known)
+
+
+_NULL = type(None)
+_ROW_TYPES: dict[str, tuple[type, ...]] = {
+    "id": (str,),
+    "mode": (str,),
+    "expected": (dict, _NULL),
+    "raw": (str, _NULL),
+    "error": (str, _NULL),
+    "latency_ms": (int, float),
+    "derived": (dict, _NULL),
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What made a run. Rows may be added only while `identity` stays the same."""
+
+    identity: dict[str, Any]  # corpus, task, evidence (digests); sampling; model; engine
+    task: str
+    corpus: dict[str, Any]  # name, documents
+    model: dict[str, Any]  # name, file, sha256, quantisation; null where unknown
+    engine: dict[str, Any]  # build, context, command; null where unknown
+    machine: dict[str, Any]  # system, cpu, cores, python, endpoint
+    planned: dict[str, int]  # How many documents were asked for, by mode.
+    repeatable: bool
+    started: str
+    version: str
+    timeout_s: float
+    concurrency: int = 1
+    notices: list[str] = field(default_factory=list)
+    recording: str | None = None  # The bundled recording that this folder is a copy of.
+    format: int = RUN_FORMAT
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's folder, read. A bare generation.json has no manifest, task or documents."""
+
+    manifest: Manifest | None
+    task: dict[str, Any] | None  # For `Task.from_json`.
+    documents: dict[str, Document]
+    rows: list[Row]
+
+    @property
+    def missing(self) -> int:
+        """How many planned rows have not arrived."""
+        have = Counter(row.mode for row in self.rows)
+        planned = self.manifest.planned if self.manifest else {}
+        return sum(max(0, count - have[mode]) for mode, count in planned.items())
+
+
+def read_run(folder: Path) -> Run:
+    manifest = read_manifest(folder)
+    rows = list({(row.id, row.mode): row for row in read_rows(folder)}.values())
+    if manifest is None:
+        if not rows:
+            raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
+        return Run(None, None, {}, rows)
+    try:
+        task = json.loads((folder / TASK).read_bytes())
+        with (folder / DOCUMENTS).open("rb") as lines:
+            documents = {doc.id: doc for doc in (Document(**json.loads(line)) for line in lines)}
+    except (FileNotFoundError, ValueError, TypeError) as error:
+        raise InputError(f"{folder}: its {TASK} or {DOCUMENTS} is damaged: {error}") from None
+    if stray := next((row.id for row in rows if row.id not in documents), None):
+        raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
+    return Run(manifest, task, documents, rows)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    if not path.exists():
+        return None
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > RUN_FORMAT:
+            raise InputError(f"{path} has format {data['format']}: upgrade extractlab to read it")
+        return Manifest(**data)
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} is damaged, or is not a run's manifest: {error}") from None
+
+
+def read_rows(folder: Path) -> Iterator[Row]:
+    """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
+    for name, read in ((GENERATION, _array_items), (JOURNAL, _whole_lines)):
+        path, count = folder / name, 0
+        if not path.exists():
+            continue
+        try:
+            for data in read(path):
+                yield Row.from_json(data)
+                count += 1
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
+
+
+def _whole_lines(path: Path) -> Iterator[Any]:
+    with path.open("rb") as lines:
+        # A last line with no line break was cut by a crash; that call is made again.
+        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+
+
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+
+
+def _array_items(path: Path) -> Iterator[Any]:
+    """The objects of a JSON array, without holding the whole file."""
+    decoder, chunk = json.JSONDecoder(), 1 << 20
+    with path.open(encoding="utf-8-sig") as file:
+        text, at = file.read(chunk).lstrip(), 1
+        if not text.startswith("["):
+            raise ValueError("the file is not a JSON array")
+        while True:
+            at = gap.end() if (gap := _BETWEEN_ITEMS.match(text, at)) else at
+            if text.startswith("]", at):
+                return
+            try:
+                item, at = decoder.raw_decode(text, at)
+            except json.JSONDecodeError as error:
+                if not (more := file.read(max(chunk, len(text) - at))):
+                    raise ValueError(error.msg) from None
+                text, at = text[at:] + more, 0
+            else:
+                yield item

@@ -1,0 +1,1 @@
+"""From documents to saved rows: requests, modes, the loop and the journal."""

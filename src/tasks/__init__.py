@@ -1,0 +1,1 @@
+"""What is asked: task files, the schema subset and its validator, reading documents."""

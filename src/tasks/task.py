@@ -1,0 +1,56 @@
+"""A task: what to ask for, how to ask, and what marks each field in a text. It holds no labels."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ..errors import InputError
+
+TASK_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    schema: dict[str, Any]
+    instruction: str
+    examples: tuple[Example, ...] = ()
+    style: Literal["chat", "completion"] = "chat"
+    # A plain completion reads: instruction, then `input_label`, text, `output_label`, answer.
+    input_label: str = "Text:"
+    output_label: str = "JSON:"
+    stop: tuple[str, ...] = ()
+    max_tokens: int = 256
+    temperature: float = 0
+    seed: int = 17
+    schema_name: str = "extraction"
+    checker: Literal["schema", "r4"] = "schema"
+    locale: str | None = None
+    # The task file's [fields.PATH] tables, as written. Only the evidence code reads them.
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Defaults for options; they change no answer.
+    modes: tuple[str, ...] = ("free", "constrained")
+    model: str | None = None
+    timeout: float | None = None
+    corpus: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
+        return {"format": TASK_FORMAT} | {k: v for k, v in asdict(self).items() if k != "corpus"}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Task":
+        try:
+            if data["format"] > TASK_FORMAT:
+                raise InputError(f"the run's task has format {data['format']}: upgrade extractlab")
+            examples = tuple(Example(**example) for example in data["examples"])
+            lists = {"examples": examples, "stop": tuple(data["stop"]), "modes": tuple(data["modes"])}
+            return Task(**{k: v for k, v in (data | lists).items() if k != "format"})
+        except (KeyError, TypeError) as error:
+            raise InputError(f"the run's copy of its task is damaged: {error}") from None

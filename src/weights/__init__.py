@@ -1,0 +1,1 @@
+"""Getting a model: the lock, verified download, conversion to GGUF."""
