@@ -45,7 +45,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "schema": _option("FILE", "a JSON Schema in place of a task", type=Path),
     "data": _option("PATH", "documents in place of the task's own", type=Path),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
-    "out": _option("DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")),
+    "out": _option(
+        "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
+    ),
     "modes": _option("A,B", f"any of {', '.join(MODES)}", type=_modes),
     "limit": _option("N", "a fixed sample of N documents across families", type=positive_integer),
     "model": _option("NAME|FILE", "a locked model or a GGUF file, served for this run"),
@@ -55,7 +57,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "concurrency": _option(
         "N", "documents at once; above 1 is not repeatable", type=positive_integer, default=1
     ),
-    "retry-errors": {"action": "store_true", "help": "send failed rows again, keeping each attempt"},
+    "retry-errors": {
+        "action": "store_true",
+        "help": "send failed rows again, keeping each attempt",
+    },
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
 }
 TASK = ("task", "schema", "locale")
