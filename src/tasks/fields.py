@@ -1,0 +1,158 @@
+"""A schema seen as fields, and a value seen as leaves. Both are addressed by dotted paths."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .references import inlined, merged
+from .validator import TYPES, listed, type_of, violations
+
+ANY_ITEM = "*"
+
+
+@dataclass(frozen=True)
+class Field:
+    path: str
+    keys: tuple[str, ...]
+    types: frozenset[str]  # Without null.
+    nullable: bool
+    required: bool  # Within its own object.
+    enum: tuple[Any, ...] | None  # Without null.
+    title: str | None
+    description: str | None
+    schema: dict[str, Any]  # Its own, with no `$ref`, and with "X or null" reduced to X.
+
+
+def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
+    """The fields that hold no other field, in the schema's order."""
+    return tuple(field for field in all_fields(schema) if not children(field))
+
+
+def all_fields(schema: dict[str, Any]) -> Iterator[Field]:
+    """Every field, each object or array just before what it holds."""
+    pending = children(_field((), inlined(schema), required=True))[::-1]
+    while pending:
+        yield (field := pending.pop())
+        pending += reversed(children(field))
+
+
+def children(parent: Field) -> list[Field]:
+    """What an object or array holds. Alternatives contribute the fields of each."""
+    options = alternatives(parent.schema)
+    shapes: dict[str, list[Any]] = {}
+    for option in options:
+        parts = option.get("properties", {})
+        if isinstance(option.get("items"), dict):
+            parts = parts | {ANY_ITEM: option["items"]}
+        for name, part in parts.items():
+            if part is not False and part not in shapes.setdefault(name, []):
+                shapes[name].append(part)
+    return [
+        _field(
+            (*parent.keys, name),
+            parts[0] if len(parts) == 1 else {"anyOf": parts},
+            name == ANY_ITEM or all(name in option.get("required", ()) for option in options),
+        )
+        for name, parts in shapes.items()
+    ]
+
+
+def alternatives(schema: Any) -> list[dict[str, Any]]:
+    """The schemas, none with `anyOf`, of which a value must fit one."""
+    if schema is False:
+        return []
+    if "anyOf" not in schema:
+        return [schema]
+    beside = {key: value for key, value in schema.items() if key != "anyOf"}
+    return [merged(option, beside) for part in schema["anyOf"] for option in alternatives(part)]
+
+
+def choices(option: dict[str, Any]) -> list[Any] | None:
+    """The values of `enum` or `const` that the other keywords allow too."""
+    values = [option["const"]] if "const" in option else option.get("enum")
+    if values is None:
+        return None
+    rest = {key: value for key, value in option.items() if key != "enum" or "const" in option}
+    return [value for value in values if not violations(rest, value)]
+
+
+def types_of(option: dict[str, Any]) -> list[str]:
+    """The types that one alternative is meant to take, null included."""
+    if (values := choices(option)) is not None:
+        declared = listed(option.get("type", []))
+        found = (type_of(value) for value in values)
+        widen = "number" in declared
+        return list(dict.fromkeys("number" if widen and t == "integer" else t for t in found))
+    if "type" in option:
+        return listed(option["type"])
+    return ["object"] if "properties" in option else ["array"] if "items" in option else [*TYPES]
+
+
+def _field(keys: tuple[str, ...], schema: dict[str, Any], required: bool) -> Field:
+    every = alternatives(schema)
+    options = [option for option in every if set(types_of(option)) - {"null"}]
+    own = options[0] if len(options) == 1 else schema
+    if len(options) > 1:
+        own = schema | {"anyOf": options}
+    types = frozenset(name for option in every for name in types_of(option))
+    field = Field(
+        path=".".join(keys),
+        keys=keys,
+        types=types - {"null"},
+        nullable="null" in types,
+        required=required,
+        enum=None,
+        title=own.get("title"),
+        description=own.get("description"),
+        schema=own,
+    )
+    lists = [choices(option) for option in options]
+    if not lists or None in lists:
+        return field
+    return replace(field, enum=tuple(v for each in lists for v in each or () if v is not None))
+
+
+def field_at(fields: Iterable[Field], path: str) -> Field | None:
+    """The field that `path` falls under: `items.0.price` finds `items.*.price`."""
+    for field in fields:
+        if field.path == path:
+            return field
+        if ANY_ITEM in field.keys:
+            steps = ("[0-9]+" if key == ANY_ITEM else re.escape(key) for key in field.keys)
+            if re.fullmatch(r"\.".join(steps), path):
+                return field
+    return None
+
+
+def leaves(value: object) -> dict[str, Any]:
+    """What is scored, by path. An empty list or object inside `value` is one leaf."""
+    found: dict[str, Any] = {}
+    pending = _parts("", value)
+    while pending:
+        path, part = pending.pop()
+        if inner := _parts(f"{path}.", part):
+            pending += inner
+        else:
+            found[path] = part
+    return found
+
+
+def _parts(prefix: str, value: object) -> list[tuple[str, Any]]:
+    """A container's parts, last first."""
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    if not isinstance(value, dict):
+        return []
+    return [(f"{prefix}{key}", part) for key, part in reversed(value.items())]
+
+
+def nest(pairs: Iterable[tuple[tuple[str, ...], Any]]) -> dict[str, Any]:
+    """The object that has each value under its keys."""
+    root: dict[str, Any] = {}
+    for keys, value in pairs:
+        node = root
+        for key in keys[:-1]:
+            node = node.setdefault(key, {})
+        node[keys[-1]] = value
+    return root

@@ -1,0 +1,74 @@
+"""What a schema alone is enough for: an instruction, and room for the answer."""
+
+import json
+import math
+from typing import Any
+
+from .fields import ANY_ITEM, Field, all_fields, children, fields_of
+from .validator import TYPES
+
+
+def default_instruction(schema: dict[str, Any]) -> str:
+    """The model never sees a schema that constrains it, so this says all that it needs to know."""
+    fields = list(all_fields(schema))
+    lines = [_one_line(schema["description"])] if schema.get("description") else []
+    lines.append("Extract these fields from the text:")
+    lines += [_line(field) for field in fields if field.keys[-1] != ANY_ITEM]
+    if any(field.nullable for field in fields):
+        lines.append("Use null for a field that the text does not state.")
+    lines.append("Answer with only a JSON object that has these keys.")
+    return "\n".join(lines)
+
+
+def default_max_tokens(schema: dict[str, Any]) -> int:
+    """Room for every key and a long value, and for ten items in each list."""
+    needed = sum(
+        (len(field.path) // 2 + (48 if "string" in field.types and not field.enum else 20))
+        * 10 ** field.keys.count(ANY_ITEM)
+        for field in fields_of(schema)
+    )
+    return min(max(256, needed), 4096)
+
+
+def summary(field: Field) -> str:
+    """The values that a field takes, in a few words."""
+    if field.enum is not None:
+        kinds = [json.dumps(value, ensure_ascii=False) for value in field.enum]
+    else:
+        kinds = [_kind(field, name) for name in TYPES if name in field.types]
+    kinds += ["null"] * field.nullable
+    return " or ".join(filter(None, [", ".join(kinds[:-1]), *kinds[-1:]]))
+
+
+def _line(field: Field) -> str:
+    name = field.keys[-1]
+    indent = "  " * (sum(key != ANY_ITEM for key in field.keys) - 1)
+    line = f"{indent}- {name} ({summary(field)}{'' if field.required else ', optional'})"
+    # Pydantic makes up a title from each name; that one adds nothing.
+    title = field.title if field.title and _letters(field.title) != _letters(name) else None
+    about = field.description or title
+    return f"{line}: {_one_line(about)}" if about else line
+
+
+def _kind(field: Field, name: str) -> str:
+    schema = field.schema
+    if name == "array":
+        items = [summary(part) for part in children(field) if part.keys[-1] == ANY_ITEM]
+        return f"list of {items[0]}" if items else "list"
+    if name == "string" and schema.get("format") == "date":
+        return "date as YYYY-MM-DD"
+    if name == "string" and len(schema.get("pattern", "")) in range(1, 41):
+        return f"string matching {schema['pattern']}"
+    low, high = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
+    # Zod bounds every integer by 2**53, which is no news to a reader.
+    if name in ("integer", "number") and high - low < 2**52:
+        return f"{name} from {low} to {high}"
+    return name
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,79 @@
+"""Local `$ref`: following one, and writing a schema out without any."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from ..errors import InputError
+
+MAX_SCHEMA_DEPTH = 32
+MAX_SCHEMA_NODES = 10_000
+
+# Two schemas that both describe a container's parts cannot be merged key by key.
+_STRUCTURAL = ("properties", "additionalProperties", "items", "anyOf")
+
+
+def target(root: Any, reference: str) -> Any:
+    """The part of `root` that a reference such as `#/$defs/Buyer` names."""
+    pointer = unquote(reference.removeprefix("#"))
+    if not reference.startswith("#") or pointer[:1] not in ("", "/"):
+        raise InputError(f"`$ref` {reference!r} is not supported: only `#/...` within the file is")
+    node = root
+    for step in pointer.split("/")[1:]:
+        key = step.replace("~1", "/").replace("~0", "~")
+        try:
+            node = node[int(key) if isinstance(node, list) and key.isdecimal() else key]
+        except (LookupError, TypeError):
+            raise InputError(f"`$ref` {reference!r} points at nothing") from None
+    return node
+
+
+def inlined(root: dict[str, Any]) -> dict[str, Any]:
+    """A copy of `root` with every `$ref` and `allOf` merged in place, and no boolean `true`."""
+    budget = iter(range(MAX_SCHEMA_NODES))
+
+    def expand(node: Any, followed: tuple[str, ...], depth: int) -> Any:
+        if isinstance(node, bool):
+            return {} if node else False
+        if depth > MAX_SCHEMA_DEPTH:
+            raise InputError(f"the schema is nested over {MAX_SCHEMA_DEPTH} levels deep")
+        if next(budget, None) is None:
+            raise InputError(f"the schema has over {MAX_SCHEMA_NODES:,} parts once written out")
+        own: dict[str, Any] = {}
+        bases = []
+        for key, value in node.items():
+            if key == "$ref":
+                if value in followed or value == "#":
+                    raise InputError(f"`$ref` {value!r} is recursive; a task needs fixed fields")
+                bases.append(expand(target(root, value), (*followed, value), depth + 1))
+            elif key == "allOf":
+                bases += [expand(part, followed, depth + 1) for part in value]
+            elif key == "anyOf":
+                own[key] = [expand(part, followed, depth + 1) for part in value]
+            elif key == "properties":
+                own[key] = {name: expand(part, followed, depth + 1) for name, part in value.items()}
+            elif key in ("items", "additionalProperties") and isinstance(value, dict):
+                own[key] = expand(value, followed, depth + 1)
+            elif key not in ("$defs", "definitions"):
+                own[key] = value
+        return merged(*bases, own)
+
+    result: dict[str, Any] = expand(root, (), 0)
+    return result
+
+
+def merged(*parts: Any) -> Any:
+    """One schema that accepts at least what all `parts` accept. A later keyword wins."""
+    if any(part is False for part in parts):
+        return False
+    result: dict[str, Any] = {}
+    for part in parts:
+        for key, value in part.items():
+            if key in _STRUCTURAL and result.get(key, value) != value:
+                raise InputError(
+                    f"`{key}` is given twice for one value, through `$ref`, `allOf` or `anyOf`: "
+                    "write that part of the schema out as one"
+                )
+            if key == "required":
+                value = list(dict.fromkeys([*result.get(key, ()), *value]))
+            result[key] = value
+    return result

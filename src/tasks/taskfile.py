@@ -1,0 +1,176 @@
+"""Reading a task: a TOML file beside a JSON Schema, or a schema alone."""
+
+import math
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .. import structure
+from ..errors import InputError
+from ..paths import CONFIGS
+from ..records import MODES
+from .contract import complaint
+from .fields import fields_of
+from .instruction import default_instruction, default_max_tokens
+from .reading import parse_json, read_text, suggestion
+from .schemafile import read_schema
+from .task import TASK_FORMAT, Example, Task
+from .validator import shown
+
+BUNDLED = CONFIGS / "tasks"
+MAX_TASK_BYTES = 4 << 20
+
+_Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
+
+
+def _between(low: float, high: float, *kinds: type) -> Callable[[Any], bool]:
+    return lambda value: type(value) in kinds and low <= value <= high
+
+
+def _list_of(kind: type) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(v and type(v) is kind for v in value)
+
+
+def _one_of(*words: str) -> _Kind:
+    return lambda value: value in words, " or ".join(map(shown, words))
+
+
+_TEXT: _Kind = (lambda value: isinstance(value, str), "text in quotes")
+_NAME: _Kind = (lambda value: isinstance(value, str) and bool(value.strip()), "a name in quotes")
+_PATH: _Kind = (lambda value: _NAME[0](value) and "\0" not in value, "a path in quotes")
+_KEYS: dict[str, _Kind] = {
+    "format": (_between(1, math.inf, int), "a whole number"),
+    "name": _NAME,
+    "schema": _PATH,
+    "instruction": _TEXT,
+    "style": _one_of("chat", "completion"),
+    "input_label": _TEXT,
+    "output_label": _TEXT,
+    "stop": (_list_of(str), 'a list of strings such as ["\\n\\n"]'),
+    "max_tokens": (_between(1, 1_000_000, int), "a whole number from 1 to 1000000"),
+    "temperature": (_between(0, 2, int, float), "a number from 0 to 2"),
+    # To the engine, -1 and 2**32 - 1 both mean a new seed for every call.
+    "seed": (_between(0, 2**32 - 2, int), "a whole number from 0 to 4294967294"),
+    "schema_name": (
+        lambda value: isinstance(value, str) and bool(re.fullmatch(r"(?a)[\w-]{1,64}", value)),
+        "up to 64 letters, digits, _ or -, in quotes",
+    ),
+    "checker": _one_of("schema", "r4"),
+    "locale": _NAME,
+    "modes": (lambda value: value and _list_of(str)(value), 'a list such as ["free", "grounded"]'),
+    "model": _PATH,
+    "timeout": (_between(0.001, 86_400, int, float), "a number of seconds, up to a day"),
+    "corpus": _PATH,
+    "examples": (_list_of(dict), "[[examples]] tables"),
+    "fields": (lambda value: isinstance(value, dict), "[fields.NAME] tables"),
+}
+_EXAMPLE_KEYS = {"text": _TEXT, "json": (_TEXT[0], """JSON in quotes, such as '{"a": null}'""")}
+
+
+def load_task(name_or_file: str) -> Task:
+    """A bundled task by its name, or a task file."""
+    path = _locate(name_or_file)
+    text = read_text(path, MAX_TASK_BYTES)
+    try:
+        return _task(tomllib.loads(text), path)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a task file in TOML: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def task_from_schema(path: Path) -> Task:
+    """The task that a schema implies, with every setting at its default."""
+    schema = read_schema(path)
+    stem = path.stem.removesuffix(".schema")
+    name = stem if stem != "schema" else path.resolve().parent.name or stem
+    return Task(name, schema, default_instruction(schema), max_tokens=default_max_tokens(schema))
+
+
+def _locate(name_or_file: str) -> Path:
+    bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
+    path = bundled.get(name_or_file, Path(name_or_file))
+    if path.suffix.lower() == ".json":
+        raise InputError(f"{path} is not a task file in TOML; give a JSON Schema with --schema")
+    if not path.exists() and not path.suffix:
+        raise InputError(f"no task {name_or_file!r}; {suggestion(name_or_file, bundled)}")
+    return path
+
+
+def _task(table: dict[str, Any], path: Path) -> Task:
+    if type(version := table.pop("format", 1)) is int and version > TASK_FORMAT:
+        raise InputError(f"it has format {version}: upgrade extractlab to read it")
+    _check_keys(table | {"format": version}, _KEYS, required=["schema"])
+    base = task_from_schema(_beside(path, table.pop("schema")))
+    examples, tables = table.pop("examples", []), table.pop("fields", {})
+    settings = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
+    if "modes" in table:
+        settings["modes"] = _modes(table["modes"])
+    if "corpus" in table:
+        settings["corpus"] = _beside(path, table["corpus"])
+    if table.get("model", "").lower().endswith(".gguf"):
+        settings["model"] = str(_beside(path, table["model"]))
+    task = replace(base, **settings)
+    if task.checker == "r4" and list(task.schema["properties"]) != structure.SCHEMA["required"]:
+        raise InputError('`checker = "r4"` fits only r4\'s own schema: leave it out')
+    return replace(
+        task,
+        examples=tuple(_example(task, each, n) for n, each in enumerate(examples, start=1)),
+        fields=_field_tables(tables, [field.path for field in fields_of(task.schema)]),
+    )
+
+
+def _beside(task_file: Path, written: str) -> Path:
+    path = Path(written).expanduser() if written.startswith("~/") else Path(written)
+    return (task_file.parent / path).resolve()
+
+
+def _check_keys(table: dict[str, Any], kinds: dict[str, _Kind], required: list[str]) -> None:
+    for key, value in table.items():
+        if key not in kinds:
+            if key in _KEYS:
+                raise InputError(f"`{key}` belongs at the top of the file, above every [table]")
+            raise InputError(f"unknown key `{key}`; {suggestion(key, kinds)}")
+        fits, wanted = kinds[key]
+        if not fits(value):
+            raise InputError(f"`{key}` must be {wanted}, not {shown(value)}")
+    for key in required:
+        if key not in table:
+            raise InputError(f"`{key}` is missing; it must be {kinds[key][1]}")
+
+
+def _modes(names: list[str]) -> tuple[str, ...]:
+    for name in names:
+        if name not in MODES:
+            raise InputError(f"no mode `{name}`; {suggestion(name, MODES)}")
+    return tuple(mode for mode in MODES if mode in names)
+
+
+def _example(task: Task, table: dict[str, Any], number: int) -> Example:
+    try:
+        _check_keys(table, _EXAMPLE_KEYS, required=["text", "json"])
+        values = parse_json(table["json"], "`json`")
+        if problem := complaint(task, values):
+            raise InputError(f"`json` breaks the schema: {problem}")
+    except InputError as error:
+        raise InputError(f"example {number}: {error}") from None
+    return Example(table["text"], values)
+
+
+def _field_tables(tables: dict[str, Any], paths: list[str], prefix: str = "") -> dict[str, Any]:
+    """By dotted path, whether written [fields."buyer.city"] or [fields.buyer.city]."""
+    found: dict[str, Any] = {}
+    for key, table in tables.items():
+        path = prefix + key
+        if path not in paths and not any(each.startswith(f"{path}.") for each in paths):
+            raise InputError(f"[fields.{path}]: no such field; {suggestion(path, paths)}")
+        if not isinstance(table, dict):
+            raise InputError(f"`fields.{path}` must be a table, not {shown(table)}")
+        more = {path: table} if path in paths else _field_tables(table, paths, f"{path}.")
+        if twice := found.keys() & more.keys():
+            raise InputError(f"[fields.{min(twice)}] is given twice")
+        found |= more
+    return found
