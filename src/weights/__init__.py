@@ -1,1 +1,1 @@
-"""Getting a model: the lock, verified download, conversion to GGUF."""
+"""Model files: locked, fetched, converted to GGUF and checked before use."""
