@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .references import inlined, merged
-from .validator import TYPES, listed, type_of, violations
+from .validator import TYPES, has_type, listed, type_of, violations
 
 ANY_ITEM = "*"
 
@@ -31,10 +31,15 @@ def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
 
 def all_fields(schema: dict[str, Any]) -> Iterator[Field]:
     """Every field, each object or array just before what it holds."""
-    pending = children(_field((), inlined(schema), required=True))[::-1]
+    pending = children(whole(schema))[::-1]
     while pending:
         yield (field := pending.pop())
         pending += reversed(children(field))
+
+
+def whole(schema: dict[str, Any]) -> Field:
+    """The top level, as a field with an empty path."""
+    return _field((), inlined(schema), required=True)
 
 
 def children(parent: Field) -> list[Field]:
@@ -46,8 +51,8 @@ def children(parent: Field) -> list[Field]:
         if isinstance(option.get("items"), dict):
             parts = parts | {ANY_ITEM: option["items"]}
         for name, part in parts.items():
-            if part is not False and part not in shapes.setdefault(name, []):
-                shapes[name].append(part)
+            if part is not False and part not in shapes.get(name, []):
+                shapes.setdefault(name, []).append(part)
     return [
         _field(
             (*parent.keys, name),
@@ -80,13 +85,13 @@ def choices(option: dict[str, Any]) -> list[Any] | None:
 def types_of(option: dict[str, Any]) -> list[str]:
     """The types that one alternative is meant to take, null included."""
     if (values := choices(option)) is not None:
-        declared = listed(option.get("type", []))
-        found = (type_of(value) for value in values)
-        widen = "number" in declared
-        return list(dict.fromkeys("number" if widen and t == "integer" else t for t in found))
+        names = listed(option["type"]) if "type" in option else map(type_of, values)
+        return [name for name in dict.fromkeys(names) if any(has_type(v, [name]) for v in values)]
     if "type" in option:
         return listed(option["type"])
-    return ["object"] if "properties" in option else ["array"] if "items" in option else [*TYPES]
+    if "properties" in option or "items" in option:
+        return ["object" if "properties" in option else "array"]
+    return [name for name in TYPES if name != "integer"]
 
 
 def _field(keys: tuple[str, ...], schema: dict[str, Any], required: bool) -> Field:

@@ -5,6 +5,8 @@ import math
 from typing import Any
 
 from .fields import ANY_ITEM, Field, all_fields, children, fields_of
+from .formats import FORMATS
+from .reading import letters
 from .validator import TYPES
 
 
@@ -45,7 +47,7 @@ def _line(field: Field) -> str:
     indent = "  " * (sum(key != ANY_ITEM for key in field.keys) - 1)
     line = f"{indent}- {name} ({summary(field)}{'' if field.required else ', optional'})"
     # Pydantic makes up a title from each name; that one adds nothing.
-    title = field.title if field.title and _letters(field.title) != _letters(name) else None
+    title = field.title if field.title and letters(field.title) != letters(name) else None
     about = field.description or title
     return f"{line}: {_one_line(about)}" if about else line
 
@@ -55,19 +57,15 @@ def _kind(field: Field, name: str) -> str:
     if name == "array":
         items = [summary(part) for part in children(field) if part.keys[-1] == ANY_ITEM]
         return f"list of {items[0]}" if items else "list"
-    if name == "string" and schema.get("format") == "date":
-        return "date as YYYY-MM-DD"
+    if name == "string" and schema.get("format") in FORMATS:
+        return FORMATS[schema["format"]].words
     if name == "string" and len(schema.get("pattern", "")) in range(1, 41):
         return f"string matching {schema['pattern']}"
     low, high = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
     # Zod bounds every integer by 2**53, which is no news to a reader.
-    if name in ("integer", "number") and high - low < 2**52:
+    if name in ("integer", "number") and -(2**52) < low <= high < 2**52:
         return f"{name} from {low} to {high}"
     return name
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _one_line(text: str) -> str:

@@ -2,38 +2,77 @@
 
 import difflib
 import json
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..structure import decode
 
+MAX_NESTING = 100
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """The file's text, with every kind of line ending as a line feed."""
+Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
+
+_RESAVE = 'this is not UTF-8 text. Save the file again as UTF-8 (in Excel, "CSV UTF-8")'
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         if path.stat().st_size > max_bytes:
             raise InputError(f"{path} is over the limit of {max_bytes >> 20:,} MiB")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        text = with_line_feeds(read_bytes(path, max_bytes).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = len((error.object[: error.start] + b"?").splitlines())
-        raise InputError(
-            f"{path}, line {line}: this is not UTF-8 text. Save the file again as UTF-8"
-            ' (in Excel: File, Save As, "CSV UTF-8")'
-        ) from None
+        raise InputError(f"{path}, line {line}: {_RESAVE}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: {_RESAVE}")
+    return text
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, where: str) -> Any:
+    """The value that `text` spells in strict JSON, if it can also be stored and sent."""
     try:
-        return decode(text)
-    except json.JSONDecodeError as error:
-        line = f", line {error.lineno}" if "\n" in text else ""
-        raise InputError(f"{where}{line}, column {error.colno}: not JSON: {error.msg}") from None
+        value = decode(text)
     except ValueError as error:
         raise InputError(f"{where}: not JSON: {error}") from None
+    level, depth = [value], 0
+    while level:
+        if (depth := depth + 1) > MAX_NESTING:
+            raise InputError(f"{where}: nested over {MAX_NESTING} levels deep")
+        inner: list[Any] = []
+        for each in level:
+            if isinstance(each, dict | list):
+                inner += [*each, *each.values()] if isinstance(each, dict) else each
+            elif isinstance(each, str) and (half := _HALF_PAIR.search(each)):
+                raise InputError(f"{where}: {half[0]!a} is half of a character: remove it")
+        level = inner
+    return value
+
+
+def shown(value: object) -> str:
+    """`value` as JSON, short enough for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def letters(name: str) -> str:
+    """What stays of a name however it is typed: `Due Date` and `due_date` give the same."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -28,7 +28,10 @@ def target(root: Any, reference: str) -> Any:
 
 
 def inlined(root: dict[str, Any]) -> dict[str, Any]:
-    """A copy of `root` with every `$ref` and `allOf` merged in place, and no boolean `true`."""
+    """A copy of `root` that tells its shape: `$ref` and `allOf` merged, `oneOf` as `anyOf`.
+
+    It may accept more than `root` does, so it is never used to validate an answer.
+    """
     budget = iter(range(MAX_SCHEMA_NODES))
 
     def expand(node: Any, followed: tuple[str, ...], depth: int) -> Any:
@@ -47,8 +50,8 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
                 bases.append(expand(target(root, value), (*followed, value), depth + 1))
             elif key == "allOf":
                 bases += [expand(part, followed, depth + 1) for part in value]
-            elif key == "anyOf":
-                own[key] = [expand(part, followed, depth + 1) for part in value]
+            elif key in ("anyOf", "oneOf"):
+                bases.append({"anyOf": [expand(part, followed, depth + 1) for part in value]})
             elif key == "properties":
                 own[key] = {name: expand(part, followed, depth + 1) for name, part in value.items()}
             elif key in ("items", "additionalProperties") and isinstance(value, dict):
@@ -75,5 +78,16 @@ def merged(*parts: Any) -> Any:
                 )
             if key == "required":
                 value = list(dict.fromkeys([*result.get(key, ()), *value]))
+            elif key == "enum" and key in result:
+                value = [each for each in result[key] if each in value]
+            elif key == "type" and key in result:
+                value = _common_types(result[key], value)
             result[key] = value
     return result
+
+
+def _common_types(*keywords: str | list[str]) -> list[str]:
+    first, second = ([each] if isinstance(each, str) else each for each in keywords)
+    common = [name for name in first if name in second]
+    numeric = all({"integer", "number"} & set(names) for names in (first, second))
+    return [*common, "integer"] if numeric and not {"integer", "number"} & set(common) else common

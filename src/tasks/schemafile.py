@@ -1,16 +1,52 @@
-"""Reading a task's schema."""
+"""Reading a task's schema, and refusing one that no answer could be asked or scored by."""
 
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .reading import parse_json, read_text
+from .fields import ANY_ITEM, Field, all_fields, alternatives, whole
+from .keywords import check_keywords
+from .reading import parse_json, read_text, suggestion
 
 MAX_SCHEMA_BYTES = 4 << 20
 
 
 def read_schema(path: Path) -> dict[str, Any]:
-    schema = parse_json(read_text(path, MAX_SCHEMA_BYTES), str(path))
-    if not isinstance(schema, dict):
-        raise InputError(f"{path}: the top level must be an object")
+    schema: dict[str, Any] = parse_json(read_text(path, MAX_SCHEMA_BYTES), str(path))
+    try:
+        check_schema(schema)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     return schema
+
+
+def check_schema(schema: Any) -> None:
+    check_keywords(schema)
+    if isinstance(schema, dict) and {"schema", "json_schema"} & schema.keys():
+        raise InputError("this is a request's wrapper: keep only what is under its `schema` key")
+    top = whole(schema) if isinstance(schema, dict) else None
+    if not top or top.types != {"object"} or top.nullable or not any(all_fields(schema)):
+        raise InputError(
+            'the top level must be an object with fields: {"type": "object", "properties": {...}}'
+        )
+    _check_required(top)
+    paths = set()
+    for field in all_fields(schema):
+        if field.path in paths:
+            raise InputError(f"two fields share the path `{field.path}`: rename one")
+        if not field.types and not field.nullable:
+            raise InputError(f"`{field.path}` can have no value: nothing in its `enum` fits it")
+        paths.add(field.path)
+        _check_required(field)
+
+
+def _check_required(field: Field) -> None:
+    for option in alternatives(field.schema):
+        names = option.get("properties", {})
+        if "" in names or ANY_ITEM in names:
+            raise InputError(f"a field's name cannot be empty or `{ANY_ITEM}`")
+        for name in option.get("required", ()):
+            if names.get(name, False) is False:
+                path = ".".join((*field.keys, name))
+                hint = f"; {suggestion(name, names)}" if names else ""
+                raise InputError(f"`{path}` is in `required` but not in `properties`{hint}")

@@ -15,15 +15,12 @@ from ..records import MODES
 from .contract import complaint
 from .fields import fields_of
 from .instruction import default_instruction, default_max_tokens
-from .reading import parse_json, read_text, suggestion
+from .reading import Kind, parse_json, read_text, shown, suggestion
 from .schemafile import read_schema
 from .task import TASK_FORMAT, Example, Task
-from .validator import shown
 
 BUNDLED = CONFIGS / "tasks"
 MAX_TASK_BYTES = 4 << 20
-
-_Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
 
 
 def _between(low: float, high: float, *kinds: type) -> Callable[[Any], bool]:
@@ -34,14 +31,14 @@ def _list_of(kind: type) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(v and type(v) is kind for v in value)
 
 
-def _one_of(*words: str) -> _Kind:
+def _one_of(*words: str) -> Kind:
     return lambda value: value in words, " or ".join(map(shown, words))
 
 
-_TEXT: _Kind = (lambda value: isinstance(value, str), "text in quotes")
-_NAME: _Kind = (lambda value: isinstance(value, str) and bool(value.strip()), "a name in quotes")
-_PATH: _Kind = (lambda value: _NAME[0](value) and "\0" not in value, "a path in quotes")
-_KEYS: dict[str, _Kind] = {
+_TEXT: Kind = (lambda value: isinstance(value, str), "text in quotes")
+_NAME: Kind = (lambda value: isinstance(value, str) and bool(value.strip()), "a name in quotes")
+_PATH: Kind = (lambda value: _NAME[0](value) and "\0" not in value, "a path in quotes")
+_KEYS: dict[str, Kind] = {
     "format": (_between(1, math.inf, int), "a whole number"),
     "name": _NAME,
     "schema": _PATH,
@@ -106,7 +103,7 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     _check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
     examples, tables = table.pop("examples", []), table.pop("fields", {})
-    settings = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
+    settings: dict[str, Any] = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
     if "modes" in table:
         settings["modes"] = _modes(table["modes"])
     if "corpus" in table:
@@ -114,7 +111,7 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     if table.get("model", "").lower().endswith(".gguf"):
         settings["model"] = str(_beside(path, table["model"]))
     task = replace(base, **settings)
-    if task.checker == "r4" and list(task.schema["properties"]) != structure.SCHEMA["required"]:
+    if task.checker == "r4" and _outline(task.schema) != _outline(structure.SCHEMA):
         raise InputError('`checker = "r4"` fits only r4\'s own schema: leave it out')
     return replace(
         task,
@@ -123,12 +120,16 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     )
 
 
+def _outline(schema: dict[str, Any]) -> list[object]:
+    return [(f.path, f.types, f.nullable, f.required, f.enum) for f in fields_of(schema)]
+
+
 def _beside(task_file: Path, written: str) -> Path:
     path = Path(written).expanduser() if written.startswith("~/") else Path(written)
     return (task_file.parent / path).resolve()
 
 
-def _check_keys(table: dict[str, Any], kinds: dict[str, _Kind], required: list[str]) -> None:
+def _check_keys(table: dict[str, Any], kinds: dict[str, Kind], required: list[str]) -> None:
     for key, value in table.items():
         if key not in kinds:
             if key in _KEYS:

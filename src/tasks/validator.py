@@ -1,14 +1,13 @@
 """JSON Schema (draft 2020-12) for the keywords that `keywords.py` admits."""
 
-import datetime
-import json
 import operator
-import re
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from .patterns import matches
+from .formats import has_format
+from .matching import matches
+from .reading import shown
 from .references import target
 
 TYPES = ("null", "boolean", "integer", "number", "string", "array", "object")
@@ -44,6 +43,7 @@ def has_type(value: object, names: list[str] | frozenset[str]) -> bool:
 
 
 def listed(types: str | list[str]) -> list[str]:
+    """The names in a `type` keyword."""
     return [types] if isinstance(types, str) else types
 
 
@@ -54,12 +54,6 @@ def identity(value: Any) -> Hashable:
     if isinstance(value, list):
         return tuple(identity(part) for part in value)
     return (bool, value) if isinstance(value, bool) else value
-
-
-def shown(value: object) -> str:
-    """`value` as JSON, short enough for a message."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= 80 else f"{text[:77]}..."
 
 
 def _check(root: Any, schema: Any, value: Any, keys: tuple[str, ...]) -> Iterator[Violation]:
@@ -77,8 +71,10 @@ def _check(root: Any, schema: Any, value: Any, keys: tuple[str, ...]) -> Iterato
         yield from _check(root, target(root, schema["$ref"]), value, keys)
     for part in schema.get("allOf", ()):
         yield from _check(root, part, value, keys)
-    if "anyOf" in schema:
-        yield from _check_any_of(root, schema["anyOf"], value, keys)
+    for keyword in ("anyOf", "oneOf"):
+        if keyword in schema:
+            outcomes = [list(_check(root, part, value, keys)) for part in schema[keyword]]
+            yield from _judge_alternatives(keyword, outcomes, value, path)
     if isinstance(value, dict):
         yield from _check_object(root, schema, value, keys)
     elif isinstance(value, list) and "items" in schema:
@@ -86,20 +82,18 @@ def _check(root: Any, schema: Any, value: Any, keys: tuple[str, ...]) -> Iterato
             yield from _check(root, schema["items"], item, (*keys, str(index)))
 
 
-def _check_any_of(
-    root: Any, parts: list[Any], value: Any, keys: tuple[str, ...]
+def _judge_alternatives(
+    keyword: str, outcomes: list[list[Violation]], value: Any, path: str
 ) -> list[Violation]:
-    path, of_its_type = ".".join(keys), []
-    for part in parts:
-        found = list(_check(root, part, value, keys))
-        if not found:
-            return []
-        if not any((each.path, each.keyword) == (path, "type") for each in found):
-            of_its_type.append(found)
+    if keyword == "oneOf" and outcomes.count([]) > 1:
+        return [Violation(path, keyword, f"{shown(value)} fits more than one alternative")]
+    if [] in outcomes:
+        return []
     # With one branch of the right type, as in "an address or null", that branch says what is wrong.
+    of_its_type = [found for found in outcomes if all(v[:2] != (path, "type") for v in found)]
     if len(of_its_type) == 1:
         return of_its_type[0]
-    return [Violation(path, "anyOf", f"{shown(value)} fits none of the alternatives")]
+    return [Violation(path, keyword, f"{shown(value)} fits none of the alternatives")]
 
 
 def _check_object(
@@ -111,22 +105,12 @@ def _check_object(
     known, other = schema.get("properties", {}), schema.get("additionalProperties", True)
     for name, part in value.items():
         inner = (*keys, name)
+        if "propertyNames" in schema:
+            yield from _check(root, schema["propertyNames"], name, inner)
         if name not in known and other is False:
             yield Violation(".".join(inner), "additionalProperties", "this key is not allowed")
         else:
             yield from _check(root, known.get(name, other), part, inner)
-
-
-def _has_format(text: str, name: str) -> bool:
-    if name != "date":
-        return True
-    if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
-        return False
-    try:
-        datetime.date.fromisoformat(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _is_multiple(number: float, step: float) -> bool:
@@ -160,7 +144,7 @@ _RULES: dict[str, tuple[list[str], Callable[[Any, Any], bool], str]] = {
     "minLength": (["string"], lambda text, n: len(text) >= n, "has fewer than {} characters"),
     "maxLength": (["string"], lambda text, n: len(text) <= n, "has more than {} characters"),
     "pattern": (["string"], matches, "does not match the pattern {}"),
-    "format": (["string"], _has_format, "is not a real date written YYYY-MM-DD"),
+    "format": (["string"], has_format, "is not a real value of the format {}"),
     "minItems": (["array"], lambda items, n: len(items) >= n, "has fewer than {} items"),
     "maxItems": (["array"], lambda items, n: len(items) <= n, "has more than {} items"),
     "uniqueItems": (["array"], _is_unique, "holds the same item twice"),
