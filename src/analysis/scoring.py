@@ -1,0 +1,140 @@
+"""One saved row to one judgement, with its reasons. Adding them up is `metrics`' job."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .. import structure
+from ..records import DERIVED_MODES, Document, Row
+from ..tasks.contract import is_valid, same
+from ..tasks.fields import all_fields, field_at, fields_of, leaves
+from ..tasks.task import Task
+
+Outcome = Literal["correct", "loud", "silent"]
+OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")
+
+# Why a response is loud, in the order of the checks: the first that applies is the reason.
+LOUD = {
+    "error": "the call failed",
+    "truncated": "cut short at the token limit",
+    "unfinished": "the server did not report a normal ending",
+    "undecodable": "not strict JSON",
+    "invalid": "breaks the contract",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class FieldResult:
+    path: str
+    expected: Any
+    actual: Any  # None also where the answer has no such field: see `given`.
+    given: bool
+    correct: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    row: Row
+    document: Document | None  # None for a bare generation.json.
+    answer: Any  # What `raw` decodes to, or `derived`. None if it is not parseable.
+    parseable: bool
+    valid: bool
+    loud: str | None  # A key of LOUD.
+    fenced: bool
+    fields: tuple[FieldResult, ...]  # One for each leaf of the label.
+    extra: tuple[FieldResult, ...]  # Values that the label lacks, such as a list's extra items.
+    fields_correct: int
+    exact: bool | None  # None without a label.
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None where only a label could tell correct from silent."""
+        if self.loud:
+            return "loud"
+        return None if self.exact is None else "correct" if self.exact else "silent"
+
+    @property
+    def wrong(self) -> tuple[FieldResult, ...]:
+        return (*(field for field in self.fields if not field.correct), *self.extra)
+
+
+class Scorer:
+    def __init__(self, task: Task):
+        self._task = task
+        self._named = tuple(all_fields(task.schema))
+        self._innermost = fields_of(task.schema)
+
+    def score(self, row: Row, document: Document | None = None) -> Scored:
+        parseable, answer = _answer(row)
+        given = leaves(answer) if isinstance(answer, dict) else None
+        label = leaves(row.expected) if row.expected else {}
+        fields = tuple(self._compare(path, value, given) for path, value in label.items())
+        extra = self._extra(label, given) if given and row.expected is not None else ()
+        if self._task.checker == "r4":
+            text = json.dumps(answer) if row.mode in DERIVED_MODES and parseable else row.raw
+            score = structure.score(text if parseable else None, row.expected or {})
+            valid, right = score["valid"], score["fields_correct"]
+        else:
+            valid = parseable and is_valid(self._task, answer)
+            right = sum(field.correct for field in fields)
+        loud = _why_loud(row, parseable, valid)
+        exact = None if row.expected is None else not loud and right == len(fields) and not extra
+        return Scored(
+            row, document, answer, parseable, valid, loud, _fenced(row), fields, extra, right, exact
+        )
+
+    def _compare(self, path: str, expected: Any, given: dict[str, Any] | None) -> FieldResult:
+        if given is not None and path in given:
+            actual = given[path]
+            return FieldResult(path, expected, actual, True, same(self._task, actual, expected))
+        # Leaving an optional key out says the same as null.
+        field = field_at(self._named, path) if given is not None and expected is None else None
+        return FieldResult(path, expected, None, False, field is not None and not field.required)
+
+    def _extra(self, label: dict[str, Any], given: dict[str, Any]) -> tuple[FieldResult, ...]:
+        return tuple(
+            FieldResult(path, None, value, True, False)
+            for path, value in given.items()
+            if path not in label
+            and (value is not None or path.rpartition(".")[2].isdecimal())
+            and self._asked_for(path)
+            # An empty list where the label has items: those items are already counted as wrong.
+            and not (value in ([], {}) and any(key.startswith(f"{path}.") for key in label))
+        )
+
+    def _asked_for(self, path: str) -> bool:
+        """Whether the schema names `path`, or leaves its shape open. Other keys are `valid`'s."""
+        parents = (path[:at] for at, mark in enumerate(path) if mark == ".")
+        return bool(field_at(self._named, path)) or any(
+            field_at(self._innermost, parent) for parent in parents
+        )
+
+
+def generated_text(row: Row) -> str:
+    """What the model wrote. The tokens still hold a fence that the server took off `raw`."""
+    return "".join(token.text for token in row.tokens) if row.tokens else row.raw or ""
+
+
+def _answer(row: Row) -> tuple[bool, Any]:
+    if row.mode in DERIVED_MODES:
+        return row.derived is not None, row.derived
+    try:
+        return True, structure.decode(row.raw or "")
+    except ValueError:
+        return False, None
+
+
+def _why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
+    if row.error is not None:
+        return "error"
+    if row.finish_reason == "length":
+        return "truncated"
+    if row.finish_reason != "stop" and row.mode != "rules":
+        return "unfinished"
+    if not parseable:
+        return "undecodable"
+    return None if valid else "invalid"
+
+
+def _fenced(row: Row) -> bool:
+    return "```" in generated_text(row).partition("{")[0]

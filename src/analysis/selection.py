@@ -1,0 +1,74 @@
+"""A run's rows, chosen by --modes and --limit, scored, and set against what was planned."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..records import MODES, Document, Row, Run
+from ..tasks.contract import is_valid
+from ..tasks.sample import sample
+from ..tasks.task import Task
+from .scoring import Scored, Scorer
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    run: Run
+    task: Task
+    modes: dict[str, list[Scored]]  # Modes in their usual order, documents in corpus order.
+    missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
+
+    @property
+    def complete(self) -> bool:
+        return not any(self.missing.values())
+
+
+def score_run(
+    run: Run,
+    task: Task | None = None,
+    *,
+    modes: Sequence[str] | None = None,
+    limit: int | None = None,
+) -> ScoredRun:
+    """A run is scored by its own copy of its task. `task` is for a bare generation.json."""
+    if run.task is not None:
+        task = Task.from_json(run.task)
+    elif task is None:
+        raise InputError("these rows have no manifest, so their task is not known")
+    else:
+        _check_labels(run.rows, task)
+    rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
+    for row in run.rows:
+        rows[row.mode][row.id] = row
+    planned = run.manifest.planned if run.manifest else {}
+    corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
+    scorer, scored, missing = Scorer(task), {}, {}
+    for mode in _chosen_modes([*planned, *rows], modes):
+        wanted = max(planned.get(mode, 0), len(rows[mode]))
+        documents = corpus
+        if limit is not None and limit < wanted:
+            wanted, documents = limit, sample(corpus, limit)
+        chosen = (rows[mode][doc.id] for doc in documents if doc.id in rows[mode])
+        scored[mode] = [scorer.score(row, run.documents.get(row.id)) for row in chosen]
+        missing[mode] = wanted - len(scored[mode])
+    return ScoredRun(run, task, scored, missing)
+
+
+def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[str]:
+    ordered = [mode for mode in dict.fromkeys([*MODES, *present]) if mode in present]
+    if absent := [mode for mode in asked or () if mode not in ordered]:
+        raise InputError(f"this run has no mode {absent[0]}; it has {', '.join(ordered) or 'none'}")
+    if not ordered:
+        raise InputError("this run has no rows, and none are planned")
+    return [mode for mode in ordered if not asked or mode in asked]
+
+
+def _check_labels(rows: Sequence[Row], task: Task) -> None:
+    """Rows of another task would otherwise all score as invalid, with no word of why."""
+    for row in rows:
+        if row.expected is not None and not is_valid(task, row.expected):
+            raise InputError(
+                f"the label of row {row.id!r} breaks the contract of the task {task.name!r}: "
+                "name these rows' task with --task or --schema"
+            )

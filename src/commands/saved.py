@@ -1,0 +1,57 @@
+"""Opening a saved run, for the commands that only read one."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..analysis.selection import ScoredRun, score_run
+from ..errors import InputError, WorkError
+from ..paths import RECORDED
+from ..records import MANIFEST, read_run
+from ..tasks.task import Task
+from ..tasks.taskfile import load_task
+from . import options
+
+
+def open_run(
+    folder: Path,
+    task: Task | None = None,
+    *,
+    modes: Sequence[str] | None = None,
+    limit: int | None = None,
+) -> ScoredRun:
+    """`task` scores a bare generation.json; without it, those rows are taken to be r4's."""
+    run = read_run(folder)
+    if run.task is None and task is None:
+        task = load_task("tickets")
+    return score_run(run, task, modes=modes, limit=limit)
+
+
+def chosen_run(
+    args: argparse.Namespace, *, modes: Sequence[str] | None = None, limit: int | None = None
+) -> ScoredRun:
+    """The run under --out. --task, --schema and --locale may not contradict its own task."""
+    named = options.chosen_task(args) if args.task or args.schema else None
+    scored = open_run(args.out, named, modes=modes, limit=limit)
+    own = scored.task
+    if named and named.schema != own.schema:
+        raise InputError(f"{args.out} holds a run of the task {own.name!r}, with another schema")
+    if scored.run.task and args.locale and args.locale.lower() != (own.locale or "").lower():
+        raise InputError(f"the run in {args.out} was not made with the locale {args.locale}")
+    return scored
+
+
+def recording(name: str) -> Path:
+    """The folder of a bundled recording."""
+    names = sorted(path.parent.name for path in RECORDED.glob(f"*/{MANIFEST}"))
+    if name not in names:
+        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(names)}")
+    return RECORDED / name
+
+
+def refuse_unfinished(scored: ScoredRun, folder: Path) -> None:
+    if not scored.complete:
+        raise WorkError(
+            f"the run in {folder} is unfinished, with {sum(scored.missing.values())} of its rows "
+            "missing: the command that started it carries on where it stopped"
+        )

@@ -1,0 +1,117 @@
+"""The tables of an evaluation. The terminal and the docs show the same ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..analysis.scoring import OUTCOMES
+from .table import UNKNOWN, Table, between, counted, fraction, number
+
+Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
+
+
+def summary(entries: Sequence[Entry]) -> Table:
+    """Readable, valid, exact: the comparison that a run is made for."""
+    names = ["parseable", "valid"]
+    labelled = any(entry["labelled"] for entry in entries)
+    names += ["field_accuracy", "exact"] if labelled else []
+    rows = []
+    for entry in entries:
+        cells = {name: _rate(entry, entry["counts"][name]) for name in names}
+        cells["valid"] += "*" if entry["valid_by_construction"] else ""
+        interval = entry["intervals"]["exact" if labelled else "valid"]
+        rows.append([_name(entry), *cells.values(), between(entry["complete"] and interval)])
+    return Table(["mode", *names, f"95% interval of {names[-1]}"], rows)
+
+
+def summary_note(entries: Sequence[Entry]) -> str:
+    if not any(entry["valid_by_construction"] for entry in entries):
+        return ""
+    return "* Valid by construction: code writes the JSON."
+
+
+def outcomes(entries: Sequence[Entry]) -> Table:
+    counts = ("errors", "truncated", "fenced", "retried")
+    times = ("mean", "median", "p95")
+    rows = [
+        [
+            _name(entry),
+            *(number(entry["outcomes"][outcome]) for outcome in OUTCOMES),
+            *(number(entry[count]) for count in counts),
+            *(number(entry[f"{time}_latency_ms"]) for time in times),
+        ]
+        for entry in entries
+    ]
+    return Table(["mode", *OUTCOMES, *counts, *(f"{time} ms" for time in times)], rows)
+
+
+def by_field(entries: Sequence[Entry]) -> Table:
+    return _breakdown("right, by field", entries, "by_field", _rate)
+
+
+def by_family(entries: Sequence[Entry]) -> Table:
+    name = "exact" if any(entry["labelled"] for entry in entries) else "valid"
+    title = f"{name}, by family"
+    return _breakdown(title, entries, "by_family", lambda entry, part: _rate(entry, part[name]))
+
+
+def pairs(entries: Sequence[Entry]) -> Table:
+    return paired_table([(f"{a} to {b}", figures) for a, b, figures in tested_pairs(entries)])
+
+
+def tested_pairs(entries: Sequence[Entry]) -> list[tuple[str, str, Entry]]:
+    """Each pair of modes once, from the earlier mode to the later."""
+    return [
+        (first["mode"], second["mode"], second["against"][first["mode"]])
+        for index, first in enumerate(entries)
+        for second in entries[index + 1 :]
+        if first["mode"] in second["against"]
+    ]
+
+
+def paired_table(tests: Sequence[tuple[str, Entry]]) -> Table:
+    rows = [
+        [
+            name,
+            *(str(figures[count]) for count in ("n", "gained", "lost")),
+            _points(figures["difference"]),
+            " to ".join(map(_points, figures["interval"])),
+            "<0.001" if figures["p_holm"] < 0.001 else f"{figures['p_holm']:.3f}",
+            "yes" if figures["significant"] else "no",
+        ]
+        for name, figures in tests
+    ]
+    header = ["exact, paired", "n", "gained", "lost", "points", "95% interval", "Holm p"]
+    return Table([*header, "beyond chance"], rows)
+
+
+def moves(first: str, second: str, figures: Entry) -> Table:
+    rows = [
+        [f"{before} in {first}", *(str(figures["moves"][before][after]) for after in OUTCOMES)]
+        for before in OUTCOMES
+    ]
+    return Table(["documents", *(f"{after} in {second}" for after in OUTCOMES)], rows)
+
+
+def _breakdown(
+    title: str, entries: Sequence[Entry], key: str, cell: Callable[[Entry, Any], str]
+) -> Table:
+    parts = [entry[key] or {} for entry in entries]
+    rows = [
+        [name]
+        + [cell(e, p[name]) if name in p else UNKNOWN for e, p in zip(entries, parts, strict=True)]
+        for name in dict.fromkeys(name for part in parts for name in part)
+    ]
+    return Table([title, *map(_name, entries)], rows)
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry['mode']}{'' if entry['complete'] else ' (so far)'}"
+
+
+def _rate(entry: Entry, rate: Entry | None) -> str:
+    """An unfinished mode has counts so far, and no rates."""
+    return counted(rate) if entry["complete"] else fraction(rate)
+
+
+def _points(difference: float) -> str:
+    return f"{difference * 100:+.1f}"

@@ -1,0 +1,92 @@
+"""A table of text, laid out for a terminal or as Markdown, and how figures are spelled in one."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from ..console import printable
+
+WIDTH = 100
+UNKNOWN = "-"
+_GAP = "  "
+_MARKUP = re.compile(r"[\\|<\[`]")
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1  # These come first and align left; figures follow and align right.
+
+    def terminal(self) -> str:
+        """Never wider than WIDTH: the widest columns wrap, and nothing is cut."""
+        lines = [[_one_line(cell) for cell in line] for line in (self.header, *self.rows)]
+        widths = [max(1, *map(len, column)) for column in zip(*lines, strict=True)]
+        widths = [min(width, WIDTH) for width in widths]
+        while sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:
+            widths[widths.index(max(widths))] -= 1
+        lines.insert(1, ["-" * width for width in widths])
+        return "\n".join(part for line in lines for part in self._wrapped(line, widths))
+
+    def _wrapped(self, line: Sequence[str], widths: Sequence[int]) -> list[str]:
+        cells = [textwrap.wrap(cell, width) for cell, width in zip(line, widths, strict=True)]
+        return [
+            _GAP.join(
+                part.ljust(width) if column < self.text_columns else part.rjust(width)
+                for column, (part, width) in enumerate(zip(parts, widths, strict=True))
+            ).rstrip()
+            for parts in zip_longest(*cells, fillvalue="")
+        ]
+
+    def markdown(self) -> str:
+        rule = ["---" if n < self.text_columns else "---:" for n in range(len(self.header))]
+        lines = [
+            [_MARKUP.sub(r"\\\g<0>", _one_line(cell)) for cell in line]
+            for line in (self.header, rule, *self.rows)
+        ]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _one_line(cell: str) -> str:
+    return printable(cell).replace("\n", "\\n")
+
+
+def paragraph(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        _one_line(text),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=" " * len(indent),
+        break_on_hyphens=False,
+    )
+
+
+def percent(share: float | None) -> str:
+    """Rounded, but never to 0% or 100% unless it is exactly that."""
+    if share is None:
+        return UNKNOWN
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+def fraction(rate: Mapping[str, Any] | None) -> str:
+    return f"{rate['hits']}/{rate['of']}" if rate and rate["of"] else UNKNOWN
+
+
+def counted(rate: Mapping[str, Any] | None) -> str:
+    """A rate beside what it was counted from: `85% (85/100)`."""
+    if not rate or not rate["of"]:
+        return UNKNOWN
+    return f"{percent(rate['hits'] / rate['of'])} ({fraction(rate)})"
+
+
+def between(interval: Sequence[float] | None) -> str:
+    return f"{percent(interval[0]).rstrip('%')} to {percent(interval[1])}" if interval else UNKNOWN
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return UNKNOWN if value is None else f"{value:.{decimals}f}"

@@ -1,0 +1,72 @@
+"""An evaluation as `evaluate` prints it: details first, the comparison last on the screen."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..analysis.selection import ScoredRun
+from . import figures
+from .figures import Entry
+from .table import Table, paragraph
+
+_MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
+
+
+def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
+    entries = list(evaluation.values())
+    tests = figures.tested_pairs(entries)
+    # Six tables of moves would bury the rest; evaluation.json and the report have them all.
+    lead = next((t for t in tests if t[:2] == ("free", "constrained")), tests[0] if tests else None)
+    details = [
+        figures.by_family(entries),
+        figures.by_field(entries),
+        figures.outcomes(entries),
+        figures.pairs(entries),
+        *([figures.moves(*lead)] if lead else []),
+    ]
+    return blocks(
+        *map(_shortened, details),
+        "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
+        "\n".join(map(paragraph, [*provenance(scored), *_caveats(entries)])),
+        lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
+    )
+
+
+def provenance(scored: ScoredRun) -> list[str]:
+    """What made these rows, and whether they are all there."""
+    manifest = scored.run.manifest
+    if manifest is None:
+        return [f"Rows with no manifest and no texts, scored as the task {scored.task.name}."]
+    said = [f"Task {manifest.task}, model {manifest.model.get('name') or 'not known'}."]
+    if manifest.recording:
+        said[0] += f" This is the recording {manifest.recording!r}: no model ran just now."
+    if not scored.complete:
+        missing = ", ".join(f"{n} in {mode}" for mode, n in scored.missing.items() if n)
+        said.append(f"UNFINISHED RUN. Rows missing: {missing}. Counts so far are not final.")
+    return said
+
+
+def _caveats(entries: Sequence[Entry]) -> list[str]:
+    rows, labelled = (sum(entry[key] for entry in entries) for key in ("n", "labelled"))
+    said = []
+    if rows and not labelled:
+        said.append("There are no labels, so nothing here says whether an answer is right.")
+    elif labelled < rows:
+        said.append(f"{rows - labelled} of {rows} rows have no label, and so no right or wrong.")
+    if retried := sum(entry["retried"] for entry in entries):
+        said.append(f"{retried} of {rows} rows needed a retry; the last attempt is the one scored.")
+    return said
+
+
+def _shortened(table: Table) -> str:
+    if len(table.rows) <= _MOST_ROWS:
+        return table.terminal() if table.rows else ""
+    shown = Table(table.header, table.rows[:_MOST_ROWS], table.text_columns).terminal()
+    return f"{shown}\n... and {len(table.rows) - _MOST_ROWS} more in evaluation.json"
+
+
+def blocks(*parts: str) -> str:
+    """The parts that are not empty, with a blank line between."""
+    return "\n\n".join(filter(None, parts))
+
+
+def lines(parts: Iterable[str]) -> str:
+    return "\n".join(filter(None, parts))
