@@ -1,0 +1,198 @@
+"""Currencies as a text names them: ISO codes, signs, abbreviations and names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from .languages import entries, languages, vocabulary, world
+from .locales import check_locale
+from .mentions import Mention
+from .page import Page, fold, page_of
+from .spellings import spellings_from
+
+_FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
+_CLEAR_AMOUNT = re.compile(r"[0-9][.,][0-9]{2}|[0-9]{3}")
+_NEXT_CAPITAL = re.compile(r"[ -][A-Z]")
+_LETTERS_BEFORE = re.compile(r"(?<![A-Za-z])[A-Z]{1,3}\Z")
+_LETTERS_AFTER = re.compile(r" ?([A-Z]{2,3})(?![A-Za-z])")
+
+
+class _Sighting(NamedTuple):
+    """A currency on a page, before the locale and the rest of the page narrow it."""
+
+    start: int
+    end: int
+    codes: tuple[str, ...]
+
+
+class Edges(NamedTuple):
+    """The currencies that a number would touch, across a small gap or none."""
+
+    before: dict[int, int]  # from where a number starts, to where the currency starts
+    after: dict[int, int]  # from where a number ends, to where the currency ends
+
+
+class _Name(NamedTuple):
+    pattern: re.Pattern[str]
+    codes: tuple[str, ...]
+    needs_amount: bool
+
+
+def find_currencies(text: str, locale: str | None = None) -> list[Mention]:
+    """Every currency in `text`, in order, with ISO 4217 codes as readings."""
+    page = page_of(text)
+    found = _sightings(page)
+    named = {check_locale(locale).currency, *(codes[0] for _, _, codes in found if not codes[1:])}
+    mentions = []
+    for start, end, codes in found:
+        likely = tuple(code for code in codes if code in named)
+        mentions.append(Mention(*page.quote(start, end), likely if len(likely) == 1 else codes))
+    return mentions
+
+
+@lru_cache(maxsize=1)
+def _sightings(page: Page) -> list[_Sighting]:
+    found = [*_signs(page), *_words(page)]
+    kept: list[_Sighting] = []
+    for sighting in sorted(found, key=lambda each: (each.start, -each.end)):
+        if not kept or sighting.start >= kept[-1].end:
+            kept.append(sighting)
+    return kept
+
+
+@lru_cache(maxsize=1)
+def currency_edges(page: Page) -> Edges:
+    edges = Edges({}, {})
+    abbreviations = world("currencies")["abbreviations"]
+    for start, end, _ in _sightings(page):
+        dotted = page.text[start:end] in abbreviations and page.text[end : end + 1] == "."
+        for position in (end, end + dotted):
+            edges.before[position] = start
+            if page.folded[position : position + 1] == " ":
+                edges.before[position + 1] = start
+        edges.after[start] = edges.after[start - (page.folded[start - 1 : start] == " ")] = end
+    return edges
+
+
+def _signs(page: Page) -> Iterator[_Sighting]:
+    table = world("currencies")
+    for sign in _sign_pattern().finditer(page.folded):
+        start, end = sign.span()
+        meaning = table["signs"][sign[0]]
+        if sign[0] == "$":
+            before = _LETTERS_BEFORE.search(page.text, max(0, start - 3), start)
+            after = _LETTERS_AFTER.match(page.text, end)
+            if before and before[0] in table["dollar_letters"]:
+                start, meaning = before.start(), table["dollar_letters"][before[0]]
+            elif after and after[1] in table["dollar_letters"]:
+                end, meaning = after.end(), table["dollar_letters"][after[1]]
+        yield _Sighting(start, end, _codes(meaning))
+
+
+def _words(page: Page) -> Iterator[_Sighting]:
+    abbreviations = world("currencies")["abbreviations"]
+    for start, word in page.places(page.words & _first_words()):
+        end = start + len(word)
+        if word in _code_kinds() and _means_code(page, start, end):
+            yield _Sighting(start, end, (word.upper(),))
+        elif meaning := abbreviations.get(page.text[start:end]):
+            if _in_brackets(page, start, end) or _beside_figure(page, start, end):
+                yield _Sighting(start, end, _codes(meaning))
+        for name in _names().get(word, ()):
+            found = name.pattern.match(page.folded, start)
+            if found and _means_name(page, start, found.end(), name):
+                yield _Sighting(start, found.end(), name.codes)
+
+
+def _means_code(page: Page, start: int, end: int) -> bool:
+    printed, kind = page.text[start:end], _code_kinds()[page.folded[start:end]]
+    if page.text[start - 1 : start] + page.text[end : end + 1] in ("--", "//", "__"):
+        return False  # part of a reference, as in INV-USD-17
+    if not printed.isupper():
+        return kind == "familiar" and (_beside_figure(page, start, end) or _announced(page, start))
+    if kind == "familiar" or _announced(page, start):
+        return True
+    if kind == "other":
+        introduced = page.word_before(start) in vocabulary("money.prepositions")
+        return introduced or _in_brackets(page, start, end) or _beside_figure(page, start, end)
+    near = page.folded[max(0, start - 5) : end + 8]
+    return (
+        _beside_figure(page, start, end)
+        and _CLEAR_AMOUNT.search(near) is not None
+        and not _among_capitals(page, start, end)
+    )
+
+
+def _means_name(page: Page, start: int, end: int, name: _Name) -> bool:
+    if _after_amount(page, start) or _announced(page, start):
+        return True
+    # "Euro Logistics" and "Dollar Tree" are companies.
+    company = page.text[start].isupper() and _NEXT_CAPITAL.match(page.text, end)
+    return not (name.needs_amount or (company and not page.text[start:end].isupper()))
+
+
+def _announced(page: Page, start: int) -> bool:
+    return page.word_before(start) in vocabulary("money.cues")
+
+
+def _in_brackets(page: Page, start: int, end: int) -> bool:
+    """As in a column's heading: "Total (RM)"."""
+    return page.text[start - 1 : start] + page.text[end : end + 1] == "()"
+
+
+def _after_figure(page: Page, start: int) -> bool:
+    return page.before(start).rstrip(" \t").rstrip(".,-")[-1:].isdigit()
+
+
+def _after_amount(page: Page, start: int) -> bool:
+    return _after_figure(page, start) or bool(spellings_from(page.word_before(start)))
+
+
+def _beside_figure(page: Page, start: int, end: int) -> bool:
+    return _after_figure(page, start) or _FIGURE_AFTER.match(page.folded, end) is not None
+
+
+def _among_capitals(page: Page, start: int, end: int) -> bool:
+    """In "ICE CREAM CUP 3.50" capitals say nothing about CUP."""
+    around = page.text[max(0, start - 12) : start] + page.text[end : end + 12]
+    return around.isupper()
+
+
+@cache
+def _codes(meaning: str) -> tuple[str, ...]:
+    return tuple(world("currencies")["families"].get(meaning, meaning).split())
+
+
+@cache
+def _sign_pattern() -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(''.join(world('currencies')['signs']))}]")
+
+
+@cache
+def _code_kinds() -> dict[str, str]:
+    kinds = world("currencies")["codes"]
+    return {code: kind for kind, codes in kinds.items() for code in entries(codes)}
+
+
+@cache
+def _names() -> dict[str, list[_Name]]:
+    """Every language's names, by their first word."""
+    meanings = {
+        phrase: (meaning, key == "names_after_amount")
+        for file in languages().values()
+        for key in ("names", "names_after_amount")
+        for meaning, phrases in file["money"][key].items()
+        for phrase in entries(phrases)
+    }
+    names: dict[str, list[_Name]] = {}
+    for phrase, (meaning, needs_amount) in meanings.items():
+        pattern = re.compile(r"[\s-]{1,3}".join(map(re.escape, phrase.split())) + "(?![a-z])")
+        first = re.split("[ .]", phrase)[0]
+        names.setdefault(first, []).append(_Name(pattern, _codes(meaning), needs_amount))
+    return names
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset([*_code_kinds(), *_names(), *map(fold, world("currencies")["abbreviations"])])

@@ -1,0 +1,109 @@
+"""Where a page prints something shaped like a date, and what each order would make of it."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from .languages import vocabulary
+from .month_names import named_dates
+from .page import Page
+
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+# The first digit stands apart so that the search skips quickly over other characters.
+_IN_FIGURES = re.compile(
+    r"""(?P<first>[0-9](?<![0-9]{2})[0-9]{0,3}+)
+    (?: (?P<mark>[./-])(?P<second>[0-9]{1,2}+)(?P=mark)(?P<third>[0-9]{2}(?:[0-9]{2})?|[0-9])
+      | [ ]?(?P<spaced>[./-])[ ]?(?P<middle>[0-9]{1,2}+)[ ]?(?P=spaced)[ ]?(?P<year>[0-9]{4})
+      | (?P<gap>[ ./-])(?P<roman>[ivx]{1,4})(?P=gap)(?P<roman_year>[0-9]{4})
+      | (?P<compact>[0-9]{4})
+    )(?![0-9])""",
+    re.VERBOSE,
+)
+
+
+class Shape(NamedTuple):
+    """`readings` is by order (dmy, mdy, ymd), and empty for an impossible or partial date."""
+
+    start: int
+    end: int
+    readings: dict[str, date]
+    mark: str = ""  # the separator, where the order is open to doubt
+
+
+@lru_cache(maxsize=1)
+def date_shapes(page: Page) -> list[Shape]:
+    named = (
+        Shape(found.start, found.end, _readings(dmy=(found.year, found.month, found.day)))
+        for found in named_dates(page)
+    )
+    kept: list[Shape] = []
+    for shape in sorted([*_in_figures(page), *named], key=lambda each: each.start):
+        if not kept or shape.start >= kept[-1].end:
+            kept.append(shape)
+        elif shape.readings and not kept[-1].readings:
+            kept[-1] = shape
+    return kept
+
+
+def _in_figures(page: Page) -> Iterator[Shape]:
+    position = 0
+    while found := _IN_FIGURES.search(page.folded, position):
+        start, end = found.span()
+        mark = found["mark"] or found["spaced"] or found["gap"] or ""
+        shape = None if _inside_reference(page, start, end, mark) else _shape(page, found, mark)
+        if shape and shape.readings:
+            yield shape
+        position = end if shape and shape.readings else found.end("first")
+
+
+def _shape(page: Page, found: re.Match[str], mark: str) -> Shape | None:
+    start, end = found.span()
+    first = found["first"]
+    if found["compact"]:
+        # Eight digits are a date only where one is expected.
+        alone = not page.before(start).strip() and page.ends_line(end)
+        if not (alone or page.word_before(start) in vocabulary("dates.cues")):
+            return None
+        return Shape(start, end, _readings(ymd=(first, found["compact"][:2], found["compact"][2:])))
+    if found["roman"]:
+        month = _ROMAN.index(found["roman"]) + 1 if found["roman"] in _ROMAN else 0
+        return Shape(start, end, _readings(dmy=(found["roman_year"], month, first)))
+    second, third = found["second"] or found["middle"], found["third"] or found["year"]
+    if len(first) == 4:
+        return Shape(start, end, _readings(ymd=(first, second, third)))
+    orders = {"dmy": (third, second, first), "mdy": (third, first, second)}
+    if mark != "." and len(second) == len(third) == 2:
+        orders["ymd"] = (first, second, third)
+    return Shape(start, end, _readings(**orders), mark)
+
+
+def _inside_reference(page: Page, start: int, end: int, mark: str) -> bool:
+    """As in FV/12/03/2022, 01.02.03.04.05 or "version 1.10.23"."""
+    lead, rest = page.folded[max(0, start - 2) : start].rjust(2), page.folded[end : end + 2]
+    word = page.word_before(start)
+    if word in vocabulary("numbering"):
+        return True
+    glued = lead[1].isalpha() or (lead[0].isalnum() and lead[1] in (mark, "_"))
+    if glued and word not in vocabulary("dates.cues"):
+        # Two ISO dates with a dash between them are a period.
+        return not (mark == "-" and _IN_FIGURES.fullmatch(page.folded, start - 11, start - 1))
+    if rest[:1] == mark and rest[1:].isalnum() and (rest[1].isdigit() or mark != "."):
+        return not (mark == "-" and _IN_FIGURES.fullmatch(page.folded, end + 1, end + 11))
+    return False
+
+
+def _readings(**orders: tuple[str, int | str, int | str]) -> dict[str, date]:
+    """Those of the years, months and days that the calendar has."""
+    readings = {}
+    for order, (digits, month, day) in orders.items():
+        year = int(digits or 0)
+        if len(digits) == 2:
+            year += 2000 if year < 69 else 1900  # POSIX's rule
+        try:
+            if 1800 <= year < 2200:
+                readings[order] = date(year, int(month), int(day))
+        except ValueError:
+            continue
+    return readings

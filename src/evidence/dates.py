@@ -1,0 +1,37 @@
+"""The dates in a text. An order that nothing settles is left open, never guessed."""
+
+from datetime import date
+
+from .date_shapes import Shape, date_shapes
+from .locales import check_locale
+from .mentions import Mention
+from .page import page_of
+
+
+def find_dates(text: str, locale: str | None = None) -> list[Mention]:
+    """Every whole and possible date in `text`, in order, with `datetime.date` readings."""
+    page = page_of(text)
+    shapes = [shape for shape in date_shapes(page) if shape.readings]
+    orders = _orders_in_use(shapes, check_locale(locale).order)
+    return [Mention(*page.quote(each.start, each.end), _narrow(each, orders)) for each in shapes]
+
+
+def _orders_in_use(shapes: list[Shape], local: str | None) -> set[str]:
+    """The one order that fits the locale and every date, or else all that something supports."""
+    # 25.12.2024 would be written so in any case, which says nothing about 03/04/2024.
+    possible = [
+        set(shape.readings)
+        for shape in shapes
+        if shape.mark and (shape.mark != "." or "dmy" not in shape.readings)
+    ]
+    if local:
+        possible.append({local})
+    every = {"dmy", "mdy", "ymd"}
+    return every.intersection(*possible) or every
+
+
+def _narrow(shape: Shape, orders: set[str]) -> tuple[date, ...]:
+    if shape.mark == ".":
+        orders = {"dmy", "mdy"} if orders == {"mdy"} else {"dmy"}
+    likely = [day for order, day in shape.readings.items() if order in orders]
+    return tuple(dict.fromkeys(likely or shape.readings.values()))

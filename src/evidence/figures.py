@@ -1,0 +1,90 @@
+"""Numbers written in digits: where each starts and ends, and what its marks may mean."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+
+from .currencies import currency_edges
+from .page import Page
+from .references import reference_end, without_references
+
+_PLAIN = r"[0-9]*+(?:[.,'][0-9]++)*+"
+_SPACED = r"[0-9]{0,2}(?:[ ][0-9]{3}){1,5}(?:[.,][0-9]{1,6}+)?(?![0-9]|[.,:'][0-9])"
+_FIGURE = re.compile(rf"[0-9](?:(?<!0){_SPACED}|{_PLAIN})")
+_NEXT_COLUMN = re.compile(rf"[ \t]{{1,40}}([0-9](?:{_SPACED}|{_PLAIN}))")
+_CONVENTIONS = {
+    mark: re.compile(
+        rf"([0-9]*+|[1-9][0-9]{{0,2}}([{other}' ])[0-9]{{3}}(?:\2[0-9]{{3}})*"
+        rf"|[1-9][0-9]?(?:[{other}][0-9]{{2}})+[{other}][0-9]{{3}})(?:[{mark}]([0-9]++))?"
+    )
+    for mark, other in ((".", ","), (",", "."))
+}
+_PRICES = re.compile(r"(?<![0-9.,])(?<![0-9] (?=[0-9]{3}\.))[0-9]{3}\.[0-9]{2}(?![0-9])")
+# A quantity beside a price that no grouping explains, or thousands written without a space.
+_SPACE_IS_A_GAP = re.compile(
+    r"(?<![0-9.,])(?:[0-9]{1,3} [0-9]{1,2}|[0-9]{4,9}|[0-9]{1,3},[0-9]{3})\.[0-9]{2}(?![0-9.])"
+)
+_SPACE_GROUPS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2} 0[0-9]{2}\.[0-9]{2}(?![0-9])")
+
+# Start, end, and the value under each decimal mark that fits.
+Figure = tuple[int, int, dict[str, Decimal]]
+
+
+def figures(page: Page) -> Iterator[Figure]:
+    text, position = without_references(page), 0
+    while found := _FIGURE.search(text, position):
+        start, end = found.span()
+        if " " in found[0] and _is_two_columns(page, start, end):
+            end = text.index(" ", start)
+        position = reference_end(page, text, start, end)
+        if position:
+            continue
+        position = end
+        if text[start - 1 : start] == "." and _starts_with_point(page, start - 1):
+            start -= 1
+        if values := _values(text[start:end]):
+            yield start, end, values
+
+
+def _values(figure: str) -> dict[str, Decimal]:
+    if figure.isdigit():
+        return dict.fromkeys(_CONVENTIONS, Decimal(figure))
+    values = {}
+    for mark, convention in _CONVENTIONS.items():
+        if parts := convention.fullmatch(figure):
+            whole = "".join(filter(str.isdigit, parts[1]))
+            values[mark] = Decimal(f"{whole}.{parts[3] or ''}")
+    return values
+
+
+def _starts_with_point(page: Page, point: int) -> bool:
+    """As in ".75", but not in "No.75" or at the end of a row of dots."""
+    return page.folded[point - 1 : point] in ("", " ", "\t", "\n", "-", "$", "€", "£")
+
+
+def _is_two_columns(page: Page, start: int, end: int) -> bool:
+    """Whether the first space in "1 160.00" is a gap after a quantity."""
+    space = page.folded.index(" ", start)
+    quantity, price = page.folded[start:space], page.folded[space + 1 : end]
+    edges = currency_edges(page)
+    if page.text[space] != " " or price[0] == "0" or start in edges.before or price[-3].isdigit():
+        return False
+    if following := _NEXT_COLUMN.match(page.folded, end):
+        totals = _values(following[1][:24]).values()
+        if any(int(quantity) * each in totals for each in _values(price).values()):
+            return True
+    # Those who write a decimal comma group with spaces; those who write a point seldom do.
+    if price[-3] != "." or end in edges.after:
+        return False
+    prices = _prices_in_columns(page)
+    in_row = following or page.before(start).rstrip()[-1:].isdigit()
+    return prices is not None and bool(in_row or price in prices)
+
+
+@lru_cache(maxsize=1)
+def _prices_in_columns(page: Page) -> frozenset[str] | None:
+    """The three-digit prices that stand alone, or None if spaces may group digits here."""
+    if _SPACE_GROUPS.search(page.folded) or not _SPACE_IS_A_GAP.search(page.folded):
+        return None
+    return frozenset(_PRICES.findall(page.folded))

@@ -1,0 +1,51 @@
+"""The words of each language, read from configs/languages when first needed."""
+
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from ..paths import CONFIGS
+from .page import Page, fold
+
+_FOLDER = CONFIGS / "languages"
+
+
+@cache
+def languages() -> dict[str, dict[str, Any]]:
+    """Each language's file, by its tag."""
+    files = sorted(_FOLDER.glob("*.toml"))
+    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
+
+
+@cache
+def world(name: str) -> dict[str, Any]:
+    """A file of facts that belong to no one language."""
+    return tomllib.loads((_FOLDER / "world" / f"{name}.toml").read_text("utf-8"))
+
+
+def entries(listed: str | list[str]) -> Iterator[str]:
+    """The folded entries of a string of words, or of a list of phrases."""
+    return map(fold, listed.split() if isinstance(listed, str) else listed)
+
+
+def either(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of `phrases`, with spaces or hyphens between their words."""
+    return "|".join(sorted(phrases, key=len, reverse=True)).replace(" ", "[ -]")
+
+
+@cache
+def vocabulary(key: str, language: str | None = None) -> frozenset[str]:
+    """The entries under `key` (`units`, `dates.cues`) in one language, or in all."""
+    section, _, name = key.rpartition(".")
+    files = [languages()[language]] if language else languages().values()
+    tables = (file[section] if section else file for file in files)
+    return frozenset(entry for table in tables for entry in entries(table.get(name, "")))
+
+
+@lru_cache(maxsize=1)
+def languages_of(page: Page) -> frozenset[str]:
+    """The languages that `page` may be written in: all of them, if it gives no hint."""
+    hints = {tag: len(page.words & vocabulary("common", tag)) for tag in languages()}
+    most = max(hints.values())
+    return frozenset(tag for tag, count in hints.items() if 2 * count >= most)

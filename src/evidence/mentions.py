@@ -1,0 +1,22 @@
+"""A value as a text prints it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """`text` is the document from `start` to `end`. More than one reading means ambiguous.
+
+    The fields with defaults describe numbers only.
+    """
+
+    start: int
+    end: int
+    text: str
+    readings: tuple[Any, ...]
+    spelled: bool = False  # in words
+    weak: bool = False  # a word that is usually no number: un, one, ein
+    decimals: int = 0  # digits after the decimal mark, in the first reading
+    percent: bool = False
+    money: bool = False  # a currency stands before it, after it or inside it

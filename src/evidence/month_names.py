@@ -1,0 +1,143 @@
+"""Dates that name their month: the day and the year are looked for on either side of it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from .currencies import currency_edges
+from .languages import either, entries, languages, vocabulary
+from .page import Page
+from .spellings import spellings
+
+_YEAR = r"(?:1[89]|2[01])[0-9]{2}"
+_NO_AMOUNT = r"(?![0-9]|[.,:'][0-9]| ?%)"
+_LONG_YEAR = re.compile(rf"(?:\.?,?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1,3}}(?![0-9./-]))")
+_SHORT_YEAR = re.compile(rf"(?:\.?,? ?'|[/.-]?|(\.?,? ))([0-9]{{2}}){_NO_AMOUNT}(?! [0-9]{{3}}\b)")
+_YEAR_BEFORE = re.compile(rf"(?<![0-9a-z/.-])({_YEAR})[ /.-]\Z")
+_WORD_NEXT = re.compile(" ?[a-z]")
+_LONGEST_DAY = 32
+
+
+class NamedDate(NamedTuple):
+    """A partial date has no year, or day 0."""
+
+    start: int
+    end: int
+    year: str
+    month: int
+    day: int
+
+
+class _Month(NamedTuple):
+    number: int
+    short: bool
+    leads: bool  # may stand before its day
+
+
+def named_dates(page: Page) -> Iterator[NamedDate]:
+    for start, word in page.places(_months().keys() & page.words):
+        end, month = start + len(word), _months()[word]
+        found = [*_day_first(page, start, end, month), *_month_first(page, start, end, month)]
+        if whole := [each for each in found if each.year]:
+            yield max(whole, key=lambda each: len(each.year))
+        elif _surely_a_month(page, start, word):
+            year, year_end = _year(page, end, month, short=False)
+            if found or year:
+                yield found[0] if found else NamedDate(start, year_end, year, month.number, 0)
+
+
+def _day_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
+    day = _day_before().search(page.folded, max(0, start - _LONGEST_DAY), start)
+    if day and (number := _day_number(day)):
+        year, year_end = _year(page, end, month, short=True)
+        if year_end > end or not page.folded[end : end + 1].isdigit():
+            yield NamedDate(day.start(), year_end, year, month.number, number)
+
+
+def _month_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
+    day = _day_after().match(page.folded, end) if month.leads else None
+    if not day or not (number := _day_number(day)) or _priced(page, day.end()):
+        return
+    year, year_end = _year(page, day.end(), month, short=True)
+    if not year and (leading := _YEAR_BEFORE.search(page.folded, max(0, start - 5), start)):
+        year, start = leading[1], leading.start()
+    yield NamedDate(start, year_end, year, month.number, number)
+
+
+def _year(page: Page, position: int, month: _Month, *, short: bool) -> tuple[str, int]:
+    """The year that follows `position` and where it ends, or "" and `position`."""
+    if found := _LONG_YEAR.match(page.folded, position):
+        year = found[1]
+    elif short and (found := _SHORT_YEAR.match(page.folded, position)):
+        # In "le 3 mars, 45 articles" the two digits count what follows them.
+        loose = found[1] and ("," in found[1] or not month.short)
+        year = "" if loose and _WORD_NEXT.match(page.folded, found.end()) else found[2]
+    if not found or not year or _priced(page, found.end()):
+        return "", position
+    return year, found.end()
+
+
+def _priced(page: Page, end: int) -> bool:
+    """Whether a currency follows that has no amount of its own after it."""
+    currency_end = currency_edges(page).after.get(end)
+    if currency_end is None:
+        return False
+    return not page.folded[currency_end : currency_end + 2].lstrip()[:1].isdigit()
+
+
+def _surely_a_month(page: Page, start: int, word: str) -> bool:
+    """With no year to confirm it, "may" needs its capital, and "sie" or "sept" will not do."""
+    if word in vocabulary("dates.verbs"):
+        return page.text[start].isupper()
+    month = _months()[word]
+    return not month.short or (month.leads and page.text[start].isupper())
+
+
+def _day_number(found: re.Match[str]) -> int:
+    if found["figure"]:
+        return int(found["figure"]) if int(found["figure"]) <= 31 else 0
+    return _days_in_words()[" ".join(found["words"].replace("-", " ").split())]
+
+
+def _day_pattern() -> str:
+    suffixes = either(vocabulary("dates.day_suffixes"))
+    words = either(_days_in_words())
+    return rf"(?:(?P<figure>[0-9]{{1,2}})(?:-?(?:{suffixes}))?|(?P<words>{words}))"
+
+
+@cache
+def _day_before() -> re.Pattern[str]:
+    links = either(vocabulary("dates.links"))
+    alone = r"(?<![0-9a-z])(?<![0-9][.,:/])"
+    return re.compile(rf"{alone}{_day_pattern()}(?:\s(?:{links})\s|\.?\s{{0,3}}|[/-])\Z")
+
+
+@cache
+def _day_after() -> re.Pattern[str]:
+    links = either(vocabulary("dates.links"))
+    lead = rf"(?:\.?\s{{0,3}}(?:(?:{links})\s)?|[/-])"
+    return re.compile(rf"{lead}{_day_pattern()}(?![a-z0-9]|[.,:'][0-9]{{1,3}}(?![0-9])| ?%)")
+
+
+@cache
+def _days_in_words() -> dict[str, int]:
+    days = {word: day for each in spellings() for word, day in each.small.items() if 0 < day < 32}
+    for file in languages().values():
+        for day, stem in enumerate(entries(file["dates"]["ordinals"]), start=1):
+            days |= {stem + ending: day for ending in file["dates"].get("ordinal_endings", [""])}
+    return days
+
+
+@cache
+def _months() -> dict[str, _Month]:
+    months: dict[str, _Month] = {}
+    for key in ("short_months", "months"):
+        for file in languages().values():
+            for number, forms in enumerate(file["dates"][key], start=1):
+                for name in entries(forms):
+                    leads = "month_first" in file["dates"] or (
+                        name in months and months[name].leads
+                    )
+                    months[name] = _Month(number, key == "short_months", leads)
+    return months

@@ -1,0 +1,158 @@
+"""Numbers written in words. One grammar serves every language; the tables differ."""
+
+import re
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+
+from .languages import languages_of, vocabulary
+from .page import Page
+from .spellings import Spelling, spellings_from
+
+_WORD = re.compile(r"[a-z]++")
+_GAP = re.compile(r"-| {1,3}| ?-?\r?\n ?")
+_MOST_WORDS = 48
+_LONGEST_PHRASE = 4  # quatre vingt dix sept
+_HALF = Decimal("0.5")
+
+
+def spelled_numbers(page: Page) -> Iterator[tuple[int, int, Decimal]]:
+    """The start, end and value of each number in words, in order."""
+    reached = 0
+    for start, word in page.places(filter(spellings_from, page.words)):
+        if start < reached or page.folded[start - 1 : start].isalnum():
+            continue
+        parsers = (_Parser(page, start, spelling) for spelling in _likely(page, word))
+        end, value = max((parser.number() for parser in parsers), default=(start, Decimal(0)))
+        if end > start and not page.folded[end : end + 1].isalnum():
+            reached = end
+            yield start, end, value
+
+
+def _likely(page: Page, word: str) -> list[Spelling]:
+    """The document's own language comes first: "six cents" is 600 only in French."""
+    able = spellings_from(word)
+    native = [spelling for spelling in able if spelling.language in languages_of(page)]
+    return native or [each for each in able if word not in vocabulary("lookalikes", each.language)]
+
+
+class _Parser:
+    """Reads the longest number at one place. Words are fetched only as they are needed."""
+
+    def __init__(self, page: Page, start: int, spelling: Spelling) -> None:
+        self.spelling = spelling
+        self.start = start
+        self.words: list[str] = []
+        self.ends: list[int | None] = []  # None inside a number written as one word
+        self.at = 0
+        self._unread = self._read(page)
+
+    def number(self) -> tuple[int, Decimal]:
+        """Where the number ends, and its value. It ends at its start if there is none."""
+        value = self._whole()
+        if value is not None:
+            value += self._fraction()
+            if value % 1 and (scale := self._scale()):
+                value *= scale
+        end = self.ends[self.at - 1] if self.at else None
+        if value is None or end is None:
+            return self.start, Decimal(0)
+        return end, value
+
+    def _whole(self) -> Decimal | None:
+        if self._take(self.spelling.listed("half")):
+            if scale := self._scale():
+                return Decimal(scale // 2)
+            self.at = 0
+        total, last_scale = None, 0
+        while True:
+            mark = self.at
+            joined = total is not None and self._take_joiner()
+            count = self._below_thousand()
+            bare = count is None and (
+                joined or self._peek() in self.spelling.listed("need_a_count")
+            )
+            scale = 0 if bare else self._scale()
+            # "two thousand and three thousand" is two numbers.
+            if (count is None and not scale) or 0 < last_scale <= max(scale, count or 0):
+                self.at = mark
+                return total
+            total = (total or Decimal(0)) + (1 if count is None else count) * (scale or 1)
+            if not scale:
+                return total
+            if self._take(self.spelling.listed("and_a_half")):
+                return total + scale // 2
+            last_scale = scale
+
+    def _below_thousand(self) -> int | None:
+        count = self._small()
+        hundreds = self.spelling.large.get(self._peek(), 0)
+        if not 100 <= hundreds < 1000:
+            return count
+        if count is None and self._peek() in self.spelling.listed("need_a_count"):
+            return None
+        if count is not None and not (count % 10 and count <= self.spelling.hundreds_up_to):
+            return count
+        self.at += 1
+        mark = self.at
+        joined = self._take_joiner()
+        rest = self._small()
+        # "one hundred and two hundred" is two numbers.
+        if not rest or (joined and self.spelling.large.get(self._peek()) == 100):
+            self.at, rest = mark, 0
+        return (count or 1) * hundreds + rest
+
+    def _fraction(self) -> Decimal:
+        if self._take(self.spelling.listed("and_a_half")):
+            return _HALF
+        mark, digits = self.at, ""
+        if self._take(self.spelling.listed("point")):
+            while (part := self._small()) is not None:
+                digits += str(part)
+        if not digits:
+            self.at = mark
+        return Decimal(f"0.{digits}")
+
+    def _take_joiner(self) -> bool:
+        """French joins only "et un", so "cent et vingt" stays two numbers."""
+        only = self.spelling.joined_units
+        if only and self.spelling.small.get(self._peek(1)) not in only:
+            return False
+        return bool(self._take(self.spelling.listed("joiners")))
+
+    def _small(self) -> int | None:
+        return self.spelling.small.get(self._take(self.spelling.small))
+
+    def _scale(self) -> int:
+        scale = self.spelling.large.get(self._peek(), 0)
+        if scale < 1000:
+            return 0
+        self.at += 1
+        return scale
+
+    def _take(self, phrases: Collection[str]) -> str:
+        """Pass over the longest of `phrases` that stands next, and return it."""
+        self._peek(_LONGEST_PHRASE - 1)
+        for end in range(min(self.at + _LONGEST_PHRASE, len(self.words)), self.at, -1):
+            if (phrase := " ".join(self.words[self.at : end])) in phrases:
+                self.at = end
+                return phrase
+        return ""
+
+    def _peek(self, ahead: int = 0) -> str:
+        while len(self.words) <= self.at + ahead:
+            if not next(self._unread, False):
+                return ""
+        return self.words[self.at + ahead]
+
+    def _read(self, page: Page) -> Iterator[bool]:
+        position = self.start
+        while len(self.words) < _MOST_WORDS and (word := _WORD.match(page.folded, position)):
+            parts = self.spelling.split(word[0])
+            self.words += parts
+            self.ends += [*[None] * (len(parts) - 1), word.end()]
+            yield True
+            gap = _GAP.match(page.folded, word.end())
+            # A wrapped line goes on in lower case; a capital starts something new.
+            if not gap or ("\n" in gap[0] and page.text[gap.end() : gap.end() + 1].isupper()):
+                return
+            position = gap.end()

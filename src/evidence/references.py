@@ -1,0 +1,122 @@
+"""Digits that name something and count nothing: dates, times, phone numbers, identifiers."""
+
+import re
+from functools import cache
+
+from .currencies import currency_edges
+from .date_shapes import date_shapes
+from .languages import languages_of, vocabulary
+from .page import Page
+
+_CONTACT = re.compile(r"(?:[ .:#]|n[or°º]\b){0,8}+(\+?\(?[0-9](?:[0-9]|[ ./()-]{1,2}[0-9]){5,24}+)")
+_DIALLED = re.compile(
+    r"""(?: 0[0-9]([ .-])[0-9]{2}(?:\1[0-9]{2}){3}                      # 06 12 34 56 78
+      | (?<=\+)[0-9]{1,3}(?:[ ]?\([0-9]{1,4}\))?(?:[ .-]?[0-9]){8,12}   # +48 601 234 567
+      | 0[0-9]{1,4}\)?(?:[ /-][0-9]{3,8}){1,3}(?<=[0-9 /-]{9})          # 020 7946 0958
+      | (?<=\()[0-9]{3}\)[ ]?[0-9]{3}[ -][0-9]{4}                       # (555) 010-4567
+      | [0-9]{4}(?:[ ][0-9]{4}){3,6}                                    # a card or an account
+      | [0-9]{1,2}(?:[ ]?h[ ]?[0-5][0-9]|(?::[0-5][0-9]){1,2})          # 14 h 30, 20:17
+    )(?![0-9]|[.,][0-9])""",
+    re.VERBOSE,
+)
+_IBAN = re.compile(r"(?<=\b[a-z]{2})[0-9]{2} [0-9a-z]{4}(?: [0-9]{4}){2,6}(?: [0-9]{1,3}\b)?")
+_CODE = re.compile(r"[0-9a-z]++(?:[-/_][0-9a-z]++|[.,:][0-9]++)*+")
+_CODE_GOES_ON = re.compile(r"(?:[-/_][a-z]{1,8}+){1,4}+[-/_]?[0-9]|_[0-9a-z]|@[a-z]|-[a-z]\b")
+_SECOND = re.compile(r"([-/])([0-9]++(?:[.,][0-9]++)*+)")
+_THIRD = re.compile(r"[-/_][0-9A-Z]")
+_LETTERS = re.compile("[a-z]++")
+_HOUR = re.compile(r"[0-9]{1,2}(?:\.[0-5][0-9])?")
+_CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
+_PRICE = re.compile(r"[.,][0-9]{2}\Z")
+_MOST_DIGITS = 18
+
+
+def without_references(page: Page) -> str:
+    """The folded text with its dates and its labelled phone numbers struck out."""
+    spans = [(shape.start, shape.end) for shape in date_shapes(page)]
+    for start, label in page.places(vocabulary("contacts") & page.words):
+        found = _CONTACT.match(page.folded, start + len(label))
+        # "Mobile 1299.00" is a price.
+        if found and (sum(map(str.isdigit, found[1])) > 7 or not re.search("[.,]", found[1])):
+            spans.append(found.span(1))
+    pieces, reached = [], 0
+    for start, end in sorted(spans):
+        start = max(start, reached)
+        pieces += [page.folded[reached:start], "~" * (end - start)]
+        reached = max(end, reached)
+    return "".join(pieces) + page.folded[reached:]
+
+
+def reference_end(page: Page, text: str, start: int, end: int) -> int:
+    """Where the reference that holds the figure at `start` ends; 0 if it is a number."""
+    if found := _DIALLED.match(text, start) or _IBAN.match(text, start):
+        return found.end()
+    figure = text[start:end]
+    padded = figure[0] == "0" and figure.isdigit() and len(figure) > 6
+    if (
+        padded
+        or len(figure) > (_MOST_DIGITS if figure.isdigit() else 2 * _MOST_DIGITS)
+        or _follows_code(page, text, start, figure)
+        or _starts_code(page, text, end, figure)
+        or (_HOUR.fullmatch(figure) and is_hour(page, end, int(figure.partition(".")[0])))
+    ):
+        code = _CODE.match(text, start)
+        return code.end() if code else end
+    return 0
+
+
+def is_hour(page: Page, end: int, hour: int) -> bool:
+    """As in "8 pm" or "acht Uhr". In German, "am" is no clock word."""
+    word = _CLOCK_WORD.match(page.folded, end)
+    if not word or hour > 24 or word[1] not in vocabulary("clock"):
+        return False
+    return any(word[1] in vocabulary("clock", tag) for tag in languages_of(page))
+
+
+def _follows_code(page: Page, text: str, start: int, figure: str) -> bool:
+    last, second_last = text[start - 1 : start], text[start - 2 : start - 1]
+    if "a" <= last <= "z":
+        if start in currency_edges(page).before:
+            return False
+        word = page.word_before(start)
+        return word != "x" and not (len(word) > 2 and _PRICE.search(figure))
+    if last in ("-", "/", "_") and "a" <= second_last <= "z":
+        priced = start - 1 in currency_edges(page).before or _PRICE.search(figure)
+        return not priced and page.text[start - 1] == last
+    # The zone of a time: +0100.
+    return last in ("+", "-", "/") and figure[0] == "0" and figure.isdigit() and figure != "0"
+
+
+def _starts_code(page: Page, text: str, end: int, figure: str) -> bool:
+    if letters := _LETTERS.match(text, end):
+        if end in currency_edges(page).after or letters[0] == "x" or _PRICE.search(figure):
+            return False
+        return letters[0] not in _suffixes() or text[letters.end() : letters.end() + 1].isdigit()
+    if second := _SECOND.match(text, end):
+        goes_on = _THIRD.match(page.text, second.end())
+        return bool(goes_on) or not _is_pair(figure, second[1], second[2])
+    return bool(_CODE_GOES_ON.match(text, end)) and not _PRICE.search(figure)
+
+
+def _is_pair(first: str, mark: str, second: str) -> bool:
+    """A score, a range or two rival amounts (3/5, 10-20), and no reference (17/2022, 01-143)."""
+    if not (first.isdigit() and second.isdigit()):
+        return True
+    if any(len(part) > 1 and part[0] == "0" for part in (first, second)):
+        return False
+    if max(len(first), len(second)) <= 3:
+        return True
+    if any(1990 <= int(part[:5]) < 2100 and part[-2:] != "00" for part in (first, second)):
+        return False
+    return (
+        len(second) <= 6
+        and abs(len(first) - len(second)) <= 1
+        and (mark == "/" or first.zfill(6) < second.zfill(6))
+    )
+
+
+@cache
+def _suffixes() -> frozenset[str]:
+    """The letters that may be glued to a number: 40ml, 2.5k."""
+    keys = ("units", "numbers.abbreviations", "numbers.money_abbreviations", "money.cents")
+    return frozenset().union(*map(vocabulary, keys))
