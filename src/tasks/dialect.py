@@ -48,8 +48,8 @@ def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) ->
             left_out.append("pattern")
     if left_out:
         names = ", ".join(f"`{key}`" for key in left_out)
-        why = "which would pass over it or change a value to fit"
-        notices[f"{path}: {names} checked afterwards, not sent to the engine, {why}"] = None
+        why = "the engine would ignore that, or silently change a value to fit"
+        notices[f"{path}: each answer is checked for {names} afterwards; {why}"] = None
     if "array" in types and isinstance(option.get("items"), dict):
         sent["items"] = _translated(option["items"], (*keys, ANY_ITEM), notices)
     return sent | _members(option, keys, notices) if "object" in types else sent

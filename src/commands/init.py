@@ -1,0 +1,62 @@
+"""Write a starter task file for a JSON Schema."""
+
+import argparse
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from ..console import note, say
+from ..errors import InputError
+from ..evidence.locales import check_locale
+from ..paths import PROGRAM
+from ..tasks.dialect import for_engine
+from ..tasks.documents import read_documents
+from ..tasks.starter import starter
+from ..tasks.taskfile import task_from_schema
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, "schema", "data", "locale")
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        default=Path(),
+        help="the folder for the task file (default: the current one)",
+    )
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.schema is None:
+        raise InputError("give the schema to start from: --schema FILE")
+    check_locale(args.locale)
+    task = replace(task_from_schema(args.schema), locale=args.locale)
+    if args.data:
+        documents = read_documents(args.data, task)
+        labels = "without" if documents[0].expected is None else "with"
+        note(f"Documents in {args.data}: {len(documents):,}, {labels} labels.")
+    for notice in for_engine(task.schema)[1]:
+        note(notice)
+    path = args.out / f"{task.name}.toml"
+    corpus = _seen_from(args.out, args.data) if args.data else None
+    text = starter(task, _seen_from(args.out, args.schema), corpus)
+    if args.out.exists() and not args.out.is_dir():
+        raise InputError(f"--out {args.out} is a file; give the folder to write {path.name} in")
+    args.out.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{path} already exists: edit it, or choose another --out") from None
+    say(f"Wrote {path}. Edit it, then:")
+    say(f"  {PROGRAM} run --task {shlex.quote(str(path))}{'' if corpus else ' --data PATH'}")
+    return 0
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    """Relative, so that the files can move together, unless they share no folder."""
+    folder, path = folder.resolve(), path.resolve()
+    apart = os.path.commonpath([folder, path]) == path.anchor
+    return str(path) if apart else os.path.relpath(path, folder)

@@ -1,0 +1,132 @@
+"""Which column of a table holds what, and a row's cells as one JSON row."""
+
+import dataclasses
+import re
+from typing import Any
+
+from ..errors import InputError
+from .cells import cell_value, truth_of
+from .fields import ANY_ITEM, Field, children, whole
+from .reading import letters, shown
+from .task import Task
+
+OWN_KEYS = ("id", "text", "family", "negative")
+LABEL_KEYS = ("expected", "values")
+
+_ABSENT = object()
+
+
+@dataclasses.dataclass
+class _Slot:
+    """A value of the label: one column, or put together from the slots inside it."""
+
+    field: Field
+    column: int | None = None
+    inside: dict[str, "_Slot"] = dataclasses.field(default_factory=dict)
+
+    def is_blank(self, cells: list[str]) -> bool:
+        if self.column is not None:
+            return not cells[self.column]
+        return all(slot.is_blank(cells) for slot in self.inside.values())
+
+    def sort(self) -> None:
+        """Put keys in the schema's order and items in theirs, whatever the columns' order."""
+        rank = {child.keys[-1]: n for n, child in enumerate(children(self.field))}
+        keys = sorted(self.inside, key=lambda key: rank[key] if key in rank else int(key))
+        self.inside = {key: self.inside[key] for key in keys}
+        for slot in self.inside.values():
+            slot.sort()
+
+
+class Columns:
+    """A header, matched to a task. `label_key` is one of LABEL_KEYS."""
+
+    def __init__(self, header: list[str], task: Task, label_key: str):
+        self._header, self._locale, self._label_key = header, task.locale, label_key
+        self._own: dict[str, int] = {}
+        self._top = _Slot(whole(task.schema))
+        names = [re.sub(r"\[([0-9]+)\]", r".\1", name).split(".") for name in header]
+        prefixed = any(letters(steps[0]) == label_key for steps in names)
+        if _child(self._top.field, [label_key]):
+            prefixed = any(letters(steps[0]) == label_key and steps[1:] for steps in names)
+        for column, steps in enumerate(names):
+            name = letters(header[column])
+            if prefixed and letters(steps[0]) == label_key:
+                self._claim(steps[1:], column)
+            elif not prefixed and name != "text" and self._claim(steps, column):
+                continue
+            elif name in OWN_KEYS and self._own.setdefault(name, column) != column:
+                raise InputError(f"there are two `{name}` columns")
+        self._top.sort()
+
+    def check_complete(self) -> None:
+        """A missing column is not an empty cell: it would give every row a false label."""
+        pending = [self._top] if self._top.inside else []
+        while pending:
+            slot = pending.pop()
+            for child in children(slot.field):
+                if child.required and child.keys[-1] not in (*slot.inside, ANY_ITEM):
+                    used = ", ".join(self._top.inside)
+                    raise InputError(
+                        f"there are labels for {used} but no column `{child.path}`: "
+                        "add it, or rename those columns if they are not labels"
+                    )
+            pending += [each for each in slot.inside.values() if each.inside]
+
+    def row(self, cells: list[str]) -> dict[str, Any]:
+        row: dict[str, Any] = {key: cells[at] for key, at in self._own.items() if cells[at]}
+        if (truth := truth_of(row.get("negative", ""))) is not None:
+            row["negative"] = truth
+        top = self._top
+        if top.inside or not top.is_blank(cells):
+            row[self._label_key] = self._value(top, cells)
+        return row
+
+    def _claim(self, steps: list[str], column: int) -> bool:
+        """Give `column` to the field that `steps` name, if there is one."""
+        route, current = [], self._top.field
+        while steps:
+            if not (found := _child(current, steps)):
+                return False
+            key, current, steps = found
+            route.append((key, current))
+        slots = [self._top]
+        for key, inner in route:
+            slots.append(slots[-1].inside.setdefault(key, _Slot(inner)))
+        if slots[-1].inside or any(slot.column is not None for slot in slots):
+            raise InputError(f"the column `{self._header[column]}` repeats another")
+        slots[-1].column = column
+        return True
+
+    def _value(self, slot: _Slot, cells: list[str]) -> Any:
+        if slot is not self._top and slot.is_blank(cells):
+            if slot.field.nullable:
+                return None
+            if not slot.field.required:
+                return _ABSENT
+            if not slot.inside:
+                return [] if "array" in slot.field.types else None
+        if slot.column is not None:
+            try:
+                return cell_value(cells[slot.column], slot.field, self._locale)
+            except InputError as error:
+                raise InputError(f"column {shown(self._header[slot.column])}: {error}") from None
+        if any(each.field.keys[-1] == ANY_ITEM for each in slot.inside.values()):
+            items = slot.inside.values()
+            return [self._value(item, cells) for item in items if not item.is_blank(cells)]
+        values = ((key, self._value(inner, cells)) for key, inner in slot.inside.items())
+        return {key: value for key, value in values if value is not _ABSENT}
+
+
+def _child(parent: Field, steps: list[str]) -> tuple[str, Field, list[str]] | None:
+    """The key and field that `steps` begin with, and the steps left. An exact name wins."""
+    for spelling in (str, letters):
+        for child in children(parent):
+            key = child.keys[-1]
+            if key == ANY_ITEM and re.fullmatch("[0-9]{1,6}", steps[0]):
+                return str(int(steps[0])), child, steps[1:]
+            # A name may hold dots of its own, as `Invoice No.` does.
+            for count in range(len(steps), 0, -1):
+                if spelling(key) and spelling(key) == spelling(".".join(steps[:count])):
+                    return key, child, steps[count:]
+    return None

@@ -1,0 +1,98 @@
+"""A commented task file to start from. As written, it does what the schema alone does."""
+
+import json
+import re
+from typing import Any
+
+from ..console import printable
+from .fields import ANY_ITEM, Field, children, fields_of, whole
+from .instruction import summary
+from .task import TASK_FORMAT, Task
+
+_TEMPLATE = """\
+# A task for extractlab. A line that starts with # is a note or a setting that is off.
+# Paths are relative to this file. Every key is explained in docs/tasks.md.
+format = {format}
+schema = {schema}
+
+# Your documents: JSONL, JSON, CSV, TSV, or a folder of .txt or .eml files. Labels are optional.
+{corpus}
+
+# All that the model is told, in every mode: it never sees the schema. This text was built from
+# the schema; delete the key to have it built afresh at each run.
+instruction = {instruction}
+
+# Any of free, forced, constrained, grounded and rules.
+modes = ["free", "constrained"]
+
+# An answer longer than this is cut short, and counts as a failure.
+max_tokens = {max_tokens}
+
+# Settles 03/04/2024 and 1.727, in documents and in a spreadsheet's labels.
+{locale}
+
+# The model to serve when no --model or --endpoint is given, and the seconds that a call may take.
+# model = "smollm2-1.7b"
+# timeout = 120
+
+# For a base model, which has no chat template:
+# style = "completion"
+# stop = ["\\nText:"]
+
+# Worked examples help small models most. Never take one from the documents that you score.
+# [[examples]]
+# text = "A document like yours."
+# json = {example}
+
+# Words that stand near a field's value in a text (`cues`) or near a value that looks like it
+# (`against`). They guide grounded, rules, extract and verify: see docs/evidence.md.
+{tables}"""
+
+_SAMPLES: dict[str, Any] = {"number": 0, "integer": 0, "string": "...", "boolean": False}
+
+
+def starter(task: Task, schema: str, corpus: str | None) -> str:
+    """`schema` and `corpus` are the paths to write."""
+    example = json.dumps(_sample(whole(task.schema)), ensure_ascii=False)
+    return _TEMPLATE.format(
+        format=TASK_FORMAT,
+        schema=_quoted(schema),
+        corpus=f"corpus = {_quoted(corpus)}" if corpus else '# corpus = "documents.csv"',
+        instruction='"""\n' + _escaped(task.instruction, r'\\|"(?="|\Z)') + '"""',
+        locale=f"locale = {_quoted(task.locale)}" if task.locale else '# locale = "en-GB"',
+        max_tokens=task.max_tokens,
+        example=f"'{example}'"
+        if example.isprintable() and "'" not in example
+        else _quoted(example),
+        tables="".join(map(_table, fields_of(task.schema))),
+    )
+
+
+def _table(field: Field) -> str:
+    key = field.path if re.fullmatch(r"(?a)[\w-]+", field.path) else _quoted(field.path)
+    return f"\n# [fields.{key}]  # {printable(summary(field))[:80]}\n# cues = []\n# against = []\n"
+
+
+def _sample(field: Field) -> Any:
+    if field.nullable:
+        return None
+    if field.enum:
+        return field.enum[0]
+    if "array" in field.types:
+        return []
+    if "object" in field.types:
+        parts = (part for part in children(field) if part.keys[-1] != ANY_ITEM)
+        return {part.keys[-1]: _sample(part) for part in parts if part.required}
+    if field.schema.get("format") == "date":
+        return "2024-01-31"
+    return field.schema.get("minimum", next(_SAMPLES[t] for t in _SAMPLES if t in field.types))
+
+
+def _quoted(text: str) -> str:
+    return '"' + _escaped(text, r'[\\"\n]') + '"'
+
+
+def _escaped(text: str, special: str) -> str:
+    """For a TOML string: `special`, and whatever is not printable, become escapes."""
+    text = re.sub(special, lambda found: json.dumps(found[0])[1:-1], text)
+    return "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08X}" for c in text)
