@@ -79,8 +79,8 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
     return replace(task, locale=args.locale) if args.locale else task
 
 
-def chosen_corpus(args: argparse.Namespace, task: Task) -> tuple[Path, list[Document]]:
-    path: Path | None = args.data or task.corpus
+def chosen_corpus(task: Task, data: Path | None = None) -> tuple[Path, list[Document]]:
+    path = data or task.corpus
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
     return path, read_documents(path, task)

@@ -1,5 +1,6 @@
 """A task: what to ask for, how to ask, and what marks each field in a text. It holds no labels."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,11 @@ TASK_FORMAT = 1
 class Example:
     text: str
     values: dict[str, Any]
+
+    @property
+    def answer(self) -> str:
+        """The values as the model is shown them."""
+        return json.dumps(self.values, ensure_ascii=False)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,30 @@
+"""exercise: score an answer that is readable, valid and wrong."""
+
+import argparse
+import json
+
+from ..console import say
+from ..files import write_json
+from ..structure import score
+from ..tasks.taskfile import load_task
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, "out")
+
+
+def main(args: argparse.Namespace) -> int:
+    task = load_task("tickets")
+    ticket = options.chosen_corpus(task)[1][0]
+    expected = ticket.expected or {}
+    raw = json.dumps(expected | {"montant": 99999})
+    result = score(raw, expected)
+    write_json(
+        args.out / "exercise.json", {**result, "id": ticket.id, "expected": expected, "raw": raw}
+    )
+    say(f"Ticket    {ticket.text}")
+    say(f"Expected  {json.dumps(expected)}")
+    say(f"Answer    {raw}")
+    say(f"Score     {json.dumps(result)}")
+    return 0

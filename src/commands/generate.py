@@ -1,0 +1,33 @@
+"""generate: send each document in each mode, and keep every raw answer in generation.json."""
+
+import argparse
+from collections.abc import Sequence
+
+from ..console import say
+from ..records import GENERATION, Manifest
+from ..runs.generate import generate
+from ..runs.identity import Job
+from ..runs.serving import Serving
+from ..tasks.task import Task
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, *options.TASK, "data", "out", "modes", "limit", *options.SERVING)
+
+
+def main(args: argparse.Namespace) -> int:
+    task = options.chosen_task(args)
+    run_job(args, chosen_job(args, task, args.modes or task.modes))
+    say(f"The rows are in {args.out / GENERATION}")
+    return 0
+
+
+def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[str]) -> Job:
+    path, documents = options.chosen_corpus(task, args.data)
+    return Job(task, path.name, documents, modes, args.limit, args.fresh, args.retry_errors)
+
+
+def run_job(args: argparse.Namespace, job: Job) -> Manifest:
+    choice = Serving(args.model, args.endpoint, args.timeout, args.threads, args.concurrency)
+    return generate(job, args.out, choice)

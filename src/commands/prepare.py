@@ -1,0 +1,43 @@
+"""prepare: read and check the task and its documents, and count what a run will send."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from ..console import say
+from ..files import write_json
+from ..runs.identity import Job
+from ..tasks.sample import sample
+from . import options
+from .generate import chosen_job
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, *options.TASK, "data", "out", "modes", "limit")
+    parser.set_defaults(fresh=False, retry_errors=False)
+
+
+def main(args: argparse.Namespace) -> int:
+    task = options.chosen_task(args)
+    prepare(chosen_job(args, task, args.modes or task.modes), args.out)
+    return 0
+
+
+def prepare(job: Job, folder: Path) -> None:
+    documents = sample(job.documents, job.limit)
+    families = Counter(document.family for document in documents if document.family)
+    planned = len(documents) * len(job.modes)
+    prepared = {
+        "tickets": len(documents),  # r4's name for the count, whatever the documents are.
+        "planned_responses": planned,
+        "families": dict(families),
+        "example": documents[0].to_json(),
+        "task": job.task.name,
+        "modes": list(job.modes),
+    }
+    write_json(folder / "prepared.json", prepared)
+    spread = f" in {len(families)} families" if len(families) > 1 else ""
+    say(
+        f"Task {job.task.name}: {len(documents)} documents{spread}, "
+        f"{planned} responses planned ({', '.join(job.modes)})."
+    )

@@ -1,0 +1,70 @@
+"""run: the whole job in one go, live or from a recording."""
+
+import argparse
+
+from ..console import note, say
+from ..errors import InputError
+from ..files import sole_writer
+from ..paths import RECORDED
+from ..records import DERIVED_MODES, read_run
+from ..runs.folder import copy_recording
+from ..runs.grounded import refuse_arrays
+from ..runs.identity import Job
+from ..tasks.task import Task
+from . import options
+from .evaluate import evaluate_folder
+from .generate import chosen_job, run_job
+from .prepare import prepare
+
+_LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_errors")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, *options.TASK, "data", "out", "modes", "limit", *options.SERVING)
+    parser.add_argument(
+        "--recorded",
+        nargs="?",
+        const="tickets",
+        metavar="NAME",
+        help="replay a bundled recording (default: tickets), with no model and no network",
+    )
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.recorded:
+        _replay(args)
+    else:
+        task = options.chosen_task(args)
+        job = chosen_job(args, task, args.modes or _every_mode(task))
+        with sole_writer(args.out):
+            prepare(job, args.out)
+        run_job(args, job)
+    say()
+    evaluate_folder(args.out, modes=args.modes, limit=args.limit)
+    return 0
+
+
+def _every_mode(task: Task) -> tuple[str, ...]:
+    try:
+        refuse_arrays(task)
+    except InputError as error:
+        note(f"Leaving out two modes: {str(error).split(':')[0]}.")
+        return task.modes
+    return tuple(dict.fromkeys((*task.modes, *DERIVED_MODES)))
+
+
+def _replay(args: argparse.Namespace) -> None:
+    if given := [name for name in _LIVE_ONLY if getattr(args, name)]:
+        raise InputError(
+            f"--recorded replays saved answers, so --{given[0].replace('_', '-')} cannot apply; "
+            f"choose a recording with --recorded NAME"
+        )
+    say(f"This is a recording ({args.recorded}), not a live run: no model is called.")
+    with sole_writer(args.out):
+        copy_recording(RECORDED / args.recorded, args.out)
+        run = read_run(args.out)
+        if run.manifest and run.task:
+            task, documents = Task.from_json(run.task), list(run.documents.values())
+            modes = args.modes or list(run.manifest.planned)
+            limit = args.limit or max(run.manifest.planned.values())
+            prepare(Job(task, run.manifest.corpus["name"], documents, modes, limit), args.out)

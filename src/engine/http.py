@@ -1,0 +1,130 @@
+"""JSON over HTTP, with one deadline for the whole call and a cap on the answer's size.
+
+It never retries, follows no redirect and uses no proxy, so the key goes to one address only.
+"""
+
+import http.client
+import io
+import json
+import socket
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..errors import InputError
+
+MAX_BODY = 1 << 20
+
+
+class CallError(Exception):
+    """One call failed. `status` is None where no HTTP answer came."""
+
+    def __init__(self, message: str, status: int | None = None):
+        super().__init__(message)
+        self.status = status
+
+
+class Client:
+    def __init__(self, url: str, key: str | None, timeout: float):
+        try:
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            self._host, self._port = parts.hostname or "", parts.port
+        except ValueError as error:
+            raise InputError(f"the endpoint is not a URL: {error}") from None
+        if parts.username or parts.query:
+            raise InputError("the endpoint takes no password or query: use EXTRACTLAB_API_KEY")
+        if parts.scheme not in ("http", "https") or not self._host or not _is_plain(url):
+            raise InputError(f"the endpoint {url!r} is not a URL like http://127.0.0.1:8080")
+        if key and not _is_plain(key):
+            raise InputError("the API key holds a space, a line break or a non-ASCII character")
+        self._secure = parts.scheme == "https"
+        self._base = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+        self._key = key
+        self._headers = {"Content-Type": "application/json", "Connection": "close"}
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
+        self.url = f"{parts.scheme}://{parts.netloc}{self._base}"
+        self.timeout = timeout
+
+    def call(self, path: str, body: object = None, timeout: float | None = None) -> dict[str, Any]:
+        """POST `body`, or GET without one. Returns the JSON object that came back."""
+        limit = timeout or self.timeout
+        try:
+            status, data = self._exchange(path, body, limit)
+        except TimeoutError:
+            raise CallError(f"timed out after {limit:g} s") from None
+        except (OSError, http.client.HTTPException, UnicodeError) as error:
+            raise CallError(f"connection failed: {self._quotable(str(error))}") from None
+        if len(data) > MAX_BODY:
+            raise CallError("the response is larger than 1 MiB", status)
+        try:
+            answer = json.loads(data)
+        except (ValueError, RecursionError):
+            answer = None
+        if status != 200:
+            raise CallError(f"HTTP {status}: {self._quotable(_complaint(answer, data))}", status)
+        if not isinstance(answer, dict):
+            raise CallError("broken envelope: the response is not a JSON object", status)
+        return answer
+
+    def _exchange(self, path: str, body: object, limit: float) -> tuple[int, bytes]:
+        deadline = time.monotonic() + limit
+        kind = http.client.HTTPSConnection if self._secure else http.client.HTTPConnection
+        connection = kind(self._host, self._port, timeout=limit)
+        connection.connect()
+        with connection.sock as sock:
+            connection.sock = _Deadline(sock, deadline)
+            payload = None if body is None else json.dumps(body).encode()
+            connection.request(
+                "POST" if payload else "GET", self._base + path, payload, self._headers
+            )
+            response = connection.getresponse()
+            return response.status, response.read(MAX_BODY + 1)
+
+    def _quotable(self, text: str) -> str:
+        """Some servers repeat the key in their errors, and errors are saved."""
+        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:500]
+
+
+class _Deadline(io.RawIOBase):
+    """A socket whose every wait ends at one moment. A plain time-out restarts with each byte."""
+
+    def __init__(self, sock: socket.socket, deadline: float):
+        self._sock, self._deadline = sock, deadline
+
+    def sendall(self, data: bytes) -> None:
+        self._wait_no_longer().sendall(data)
+
+    def readinto(self, buffer: Any) -> int:
+        return self._wait_no_longer().recv_into(buffer)
+
+    def readable(self) -> bool:
+        return True
+
+    def makefile(self, _mode: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
+
+    def close(self) -> None:
+        """http.client closes this before the body is read; the socket's owner closes it after."""
+
+    def _wait_no_longer(self) -> socket.socket:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        self._sock.settimeout(left)
+        return self._sock
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable() and " " not in text
+
+
+def _complaint(answer: object, data: bytes) -> str:
+    error = answer.get("error") if isinstance(answer, dict) else None
+    if not isinstance(error, dict):
+        return data.decode(errors="replace") or "no explanation"
+    if error.get("type") == "exceed_context_size_error":
+        return (
+            f"the document is too long: its prompt has {error.get('n_prompt_tokens')} tokens "
+            f"and the context holds {error.get('n_ctx')}"
+        )
+    return str(error.get("message", error))

@@ -1,0 +1,83 @@
+"""Finding llama-server, or installing conda-forge's pinned build into a folder of our own."""
+
+import fcntl
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+from ..console import note
+from ..errors import WorkError
+from ..paths import PROGRAM, models_dir
+
+PINNED_BUILD = "9222"
+_INSTALLERS = ("micromamba", "mamba", "conda")
+
+
+def find_engine() -> Path | None:
+    """The llama-server on PATH, else the one installed here earlier."""
+    if on_path := shutil.which("llama-server"):
+        return Path(on_path)
+    return _home() / "bin" / "llama-server" if (_home() / ".installed").exists() else None
+
+
+def find_installer() -> str | None:
+    return next(filter(None, map(shutil.which, _INSTALLERS)), None)
+
+
+def quantiser_beside(engine: Path) -> Path | None:
+    quantiser = engine.with_name("llama-quantize")
+    return quantiser if quantiser.exists() else None
+
+
+def ensure_engine() -> Path:
+    if engine := find_engine():
+        return engine
+    if not (installer := find_installer()):
+        raise WorkError(
+            f"llama-server is not installed. Install it, then run this again:\n"
+            f"    {install_line()}\n"
+            f"To see a recorded run with no model: {PROGRAM} run --recorded"
+        )
+    models_dir().mkdir(parents=True, exist_ok=True)
+    with (models_dir() / "engine.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return find_engine() or _install(installer)
+
+
+def install_line() -> str:
+    """One command that gives this system an engine, or the means for us to install one."""
+    if shutil.which("brew") or platform.system() == "Darwin":
+        return "brew install llama.cpp"
+    if shutil.which("nix"):
+        return "nix profile install nixpkgs#llama-cpp"
+    if shutil.which("dnf"):
+        return "sudo dnf install llama-cpp"
+    if shutil.which("apt-cache") and _output("apt-cache", "pkgnames", "llama.cpp"):
+        return "sudo apt install llama.cpp"
+    return '"${SHELL}" <(curl -L micro.mamba.pm/install.sh)   # micromamba, which installs the rest'
+
+
+def _install(installer: str) -> Path:
+    home = _home()
+    note(f"Installing llama.cpp {PINNED_BUILD} from conda-forge into {home}")
+    shutil.rmtree(home, ignore_errors=True)  # What an interrupted install left.
+    has_gpu = platform.system() == "Darwin" or shutil.which("nvidia-smi")
+    package = f"llama.cpp={PINNED_BUILD}" + ("" if has_gpu else "=cpu*")
+    command = [installer, "create", "--yes", "--quiet", "--prefix", str(home)]
+    command += ["--override-channels", "--channel", "conda-forge", package]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    engine = home / "bin" / "llama-server"
+    if done.returncode or not engine.exists():
+        said = (done.stderr or done.stdout).strip()[-1500:]
+        raise WorkError(f"{Path(installer).name} could not install {package}:\n{said}")
+    (home / ".installed").touch()
+    return engine
+
+
+def _home() -> Path:
+    return models_dir() / "engine"
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True).stdout

@@ -1,0 +1,94 @@
+"""Starting llama-server for one run, and stopping it whatever happens."""
+
+import os
+import secrets
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ..errors import WorkError
+from .http import Client
+from .server import wait_until_ready
+
+_LOAD_SECONDS = 600
+# Reads a pipe that we hold and never write to. It ends only if we die, by `kill -9` too.
+_WATCHDOG = ("sh", "-c", 'read -r _; kill -KILL "$0"')
+
+
+@dataclass(frozen=True)
+class Launched:
+    url: str
+    key: str
+    pid: int
+    command: list[str]  # Without folders, so that a manifest can be shared.
+
+
+@contextmanager
+def launch(
+    engine: Path, model: Path, *, context: int, threads: int, slots: int = 1
+) -> Iterator[Launched]:
+    """A ready server on a free loopback port, behind a key of its own."""
+    port, key = _free_port(), secrets.token_urlsafe(24)
+    options = ["--host", "127.0.0.1", "--port", str(port), "-c", str(context * slots)]
+    options += ["-np", str(slots), "-t", str(threads), "-ngl", "999", "-fa", "off"]
+    options += ["--cache-ram", "0", "-fit", "off", "--no-webui", "--no-slots", "--offline"]
+    # LLAMA_* variables change answers silently. The key is kept off the command line, which
+    # other users can read.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("LLAMA_")}
+    environment["LLAMA_API_KEY"] = key
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(
+            [engine, "-m", model, *options],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=environment,
+            start_new_session=True,
+        )
+        with _stopped_afterwards(process):
+            url = f"http://127.0.0.1:{port}"
+            wait_until_ready(
+                Client(url, key, _LOAD_SECONDS),
+                to_listen=_LOAD_SECONDS,
+                to_load=_LOAD_SECONDS,
+                check=lambda: _require_running(process, log),
+            )
+            yield Launched(url, key, process.pid, [engine.name, "-m", model.name, *options])
+
+
+@contextmanager
+def _stopped_afterwards(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    try:
+        with subprocess.Popen(
+            [*_WATCHDOG, str(process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as watchdog:
+            try:
+                yield
+            finally:
+                watchdog.kill()
+    finally:
+        # It has nothing to save, and a polite signal waits for the prompt that it is reading.
+        process.kill()
+        process.wait()
+
+
+def _require_running(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:
+    if process.poll() is not None:
+        log.seek(0)
+        last_lines = "\n".join(log.read().decode(errors="replace").splitlines()[-8:])
+        raise WorkError(f"llama-server ended with status {process.returncode}:\n{last_lines}")
+
+
+def _free_port() -> int:
+    with socket.socket() as sock:
+        sock.bind(("127.0.0.1", 0))
+        return int(sock.getsockname()[1])

@@ -1,0 +1,62 @@
+"""The machine that a run is on: what to record about it, and how many threads it can spare."""
+
+import math
+import os
+import platform
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+# Generation is bound by memory, so threads past this only wait for each other.
+_MOST_THREADS = 8
+
+
+def describe() -> dict[str, Any]:
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "cpu": cpu_fact("model name") or platform.processor() or None,
+        "cores": os.cpu_count(),
+        "python": platform.python_version(),
+    }
+
+
+def cpu_fact(name: str) -> str | None:
+    """A line of Linux's description of the first processor."""
+    found = re.search(rf"^{name}\s*: (.*)$", _system_file("/proc/cpuinfo"), re.MULTILINE)
+    return found[1] if found else None
+
+
+def spare_threads() -> int:
+    """One thread for each idle core. With more, threads spin while waiting for a descheduled one."""
+    logical = os.cpu_count() or 1
+    limits = [_MOST_THREADS, logical, round(logical * _idle_share())]
+    if hasattr(os, "sched_getaffinity"):
+        limits.append(len(os.sched_getaffinity(0)))
+    if "," in (pair := _system_file(_SIBLINGS)) or "-" in pair:
+        limits.append(logical // 2)
+    if quota := re.fullmatch(r"(\d+) (\d+)\n", _system_file("/sys/fs/cgroup/cpu.max")):
+        limits.append(math.floor(int(quota[1]) / int(quota[2])))
+    return max(1, min(limits))
+
+
+_SIBLINGS = "/sys/devices/system/cpu/cpu0/topology/thread_siblings_list"
+
+
+def _idle_share() -> float:
+    before = _ticks()
+    if not before:
+        return max(0.0, 1 - os.getloadavg()[0] / (os.cpu_count() or 1))
+    time.sleep(0.3)
+    spent = [now - then for now, then in zip(_ticks(), before, strict=True)]
+    idle, waiting_for_disk = spent[3:5]
+    return (idle + waiting_for_disk) / sum(spent) if sum(spent) else 1.0
+
+
+def _ticks() -> list[int]:
+    return [int(count) for count in _system_file("/proc/stat").split()[1:8]]
+
+
+def _system_file(name: str) -> str:
+    path = Path(name)
+    return path.read_text() if path.exists() else ""

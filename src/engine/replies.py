@@ -1,0 +1,70 @@
+"""Taking the generated text out of a server's envelope, untouched."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..records import Token
+from .http import CallError
+
+CHAT = "/v1/chat/completions"
+COMPLETIONS = "/v1/completions"
+NATIVE = "/completion"  # llama.cpp's own, which takes a grammar and token ids.
+
+_FINISH = {"eos": "stop", "word": "stop", "limit": "length"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    raw: str
+    finish_reason: str | None
+    tokens: tuple[Token, ...] | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+
+
+def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
+    """The reply in `envelope`, as the endpoint `path` wraps it."""
+    try:
+        if path == NATIVE:
+            raw, finish = envelope["content"], _FINISH.get(envelope.get("stop_type", ""))
+            entries = envelope.get("completion_probabilities")
+            counts = envelope.get("tokens_evaluated"), envelope.get("tokens_predicted")
+        else:
+            choice, usage = envelope["choices"][0], envelope.get("usage") or {}
+            raw = choice["message"]["content"] if path == CHAT else choice["text"]
+            finish, entries = (
+                choice.get("finish_reason"),
+                (choice.get("logprobs") or {}).get("content"),
+            )
+            counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
+        tokens = tuple(map(_token, entries)) if entries else None
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        raise CallError(f"broken envelope: {type(error).__name__} {error}", 200) from None
+    if not isinstance(raw, str):
+        raise CallError(f"the content is {'null' if raw is None else 'not text'}", 200)
+    prompt_tokens, completion_tokens = (n if isinstance(n, int) else None for n in counts)
+    finish = finish if isinstance(finish, str) else None
+    return Reply(raw, finish, tokens, prompt_tokens, completion_tokens)
+
+
+def _token(entry: dict[str, Any]) -> Token:
+    if not entry.get("top_logprobs"):
+        # With no alternative the figure cannot be trusted: speculative decoding reports 0.0.
+        return Token(_text(entry), None)
+    top = entry["top_logprobs"][0]
+    name = "id" if "id" in entry else "token"
+    if entry[name] == top[name]:
+        return Token(_text(entry), _logprob(entry))
+    return Token(_text(entry), _logprob(entry), _text(top), _logprob(top))
+
+
+def _text(entry: dict[str, Any]) -> str:
+    if isinstance(entry.get("bytes"), list):
+        return bytes(entry["bytes"]).decode(errors="replace")
+    return str(entry["token"])
+
+
+def _logprob(entry: dict[str, Any]) -> float | None:
+    value = entry.get("logprob")
+    return round(value, 4) if value is not None and math.isfinite(value) else None

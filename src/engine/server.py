@@ -1,0 +1,129 @@
+"""A running server: waiting for it, and finding out what it is and can do by asking it."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError, WorkError
+from .http import CallError, Client
+from .replies import NATIVE, Reply, open_envelope
+
+_UNAVAILABLE = (None, 502, 503, 504)
+_ASK_TIMEOUT = 10
+# For servers with no tokenizer to ask: how the common chat templates spell their turns.
+_CONTROL_SPELLING = re.compile(r"<[|｜][^|｜<>\s]{1,40}[|｜]>|\[/?INST\]|<(?:start|end)_of_turn>")
+
+
+@dataclass(frozen=True)
+class Server:
+    client: Client
+    model: str | None  # What to route by; llama.cpp ignores it.
+    model_path: str | None
+    model_size: int | None
+    build: str | None
+    context: int | None
+    native: bool  # It has llama.cpp's own endpoints: /completion, /tokenize, /apply-template.
+    one_cache: bool  # One process with one slot, so each request meets the last one's cache.
+
+    def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
+        routed = body | {"model": self.model} if self.model and path != NATIVE else body
+        return open_envelope(path, self.client.call(path, routed, timeout))
+
+    def tokenize(self, text: str, **options: bool) -> list[Any]:
+        tokens: list[Any] = self._ask("/tokenize", {"content": text} | options, "tokens", list)
+        return tokens
+
+    def apply_template(self, messages: list[dict[str, str]]) -> str:
+        return str(self._ask("/apply-template", {"messages": messages}, "prompt", str))
+
+    def control_token(self, text: str) -> str | None:
+        """The first part of `text` that the model would read as a control token, if any."""
+        if not self.native:
+            return found[0] if (found := _CONTROL_SPELLING.search(text)) else None
+        as_text = set(self.tokenize(text, parse_special=False))
+        # Text beside a control token splits differently too, so each suspect is tried alone.
+        for suspect in dict.fromkeys(self.tokenize(text, parse_special=True)):
+            if suspect not in as_text:
+                piece = str(self._ask("/detokenize", {"tokens": [suspect]}, "content", str))
+                if self.tokenize(piece, parse_special=False) != self.tokenize(piece):
+                    return piece
+        return None
+
+    def answers(self) -> bool:
+        """Whether the server is still there, after a call to it failed."""
+        return _trouble(self.client) is None
+
+    def _ask(self, path: str, body: dict[str, Any], key: str, kind: type) -> Any:
+        value = self.client.call(path, body).get(key)
+        if not isinstance(value, kind):
+            raise CallError(f"broken envelope: {path} gave no `{key}`", 200)
+        return value
+
+
+def wait_until_ready(
+    client: Client, *, to_listen: float, to_load: float, check: Callable[[], None] = lambda: None
+) -> None:
+    """Wait `to_listen` seconds for any answer, and `to_load` while it says that it is loading."""
+    started = time.monotonic()
+    while error := _trouble(client):
+        check()
+        if time.monotonic() - started > (to_load if error.status == 503 else to_listen):
+            raise WorkError(f"no server is ready at {client.url}: {error}")
+        time.sleep(0.1)
+
+
+def identify(client: Client, wanted: str | None = None) -> Server:
+    props = _optional(client, "/props")
+    # Each llama-server process has its own random marker, so a load balancer shows up here.
+    peers = [props, *(_optional(client, "/props") for _ in range(3 if props else 0))]
+    if len({str((peer.get("model_path"), peer.get("build_info"))) for peer in peers}) > 1:
+        raise WorkError(f"the servers behind {client.url} differ in model or build")
+    listed = _get(_optional(client, "/v1/models"), "data", list) or []
+    models = {str(model.get("id")): model for model in listed if isinstance(model, dict)}
+    if wanted is None and len(models) > 1:
+        raise InputError(f"{client.url} has several models; give --model: {', '.join(models)}")
+    name = wanted if wanted and not (props and len(models) == 1) else next(iter(models), None)
+    native = bool(props) and "tokens" in _optional(client, "/tokenize", {"content": "x"})
+    return Server(
+        client,
+        model=name,
+        model_path=_get(props, "model_path", str),
+        model_size=_get(_get(models.get(name or ""), "meta", dict), "size", int),
+        build=_get(props, "build_info", str),
+        context=_get(_get(props, "default_generation_settings", dict), "n_ctx", int),
+        native=native,
+        one_cache=props.get("total_slots") == 1
+        and len({str(peer.get("media_marker")) for peer in peers}) == 1,
+    )
+
+
+def refuse_if_unauthorised(error: CallError, client: Client) -> None:
+    if error.status == 401:
+        raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
+
+
+def _trouble(client: Client) -> CallError | None:
+    """Why the server cannot be used now. Any other answer, 404 too, shows that it is up."""
+    try:
+        client.call("/health", timeout=_ASK_TIMEOUT)
+    except CallError as error:
+        return error if error.status in _UNAVAILABLE else None
+    return None
+
+
+def _optional(client: Client, path: str, body: object = None) -> dict[str, Any]:
+    try:
+        return client.call(path, body, _ASK_TIMEOUT)
+    except CallError as error:
+        refuse_if_unauthorised(error, client)
+        if error.status in _UNAVAILABLE:
+            # Taking a lost answer for "unknown" would change the run's identity.
+            raise WorkError(f"{client.url} stopped answering: {error}") from None
+        return {}
+
+
+def _get(mapping: dict[str, Any] | None, key: str, kind: type) -> Any:
+    value = (mapping or {}).get(key)
+    return value if isinstance(value, kind) else None

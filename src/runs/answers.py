@@ -1,0 +1,98 @@
+"""From one document to its rows, a mode at a time. A failure becomes a row like any other."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from ..engine.http import CallError
+from ..engine.replies import Reply
+from ..engine.server import Server, refuse_if_unauthorised
+from ..errors import WorkError
+from ..records import DERIVED_MODES, Document, Row
+from ..tasks.task import Task
+from .prefix import Prefix
+from .request import build_request, constraint, rendered_prompt
+
+if TYPE_CHECKING:
+    from .derived import Deriver
+
+# Below this many, a server's token count is too doubtful to accuse it of cutting a document.
+_SMALLEST_CONTEXT = 256
+
+
+class Answerer:
+    def __init__(
+        self,
+        task: Task,
+        modes: Sequence[str],
+        server: Server | None,
+        prefix: Prefix | None,
+        deriver: "Deriver | None",
+    ):
+        self._task, self._server, self._prefix, self._deriver = task, server, prefix, deriver
+        self._schemas = {m: constraint(task, m) for m in modes if m not in DERIVED_MODES}
+
+    def rows(self, document: Document, modes: Sequence[str]) -> Iterator[Row]:
+        """The rows as they arrive. Raises WorkError, with no row, if the server is gone."""
+        for row in self._answers(document.id, document.text, modes):
+            # The label joins the row only now that the answer is in.
+            yield replace(row, expected=document.expected) if document.expected else row
+
+    def _answers(self, id: str, text: str, modes: Sequence[str]) -> Iterator[Row]:
+        asked = [mode for mode in modes if mode != "rules"]
+        if asked and (server := self._server):
+            started = time.perf_counter()
+            refusal = self._prime(text, server)
+            prime_ms = _since(started) if self._prefix else 0.0
+            for mode in asked:
+                started = time.perf_counter()
+                parts = {"error": refusal} if refusal else self._ask(text, mode, server)
+                latency_ms = round(prime_ms + _since(started), 3)
+                yield Row(id, mode, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
+        if "rules" in modes and self._deriver:
+            started = time.perf_counter()
+            parts = self._deriver.rules(text)
+            yield Row(id, "rules", latency_ms=_since(started), **parts)
+
+    def _prime(self, text: str, server: Server) -> str | None:
+        """Read the document into the cache. Returns why it cannot be sent, if it cannot."""
+        try:
+            if token := server.control_token(text):
+                return f"the document holds the control token {token}, which would end its turn"
+            if self._prefix:
+                self._prefix.prime(rendered_prompt(self._task, text, server))
+        except CallError as error:
+            return _survived(error, server)
+        return None
+
+    def _ask(self, text: str, mode: str, server: Server) -> dict[str, Any]:
+        parts: dict[str, Any] = {}
+        try:
+            if mode == "grounded" and self._deriver:
+                self._deriver.grounded(text, server, self._prefix, parts)
+            else:
+                request = build_request(self._task, text, self._schemas[mode], server.native)
+                reply: Reply = server.complete(*request)
+                parts |= vars(reply)
+        except CallError as error:
+            parts["error"] = _survived(error, server)
+        # Some servers cut a long prompt and answer 200. No word takes less than one token.
+        if _SMALLEST_CONTEXT <= (read := parts.get("prompt_tokens") or 0) < len(text.split()):
+            parts["error"] = f"the document is too long: the server read only {read} tokens of it"
+        return parts
+
+
+def _survived(error: CallError, server: Server) -> str:
+    """The row's error, provided that the failure was this call's and not the server's."""
+    refuse_if_unauthorised(error, server.client)
+    if error.status != 200 and not server.answers():
+        raise WorkError(
+            f"the server at {server.client.url} is gone ({error}). "
+            f"The rows so far are saved, and the same command resumes."
+        )
+    return str(error)
+
+
+def _since(started: float) -> float:
+    return round((time.perf_counter() - started) * 1000, 3)

@@ -1,0 +1,121 @@
+"""A run's folder. Rows made under different identities are never mixed, and never overwritten."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from ..console import note
+from ..errors import InputError
+from ..files import json_line, replacing, write_json
+from ..records import (
+    DOCUMENTS,
+    GENERATION,
+    JOURNAL,
+    MANIFEST,
+    TASK,
+    Document,
+    Manifest,
+    read_manifest,
+)
+from ..tasks.task import Task
+
+EARLIER_RUNS = "runs"
+_ROWS = (JOURNAL, GENERATION)
+_RESULTS = ("evaluation.json", "report.html", "extracted.jsonl", "extracted.csv")
+# Removed in this order, so a crash never leaves rows without their manifest.
+_RUN_FILES = (*_RESULTS, *_ROWS, DOCUMENTS, TASK, MANIFEST)
+
+
+def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
+    """The parts of the identity that changed. A part that one side does not use cannot differ."""
+    if earlier.recording != wanted.recording:
+        return ["source (one is a recording)"]
+    return [
+        part
+        for part, value in wanted.identity.items()
+        if None not in (value, earlier.identity.get(part)) and value != earlier.identity[part]
+    ]
+
+
+def continued_run(folder: Path, wanted: Manifest, *, fresh: bool) -> Manifest | None:
+    """The manifest of the run in `folder`, if `wanted` may add rows to it."""
+    earlier = read_manifest(folder)
+    return None if fresh or not earlier or differences(earlier, wanted) else earlier
+
+
+def start_run(
+    folder: Path, wanted: Manifest, task: Task, documents: Sequence[Document], *, fresh: bool
+) -> Manifest:
+    """Make `folder` hold this run, moving another out of the way."""
+    if earlier := continued_run(folder, wanted, fresh=fresh):
+        wanted = _merged(earlier, wanted)
+    else:
+        _put_away(folder, wanted)
+    write_json(folder / MANIFEST, asdict(wanted))
+    # Rows from evidence keep the cues that made them, whatever the task file says now.
+    if not (earlier and earlier.identity["evidence"] and (folder / TASK).exists()):
+        write_json(folder / TASK, task.to_json())
+    with replacing(folder / DOCUMENTS) as file:
+        file.writelines(json_line(document.to_json()) + "\n" for document in documents)
+    return wanted
+
+
+def copy_recording(recording: Path, folder: Path) -> None:
+    """Put a copy of a bundled run into `folder`, marked as what it is."""
+    if not (manifest := read_manifest(recording)):
+        names = ", ".join(sorted(path.name for path in recording.parent.iterdir()))
+        raise InputError(f"there is no recording {recording.name!r}; there are: {names}")
+    wanted = replace(manifest, recording=recording.name)
+    if read_manifest(folder) != wanted:
+        _put_away(folder, wanted)
+    write_json(folder / MANIFEST, asdict(wanted))
+    for name in (TASK, DOCUMENTS, GENERATION):
+        shutil.copyfile(recording / name, folder / name)
+
+
+def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
+    """`earlier`, extended by what is being added to it."""
+    described = earlier if earlier.identity["model"] else wanted
+    serving = [m for m in (earlier, wanted) if m.identity["model"]]
+    return replace(
+        described,
+        identity={part: value or wanted.identity[part] for part, value in earlier.identity.items()},
+        planned={
+            mode: max(earlier.planned.get(mode, 0), wanted.planned.get(mode, 0))
+            for mode in earlier.planned | wanted.planned
+        },
+        repeatable=all(manifest.repeatable for manifest in serving),
+        concurrency=max(earlier.concurrency, wanted.concurrency),
+        timeout_s=max((manifest.timeout_s for manifest in serving), default=wanted.timeout_s),
+        notices=list(dict.fromkeys(earlier.notices + wanted.notices)),
+        started=earlier.started,
+    )
+
+
+def _put_away(folder: Path, wanted: Manifest) -> None:
+    present = [name for name in _RUN_FILES if (folder / name).exists()]
+    earlier = read_manifest(folder)
+    if not earlier and (foreign := [name for name in (TASK, DOCUMENTS) if name in present]):
+        raise InputError(f"{folder / foreign[0]} is not part of a run: choose another --out")
+    if not present:
+        return
+    archive = folder / EARLIER_RUNS
+    archive.mkdir(exist_ok=True)
+    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    names = (stamp if n == 1 else f"{stamp}-{n}" for n in count(1))
+    target = next(archive / name for name in names if not (archive / name).exists())
+    # Copied whole before anything is removed, so a crash cannot split the run.
+    with tempfile.TemporaryDirectory(dir=archive, prefix=".") as scratch:
+        (draft := Path(scratch, "run")).mkdir()
+        for name in present:
+            shutil.copy2(folder / name, draft)
+        draft.rename(target)
+    for name in present:
+        (folder / name).unlink()
+    changed = differences(earlier, wanted) if earlier else []
+    reason = f"This run has another {' and '.join(changed)}" if changed else "Starting afresh"
+    note(f"{reason}; the earlier one is now in {target}")

@@ -1,0 +1,59 @@
+"""Uncounted requests before a run: two warm-ups, and proof that constraints are enforced.
+
+llama.cpp answers 200 with free text in a dozen cases, so a status proves nothing.
+"""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..engine import gbnf
+from ..engine.http import CallError
+from ..engine.replies import NATIVE
+from ..engine.server import Server
+from ..errors import WorkError
+from ..tasks.task import Task
+from .request import build_request
+
+_PROSE = "Write one sentence about the sea."
+_UNLIKELY = "~~probe"
+
+
+def warm_up(task: Task, server: Server) -> None:
+    request = build_request(replace(task, max_tokens=4), _PROSE, None, server.native)
+    for _ in range(2):
+        with suppress(CallError):
+            server.complete(*request)
+
+
+def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> None:
+    """Ask for prose under `schema`. Only a grammar could make the model open with its keys."""
+    blind = replace(task, instruction="", examples=(), stop=(), max_tokens=48)
+    try:
+        raw = server.complete(*build_request(blind, _PROSE, schema, server.native)).raw
+    except CallError as error:
+        raise WorkError(f"the server failed a trial request with the schema: {error}") from None
+    keys = [json.dumps(key, ensure_ascii=False)[:20] for key in schema.get("properties", {})]
+    openings = keys if schema.get("required") else [*keys, "}"]
+    if not re.match(rf"\s*\{{\s*(?:{'|'.join(map(re.escape, openings))})", raw):
+        raise WorkError(
+            f"the server does not enforce the schema: asked for prose under it, it wrote "
+            f"{raw[:80]!r}. Constrained answers would really be free ones, so nothing was run. "
+            f"Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
+            f"template that drops response_format, or a thinking model have the same effect."
+        )
+
+
+def takes_grammar(server: Server) -> bool:
+    """Whether the server enforces a GBNF grammar of ours."""
+    if not server.native:
+        return False
+    body = {"prompt": _PROSE, "n_predict": 12, "grammar": f"root ::= {gbnf.literal(_UNLIKELY)}"}
+    try:
+        return server.complete(NATIVE, body).raw == _UNLIKELY
+    except CallError as error:
+        if error.status in (400, 404, 405, 501):
+            return False
+        raise

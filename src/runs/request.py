@@ -1,0 +1,74 @@
+"""What is sent for a document. Modes differ in one thing: the schema that the engine enforces.
+
+The document's text is all that comes in here, so a label cannot reach the model.
+"""
+
+from typing import Any, NamedTuple
+
+from ..engine.replies import CHAT, COMPLETIONS, NATIVE
+from ..engine.server import Server
+from ..tasks.dialect import for_engine, without_null
+from ..tasks.task import Task
+
+
+class Request(NamedTuple):
+    path: str
+    body: dict[str, Any]
+
+
+def constraint(task: Task, mode: str) -> dict[str, Any] | None:
+    """The schema that `mode` has the engine enforce. It is never added to the prompt."""
+    if mode == "free":
+        return None
+    schema, _notices = for_engine(without_null(task.schema) if mode == "forced" else task.schema)
+    return schema
+
+
+def build_request(task: Task, text: str, schema: dict[str, Any] | None, native: bool) -> Request:
+    body = sampling(task) | {"stream": False}
+    if task.style == "completion" and native:
+        body |= {"prompt": plain_prompt(task, text), "n_probs": 1}
+        return Request(NATIVE, body | ({"json_schema": schema} if schema else {}))
+    if schema:
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": task.schema_name, "strict": True, "schema": schema},
+        }
+    if task.style == "completion":
+        return Request(COMPLETIONS, body | {"prompt": plain_prompt(task, text)})
+    # Probabilities only observe: they change no answer.
+    return Request(
+        CHAT, body | {"messages": messages(task, text), "logprobs": True, "top_logprobs": 1}
+    )
+
+
+def sampling(task: Task) -> dict[str, Any]:
+    settings = {"temperature": task.temperature, "seed": task.seed, "max_tokens": task.max_tokens}
+    return settings | ({"stop": list(task.stop)} if task.stop else {})
+
+
+def messages(task: Task, text: str) -> list[dict[str, str]]:
+    """A conversation for a chat model: the instruction, any examples, then the text alone."""
+    turns = [("system", task.instruction)] if task.instruction else []
+    for example in task.examples:
+        turns += [("user", example.text), ("assistant", example.answer)]
+    return [{"role": role, "content": content} for role, content in (*turns, ("user", text))]
+
+
+def plain_prompt(task: Task, text: str) -> str:
+    """A text for a base model to continue.
+
+    It ends with a line break, because a schema's grammar allows no space before the first brace.
+    """
+    pairs = [*((example.text, example.answer) for example in task.examples), (text, "")]
+    shown = (
+        f"{task.input_label}\n{given}\n{task.output_label}\n{answer}" for given, answer in pairs
+    )
+    return "\n\n".join((task.instruction, *shown))
+
+
+def rendered_prompt(task: Task, text: str, server: Server) -> str:
+    """The very text that the model reads, chat template included."""
+    if task.style == "completion":
+        return plain_prompt(task, text)
+    return server.apply_template(messages(task, text))
