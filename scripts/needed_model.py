@@ -1,0 +1,31 @@
+"""For run.sh: check the options of `run`, and print the model that they need, if they need one.
+
+usage: needed_model.py DEFAULT_MODEL [OPTION ...]
+"""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from src.cli import build_parser
+from src.commands import options
+from src.console import note, say
+from src.errors import InputError
+
+
+def main(default: str, *words: str) -> int:
+    args = build_parser(["run"]).parse_args(["run", *words])
+    try:
+        task = options.chosen_task(args)
+        options.chosen_corpus(args, task)
+    except (InputError, OSError) as error:
+        note(f"error: {error}")
+        return 2
+    if set(args.modes or task.modes) != {"rules"}:
+        say((args.model or task.model or default).lower())
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,155 @@
+"""The documented steps and run.sh on a real Docker engine, on the CPU, in a copy of the project."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from src.paths import ROOT
+from src.weights.lock import locked_models
+from src.weights.store import obtain
+
+MODEL = "smollm2-135m"
+APP = "docker compose run --rm --no-deps app"
+# As root, the steps are taken as they would be through sudo, so that ownership can be seen.
+USER = os.getuid() or 1234
+# What a container can say of itself, with nothing but a shell.
+FACTS = """id -u; grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status | cut -f2
+grep '^[^ ]* / ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1
+grep '/models ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1"""
+
+
+@unittest.skipUnless(
+    os.environ.get("EXTRACTLAB_TEST_DOCKER") == "1",
+    "needs a Docker engine: set EXTRACTLAB_TEST_DOCKER=1",
+)
+class ComposeTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory())).resolve()
+        cls.root = cls.scratch / "compose test"
+        left_out = {"models", "outputs", ".env", ".git", ".venv", ".mypy_cache", ".ruff_cache"}
+        shutil.copytree(ROOT, cls.root, ignore=lambda at, _: left_out if Path(at) == ROOT else ())
+        cls.weights = obtain(MODEL, None)
+        (cls.root / "models" / MODEL).mkdir(parents=True)
+        for file in locked_models()[MODEL].files:
+            shutil.copy(cls.weights.path.with_name(file.name), cls.root / "models" / MODEL)
+        cls.environment = {k: v for k, v in os.environ.items() if not k.startswith("EXTRACTLAB_")}
+        cls.environment |= {"SUDO_UID": str(USER), "SERVER_THREADS": "1", "GPU_DEVICE": "99"}
+        cls.shell(f"sh scripts/setup.sh {MODEL}")
+        cls.addClassCleanup(cls.shell, "docker compose --profile acquisition down")
+        cls.shell("docker compose build")
+
+    @classmethod
+    def shell(cls, command, *words, status=0, cwd=None):
+        done = subprocess.run(
+            ["sh", "-c", f'{command} "$@"', "sh", *words],
+            cwd=cwd or cls.root,
+            env=cls.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode != status:
+            raise AssertionError(
+                f"{command}: {done.returncode}\n{done.stdout}{done.stderr[-9000:]}"
+            )
+        return done
+
+    def json_from(self, command):
+        return json.loads(self.shell(command).stdout)
+
+    def output(self, name):
+        return json.loads((self.root / "outputs" / name).read_bytes())
+
+    def rendered(self, settings=""):
+        config = "docker compose --profile acquisition config --format json"
+        return self.json_from(f"env -u LLAMA_IMAGE {settings} {config}")["services"]
+
+    def test_the_gpu_configuration(self):
+        server = self.rendered("COMPOSE_FILE=compose.yaml GPU_DEVICE=GPU-3f2a")["server"]
+        self.assertRegex(server["image"], ":server-cuda-b9445@sha256:[0-9a-f]{64}$")
+        wanted = {"driver": "nvidia", "device_ids": ["GPU-3f2a"], "capabilities": ["gpu"]}
+        self.assertEqual(server["deploy"]["resources"]["reservations"]["devices"], [wanted])
+        self.assertEqual(server["environment"]["LLAMA_ARG_DEVICE"], "CUDA0")
+
+    def test_the_cpu_configuration(self):
+        services = self.rendered()
+        self.assertRegex(services["server"]["image"], ":server-b9445@sha256:[0-9a-f]{64}$")
+        self.assertNotIn("nvidia", json.dumps(services))
+        self.assertEqual(services["app"]["image"], "tutorial-json:r4")
+        networks = {name: list(service["networks"]) for name, service in services.items()}
+        self.assertEqual(
+            networks, {"app": ["inference"], "server": ["inference"], "fetch": ["acquisition"]}
+        )
+        for service in services.values():
+            self.assertTrue(service["read_only"] and service["cap_drop"] == ["ALL"])
+            self.assertTrue(service["mem_limit"] and service["cpus"] and service["pids_limit"])
+            self.assertNotIn("ports", service)
+
+    def test_the_unit_tests_pass_in_the_container(self):
+        self.shell(f"{APP} -m unittest discover -s tests")
+
+    def test_the_documented_steps(self):
+        self.shell("docker compose --profile acquisition run --rm --no-deps fetch")
+        self.shell(f"{APP} -m src.cli prepare")
+        self.assertEqual(self.output("prepared.json")["planned_responses"], 200)
+        self.addCleanup(self.shell, "docker compose down")
+        self.shell("docker compose up -d server")
+        self.shell(f"{APP} -m src.cli generate --limit 2")
+        self.assert_confined()
+        for command in ("negatives", "evaluate", "exercise"):
+            self.shell(f"{APP} -m src.cli {command}")
+        self.assertEqual([row["error"] for row in self.output("generation.json")], [None] * 4)
+        self.assertEqual(self.output("evaluation.json")["true"]["n"], 2)
+        model = self.output("manifest.json")["model"]
+        self.assertEqual(model["sha256"], self.weights.sha256)
+        self.assertEqual(model["quantisation"], "unquantised BF16")
+        self.assert_owned(self.root / "outputs")
+
+    def assert_confined(self):
+        for inside in (
+            "docker compose exec server sh -c",
+            "docker compose run --rm --no-deps --entrypoint sh app -c",
+        ):
+            facts = self.shell(inside, FACTS).stdout.split()
+            self.assertEqual(facts, [str(USER), "0" * 16, "1", "ro", "ro"])
+            routes = self.shell(inside, "cat /proc/net/route").stdout.splitlines()[1:]
+            self.assertEqual(len(routes), 1, "the network's own subnet, and no default route")
+            self.assertNotEqual(routes[0].split()[1], "00000000")
+        [server] = self.json_from("docker inspect $(docker compose ps -q server)")
+        [network] = server["NetworkSettings"]["Networks"]
+        self.assertTrue(self.json_from(f"docker network inspect {network}")[0]["Internal"])
+
+    def assert_owned(self, folder):
+        self.assertEqual({path.stat().st_uid for path in folder.rglob("*")}, {USER})
+
+    def test_an_edited_ticket_is_seen_without_a_rebuild(self):
+        tickets = self.root / "data" / "fixtures" / "tickets.jsonl"
+        original = tickets.read_bytes()
+        self.addCleanup(tickets.write_bytes, original)
+        tickets.write_bytes(original.replace(b"Dossier fictif 0.", b"Dossier revu 0."))
+        self.shell(f"{APP} -m src.cli prepare --out outputs/edited")
+        self.assertIn("Dossier revu 0.", str(self.output("edited/prepared.json")["example"]))
+
+    def test_run_with_the_users_own_files(self):
+        work = self.scratch / "my work"
+        (work / "tasks").mkdir(parents=True)
+        schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
+        (work / "tasks" / "s.json").write_text(json.dumps(schema))
+        (work / "own.jsonl").write_text('{"id": "a", "text": "n is 7.", "expected": {"n": 7}}\n')
+        task = f'format = 1\nschema = "s.json"\ncorpus = "../own.jsonl"\nmodel = "{MODEL}"\n'
+        (work / "tasks" / "t.toml").write_text(task)
+        run = f"'{self.root}/scripts/run.sh' --task tasks/t.toml --out result"
+        refusal = self.shell(f"{run} --data absent.jsonl", status=2, cwd=work).stderr
+        self.assertIn("absent.jsonl", refusal)
+        said = self.shell(f"{run} --modes constrained", cwd=work).stderr
+        self.assertIn(f"Running under Compose: {MODEL} on the CPU", said)
+        [row] = json.loads((work / "result" / "generation.json").read_bytes())
+        self.assertEqual((row["id"], row["error"]), ("a", None))
+        self.assert_owned(work / "result")
+        for listing in ("docker ps --all", "docker network ls"):
+            self.assertEqual(self.shell(f"{listing} -q -f name=extractlab-run").stdout, "")

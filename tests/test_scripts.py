@@ -1,0 +1,223 @@
+"""What preflight.sh, setup.sh and run.sh decide, with stand-ins for Docker and the driver."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from src.paths import ROOT
+from src.weights.build import served_name
+from src.weights.lock import locked_models
+
+DOCKER = r"""
+echo "$* [$COMPOSE_FILE $SERVER_MODEL_FILE $SERVER_THREADS $SERVER_CONTEXT]" >>"$CALLS"
+case $* in *${FAILING:-nothing fails}*) echo "it broke" >&2; exit 7 ;; esac
+case $* in
+  *NCPU*) echo 8 ;;
+  *MemTotal*) echo 17179869184 ;;
+  *SecurityOptions*) echo "[name=seccomp ${SECURITY:-}]" ;;
+  "compose version"*) echo "${COMPOSE:-2.24.4}" ;;
+  *--list-devices) echo "  ${DEVICES:-CUDA0: RTX 3090 (24576 MiB, 24000 MiB free)}" ;;
+  *needed_model.py*) while [ "${1##*/}" != needed_model.py ]; do shift; done; echo "${NEEDED-$2}" ;;
+  *"src.cli run"*) [ -z "$SLOW" ] || sleep 60 ;;
+esac
+"""
+STAND_INS = {
+    "docker": DOCKER,
+    "nvidia-smi": '[ "$1" = "--id=${HAS_GPU:-0}" ] && echo "${DRIVER:-570.86.10}"',
+    "python3": '[ "$1" = -c ] || echo "python3 $*" >>"$CALLS"',
+    "id": "echo 1234",
+}
+CPU = {"HAS_GPU": "none"}
+
+
+@unittest.skipUnless(shutil.which("bash"), "run.sh needs bash")
+class ScriptCase(unittest.TestCase):
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.root, self.log = self.scratch / "my project", self.scratch / "calls"
+        shutil.copytree(ROOT / "scripts", self.root / "scripts")
+        (self.root / "configs").mkdir()
+        for name in ("compose.yaml", "configs/models.lock.json"):
+            shutil.copy(ROOT / name, self.root / name)
+        (self.scratch / "bin").mkdir()
+        for name, script in STAND_INS.items():
+            (self.scratch / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.scratch / "bin" / name).chmod(0o755)
+
+    def start(self, script, *words, cwd=None, **settings):
+        self.log.write_text("")
+        settings |= {"PATH": f"{self.scratch}/bin:{os.environ['PATH']}", "CALLS": str(self.log)}
+        return subprocess.Popen(
+            [self.root / "scripts" / script, *words],
+            cwd=cwd or self.root,
+            env=settings,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def call(self, *words, status=0, **settings):
+        with self.start(*words, **settings) as process:
+            said = process.communicate()[0]
+        self.assertEqual(process.returncode, status, said)
+        return said
+
+    def calls(self, containing=""):
+        return [line for line in self.log.read_text().splitlines() if containing in line]
+
+
+class PreflightTest(ScriptCase):
+    def test_a_good_machine_passes_and_nothing_is_written(self):
+        before = sorted(self.root.rglob("*"))
+        self.assertIn("CUDA starts in a container: RTX 3090", self.call("preflight.sh"))
+        self.assertRegex(self.calls("--gpus")[0], "device=0 .*server-cuda-b9445@sha256:39f4.*52 --")
+        self.assertEqual(sorted(self.root.rglob("*")), before)
+
+    def test_the_device_comes_from_the_environment_then_from_the_settings(self):
+        (self.root / ".env").write_bytes(b'GPU_DEVICE="GPU-3f2a" # the big one\r\n')
+        self.call("preflight.sh", HAS_GPU="GPU-3f2a")
+        self.assertTrue(self.calls("--gpus device=GPU-3f2a "))
+        self.call("preflight.sh", HAS_GPU="1", GPU_DEVICE="1")
+
+    def test_each_failure_is_named(self):
+        for settings, message in (
+            ({"FAILING": "info"}, "no Docker engine answers"),
+            ({"FAILING": "version"}, "plugin is not installed"),
+            ({"COMPOSE": "v2.9.0"}, "older than 2.24.4"),
+            ({"DOCKER_HOST": "ssh://stand-in"}, "over the network"),
+            ({"GPU_DEVICE": "0,1"}, "one index or one UUID"),
+            ({"GPU_DEVICE": "3"}, "cannot use GPU 3"),
+            ({"DRIVER": "550.54.14"}, "needs 570"),
+            ({"FAILING": "--gpus"}, "Container Toolkit installed? it broke"),
+            ({"DEVICES": "(none)"}, "CUDA did not start"),
+            ({"DEVICES": "CUDA0: GTX 1650 (4096 MiB, 3900 MiB free)"}, "3900 MiB free"),
+        ):
+            with self.subTest(message):
+                self.assertIn(message, self.call("preflight.sh", status=1, **settings))
+
+    def test_a_missed_margin_only_warns(self):
+        said = self.call("preflight.sh", DEVICES="CUDA0: RTX 3070 (8192 MiB, 7900 MiB free)")
+        self.assertIn("warn  Free GPU memory: 7 GiB", said)
+
+
+class SetupTest(ScriptCase):
+    def settings(self, *words, **environment):
+        self.call("setup.sh", *words, **environment)
+        return dict(line.split("=", 1) for line in (self.root / ".env").read_text().splitlines())
+
+    def test_it_decides_again_and_keeps_the_key_and_the_users_lines(self):
+        gpu = self.settings()
+        self.assertEqual((gpu["COMPOSE_FILE"], gpu["SERVER_MODEL"]), ("compose.yaml", "qwen2.5-7b"))
+        self.assertEqual((gpu["RUN_AS"], gpu["SERVER_THREADS"]), ("1234:1234", "4"))
+        self.assertRegex(gpu["SERVER_KEY"], "^[0-9a-f]{48}$")
+        self.assertEqual((self.root / ".env").stat().st_mode & 0o777, 0o600)
+        self.assertTrue((self.root / "models").is_dir() and (self.root / "outputs").is_dir())
+        with (self.root / ".env").open("a") as file:
+            file.write("SERVER_MEMORY=6g")
+        cpu = self.settings(**CPU)
+        self.assertEqual(cpu["COMPOSE_FILE"], "compose.yaml:configs/compose.cpu.yaml")
+        kept = (cpu["SERVER_MODEL"], cpu["SERVER_KEY"], cpu["SERVER_MEMORY"])
+        self.assertEqual(kept, ("smollm2-360m", gpu["SERVER_KEY"], "6g"))
+
+    def test_the_server_is_given_the_file_that_fetch_makes(self):
+        for model in locked_models().values():
+            file = self.settings("--cpu", model.name)["SERVER_MODEL_FILE"]
+            self.assertEqual(file, f"{model.folder}/{served_name(model, quantised=False)}")
+
+    def test_a_rootless_engine_maps_its_root_to_the_user(self):
+        self.assertEqual(self.settings("--cpu", SECURITY="name=rootless")["RUN_AS"], "0:0")
+
+    def test_an_unknown_model_writes_nothing(self):
+        self.assertIn("gpt2-large", self.call("setup.sh", "gpt2", status=2))
+        self.assertFalse((self.root / ".env").exists())
+
+
+class RunTest(ScriptCase):
+    def steps(self):
+        names = (
+            "build",
+            "needed_model.py",
+            "pull",
+            "fetch",
+            " up ",
+            "src.cli run",
+            "logs",
+            " down",
+        )
+        return [name.strip() for call in self.calls("--progress") for name in names if name in call]
+
+    def test_a_gpu_gets_r4_as_published(self):
+        self.assertIn("Compose: qwen2.5-7b on the GPU", self.call("run.sh", "--limit", "3"))
+        everything = ["build", "needed_model.py", "pull", "fetch", "up", "src.cli run", "down"]
+        self.assertEqual(self.steps(), everything)
+        self.assertIn("run --limit 3 [compose.yaml q4/qwen", self.calls("src.cli run")[0])
+        self.assertFalse((self.root / ".env").exists())
+
+    def test_the_cpu_server_follows_the_options(self):
+        words = ("--model=GPT2-large", "--threads", "99", "--concurrency", "2")
+        said = self.call("run.sh", *words, NEEDED="gpt2-large", **CPU)
+        self.assertIn("Compose: gpt2-large on the CPU", said)
+        served = "cpu.yaml gpt2-large/gpt2-large-unquantised.gguf 8 8192]"
+        self.assertIn(served, self.calls(" up ")[0])
+
+    def test_it_goes_native_and_says_why(self):
+        for words, settings, reason in (
+            ((), {"FAILING": "info"}, "no Docker engine answers"),
+            (("--help",), {}, "no model is needed"),
+            (("--recorded",), {}, "no model is needed"),
+            (("--endpoint", "stand-in"), {}, "the containers have no way out"),
+            ((), {"EXTRACTLAB_ENDPOINT": "stand-in"}, "the containers have no way out"),
+            (("--model", "own.gguf"), {}, "the containers serve only locked models"),
+            (("--out", "a:b"), CPU, "Docker cannot mount a path with a colon"),
+            (("--data", "/tmp"), CPU, "the container has a /tmp of its own"),
+            ((), {"FAILING": "build", **CPU}, "the image could not be built"),
+        ):
+            with self.subTest(reason):
+                self.assertIn(f"natively: {reason}", self.call("run.sh", *words, **settings))
+                self.assertEqual(self.calls()[-1], " ".join(("python3 -P -m src.cli run", *words)))
+
+    def test_only_the_named_paths_are_mounted_and_only_the_output_is_writable(self):
+        work = self.scratch / "my work"
+        (work / "tasks").mkdir(parents=True)
+        (work / "tasks" / "t.toml").write_text("schema = 's.json'\ncorpus = \"../own.csv\"\n")
+        for name in ("tasks/s.json", "own.csv", "more.csv"):
+            (work / name).touch()
+        self.call("run.sh", "--task", "tasks/t.toml", "--data=more.csv", "--out", "o", cwd=work)
+        mounted = self.calls("src.cli run")[0].partition(" app ")[0].split(" --volume ")[1:]
+        read = ("more.csv", "tasks/t.toml", "tasks/s.json", "tasks/../own.csv")
+        wanted = [f"{work}/{name}:{work}/{name}:ro" for name in read]
+        self.assertEqual(mounted, [f"{work}/o:{work}/o:rw", *wanted])
+
+    def test_a_failure_keeps_its_status_and_the_containers_go(self):
+        for failing, status, last in (
+            ("needed_model.py", 7, "needed_model.py"),
+            ("--wait", 1, "logs"),
+            ("src.cli run", 7, "src.cli run"),
+        ):
+            self.call("run.sh", status=status, FAILING=failing, **CPU)
+            self.assertEqual(self.steps()[-2:], [last, "down"])
+
+    def test_rules_alone_start_no_server(self):
+        self.call("run.sh", "--modes", "rules", NEEDED="", **CPU)
+        self.assertEqual(self.steps(), ["build", "needed_model.py", "src.cli run", "down"])
+
+    def test_the_containers_go_whatever_the_signal(self):
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+            with self.subTest(stop.name), self.start("run.sh", SLOW="1", **CPU) as process:
+                self.wait_for("src.cli run")
+                os.killpg(process.pid, stop)
+                self.assertNotEqual(process.wait(), 0)
+                self.wait_for(" down")
+
+    def wait_for(self, call):
+        deadline = time.monotonic() + 30
+        while not self.calls(call):
+            self.assertLess(time.monotonic(), deadline, f"never called: {call}")
+            time.sleep(0.01)
