@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from .metrics import Rate
 
@@ -20,6 +21,12 @@ def wilson(hits: float, of: int) -> Interval | None:
     centre = (hits + _Z**2 / 2) / (of + _Z**2)
     half = _Z * math.sqrt(hits * (of - hits) / of + _Z**2 / 4) / (of + _Z**2)
     return (centre - half if hits else 0.0), (centre + half if hits < of else 1.0)
+
+
+def rate_json(rate: Rate) -> dict[str, Any]:
+    """A rate over documents, with its counts and its Wilson interval."""
+    interval = wilson(*rate)
+    return rate._asdict() | {"share": rate.share, "interval": interval and list(interval)}
 
 
 def upper_bound(hits: int, of: int) -> float | None:

@@ -65,7 +65,7 @@ class Scorer:
         self._innermost = fields_of(task.schema)
 
     def score(self, row: Row, document: Document | None = None) -> Scored:
-        parseable, answer = _answer(row)
+        parseable, answer = answer_of(row)
         given = leaves(answer) if isinstance(answer, dict) else None
         label = leaves(row.expected) if row.expected else {}
         fields = tuple(self._compare(path, value, given) for path, value in label.items())
@@ -77,7 +77,7 @@ class Scorer:
         else:
             valid = parseable and is_valid(self._task, answer)
             right = sum(field.correct for field in fields)
-        loud = _why_loud(row, parseable, valid)
+        loud = why_loud(row, parseable, valid)
         exact = None if row.expected is None else not loud and right == len(fields) and not extra
         return Scored(
             row, document, answer, parseable, valid, loud, _fenced(row), fields, extra, right, exact
@@ -115,7 +115,8 @@ def generated_text(row: Row) -> str:
     return "".join(token.text for token in row.tokens) if row.tokens else row.raw or ""
 
 
-def _answer(row: Row) -> tuple[bool, Any]:
+def answer_of(row: Row) -> tuple[bool, Any]:
+    """Whether the row holds a readable answer, and that answer."""
     if row.mode in DERIVED_MODES:
         return row.derived is not None, row.derived
     try:
@@ -124,7 +125,7 @@ def _answer(row: Row) -> tuple[bool, Any]:
         return False, None
 
 
-def _why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
+def why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
     if row.error is not None:
         return "error"
     if row.finish_reason == "length":

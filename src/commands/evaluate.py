@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.evaluation import evaluate
+from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
-from ..console import say
+from ..console import note, say
+from ..errors import WorkError
 from ..files import write_json
 from ..report.terminal import evaluation_text
 from . import options
@@ -18,11 +20,29 @@ EVALUATION = "evaluation.json"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(parser, "out", "modes", "limit", *options.TASK)
+    parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help="exit 1 unless it holds, as in 'constrained.exact>=0.8'; may be repeated",
+    )
 
 
 def main(args: argparse.Namespace) -> int:
+    requirements = [Requirement.parse(text) for text in args.require]
     scored = chosen_run(args, modes=args.modes, limit=args.limit)
-    _publish(args.out, scored, evaluate(scored))
+    evaluation = evaluate(scored)
+    measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
+    _publish(args.out, scored, evaluation)
+    unmet = 0
+    for requirement, value in measured:
+        met = requirement.is_met(value)
+        unmet += not met
+        found = "this run cannot measure it" if value is None else f"it is {value:.6g}"
+        note(f"{'met' if met else 'NOT MET'}: {requirement.text} ({found})")
+    if unmet:
+        raise WorkError(f"{unmet} of {len(measured)} requirements not met")
     return 0
 
 

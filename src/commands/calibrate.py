@@ -1,0 +1,119 @@
+"""`calibrate`: choose an acceptance rule, check it once, and save it for `extract`."""
+
+import argparse
+import math
+from pathlib import Path
+
+from ..analysis.calibration import (
+    CALIBRATION,
+    Calibration,
+    Trial,
+    calibrate,
+    clean_acceptances_needed,
+    saved_form,
+    split,
+)
+from ..console import note, say
+from ..errors import InputError, WorkError
+from ..files import write_json
+from ..report.table import Table, counted, paragraph, percent
+from ..report.terminal import blocks, provenance
+from . import options
+from .saved import chosen_run, refuse_unfinished
+
+_SET_ASIDE = "calibration.previous.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, "out", "modes", "limit", *options.TASK)
+    parser.add_argument(
+        "--max-error",
+        type=_share,
+        default=0.05,
+        metavar="SHARE",
+        help="the most wrong answers to allow among those accepted (default: 0.05)",
+    )
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = math.nan
+    if not 1e-9 <= share < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share between 0 and 1, as 0.05 or 5%")
+    return share
+
+
+def main(args: argparse.Namespace) -> int:
+    mode, *others = args.modes or ("grounded",)
+    if others:
+        raise InputError("a rule is made for one mode: give --modes just one")
+    scored = chosen_run(args, modes=[mode], limit=args.limit)
+    if (manifest := scored.run.manifest) is None:
+        raise InputError(f"{args.out} has no manifest and no texts, and a rule needs both")
+    refuse_unfinished(scored, args.out)
+    choosing, checking = split(scored.modes[mode])
+    needed = clean_acceptances_needed(args.max_error)
+    if len(checking) < needed or not choosing:
+        raise WorkError(
+            f"too few labels: this run has {len(choosing) + len(checking)} distinct labelled "
+            f"documents, and half are kept for the check. A bound of {percent(args.max_error)} "
+            f"takes {needed} acceptances there with none wrong, so at least {2 * needed} "
+            "documents, and more if some go to review. No rule was saved"
+        )
+    calibration = calibrate(scored.task, choosing, checking, args.max_error)
+    say(
+        blocks(
+            paragraph(" ".join([*provenance(scored), f"Mode {mode}."])),
+            _table("choosing half", calibration.choosing),
+            _table("checking half", (calibration.check,)),
+        )
+    )
+    path = args.out / CALIBRATION
+    if not calibration.passed:
+        _set_aside(path)
+        raise WorkError(f"{_why_not(calibration, needed)}. No rule was saved")
+    write_json(path, saved_form(calibration, manifest, mode))
+    promise = (
+        f"With 95% confidence, at most {percent(calibration.check.bound)} of what this rule "
+        "accepts is wrong. That holds for documents like the labelled ones, with this task and "
+        "model."
+    )
+    say(f"\n{paragraph(promise)}\nSaved {path}")
+    return 0
+
+
+def _table(title: str, trials: tuple[Trial, ...]) -> str:
+    rows = [
+        [
+            str(trial.rule),
+            counted({"hits": trial.accepted, "of": trial.documents}),
+            counted({"hits": trial.wrong, "of": trial.accepted}),
+            percent(trial.bound),
+        ]
+        for trial in trials
+    ]
+    return Table([title, "accepted", "wrong of those", "95% bound"], rows).terminal()
+
+
+def _why_not(calibration: Calibration, needed: int) -> str:
+    check, limit = calibration.check, percent(calibration.max_error)
+    if check.wrong:
+        return (
+            f"the check failed: {check.wrong} of {check.accepted} accepted answers were wrong, so "
+            f"the share may be as high as {percent(check.bound)}, above {limit}"
+        )
+    if not check.accepted:
+        return "the check failed: the rule accepted nothing. `show ID` gives each field's reason"
+    return (
+        f"too few labels: {check.accepted} were accepted in the check, none wrong, and a bound of "
+        f"{limit} takes {needed}. At this rate that is about "
+        f"{2 * math.ceil(needed * check.documents / check.accepted)} labelled documents"
+    )
+
+
+def _set_aside(path: Path) -> None:
+    """A rule saved earlier must not pass for the result of a check that has just failed."""
+    if path.exists():
+        note(f"The rule saved earlier is now {path.replace(path.with_name(_SET_ASIDE))}.")
