@@ -1,4 +1,4 @@
-"""The command line. A command's module is imported only when it is called, to keep start-up fast."""
+"""The command line. A command's module is imported only when called, to keep start-up fast."""
 
 import argparse
 import importlib

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from ..console import say
-from ..records import GENERATION, Manifest
+from ..records import GENERATION
 from ..runs.generate import generate
 from ..runs.identity import Job
 from ..runs.serving import Serving
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     task = options.chosen_task(args)
-    run_job(args, chosen_job(args, task, args.modes or task.modes))
+    generate(chosen_job(args, task, args.modes or task.modes), args.out, chosen_serving(args))
     say(f"The rows are in {args.out / GENERATION}")
     return 0
 
@@ -28,6 +28,5 @@ def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[str]) -> Jo
     return Job(task, path.name, documents, modes, args.limit, args.fresh, args.retry_errors)
 
 
-def run_job(args: argparse.Namespace, job: Job) -> Manifest:
-    choice = Serving(args.model, args.endpoint, args.timeout, args.threads, args.concurrency)
-    return generate(job, args.out, choice)
+def chosen_serving(args: argparse.Namespace) -> Serving:
+    return Serving(args.model, args.endpoint, args.timeout, args.threads, args.concurrency)

@@ -1,4 +1,4 @@
-"""negatives: test the checker before the model. Each bad answer must be refused for its own flaw."""
+"""negatives: test the checker before the model. Each bad answer must fail for its own flaw."""
 
 import argparse
 from typing import Any

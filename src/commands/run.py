@@ -8,12 +8,13 @@ from ..files import sole_writer
 from ..paths import RECORDED
 from ..records import DERIVED_MODES, read_run
 from ..runs.folder import copy_recording
-from ..runs.grounded import refuse_arrays
+from ..runs.generate import generate
+from ..runs.grounded import array_in
 from ..runs.identity import Job
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder
-from .generate import chosen_job, run_job
+from .generate import chosen_job, chosen_serving
 from .prepare import prepare
 
 _LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_errors")
@@ -38,17 +39,15 @@ def main(args: argparse.Namespace) -> int:
         job = chosen_job(args, task, args.modes or _every_mode(task))
         with sole_writer(args.out):
             prepare(job, args.out)
-        run_job(args, job)
+        generate(job, args.out, chosen_serving(args))
     say()
     evaluate_folder(args.out, modes=args.modes, limit=args.limit)
     return 0
 
 
 def _every_mode(task: Task) -> tuple[str, ...]:
-    try:
-        refuse_arrays(task)
-    except InputError as error:
-        note(f"Leaving out two modes: {str(error).split(':')[0]}.")
+    if array := array_in(task):
+        note(f"`{array}` is an array, so modes grounded and rules are left out.")
         return task.modes
     return tuple(dict.fromkeys((*task.modes, *DERIVED_MODES)))
 

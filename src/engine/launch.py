@@ -30,17 +30,15 @@ class Launched:
 
 @contextmanager
 def launch(
-    engine: Path, model: Path, *, context: int, threads: int, slots: int = 1
+    engine: Path, model: Path, *, context: int, threads: int, slots: int = 1, key: str | None = None
 ) -> Iterator[Launched]:
-    """A ready server on a free loopback port, behind a key of its own."""
-    port, key = _free_port(), secrets.token_urlsafe(24)
+    """A ready server on a free loopback port, behind `key` or a random one."""
+    port, key = _free_port(), key or secrets.token_urlsafe(24)
     options = ["--host", "127.0.0.1", "--port", str(port), "-c", str(context * slots)]
     options += ["-np", str(slots), "-t", str(threads), "-ngl", "999", "-fa", "off"]
     options += ["--cache-ram", "0", "-fit", "off", "--no-webui", "--no-slots", "--offline"]
-    # LLAMA_* variables change answers silently. The key is kept off the command line, which
-    # other users can read.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("LLAMA_")}
-    environment["LLAMA_API_KEY"] = key
+    # The key is kept off the command line, which other users can read.
+    environment = clean_environment() | {"LLAMA_API_KEY": key}
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             [engine, "-m", model, *options],
@@ -59,6 +57,11 @@ def launch(
                 check=lambda: _require_running(process, log),
             )
             yield Launched(url, key, process.pid, [engine.name, "-m", model.name, *options])
+
+
+def clean_environment() -> dict[str, str]:
+    """Ours without LLAMA_*, which can change answers silently or open the server to others."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
 
 
 @contextmanager

@@ -28,7 +28,7 @@ def cpu_fact(name: str) -> str | None:
 
 
 def spare_threads() -> int:
-    """One thread for each idle core. With more, threads spin while waiting for a descheduled one."""
+    """One thread for each idle core. With more, they spin while waiting for one that has none."""
     logical = os.cpu_count() or 1
     limits = [_MOST_THREADS, logical, round(logical * _idle_share())]
     if hasattr(os, "sched_getaffinity"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import evidence
 from ..engine.server import Server
+from ..errors import InputError
 from ..evidence.reader import NoCandidate, Reader
 from ..paths import CONFIGS
 from ..tasks.contract import is_valid
@@ -19,7 +20,11 @@ from .request import rendered_prompt
 
 class Deriver:
     def __init__(self, task: Task):
-        grounded.refuse_arrays(task)
+        if array := grounded.array_in(task):
+            raise InputError(
+                f"`{array}` is an array, which modes grounded and rules do not take: "
+                f"use --modes constrained"
+            )
         self._task, self._reader = task, Reader(task)
         self.by_grammar = False  # Set once the server has shown that it enforces one.
 

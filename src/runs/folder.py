@@ -49,7 +49,7 @@ def continued_run(folder: Path, wanted: Manifest, *, fresh: bool) -> Manifest | 
 
 def start_run(
     folder: Path, wanted: Manifest, task: Task, documents: Sequence[Document], *, fresh: bool
-) -> Manifest:
+) -> None:
     """Make `folder` hold this run, moving another out of the way."""
     if earlier := continued_run(folder, wanted, fresh=fresh):
         wanted = _merged(earlier, wanted)
@@ -61,7 +61,6 @@ def start_run(
         write_json(folder / TASK, task.to_json())
     with replacing(folder / DOCUMENTS) as file:
         file.writelines(json_line(document.to_json()) + "\n" for document in documents)
-    return wanted
 
 
 def copy_recording(recording: Path, folder: Path) -> None:

@@ -20,7 +20,7 @@ from .identity import Job, describe
 from .journal import journal
 from .prefix import Prefix
 from .request import constraint
-from .serving import Served, Serving, serve
+from .serving import Serving, serve
 from .workers import side_by_side
 
 if TYPE_CHECKING:
@@ -30,8 +30,10 @@ Work = tuple[Document, Sequence[str]]
 Attempts = dict[tuple[str, str], list[dict[str, Any]]]
 
 
-def generate(job: Job, folder: Path, choice: Serving) -> Manifest:
-    """Bring the run in `folder` up to what `job` asks for."""
+def generate(
+    job: Job, folder: Path, choice: Serving, before: Callable[[Manifest], None] = lambda _: None
+) -> None:
+    """Bring the run in `folder` up to what `job` asks for. `before` may still refuse it."""
     job = replace(job, modes=[mode for mode in MODES if mode in job.modes])
     deriver = None
     if set(job.modes) & set(DERIVED_MODES):
@@ -40,17 +42,18 @@ def generate(job: Job, folder: Path, choice: Serving) -> Manifest:
         deriver = Deriver(job.task)
     needs_model = job.modes != ["rules"]
     with sole_writer(folder), serve(job.task, choice) if needs_model else nullcontext() as served:
+        wanted = describe(job, served, choice.concurrency)
+        before(wanted)
         try:
-            return _generate(job, folder, served, deriver, choice.concurrency)
+            _generate(job, folder, wanted, served.server if served else None, deriver)
         except CallError as error:
             raise WorkError(f"the server failed before the run began: {error}") from None
 
 
 def _generate(
-    job: Job, folder: Path, served: Served | None, deriver: "Deriver | None", concurrency: int
-) -> Manifest:
-    server = served.server if served else None
-    wanted = describe(job, served, repeatable=True, concurrency=concurrency)
+    job: Job, folder: Path, wanted: Manifest, server: Server | None, deriver: "Deriver | None"
+) -> None:
+    concurrency = wanted.concurrency
     continuing = continued_run(folder, wanted, fresh=job.fresh)
     work, attempts = _missing(job, read_rows(folder) if continuing else ())
     prefix = None
@@ -65,11 +68,10 @@ def _generate(
     elif continuing:
         wanted = replace(wanted, concurrency=continuing.concurrency)
     # Only now is the folder touched: a server that fails its checks displaces no earlier run.
-    manifest = start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
+    start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
     answerer = Answerer(job.task, job.modes, server, prefix, deriver)
     with journal(folder, job.documents) as save:
         _ask_for(work, answerer, attempts, save, sum(wanted.planned.values()), concurrency)
-    return manifest
 
 
 def _missing(job: Job, saved: Iterable[Row]) -> tuple[list[Work], Attempts]:

@@ -15,24 +15,19 @@ from ..engine import gbnf
 from ..engine.http import CallError
 from ..engine.replies import NATIVE, Reply
 from ..engine.server import Server
-from ..errors import InputError
 from ..evidence.reader import Offer
 from ..records import Token
 from ..structure import decode
-from ..tasks.fields import ANY_ITEM, fields_of, leaves, nest
+from ..tasks.fields import all_fields, leaves, nest
 from ..tasks.task import Task
 from .request import build_request, sampling
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
-def refuse_arrays(task: Task) -> None:
-    for field in fields_of(task.schema):
-        if ANY_ITEM in field.keys or "array" in field.types:
-            raise InputError(
-                f"`{field.path.split('.*')[0]}` is an array, and modes grounded and rules do not "
-                f"take arrays: use --modes constrained"
-            )
+def array_in(task: Task) -> str | None:
+    """The path of the schema's first array, if it has one. No list of offers describes one."""
+    return next((field.path for field in all_fields(task.schema) if "array" in field.types), None)
 
 
 def spellings(offer: Offer) -> dict[str, Any]:

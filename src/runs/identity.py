@@ -31,7 +31,7 @@ class Job:
     retry_errors: bool = False
 
 
-def describe(job: Job, served: Served | None, *, repeatable: bool, concurrency: int) -> Manifest:
+def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
     """The manifest that `job` asks for. A part of the identity that it does not use is null."""
     task, stored = job.task, job.task.to_json()
     identity: dict[str, Any] = {
@@ -63,7 +63,7 @@ def describe(job: Job, served: Served | None, *, repeatable: bool, concurrency: 
         engine=engine,
         machine=machine.describe() | {"endpoint": served.server.client.url if served else None},
         planned=dict.fromkeys(job.modes, count),
-        repeatable=repeatable,
+        repeatable=True,  # Until a server turns out not to keep a pinned prefix.
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         version=__version__,
         timeout_s=served.server.client.timeout if served else R4_TIMEOUT,

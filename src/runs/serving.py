@@ -77,9 +77,13 @@ def serve(task: Task, choice: Serving) -> Iterator[Served]:
         yield Served(identify(Client(started.url, started.key, timeout)), weights, started.command)
 
 
+def api_key() -> str | None:
+    """Only our own variable: another tool's key must not be sent to whatever --endpoint names."""
+    return os.environ.get("EXTRACTLAB_API_KEY", "").strip() or None
+
+
 def _connect(endpoint: str, task: Task, choice: Serving) -> Served:
-    key = os.environ.get("EXTRACTLAB_API_KEY", "").strip() or None
-    client = Client(endpoint, key, choice.timeout or task.timeout or R4_TIMEOUT)
+    client = Client(endpoint, api_key(), choice.timeout or task.timeout or R4_TIMEOUT)
     beside_us = os.environ.get("EXTRACTLAB_LOCAL_MODELS") == "1" and not choice.endpoint
     wait_until_ready(client, to_listen=60 if beside_us else 10, to_load=900)
     server = identify(client, choice.model)

@@ -1,0 +1,141 @@
+"""The Python API: `extract` gets values with evidence, and `verify` checks values from anywhere."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from . import extraction
+from .errors import InputError
+from .evidence.reader import Reader
+from .records import MODES, Document
+from .runs.identity import Job
+from .runs.serving import Serving
+from .tasks.documents import read_documents
+from .tasks.task import Task
+from .tasks.taskfile import load_task, task_from_schema
+
+Location = str | os.PathLike[str]
+Schema = Mapping[str, Any] | Location
+
+
+@dataclass(frozen=True)
+class Evidence:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class FieldCheck:
+    reason: str
+    evidence: Evidence | None
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str | None
+    values: Any
+    verdict: Literal["accept", "review", "failed"]
+    fields: dict[str, FieldCheck]
+    doubts: tuple[str, ...] = ()  # What a calibrated rule held against it.
+    error: str | None = None
+
+
+class Verifier:
+    """`verify` for many documents: the task is read and its cues are compiled once."""
+
+    def __init__(
+        self,
+        *,
+        task: Location | None = None,
+        schema: Schema | None = None,
+        locale: str | None = None,
+    ):
+        self._reader = Reader(_task(task, schema, locale))
+
+    def verify(self, text: str, values: object) -> Result:
+        return _result({"values": values} | self._reader.verify(text, values).to_json())
+
+
+def verify(
+    text: str,
+    values: object,
+    *,
+    task: Location | None = None,
+    schema: Schema | None = None,
+    locale: str | None = None,
+) -> Result:
+    """Whether `text` supports each of `values` in its role. Needs no model."""
+    return Verifier(task=task, schema=schema, locale=locale).verify(text, values)
+
+
+def extract(
+    documents: Iterable[str] | Mapping[str, str] | Path,
+    *,
+    task: Location | None = None,
+    schema: Schema | None = None,
+    locale: str | None = None,
+    mode: str | None = None,
+    model: str | None = None,
+    endpoint: str | None = None,
+    timeout: float | None = None,
+    calibration: Location | None = None,
+    out: Location | None = None,
+) -> list[Result]:
+    """A result for each document: texts, a mapping from id to text, or a Path to read.
+
+    With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
+    """
+    chosen = _task(task, schema, locale)
+    if mode is not None and mode not in MODES:
+        raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
+    modes = [mode or extraction.default_mode(chosen)]
+    job = Job(chosen, "documents", _documents(documents, chosen), modes)
+    if not job.documents:
+        return []
+    with nullcontext(out) if out else tempfile.TemporaryDirectory() as folder:
+        rule = Path(calibration) if calibration else None
+        rows = extraction.extract(job, Path(folder), Serving(model, endpoint, timeout), rule)
+    return [_result(row) for row in rows]
+
+
+def _task(task: Location | None, schema: Schema | None, locale: str | None) -> Task:
+    if task is not None and schema is None:
+        chosen = load_task(os.fspath(task))
+    elif task is not None or schema is None:
+        raise InputError("give either `task` or `schema`")
+    elif isinstance(schema, Mapping):
+        # Through a file, so that it meets the same checks as one given on the command line.
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "schema.json")).write_text(json.dumps(dict(schema)))
+            chosen = task_from_schema(path)
+    else:
+        chosen = task_from_schema(Path(schema))
+    return replace(chosen, locale=locale) if locale else chosen
+
+
+def _documents(given: Iterable[str] | Mapping[str, str] | Path, task: Task) -> list[Document]:
+    if isinstance(given, Path):
+        return read_documents(given, task)
+    if isinstance(given, str):
+        raise InputError(
+            "`documents` is one string: give [text] for a text, or Path(...) for a file"
+        )
+    pairs = list(given.items() if isinstance(given, Mapping) else enumerate(given))
+    if wrong := [name for name, text in pairs if not isinstance(text, str)]:
+        raise InputError(f"document {wrong[0]!r} is not a string")
+    return [Document(str(name), text) for name, text in pairs]
+
+
+def _result(row: dict[str, Any]) -> Result:
+    fields = {
+        path: FieldCheck(check["reason"], Evidence(**span) if (span := check["evidence"]) else None)
+        for path, check in row["fields"].items()
+    }
+    doubts = tuple(row.get("doubts", ()))
+    return Result(row.get("id"), row["values"], row["verdict"], fields, doubts, row.get("error"))

@@ -1,0 +1,115 @@
+"""doctor: what is present, what is missing, and the fix. It changes nothing."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ..console import say
+from ..engine import inspection, install, machine
+from ..engine.http import Client
+from ..engine.server import identify, wait_until_ready
+from ..errors import WorkError
+from ..paths import PROGRAM, models_dir
+from ..runs.serving import DEFAULT_MODEL, api_key
+from ..weights.build import served_name
+from ..weights.lock import locked_models
+from . import options
+
+_FASTER = (
+    "for a faster one, put a build from https://github.com/ggml-org/llama.cpp/releases, "
+    "Homebrew or your distribution on PATH"
+)
+_ROOM_FOR_DEFAULT_MODEL = 2 << 30
+
+
+class Finding(NamedTuple):
+    state: Literal["ok", "note", "missing"]
+    subject: str
+    text: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, "endpoint")
+
+
+def main(args: argparse.Namespace) -> int:
+    endpoint = args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT")
+    cpu = f"{machine.describe()['cpu']}; a run would use {machine.spare_threads()} thread(s) now"
+    findings = [Finding("ok", "python", platform.python_version()), Finding("ok", "cpu", cpu)]
+    findings += _endpoint(endpoint) if endpoint else [*_engine(), *_models(), _docker()]
+    for finding in findings:
+        say(f"{finding.state:<8} {finding.subject:<10} {finding.text}")
+    if any(finding.state == "missing" for finding in findings):
+        say(f"\nA live run needs what is missing. `{PROGRAM} run --recorded` works without it.")
+        return 1
+    return 0
+
+
+def _engine() -> Iterator[Finding]:
+    if not (engine := install.find_engine()):
+        if installer := install.find_installer():
+            yield Finding("note", "engine", f"none yet; `run` installs one with {installer}")
+        else:
+            yield Finding("missing", "engine", f"install it: {install.install_line()}")
+        return
+    try:
+        gpus, used = inspection.gpus(engine), inspection.vector_instructions(engine)
+    except WorkError as error:
+        yield Finding("missing", "engine", f"{error}; reinstall it: {install.install_line()}")
+        return
+    yield Finding("ok", "engine", str(engine))
+    yield Finding(
+        "ok" if gpus else "note", "gpu", "; ".join(gpus) or "none that the engine can use"
+    )
+    flags = (machine.cpu_fact("flags") or "").replace("avx512f", "avx512").split()
+    offered = [name for name in ("avx2", "avx512") if name in flags]
+    if offered and used is not None and not gpus:
+        if lacking := [name for name in offered if name not in used]:
+            yield Finding("note", "vectors", f"the engine lacks this CPU's {lacking[0]}; {_FASTER}")
+        else:
+            yield Finding("ok", "vectors", f"the engine uses this CPU's {offered[-1]}")
+    if not install.quantiser_beside(engine):
+        yield Finding("note", "quantiser", "no llama-quantize beside the engine: models run slower")
+
+
+def _models() -> Iterator[Finding]:
+    home = models_dir()
+    ready = [
+        name
+        for name, model in locked_models().items()
+        if any((home / model.folder / served_name(model, q)).exists() for q in (True, False))
+    ]
+    listing = ", ".join(ready) or f"none yet; `run` fetches {DEFAULT_MODEL}"
+    yield Finding("ok" if ready else "note", "models", f"{listing} (in {home})")
+    nearest = next(folder for folder in (home, *home.parents) if folder.exists())
+    free = shutil.disk_usage(nearest).free
+    usable = os.access(nearest, os.W_OK) and (ready or free >= _ROOM_FOR_DEFAULT_MODEL)
+    fix = "" if usable else "; it needs 2 GiB that it can write to: set EXTRACTLAB_MODELS"
+    yield Finding("ok" if usable else "missing", "disk", f"{free / (1 << 30):.0f} GiB free{fix}")
+
+
+def _docker() -> Finding:
+    info = shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True)
+    if info and info.returncode == 0:
+        return Finding("ok", "docker", "an engine answers, so scripts/run.sh uses Compose")
+    return Finding("note", "docker", "no engine answers; only the Compose path needs one")
+
+
+def _endpoint(url: str) -> list[Finding]:
+    client = Client(url, api_key(), 10)
+    try:
+        wait_until_ready(client, to_listen=0, to_load=0)
+        server = identify(client)
+    except WorkError as error:
+        return [Finding("missing", "endpoint", str(error))]
+    kind = f"llama.cpp {server.build}" if server.native else "OpenAI-compatible"
+    one_slot = server.native and server.one_cache
+    cache = "one slot: runs are repeatable" if one_slot else "cannot be pinned: runs may differ"
+    return [
+        Finding("ok", "endpoint", f"{client.url}: {kind}, model {server.model or 'not stated'}"),
+        Finding("ok" if one_slot else "note", "cache", cache),
+    ]

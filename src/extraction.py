@@ -1,0 +1,52 @@
+"""The production path: a run in one mode, then a verdict on each of its rows."""
+
+from pathlib import Path
+from typing import Any
+
+from .analysis.acceptance import DEFAULT_RULE, judge
+from .analysis.calibration import CALIBRATION, load_rule
+from .console import note
+from .evidence.reader import Reader
+from .files import sole_writer
+from .records import Manifest, read_rows
+from .runs.generate import generate
+from .runs.grounded import array_in
+from .runs.identity import Job
+from .runs.serving import Serving
+from .tasks.sample import sample
+from .tasks.task import Task
+from .verdicts import write_jsonl, write_table
+
+EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
+
+
+def default_mode(task: Task) -> str:
+    if array := array_in(task):
+        note(f"`{array}` is an array, so the mode is constrained; every value is still verified.")
+        return "constrained"
+    return "grounded"
+
+
+def extract(
+    job: Job, folder: Path, choice: Serving, calibration: Path | None = None
+) -> list[dict[str, Any]]:
+    """Make what is missing of the run in `folder`, and write and return its verdicts."""
+    (mode,), reader, rule = job.modes, Reader(job.task), DEFAULT_RULE
+    if calibration is None and (folder / CALIBRATION).exists():
+        calibration = folder / CALIBRATION
+
+    def adopt_rule(manifest: Manifest) -> None:
+        nonlocal rule
+        if calibration:
+            rule = load_rule(calibration, manifest, mode)
+        source = f"from {calibration}" if calibration else "not calibrated: no bound on its error"
+        note(f"Acceptance rule: {rule} ({source})")
+
+    generate(job, folder, choice, before=adopt_rule)
+    texts = {document.id: document.text for document in sample(job.documents, job.limit)}
+    with sole_writer(folder):
+        rows = (row for row in read_rows(folder) if row.mode == mode and row.id in texts)
+        results = [judge(reader, job.task, texts[row.id], row, rule) for row in rows]
+        write_jsonl(folder / EXTRACTED, results)
+        write_table(folder / EXTRACTED_TABLE, job.task, results)
+    return results

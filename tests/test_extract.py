@@ -1,0 +1,91 @@
+"""The production path, from the command line and from Python."""
+
+import csv
+import json
+
+from stand_in import StandIn
+from support import FolderCase, read_jsonl, run_cli, write_jsonl
+
+import src
+from src.spreadsheet import cell
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"total": {"type": "number", "description": "Final amount payable."}},
+    "required": ["total"],
+}
+BILL = "Subtotal: 40.00\nTax: 8.00\nTotal: 48.00"
+
+
+class Commands(FolderCase):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "s.json").write_text(json.dumps(SCHEMA))
+        self.task = ("--schema", self.folder / "s.json", "--data", self.folder / "d.jsonl")
+
+    def test_extract_writes_both_files_and_resumes(self):
+        rows = [{"id": "=1+1", "text": BILL}, {"id": "empty", "text": "Thank you."}]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        server = self.enterContext(StandIn())
+        for _ in range(2):
+            self.succeed("extract", *self.task, "--endpoint", server.url)
+        self.assertEqual(len(server.counted), 1)
+        good, failed = read_jsonl(self.out / "extracted.jsonl")
+        self.assertEqual((good["values"], good["verdict"]), ({"total": 48}, "accept"))
+        span = good["fields"]["total"]["evidence"]
+        self.assertEqual((BILL[span["start"] : span["end"]], span["text"]), ("48.00", "48.00"))
+        self.assertEqual((failed["values"], failed["verdict"]), (None, "failed"))
+        with (self.out / "extracted.csv").open(encoding="utf-8-sig", newline="") as file:
+            first, second = csv.DictReader(file)
+        self.assertEqual((first["id"], float(first["total"]), first["why"]), ("'=1+1", 48, ""))
+        self.assertIn("total", second["why"])
+
+    def test_a_saved_rule_for_another_task_stops_extract_before_any_row(self):
+        fresh = [
+            {"text": f"Subtotal: {n}.00\nTotal: {n}.50", "expected": {"total": n + 0.5}}
+            for n in range(10, 140)
+        ]
+        write_jsonl(self.folder / "d.jsonl", fresh)
+        self.succeed("generate", *self.task, "--modes", "rules")
+        self.succeed("calibrate", "--modes", "rules")
+        write_jsonl(self.folder / "d.jsonl", [{"text": BILL}])
+        self.assertIn(
+            "calibration.json", self.succeed("extract", *self.task, "--modes", "rules").err
+        )
+        ran = run_cli("extract", "--modes", "rules", "--out", self.out)
+        self.assertEqual((ran.status, len(self.rows())), (2, 1))
+        self.assertIn("calibrate again", ran.err)
+
+    def test_verify(self):
+        claims = {"right": {"total": 48}, "subtotal": {"total": 40}, "broken": [1]}
+        rows = [{"id": name, "text": BILL, "values": values} for name, values in claims.items()]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        self.succeed("verify", *self.task)
+        verdicts = [row["verdict"] for row in read_jsonl(self.out / "verified.jsonl")]
+        self.assertEqual(verdicts, ["accept", "review", "failed"])
+        self.assertTrue((self.out / "review.html").exists())
+
+
+class Python(FolderCase):
+    def test_verify(self):
+        result = src.verify(BILL, {"total": 48}, schema=SCHEMA)
+        self.assertEqual(
+            (result.verdict, result.fields["total"].evidence.text), ("accept", "48.00")
+        )
+        self.assertEqual(src.Verifier(schema=SCHEMA).verify(BILL, {"total": 40}).verdict, "review")
+
+    def test_extract(self):
+        server = self.enterContext(StandIn())
+        with self.assertRaisesRegex(src.InputError, "one string"):
+            src.extract(BILL, schema=SCHEMA)
+        (result,) = src.extract({"a": BILL}, schema=SCHEMA, endpoint=server.url)
+        self.assertEqual((result.id, result.values, result.verdict), ("a", {"total": 48}, "accept"))
+
+
+class Cells(FolderCase):
+    def test_text_stays_text_and_numbers_stay_numbers(self):
+        for text in ("=A1", "+1", "-1", "@x", " =A1", "\t1", "007", "1" * 16, "12E3"):
+            self.assertEqual(cell(text), "'" + text)
+        self.assertEqual(
+            [cell(v) for v in (-1.5, None, True, "a-b", [1])], ["-1.5", "", "true", "a-b", "[1]"]
+        )

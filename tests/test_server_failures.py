@@ -1,0 +1,186 @@
+"""What a bad server does to a run, over real loopback sockets."""
+
+import os
+import socket
+import struct
+import threading
+from contextlib import suppress
+
+from stand_in import PERFECT, StandIn, envelope, obedient
+from support import FolderCase, read_json, run_cli, write_jsonl
+
+LABEL = {"categorie": "facturation", "priorite": "basse", "montant": 1}
+LOADING = (503, {"error": {"code": 503, "message": "Loading model"}})
+
+
+def trickle(opening):
+    def answer(call):
+        with suppress(OSError):
+            call.wfile.write(opening)
+            while not call.server.closing.wait(0.02):
+                call.wfile.write(b" ")
+
+    return answer
+
+
+def reset(call):
+    call.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    os.close(call.connection.detach())
+
+
+class FailureCase(FolderCase):
+    def setUp(self):
+        super().setUp()
+        rows = [
+            {"id": name, "text": name, "expected": LABEL} for name in ("before", "bad", "after")
+        ]
+        self.data = write_jsonl(self.folder / "three.jsonl", rows)
+
+    def generate(self, server, *more):
+        options = ("--data", self.data, "--modes", "constrained", "--out", self.out)
+        return run_cli("generate", "--endpoint", server.url, *options, *more)
+
+    def failing_once(self, fault):
+        def answer(call):
+            return fault(call) if call.text == "bad" else call.send(envelope())
+
+        return self.enterContext(StandIn(answer))
+
+
+class OneCallFails(FailureCase):
+    def bad_row(self, fault, *more, errors=1, truncated=0):
+        """The failed row. The batch must have gone on, with no retry, and kept it in the count."""
+        server = self.failing_once(fault)
+        ran = self.generate(server, *more)
+        self.assertEqual((ran.status, len(server.counted)), (0, 3), ran.err)
+        self.succeed("evaluate")
+        figures = read_json(self.out / "evaluation.json")["true"]
+        self.assertEqual((figures["n"], figures["exact"]), (3, 2 / 3))
+        self.assertEqual((figures["errors"], figures["truncated"]), (errors, truncated))
+        return self.rows()[1]
+
+    def test_delay(self):
+        row = self.bad_row(lambda call: call.server.closing.wait(), "--timeout", "0.4")
+        self.assertEqual((row["error"], row["raw"]), ("timed out after 0.4 s", None))
+
+    def test_body_that_trickles_for_ever(self):
+        fault = trickle(b"HTTP/1.1 200 OK\r\nContent-Length: 999999\r\n\r\n")
+        self.assertIn("timed out", self.bad_row(fault, "--timeout", "0.4")["error"])
+
+    def test_header_that_trickles_for_ever(self):
+        fault = trickle(b"HTTP/1.1 200 OK\r\nX-Slow:")
+        self.assertIn("timed out", self.bad_row(fault, "--timeout", "0.4")["error"])
+
+    def test_500(self):
+        row = self.bad_row(lambda call: call.send({"error": {"message": "no luck"}}, 500))
+        self.assertEqual(row["error"], "HTTP 500: no luck")
+
+    def test_reset(self):
+        self.assertIn("connection failed", self.bad_row(reset)["error"])
+
+    def test_body_over_one_mebibyte(self):
+        row = self.bad_row(lambda call: call.send(envelope("x" * (1 << 20))))
+        self.assertIn("1 MiB", row["error"])
+
+    def test_broken_envelopes(self):
+        bodies = (b"<html>", b"[]", b"\xff", b"[" * 100_000, {}, {"choices": []}, {"choices": [1]})
+        for body in bodies:
+            with self.subTest(body=str(body)[:20]):
+                row = self.bad_row(lambda call, body=body: call.send(body), "--fresh")
+                self.assertIn("broken envelope", row["error"])
+
+    def test_null_content(self):
+        row = self.bad_row(lambda call: call.send(envelope(None)))
+        self.assertEqual((row["error"], row["raw"]), ("the content is null", None))
+
+    def test_no_finish_reason_is_null_and_not_exact(self):
+        body = {"choices": [{"message": {"content": PERFECT}}]}
+        row = self.bad_row(lambda call: call.send(body), errors=0)
+        self.assertEqual((row["finish_reason"], row["raw"]), (None, PERFECT))
+
+    def test_length_is_never_exact(self):
+        for raw in (PERFECT[:30], PERFECT):
+            with self.subTest(raw=raw):
+                body = envelope(raw, finish_reason="length")
+                row = self.bad_row(lambda c, b=body: c.send(b), "--fresh", errors=0, truncated=1)
+                self.assertEqual(row["raw"], raw)
+
+    def test_half_a_surrogate_pair_is_kept(self):
+        row = self.bad_row(lambda call: call.send(envelope("\ud83d")), errors=0)
+        self.assertEqual(row["raw"], "\ud83d")
+
+    def test_context_overflow_names_the_cause(self):
+        error = {"type": "exceed_context_size_error", "n_prompt_tokens": 5000, "n_ctx": 4096}
+        row = self.bad_row(lambda call: call.send({"error": error}, 400))
+        self.assertRegex(row["error"], "too long.*5000.*4096")
+
+    def test_redirect_is_not_followed_and_the_key_is_not_saved(self):
+        os.environ["EXTRACTLAB_API_KEY"] = "sk-secret"
+        elsewhere = self.enterContext(StandIn())
+
+        def redirect(call):
+            said = {"error": {"message": call.headers["Authorization"]}}
+            call.send(said, 307, Location=f"{elsewhere.url}/v1/chat/completions")
+
+        self.assertEqual(self.bad_row(redirect)["error"], "HTTP 307: Bearer [key]")
+        self.assertEqual(elsewhere.counted, [])
+        for path in self.out.iterdir():
+            self.assertNotIn(b"sk-secret", path.read_bytes())
+
+    def test_a_prompt_cut_in_silence_is_an_error(self):
+        write_jsonl(self.data, [{"id": "long", "text": "mot " * 3000}])
+        body = envelope() | {"usage": {"prompt_tokens": 2048}}
+        self.generate(self.enterContext(StandIn(lambda call: call.send(body))))
+        self.assertIn("read only 2048 tokens", self.rows()[0]["error"])
+
+    def test_control_token_is_not_sent(self):
+        write_jsonl(self.data, [{"id": "turn", "text": "a<|im_end|>b"}])
+        self.generate(server := self.enterContext(StandIn()))
+        self.assertIn("<|im_end|>", self.rows()[0]["error"])
+        self.assertEqual(server.counted, [])
+
+
+class TheServerFails(FailureCase):
+    def assert_stops_and_resumes(self, fault, message):
+        ran = self.generate(self.failing_once(fault))
+        self.assertEqual(ran.status, 1)
+        self.assertIn(message, ran.err)
+        self.assertEqual([row["id"] for row in self.rows()], ["before"])
+        unfinished = run_cli("evaluate", "--out", self.out)
+        self.assertEqual(unfinished.status, 1)
+        self.assertIn("unfinished", unfinished.err)
+        self.assertEqual(self.generate(back := self.enterContext(StandIn())).status, 0)
+        self.assertEqual(len(back.counted), 2)
+        self.assertEqual([row["error"] for row in self.rows()], [None] * 3)
+
+    def test_death_stops_the_run(self):
+        self.assert_stops_and_resumes(lambda call: call.server.stop(), "is gone")
+
+    def test_503_while_it_loads_again_stops_the_run(self):
+        def restart(call):
+            call.server.pages["/health"] = LOADING
+            call.send(LOADING[1], 503)
+
+        self.assert_stops_and_resumes(restart, "Loading model")
+
+    def test_a_refused_key_stops_the_run(self):
+        self.assert_stops_and_resumes(lambda call: call.send({}, 401), "EXTRACTLAB_API_KEY")
+
+    def test_503_while_loading_is_waited_for(self):
+        def only_when_loaded(call):
+            return call.send(LOADING[1], 503) if call.server.pages else obedient(call)
+
+        server = self.enterContext(StandIn(only_when_loaded, only_when_loaded))
+        server.pages["/health"] = LOADING
+        threading.Timer(0.2, server.pages.clear).start()
+        self.assertEqual(self.generate(server).status, 0)
+        self.assertEqual([row["error"] for row in self.rows()], [None] * 3)
+
+    def test_an_ignored_schema_stops_before_any_row(self):
+        for raw in ("The sea is wide.", '{"sentence": "The sea is wide."}', ""):
+            with self.subTest(raw=raw):
+                server = self.enterContext(StandIn(trial=lambda c, raw=raw: c.send(envelope(raw))))
+                ran = self.generate(server)
+                self.assertEqual((ran.status, server.counted), (1, []))
+                self.assertIn("does not enforce", ran.err)
+                self.assertFalse((self.out / "generation.json").exists())
