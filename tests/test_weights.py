@@ -47,6 +47,7 @@ class WeightsCase(unittest.TestCase):
         self.hub = Hub(self.shards | checkpoint())
         self.addCleanup(self.hub.close)
         locked = {"ready": lock_entry("q4", self.shards), "tiny": lock_entry("t", checkpoint())}
+        locked["tiny"]["embeddings"] = "F16"
         (lock := self.scratch / "lock.json").write_text(json.dumps({"models": locked}))
         self.enterContext(mock.patch("src.weights.lock.LOCK_FILE", lock))
         settings = {"EXTRACTLAB_MODELS": str(self.models), "HF_ENDPOINT": f"{self.hub.url}/"}
@@ -190,9 +191,9 @@ class ConversionTest(WeightsCase):
 
     def test_a_quantiser_that_fails_leaves_nothing_to_reuse(self):
         with self.assertRaisesRegex(WorkError, "status 3:\nno room"):
-            obtain("tiny", self.quantiser('head -c 9 "$1" >"$2"; echo no room >&2; exit 3'))
+            obtain("tiny", self.quantiser('head -c 9 "$3" >"$4"; echo no room >&2; exit 3'))
         self.assertEqual(self.listing("t"), sorted(checkpoint()))
-        weights = obtain("tiny", self.quantiser('[ "$3" = Q8_0 ] && cp "$1" "$2"'))
+        weights = obtain("tiny", self.quantiser('[ "$2 $5" = "f16 Q8_0" ] && cp "$3" "$4"'))
         self.assertEqual(weights.path.name, "tiny-Q8_0.gguf")
 
 

@@ -34,6 +34,7 @@ class LockedModel:
     revision: str
     folder: str
     quantisation: str
+    embeddings: str | None  # A finer type for them, where quantising them distorts the answers.
     files: tuple[LockedFile, ...]
 
     @property
@@ -51,6 +52,7 @@ def locked_models() -> dict[str, LockedModel]:
             entry["revision"],
             entry["folder"],
             entry["quantisation"],
+            entry.get("embeddings"),
             tuple(LockedFile(f["name"], f["bytes"], f["sha256"]) for f in entry["files"]),
         )
         for name, entry in entries.items()
