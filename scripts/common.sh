@@ -21,7 +21,8 @@ compose_obstacle() {
     echo "no Docker engine answers ('docker info' says why)"
   elif ! version=$(docker compose version --short 2>/dev/null); then
     echo "Docker's Compose plugin is not installed"
-  elif ! echo "${version#v}" | awk -F. '{ exit !($1 * 1000000 + $2 * 1000 + $3 >= 2024004) }'; then
+  elif echo "${version#v}" | awk -F. '{ exit !(NF > 2 && $1 * 1e6 + $2 * 1e3 + $3 < 2024004) }'; then
+    # A build that calls itself "dev" is given the benefit of the doubt.
     echo "Compose $version is older than 2.24.4"
   else
     case ${DOCKER_HOST:-$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)} in

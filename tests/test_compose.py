@@ -1,9 +1,11 @@
 """The documented steps and run.sh on a real Docker engine, on the CPU, in a copy of the project."""
 
+import ipaddress
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -111,6 +113,11 @@ class ComposeTest(unittest.TestCase):
         self.assert_owned(self.root / "outputs")
 
     def assert_confined(self):
+        [server] = self.json_from("docker inspect $(docker compose ps -q server)")
+        [name] = server["NetworkSettings"]["Networks"]
+        [network] = self.json_from(f"docker network inspect {name}")
+        self.assertTrue(network["Internal"])
+        subnet = ipaddress.ip_network(network["IPAM"]["Config"][0]["Subnet"])
         for inside in (
             "docker compose exec server sh -c",
             "docker compose run --rm --no-deps --entrypoint sh app -c",
@@ -118,11 +125,11 @@ class ComposeTest(unittest.TestCase):
             facts = self.shell(inside, FACTS).stdout.split()
             self.assertEqual(facts, [str(USER), "0" * 16, "1", "ro", "ro"])
             routes = self.shell(inside, "cat /proc/net/route").stdout.splitlines()[1:]
-            self.assertEqual(len(routes), 1, "the network's own subnet, and no default route")
-            self.assertNotEqual(routes[0].split()[1], "00000000")
-        [server] = self.json_from("docker inspect $(docker compose ps -q server)")
-        [network] = server["NetworkSettings"]["Networks"]
-        self.assertTrue(self.json_from(f"docker network inspect {network}")[0]["Internal"])
+            self.assertTrue(routes)
+            # Older engines keep a default route, to a gateway on the network that forwards nothing.
+            for _, destination, gateway, *_ in map(str.split, routes):
+                next_hop = int(gateway, 16) or int(destination, 16)
+                self.assertIn(ipaddress.ip_address(next_hop.to_bytes(4, sys.byteorder)), subnet)
 
     def assert_owned(self, folder):
         self.assertEqual({path.stat().st_uid for path in folder.rglob("*")}, {USER})

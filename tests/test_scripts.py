@@ -102,8 +102,10 @@ class PreflightTest(ScriptCase):
             with self.subTest(message):
                 self.assertIn(message, self.call("preflight.sh", status=1, **settings))
 
-    def test_a_missed_margin_only_warns(self):
-        said = self.call("preflight.sh", DEVICES="CUDA0: RTX 3070 (8192 MiB, 7900 MiB free)")
+    def test_a_missed_margin_or_an_unnumbered_compose_does_not_fail(self):
+        said = self.call(
+            "preflight.sh", COMPOSE="dev", DEVICES="CUDA0: RTX 3070 (8192 MiB, 7900 MiB free)"
+        )
         self.assertIn("warn  Free GPU memory: 7 GiB", said)
 
 
