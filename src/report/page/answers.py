@@ -1,0 +1,120 @@
+"""One answer as the page's script reads it.
+
+Values travel as their JSON spelling: a browser would round a large integer and drop the 0 of 1.0.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ...analysis.kinds import KINDS
+from ...analysis.scoring import LOUD, Scored
+from ...analysis.tokens import CHOOSERS, Choice, values_of
+from ...evidence.reasons import PASSING
+from ...records import Row
+from ...tasks.fields import leaves
+from ...tasks.task import Task
+from ..document import _checks as checks
+
+Answer = dict[str, Any]
+Result = Mapping[str, Any]  # A row of extracted.jsonl or verified.jsonl.
+
+_spelled = json.JSONEncoder(ensure_ascii=False).encode
+# The order of the queue. Within a verdict, more doubts come first.
+_URGENCY = {"accept": 0, "review": 1, "failed": 2}
+
+
+def doubts_of(result: Result) -> dict[str, str]:
+    """The reason for each field that its text does not bear out."""
+    reasons = {path: check["reason"] for path, check in result["fields"].items()}
+    return {path: reason for path, reason in reasons.items() if reason not in PASSING}
+
+
+def claimed(result: Result) -> Answer:
+    """Values that came with no raw answer."""
+    fields = list(_fields(result["values"], result).values())
+    return {"fields": fields, "derived": _spelled(result["values"])} | queued(result)
+
+
+def queued(result: Result) -> Answer:
+    """What makes an answer an entry of the review queue."""
+    remarks = [*result.get("doubts", ()), *filter(None, [result.get("error")])]
+    causes = [f"{path}: {reason}" for path, reason in doubts_of(result).items()] + remarks
+    return {
+        "status": result["verdict"],
+        "note": "; ".join(causes),
+        "remarks": remarks,
+        "doubt": _URGENCY[result["verdict"]] + len(causes) / (len(causes) + 1),
+    }
+
+
+def answered(
+    task: Task,
+    response: Scored,
+    result: Result | None,
+    kinds: Mapping[str, str],
+    chosen: Mapping[str, Choice],
+) -> Answer:
+    row, fields = response.row, _fields(response.answer, result)
+    for field in (*response.fields, *response.extra):
+        shown = fields.setdefault(field.path, {"path": field.path})
+        shown |= {"expected": _spelled(field.expected), "right": field.correct}
+    for path in {**kinds, **chosen}:
+        fields[path]["mistake"] = _mistake(kinds.get(path), chosen.get(path))
+    return {
+        "status": response.outcome or "valid",
+        "note": _note(response),
+        "remarks": _remarks(response),
+        "checks": list(checks(task, response)),
+        "verdict": result and result["verdict"],
+        "fields": list(fields.values()),
+        "raw": row.raw,
+        "derived": None if row.derived is None else _spelled(row.derived),
+        "ms": row.latency_ms,
+        "tokens": row.tokens,
+        "forced": _forced(row),
+        "sampled": bool(task.temperature) or row.mode == "free",
+    }
+
+
+def _fields(values: object, result: Result | None) -> dict[str, dict[str, Any]]:
+    given = leaves(values) if isinstance(values, dict) else {}
+    fields: dict[str, dict[str, Any]] = {
+        path: {"path": path, "value": _spelled(value)} for path, value in given.items()
+    }
+    for path, check in result["fields"].items() if result else ():
+        shown = fields.setdefault(path, {"path": path})
+        shown |= {"reason": check["reason"], "doubtful": check["reason"] not in PASSING}
+        if evidence := check.get("evidence"):
+            shown["span"] = evidence["start"], evidence["end"]
+    return fields
+
+
+def _mistake(kind: str | None, choice: Choice | None) -> str:
+    said = [f"is wrong: {KINDS[kind]}." if kind and kind != "other" else "is wrong."]
+    return " ".join(said + ([f"{CHOOSERS[choice.by].capitalize()}.", choice.why] if choice else []))
+
+
+def _note(response: Scored) -> str:
+    if response.loud:
+        return LOUD[response.loud]
+    return "; ".join(
+        f"{field.path}: {_spelled(field.actual) if field.given else 'no key'}, "
+        f"not {_spelled(field.expected)}"
+        for field in response.wrong
+    )
+
+
+def _remarks(response: Scored) -> list[str]:
+    row = response.row
+    remarks = [f"An earlier attempt failed: {each.get('error')}" for each in row.earlier or ()]
+    if response.fenced and "```" not in (row.raw or ""):
+        remarks.append("The server took off a Markdown fence; the tokens still show it.")
+    return remarks
+
+
+def _forced(row: Row) -> list[tuple[int, str]]:
+    """The overrides that changed a value, each with that value's path."""
+    if all(token.top is None for token in row.tokens or ()):
+        return []
+    return [(index, path) for path, value in values_of(row).items() for index in value.forced]

@@ -1,0 +1,61 @@
+"""Sections, data, styles and scripts into one file that may load nothing and run nothing else."""
+
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
+
+from ...files import replacing
+from .markup import Content, el, joined
+
+_ASSETS = Path(__file__).with_name("assets")
+_STYLES = ("base.css", "figures.css", "documents.css")
+_SCRIPTS = ("dom.js", "view.js", "listing.js", "tokens.js", "detail.js", "main.js")
+
+
+class Section(NamedTuple):
+    anchor: str
+    name: str  # In the bar at the top.
+    content: Content
+
+
+def write_page(
+    path: Path,
+    title: str,
+    data: dict[str, Any],
+    before: Sequence[Section],
+    after: Sequence[Section] = (),
+) -> None:
+    """The table of documents stands between `before` and `after`."""
+    style, script = _assets(_STYLES), _assets(_SCRIPTS)
+    listing = Section("documents", "Queue" if data["queue"] else "Documents", None)
+    page = Template(_assets(["page.html"])).substitute(
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+        title=joined(title),
+        style=style,
+        contents=joined(el("a", s.name, href=f"#{s.anchor}") for s in (*before, listing, *after)),
+        before=joined(map(_section, before)),
+        listing=listing.name,
+        after=joined(map(_section, after)),
+        # With no `<` in it, nothing in the data can end its element or open a comment.
+        data=json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
+        script=script,
+    )
+    with replacing(path) as file:
+        file.write(page)
+
+
+def _section(section: Section) -> Content:
+    return el("section", section.content, id=section.anchor, tabindex=-1)
+
+
+def _assets(names: Sequence[str]) -> str:
+    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

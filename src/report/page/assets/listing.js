@@ -1,0 +1,61 @@
+// The table of documents. Only one page of it is ever in the DOM.
+
+const PAGE_SIZE = 50;
+const MOST_VALUES = 8;
+
+function drawListing(view, documents) {
+  const pages = Math.max(1, Math.ceil(documents.length / PAGE_SIZE));
+  const page = Math.min(view.page, pages);
+  const first = (page - 1) * PAGE_SIZE;
+  const shown = documents.slice(first, first + PAGE_SIZE);
+  const header = ["Document", "Text", ...(DATA.queue ? ["Values"] : []), ...DATA.columns];
+  if (DATA.queue) header[3] = "Verdict";
+  fill(byId("listing").tHead, el("tr", header.map((name) => el("th", { scope: "col" }, name))));
+  const nothing = el("tr", el("td.quiet", { colspan: header.length }, "No document matches."));
+  fill(byId("listing").tBodies[0], shown.length ? shown.map((doc) => listed(view, doc)) : nothing);
+  fill(byId("count"), `${spelled(documents.length)} of ${spelled(DATA.documents.length)} documents`);
+  fill(byId("chips"), view.only.map((key) => chip(view, key)));
+  fill(byId("range"), `${spelled(first + 1)} to ${spelled(first + shown.length)}`);
+  byId("pages").hidden = pages === 1;
+  byId("earlier").disabled = page === 1;
+  byId("later").disabled = page === pages;
+  byId("earlier").value = page - 1;
+  byId("later").value = page + 1;
+}
+
+function chip(view, key) {
+  const label = FILTERS.get(key)?.label ?? `${key} (not in this report)`;
+  const href = address({ ...view, page: 1, only: view.only.filter((other) => other !== key) });
+  return el("a.chip", { href, title: "Remove this filter" }, el("bdi", label), " ×");
+}
+
+function listed(view, doc) {
+  const href = address({ ...view, doc: doc.id, mode: null });
+  return el(
+    "tr",
+    el("th", { scope: "row" }, el("a", { href }, shortened(doc.id, 80)), el("small", doc.family)),
+    el("td.excerpt", el("div", { dir: "auto" }, shortened(doc.text ?? "Not saved.", 300))),
+    DATA.queue && el("td.values", valuesOf(doc.answers[0])),
+    doc.answers.map((answer, column) =>
+      el("td.answer", { "data-mode": DATA.columns[column] }, summaryOf(answer)),
+    ),
+  );
+}
+
+function summaryOf(answer) {
+  if (!answer) return el("span.quiet", "no answer");
+  return [badge(answer.status), el("small", shortened(answer.note, 200))];
+}
+
+function valuesOf(answer) {
+  const fields = answer?.fields ?? [];
+  const shown = fields.slice(0, MOST_VALUES).map((field) =>
+    el(
+      field.doubtful ? "span.pair.doubtful" : "span.pair",
+      el("bdi.quiet", shortened(field.path, 40)),
+      " ",
+      el("code", shortened(field.value ?? "(no key)", 40)),
+    ),
+  );
+  return [shown, fields.length > MOST_VALUES && el("span.quiet", `and ${fields.length - MOST_VALUES} more`)];
+}

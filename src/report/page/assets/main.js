@@ -1,0 +1,122 @@
+// Wiring: clicks and keys change the address, and the address is what gets drawn.
+
+const dialog = byId("detail");
+let documents = [];
+let listedView = null;
+
+function draw() {
+  const view = currentView();
+  const listing = address({ ...view, doc: null, mode: null });
+  if (listing !== listedView) {
+    documents = selected(view);
+    drawListing(view, documents);
+    listedView = listing;
+  }
+  if (byId("search").value !== view.q) byId("search").value = view.q;
+  byId("sort").value = view.sort ?? DATA.orders[0];
+  const doc = DATA.documents.find(({ id }) => id.toWellFormed() === view.doc);
+  if (doc) open(view, doc);
+  else dialog.close();
+  if (view.doc && !doc) fill(byId("count"), `This report has no document ${view.doc}.`);
+}
+
+function open(view, doc) {
+  const at = documents.indexOf(doc);
+  drawDetail(view, doc);
+  fill(byId("position"), at >= 0 && `${spelled(at + 1)} of ${spelled(documents.length)}`);
+  byId("previous").disabled = at <= 0;
+  byId("next").disabled = at < 0 || at === documents.length - 1;
+  if (!dialog.open) dialog.showModal();
+  // Redrawing removes or disables whatever had the focus.
+  if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
+}
+
+function go(changes, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address({ ...currentView(), ...changes }));
+  draw();
+}
+
+function step(by) {
+  const at = documents.findIndex(({ id }) => id.toWellFormed() === currentView().doc);
+  if (at < 0 || !documents[at + by]) return;
+  go({ doc: documents[at + by].id, page: Math.floor((at + by) / PAGE_SIZE) + 1 }, { replace: true });
+  byId("opened").scrollTo(0, 0);
+}
+
+function close() {
+  const { doc } = currentView();
+  go({ doc: null, mode: null });
+  const links = [...byId("listing").querySelectorAll("th a")];
+  links.find((link) => new URLSearchParams(link.hash.slice(1)).get("doc") === doc)?.focus();
+}
+
+function reveal(section) {
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+function clicked(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const link = event.target.closest("a");
+  const cell = event.target.closest("#listing tbody td, #listing tbody th");
+  if (link) {
+    event.preventDefault();
+    const href = link.getAttribute("href");
+    if (link.closest("nav")) return reveal(byId(href.slice(1)));
+    history[dialog.open ? "replaceState" : "pushState"](null, "", href);
+    draw();
+    if (!dialog.open) reveal(byId("documents"));
+  } else if (cell && getSelection().isCollapsed) {
+    const hash = cell.parentNode.querySelector("a")?.hash;
+    if (hash) go({ doc: new URLSearchParams(hash.slice(1)).get("doc"), mode: cell.dataset.mode });
+  } else if (event.target === dialog) close();
+}
+
+function pressed(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  const by = { j: 1, k: -1 }[event.key];
+  if (by && dialog.open) step(by);
+  else if (by) {
+    const links = [...byId("listing").querySelectorAll("th a")];
+    links[links.indexOf(document.activeElement) + by]?.focus();
+  } else if (event.key === "/" && !dialog.open) byId("search").focus();
+  else return;
+  event.preventDefault();
+}
+
+async function share({ target }) {
+  try {
+    await navigator.clipboard.writeText(location.href);
+    target.textContent = "Copied";
+  } catch {
+    target.textContent = "Copy the address bar";
+  }
+  setTimeout(() => (target.textContent = "Copy link"), 2000);
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  dataset.theme ??= matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  dataset.theme = dataset.theme === "dark" ? "light" : "dark";
+}
+
+function turnPage({ target }) {
+  go({ page: Number(target.value) });
+  reveal(byId("documents"));
+}
+
+fill(byId("sort"), DATA.orders.map((name) => el("option", { value: name }, ORDERS[name].label)));
+byId("sort").onchange = ({ target }) => go({ sort: target.value, page: 1 });
+byId("search").oninput = ({ target }) => go({ q: target.value, page: 1 }, { replace: true });
+byId("earlier").onclick = byId("later").onclick = turnPage;
+byId("previous").onclick = () => step(-1);
+byId("next").onclick = () => step(1);
+byId("close").onclick = dialog.oncancel = close;
+byId("theme").onclick = switchTheme;
+for (const button of document.querySelectorAll(".share")) button.onclick = share;
+addEventListener("click", clicked);
+addEventListener("keydown", pressed);
+addEventListener("hashchange", draw);
+
+draw();
+if (location.hash.includes("=")) byId("documents").scrollIntoView();

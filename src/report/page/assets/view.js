@@ -1,0 +1,54 @@
+// A view is what the address says after `#`, so every view can be shared and Back works.
+
+const ORDERS = {
+  doubt: { label: "Doubtful first", rank: (doc) => -(doc.answers[0]?.doubt ?? 0) },
+  corpus: { label: "Corpus order", rank: () => 0 },
+  slow: { label: "Slowest first", rank: (doc) => -Math.max(...doc.answers.map((a) => a?.ms ?? 0)) },
+};
+const FILTERS = new Map(DATA.filters.map(([key, label, members]) => [key, { label, members }]));
+
+function currentView() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  return {
+    only: [...new Set(given.getAll("only"))],
+    q: given.get("q") ?? "",
+    sort: DATA.orders.includes(given.get("sort")) ? given.get("sort") : null,
+    page: Math.max(1, parseInt(given.get("page")) || 1),
+    doc: given.get("doc"),
+    mode: given.get("mode"),
+  };
+}
+
+function address({ only, page, ...rest }) {
+  const query = new URLSearchParams(only.map((key) => ["only", key]));
+  for (const [name, value] of Object.entries({ ...rest, page: page > 1 && page })) {
+    if (value) query.set(name, value);
+  }
+  return `#${String(query) || "all"}`;
+}
+
+/** The documents of a view, in its order. A filter that this page lacks matches nothing. */
+function selected(view) {
+  const sets = view.only.map((key) => new Set(FILTERS.get(key)?.members));
+  const words = folded(view.q).split(/\s+/).filter(Boolean);
+  const { rank } = ORDERS[view.sort ?? DATA.orders[0]];
+  return DATA.documents
+    .filter((_, index) => sets.every((set) => set.has(index)))
+    .filter((doc) => words.every((word) => searchable(doc).includes(word)))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+function searchable(doc) {
+  doc.searchable ??= folded([doc.id, doc.family, doc.text, ...doc.answers.flatMap(wordsOf)].join("\n"));
+  return doc.searchable;
+}
+
+function wordsOf(answer) {
+  if (!answer) return [];
+  return [answer.raw, answer.note, ...answer.fields.flatMap((field) => [field.value, field.reason])];
+}
+
+/** So that `priorite` finds `Priorité`. */
+function folded(text) {
+  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+}

@@ -1,0 +1,38 @@
+"""The named sets of documents that a figure can point at. A link shows where its sets meet."""
+
+from collections import defaultdict
+from typing import Any
+from urllib.parse import urlencode
+
+from ...console import printable
+from .markup import Content, Html, el
+
+
+class Filters:
+    def __init__(self) -> None:
+        self._members: defaultdict[str, set[int]] = defaultdict(set)
+        self._labels: dict[str, str] = {}
+        self._linked: set[str] = set()
+
+    def add(self, key: str, label: str, document: int) -> None:
+        self._members[key].add(document)
+        self._labels[key] = label
+
+    def count(self, *keys: str) -> int:
+        first, *rest = sorted((self._members[key] for key in keys), key=len)
+        return len(first.intersection(*rest))
+
+    def link(self, content: Content, *keys: str, **attributes: object) -> Html:
+        """`content` as a link to these documents, or as it is when there are none."""
+        if not (count := self.count(*keys)):
+            return el("span", content)
+        self._linked.update(keys)
+        address = urlencode([("only", printable(key)) for key in keys])
+        title = f"Show {count:,}: {'; '.join(self._labels[key] for key in keys)}"
+        return el("a", content, href=f"#{address}", title=title, **attributes)
+
+    def to_json(self) -> list[list[Any]]:
+        return [
+            [printable(key), self._labels[key], sorted(self._members[key])]
+            for key in sorted(self._linked)
+        ]

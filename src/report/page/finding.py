@@ -1,0 +1,103 @@
+"""The first screen of a run: what happened, in a sentence, a table and a picture."""
+
+from collections.abc import Sequence
+
+from ...analysis.selection import ScoredRun
+from ..figures import Entry, summary_note, tested_pairs
+from ..table import between, fraction, percent
+from .filters import Filters
+from .flow import flow
+from .markup import Content, Html, bar, el, grid, joined, plural
+
+# For each rate: its heading, what it asks, and the filters for those that pass and fail.
+_RATES = {
+    "parseable": ("Readable", "strict JSON", "readable", "unreadable"),
+    "valid": ("Valid", "obeys the schema", "valid", "invalid"),
+    "exact": ("Exact", "every field right", "correct", "inexact"),
+}
+
+
+def lead_pair(entries: Sequence[Entry]) -> tuple[str, str, Entry] | None:
+    """Free against constrained is the question that a run asks, where it has both."""
+    tests = tested_pairs(entries)
+    return min(tests, key=lambda test: test[:2] != ("free", "constrained"), default=None)
+
+
+def headline(scored: ScoredRun, entries: Sequence[Entry]) -> str:
+    rows = sum(entry["n"] for entry in entries)
+    if not scored.complete:
+        planned = plural(rows + sum(scored.missing.values()), "answer")
+        return f"This run is unfinished: it has {rows:,} of {planned}"
+    if not any(entry["labelled"] for entry in entries):
+        valid = sum(entry["counts"]["valid"]["hits"] for entry in entries)
+        return f"{valid:,} of {plural(rows, 'answer')} valid, with no labels to say which are right"
+    lead = lead_pair(entries)
+    if lead and (loud := sum((fates := lead[2]["moves"]["loud"]).values())):
+        return (
+            f"Of {plural(loud, 'loud failure')} in {lead[0]}, {lead[1]} made "
+            f"{fates['correct']:,} right and {fates['silent']:,} valid but wrong"
+        )
+    silent, correct = (
+        sum(entry["outcomes"][outcome] or 0 for entry in entries)
+        for outcome in ("silent", "correct")
+    )
+    if not silent + correct:
+        return "Every labelled answer failed loudly"
+    verb = "is" if silent == 1 else "are"
+    return f"{silent:,} of {plural(silent + correct, 'valid answer')} {verb} wrong"
+
+
+def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
+    lead = lead_pair(entries)
+    labelled = any(entry["labelled"] for entry in entries)
+    rates = [rate for rate in _RATES if labelled or rate != "exact"]
+    header = [[el("b", _RATES[rate][0]), el("small", _RATES[rate][1])] for rate in rates]
+    rows = [[_mode(entry), *(_rate(filters, entry, rate) for rate in rates)] for entry in entries]
+    table = el(
+        "div",
+        el("h3", "Three different things" if labelled else "What can be told without labels"),
+        grid("figures", ["Mode", *header], rows),
+        el(
+            "p.footnote",
+            "Whiskers and ranges are 95% intervals. Select any figure to see its documents. ",
+            summary_note(entries),
+        ),
+    )
+    picture = lead and el(
+        "div",
+        flow(filters, *lead),
+        el(
+            "p.footnote",
+            "Loud: failed, cut short, unreadable or invalid, so a program can tell. "
+            "Silent: valid and wrong.",
+        ),
+    )
+    sentence = lead and el("p.lede", "Paired by document, ", lead[2]["sentence"])
+    return joined(sentence, el("div.split", table, picture))
+
+
+def _mode(entry: Entry) -> Content:
+    return [entry["mode"], None if entry["complete"] else el("small", "so far")]
+
+
+def _rate(filters: Filters, entry: Entry, rate: str) -> Content:
+    counts, (_, _, passed, failed) = entry["counts"][rate], _RATES[rate]
+    if not counts["of"]:
+        return el("span.quiet", "none")
+    misses = counts["of"] - counts["hits"]
+    others = filters.link(f"{misses:,} not", f"{entry['mode']}.{failed}") if misses else None
+    star = "*" if rate == "valid" and entry["valid_by_construction"] else ""
+    if not entry["complete"]:
+        counted = filters.link(el("b", fraction(counts), star), f"{entry['mode']}.{passed}")
+        return [counted, el("small", others)]
+    interval = entry["intervals"][rate]
+    figure = [
+        el("b", percent(entry[rate]), star),
+        " ",
+        el("span.quiet", fraction(counts)),
+        bar(entry[rate], "correct" if rate == "exact" else "plain", interval),
+    ]
+    return [
+        filters.link(figure, f"{entry['mode']}.{passed}"),
+        el("small.range", el("span", between(interval)), " ", others),
+    ]

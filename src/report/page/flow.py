@@ -1,0 +1,91 @@
+"""The picture of where one mode's outcomes went in another, with the loud failures picked out."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+
+from ...analysis.scoring import OUTCOMES
+from ..figures import Entry
+from .filters import Filters
+from .markup import Html, badge, el, joined, plural
+
+_WIDTH, _HEIGHT, _TOP, _GAP, _NODE = 440, 250, 28, 18, 10
+_LEFT, _RIGHT = 96, _WIDTH - 96 - _NODE
+_SIGNS = {"correct": "✓", "loud": "!", "silent": "✕"}
+
+
+def flow(filters: Filters, first: str, second: str, test: Entry) -> Html:
+    moves, scale = test["moves"], (_HEIGHT - _TOP - 2 * _GAP - 8) / test["n"]
+    before: dict[str, int] = {a: sum(moves[a].values()) for a in OUTCOMES}
+    after: dict[str, int] = {b: sum(moves[a][b] for a in OUTCOMES) for b in OUTCOMES}
+    picture = el(
+        "svg.flow",
+        _ribbons(filters, first, second, moves, _tops(before, scale), _tops(after, scale), scale),
+        _column(first, before, scale, _LEFT),
+        _column(second, after, scale, _RIGHT),
+        viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
+        role="group",
+        aria_label=f"How documents moved from {first} to {second}",
+    )
+    fates = (
+        filters.link(badge(b, f"{n:,} {b}"), *move_keys(first, "loud", second, b))
+        for b, n in moves["loud"].items()
+    )
+    if not before["loud"]:
+        return joined(el("h3", f"How documents moved; {first} had no loud failure"), picture)
+    return joined(
+        el("h3", f"Where the {plural(before['loud'], 'loud failure')} went"),
+        el("p.fates", fates),
+        picture,
+    )
+
+
+def move_keys(first: str, before: str, second: str, after: str) -> list[str]:
+    keys = [f"{first}.{before}", f"{second}.{after}"]
+    # Only labelled documents are paired, and a loud failure needs no label.
+    return [*keys, f"{first}.labelled"] if before == after == "loud" else keys
+
+
+def _tops(counts: Mapping[str, int], scale: float) -> dict[str, float]:
+    tops, top = {}, float(_TOP + 4)
+    for outcome, count in counts.items():
+        tops[outcome], top = top, top + count * scale + _GAP
+    return tops
+
+
+def _column(mode: str, counts: Mapping[str, int], scale: float, x: int) -> Iterator[Html]:
+    anchor, beside = ("end", x - 7) if x == _LEFT else ("start", x + _NODE + 7)
+    yield el("text", mode, x=x + _NODE / 2, y=_TOP - 8, text_anchor="middle")
+    for outcome, top in _tops(counts, scale).items():
+        height, label = counts[outcome] * scale, f"{_SIGNS[outcome]} {counts[outcome]:,} {outcome}"
+        yield el(
+            f"g.{outcome}",
+            el("rect.node", x=x, y=f"{top:.1f}", width=_NODE, height=f"{max(height, 1):.1f}"),
+            el("text", label, x=beside, y=f"{top + height / 2 + 4:.1f}", text_anchor=anchor),
+        )
+
+
+def _ribbons(
+    filters: Filters,
+    first: str,
+    second: str,
+    moves: Mapping[str, Mapping[str, int]],
+    leaving: dict[str, float],
+    arriving: dict[str, float],
+    scale: float,
+) -> Iterator[Html]:
+    for a, b in product(OUTCOMES, OUTCOMES):
+        if height := moves[a][b] * scale:
+            shape = el("path", d=_ribbon(leaving[a], arriving[b], max(height, 0.8)))
+            said = f"{moves[a][b]:,} {a} in {first} and {b} in {second}"
+            link = filters.link([el("title", said), shape], *move_keys(first, a, second, b))
+            yield el(f"g.{b}.followed" if a == "loud" else "g", link)
+            leaving[a], arriving[b] = leaving[a] + height, arriving[b] + height
+
+
+def _ribbon(start: float, end: float, height: float) -> str:
+    left, middle = _LEFT + _NODE, _WIDTH / 2
+    return (
+        f"M{left} {start:.1f}C{middle} {start:.1f} {middle} {end:.1f} {_RIGHT} {end:.1f}"
+        f"v{height:.1f}C{middle} {end + height:.1f} {middle} {start + height:.1f} "
+        f"{left} {start + height:.1f}z"
+    )

@@ -1,0 +1,151 @@
+"""The documents of a page, each with its answers, and the filters that they fall under."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...analysis.acceptance import DEFAULT_RULE, judge
+from ...analysis.kinds import KINDS, Kinds
+from ...analysis.scoring import LOUD, Scored
+from ...analysis.selection import ScoredRun
+from ...analysis.tokens import CHOOSERS, choices
+from ...evidence.reader import Reader
+from ...evidence.reasons import REASONS
+from ...records import Row
+from ...tasks.fields import field_at, fields_of
+from ..figures import Entry
+from .answers import Answer, Result, answered, claimed, doubts_of, queued
+from .filters import Filters
+
+TIMES = ("mean", "median", "p95")
+
+
+class Listing:
+    def __init__(self, columns: Sequence[str], *, queue: bool):
+        """In a queue, the first column holds the verdicts."""
+        self.columns, self.queue, self.filters = list(columns), queue, Filters()
+        self.documents: list[dict[str, Any]] = []
+        self.families: Counter[str] = Counter()
+
+    def add(self, id: str, text: str | None, family: str | None) -> None:
+        answers = [None] * len(self.columns)
+        self.documents.append({"id": id, "text": text, "family": family, "answers": answers})
+        if family is not None:
+            self.families[family] += 1
+            self.file(f"family.{family}", f"family {family}")
+
+    def answer(self, column: str, answer: Answer) -> None:
+        """Give the newest document this answer."""
+        self.documents[-1]["answers"][self.columns.index(column)] = answer
+
+    def file(self, key: str, label: str) -> None:
+        """Put the newest document under a filter."""
+        self.filters.add(key, label, len(self.documents) - 1)
+
+    def file_verdict(self, result: Result) -> None:
+        self.file(f"verdict.{result['verdict']}", f"verdict {result['verdict']}")
+        for path, reason in doubts_of(result).items():
+            self.file(f"doubt.{path}.{reason}", f"{path}: {reason}")
+        if result.get("doubts"):
+            self.file("doubt", "held back by the calibrated rule")
+
+    def to_json(self, *, timed: bool) -> dict[str, Any]:
+        return {
+            "queue": self.queue,
+            "columns": self.columns,
+            "orders": ["doubt"] * self.queue + ["corpus"] + ["slow"] * timed,
+            "documents": self.documents,
+            "filters": self.filters.to_json(),
+            "reasons": REASONS,
+        }
+
+
+class RunListing(Listing):
+    """A run's listing. `extracted` holds saved verdicts by id, for the answers of `queue_mode`."""
+
+    def __init__(
+        self,
+        scored: ScoredRun,
+        entries: Iterable[Entry],
+        queue_mode: str | None,
+        extracted: Mapping[str, Result],
+    ):
+        super().__init__(
+            sorted(scored.modes, key=lambda m: m != queue_mode), queue=bool(queue_mode)
+        )
+        self.accepted: dict[str, dict[str, bool]] = {mode: {} for mode in scored.modes}
+        self.fields = {field.path: None for field in fields_of(scored.task.schema)}
+        self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
+        self._entries = {entry["mode"]: entry for entry in entries}
+        self._reader = Reader(scored.task) if scored.run.documents else None
+        self._kinds, self._schema_fields = Kinds(scored.task), fields_of(scored.task.schema)
+        by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
+        for mode, responses in scored.modes.items():
+            for response in responses:
+                by_id[response.row.id][mode] = response
+        for id in filter(by_id.__contains__, scored.run.documents or by_id):
+            document, free = scored.run.documents.get(id), by_id[id].get("free")
+            self.add(id, document.text if document else None, document.family if document else None)
+            for response in by_id[id].values():
+                self._respond(response, free.row if free else None)
+
+    def _respond(self, response: Scored, free: Row | None) -> None:
+        row, in_queue = response.row, response.row.mode == self._queue_mode
+        result = self._extracted.get(row.id) if in_queue else self._judged(response)
+        kinds, chosen = self._kinds.of(response), choices(self._task, response, free)
+        answer = answered(self._task, response, result, kinds, chosen)
+        self.answer(row.mode, self._in_queue(answer, response, result) if in_queue else answer)
+        named = [*self._states(response), *self._field_states(response)]
+        named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
+        named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
+        if result:
+            accepted = self.accepted[row.mode][row.id] = result["verdict"] == "accept"
+            named.append(("accepted", "accepted") if accepted else ("held", "held back"))
+        for key, label in named:
+            self.file(f"{row.mode}.{key}", f"{row.mode}: {label}")
+
+    def _judged(self, response: Scored) -> Result | None:
+        if self._reader is None or response.document is None:
+            return None
+        return judge(self._reader, self._task, response.document.text, response.row, DEFAULT_RULE)
+
+    def _in_queue(self, answer: Answer, response: Scored, result: Result | None) -> Answer:
+        if result is None:
+            return answer | {"status": "unjudged", "note": "extract has not judged this answer"}
+        self.file_verdict(result)
+        if not is_verdict_on(result, response):
+            answer = claimed(result)
+            answer["remarks"].append("The run's answer has changed since: run extract again.")
+            return answer
+        verdict = queued(result)
+        return answer | verdict | {"remarks": verdict["remarks"] + answer["remarks"]}
+
+    def _states(self, response: Scored) -> Iterator[tuple[str, str]]:
+        yield ("readable",) * 2 if response.parseable else ("unreadable", "not readable")
+        yield ("valid",) * 2 if response.valid else ("invalid", "not valid")
+        if response.outcome:
+            yield response.outcome, response.outcome
+        if response.exact is not None:
+            yield "labelled", "has a label"
+        if response.exact is False:
+            yield "inexact", "not exact"
+        if response.loud:
+            yield f"loud.{response.loud}", LOUD[response.loud]
+        for time in TIMES:
+            if response.row.latency_ms >= self._entries[response.row.mode][f"{time}_latency_ms"]:
+                yield f"slow.{time}", f"latency at or above its {time}"
+
+    def _field_states(self, response: Scored) -> Iterator[tuple[str, str]]:
+        for result in (*response.fields, *response.extra):
+            # The items of an array are pooled, as `items.*.price`.
+            field = field_at(self._schema_fields, result.path)
+            path = field.path if field else result.path
+            self.fields.setdefault(path)
+            yield f"has.{path}", f"has a label for {path}"
+            if not result.correct:
+                yield f"wrong.{path}", f"{path} is wrong"
+
+
+def is_verdict_on(result: Result, response: Scored) -> bool:
+    """A saved verdict does not name its mode, so it is known by its values."""
+    return bool(result["values"] == (None if response.loud else response.answer))

@@ -1,0 +1,70 @@
+"""Building HTML in which a plain string is always text."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TypeAlias
+
+from ...console import printable
+
+
+class Html(str):
+    """Markup made here, which is not escaped again."""
+
+
+Content: TypeAlias = "str | Iterable[Content] | None"
+
+
+def joined(*parts: Content) -> Html:
+    return Html("".join(map(_markup, parts)))
+
+
+def _markup(part: Content) -> str:
+    if isinstance(part, str):
+        return part if isinstance(part, Html) else escape(printable(part))
+    return joined(*part) if part else ""
+
+
+def el(selector: str, *children: Content, **attributes: object) -> Html:
+    """`el("td.note", "text", aria_label="…")`."""
+    tag, *classes = selector.split(".")
+    named = attributes | ({"class": " ".join(classes)} if classes else {})
+    spelled = "".join(f' {k.replace("_", "-")}="{joined(str(v))}"' for k, v in named.items())
+    return Html(f"<{tag}{spelled}>{joined(*children)}</{tag}>")
+
+
+def name(text: str) -> Html:
+    """A user's word, kept from reordering ours if it is written right to left."""
+    return el("bdi", text)
+
+
+def badge(status: str, words: Content = None) -> Html:
+    return el(f"span.badge.{status}", words or status)
+
+
+def grid(style: str, header: Sequence[Content], rows: Iterable[Sequence[Content]]) -> Html:
+    """A table in which each row starts with its own heading. A ready `td` is used as it is."""
+    head = el("thead", el("tr", (el("th", cell, scope="col") for cell in header)))
+    body = (el("tr", el("th", first, scope="row"), map(_cell, rest)) for first, *rest in rows)
+    return el("div.scroll", el(f"table.grid.{style}", head if header else None, el("tbody", body)))
+
+
+def _cell(content: Content) -> Html:
+    ready = isinstance(content, Html) and content.startswith("<td")
+    return joined(content) if ready else el("td", content)
+
+
+def bar(share: float, tone: str = "plain", interval: Sequence[float] | None = None) -> Html:
+    """Drawn in SVG, because the page's policy allows no style attribute."""
+    shapes = [
+        el("rect.track", width="100%", height=10),
+        el("rect.share", width=f"{share:.2%}", height=10),
+    ]
+    if interval:
+        low, high = (f"{end:.2%}" for end in interval)
+        shapes.append(el("line", x1=low, x2=high, y1=5, y2=5))
+        shapes += [el("line", x1=end, x2=end, y1=2, y2=8) for end in (low, high)]
+    return el(f"svg.bar.{tone}", shapes, aria_hidden="true")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

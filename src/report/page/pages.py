@@ -1,0 +1,105 @@
+"""The two pages: a run's report, and the review queue of values that were verified."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ...analysis.evaluation import evaluate
+from ...analysis.selection import ScoredRun
+from ...records import Document
+from ..figures import Entry
+from . import errors, measures
+from .answers import Result, claimed
+from .assembly import Section, write_page
+from .finding import finding, headline
+from .listing import Listing, RunListing, is_verdict_on
+from .markup import Content, el, name, plural
+from .queue import queue_headline, queue_summary
+
+
+def write_review(
+    path: Path, task: str | None, documents: Sequence[Document], results: Sequence[Result]
+) -> None:
+    listing, by_id = Listing(["verified"], queue=True), {doc.id: doc for doc in documents}
+    for result in results:
+        document = by_id[result["id"]]
+        listing.add(document.id, document.text, document.family)
+        listing.answer("verified", claimed(result))
+        listing.file_verdict(result)
+    title = queue_headline(results)
+    about = ["Review queue", *([f"task {task}"] if task else []), "no model was called"]
+    top = [_heading(about, title), queue_summary(listing.filters, results)]
+    write_page(path, title, listing.to_json(timed=False), [Section("finding", "Summary", top)])
+
+
+def write_report(path: Path, scored: ScoredRun, extracted: Sequence[Result] = ()) -> None:
+    """With `extracted`, the page opens as their queue, and the run's figures follow."""
+    entries, saved = list(evaluate(scored).values()), {r["id"]: r for r in extracted}
+    listing = RunListing(scored, entries, _extracted_mode(scored, saved), saved)
+    notices = [el("p.notice", notice) for notice in _notices(scored, entries)]
+    figures, details = finding(listing.filters, entries), _details(listing, scored, entries)
+    if listing.queue:
+        results = [saved[id] for id in listing.accepted[listing.columns[0]]]
+        title = queue_headline(results)
+        top = [_heading(["Review queue", *_about(scored, listing)], title), notices]
+        before = [Section("finding", "Summary", [top, queue_summary(listing.filters, results)])]
+        run = Section("run", "Run", [el("h2", headline(scored, entries)), figures])
+        after = [run, *details]
+    else:
+        title = headline(scored, entries)
+        top = [_heading(_about(scored, listing), title), notices]
+        before, after = [Section("finding", "Finding", [top, figures]), *details], []
+    write_page(path, title, listing.to_json(timed=True), before, after)
+
+
+def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | None:
+    """The mode that has most of the saved values; the later one, if two have as many."""
+    matches = {
+        mode: sum(r.row.id in saved and is_verdict_on(saved[r.row.id], r) for r in responses)
+        for mode, responses in reversed(scored.modes.items())
+    }
+    best = max(matches, key=matches.__getitem__)
+    return best if matches[best] else None
+
+
+def _details(listing: RunListing, scored: ScoredRun, entries: Sequence[Entry]) -> list[Section]:
+    modes = list(scored.modes)
+    sections = [
+        Section("fields", "Fields", errors.field_by_family(listing, modes)),
+        Section("kinds", "Errors", errors.kinds_of_error(listing, modes)),
+        Section("acceptance", "Acceptance", measures.acceptance_against_error(listing, scored)),
+        Section("pairs", "Pairs", measures.pairs(listing.filters, entries)),
+        Section("latency", "Latency", measures.latency(listing.filters, entries)),
+        Section("manifest", "Manifest", measures.manifest(scored.run.manifest)),
+    ]
+    return [section for section in sections if section.content]
+
+
+def _heading(about: Sequence[str], title: str) -> Content:
+    parts = [[" · " * bool(index), name(part)] for index, part in enumerate(about)]
+    return [el("p.kicker", parts), el("h1", title)]
+
+
+def _about(scored: ScoredRun, listing: Listing) -> list[str]:
+    about = [f"Task {scored.task.name}", plural(len(listing.documents), "document")]
+    if manifest := scored.run.manifest:
+        about += filter(None, [manifest.model.get("name"), manifest.started[:10]])
+    return about
+
+
+def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
+    manifest = scored.run.manifest
+    if manifest is None:
+        yield "These rows came with no manifest and no texts, so there is no evidence to show."
+    elif manifest.recording:
+        yield f"A copy of the recording “{manifest.recording}”: no model ran to make this page."
+    if not scored.complete:
+        missing = ", ".join(f"{n:,} in {mode}" for mode, n in scored.missing.items() if n)
+        yield (
+            f"The run is unfinished. Rows missing: {missing}. An unfinished mode has counts so "
+            "far, and no rates or tests. The command that started the run carries it on."
+        )
+    rows, labelled, retried = (sum(e[key] for e in entries) for key in ("n", "labelled", "retried"))
+    if 0 < labelled < rows:
+        yield f"Answers with no label, which are neither right nor wrong: {rows - labelled:,}."
+    if retried:
+        yield f"Answers that needed a retry, scored on their last attempt: {retried:,}."

@@ -1,0 +1,54 @@
+"""The first screen of a review queue: how much needs a person, and why."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...evidence.reasons import REASONS
+from .answers import Result, doubts_of
+from .filters import Filters
+from .markup import Content, Html, badge, bar, el, grid, name, plural
+
+_MOST_CAUSES = 6
+_VERDICTS = {
+    "failed": "no valid answer",
+    "review": "something is in doubt",
+    "accept": "the text bears out every field",
+}
+
+
+def queue_headline(results: Sequence[Result]) -> str:
+    waiting = sum(result["verdict"] != "accept" for result in results)
+    verb = "needs" if waiting == 1 else "need"
+    return f"{waiting:,} of {plural(len(results), 'document')} {verb} a second look"
+
+
+def queue_summary(filters: Filters, results: Sequence[Result]) -> Html:
+    def tile(verdict: str, meaning: str) -> Html:
+        count = filters.count(key := f"verdict.{verdict}")
+        length = bar(count / (len(results) or 1), verdict)
+        figure = [badge(verdict), el("b", f"{count:,}"), length, el("small", meaning)]
+        return filters.link(figure, key)
+
+    verdicts = el(
+        "div",
+        el("div.verdicts", (tile(*verdict) for verdict in _VERDICTS.items())),
+        el(
+            "p.footnote", "Accepted means borne out by the text, which is not proof of being right."
+        ),
+    )
+    return el("div.split.even", verdicts, _causes(filters, results))
+
+
+def _causes(filters: Filters, results: Sequence[Result]) -> Html | None:
+    causes = Counter(cause for result in results for cause in doubts_of(result).items())
+    rows: list[list[Content]] = [
+        [
+            filters.link([name(path), f": {reason}"], f"doubt.{path}.{reason}"),
+            f"{count:,}",
+            el("small", REASONS.get(reason)),
+        ]
+        for (path, reason), count in causes.most_common(_MOST_CAUSES)
+    ]
+    if held := filters.count("doubt"):
+        rows.append([filters.link("the calibrated rule", "doubt"), f"{held:,}", None])
+    return grid("causes", ["Commonest doubts", "", ""], rows) if rows else None
