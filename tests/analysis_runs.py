@@ -1,13 +1,13 @@
 """Small made-up runs, for the tests of scoring and of the commands that read a run."""
 
-import contextlib
-import io
 import json
 import math
 from collections import Counter
 from dataclasses import asdict, replace
 
-from src import cli, records
+from support import run_cli
+
+from src import records
 from src.records import Document, Manifest, Row, Token
 from src.tasks.task import Example, Task
 
@@ -94,10 +94,5 @@ def write_run(folder, task, documents, rows, **manifest_changes):
 
 def call(*words):
     """The exit status of a command, and all that it printed."""
-    printed = io.StringIO()
-    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-        try:
-            status = cli.main([str(word) for word in words])
-        except SystemExit as stop:
-            status = stop.code
-    return status, printed.getvalue()
+    ran = run_cli(*words)
+    return ran.status, ran.out + ran.err

@@ -6,14 +6,18 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
+from ..evidence.reader import Reader
 from ..records import DERIVED_MODES
 from ..tasks.fields import field_at, fields_of
 from ..tasks.task import Task
-from .intervals import bootstrap, percentile, wilson
+from .acceptance import acceptance, is_accepted
+from .intervals import bootstrap, percentile, rate_json, wilson
+from .kinds import KINDS, Kinds
 from .metrics import Rate, metrics, rates
 from .pairs import corrected_p_values, pair_up, statistics
 from .scoring import LOUD, OUTCOMES, Scored
 from .selection import ScoredRun
+from .tokens import CHOOSERS, choices
 
 EVALUATION_FORMAT = 1
 # r4 named its two modes by whether the constraint was on.
@@ -27,43 +31,60 @@ def key_of(mode: str) -> str:
 
 def evaluate(scored: ScoredRun) -> dict[str, Any]:
     against = _against(scored)
+    reader = Reader(scored.task) if scored.run.documents else None
     return {
-        key_of(mode): _entry(scored, mode) | {"against": against[mode]} for mode in scored.modes
+        key_of(mode): _entry(scored, mode, reader) | {"against": against[mode]}
+        for mode in scored.modes
     }
 
 
-def rate_json(rate: Rate) -> dict[str, Any]:
-    """A rate over documents, with its counts and its Wilson interval."""
-    interval = wilson(*rate)
-    return rate._asdict() | {"share": rate.share, "interval": interval and list(interval)}
-
-
-def _entry(scored: ScoredRun, mode: str) -> dict[str, Any]:
-    responses, manifest = scored.modes[mode], scored.run.manifest
+def headline(responses: Sequence[Scored]) -> dict[str, Any]:
+    """r4's metrics, with the counts behind them, their intervals, and the cost."""
     counts = rates(responses)
     intervals = {name: wilson(*rate) for name, rate in counts.items()}
     intervals["field_accuracy"] = bootstrap(
         Rate(response.fields_correct, len(response.fields)) for response in responses
     )
-    reasons = Counter(response.loud for response in responses)
     return metrics(responses) | {
+        **_cost(responses),
+        "counts": {name: rate._asdict() for name, rate in counts.items()},
+        "intervals": {name: interval and list(interval) for name, interval in intervals.items()},
+    }
+
+
+def _entry(scored: ScoredRun, mode: str, reader: Reader | None) -> dict[str, Any]:
+    responses, manifest = scored.modes[mode], scored.run.manifest
+    labelled = sum(response.exact is not None for response in responses)
+    reasons = Counter(response.loud for response in responses)
+    return headline(responses) | {
         "format": EVALUATION_FORMAT,
         "mode": mode,
         "complete": not scored.missing[mode],
         "missing": scored.missing[mode],
         "recording": manifest.recording if manifest else None,
         "valid_by_construction": mode in DERIVED_MODES,
-        "labelled": counts["exact"].of,
+        "labelled": labelled,
         "fenced": sum(response.fenced for response in responses),
         "retried": sum(bool(response.row.earlier) for response in responses),
-        **_cost(responses),
-        "counts": {name: rate._asdict() for name, rate in counts.items()},
-        "intervals": {name: interval and list(interval) for name, interval in intervals.items()},
         "outcomes": _outcomes(responses),
         "loud_reasons": {reason: reasons[reason] for reason in LOUD},
         "by_field": _by_field(scored.task, responses),
         "by_family": _by_family(responses),
+        "kinds": _kinds(scored.task, responses) if manifest and labelled else None,
+        "chosen_by": _chosen_by(scored.task, responses) if labelled else None,
+        "acceptance": reader and acceptance(responses, [is_accepted(reader, r) for r in responses]),
     }
+
+
+def _kinds(task: Task, responses: Sequence[Scored]) -> dict[str, int]:
+    kinds = Kinds(task)
+    seen = Counter(kind for response in responses for kind in kinds.of(response).values())
+    return {kind: seen[kind] for kind in KINDS}
+
+
+def _chosen_by(task: Task, responses: Sequence[Scored]) -> dict[str, int]:
+    seen = Counter(choice.by for r in responses for choice in choices(task, r).values())
+    return {chooser: seen[chooser] for chooser in CHOOSERS}
 
 
 def _outcomes(responses: Sequence[Scored]) -> dict[str, int | None]:

@@ -1,10 +1,12 @@
 """The tables of an evaluation. The terminal and the docs show the same ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from ..analysis.kinds import KINDS
 from ..analysis.scoring import OUTCOMES
-from .table import UNKNOWN, Table, between, counted, fraction, number
+from ..analysis.tokens import CHOOSERS
+from .table import UNKNOWN, Table, between, counted, fraction, number, percent
 
 Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
 
@@ -54,6 +56,31 @@ def by_family(entries: Sequence[Entry]) -> Table:
     return _breakdown(title, entries, "by_family", lambda entry, part: _rate(entry, part[name]))
 
 
+def kinds(entries: Sequence[Entry]) -> Table:
+    return _tally("wrong fields, by kind", entries, "kinds", KINDS.items())
+
+
+def chosen_by(entries: Sequence[Entry]) -> Table:
+    """Only where a grammar and a model both had a say."""
+    both = [entry for entry in entries if entry["mode"] not in ("free", "rules")]
+    return _tally("wrong fields, by who chose", both, "chosen_by", CHOOSERS.items())
+
+
+def acceptance(entries: Sequence[Entry]) -> Table:
+    rows = [
+        [
+            _name(entry),
+            *(_rate(entry, part[key]) for key in ("accepted", "wrong")),
+            percent(part["wrong_upper_bound"] if entry["complete"] else None),
+            *(_rate(entry, part[key]) for key in ("silent_flagged", "correct_flagged")),
+        ]
+        for entry in entries
+        if (part := entry["acceptance"])
+    ]
+    header = ["accepted", "wrong of those", "95% bound", "silent flagged", "right flagged"]
+    return Table(["by evidence", *header], rows)
+
+
 def pairs(entries: Sequence[Entry]) -> Table:
     return paired_table([(f"{a} to {b}", figures) for a, b, figures in tested_pairs(entries)])
 
@@ -84,6 +111,12 @@ def paired_table(tests: Sequence[tuple[str, Entry]]) -> Table:
     return Table([*header, "beyond chance"], rows)
 
 
+def first_moves(entries: Sequence[Entry]) -> Table:
+    """Free to constrained if the run has both, else its first pair."""
+    tests = sorted(tested_pairs(entries), key=lambda test: test[:2] != ("free", "constrained"))
+    return moves(*tests[0]) if tests else Table(["documents"], [])
+
+
 def moves(first: str, second: str, figures: Entry) -> Table:
     rows = [
         [f"{before} in {first}", *(str(figures["moves"][before][after]) for after in OUTCOMES)]
@@ -102,6 +135,18 @@ def _breakdown(
         for name in dict.fromkeys(name for part in parts for name in part)
     ]
     return Table([title, *map(_name, entries)], rows)
+
+
+def _tally(
+    title: str, entries: Sequence[Entry], key: str, names: Iterable[tuple[str, str]]
+) -> Table:
+    known = [entry for entry in entries if entry[key]]
+    rows = [
+        [name, *(str(entry[key][code]) for entry in known)]
+        for code, name in names
+        if any(entry[key][code] for entry in known)
+    ]
+    return Table([title, *map(_name, known)], rows)
 
 
 def _name(entry: Entry) -> str:

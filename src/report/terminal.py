@@ -13,19 +13,21 @@ _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every docume
 def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
     entries = list(evaluation.values())
     tests = figures.tested_pairs(entries)
-    # Six tables of moves would bury the rest; evaluation.json and the report have them all.
-    lead = next((t for t in tests if t[:2] == ("free", "constrained")), tests[0] if tests else None)
     details = [
         figures.by_family(entries),
         figures.by_field(entries),
+        figures.kinds(entries),
+        figures.chosen_by(entries),
+        figures.acceptance(entries),
         figures.outcomes(entries),
         figures.pairs(entries),
-        *([figures.moves(*lead)] if lead else []),
+        # Every pair's moves would bury the rest; evaluation.json and the report have them.
+        figures.first_moves(entries),
     ]
     return blocks(
         *map(_shortened, details),
         "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
-        "\n".join(map(paragraph, [*provenance(scored), *_caveats(entries)])),
+        "\n".join(map(paragraph, [*provenance(scored), *_caveats(scored, entries)])),
         lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
     )
 
@@ -44,13 +46,20 @@ def provenance(scored: ScoredRun) -> list[str]:
     return said
 
 
-def _caveats(entries: Sequence[Entry]) -> list[str]:
+def _caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
     rows, labelled = (sum(entry[key] for entry in entries) for key in ("n", "labelled"))
     said = []
     if rows and not labelled:
         said.append("There are no labels, so nothing here says whether an answer is right.")
     elif labelled < rows:
         said.append(f"{rows - labelled} of {rows} rows have no label, and so no right or wrong.")
+    constrained = [entry["mode"] for entry in entries if any((entry["chosen_by"] or {}).values())]
+    if blind := [
+        mode
+        for mode in constrained
+        if mode != "free" and not any(response.row.tokens for response in scored.modes[mode])
+    ]:
+        said.append(f"The server gave no token probabilities in {', '.join(blind)}.")
     if retried := sum(entry["retried"] for entry in entries):
         said.append(f"{retried} of {rows} rows needed a retry; the last attempt is the one scored.")
     return said

@@ -1,0 +1,86 @@
+"""`reproduce`: a run beside published figures, or the docs' tables against the recordings."""
+
+import argparse
+import difflib
+from pathlib import Path
+
+from ..analysis.published import published
+from ..analysis.selection import ScoredRun
+from ..console import note, say
+from ..errors import InputError, WorkError
+from ..files import replacing
+from ..paths import PROGRAM, ROOT
+from ..report.doc_tables import refreshed
+from ..report.published import invoices_text, r4_text
+from ..tasks.taskfile import load_task
+from .named_tables import invoice_aspects, invoice_recordings, named_table, r4_aspects, recorded
+from .saved import open_run, refuse_unfinished
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", nargs="?", choices=("r4", "invoices"), help="whose figures")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="your run's folder (default: the recordings)"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="recompute the tables in the docs; exit 1 on any drift"
+    )
+    parser.add_argument("--write", action="store_true", help="refresh those tables in place")
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.check or args.write:
+        if args.study or args.out:
+            raise InputError("--check and --write work on the docs: give no study and no --out")
+        check_docs(ROOT, write=args.write)
+    elif args.study == "r4":
+        scored = _own_run(args) if args.out else recorded(published("r4")["recording"])
+        say(r4_text(scored, r4_aspects(scored)))
+    elif args.study == "invoices":
+        runs = {str(args.out): _own_run(args)} if args.out else invoice_recordings()
+        say(invoices_text(runs, invoice_aspects(runs)))
+    else:
+        raise InputError("say what to do: `reproduce r4`, `reproduce invoices` or --check")
+    return 0
+
+
+def _own_run(args: argparse.Namespace) -> ScoredRun:
+    task = load_task(published(args.study)["task"])
+    scored = open_run(args.out, task)
+    if scored.task.schema.get("properties", {}).keys() != task.schema["properties"].keys():
+        raise InputError(f"{args.out} holds a run of {scored.task.name!r}, not of {task.name!r}")
+    if args.study == "invoices" and not scored.run.documents:
+        raise InputError(f"{args.out} has no texts, and the study's counts need them")
+    refuse_unfinished(scored, args.out)
+    return scored
+
+
+def check_docs(root: Path, *, write: bool) -> None:
+    pages = [*root.glob("README.md"), *root.glob("docs/**/*.md"), *root.glob("lesson/**/*.md")]
+    tables, stale = 0, {}
+    for page in sorted(pages):
+        name = str(page.relative_to(root))
+        try:
+            old = page.read_text(encoding="utf-8-sig")
+            new, found = refreshed(old, named_table)
+        except (InputError, UnicodeDecodeError) as error:
+            raise WorkError(f"{name}: {error}") from None
+        tables += found
+        if changes := list(
+            difflib.unified_diff(_content(old), _content(new), name, "recomputed", lineterm="", n=0)
+        ):
+            stale[page] = new
+            note(f"Refreshing {name}" if write else "\n".join(changes))
+    if not tables:
+        raise WorkError(f"found no marked table under {root}, so nothing was checked")
+    if stale and not write:
+        raise WorkError(f"tables have drifted: `{PROGRAM} reproduce --write` refreshes them")
+    for page, new in stale.items():
+        with replacing(page) as file:
+            file.write(new)
+    say(f"{tables} tables agree with the recordings.")
+
+
+def _content(markdown: str) -> list[str]:
+    """An editor's blank lines and trailing spaces are not drift."""
+    return [line.rstrip() for line in markdown.split("\n") if line.strip()]
