@@ -12,25 +12,19 @@ from .page import Page, fold, page_of
 from .spellings import spellings_from
 
 _FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
-_CLEAR_AMOUNT = re.compile(r"[0-9][.,][0-9]{2}|[0-9]{3}")
+_CLEAR_AMOUNT = re.compile(r"[0-9][0-9.,']{2,}")
+_PRICE = re.compile(r"[0-9.,']+[.,][0-9]{2,3}")
 _NEXT_CAPITAL = re.compile(r"[ -][A-Z]")
 _LETTERS_BEFORE = re.compile(r"(?<![A-Za-z])[A-Z]{1,3}\Z")
 _LETTERS_AFTER = re.compile(r" ?([A-Z]{2,3})(?![A-Za-z])")
 
 
-class _Sighting(NamedTuple):
+class Sighting(NamedTuple):
     """A currency on a page, before the locale and the rest of the page narrow it."""
 
     start: int
     end: int
     codes: tuple[str, ...]
-
-
-class Edges(NamedTuple):
-    """The currencies that a number would touch, across a small gap or none."""
-
-    before: dict[int, int]  # from where a number starts, to where the currency starts
-    after: dict[int, int]  # from where a number ends, to where the currency ends
 
 
 class _Name(NamedTuple):
@@ -42,7 +36,7 @@ class _Name(NamedTuple):
 def find_currencies(text: str, locale: str | None = None) -> list[Mention]:
     """Every currency in `text`, in order, with ISO 4217 codes as readings."""
     page = page_of(text)
-    found = _sightings(page)
+    found = sightings(page)
     named = {check_locale(locale).currency, *(codes[0] for _, _, codes in found if not codes[1:])}
     mentions = []
     for start, end, codes in found:
@@ -52,30 +46,16 @@ def find_currencies(text: str, locale: str | None = None) -> list[Mention]:
 
 
 @lru_cache(maxsize=1)
-def _sightings(page: Page) -> list[_Sighting]:
+def sightings(page: Page) -> list[Sighting]:
     found = [*_signs(page), *_words(page)]
-    kept: list[_Sighting] = []
+    kept: list[Sighting] = []
     for sighting in sorted(found, key=lambda each: (each.start, -each.end)):
         if not kept or sighting.start >= kept[-1].end:
             kept.append(sighting)
     return kept
 
 
-@lru_cache(maxsize=1)
-def currency_edges(page: Page) -> Edges:
-    edges = Edges({}, {})
-    abbreviations = world("currencies")["abbreviations"]
-    for start, end, _ in _sightings(page):
-        dotted = page.text[start:end] in abbreviations and page.text[end : end + 1] == "."
-        for position in (end, end + dotted):
-            edges.before[position] = start
-            if page.folded[position : position + 1] == " ":
-                edges.before[position + 1] = start
-        edges.after[start] = edges.after[start - (page.folded[start - 1 : start] == " ")] = end
-    return edges
-
-
-def _signs(page: Page) -> Iterator[_Sighting]:
+def _signs(page: Page) -> Iterator[Sighting]:
     table = world("currencies")
     for sign in _sign_pattern().finditer(page.folded):
         start, end = sign.span()
@@ -87,22 +67,21 @@ def _signs(page: Page) -> Iterator[_Sighting]:
                 start, meaning = before.start(), table["dollar_letters"][before[0]]
             elif after and after[1] in table["dollar_letters"]:
                 end, meaning = after.end(), table["dollar_letters"][after[1]]
-        yield _Sighting(start, end, _codes(meaning))
+        yield Sighting(start, end, _codes(meaning))
 
 
-def _words(page: Page) -> Iterator[_Sighting]:
+def _words(page: Page) -> Iterator[Sighting]:
     abbreviations = world("currencies")["abbreviations"]
     for start, word in page.places(page.words & _first_words()):
         end = start + len(word)
         if word in _code_kinds() and _means_code(page, start, end):
-            yield _Sighting(start, end, (word.upper(),))
-        elif meaning := abbreviations.get(page.text[start:end]):
-            if _in_brackets(page, start, end) or _beside_figure(page, start, end):
-                yield _Sighting(start, end, _codes(meaning))
+            yield Sighting(start, end, (word.upper(),))
+        elif page.text[start:end] in abbreviations and _by_amounts(page, start, end):
+            yield Sighting(start, end, _codes(abbreviations[page.text[start:end]]))
         for name in _names().get(word, ()):
             found = name.pattern.match(page.folded, start)
             if found and _means_name(page, start, found.end(), name):
-                yield _Sighting(start, found.end(), name.codes)
+                yield Sighting(start, found.end(), name.codes)
 
 
 def _means_code(page: Page, start: int, end: int) -> bool:
@@ -113,15 +92,12 @@ def _means_code(page: Page, start: int, end: int) -> bool:
         return kind == "familiar" and (_beside_figure(page, start, end) or _announced(page, start))
     if kind == "familiar" or _announced(page, start):
         return True
-    if kind == "other":
-        introduced = page.word_before(start) in vocabulary("money.prepositions")
-        return introduced or _in_brackets(page, start, end) or _beside_figure(page, start, end)
-    near = page.folded[max(0, start - 5) : end + 8]
-    return (
-        _beside_figure(page, start, end)
-        and _CLEAR_AMOUNT.search(near) is not None
-        and not _among_capitals(page, start, end)
-    )
+    shouted = _among_capitals(page, start, end)
+    if kind == "wordlike":
+        return not shouted and _beside(_CLEAR_AMOUNT, page, start, end)
+    if shouted:  # "TOTAL AED 26.30", but not "RON 95" or "SDN BHD 519537"
+        return _introduced(page, start) or _beside(_PRICE, page, start, end)
+    return _introduced(page, start) or _by_amounts(page, start, end)
 
 
 def _means_name(page: Page, start: int, end: int, name: _Name) -> bool:
@@ -129,16 +105,21 @@ def _means_name(page: Page, start: int, end: int, name: _Name) -> bool:
         return True
     # "Euro Logistics" and "Dollar Tree" are companies.
     company = page.text[start].isupper() and _NEXT_CAPITAL.match(page.text, end)
-    return not (name.needs_amount or (company and not page.text[start:end].isupper()))
+    return not name.needs_amount and (not company or _introduced(page, start))
 
 
 def _announced(page: Page, start: int) -> bool:
     return page.word_before(start) in vocabulary("money.cues")
 
 
-def _in_brackets(page: Page, start: int, end: int) -> bool:
-    """As in a column's heading: "Total (RM)"."""
-    return page.text[start - 1 : start] + page.text[end : end + 1] == "()"
+def _introduced(page: Page, start: int) -> bool:
+    return page.word_before(start) in vocabulary("money.prepositions")
+
+
+def _by_amounts(page: Page, start: int, end: int) -> bool:
+    """Beside a figure, or in brackets as in a column's heading: "Total (RM)"."""
+    around = page.text[start - 1 : start] + page.text[end : end + 1]
+    return around == "()" or _beside_figure(page, start, end)
 
 
 def _after_figure(page: Page, start: int) -> bool:
@@ -151,6 +132,12 @@ def _after_amount(page: Page, start: int) -> bool:
 
 def _beside_figure(page: Page, start: int, end: int) -> bool:
     return _after_figure(page, start) or _FIGURE_AFTER.match(page.folded, end) is not None
+
+
+def _beside(amount: re.Pattern[str], page: Page, start: int, end: int) -> bool:
+    last = page.before(start).split()[-1:]
+    following = page.folded[end : end + 24].partition("\n")[0].split()[:1]
+    return any(amount.fullmatch(word.strip("().,;:-")) for word in last + following)
 
 
 def _among_capitals(page: Page, start: int, end: int) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
-from .currencies import currency_edges
+from .currency_edges import currency_edges
+from .languages import vocabulary
 from .page import Page
 from .references import reference_end, without_references
 
@@ -13,6 +14,7 @@ _PLAIN = r"[0-9]*+(?:[.,'][0-9]++)*+"
 _SPACED = r"[0-9]{0,2}(?:[ ][0-9]{3}){1,5}(?:[.,][0-9]{1,6}+)?(?![0-9]|[.,:'][0-9])"
 _FIGURE = re.compile(rf"[0-9](?:(?<!0){_SPACED}|{_PLAIN})")
 _NEXT_COLUMN = re.compile(rf"[ \t]{{1,40}}([0-9](?:{_SPACED}|{_PLAIN}))")
+_STRAY_SPACE = re.compile(r"[.,] [0-9]{2}(?![0-9])")
 _CONVENTIONS = {
     mark: re.compile(
         rf"([0-9]*+|[1-9][0-9]{{0,2}}([{other}' ])[0-9]{{3}}(?:\2[0-9]{{3}})*"
@@ -40,10 +42,12 @@ def figures(page: Page) -> Iterator[Figure]:
         position = reference_end(page, text, start, end)
         if position:
             continue
+        if stray := _STRAY_SPACE.match(text, end):
+            end = stray.end() if _is_lone_price(page, start, stray.end()) else end
         position = end
         if text[start - 1 : start] == "." and _starts_with_point(page, start - 1):
             start -= 1
-        if values := _values(text[start:end]):
+        if values := _values(text[start:end].replace(". ", ".").replace(", ", ",")):
             yield start, end, values
 
 
@@ -63,11 +67,21 @@ def _starts_with_point(page: Page, point: int) -> bool:
     return page.folded[point - 1 : point] in ("", " ", "\t", "\n", "-", "$", "€", "£")
 
 
+def _is_lone_price(page: Page, start: int, end: int) -> bool:
+    """Web shops set the cents apart, so "$119. 95" is one price where it is all there is."""
+    edges = currency_edges(page)
+    first, last = edges.before.get(start, start), edges.after.get(end, end)
+    alone = page.before(first).rstrip()[-1:] in ("", ":") and page.ends_line(last)
+    return alone and (first, last) != (start, end)
+
+
 def _is_two_columns(page: Page, start: int, end: int) -> bool:
     """Whether the first space in "1 160.00" is a gap after a quantity."""
     space = page.folded.index(" ", start)
     quantity, price = page.folded[start:space], page.folded[space + 1 : end]
     edges = currency_edges(page)
+    if end in edges.after and page.word_before(start) in vocabulary("numbering"):
+        return True  # "n° 12 350 euros"
     if page.text[space] != " " or price[0] == "0" or start in edges.before or price[-3].isdigit():
         return False
     if following := _NEXT_COLUMN.match(page.folded, end):

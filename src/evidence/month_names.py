@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .currencies import currency_edges
-from .languages import either, entries, languages, vocabulary
+from .currency_edges import currency_edges
+from .languages import either, entries, languages, languages_of, vocabulary
 from .page import Page
-from .spellings import spellings
+from .spellings import spellings, spellings_from
 
 _YEAR = r"(?:1[89]|2[01])[0-9]{2}"
 _NO_AMOUNT = r"(?![0-9]|[.,:'][0-9]| ?%)"
@@ -16,6 +16,7 @@ _LONG_YEAR = re.compile(rf"(?:\.?,?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1
 _SHORT_YEAR = re.compile(rf"(?:\.?,? ?'|[/.-]?|(\.?,? ))([0-9]{{2}}){_NO_AMOUNT}(?! [0-9]{{3}}\b)")
 _YEAR_BEFORE = re.compile(rf"(?<![0-9a-z/.-])({_YEAR})[ /.-]\Z")
 _WORD_NEXT = re.compile(" ?[a-z]")
+_LONGEST_FIGURE = len("22nd day of ")
 _LONGEST_DAY = 32
 
 
@@ -33,10 +34,11 @@ class _Month(NamedTuple):
     number: int
     short: bool
     leads: bool  # may stand before its day
+    languages: frozenset[str]
 
 
 def named_dates(page: Page) -> Iterator[NamedDate]:
-    for start, word in page.places(_months().keys() & page.words):
+    for start, word in page.places(page.words & _month_names()):
         end, month = start + len(word), _months()[word]
         found = [*_day_first(page, start, end, month), *_month_first(page, start, end, month)]
         if whole := [each for each in found if each.year]:
@@ -48,11 +50,19 @@ def named_dates(page: Page) -> Iterator[NamedDate]:
 
 
 def _day_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
-    day = _day_before().search(page.folded, max(0, start - _LONGEST_DAY), start)
+    day = _day_before(False).search(page.folded, max(0, start - _LONGEST_FIGURE), start)
+    if not day and _may_follow_spelled_day(page, start, end):
+        day = _day_before(True).search(page.folded, max(0, start - _LONGEST_DAY), start)
     if day and (number := _day_number(day)):
         year, year_end = _year(page, end, month, short=True)
         if year_end > end or not page.folded[end : end + 1].isdigit():
             yield NamedDate(day.start(), year_end, year, month.number, number)
+
+
+def _may_follow_spelled_day(page: Page, start: int, end: int) -> bool:
+    """A quick test before a slow search. The "sept" of "trente-sept" is no month."""
+    words = page.letters[max(0, start - _LONGEST_DAY) : start].split()
+    return not (_day_words().isdisjoint(words) or spellings_from(page.folded[start:end]))
 
 
 def _month_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
@@ -87,11 +97,14 @@ def _priced(page: Page, end: int) -> bool:
 
 
 def _surely_a_month(page: Page, start: int, word: str) -> bool:
-    """With no year to confirm it, "may" needs its capital, and "sie" or "sept" will not do."""
+    """With no year to confirm it, "may" needs its capital, and "sie" its language."""
     if word in vocabulary("dates.verbs"):
         return page.text[start].isupper()
     month = _months()[word]
-    return not month.short or (month.leads and page.text[start].isupper())
+    if not month.short or (month.leads and page.text[start].isupper()):
+        return True
+    after_figure = page.before(start).rstrip(" .")[-1:].isdigit()
+    return after_figure and not month.languages.isdisjoint(languages_of(page))
 
 
 def _day_number(found: re.Match[str]) -> int:
@@ -100,24 +113,24 @@ def _day_number(found: re.Match[str]) -> int:
     return _days_in_words()[" ".join(found["words"].replace("-", " ").split())]
 
 
-def _day_pattern() -> str:
+def _day_pattern(spelled: bool) -> str:
     suffixes = either(vocabulary("dates.day_suffixes"))
-    words = either(_days_in_words())
+    words = either(_days_in_words()) if spelled else "(?!)"
     return rf"(?:(?P<figure>[0-9]{{1,2}})(?:-?(?:{suffixes}))?|(?P<words>{words}))"
 
 
 @cache
-def _day_before() -> re.Pattern[str]:
+def _day_before(spelled: bool) -> re.Pattern[str]:
     links = either(vocabulary("dates.links"))
     alone = r"(?<![0-9a-z])(?<![0-9][.,:/])"
-    return re.compile(rf"{alone}{_day_pattern()}(?:\s(?:{links})\s|\.?\s{{0,3}}|[/-])\Z")
+    return re.compile(rf"{alone}{_day_pattern(spelled)}(?:\s(?:{links})\s|\.?\s{{0,3}}|[/-])\Z")
 
 
 @cache
 def _day_after() -> re.Pattern[str]:
     links = either(vocabulary("dates.links"))
     lead = rf"(?:\.?\s{{0,3}}(?:(?:{links})\s)?|[/-])"
-    return re.compile(rf"{lead}{_day_pattern()}(?![a-z0-9]|[.,:'][0-9]{{1,3}}(?![0-9])| ?%)")
+    return re.compile(rf"{lead}{_day_pattern(True)}(?![a-z0-9]|[.,:'][0-9]{{1,3}}(?![0-9])| ?%)")
 
 
 @cache
@@ -130,14 +143,27 @@ def _days_in_words() -> dict[str, int]:
 
 
 @cache
+def _day_words() -> frozenset[str]:
+    return frozenset(phrase.split()[-1] for phrase in _days_in_words())
+
+
+@cache
+def _month_names() -> frozenset[str]:
+    return frozenset(_months())
+
+
+@cache
 def _months() -> dict[str, _Month]:
-    months: dict[str, _Month] = {}
+    owners: dict[str, set[str]] = {}
+    meanings = {}
     for key in ("short_months", "months"):
-        for file in languages().values():
+        for tag, file in languages().items():
             for number, forms in enumerate(file["dates"][key], start=1):
                 for name in entries(forms):
-                    leads = "month_first" in file["dates"] or (
-                        name in months and months[name].leads
-                    )
-                    months[name] = _Month(number, key == "short_months", leads)
-    return months
+                    owners.setdefault(name, set()).add(tag)
+                    meanings[name] = (number, key == "short_months")
+    leading = {tag for tag, file in languages().items() if file["dates"].get("month_first")}
+    return {
+        name: _Month(*meanings[name], bool(tags & leading), frozenset(tags))
+        for name, tags in owners.items()
+    }

@@ -10,6 +10,7 @@ from .spellings import Spelling, spellings_from
 
 _WORD = re.compile(r"[a-z]++")
 _GAP = re.compile(r"-| {1,3}| ?-?\r?\n ?")
+_NEXT_WORD = re.compile(rf"(?:{_GAP.pattern})([a-z]++)")
 _MOST_WORDS = 48
 _LONGEST_PHRASE = 4  # quatre vingt dix sept
 _HALF = Decimal("0.5")
@@ -21,11 +22,26 @@ def spelled_numbers(page: Page) -> Iterator[tuple[int, int, Decimal]]:
     for start, word in page.places(filter(spellings_from, page.words)):
         if start < reached or page.folded[start - 1 : start].isalnum():
             continue
-        parsers = (_Parser(page, start, spelling) for spelling in _likely(page, word))
-        end, value = max((parser.number() for parser in parsers), default=(start, Decimal(0)))
+        found = [_number(page, start, word, spelling) for spelling in _likely(page, word)]
+        end, value = max(found, default=(start, Decimal(0)))
         if end > start and not page.folded[end : end + 1].isalnum():
             reached = end
             yield start, end, value
+
+
+def scaled(value: Decimal, factor: int) -> Decimal:
+    """`value` times `factor`: 2.5k is 2500, not 2500.0, and there is no minus zero."""
+    product = value * factor + 0
+    return Decimal(int(product)) if abs(factor) > 1 and product == int(product) else product
+
+
+def _number(page: Page, start: int, word: str, spelling: Spelling) -> tuple[int, Decimal]:
+    """Most number words stand alone ("one of", "un souci") and need no parser."""
+    end = start + len(word)
+    following = _NEXT_WORD.match(page.folded, end)
+    if word in spelling.small and not (following and spelling.continues(following[1])):
+        return end, Decimal(spelling.small[word])
+    return _Parser(page, start, spelling).number()
 
 
 def _likely(page: Page, word: str) -> list[Spelling]:
@@ -52,7 +68,7 @@ class _Parser:
         if value is not None:
             value += self._fraction()
             if value % 1 and (scale := self._scale()):
-                value *= scale
+                value = scaled(value, scale)
         end = self.ends[self.at - 1] if self.at else None
         if value is None or end is None:
             return self.start, Decimal(0)

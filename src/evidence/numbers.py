@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from .currencies import currency_edges
+from .currency_edges import currency_edges
 from .date_shapes import date_shapes
 from .figures import Figure, figures
 from .languages import either, languages, vocabulary
 from .locales import check_locale
 from .mentions import Mention
-from .number_words import spelled_numbers
+from .number_words import scaled, spelled_numbers
 from .page import Page, page_of
 from .references import is_hour
 from .signs import no_cents_end, signed
@@ -32,6 +32,7 @@ class _Number:
     end: int
     values: tuple[Decimal, ...]
     spelled: bool = False
+    percent: bool = False
     holds_currency: bool = False
 
 
@@ -48,6 +49,7 @@ def find_numbers(text: str, locale: str | None = None) -> list[Mention]:
             kept.append(number)
         # The "cent" of "50 cent" and of "10 pour cent" is no number.
         unit = _unit_pattern().match(page.folded, number.end)
+        number.percent = bool(unit and unit["percent"])
         reached = unit.end() if unit else kept[-1].end
     return [_mention(page, number) for number in kept]
 
@@ -56,17 +58,21 @@ def _in_digits(page: Page, local_mark: str | None) -> Iterator[_Number]:
     found = list(figures(page))
     marks = None
     for start, end, by_mark in found:
-        values = sorted(set(by_mark.values()), reverse=True)
-        if not _decimals(values[0]) and (dash_end := no_cents_end(page, end)) > end:
+        values = sorted(by_mark.values(), reverse=True)
+        if values[0] == values[-1]:
+            del values[1:]
+        if (dash_end := no_cents_end(page, end)) > end and not _decimals(values[0]):
             values, end = values[:1], dash_end
         if len(values) > 1:
             marks = _marks_in_use(page, found, local_mark) if marks is None else marks
             values = [by_mark[marks[0]]] if len(marks) == 1 else values
         scale, end = _scale(page, start, end)
-        start, end, signs = signed(page, start, end, decimals=_decimals(values[0]))
+        start, end, signs = signed(page, start, end)
         if scale != 1 or signs != (1,):
-            values = [_tidy(value, scale * sign) for sign in signs for value in values]
-        yield _Number(start, end, tuple(dict.fromkeys(values)))
+            values = [
+                *dict.fromkeys(scaled(each, scale * sign) for sign in signs for each in values)
+            ]
+        yield _Number(start, end, tuple(values))
 
 
 def _marks_in_use(page: Page, found: list[Figure], local_mark: str | None) -> list[str]:
@@ -109,7 +115,7 @@ def _in_words(page: Page) -> Iterator[_Number]:
 
 
 def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
-    """Make one amount of "12€50", "12 euros 50" or "45 zł 60 gr"."""
+    """Make one amount of "12€50", "12 euros 50", "12 zł 50/100" or "45 zł 60 gr"."""
     currency_end = currency_edges(page).after.get(main.end)
     if currency_end is None or cents.start - currency_end > 5 or _decimals(main.values[0]):
         return False
@@ -121,6 +127,8 @@ def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
         if gap.strip(" ,") not in _joiners():
             return False
         end = unit.end()
+    elif page.folded.startswith("/100", cents.end) and gap == " ":  # as on a cheque
+        end = cents.end + len("/100")
     else:
         two_digits = cents.end - cents.start == 2 or (cents.spelled and main.spelled and value > 9)
         closed = gap == "" or (gap == " " and _CLAUSE_END.match(page.folded, cents.end))
@@ -137,12 +145,16 @@ def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
 def _mention(page: Page, number: _Number) -> Mention:
     start, end = number.start, number.end
     money = number.holds_currency or _is_money(page, start, end)
-    unit = _unit_pattern().match(page.folded, end)
-    percent = unit is not None and unit["percent"] is not None
-    weak = page.folded[start:end] in vocabulary("numbers.weak") and not (money or percent)
+    weak = page.folded[start:end] in vocabulary("numbers.weak") and not (money or number.percent)
     decimals = _decimals(number.values[0])
     return Mention(
-        *page.quote(start, end), number.values, number.spelled, weak, decimals, percent, money
+        *page.quote(start, end),
+        number.values,
+        number.spelled,
+        weak,
+        decimals,
+        number.percent,
+        money,
     )
 
 
@@ -157,13 +169,7 @@ def _is_money(page: Page, start: int, end: int) -> bool:
 
 
 def _decimals(value: Decimal) -> int:
-    return len(f"{value:f}".partition(".")[2])
-
-
-def _tidy(value: Decimal, factor: int) -> Decimal:
-    """`value` times `factor`: 2.5k is 2500, not 2500.0, and there is no minus zero."""
-    product = value * factor + 0
-    return Decimal(int(product)) if abs(factor) > 1 and product == int(product) else product
+    return -int(value.as_tuple().exponent)
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from .currencies import currency_edges
+from .currency_edges import currency_edges
 from .date_shapes import date_shapes
 from .languages import languages_of, vocabulary
 from .page import Page
@@ -15,7 +15,8 @@ _DIALLED = re.compile(
       | 0[0-9]{1,4}\)?(?:[ /-][0-9]{3,8}){1,3}(?<=[0-9 /-]{9})          # 020 7946 0958
       | (?<=\()[0-9]{3}\)[ ]?[0-9]{3}[ -][0-9]{4}                       # (555) 010-4567
       | [0-9]{4}(?:[ ][0-9]{4}){3,6}                                    # a card or an account
-      | [0-9]{1,2}(?:[ ]?h[ ]?[0-5][0-9]|(?::[0-5][0-9]){1,2})          # 14 h 30, 20:17
+      | [0-9]{1,2}[ ]?h[ ]?[0-5][0-9]                                   # 14 h 30
+      | [0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]++)?)?             # 20:17
     )(?![0-9]|[.,][0-9])""",
     re.VERBOSE,
 )
@@ -24,6 +25,9 @@ _CODE = re.compile(r"[0-9a-z]++(?:[-/_][0-9a-z]++|[.,:][0-9]++)*+")
 _CODE_GOES_ON = re.compile(r"(?:[-/_][a-z]{1,8}+){1,4}+[-/_]?[0-9]|_[0-9a-z]|@[a-z]|-[a-z]\b")
 _SECOND = re.compile(r"([-/])([0-9]++(?:[.,][0-9]++)*+)")
 _THIRD = re.compile(r"[-/_][0-9A-Z]")
+_DAY_AND_MONTH = re.compile(
+    r"(?:0?[1-9]|[12][0-9]|3[01])(?:\.(?:0[1-9]|1[0-2])\.|/(?:0[1-9]|1[0-2]))(?![0-9/])"
+)
 _LETTERS = re.compile("[a-z]++")
 _HOUR = re.compile(r"[0-9]{1,2}(?:\.[0-5][0-9])?")
 _CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
@@ -36,8 +40,7 @@ def without_references(page: Page) -> str:
     spans = [(shape.start, shape.end) for shape in date_shapes(page)]
     for start, label in page.places(vocabulary("contacts") & page.words):
         found = _CONTACT.match(page.folded, start + len(label))
-        # "Mobile 1299.00" is a price.
-        if found and (sum(map(str.isdigit, found[1])) > 7 or not re.search("[.,]", found[1])):
+        if found and _is_contact(page, found):
             spans.append(found.span(1))
     pieces, reached = [], 0
     for start, end in sorted(spans):
@@ -47,15 +50,26 @@ def without_references(page: Page) -> str:
     return "".join(pieces) + page.folded[reached:]
 
 
+def _is_contact(page: Page, found: re.Match[str]) -> bool:
+    """Not a price ("Mobile 1299.00"), nor a number whose own shape tells better where it ends."""
+    if found.end() in currency_edges(page).after or _DIALLED.match(page.folded, found.start(1)):
+        return False
+    return sum(map(str.isdigit, found[1])) > (7 if "." in found[1] else 6)
+
+
 def reference_end(page: Page, text: str, start: int, end: int) -> int:
     """Where the reference that holds the figure at `start` ends; 0 if it is a number."""
     if found := _DIALLED.match(text, start) or _IBAN.match(text, start):
         return found.end()
+    if (found := _DAY_AND_MONTH.match(text, start)) and _is_day_and_month(page, found):
+        return found.end()
     figure = text[start:end]
+    if len(figure) > 2 * _MOST_DIGITS:
+        return end
     padded = figure[0] == "0" and figure.isdigit() and len(figure) > 6
     if (
         padded
-        or len(figure) > (_MOST_DIGITS if figure.isdigit() else 2 * _MOST_DIGITS)
+        or (len(figure) > _MOST_DIGITS and figure.isdigit())
         or _follows_code(page, text, start, figure)
         or _starts_code(page, text, end, figure)
         or (_HOUR.fullmatch(figure) and is_hour(page, end, int(figure.partition(".")[0])))
@@ -63,6 +77,12 @@ def reference_end(page: Page, text: str, start: int, end: int) -> int:
         code = _CODE.match(text, start)
         return code.end() if code else end
     return 0
+
+
+def _is_day_and_month(page: Page, found: re.Match[str]) -> bool:
+    """As in "le 15/10" and "bis 15.07."; with no such word, "15.07." is a price and a full stop."""
+    key = "dates.cues_without_year" if "." in found[0] else "dates.cues"
+    return found[0].startswith("0") or page.word_before(found.start()) in vocabulary(key)
 
 
 def is_hour(page: Page, end: int, hour: int) -> bool:

@@ -2,25 +2,29 @@
 
 import re
 
-from .currencies import currency_edges
+from .currency_edges import currency_edges
 from .page import Page
 
+_CENTS = re.compile(r"[.,][0-9]{2}\Z")
 _NO_CENTS = re.compile(r"[.,] ?[-—]{1,2}(?![0-9a-z-])")
 _TRAILING_MINUS = re.compile(r"-(?![0-9a-z$€£-])")
 _OPENS = ("", " ", "\t", "\n", "(", "[", ":", "=", ";", "|", '"')
 
 
-def signed(page: Page, start: int, end: int, *, decimals: int) -> tuple[int, int, tuple[int, ...]]:
+def signed(page: Page, start: int, end: int) -> tuple[int, int, tuple[int, ...]]:
     """The span of a figure with its sign, and the signs that it may have."""
     text, edges = page.folded, currency_edges(page)
     outer = edges.before.get(start, start)
+    if text[outer - 1 : outer] not in ("-", "(") and "-" not in text[max(0, start - 1) : end + 1]:
+        return start, end, (1,)
+    cents = _CENTS.search(text, start, end)
     if text[start - 1 : start] == "-" and _is_minus(page, start - 1):
         return start - 1, end, (-1,)
     if outer < start and text[outer - 1 : outer] == "-" and _is_minus(page, outer - 1):
         return outer - 1, end, (-1,)
-    if decimals and _TRAILING_MINUS.match(text, end):
+    if cents and _TRAILING_MINUS.match(text, end):
         return start, end + 1, (-1,)
-    if text[outer - 1 : outer] + text[end : end + 1] != "()" or not (decimals > 1 or outer < start):
+    if text[outer - 1 : outer] + text[end : end + 1] != "()" or not (cents or outer < start):
         return start, end, (1,)
     if page.ends_line(end + 1) or page.before(outer - 1).rstrip().endswith(":"):
         return outer - 1, end + 1, (-1,)

@@ -20,15 +20,20 @@ class Spelling:
     hundreds_up_to: int  # 19 allows "nineteen hundred"
     joined_units: tuple[int, ...]  # if any, the only units that may follow a joiner
     openers: frozenset[str]  # the words that a number can start with
+    links: frozenset[str]  # the words that it can go on with
     parts: re.Pattern[str] | None  # splits a number that is written as one word
 
     def listed(self, key: str) -> frozenset[str]:
         return vocabulary(f"numbers.{key}", self.language)
 
+    def continues(self, word: str) -> bool:
+        """Whether a number might go on with `word`."""
+        return self.split(word)[0] in self.openers or word in self.links
+
     def split(self, word: str) -> list[str]:
         """`word` as the number words that it is made of, or as itself."""
         parts = self.parts.findall(word) if self.parts and len(word) <= _LONGEST_WORD else []
-        return parts if "".join(parts) == word else [word]
+        return parts if parts and "".join(parts) == word else [word]
 
 
 @cache
@@ -52,7 +57,10 @@ def _spelling(language: str, table: dict[str, Any]) -> Spelling:
         parts = re.compile("|".join(sorted(pieces, key=len, reverse=True)))
     openers = frozenset(phrase.split()[0] for phrase in [*small, *large, *entries(table["half"])])
     joined_units = tuple(table.get("joined_units", ()))
-    return Spelling(language, small, large, table["hundreds_up_to"], joined_units, openers, parts)
+    linking = [each for key in ("joiners", "point", "and_a_half") for each in entries(table[key])]
+    links = frozenset(" ".join([*small, *linking]).split())
+    most = table["hundreds_up_to"]
+    return Spelling(language, small, large, most, joined_units, openers, links, parts)
 
 
 def _compounds(words: dict[str, int], table: dict[str, Any]) -> dict[str, int]:

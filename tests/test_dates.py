@@ -1,0 +1,86 @@
+import random
+import unittest
+from datetime import date
+
+from src.evidence.dates import find_dates
+
+MONTHS = {
+    "en": "January February March April May June July August September October November December",
+    "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+    "pl": """stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października
+        listopada grudnia""",
+}
+
+
+def read(text, locale=None):
+    return " ".join("|".join(map(str, each.readings)) for each in find_dates(text, locale))
+
+
+class Dates(unittest.TestCase):
+    def check(self, cases, locale=None):
+        for text, expected in cases.items():
+            with self.subTest(text):
+                self.assertEqual(read(text, locale), expected)
+
+    def test_a_formatted_date_is_read_back_whole(self):
+        rng = random.Random(3)
+        forms = [
+            ("{0:%Y-%m-%d}", None),
+            ("{0:%Y/%m/%d}", None),
+            ("{0:%Y%m%d}", None),
+            ("{0:%d.%m.%Y}", None),
+            ("{0.day}. {0.month}. {0.year}", None),
+            ("{0:%d/%m/%y}", "en-GB"),
+            ("{0.month}/{0.day}/{0.year}", "en-US"),
+            ("{0:%y-%m-%d}", "sv-SE"),
+            ("{en} {0.day}, {0.year}", None),
+            ("{0:%d}-{en:.3}-{0:%y}", None),
+            ("{0:%d} {en:.3} {0.year}", "en-US"),
+            ("{0.day} {fr} {0.year}", None),
+            ("{0.day}. {de} {0.year}", None),
+            ("{0.day} {pl} {0.year}", None),
+        ]
+        for _ in range(700):
+            day = date.fromordinal(rng.randint(719163, 755000))  # 1970 to 2068
+            names = {tag: months.split()[day.month - 1] for tag, months in MONTHS.items()}
+            form, locale = rng.choice(forms)
+            printed = rng.choice([str, str.upper])(form.format(day, **names))
+            text = f"Invoice 4521, due {printed}{rng.choice(['.', ' 10:30', ', 45.00 EUR', ''])}"
+            found = [(each.text, each.readings) for each in find_dates(text, locale)]
+            self.assertEqual(found, [(printed, (day,))], text)
+
+    def test_ordinals_and_other_forms(self):
+        forms = """the 1st of March 2021; 1er mars 2021; premier mars 2021; am ersten März 2021;
+            pierwszego marca 2021; March the first, 2021; 1 III 2021; 01MAR2021; 1 Mar '21;
+            2021-Mar-01; 2021-03-01T08:00:00Z; 1 March\n2021; 1 marca 2021r.; 1 Ma\u0308rz 2021"""
+        self.check(dict.fromkeys(forms.split(";"), "2021-03-01"))
+
+    def test_periods(self):
+        periods = ["2021-03-01-2021-03-31", "01/03/2021-31/03/2021", "1.3.2021 – 31.3.2021"]
+        self.check(dict.fromkeys(periods, "2021-03-01 2021-03-31"))
+
+    def test_what_is_no_whole_date(self):
+        texts = """30 February 2024; 2023-02-29; 13/13/2024; April 2024; 14 April; FV/12/03/2022;
+            INV-2022-03-04; faktura nr 12/03/2022; version 1.10.23; 06.11.12.13.14; order 20240419;
+            le 3 mars, 45 articles; le 3 mars 2000 euros; 1.234.567"""
+        self.check(dict.fromkeys(texts.split(";"), ""))
+
+    def test_the_order_is_never_guessed(self):
+        both = "2024-04-03|2024-03-04"
+        self.check(
+            {
+                "03/04/2024": both,
+                "03/04/2024 25/04/2024": "2024-04-03 2024-04-25",
+                "03/04/2024 04/25/2024": "2024-03-04 2024-04-25",
+                "03/04/2024 25/04/2024 04/26/2024": f"{both} 2024-04-25 2024-04-26",
+                "03/04/2024 25.04.2024 2024-04-26": f"{both} 2024-04-25 2024-04-26",
+                "25/04/18": "2018-04-25|2025-04-18",
+                "03.04.2024": "2024-04-03",
+            }
+        )
+        self.check({"03/04/2024": both}, "en")
+        self.check(
+            {"03/04/2024": "2024-04-03", "03/04/2024 04/25/2024": f"{both} 2024-04-25"}, "fr"
+        )
+        self.check({"03/04/2024": "2024-03-04", "03.04.2024": both}, "en-US")
