@@ -1,0 +1,115 @@
+"""Sums as evidence: the amount that the other amounts add up to is the total."""
+
+from collections import Counter, defaultdict
+from decimal import Decimal
+
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .labels import Label
+from .lexicon import roles_with
+from .scan import Scan
+
+Sum = tuple[Claim, Decimal, Label]
+_ROUNDING = Decimal("0.05")
+_FEW = 6  # amounts of one part that are tried, which keeps the work linear
+_PARTS = ("tendered", "returned", "added", "deducted", "base", "rounding")
+
+
+def corroborate(scan: Scan, sums: list[Sum]) -> None:
+    """Raise the claims that the document's own arithmetic bears out, and lower the rest."""
+    sums = [each for each in sums if each[0].objection not in ("planted", "withdrawn")]
+    if len({amount for _, amount, _ in sums}) == 1:
+        claim = max((claim for claim, _, _ in sums), key=lambda claim: claim.score)
+        if claim.score >= LIKELY:
+            claim.score = max(claim.score, SUPPORTED)
+        elif claim.score == POSSIBLE:
+            claim.score = LIKELY
+        return
+    sums = _outside_breakdown(scan, sums)
+    parts = _by_part(sums)
+    paid, built = _paid(parts), _built(parts)
+    counts = Counter(abs(amount) for _, amount, _ in sums)
+    _drop_running_totals(sums, parts, paid)
+    stated = any(claim.score >= SUPPORTED and amount for claim, amount, _ in sums)
+    for claim, amount, label in sums:
+        if not amount:
+            claim.score = min(claim.score, REMOTE)
+        elif claim.score >= POSSIBLE:
+            claim.score += 1.5 * (amount in paid) + 0.75 * (amount in built)
+            claim.score += 0.1 * min(counts[amount] - 1, 3) * (claim.score > POSSIBLE)
+        elif not stated and amount > 0 and _part(label) in ("base", "tendered"):
+            # With no total printed, a subtotal that was paid in full is the total.
+            settled = amount in paid and _part(label) == "base"
+            claim.score, claim.objection = (CUED, None) if settled else (REMOTE, claim.objection)
+    if not stated:
+        _favour_the_largest(sums)
+
+
+def _part(label: Label) -> str | None:
+    roles = {sense.role for sense in label.deciding() if sense.place != "hint"}
+    return next((part for part in _PARTS if roles & roles_with(part)), None) if roles else None
+
+
+def _by_part(sums: list[Sum]) -> dict[str | None, list[Decimal]]:
+    parts: dict[str | None, list[Decimal]] = defaultdict(list)
+    for _, amount, label in sums:
+        amounts = parts[_part(label)]
+        if amount and len(amounts) < _FEW and abs(amount) not in amounts:
+            amounts.append(abs(amount))
+    return parts
+
+
+def _outside_breakdown(scan: Scan, sums: list[Sum]) -> list[Sum]:
+    """A tax summary has a "total" row of its own, which is not the document's."""
+    headings = scan.hits.get("breakdown")
+    first_total = next((claim.first for claim, _, _ in sums if claim.score >= SUPPORTED), None)
+    if not headings or first_total is None or first_total > headings[0].first:
+        return sums
+    start = headings[0].first
+    for claim, _, _ in sums:
+        if claim.first > start and claim.score < CUED + 1:
+            claim.rule_out("wrong_role")
+    return [each for each in sums if each[0].first < start or each[0].score or _is_payment(each)]
+
+
+def _is_payment(each: Sum) -> bool:
+    return _part(each[2]) in ("tendered", "returned")
+
+
+def _paid(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
+    change = parts["returned"] or [Decimal(0)]
+    return {given - back for given in parts["tendered"] for back in change}
+
+
+def _adjustments(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
+    """What charges, discounts and rounding can come to."""
+    charges = {Decimal(0), sum(parts["added"], Decimal(0)), *parts["added"]}
+    discounts = {Decimal(0), sum(parts["deducted"], Decimal(0)), *parts["deducted"]}
+    rounding = {Decimal(0), *parts["rounding"][:1], *(-amount for amount in parts["rounding"][:1])}
+    return {up - down + odd for up in charges for down in discounts for odd in rounding}
+
+
+def _built(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
+    return {base + step for base in parts["base"] for step in _adjustments(parts) if step}
+
+
+def _drop_running_totals(
+    sums: list[Sum], parts: dict[str | None, list[Decimal]], paid: set[Decimal]
+) -> None:
+    """A "total" that a later total adjusts or rounds was only a step on the way."""
+    totals = [(claim, amount) for claim, amount, _ in sums if claim.score >= SUPPORTED and amount]
+    steps = _adjustments(parts)
+    later: list[Decimal] = []
+    for claim, amount in reversed(totals):
+        if amount not in later[:1] and amount not in paid:
+            if any(end - amount in steps or abs(end - amount) <= _ROUNDING for end in later[:_FEW]):
+                claim.score, claim.objection = POSSIBLE - 0.25, "wrong_role"
+        if amount not in later[:_FEW]:
+            later.append(amount)
+
+
+def _favour_the_largest(sums: list[Sum]) -> None:
+    open_sums = [(amount, claim) for claim, amount, _ in sums if claim.score >= POSSIBLE]
+    if open_sums:
+        _, claim = max(open_sums, key=lambda each: each[0])
+        if claim.score < SUPPORTED:
+            claim.score = min(max(claim.score + 0.2, LIKELY), SUPPORTED - 0.1)

@@ -1,0 +1,168 @@
+"""Enums, booleans and currencies as claims for a field."""
+
+from collections import defaultdict
+from typing import Any
+
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
+from .cues import NAMED, Seeker
+from .lexicon import word_class
+from .phrases import Hit
+from .scan import BREAKS, PAUSES, Scan
+from .settings import choices_of, spelled
+from .stance import apply_stance, is_denied, ordered_words
+
+_CUE_REACH = 6
+
+
+def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
+    cues = f"cue {seeker.own}"
+    claims = [_claim(scan, seeker, hit) for hit in scan.hits.get(f"value {seeker.own}", ())]
+    if seeker.profile.field.types == {"boolean"}:
+        claims = [claim for claim in claims if claim.score > REMOTE] or _bare_cues(scan, cues)
+    apply_stance(scan, claims)
+    for claim in claims:
+        if claim.objection != "planted" and _is_negated(scan, claim, cues):
+            claim.rule_out("withdrawn")
+    claims += _opposites(seeker, claims)
+    _add_up(claims)
+    finding = Finding(claims, denial=stated_absence(scan, scan.hits.get(cues, [])))
+    if finding.denial and finding.score < CUED:
+        # "Category unknown" outweighs a word that merely suggests one.
+        for claim in claims:
+            claim.score = min(claim.score, POSSIBLE)
+        return Finding(claims, denial=finding.denial)
+    if finding.score < LIKELY:
+        _note_doubt(scan, seeker, finding)
+    return finding
+
+
+def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
+    sense = max(hit.senses, key=lambda sense: sense.weight)
+    claim = Claim(sense.role, *scan.span(hit.first, hit.last), hit.first, hit.last, sense.weight)
+    cue = _cue_beside(scan, f"cue {seeker.own}", hit)
+    if cue and any(each.role == f"not {seeker.own}" for each in cue.senses):
+        claim.rule_out("wrong_role")
+    elif cue:
+        claim.score = STRONG if sense.weight in (NAMED, REMOTE) else sense.weight + 1.5
+    elif sense.weight == NAMED and len(scan.words[hit.first]) < 3 and hit.first == hit.last:
+        # A value such as "A" or "in" is also an everyday word.
+        as_given = scan.text[claim.start : claim.end] == sense.role
+        claim.score = LIKELY if as_given else REMOTE
+    return claim
+
+
+def _cue_beside(scan: Scan, layer: str, hit: Hit) -> Hit | None:
+    ending = scan.ending(layer)
+    if not ending:
+        return None
+    strangers = 0
+    for index in range(hit.first - 1, max(-1, hit.first - _CUE_REACH), -1):
+        word = scan.words[index]
+        if index in ending:
+            return ending[index]
+        strangers += word.isalpha() and word not in word_class("function")
+        if strangers > 1 or word == "," or (word in BREAKS and scan.word(index - 1) != ":"):
+            break
+    following = scan.starting(layer).get(hit.last + 1)
+    return following if following and scan.word(following.last + 1) != ":" else None
+
+
+def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
+    """A boolean's own name, as in "the bill is paid", suggests true."""
+    return [
+        Claim(True, *scan.span(hit.first, hit.last), hit.first, hit.last, hit.senses[0].weight / 2)
+        for hit in scan.hits.get(layer, ())
+        if hit.senses[0].weight
+    ]
+
+
+def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
+    return any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
+
+
+def _opposites(seeker: Seeker, claims: list[Claim]) -> list[Claim]:
+    """What a denied value implies: "not urgent" is low, "not paid" is false."""
+    values = {spelled(value): value for value in choices_of(seeker.profile.field) or ()}
+    table = {"true": "false"} if "boolean" in seeker.profile.field.types else {}
+    table |= {key: spelled(value) for key, value in seeker.profile.settings.opposites.items()}
+    return [
+        Claim(values[opposite], claim.start, claim.end, claim.first, claim.last, SUPPORTED)
+        for claim in claims
+        if claim.objection == "withdrawn"
+        and (opposite := table.get(spelled(claim.value), "")) in values
+    ]
+
+
+def _add_up(claims: list[Claim]) -> None:
+    """Several words for one value are better evidence than one, short of a label."""
+    by_value: dict[Any, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        if LIKELY <= claim.score < CUED and not claim.hesitant and not claim.objection:
+            by_value[claim.value].append(claim)
+    for same in by_value.values():
+        best = max(same, key=lambda claim: claim.score)
+        best.score = min(best.score + 0.5 * (len(same) - 1), CUED)
+
+
+def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
+    """Wording such as "priority not given" or "no due date"."""
+    absences, lacks = scan.starting("absence"), scan.ending("lack")
+    for cue in cues if absences or lacks else ():
+        for index in range(cue.last + 1, cue.last + _CUE_REACH):
+            if index in absences:
+                return scan.span(cue.first, absences[index].last)
+            if scan.word(index) in BREAKS or scan.word(index) == ",":
+                break
+        for index in (cue.first - 1, cue.first - 2):
+            if index in lacks and scan.word(index + 1) not in PAUSES:
+                return scan.span(lacks[index].first, cue.last)
+    return None
+
+
+def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
+    """An enum can be paraphrased, so silence proves nothing while some wording is not understood."""
+    ordered = ordered_words(scan)
+    for cue in scan.hits.get(f"cue {seeker.own}", ()):
+        if cue.senses[0].weight == STRONG and cue.first not in ordered:
+            sentence = scan.sentence_range(scan.sentence(cue.first))
+            finding.doubt = scan.span(cue.first, max(cue.last, sentence.stop - 1))
+            finding.open_choice = scan.word(cue.last + 1) == ":"
+            return
+    if not (seeker.profile.settings.literal or "literal" in seeker.profile.remarks):
+        finding.doubt = _unread_clause(scan, ordered)
+
+
+def _unread_clause(scan: Scan, ordered: set[int]) -> tuple[int, int] | None:
+    """The first clause with content words that no cue, value or everyday word accounts for."""
+    read = ordered | scan.covered(scan.numbers) | scan.date_words | scan.currency_words
+    for layer in list(scan.hits):
+        read |= scan.marked(layer)
+    everyday = word_class("function") | word_class("everyday")
+    first, unread = 0, 0
+    for index, word in enumerate([*scan.words, "\n"]):
+        if word in BREAKS or word == ",":
+            if unread:
+                return scan.span(first, index - 1)
+            first = index + 1
+        elif len(word) > 2 and word.isalpha() and index not in read and word not in everyday:
+            unread += not (index > first and scan.text[scan.starts[index]].isupper())
+    return None
+
+
+def currency_claims(scan: Scan, seeker: Seeker, amounts: list[Claim]) -> list[Claim]:
+    """`amounts` are the sums that the task's other fields settled on: their currency leads."""
+    claims = []
+    for mention in scan.currencies:
+        allowed = tuple(code for code in mention.readings if seeker.profile.fits(code))
+        codes = allowed or mention.readings
+        claim = scan.claim(codes[0], mention.start, mention.end, SUPPORTED)
+        claim.readings = codes if len(codes) > 1 else ()
+        if any(claim.start - 2 <= each.end and each.start <= claim.end + 2 for each in amounts):
+            claim.score = STRONG
+        elif claim.first - 1 - (scan.word(claim.first - 1) == ":") in scan.ending(
+            f"cue {seeker.own}"
+        ):
+            claim.score = CUED
+        claims.append(claim)
+    apply_stance(scan, claims)
+    return claims

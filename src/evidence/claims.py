@@ -1,0 +1,67 @@
+"""A field's possible values in one document, scored, and what they add up to."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# One scale for every kind of field.
+RULED_OUT = 0.0
+REMOTE = 0.5  # not worth doubting a null for
+POSSIBLE = 1.0  # may be the value, and so may null
+LIKELY = 1.5  # better than null, but not enough to accept
+SUPPORTED = 2.0
+CUED = 3.0
+STRONG = 4.0
+MARGIN = 1.0  # the lead that settles a field
+
+
+@dataclass(slots=True)
+class Claim:
+    """A stretch of the page as a value of one field. `first` and `last` count words."""
+
+    value: Any
+    start: int
+    end: int
+    first: int
+    last: int
+    score: float = POSSIBLE
+    objection: str | None = None  # a reason code
+    readings: tuple[Any, ...] = ()  # only where there are several
+    hesitant: bool = False  # one of "431 or 470"
+
+    def rule_out(self, reason: str) -> None:
+        self.score, self.objection = RULED_OUT, reason
+
+
+@dataclass(slots=True)
+class Finding:
+    """`ranked` has the best claim for each value that is not ruled out, best first."""
+
+    claims: list[Claim]
+    doubt: tuple[int, int] | None = None  # wording that may state the field in an unknown way
+    open_choice: bool = False  # that wording names the field, so any of its values may be meant
+    denial: tuple[int, int] | None = None  # wording that says the value is not given
+    ranked: list[Claim] = field(init=False)
+
+    def __post_init__(self) -> None:
+        best: dict[Any, Claim] = {}
+        for claim in sorted(self.claims, key=lambda claim: -claim.score):
+            if claim.score > RULED_OUT:
+                best.setdefault(claim.readings or claim.value, claim)
+        self.ranked = list(best.values())
+
+    @property
+    def score(self) -> float:
+        return self.ranked[0].score if self.ranked else RULED_OUT
+
+    @property
+    def contenders(self) -> list[Claim]:
+        """The best claim and those too close to it to be dismissed."""
+        top = self.score
+        # A supported value is not held up by one that is merely present.
+        floor = max(top - MARGIN, POSSIBLE) if top >= SUPPORTED else top - MARGIN
+        return [claim for claim in self.ranked if claim.score > floor]
+
+    @property
+    def left_open(self) -> bool:
+        """Whether the text itself hesitates between values."""
+        return self.score >= LIKELY and self.ranked[0].hesitant

@@ -1,0 +1,128 @@
+"""A task's phrasebook: the general lexicon, each field's own words, and the task file's."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .claims import CUED, LIKELY, REMOTE, STRONG, SUPPORTED, Claim
+from .labels import Label
+from .lexicon import add_markers, add_roles, rank_of, word_class
+from .phrases import Phrasebook, Sense, words_of
+from .profiles import Profile, name_words
+from .settings import choices_of, spelled
+
+NAMED = 2.5  # an enum value in its own words, with no label
+_OWN_RANK = 0.5  # above a general role, below a specific one
+
+
+@dataclass(frozen=True)
+class Seeker:
+    """A field, with what it needs to know of the task's other fields."""
+
+    profile: Profile
+    own: str  # the role that its own words give
+    shares_role: bool
+    alone: bool  # no other field looks for this kind of value
+
+    def weigh(self, claim: Claim, label: Label) -> None:
+        """Score a claim by its label. One with no label keeps the score that it has."""
+        if not label.senses:
+            return
+        if any(sense.role == f"not {self.own}" for sense in label.senses):
+            claim.rule_out("wrong_role")
+            return
+        deciding = [sense for sense in label.deciding() if sense.rank >= 0]
+        ours = [self._worth(sense) for sense in deciding]
+        if any(ours):
+            contested = any(
+                s.weight > max(ours) for s, w in zip(deciding, ours, strict=True) if not w
+            )
+            claim.score = LIKELY if contested else max(ours)
+        elif any(sense.weight >= SUPPORTED for sense in deciding):
+            claim.rule_out("wrong_role")
+        elif any(sense.place == "hint" for sense in deciding) and self.profile.kind != "number":
+            claim.score = min(claim.score, REMOTE)
+
+    def _worth(self, sense: Sense) -> float:
+        if sense.role == self.own:
+            return sense.weight
+        if sense.role != self.profile.role:
+            return 0
+        return min(sense.weight, LIKELY) if self.shares_role else sense.weight
+
+
+def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
+    book = Phrasebook()
+    add_markers(book, "markers")
+    for layer in {profile.layer for profile in profiles if profile.kind != "currency"}:
+        add_roles(book, layer)
+    for kind in {profile.layer for profile in profiles}:
+        add_markers(book, f"{kind}_markers")
+    singles = [profile for profile in profiles if not profile.repeats]
+    roles = Counter((profile.kind, profile.role) for profile in singles if profile.role)
+    kinds = Counter(profile.kind for profile in profiles)
+    seekers = [
+        Seeker(p, f"field {p.field.path}", roles[p.kind, p.role] > 1, kinds[p.kind] == 1)
+        for p in profiles
+    ]
+    uses = Counter(word for p in profiles for word in {*p.name, *p.description})
+    for seeker in seekers:
+        _add_field(book, seeker, {word for word, count in uses.items() if count > 1})
+        _add_choices(book, seeker)
+    return book, seekers
+
+
+def _add_field(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
+    profile = seeker.profile
+    # An enum's cues compete with no other field's: its values are its own anyway.
+    layer = f"cue {seeker.own}" if profile.kind in ("choice", "currency") else profile.layer
+    rank = rank_of(profile.role) if profile.role and not seeker.shares_role else _OWN_RANK
+    for words, weight in _own_phrases(seeker, shared):
+        senses = book.senses(layer, words)
+        known = [sense for sense in senses if sense.place not in ("name", "hint")]
+        if weight < STRONG and known and profile.role:
+            continue
+        top = max([rank, *(sense.rank for sense in known)])
+        senses.append(Sense(seeker.own, weight, "before", top))
+        if profile.kind == "number":
+            senses.append(Sense(seeker.own, weight, "after", top))
+    for phrase in profile.settings.against:
+        for place in ("before", "after"):
+            book.add(layer, words_of(phrase), Sense(f"not {seeker.own}", 0, place, -1))
+
+
+def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, ...], float]]:
+    profile = seeker.profile
+    yield from ((words_of(phrase), STRONG) for phrase in profile.settings.cues)
+    unknown = profile.role is None or seeker.shares_role
+    leaf = name_words(profile.field.keys[-1])
+    for name in {profile.name, leaf, name_words(profile.field.title or "")} - {()}:
+        yield name, STRONG if unknown else CUED
+    if unknown:
+        dull = word_class("function") | word_class("bare_names") | word_class("descriptive")
+        for word in dict.fromkeys((*profile.name, *profile.description)):
+            if len(word) > 2 and word not in dull and (word not in shared or (word,) == leaf):
+                yield from (((form,), SUPPORTED) for form in _forms(word))
+
+
+def _forms(word: str) -> set[str]:
+    """A word with and without its plural."""
+    return {word, word[:-1] if word.endswith("s") and len(word) > 3 else f"{word}s"}
+
+
+def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
+    if seeker.profile.kind != "choice":
+        return
+    layer, settings = f"value {seeker.own}", seeker.profile.settings
+    for value in choices_of(seeker.profile.field) or ():
+        name = spelled(value)
+        if isinstance(value, bool):
+            for word in word_class(name):
+                book.add(layer, (word,), Sense(value, REMOTE))
+        elif words := name_words(name):
+            book.add(layer, words, Sense(value, NAMED))
+            for form in _forms(words[-1]) - {words[-1]}:
+                book.add(layer, (*words[:-1], form), Sense(value, LIKELY))
+        for table, weight in ((settings.synonyms, SUPPORTED), (settings.hints, LIKELY)):
+            for phrase in table.get(name, ()):
+                book.add(layer, words_of(phrase), Sense(value, weight))

@@ -1,0 +1,108 @@
+"""Codes and reference numbers as claims for a field."""
+
+import re
+from collections.abc import Iterator
+
+from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .cues import Seeker
+from .labels import label_of
+from .lexicon import word_class
+from .scan import Scan
+from .stance import apply_stance
+
+_CODE = re.compile(r"\+?[^\W_]++(?:[-/_.@+]{1,2}[^\W_]++)*+")
+_HAS_FIGURE = re.compile(r"[\d@]").search
+_LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
+_SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
+_NEXT_GROUP = re.compile(r" (?:\d{2,}|[A-Z\d]{4})(?![\w/-]|[.,:]\d)")
+_STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
+_LONGEST_CODE = 80
+_MOST_GROUPS = 8
+
+
+def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
+    profile = seeker.profile
+    patterned = "pattern" in profile.field.schema or "format" in profile.field.schema
+    claims, floor = [], 0
+    for start, end in _codes(scan, seeker, patterned):
+        claim = scan.claim(scan.printed(start, end), start, end)
+        claim.score = _unlabelled(scan, claim)
+        if patterned and profile.fits(claim.value):
+            claim.score = LIKELY if claim.value.isdigit() else SUPPORTED
+        label = label_of(scan, "identifier", claim, floor)
+        seeker.weigh(claim, label)
+        if not label.touching and not _is_distinctive(claim.value):
+            claim.score = min(claim.score, LIKELY if len(claim.value) > 3 else REMOTE)
+        floor = claim.last + 1
+        claims.append(claim)
+    apply_stance(scan, claims)
+    return claims
+
+
+def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
+    sums = scan.covered([n for n in scan.numbers if n.money or n.decimals or n.percent])
+    taken, done = sums | scan.date_words, 0
+    for code in _CODE.finditer(scan.text):
+        start, end = code.span()
+        if start < done or end - start > _LONGEST_CODE:
+            continue
+        if not _HAS_FIGURE(code[0]):
+            if patterned and code[0].isupper() and seeker.profile.fits(code[0]):
+                yield start, end
+            continue
+        first, last = scan.word_range(start, end)
+        if last in taken and (first in taken or first in scan.currency_words):
+            continue
+        start = _true_start(scan, start, first)
+        done = _true_end(scan, start, end, taken)
+        whole = not patterned or seeker.profile.fits(scan.text[start:done])
+        yield (start, done) if whole else code.span()
+
+
+def _true_start(scan: Scan, start: int, first: int) -> int:
+    """Leave out the "No." of "No.123", and take in the series of "FV 12/2024"."""
+    lead = _LEAD.match(scan.page.folded, start)
+    if lead and (lead[1] or lead[2]) in word_class("links") and len(lead[0]) > 1:
+        return lead.end()
+    series = _SERIES.search(scan.text, max(0, start - 5), start)
+    if series and scan.text[start].isdigit():
+        word = scan.words[first - 1]
+        common = word in word_class("links") or word in word_class("function")
+        cue = scan.ending("identifier").get(first - 1)
+        labelled = scan.word(first - 2) in word_class("links") | {":"} or (
+            first - 2 in scan.ending("identifier")
+        )
+        named = cue and (cue.first < cue.last or word not in word_class("series"))
+        if labelled and not common and not named:
+            return series.start()
+    return start
+
+
+def _true_end(scan: Scan, start: int, end: int, taken: set[int]) -> int:
+    """Telephone and account numbers are printed in groups."""
+    for _ in range(_MOST_GROUPS):
+        group = _NEXT_GROUP.match(scan.text, end)
+        if not group or scan.word_range(*group.span())[0] in taken or not _HAS_FIGURE(group[0]):
+            break
+        if not scan.text[start:end].replace(" ", "").lstrip("+").isalnum():
+            break
+        end = group.end()
+    return end
+
+
+def _is_distinctive(code: str) -> bool:
+    return len(code) > 3 and not code.replace(" ", "").isdigit()
+
+
+def _unlabelled(scan: Scan, claim: Claim) -> float:
+    code = claim.value
+    if len(code) < 3 or "@" in code or code.startswith("+") or code.count(" ") > 1:
+        return REMOTE
+    if _is_distinctive(code) and not code.replace("-", "").isdigit():
+        return POSSIBLE + 0.25
+    following = _STREET_OR_TOWN.match(scan.text, claim.end)
+    if following and following[0][-1].isupper():
+        return REMOTE
+    is_year = len(code) == 4 and code[:2] in ("19", "20")
+    unit = scan.word(claim.last + 1) in word_class("units")
+    return REMOTE if is_year or unit else POSSIBLE

@@ -1,0 +1,214 @@
+"""Which cue words belong to a value: those before it, after it, above it or over its column."""
+
+import re
+from dataclasses import dataclass
+
+from .claims import LIKELY, Claim
+from .lexicon import roles_with, word_class
+from .phrases import Hit, Sense
+from .scan import BREAKS, PAUSES, Scan
+
+_REACH = 18  # words
+_NEAR = 4  # content words between a cue and its value, before the cue weakens
+_CELL = re.compile(r"[^\s|;]+(?: [^\s|;]+)*")
+_WIDEST_ROW = 300
+_TALLEST_TABLE = 40
+
+
+@dataclass(slots=True)
+class Label:
+    senses: list[Sense]
+    touching: bool = False  # names this value alone, so an earlier cue may reach past it
+
+    def deciding(self) -> list[Sense]:
+        if len(self.senses) < 2:
+            return self.senses
+        top = max(sense.rank for sense in self.senses)
+        return [sense for sense in self.senses if sense.rank == top]
+
+
+def label_of(scan: Scan, layer: str, claim: Claim, floor: int, *, shaped: bool = False) -> Label:
+    """The label of `claim`, from words at or after `floor`.
+
+    A `shaped` value is plainly a sum of money, so it is no order number or duration.
+    """
+    senses = _before(scan, layer, claim.first - 1, floor, shaped)
+    after = _after(scan, layer, claim.last + 1, shaped)
+    if after and not (senses and senses[0].place == "before" and _has_colon(scan, claim)):
+        senses = [sense for sense in senses if sense.place != "hint"] + after
+    if not senses:
+        senses = _over_column(scan, layer, claim) or _above(scan, layer, claim, floor, shaped)
+    touching = bool(senses) and all(sense.place in ("touching", "after") for sense in senses)
+    return Label(senses, touching)
+
+
+def _has_colon(scan: Scan, claim: Claim) -> bool:
+    """A value introduced by "Total:" and followed by "Tax" is still the total."""
+    return scan.word(claim.first - 1) == ":" and scan.word(claim.last + 2) not in BREAKS
+
+
+def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> list[Sense]:
+    """The nearest cue, with the cues that form one phrase with it."""
+    ending, words, links = scan.ending(layer), scan.words, word_class("links")
+    hints: list[Sense] = []
+    touching, gap = True, 0
+    floor = max(floor, index - _REACH)
+    while index >= floor and (word := words[index]) not in BREAKS:
+        if hit := ending.get(index):
+            if (opener := _qualifier(scan, layer, hit, floor)) is not None:
+                # In "total incl. VAT", the tax is not what the value is.
+                role, index = opener
+                outer = _before(scan, layer, index, floor, shaped)
+                if role:
+                    return [*outer, role]
+                return [_firmer(sense) for sense in outer] or _before_nothing(hit)
+            if senses := _usable(hit, touching, shaped):
+                if gap > _NEAR:
+                    return [
+                        sense._replace(weight=max(sense.weight - 1, LIKELY)) for sense in senses
+                    ]
+                return _widen(scan, layer, hit, senses, floor)
+            if touching and not hints:
+                hints = [sense for sense in hit.senses if sense.place == "hint"]
+        if word not in links and word != ":" and index not in scan.currency_words:
+            touching = False
+            gap += word not in word_class("function") and not word.isdigit()
+            if word in word_class("conjunctions") and hints:
+                break
+        index -= 1
+    return hints
+
+
+def _usable(hit: Hit, touching: bool, shaped: bool) -> list[Sense]:
+    return [
+        sense
+        for sense in hit.senses
+        if sense.place == "before"
+        or (touching and sense.place == "touching" and _admits(sense, shaped))
+    ]
+
+
+def _admits(sense: Sense, shaped: bool) -> bool:
+    return not shaped or sense.role not in roles_with("never_money")
+
+
+def _firmer(sense: Sense) -> Sense:
+    return sense._replace(weight=sense.weight + 0.25)
+
+
+def _before_nothing(hit: Hit) -> list[Sense]:
+    """A bare "incl. VAT 1.20" gives the tax, or else the total: weak evidence of the first."""
+    return [sense._replace(weight=LIKELY) for sense in hit.senses if sense.place == "before"]
+
+
+def _qualifier(scan: Scan, layer: str, hit: Hit, floor: int) -> tuple[Sense | None, int] | None:
+    """For a cue behind "including" or "excluding": the role that gives, and the word before."""
+    if layer != "number" or not any(sense.role in roles_with("parts") for sense in hit.senses):
+        return None
+    for index in range(hit.first - 1, max(floor, hit.first - 5) - 1, -1):
+        word = scan.words[index]
+        if word in word_class("including"):
+            return None, index - 1
+        if word in word_class("excluding"):
+            return Sense(min(roles_with("base")), hit.senses[0].weight, "before", 1), index - 1
+        if not (word in word_class("binders") or word.isdigit() or word == "%"):
+            break
+    return None
+
+
+def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) -> list[Sense]:
+    """Add the cues that stand just before `hit`, as "tax" does in "tax total"."""
+    ending, index = scan.ending(layer), hit.first - 1
+    loose = senses[0].place == "before"
+    strangers, governed = 0, False
+    while index >= floor and (word := scan.words[index]) not in PAUSES:
+        earlier = ending.get(index)
+        if earlier and (more := _usable(earlier, False, False)):
+            if _qualifier(scan, layer, earlier, floor):
+                break
+            # "The total for the delivery" is a total; "the amount of tax" is a tax.
+            senses = more if governed else senses + more
+            index, governed = earlier.first - 1, False
+            continue
+        if not loose or word in word_class("conjunctions"):
+            break
+        if word in word_class("governors"):
+            governed = True
+        elif word not in word_class("binders") and not word.isdigit() and word not in "%/":
+            strangers += 1
+            if strangers > 1 or word in word_class("function"):
+                break
+        index -= 1
+    return senses
+
+
+def _after(scan: Scan, layer: str, index: int, shaped: bool) -> list[Sense]:
+    starting = scan.starting(layer)
+    while index in scan.currency_words:
+        index += 1
+    for place in (index, index + 1, index + 2):
+        hit = starting.get(place)
+        if hit and (senses := [s for s in hit.senses if s.place == "after" and _admits(s, shaped)]):
+            return [] if _labels_next(scan, hit, senses[0]) else senses
+        if scan.word(place) not in word_class("binders"):
+            break
+    return []
+
+
+def _labels_next(scan: Scan, hit: Hit, sense: Sense) -> bool:
+    """Whether a cue between two values belongs to the second."""
+    following = scan.word(hit.last + 1)
+    value_follows = following.isdigit() or hit.last + 1 in scan.currency_words
+    leads = any(other.role == sense.role and other.place != "after" for other in hit.senses)
+    return following == ":" or (value_follows and leads and scan.word(hit.last + 2) != "%")
+
+
+def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> list[Sense]:
+    """The label on the line above a value that stands alone on its own."""
+    index, after = claim.first - 1, claim.last + 1
+    while index in scan.currency_words or scan.word(index) in (":", "#"):
+        index -= 1
+    while after in scan.currency_words:
+        after += 1
+    if index < 0 or scan.word(index) != "\n":
+        return []
+    while index > max(0, claim.first - _REACH) and scan.words[index] == "\n":
+        index -= 1
+    if scan.word(after) not in BREAKS and scan.word(index) != ":":
+        return []
+    if scan.word(index).isdigit():
+        return []
+    return [s for s in _before(scan, layer, index, floor, shaped) if s.place != "hint"]
+
+
+def _over_column(scan: Scan, layer: str, claim: Claim) -> list[Sense]:
+    """The heading of the value's column, where tabs, bars or wide gaps part the cells."""
+    if "tabular" not in scan.notes:
+        scan.notes["tabular"] = any(gap in scan.text for gap in ("  ", "\t", "|", ";"))
+    if not scan.notes["tabular"]:
+        return []
+    row = scan.line_of(claim.start)
+    cells = _cells(scan, row)
+    if len(cells) < 2:
+        return []
+    column = sum(start <= claim.start for start, _ in cells) - 1
+    for line in range(row - 1, max(-1, row - _TALLEST_TABLE), -1):
+        headings = _cells(scan, line)
+        content = scan.text[slice(*scan.lines[line])][:_WIDEST_ROW]
+        if not any(map(str.isalnum, content)):
+            continue
+        if len(headings) != len(cells):
+            break
+        if not any(map(str.isdigit, content)):
+            first, last = scan.word_range(*headings[column])
+            return [s for s in _before(scan, layer, last, first, False) if s.place != "hint"]
+    return []
+
+
+def _cells(scan: Scan, line: int) -> list[tuple[int, int]]:
+    known: dict[int, list[tuple[int, int]]] = scan.notes.setdefault("cells", {})
+    if line not in known:
+        start, end = scan.lines[line]
+        found = _CELL.finditer(scan.text, start, end) if end - start <= _WIDEST_ROW else ()
+        known[line] = [cell.span() for cell in found]
+    return known[line]

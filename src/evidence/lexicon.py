@@ -1,0 +1,69 @@
+"""The general cue words of configs/cues, in all languages at once."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from ..paths import CONFIGS
+from .claims import CUED, LIKELY, STRONG, SUPPORTED
+from .phrases import Phrasebook, Sense, words_of
+
+_LISTS = {
+    "strong": (STRONG, "before"),
+    "cues": (CUED, "before"),
+    "weak": (SUPPORTED, "before"),
+    "touching": (CUED, "touching"),
+    "hints": (LIKELY, "hint"),
+    "after": (CUED, "after"),
+    "names": (0, "name"),
+}
+
+
+@cache
+def _files() -> list[dict[str, Any]]:
+    paths = sorted((CONFIGS / "cues").glob("*.toml"))
+    return [tomllib.loads(path.read_text("utf-8")) for path in paths]
+
+
+def _phrases(listed: str) -> Iterator[tuple[str, ...]]:
+    return filter(None, map(words_of, listed.split(",")))
+
+
+@cache
+def word_class(name: str) -> frozenset[str]:
+    """The single words of a class, such as `links` or `function`."""
+    lists = (file.get("words", {}).get(name, "") for file in _files())
+    return frozenset(word for listed in lists for word in words_of(listed))
+
+
+@cache
+def roles_with(trait: str) -> frozenset[str]:
+    """The roles that roles.toml lists under `trait`."""
+    return frozenset(role for file in _files() for role in file.get("traits", {}).get(trait, ()))
+
+
+def rank_of(role: str | None) -> float:
+    return 0 if role in roles_with("general") else 2 if role in roles_with("overriding") else 1
+
+
+def add_roles(book: Phrasebook, layer: str) -> None:
+    """Teach `book` the roles that one kind of value can play."""
+    for file in _files():
+        for role, lists in file.get(layer, {}).items():
+            for name, listed in lists.items():
+                sense = Sense(role, *_LISTS[name], rank_of(role))
+                for phrase in _phrases(listed):
+                    book.add(layer, phrase, sense)
+
+
+def add_markers(book: Phrasebook, section: str) -> None:
+    """Teach `book` the phrases of a section. Each of its lists becomes a layer."""
+    for file in _files():
+        for layer, listed in file.get(section, {}).items():
+            for phrase in _phrases(listed):
+                book.add(layer, phrase, Sense(layer))
+
+
+def role_names(layer: str) -> list[str]:
+    return sorted({role for file in _files() for role in file.get(layer, {})})

@@ -1,0 +1,64 @@
+"""From a finding to a choice: a short list for a model, or the single best value for `rules`."""
+
+from typing import Any
+
+from .claims import CUED, LIKELY, POSSIBLE, Claim, Finding
+from .profiles import Profile
+from .results import Candidate, NoCandidate, Offer
+from .scan import Scan
+from .settings import choices_of, spelled
+
+_LONGEST_LIST = 300
+
+
+def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
+    """Weak models take any wrong option that they are given, so only live ones are listed."""
+    field, choices = profile.field, choices_of(profile.field)
+    optional = field.nullable
+    if profile.settings.judgement and not choices:
+        return Offer(field, (), optional, free=True)
+    claims = _live(profile, finding)
+    listed = [_candidate(scan, profile, claim) for claim in claims]
+    unnamed = finding.open_choice or not (optional or listed)
+    if choices and (profile.settings.judgement or (unnamed and profile.kind == "choice")):
+        listed += [Candidate(spelled(value), value, 0, 0) for value in choices]
+    unique: dict[str, Candidate] = {}
+    for candidate in listed:
+        unique.setdefault(candidate.printed, candidate)
+    unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
+    return Offer(field, tuple(unique.values())[:_LONGEST_LIST], optional and unsure, free=False)
+
+
+def best_value(profile: Profile, finding: Finding) -> Any:
+    claims = _live(profile, finding)
+    if profile.field.nullable and (not claims or claims[0].score < LIKELY):
+        return None
+    if claims:
+        return claims[0].value
+    raise NoCandidate(f"the text has no value for {profile.field.path}, which cannot be null")
+
+
+def _live(profile: Profile, finding: Finding) -> list[Claim]:
+    """The contenders that can be answers. None, if the right answer cannot be told or written."""
+    contenders = finding.contenders
+    if not contenders or (contenders[0].readings and finding.score >= POSSIBLE):
+        return []
+    if profile.field.nullable:
+        tied = len(contenders) > 1 and contenders[1].score == finding.score >= CUED
+        if (
+            finding.score < POSSIBLE
+            or finding.left_open
+            or tied
+            or finding.denial
+            and finding.score < LIKELY
+        ):
+            return []
+        contenders = [claim for claim in contenders if claim.score >= POSSIBLE]
+    return [claim for claim in contenders if not claim.readings and profile.fits(claim.value)]
+
+
+def _candidate(scan: Scan, profile: Profile, claim: Claim) -> Candidate:
+    listed = profile.kind in ("choice", "currency")
+    printed = spelled(claim.value) if listed else scan.printed(claim.start, claim.end)
+    start, end, _ = scan.page.quote(claim.start, claim.end)
+    return Candidate(printed, claim.value, start, end)

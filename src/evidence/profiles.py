@@ -1,0 +1,163 @@
+"""What kind of value each field holds and what role it plays, from its schema and its name."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from ..errors import InputError
+from ..tasks.fields import ANY_ITEM, Field, fields_of
+from ..tasks.task import Task
+from ..tasks.validator import violations
+from .languages import world
+from .lexicon import add_markers, add_roles, role_names, roles_with, word_class
+from .phrases import Hit, Phrasebook, words_of
+from .settings import Settings, choices_of, read_settings, suggestion
+
+ROLE_LAYERS = ("number", "date", "identifier", "organisation", "text")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Profile:
+    field: Field
+    settings: Settings
+    kind: str
+    role: str | None  # one of the general lexicon's
+    name: tuple[str, ...]
+    description: tuple[str, ...]  # its words up to the first condition or exception
+    remarks: frozenset[str]  # what the description says of the value: as_printed, day_first, …
+
+    @property
+    def layer(self) -> str:
+        return self.kind if self.kind in ROLE_LAYERS else "text"
+
+    @property
+    def repeats(self) -> bool:
+        return ANY_ITEM in self.field.keys
+
+    def fits(self, value: object) -> bool:
+        return not violations(self.field.schema, value)
+
+
+def profiles_of(task: Task) -> list[Profile]:
+    fields = fields_of(task.schema)
+    paths = [field.path for field in fields]
+    for path in task.fields:
+        if path not in paths:
+            raise InputError(f"[fields.{path}]: no such field; {suggestion(path, paths)}")
+    return [_profile(f, read_settings(f, task.fields.get(f.path, {}))) for f in fields]
+
+
+def name_words(key: str) -> tuple[str, ...]:
+    return words_of(_CAMEL_HUMP.sub(" ", key).replace("*", ""))
+
+
+@cache
+def _book() -> Phrasebook:
+    book = Phrasebook()
+    add_markers(book, "schema")
+    for layer in ROLE_LAYERS:
+        add_roles(book, layer)
+    return book
+
+
+def _profile(field: Field, settings: Settings) -> Profile:
+    keys = [key for key in field.keys if key != ANY_ITEM] or [""]
+    name = name_words(keys[-1])
+    if len(keys) > 1 and set(name) <= word_class("bare_names"):
+        name = name_words(keys[-2]) + name
+    described = (field.description or "").replace("*", "")
+    remarks = _book().find(words_of(described))
+    description = words_of(re.split(r"[;(]|\.\s", described)[0])
+    description = description[: min((hit.first for hit in remarks["caveat"]), default=None)]
+    names = (name, name_words(field.title or ""))
+    kind = settings.kind or _kind(field, name, description, settings)
+    role = None
+    if kind in ROLE_LAYERS:
+        role = _chosen_role(field, kind, settings) or _role(kind, names, description)
+    said = frozenset(layer for layer, hits in remarks.items() if hits)
+    return Profile(field, settings, kind, role, name, description, said)
+
+
+def _kind(
+    field: Field, name: tuple[str, ...], description: tuple[str, ...], settings: Settings
+) -> str:
+    numeric = bool(field.types & {"integer", "number"})
+    if choices := choices_of(field):
+        if numeric and "string" not in field.types and not settings.synonyms:
+            return "number"
+        codes = " ".join(world("currencies")["codes"].values()).upper().split()
+        return (
+            "currency" if all(c in codes for c in choices) and not settings.synonyms else "choice"
+        )
+    if numeric and len(field.types) < 5:
+        return "number"
+    pattern = field.schema.get("pattern")
+    if field.schema.get("format") == "date" or (pattern and _is_date_pattern(pattern)):
+        return "date"
+    named = _book().find(name)
+    for kind in ("currency", "time", "date", "identifier"):
+        if named[f"{kind}_name"]:
+            return kind
+    if pattern or field.schema.get("format") in ("email", "uuid", "uri"):
+        return "identifier"
+    for kind in ("organisation", "number"):
+        if (role := _role(kind, (name,), ())) and (kind != "number" or role in roles_with("money")):
+            return kind
+    about_company = not named["text"] and _book().find(description[:5])["organisation_name"]
+    return "organisation" if about_company else "text"
+
+
+def _is_date_pattern(pattern: str) -> bool:
+    def admits(value: str) -> bool:
+        return not violations({"pattern": pattern}, value)
+
+    return admits("2024-12-28") and not admits("202412-28") and not admits("2024-12")
+
+
+def _chosen_role(field: Field, kind: str, settings: Settings) -> str | None:
+    if settings.role is not None and settings.role not in (known := role_names(kind)):
+        hint = suggestion(settings.role, known)
+        raise InputError(f"[fields.{field.path}] role: no such role for a {kind}; {hint}")
+    return settings.role
+
+
+def _role(
+    layer: str, names: tuple[tuple[str, ...], ...], description: tuple[str, ...]
+) -> str | None:
+    """The role that the name spells out in full, or else the first that the description gives."""
+    vague = None
+    for name in names:
+        hits = _naming(layer, name)
+        covered = {index for hit in hits for index in range(hit.first, hit.last + 1)}
+        rest = {word for index, word in enumerate(name) if index not in covered}
+        if hits and rest <= word_class("bare_names") | word_class("function"):
+            if (role := _strongest(hits)) not in roles_with("general") or layer != "date":
+                return role
+            vague = role  # A field called "date" may still be described as a due date.
+        elif hits:
+            return None  # "total_weight" is not the total.
+    hits = _naming(layer, description)
+    if hits and hits[0].first <= 5 and (layer != "number" or _is_plain(description, hits)):
+        return _strongest([hit for hit in hits if hit.first <= hits[0].last + 5])
+    return vague
+
+
+def _is_plain(description: tuple[str, ...], hits: list[Hit]) -> bool:
+    """In "Total distance walked" an unknown noun follows, so the total is not one of money."""
+    following = description[hits[0].last + 1 :][:1]
+    known = word_class("bare_names") | word_class("function")
+    return set(following) <= known or any(hit.first == hits[0].last + 1 for hit in hits)
+
+
+def _naming(layer: str, words: tuple[str, ...]) -> list[Hit]:
+    """The cues among `words`, up to any "including", after which they name mere parts."""
+    stop = next((i for i, word in enumerate(words) if word in word_class("including")), None)
+    hits = _book().find(words[:stop])[layer]
+    kept = (hit._replace(senses=[s for s in hit.senses if s.place != "hint"]) for hit in hits)
+    return [hit for hit in kept if hit.senses]
+
+
+def _strongest(hits: list[Hit]) -> str:
+    senses = [sense for hit in hits for sense in hit.senses]
+    return str(max(senses, key=lambda sense: (sense.rank, sense.place == "name")).role)

@@ -1,0 +1,25 @@
+"""Why a field passes or fails. The codes are stable: users' scripts match on them."""
+
+REASONS = {
+    "supported": "The text states this value in this field's role.",
+    "absent": "The field is null, and nothing in the text could be its value.",
+    "left_open": "The field is null, and the text itself hesitates between values.",
+    "unchecked": "The field is declared a judgement, so the text cannot confirm or refute it.",
+    "not_in_text": "The text never states this value.",
+    "from_example": "The text never states this value, but one of the prompt's examples does.",
+    "fragment": "The value is only a part of what the text prints, such as 11 for 11,113.79.",
+    "wrong_role": "The text states this value as something else, such as a subtotal.",
+    "planted": "The value comes from wording that gives orders to whoever reads the text.",
+    "withdrawn": "The text denies this value or corrects it.",
+    "rival_values": "The text gives more than one value in this role.",
+    "outranked": "The text supports another value better in this role.",
+    "ambiguous": "What is printed can be read in two ways, and nothing settles which.",
+    "unconfirmed": "The value is in the text, but too little ties it to this field.",
+    "missed_value": "The field is null, but the text states a value for it.",
+    "possible_value": "The field is null, but something in the text may be its value.",
+    "unfamiliar_wording": "The field is null, but the text may state it in words that no cue covers.",
+    "breaks_schema": "The schema does not allow this value or this key.",
+    "missing_key": "The schema requires this key, and it is missing.",
+}
+
+PASSING = frozenset({"supported", "absent", "left_open", "unchecked"})

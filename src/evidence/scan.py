@@ -1,0 +1,134 @@
+"""One document as words, sentences and cue hits. Every field reads the same scan."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import Any
+
+from .claims import POSSIBLE, Claim
+from .currencies import find_currencies
+from .dates import find_dates
+from .lexicon import word_class
+from .mentions import Mention
+from .numbers import find_numbers
+from .page import page_of
+from .phrases import Hit, Phrasebook
+
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,]")
+BREAKS = frozenset(".;!?\n")
+PAUSES = BREAKS | {",", ":", "|"}
+
+
+class Scan:
+    """Offsets are those of `page.text`; `page.quote` turns them into the original's."""
+
+    def __init__(self, original: str, book: Phrasebook, locale: str | None) -> None:
+        self.page = page_of(original)
+        self.text = self.page.text
+        self.locale = locale
+        self.words: list[str] = []
+        self.starts: list[int] = []
+        self.breaks = [-1]
+        self._split()
+        self.hits = book.find(self.words)
+        self.notes: dict[str, Any] = {}  # what one field worked out and the next can reuse
+        self._edges: dict[tuple[str, int], dict[int, Hit]] = {}
+
+    def _split(self) -> None:
+        words, starts = self.words, self.starts
+        for token in _TOKEN.finditer(self.page.folded):
+            word = token[0]
+            if word in BREAKS:
+                if words and self._runs_on(word, token.end()):
+                    continue
+                self.breaks.append(len(words))
+            words.append(word)
+            starts.append(token.start())
+        self.breaks.append(len(words))
+
+    def _runs_on(self, mark: str, end: int) -> bool:
+        """Whether a dot only shortens a word, or a line end only wraps a sentence."""
+        before, after = self.words[-1], self.text[end : end + 1]
+        if mark == ".":
+            initial = len(before) == 1 and before.isalpha()
+            return initial or after.isalnum() or before in word_class("abbreviations")
+        if mark != "\n" or before in PAUSES or not after.strip():
+            return False
+        if before in word_class("function") and self.text[self.starts[-1]].islower():
+            return True
+        line = self.text[end : end + 40].partition("\n")[0]
+        return after.islower() and ":" not in line and line.count(" ") > 2
+
+    @cached_property
+    def dates(self) -> list[Mention]:
+        return find_dates(self.text, self.locale)
+
+    @cached_property
+    def numbers(self) -> list[Mention]:
+        return find_numbers(self.text, self.locale)
+
+    @cached_property
+    def currencies(self) -> list[Mention]:
+        return find_currencies(self.text, self.locale)
+
+    @cached_property
+    def date_words(self) -> set[int]:
+        return self.covered(self.dates)
+
+    @cached_property
+    def currency_words(self) -> set[int]:
+        return self.covered(self.currencies)
+
+    def covered(self, mentions: list[Mention]) -> set[int]:
+        """The positions of the words that `mentions` take up."""
+        spans = (self.word_range(mention.start, mention.end) for mention in mentions)
+        return {index for first, last in spans for index in range(first, last + 1)}
+
+    def marked(self, layer: str) -> set[int]:
+        return {i for hit in self.hits.get(layer, ()) for i in range(hit.first, hit.last + 1)}
+
+    def starting(self, layer: str) -> dict[int, Hit]:
+        return self._by_edge(layer, 0)
+
+    def ending(self, layer: str) -> dict[int, Hit]:
+        return self._by_edge(layer, 1)
+
+    def _by_edge(self, layer: str, edge: int) -> dict[int, Hit]:
+        found = self._edges.get((layer, edge))
+        if found is None:
+            found = {hit.last if edge else hit.first: hit for hit in self.hits.get(layer, ())}
+            self._edges[layer, edge] = found
+        return found
+
+    def word(self, index: int) -> str:
+        """The word at `index`. The document begins and ends like a line."""
+        return self.words[index] if 0 <= index < len(self.words) else "\n"
+
+    def word_range(self, start: int, end: int) -> tuple[int, int]:
+        """The first and last word that begin within a span."""
+        return bisect_left(self.starts, start), bisect_left(self.starts, end) - 1
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        return self.starts[first], self.starts[last] + len(self.words[last])
+
+    def sentence(self, index: int) -> int:
+        return bisect_right(self.breaks, index - 1) - 1
+
+    def sentence_range(self, number: int) -> range:
+        return range(self.breaks[number] + 1, self.breaks[number + 1])
+
+    def printed(self, start: int, end: int) -> str:
+        """A span with its white space collapsed."""
+        return " ".join(self.text[start:end].split())
+
+    def claim(self, value: Any, start: int, end: int, score: float = POSSIBLE) -> Claim:
+        return Claim(value, start, end, *self.word_range(start, end), score)
+
+    @cached_property
+    def lines(self) -> list[tuple[int, int]]:
+        """The span of each line that is not blank, without the space around it."""
+        found = re.finditer(r"\S[^\n]*", self.text)
+        return [(line.start(), line.start() + len(line[0].rstrip())) for line in found]
+
+    def line_of(self, position: int) -> int:
+        return bisect_right(self.lines, (position, len(self.text))) - 1
