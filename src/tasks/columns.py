@@ -2,10 +2,11 @@
 
 import dataclasses
 import re
+from difflib import get_close_matches
 from typing import Any
 
 from ..errors import InputError
-from .cells import cell_value, truth_of
+from .cells import CellReader, truth_of
 from .fields import ANY_ITEM, Field, children, whole
 from .reading import letters, shown
 from .task import Task
@@ -42,39 +43,62 @@ class Columns:
     """A header, matched to a task. `label_key` is one of LABEL_KEYS."""
 
     def __init__(self, header: list[str], task: Task, label_key: str):
-        self._header, self._locale, self._label_key = header, task.locale, label_key
+        self._header, self._label_key = header, label_key
+        self._reader = CellReader(task.locale)
         self._own: dict[str, int] = {}
+        self._unused: dict[str, str] = {}  # Other columns, by their letters.
         self._top = _Slot(whole(task.schema))
         names = [re.sub(r"\[([0-9]+)\]", r".\1", name).split(".") for name in header]
-        prefixed = any(letters(steps[0]) == label_key for steps in names)
-        if _child(self._top.field, [label_key]):
-            prefixed = any(letters(steps[0]) == label_key and steps[1:] for steps in names)
+        # If any column is `expected.total`, then one named `total` or `id` is not a label.
+        self._prefixed = any(
+            letters(first) == label_key and (rest or not _child(self._top.field, [first]))
+            for first, *rest in names
+        )
         for column, steps in enumerate(names):
             name = letters(header[column])
-            if prefixed and letters(steps[0]) == label_key:
-                self._claim(steps[1:], column)
-            elif not prefixed and name != "text" and self._claim(steps, column):
+            if self._prefixed:
+                claimed = letters(steps[0]) == label_key and self._claim(steps[1:], column)
+            else:
+                claimed = name != "text" and self._claim(steps, column)
+            if claimed:
                 continue
-            elif name in OWN_KEYS and self._own.setdefault(name, column) != column:
+            if name not in OWN_KEYS:
+                self._unused[name.removeprefix(label_key)] = header[column]
+            elif self._own.setdefault(name, column) != column:
                 raise InputError(f"there are two `{name}` columns")
         self._top.sort()
 
     def check_complete(self) -> None:
         """A missing column is not an empty cell: it would give every row a false label."""
-        pending = [self._top] if self._top.inside else []
+        pending = [self._top] if self._top.column is None else []
         while pending:
             slot = pending.pop()
             for child in children(slot.field):
-                if child.required and child.keys[-1] not in (*slot.inside, ANY_ITEM):
-                    used = ", ".join(self._top.inside)
-                    raise InputError(
-                        f"there are labels for {used} but no column `{child.path}`: "
-                        "add it, or rename those columns if they are not labels"
-                    )
+                if child.keys[-1] not in (*slot.inside, ANY_ITEM):
+                    self._check_missing(child)
             pending += [each for each in slot.inside.values() if each.inside]
+
+    def _check_missing(self, field: Field) -> None:
+        name = f"{self._label_key}.{field.path}" if self._prefixed else field.path
+        for close in get_close_matches(letters(field.path), self._unused, n=1, cutoff=0.85):
+            raise InputError(f"no field is named `{self._unused[close]}`; did you mean `{name}`?")
+        if field.required and self._top.inside:
+            fix = (
+                f"write `{self._label_key}.` before each label's name"
+                if name == "text"
+                else "add it"
+            )
+            raise InputError(
+                f"there are labels for {', '.join(self._top.inside)} but no column `{name}`: "
+                f"{fix}, or rename those columns if they are not labels"
+            )
 
     def row(self, cells: list[str]) -> dict[str, Any]:
         row: dict[str, Any] = {key: cells[at] for key, at in self._own.items() if cells[at]}
+        if "text" not in row:
+            raise InputError(
+                "its `text` cell is empty: fill it, or delete a row of totals or notes"
+            )
         if (truth := truth_of(row.get("negative", ""))) is not None:
             row["negative"] = truth
         top = self._top
@@ -108,7 +132,7 @@ class Columns:
                 return [] if "array" in slot.field.types else None
         if slot.column is not None:
             try:
-                return cell_value(cells[slot.column], slot.field, self._locale)
+                return self._reader.value(cells[slot.column], slot.field)
             except InputError as error:
                 raise InputError(f"column {shown(self._header[slot.column])}: {error}") from None
         if any(each.field.keys[-1] == ANY_ITEM for each in slot.inside.values()):

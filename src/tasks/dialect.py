@@ -74,10 +74,9 @@ def _shape(option: dict[str, Any]) -> dict[str, Any]:
 def _members(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     if not option.get("properties"):
         other = option.get("additionalProperties", {})
-        values = (
-            _translated(other, (*keys, ANY_ITEM), notices) if isinstance(other, dict) else other
-        )
-        return {"additionalProperties": values}
+        if not isinstance(other, dict) or not other:
+            return {"additionalProperties": other is not False}
+        return {"additionalProperties": _translated(other, (*keys, ANY_ITEM), notices)}
     properties = {
         name: _translated(part, (*keys, name), notices)
         for name, part in option["properties"].items()

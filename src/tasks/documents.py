@@ -35,6 +35,7 @@ MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 _NOT_TEXT = dict.fromkeys((".xlsx", ".xls", ".xlsm", ".ods", ".numbers"), 'save it as "CSV UTF-8"')
 _NOT_TEXT |= dict.fromkeys((".pdf", ".doc", ".docx", ".msg"), "save its text as a .txt file")
 _NOT_TEXT |= dict.fromkeys((".zip", ".gz"), "unpack it")
+_STARTS_AS_JSON = re.compile(r'\s*+(\Z|[{\[][\s{]*")')  # An empty file counts: it has no rows.
 
 
 def read_documents(path: Path, task: Task) -> list[Document]:
@@ -87,8 +88,9 @@ def _rows(path: Path, task: Task, label_key: str) -> Iterator[Source]:
         places[name] = where
         yield Source(where, row)
     if not places:
-        hint = f": no file in it ends in {', '.join(SINGLE_SUFFIXES)}" if path.is_dir() else ""
-        raise InputError(f"{path} is empty of documents{hint}")
+        kinds = ", ".join(SINGLE_SUFFIXES)
+        cause = f"no file in it ends in {kinds}" if path.is_dir() else "it is empty of rows"
+        raise InputError(f"{path} has no documents: {cause}")
 
 
 def _sources(path: Path, task: Task, label_key: str) -> Iterator[Source]:
@@ -100,13 +102,13 @@ def _sources(path: Path, task: Task, label_key: str) -> Iterator[Source]:
     if suffix == ".eml":
         return iter([single_row(path, path.parent, label_key)])
     text = read_text(path, MAX_FILE_BYTES)
-    if suffix in SINGLE_SUFFIXES and not re.match(r'[\s\[]*\{\s*"', text):
+    is_json = suffix in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(text)
+    if suffix in SINGLE_SUFFIXES and not is_json:
         # Excel's "Text (tab delimited)" is a table under the name of a single document.
         header = find_header(text, task)
         if not header or header.known < 2:
             return iter([single_row(path, path.parent, label_key)])
-    named_json = suffix in (".json", ".jsonl", ".ndjson")
-    if named_json or re.match(r'\s*(\Z|[{\[][\s{]*")', text):
+    if is_json:
         return json_rows(path, text)
     return table_rows(path, text, task, label_key, complete=label_key == "expected")
 

@@ -7,6 +7,7 @@ script's digits. One tree serves both `matching.py` and the engine's dialect.
 import re
 import sys
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -36,7 +37,8 @@ class Chars:
         return Chars.within((ord(each), ord(each) + 1) for each in characters)
 
     def __contains__(self, character: str) -> bool:
-        return any(start <= ord(character) < end for start, end in self.spans)
+        after = bisect(self.spans, (ord(character), _END))
+        return after > 0 and ord(character) < self.spans[after - 1][1]
 
     def __or__(self, other: "Chars") -> "Chars":
         return Chars.within(self.spans + other.spans)

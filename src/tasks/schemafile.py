@@ -22,7 +22,9 @@ def read_schema(path: Path) -> dict[str, Any]:
 
 def check_schema(schema: Any) -> None:
     check_keywords(schema)
-    if isinstance(schema, dict) and {"schema", "json_schema"} & schema.keys():
+    if isinstance(schema, dict) and isinstance(
+        schema.get("json_schema", schema.get("schema")), dict
+    ):
         raise InputError("this is a request's wrapper: keep only what is under its `schema` key")
     top = whole(schema) if isinstance(schema, dict) else None
     if not top or top.types != {"object"} or top.nullable or not any(all_fields(schema)):

@@ -18,6 +18,7 @@ HEADER_LINES = 50
 MAX_COLUMNS = 16_384  # A worksheet's width.
 
 _DELIMITERS = "\t,;|"
+_LONGEST_HEADER = 20_000  # Characters searched for `text`; a line may be a whole document.
 
 
 class Header(NamedTuple):
@@ -31,8 +32,10 @@ def find_header(text: str, task: Task) -> Header | None:
     names = {*OWN_KEYS, *LABEL_KEYS, *(letters(f.path) for f in all_fields(task.schema))}
     best, best_score = None, (0, 0, 0)
     for index, line in enumerate(islice(_lines(text), HEADER_LINES)):
+        if "text" not in (start := line[:_LONGEST_HEADER].casefold()):
+            continue
         for delimiter in _DELIMITERS:
-            cells = [letters(cell) for cell in line.split(delimiter, MAX_COLUMNS)]
+            cells = [letters(cell) for cell in start.split(delimiter)]
             score = (len(names.intersection(cells)), -index, len(cells))
             if "text" in cells and score > best_score:
                 best, best_score = Header(index, delimiter, score[0]), score

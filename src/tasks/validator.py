@@ -1,5 +1,6 @@
 """JSON Schema (draft 2020-12) for the keywords that `keywords.py` admits."""
 
+import math
 import operator
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
@@ -32,7 +33,7 @@ def violations(schema: Any, value: object) -> list[Violation]:
 
 def type_of(value: object) -> str:
     """The narrowest JSON Schema type of a decoded value: 1.0 is an integer, and true is not."""
-    if isinstance(value, float):
+    if isinstance(value, float) and math.isfinite(value):
         return "integer" if value.is_integer() else "number"
     return _TYPE_NAMES.get(type(value), type(value).__name__)
 
