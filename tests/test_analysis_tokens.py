@@ -68,9 +68,7 @@ class WhoChose(unittest.TestCase):
         self.assertIn("' USD'", choice.why)
 
     def test_a_value_that_the_grammar_ended(self):
-        self.assertEqual(
-            chosen(START, " 1", (",", 0.1, " 951"), MIDDLE, *END)["total"].by, "grammar"
-        )
+        self.assertEqual(chosen(START, " 1", (",", 0.1, " 951"), MIDDLE, *END)["total"].by, "ended")
 
     def test_a_quote_forced_in_place_of_null(self):
         pieces = (START, " 11113.79", ",", MIDDLE, (' "', 0.1, " null"), "2024-01-01", '"}')

@@ -1,6 +1,6 @@
 """Whether to accept an answer without a label, and, given labels, how often that was wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,11 +71,21 @@ def disputed(reader: Reader, task: Task, text: str, values: Any) -> list[str]:
     ]
 
 
-def is_accepted(reader: Reader, response: Scored) -> bool:
-    """By the evidence alone. A loud response is never accepted."""
-    if response.loud or response.document is None:
-        return False
-    return reader.verify(response.document.text, response.answer).verdict == "accept"
+def accepted_by_evidence(
+    task: Task, modes: Mapping[str, Sequence[Scored]]
+) -> dict[str, list[bool]]:
+    """For each response, whether the evidence alone accepts it. A loud one is never accepted."""
+    reader = Reader(task)
+    known: dict[tuple[str, str], bool] = {}  # Modes often give a document the same answer.
+
+    def accepts(response: Scored) -> bool:
+        if response.loud or (document := response.document) is None:
+            return False
+        if (key := (document.id, repr(response.answer))) not in known:
+            known[key] = reader.verify(document.text, response.answer).verdict == "accept"
+        return known[key]
+
+    return {mode: list(map(accepts, responses)) for mode, responses in modes.items()}
 
 
 def acceptance(responses: Sequence[Scored], accepted: Sequence[bool]) -> dict[str, Any]:

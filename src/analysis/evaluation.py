@@ -6,11 +6,10 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from ..evidence.reader import Reader
 from ..records import DERIVED_MODES
 from ..tasks.fields import field_at, fields_of
 from ..tasks.task import Task
-from .acceptance import acceptance, is_accepted
+from .acceptance import acceptance, accepted_by_evidence
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS, Kinds
 from .metrics import Rate, metrics, rates
@@ -31,9 +30,9 @@ def key_of(mode: str) -> str:
 
 def evaluate(scored: ScoredRun) -> dict[str, Any]:
     against = _against(scored)
-    reader = Reader(scored.task) if scored.run.documents else None
+    accepted = accepted_by_evidence(scored.task, scored.modes) if scored.run.documents else {}
     return {
-        key_of(mode): _entry(scored, mode, reader) | {"against": against[mode]}
+        key_of(mode): _entry(scored, mode, accepted.get(mode)) | {"against": against[mode]}
         for mode in scored.modes
     }
 
@@ -52,7 +51,7 @@ def headline(responses: Sequence[Scored]) -> dict[str, Any]:
     }
 
 
-def _entry(scored: ScoredRun, mode: str, reader: Reader | None) -> dict[str, Any]:
+def _entry(scored: ScoredRun, mode: str, accepted: Sequence[bool] | None) -> dict[str, Any]:
     responses, manifest = scored.modes[mode], scored.run.manifest
     labelled = sum(response.exact is not None for response in responses)
     reasons = Counter(response.loud for response in responses)
@@ -72,7 +71,7 @@ def _entry(scored: ScoredRun, mode: str, reader: Reader | None) -> dict[str, Any
         "by_family": _by_family(responses),
         "kinds": _kinds(scored.task, responses) if manifest and labelled else None,
         "chosen_by": _chosen_by(scored.task, responses) if labelled else None,
-        "acceptance": reader and acceptance(responses, [is_accepted(reader, r) for r in responses]),
+        "acceptance": None if accepted is None else acceptance(responses, accepted),
     }
 
 

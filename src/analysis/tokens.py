@@ -15,9 +15,10 @@ from ..tasks.task import Task
 from .scoring import Scored, generated_text
 from .spans import Span, value_spans
 
-Chooser = Literal["grammar", "model", "unknown"]
+Chooser = Literal["grammar", "ended", "model", "unknown"]
 CHOOSERS: dict[Chooser, str] = {
     "grammar": "the grammar overrode the model",
+    "ended": "the grammar ended it early",
     "model": "the model chose it freely",
     "unknown": "it cannot be told",
 }
@@ -29,7 +30,8 @@ class Value:
 
     spelled: str
     inside: tuple[int, ...]  # The tokens that spell it, quotes aside.
-    forced: tuple[int, ...]  # Overrides that changed it: inside, or where it opens or ends.
+    forced: tuple[int, ...]  # Overrides inside it, or of the quote that opens it.
+    ended: int | None  # The mark that closes it, if the model preferred to go on.
     after: int | None  # The first override of something other than layout, before the next value.
 
 
@@ -53,7 +55,7 @@ def values_of(row: Row) -> dict[str, Value]:
 def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span, limit: int) -> Value:
     spelled = text[span.start : span.end]
     if not tokens:
-        return Value(spelled, (), (), None)
+        return Value(spelled, (), (), None, None)
 
     def holding(position: int) -> int:
         return min(bisect_right(ends, position), len(tokens) - 1)
@@ -61,13 +63,16 @@ def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span, li
     quoted = spelled.startswith('"')
     start, end = span.start + quoted, span.end - (quoted and spelled[1:].endswith('"'))
     inside = range(holding(start), holding(end - 1) + 1) if start < end else range(0)
-    # An opening quote can shut out null, and a closing mark can cut a value that would go on.
-    edges = [holding(span.start), *([holding(end)] if quoted or spelled[-1].isdigit() else [])]
+    opening, closing = holding(span.start), holding(end)
     forced = {n for n in inside if _overridden(tokens[n])}
-    forced |= {n for n in edges if _displaces_content(tokens[n])}
-    later = range(max(*edges, *inside, 0) + 1, holding(limit))
+    # A quote is punctuation, but one that opens a string has shut out null.
+    forced |= {opening} if _displaces_content(tokens[opening]) else set()
+    could_go_on = (quoted or spelled[-1].isdigit()) and _displaces_content(tokens[closing])
+    later = range(closing + 1, holding(limit))
     after = next((n for n in later if _displaces_content(tokens[n])), None)
-    return Value(spelled, tuple(inside), tuple(sorted(forced)), after)
+    return Value(
+        spelled, tuple(inside), tuple(sorted(forced)), closing if could_go_on else None, after
+    )
 
 
 def _overridden(token: Token) -> bool:
@@ -110,6 +115,9 @@ def _choice(task: Task, row: Row, value: Value | None, free: Value | None) -> Ch
         return Choice("unknown", f"{doubt}{_beside(value, free)}")
     if value.forced:
         return Choice("grammar", f"{override(tokens[value.forced[0]])}.{_beside(value, free)}")
+    if value.ended is not None:
+        ending = f"No token inside the value was forced, but {override(tokens[value.ended])}."
+        return Choice("ended", f"{ending}{_beside(value, free)}")
     why = f"No token inside the value was forced.{_beside(value, free)}"
     if value.after is not None and _cut_from(value, free):
         why += f" Only after it: {override(tokens[value.after])}."
@@ -123,7 +131,7 @@ def _why_unknown(task: Task, row: Row, value: Value) -> str | None:
         return "Code wrote this value; the model was not asked."
     if all(token.logprob is None for token in tokens):
         return "The server gave no token probabilities."
-    if value.forced:
+    if value.forced or value.ended is not None:
         return "Sampling also picks tokens other than the first." if task.temperature else None
     if row.calls is None and not all(known):
         return "The server gave no probabilities for part of this value."
@@ -146,7 +154,7 @@ def _beside(value: Value, free: Value | None) -> str:
     if free.spelled == value.spelled:
         return " The free answer has the same."
     legal = ": the comma was legal here too, but in JSON it ends the value"
-    cut = _cut_from(value, free) and not value.forced
+    cut = _cut_from(value, free) and not value.forced and value.ended is None
     return f" The free answer has {free.spelled[:60]}{legal if cut else ''}."
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.calibration import (
@@ -16,8 +17,11 @@ from ..analysis.calibration import (
 from ..console import note, say
 from ..errors import InputError, WorkError
 from ..files import write_json
+from ..records import DERIVED_MODES, Manifest
 from ..report.table import Table, counted, paragraph, percent
 from ..report.terminal import blocks, provenance
+from ..runs.derived import evidence_digest
+from ..tasks.task import Task
 from . import options
 from .saved import chosen_run, refuse_unfinished
 
@@ -74,7 +78,7 @@ def main(args: argparse.Namespace) -> int:
     if not calibration.passed:
         _set_aside(path)
         raise WorkError(f"{_why_not(calibration, needed)}. No rule was saved")
-    write_json(path, saved_form(calibration, manifest, mode))
+    write_json(path, saved_form(calibration, _with_evidence(manifest, scored.task, mode), mode))
     promise = (
         f"With 95% confidence, at most {percent(calibration.check.bound)} of what this rule "
         "accepts is wrong. That holds for documents like the labelled ones, with this task and "
@@ -82,6 +86,16 @@ def main(args: argparse.Namespace) -> int:
     )
     say(f"\n{paragraph(promise)}\nSaved {path}")
     return 0
+
+
+def _with_evidence(manifest: Manifest, task: Task, mode: str) -> Manifest:
+    """The rule was checked with today's evidence, whether or not the rows were made with any."""
+    today = evidence_digest(task)
+    if mode not in DERIVED_MODES:
+        return replace(manifest, identity=manifest.identity | {"evidence": today})
+    if manifest.identity.get("evidence") != today:
+        note("These rows were made by other evidence code, so `extract` will refuse this rule.")
+    return manifest
 
 
 def _table(title: str, trials: tuple[Trial, ...]) -> str:

@@ -133,10 +133,15 @@ def _forced(task: Task, row: Row) -> Iterator[str]:
     if not row.tokens:
         yield "Forced tokens: not known, as the server gave no token probabilities."
         return
-    forced = [(path, n) for path, value in values_of(row).items() for n in value.forced]
+    forced = [
+        (path, n)
+        for path, value in values_of(row).items()
+        for n in dict.fromkeys((*value.forced, value.ended))
+        if n is not None
+    ]
     aside = sum(token.top is not None for token in row.tokens) - len({n for _, n in forced})
     name = "Tokens that were not the first choice" if task.temperature else "Forced tokens"
-    yield f"{name}: {len(forced)} in values, {aside} in keys, punctuation, fences or the ending."
+    yield f"{name}: {len(forced)} in or ending values, {aside} in keys, layout or the end token."
     yield from (paragraph(f"{path}: {override(row.tokens[n])}", "  ") for path, n in forced)
 
 

@@ -150,7 +150,7 @@ def _tally(
 
 
 def _name(entry: Entry) -> str:
-    return f"{entry['mode']}{'' if entry['complete'] else ' (so far)'}"
+    return f"{entry['mode']}{'' if entry['complete'] else ', so far'}"
 
 
 def _rate(entry: Entry, rate: Entry | None) -> str:
