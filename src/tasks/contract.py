@@ -22,6 +22,7 @@ def same(task: Task, actual: object, expected: object) -> bool:
 
 def complaint(task: Task, value: object) -> str | None:
     """Why `value` is not valid, in one line; None if it is."""
-    if found := violations(task.schema, value):
-        return "; ".join(map(str, found[:3]))
-    return None if is_valid(task, value) else "r4's checker takes no 1.0 for an integer"
+    if is_valid(task, value):
+        return None
+    found = violations(task.schema, value)
+    return "; ".join(map(str, found[:3])) or "r4's checker takes no 1.0 for an integer"

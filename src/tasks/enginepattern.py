@@ -51,7 +51,7 @@ def _written(node: Node, bare: bool = False) -> str:
     if not isinstance(node, Repeat) or max(node.least, node.most or 0) > MAX_COUNT:
         raise _BeyondEngine
     if node.most is None and _can_be_empty(node.item):
-        raise _BeyondEngine  # Left recursion, to the engine.
+        raise _BeyondEngine  # The engine can take this for left recursion.
     return "" if node.most == 0 else _written(node.item) + _count(node.least, node.most)
 
 
