@@ -56,9 +56,12 @@ def answered(
     chosen: Mapping[str, Choice],
 ) -> Answer:
     row, fields = response.row, _fields(response.answer, result)
+    # The label's fields come first and in its order, so that modes line up.
+    fields = {field.path: {"path": field.path} for field in response.fields} | fields
     for field in (*response.fields, *response.extra):
-        shown = fields.setdefault(field.path, {"path": field.path})
-        shown |= {"expected": _spelled(field.expected), "right": field.correct}
+        fields[field.path] |= {"expected": _spelled(field.expected), "right": field.correct}
+    for path, value in () if response.parseable else values_of(row).items():
+        fields.setdefault(path, {"path": path})["unread"] = value.spelled
     for path in {**kinds, **chosen}:
         fields[path]["mistake"] = _mistake(kinds.get(path), chosen.get(path))
     return {

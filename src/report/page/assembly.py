@@ -31,15 +31,14 @@ def write_page(
 ) -> None:
     """The table of documents stands between `before` and `after`."""
     style, script = _assets(_STYLES), _assets(_SCRIPTS)
-    listing = Section("documents", "Queue" if data["queue"] else "Documents", None)
     page = Template(_assets(["page.html"])).substitute(
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
         title=joined(title),
         style=style,
-        contents=joined(el("a", s.name, href=f"#{s.anchor}") for s in (*before, listing, *after)),
+        contents=joined(el("a", s.name, href=f"#{s.anchor}") for s in (*before, *after)),
         before=joined(map(_section, before)),
-        listing=listing.name,
+        listing="Queue" if data["queue"] else "Documents",
         after=joined(map(_section, after)),
         # With no `<` in it, nothing in the data can end its element or open a comment.
         data=json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),

@@ -1,17 +1,25 @@
-"""Where the errors are, and of what kind. Each cell counts the documents that it leads to."""
+"""Where the errors are, and of what kind."""
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...analysis.kinds import KINDS
 from ...analysis.scoring import LOUD
 from ...analysis.tokens import CHOOSERS
+from ..figures import Entry
 from .filters import Filters
 from .listing import RunListing
 from .markup import Content, Html, bar, el, grid, joined, name
 
 _MOST_FAMILIES, _MOST_FIELDS = 30, 24
 _DEPTHS = 4  # Shades of a cell, as in the style sheet.
+# For each tally of an evaluation: its heading, its filters' prefix, its colour, and its rows.
+_TALLIES: dict[str, tuple[str, str, str, Mapping[Any, str]]] = {
+    "loud_reasons": ("Loud answers, by cause", "loud", "loud", LOUD),
+    "kinds": ("Wrong fields, by kind", "kind", "silent", KINDS),
+    "chosen_by": ("Wrong values, by who chose them", "chosen", "plain", CHOOSERS),
+}
 
 
 def field_by_family(listing: RunListing, modes: Sequence[str]) -> Html | None:
@@ -70,37 +78,30 @@ def shaded(filters: Filters, of: int, *keys: str, tone: str = "silent", bare: bo
     return el(f"td.{tone}.depth-{depth}", filters.link(figure, *keys))
 
 
-def kinds_of_error(listing: RunListing, modes: Sequence[str]) -> Html | None:
-    groups: list[tuple[str, str, str, Mapping[str, str]]] = [
-        ("Why an answer was loud", "loud", "loud", LOUD),
-        ("What was wrong with a field", "kind", "silent", KINDS),
-        ("Who chose a wrong value", "chosen", "plain", {str(k): v for k, v in CHOOSERS.items()}),
-    ]
-    tables = [table for group in groups if (table := _counts(listing, modes, *group))]
+def kinds_of_error(filters: Filters, entries: Sequence[Entry]) -> Html | None:
+    tables = [table for key in _TALLIES if (table := _tally(filters, entries, key))]
     if not tables:
         return None
-    lede = "Documents with each kind. One with several wrong fields can count under several."
+    lede = "A count leads to its documents, of which one may hold several wrong fields."
     return joined(el("h2", "Kinds of error"), el("p", lede), tables)
 
 
-def _counts(
-    listing: RunListing,
-    modes: Sequence[str],
-    title: str,
-    group: str,
-    tone: str,
-    meanings: Mapping[str, str],
-) -> Html | None:
-    filters = listing.filters
+def _tally(filters: Filters, entries: Sequence[Entry], key: str) -> Html | None:
+    title, group, tone, meanings = _TALLIES[key]
+    counts = {entry["mode"]: entry[key] for entry in entries if entry[key]}
+    most = max((n for tally in counts.values() for n in tally.values()), default=0)
 
-    def cell(key: str) -> Content:
-        count = filters.count(key)
-        length = bar(count / len(listing.documents), tone) if count else None
-        return filters.link([f"{count:,}", length], key)
+    def cell(mode: str, code: str) -> Content:
+        if mode not in counts:
+            return "-"
+        count = counts[mode][code]
+        length = bar(count / most, tone) if count else None
+        return filters.link([f"{count:,}", length], f"{mode}.{group}.{code}")
 
+    modes = [entry["mode"] for entry in entries]
     rows = [
-        [meaning, *(cell(f"{mode}.{group}.{code}") for mode in modes)]
+        [meaning, *(cell(mode, code) for mode in modes)]
         for code, meaning in meanings.items()
-        if any(filters.count(f"{mode}.{group}.{code}") for mode in modes)
+        if any(tally[code] for tally in counts.values())
     ]
     return grid("counts.spaced", [el("b", title), *modes], rows) if rows else None

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ...console import printable
-from .markup import Content, Html, el
+from .markup import Content, Html, el, joined
 
 
 class Filters:
@@ -22,14 +22,14 @@ class Filters:
         first, *rest = sorted((self._members[key] for key in keys), key=len)
         return len(first.intersection(*rest))
 
-    def link(self, content: Content, *keys: str, **attributes: object) -> Html:
+    def link(self, content: Content, *keys: str) -> Html:
         """`content` as a link to these documents, or as it is when there are none."""
         if not (count := self.count(*keys)):
-            return el("span", content)
+            return joined(content)
         self._linked.update(keys)
         address = urlencode([("only", printable(key)) for key in keys])
         title = f"Show {count:,}: {'; '.join(self._labels[key] for key in keys)}"
-        return el("a", content, href=f"#{address}", title=title, **attributes)
+        return el("a", content, href=f"#{address}", title=title)
 
     def to_json(self) -> list[list[Any]]:
         return [

@@ -12,8 +12,8 @@ from .markup import Content, Html, bar, el, grid, joined, plural
 # For each rate: its heading, what it asks, and the filters for those that pass and fail.
 _RATES = {
     "parseable": ("Readable", "strict JSON", "readable", "unreadable"),
-    "valid": ("Valid", "obeys the schema", "valid", "invalid"),
-    "exact": ("Exact", "every field right", "correct", "inexact"),
+    "valid": ("Valid", "fits the schema", "valid", "invalid"),
+    "exact": ("Exact", "all fields right", "correct", "inexact"),
 }
 
 
@@ -34,8 +34,9 @@ def headline(scored: ScoredRun, entries: Sequence[Entry]) -> str:
     lead = lead_pair(entries)
     if lead and (loud := sum((fates := lead[2]["moves"]["loud"]).values())):
         return (
-            f"Of {plural(loud, 'loud failure')} in {lead[0]}, {lead[1]} made "
-            f"{fates['correct']:,} right and {fates['silent']:,} valid but wrong"
+            f"{lead[0].capitalize()} mode failed loudly {plural(loud, 'time')}. "
+            f"{lead[1].capitalize()} mode made "
+            f"{fates['correct']:,} of those right, and {fates['silent']:,} valid but wrong."
         )
     silent, correct = (
         sum(entry["outcomes"][outcome] or 0 for entry in entries)
@@ -55,12 +56,17 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
     rows = [[_mode(entry), *(_rate(filters, entry, rate) for rate in rates)] for entry in entries]
     table = el(
         "div",
-        el("h3", "Three different things" if labelled else "What can be told without labels"),
+        el(
+            "h3",
+            "Readable, valid and exact are different things"
+            if labelled
+            else "What can be told without labels",
+        ),
         grid("figures", ["Mode", *header], rows),
         el(
             "p.footnote",
             "Whiskers and ranges are 95% intervals. Select any figure to see its documents. ",
-            summary_note(entries),
+            el("small", summary_note(entries)),
         ),
     )
     picture = lead and el(
@@ -68,8 +74,8 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
         flow(filters, *lead),
         el(
             "p.footnote",
-            "Loud: failed, cut short, unreadable or invalid, so a program can tell. "
-            "Silent: valid and wrong.",
+            "Loud: failed, cut short, unreadable or invalid.",
+            el("small", "Silent: valid and wrong, so no parser notices."),
         ),
     )
     sentence = lead and el("p.lede", "Paired by document, ", lead[2]["sentence"])

@@ -8,7 +8,7 @@ from ..figures import Entry
 from .filters import Filters
 from .markup import Html, badge, el, joined, plural
 
-_WIDTH, _HEIGHT, _TOP, _GAP, _NODE = 440, 250, 28, 18, 10
+_WIDTH, _HEIGHT, _TOP, _GAP, _NODE = 440, 260, 34, 18, 10
 _LEFT, _RIGHT = 96, _WIDTH - 96 - _NODE
 _SIGNS = {"correct": "✓", "loud": "!", "silent": "✕"}
 
@@ -20,8 +20,8 @@ def flow(filters: Filters, first: str, second: str, test: Entry) -> Html:
     picture = el(
         "svg.flow",
         _ribbons(filters, first, second, moves, _tops(before, scale), _tops(after, scale), scale),
-        _column(first, before, scale, _LEFT),
-        _column(second, after, scale, _RIGHT),
+        _column(filters, first, second, before, scale, _LEFT),
+        _column(filters, second, first, after, scale, _RIGHT),
         viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
         role="group",
         aria_label=f"How documents moved from {first} to {second}",
@@ -52,16 +52,18 @@ def _tops(counts: Mapping[str, int], scale: float) -> dict[str, float]:
     return tops
 
 
-def _column(mode: str, counts: Mapping[str, int], scale: float, x: int) -> Iterator[Html]:
+def _column(
+    filters: Filters, mode: str, other: str, counts: Mapping[str, int], scale: float, x: int
+) -> Iterator[Html]:
     anchor, beside = ("end", x - 7) if x == _LEFT else ("start", x + _NODE + 7)
-    yield el("text", mode, x=x + _NODE / 2, y=_TOP - 8, text_anchor="middle")
+    yield el("text", mode, x=x + _NODE / 2, y=_TOP - 14, text_anchor="middle")
     for outcome, top in _tops(counts, scale).items():
         height, label = counts[outcome] * scale, f"{_SIGNS[outcome]} {counts[outcome]:,} {outcome}"
-        yield el(
-            f"g.{outcome}",
+        node = [
             el("rect.node", x=x, y=f"{top:.1f}", width=_NODE, height=f"{max(height, 1):.1f}"),
             el("text", label, x=beside, y=f"{top + height / 2 + 4:.1f}", text_anchor=anchor),
-        )
+        ]
+        yield el(f"g.{outcome}", filters.link(node, f"{mode}.{outcome}", f"{other}.labelled"))
 
 
 def _ribbons(

@@ -81,7 +81,7 @@ def acceptance_against_error(listing: RunListing, scored: ScoredRun) -> Html | N
         el("h2", "Acceptance against error" if labelled else "Acceptance"),
         el(
             "p",
-            "An answer is accepted when its own text bears out every field; no label is used. ",
+            "An answer is accepted when its own text leaves no field in doubt; no label is used. ",
             "The labels then show what that let through." if labelled else None,
             saved,
         ),
@@ -126,17 +126,27 @@ def manifest(made_by: Manifest | None) -> Html | None:
     if made_by is None:
         return None
     parts = asdict(made_by)
-    identity = {"identity": parts.pop("identity")}
-    tables = (grid("facts.spaced", [], _facts(part)) for part in (parts, identity))
-    return joined(el("h2", "Manifest"), el("p", "What made these rows."), el("div.split", tables))
+    groups = {key: part for key, part in parts.items() if isinstance(part, dict)}
+    groups = {"run": {key: part for key, part in parts.items() if key not in groups}} | groups
+    tables = (
+        el("div", el("h3", title), grid("facts", [], facts))
+        for title, group in groups.items()
+        if (facts := list(_facts(group)))
+    )
+    return joined(el("h2", "Manifest"), el("div.columns", tables))
 
 
 def _facts(parts: dict[str, Any], prefix: str = "") -> Iterator[list[Content]]:
     for key, value in parts.items():
         if isinstance(value, dict):
             yield from _facts(value, f"{prefix}{key} ")
-        elif key == "command" and value:
-            yield [f"{prefix}{key}", el("code", shlex.join(value))]
         elif value not in (None, []):
-            spelled = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield [f"{prefix}{key}", name(spelled)]
+            yield [name(f"{prefix}{key}"), _fact(key, value)]
+
+
+def _fact(key: str, value: Any) -> Content:
+    if key == "command" and isinstance(value, list):
+        return el("code", shlex.join(map(str, value)))
+    if isinstance(value, list):
+        return [el("div", _fact(key, item)) for item in value]
+    return name(value if isinstance(value, str) else json.dumps(value))

@@ -1,6 +1,7 @@
 """The two pages: a run's report, and the review queue of values that were verified."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...analysis.evaluation import evaluate
@@ -33,7 +34,9 @@ def write_review(
 
 def write_report(path: Path, scored: ScoredRun, extracted: Sequence[Result] = ()) -> None:
     """With `extracted`, the page opens as their queue, and the run's figures follow."""
-    entries, saved = list(evaluate(scored).values()), {r["id"]: r for r in extracted}
+    # The listing verifies every answer for its evidence. Given texts, `evaluate` would do so too.
+    without_texts = replace(scored, run=replace(scored.run, documents={}))
+    entries, saved = list(evaluate(without_texts).values()), {r["id"]: r for r in extracted}
     listing = RunListing(scored, entries, _extracted_mode(scored, saved), saved)
     notices = [el("p.notice", notice) for notice in _notices(scored, entries)]
     figures, details = finding(listing.filters, entries), _details(listing, scored, entries)
@@ -62,10 +65,9 @@ def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | Non
 
 
 def _details(listing: RunListing, scored: ScoredRun, entries: Sequence[Entry]) -> list[Section]:
-    modes = list(scored.modes)
     sections = [
-        Section("fields", "Fields", errors.field_by_family(listing, modes)),
-        Section("kinds", "Errors", errors.kinds_of_error(listing, modes)),
+        Section("fields", "Fields", errors.field_by_family(listing, list(scored.modes))),
+        Section("kinds", "Errors", errors.kinds_of_error(listing.filters, entries)),
         Section("acceptance", "Acceptance", measures.acceptance_against_error(listing, scored)),
         Section("pairs", "Pairs", measures.pairs(listing.filters, entries)),
         Section("latency", "Latency", measures.latency(listing.filters, entries)),

@@ -12,7 +12,7 @@ _MOST_CAUSES = 6
 _VERDICTS = {
     "failed": "no valid answer",
     "review": "something is in doubt",
-    "accept": "the text bears out every field",
+    "accept": "no field is in doubt",
 }
 
 
@@ -27,13 +27,13 @@ def queue_summary(filters: Filters, results: Sequence[Result]) -> Html:
         count = filters.count(key := f"verdict.{verdict}")
         length = bar(count / (len(results) or 1), verdict)
         figure = [badge(verdict), el("b", f"{count:,}"), length, el("small", meaning)]
-        return filters.link(figure, key)
+        return el("div", filters.link(figure, key))
 
     verdicts = el(
         "div",
         el("div.verdicts", (tile(*verdict) for verdict in _VERDICTS.items())),
         el(
-            "p.footnote", "Accepted means borne out by the text, which is not proof of being right."
+            "p.footnote", "A verdict rests on the text alone: accepted is not proof of being right."
         ),
     )
     return el("div.split.even", verdicts, _causes(filters, results))

@@ -12,11 +12,12 @@ function drawDetail(view, doc) {
   );
 }
 
-/** The mode that the last filter is about, or else the first that went wrong unnoticed. */
+/** The mode that the last filter is about, else a silent error, else one with evidence to mark. */
 function likeliestColumn(view, doc) {
   const filtered = view.only.map((key) => DATA.columns.indexOf(key.split(".")[0])).reverse();
   const silent = DATA.queue ? 0 : doc.answers.findIndex((answer) => answer?.status === "silent");
-  return [...filtered, silent, ...doc.answers.keys()].find((column) => doc.answers[column]);
+  const evidenced = doc.answers.findIndex((answer) => answer?.fields.some((field) => field.span));
+  return [...filtered, silent, evidenced, ...doc.answers.keys()].find((column) => doc.answers[column]);
 }
 
 function modeTabs(view, doc, chosen) {
@@ -60,11 +61,18 @@ function sideBySide(doc) {
     ...answers.map((fields) => fields.has(path) && valueOf(fields.get(path))),
   ]);
   const header = ["Field", ...(labelled ? ["Expected"] : []), ...DATA.columns];
-  return rows.length ? [el("h3", "Side by side"), grid(header, rows)] : [];
+  const note = unreadNote(doc.answers.flatMap((answer) => answer?.fields ?? []));
+  return rows.length ? [el("h3", "Side by side"), grid(header, rows), note] : [];
+}
+
+function unreadNote(fields) {
+  const note = "Italics: as written in an unreadable answer, in which every field counts as wrong.";
+  return fields.some((field) => field.unread) && el("p.footnote", note);
 }
 
 function valueOf(field) {
-  const value = field.value == null ? el("span.quiet", "none") : el("code", field.value);
+  if (field.unread) return el("code.unread", shortened(field.unread, 120));
+  const value = field.value == null ? el("span.quiet", "missing") : el("code", field.value);
   return field.right === false ? el("span.wrong", { title: "wrong" }, value) : value;
 }
 
@@ -93,12 +101,13 @@ function fieldTable(fields) {
     valueOf(field),
     ...(checked ? [field.reason && reasonOf(field)] : []),
   ]);
-  const header = ["Field", labelled && "Expected", "Actual", checked && "By the text"];
-  return grid(header.filter(Boolean), rows);
+  const header = ["Field", labelled && "Expected", labelled ? "Actual" : "Value", checked && "By the text"];
+  return [grid(header.filter(Boolean), rows), unreadNote(fields)];
 }
 
 function reasonOf({ reason, doubtful }) {
   const meaning = Object.hasOwn(DATA.reasons, reason) ? DATA.reasons[reason] : null;
+  if (reason === "unchecked") return el("span.badge.unjudged", { title: meaning }, reason);
   if (!doubtful) return el("span.badge.accept", { title: meaning }, reason);
   return [el("span.badge.review", reason), el("small", meaning)];
 }

@@ -8,8 +8,8 @@ function drawListing(view, documents) {
   const page = Math.min(view.page, pages);
   const first = (page - 1) * PAGE_SIZE;
   const shown = documents.slice(first, first + PAGE_SIZE);
-  const header = ["Document", "Text", ...(DATA.queue ? ["Values"] : []), ...DATA.columns];
-  if (DATA.queue) header[3] = "Verdict";
+  const header = ["Document", "Text", ...DATA.columns];
+  if (DATA.queue) header.splice(2, 1, "Values", "Verdict");
   fill(byId("listing").tHead, el("tr", header.map((name) => el("th", { scope: "col" }, name))));
   const nothing = el("tr", el("td.quiet", { colspan: header.length }, "No document matches."));
   fill(byId("listing").tBodies[0], shown.length ? shown.map((doc) => listed(view, doc)) : nothing);
@@ -48,13 +48,15 @@ function summaryOf(answer) {
 }
 
 function valuesOf(answer) {
-  const fields = answer?.fields ?? [];
+  let fields = answer?.fields ?? [];
+  // What is in doubt must not be among what is cut.
+  if (fields.length > MOST_VALUES) fields = fields.toSorted((a, b) => !a.doubtful - !b.doubtful);
   const shown = fields.slice(0, MOST_VALUES).map((field) =>
     el(
       field.doubtful ? "span.pair.doubtful" : "span.pair",
       el("bdi.quiet", shortened(field.path, 40)),
       " ",
-      el("code", shortened(field.value ?? "(no key)", 40)),
+      el("code", shortened(field.value ?? field.unread ?? "(no key)", 40)),
     ),
   );
   return [shown, fields.length > MOST_VALUES && el("span.quiet", `and ${fields.length - MOST_VALUES} more`)];

@@ -22,13 +22,17 @@ function draw() {
 
 function open(view, doc) {
   const at = documents.indexOf(doc);
+  const onTab = document.activeElement.matches(".tabs a");
   drawDetail(view, doc);
   fill(byId("position"), at >= 0 && `${spelled(at + 1)} of ${spelled(documents.length)}`);
   byId("previous").disabled = at <= 0;
   byId("next").disabled = at < 0 || at === documents.length - 1;
   if (!dialog.open) dialog.showModal();
   // Redrawing removes or disables whatever had the focus.
-  if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
+  if (onTab) dialog.querySelector(".tabs [aria-current]").focus();
+  else if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
+  // In a long text, the doubt is what the reader came for.
+  if (!onTab) dialog.querySelector("mark.doubtful")?.scrollIntoView({ block: "nearest" });
 }
 
 function go(changes, { replace = false } = {}) {
@@ -39,8 +43,8 @@ function go(changes, { replace = false } = {}) {
 function step(by) {
   const at = documents.findIndex(({ id }) => id.toWellFormed() === currentView().doc);
   if (at < 0 || !documents[at + by]) return;
-  go({ doc: documents[at + by].id, page: Math.floor((at + by) / PAGE_SIZE) + 1 }, { replace: true });
   byId("opened").scrollTo(0, 0);
+  go({ doc: documents[at + by].id, page: Math.floor((at + by) / PAGE_SIZE) + 1 }, { replace: true });
 }
 
 function close() {
