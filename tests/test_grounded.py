@@ -6,13 +6,13 @@ import unittest
 from random import Random
 from types import SimpleNamespace
 
-from src.evidence.reader import Candidate, Offer
 from stand_in import StandIn, envelope
 from support import FolderCase, run_cli, write_jsonl
 
 from src.engine import gbnf
 from src.engine.http import CallError
 from src.engine.replies import Reply
+from src.evidence.reader import Candidate, Offer
 from src.runs import grounded
 from src.tasks.fields import fields_of
 from src.tasks.task import Task
@@ -126,6 +126,12 @@ class OnAServerWithNoGrammar(FolderCase):
         for row in self.rows():
             self.assertIn("total", row["error"])
             self.assertNotIn("derived", row)
+
+    def test_an_optional_key_with_no_value_is_left_out(self):
+        schema = closed(total={"type": "number"})
+        schema["properties"]["due"] = {"type": "string", "format": "date"}
+        self.generate(self.enterContext(StandIn()), schema, "Total: 5.50")
+        self.assertEqual([row["derived"] for row in self.rows()], [{"total": 5.5}] * 2)
 
     def test_an_array_is_refused_by_name(self):
         schema = closed(lines={"type": "array", "items": {"type": "number"}})

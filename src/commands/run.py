@@ -16,6 +16,7 @@ from . import options
 from .evaluate import evaluate_folder
 from .generate import chosen_job, chosen_serving
 from .prepare import prepare
+from .report import report_folder
 
 _LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_errors")
 
@@ -42,6 +43,9 @@ def main(args: argparse.Namespace) -> int:
         generate(job, args.out, chosen_serving(args))
     say()
     evaluate_folder(args.out, modes=args.modes, limit=args.limit)
+    say(
+        f"\nEvery answer, token by token: {report_folder(args.out, modes=args.modes, limit=args.limit)}"
+    )
     return 0
 
 

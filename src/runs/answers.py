@@ -3,19 +3,16 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..engine.http import CallError
-from ..engine.replies import Reply
 from ..engine.server import Server, refuse_if_unauthorised
 from ..errors import WorkError
 from ..records import DERIVED_MODES, Document, Row
 from ..tasks.task import Task
+from .derived import Deriver
 from .prefix import Prefix
 from .request import build_request, constraint, rendered_prompt
-
-if TYPE_CHECKING:
-    from .derived import Deriver
 
 # Below this many, a server's token count is too doubtful to accuse it of cutting a document.
 _SMALLEST_CONTEXT = 256
@@ -28,7 +25,7 @@ class Answerer:
         modes: Sequence[str],
         server: Server | None,
         prefix: Prefix | None,
-        deriver: "Deriver | None",
+        deriver: Deriver | None,
     ):
         self._task, self._server, self._prefix, self._deriver = task, server, prefix, deriver
         self._schemas = {m: constraint(task, m) for m in modes if m not in DERIVED_MODES}
@@ -73,8 +70,7 @@ class Answerer:
                 self._deriver.grounded(text, server, self._prefix, parts)
             else:
                 request = build_request(self._task, text, self._schemas[mode], server.native)
-                reply: Reply = server.complete(*request)
-                parts |= vars(reply)
+                parts |= vars(server.complete(*request))
         except CallError as error:
             parts["error"] = _survived(error, server)
         # Some servers cut a long prompt and answer 200. No word takes less than one token.

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .. import evidence
 from ..engine.server import Server
 from ..errors import InputError
-from ..evidence.reader import NoCandidate, Reader
+from ..evidence.reader import NoCandidate, Offer, Reader
 from ..paths import CONFIGS
 from ..tasks.contract import is_valid
 from ..tasks.fields import nest
@@ -19,13 +20,13 @@ from .request import rendered_prompt
 
 
 class Deriver:
-    def __init__(self, task: Task):
+    def __init__(self, task: Task, reader: Reader):
         if array := grounded.array_in(task):
             raise InputError(
                 f"`{array}` is an array, which modes grounded and rules do not take: "
                 f"use --modes constrained"
             )
-        self._task, self._reader = task, Reader(task)
+        self._task, self._reader = task, reader
         self.by_grammar = False  # Set once the server has shown that it enforces one.
 
     def rules(self, text: str) -> dict[str, Any]:
@@ -38,7 +39,7 @@ class Deriver:
         self, text: str, server: Server, prefix: Prefix | None, parts: dict[str, Any]
     ) -> None:
         """Fill in `parts` as they come, so that a failure keeps what the model had written."""
-        task, offers = self._task, list(self._reader.offers(text).values())
+        task, offers = self._task, [*map(_null_if_left_out, self._reader.offers(text).values())]
         if empty := [o.field.path for o in offers if not (o.candidates or o.null or o.free)]:
             parts["error"] = (
                 f"the text offers no value for {', '.join(empty)}, which cannot be null"
@@ -56,7 +57,8 @@ class Deriver:
         parts |= vars(reply)
         if reply.finish_reason != "length":
             values = grounded.chosen_values(reply.raw, offers)
-            parts |= self._checked(nest((o.field.keys, values[o.field.path]) for o in offers))
+            kept = (o.field for o in offers if o.field.nullable or values[o.field.path] is not None)
+            parts |= self._checked(nest((field.keys, values[field.path]) for field in kept))
 
     def _checked(self, derived: dict[str, Any]) -> dict[str, Any]:
         if is_valid(self._task, derived):
@@ -64,10 +66,16 @@ class Deriver:
         return {"error": "the values that the text offers do not make a valid object together"}
 
 
+def _null_if_left_out(offer: Offer) -> Offer:
+    """An optional key with no value is null in the raw answer, and absent from the result."""
+    has_value = offer.field.required or offer.candidates or offer.free
+    return offer if has_value else replace(offer, null=True)
+
+
 def evidence_digest(task: Task) -> str:
     """Changes with the task's cues and with the code and word lists that read a text."""
     digest = hashlib.sha256(json.dumps([task.fields, task.locale], default=str).encode())
     for folder in (Path(evidence.__file__).parent, CONFIGS / "cues", CONFIGS / "languages"):
-        for path in sorted([*folder.glob("*.py"), *folder.glob("*.toml")]):
+        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.toml")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..console import Progress, note
 from ..engine.http import CallError
 from ..engine.server import Server
 from ..errors import WorkError
+from ..evidence.reader import Reader
 from ..files import sole_writer
 from ..records import DERIVED_MODES, MODES, Document, Manifest, Row, read_rows
 from ..tasks.sample import sample
 from . import probe
 from .answers import Answerer
+from .derived import Deriver
 from .folder import continued_run, start_run
 from .identity import Job, describe
 from .journal import journal
@@ -22,9 +24,6 @@ from .prefix import Prefix
 from .request import constraint
 from .serving import Serving, serve
 from .workers import side_by_side
-
-if TYPE_CHECKING:
-    from .derived import Deriver
 
 Work = tuple[Document, Sequence[str]]
 Attempts = dict[tuple[str, str], list[dict[str, Any]]]
@@ -35,11 +34,8 @@ def generate(
 ) -> None:
     """Bring the run in `folder` up to what `job` asks for. `before` may still refuse it."""
     job = replace(job, modes=[mode for mode in MODES if mode in job.modes])
-    deriver = None
-    if set(job.modes) & set(DERIVED_MODES):
-        from .derived import Deriver
-
-        deriver = Deriver(job.task)
+    reader = Reader(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
+    deriver = Deriver(job.task, reader) if set(job.modes) & set(DERIVED_MODES) else None
     needs_model = job.modes != ["rules"]
     with sole_writer(folder), serve(job.task, choice) if needs_model else nullcontext() as served:
         wanted = describe(job, served, choice.concurrency)
@@ -51,7 +47,7 @@ def generate(
 
 
 def _generate(
-    job: Job, folder: Path, wanted: Manifest, server: Server | None, deriver: "Deriver | None"
+    job: Job, folder: Path, wanted: Manifest, server: Server | None, deriver: Deriver | None
 ) -> None:
     concurrency = wanted.concurrency
     continuing = continued_run(folder, wanted, fresh=job.fresh)
@@ -94,7 +90,7 @@ def _missing(job: Job, saved: Iterable[Row]) -> tuple[list[Work], Attempts]:
 _NOT_OF_AN_ATTEMPT = ("id", "mode", "expected", "earlier")
 
 
-def _check_server(job: Job, server: Server, deriver: "Deriver | None") -> None:
+def _check_server(job: Job, server: Server, deriver: Deriver | None) -> None:
     schemas = [constraint(job.task, m) for m in job.modes if m not in DERIVED_MODES]
     if deriver and "grounded" in job.modes:
         deriver.by_grammar = probe.takes_grammar(server)

@@ -12,6 +12,7 @@ from ..engine import machine
 from ..records import DERIVED_MODES, Document, Manifest
 from ..tasks.dialect import for_engine
 from ..tasks.task import Task
+from .derived import evidence_digest
 from .request import sampling
 from .serving import R4_TIMEOUT, Served
 
@@ -43,8 +44,6 @@ def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
         "engine": None,
     }
     if set(job.modes) & set(DERIVED_MODES):
-        from .derived import evidence_digest
-
         identity["evidence"] = evidence_digest(task)
     model = dict.fromkeys(("name", "file", "sha256", "quantisation"))
     engine: dict[str, Any] = dict.fromkeys(("build", "context", "command"))
