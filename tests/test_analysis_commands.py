@@ -116,6 +116,8 @@ class Evaluate(InFolder):
         self.write()
         self.evaluate("--modes", "grounded", status=2)
         self.evaluate("--task", "tickets", status=2)
+        self.write([replace(FREE[0], latency_ms=float("nan"))])
+        self.evaluate(status=2)
 
     def test_require(self):
         self.write()

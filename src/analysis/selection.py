@@ -1,12 +1,13 @@
 """A run's rows, chosen by --modes and --limit, scored, and set against what was planned."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
 from ..records import MODES, Document, Row, Run
-from ..tasks.contract import is_valid
+from ..tasks.contract import complaint
 from ..tasks.sample import sample
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
@@ -40,6 +41,8 @@ def score_run(
         _check_labels(run.rows, task)
     rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for row in run.rows:
+        if not 0 <= row.latency_ms < math.inf:
+            raise InputError(f"row {row.id!r} is damaged: its `latency_ms` is {row.latency_ms}")
         rows[row.mode][row.id] = row
     planned = run.manifest.planned if run.manifest else {}
     corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
@@ -67,8 +70,8 @@ def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[s
 def _check_labels(rows: Sequence[Row], task: Task) -> None:
     """Rows of another task would otherwise all score as invalid, with no word of why."""
     for row in rows:
-        if row.expected is not None and not is_valid(task, row.expected):
+        if row.expected is not None and (fault := complaint(task, row.expected)):
             raise InputError(
-                f"the label of row {row.id!r} breaks the contract of the task {task.name!r}: "
-                "name these rows' task with --task or --schema"
+                f"the label of row {row.id!r} breaks the contract of the task {task.name!r} "
+                f"({fault}): correct it, or name these rows' task with --task or --schema"
             )
