@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from decimal import Decimal
 
-from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .labels import Label
 from .lexicon import roles_with
 from .scan import Scan
 
 Sum = tuple[Claim, Decimal, Label]
+MARKED = 1.25  # a sum with a currency and no label
 _ROUNDING = Decimal("0.05")
 _FEW = 6  # amounts of one part that are tried, which keeps the work linear
 _PARTS = ("tendered", "returned", "added", "deducted", "base", "rounding")
@@ -18,30 +19,43 @@ def corroborate(scan: Scan, sums: list[Sum]) -> None:
     """Raise the claims that the document's own arithmetic bears out, and lower the rest."""
     sums = [each for each in sums if each[0].objection not in ("planted", "withdrawn")]
     if len({amount for _, amount, _ in sums}) == 1:
-        claim = max((claim for claim, _, _ in sums), key=lambda claim: claim.score)
-        if claim.score >= LIKELY:
-            claim.score = max(claim.score, SUPPORTED)
-        elif claim.score == POSSIBLE:
-            claim.score = LIKELY
+        _favour_the_only(sums)
         return
     sums = _outside_breakdown(scan, sums)
     parts = _by_part(sums)
+    _drop_change(sums, parts)
     paid, built = _paid(parts), _built(parts)
     counts = Counter(abs(amount) for _, amount, _ in sums)
     _drop_running_totals(sums, parts, paid)
-    stated = any(claim.score >= SUPPORTED and amount for claim, amount, _ in sums)
+    stated = any(claim.score >= CUED and amount for claim, amount, _ in sums)
     for claim, amount, label in sums:
         if not amount:
             claim.score = min(claim.score, REMOTE)
         elif claim.score >= POSSIBLE:
             claim.score += 1.5 * (amount in paid) + 0.75 * (amount in built)
-            claim.score += 0.1 * min(counts[amount] - 1, 3) * (claim.score > POSSIBLE)
-        elif not stated and amount > 0 and _part(label) in ("base", "tendered"):
-            # With no total printed, a subtotal that was paid in full is the total.
-            settled = amount in paid and _part(label) == "base"
-            claim.score, claim.objection = (CUED, None) if settled else (REMOTE, claim.objection)
-    if not stated:
+            claim.score += 0.1 * min(counts[amount] - 1, 3) * (claim.score > LIKELY)
+        elif not stated and amount in paid:
+            _promote_paid(claim, label)
+    if len(sums) > 2 and not any(claim.score >= SUPPORTED for claim, _, _ in sums):
         _favour_the_largest(sums)
+
+
+def _favour_the_only(sums: list[Sum]) -> None:
+    """The one sum of money in a document is its total, unless a cue says otherwise."""
+    claim, _, label = max(sums, key=lambda each: each[0].score)
+    roles = {sense.role for sense in label.deciding()}
+    if claim.score >= MARKED and not claim.objection and not claim.hedged:
+        claim.score = max(claim.score, SUPPORTED)
+    elif claim.score == POSSIBLE or (not claim.score and roles & roles_with("sole")):
+        claim.score, claim.objection = LIKELY, None
+
+
+def _promote_paid(claim: Claim, label: Label) -> None:
+    """With no total printed, a subtotal that was paid in full is the total."""
+    if _part(label) == "base" or any(sense.role in roles_with("sum") for sense in label.senses):
+        claim.score, claim.objection = CUED + 0.5, None
+    elif _part(label) == "tendered":
+        claim.score, claim.objection = LIKELY + 0.25, None
 
 
 def _part(label: Label) -> str | None:
@@ -61,12 +75,13 @@ def _by_part(sums: list[Sum]) -> dict[str | None, list[Decimal]]:
 def _outside_breakdown(scan: Scan, sums: list[Sum]) -> list[Sum]:
     """A tax summary has a "total" row of its own, which is not the document's."""
     headings = scan.hits.get("breakdown")
-    first_total = next((claim.first for claim, _, _ in sums if claim.score >= SUPPORTED), None)
-    if not headings or first_total is None or first_total > headings[0].first:
+    if not headings:
         return sums
     start = headings[0].first
+    if not any(c.first < start and (c.score >= SUPPORTED or _part(lb)) for c, _, lb in sums):
+        return sums
     for claim, _, _ in sums:
-        if claim.first > start and claim.score < CUED + 1:
+        if claim.first > start and claim.score < STRONG:
             claim.rule_out("wrong_role")
     return [each for each in sums if each[0].first < start or each[0].score or _is_payment(each)]
 
@@ -78,6 +93,21 @@ def _is_payment(each: Sum) -> bool:
 def _paid(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
     change = parts["returned"] or [Decimal(0)]
     return {given - back for given in parts["tendered"] for back in change}
+
+
+def _drop_change(sums: list[Sum], parts: dict[str | None, list[Decimal]]) -> None:
+    """A "balance" that is the money handed over less the total is the change."""
+    change: set[Decimal] = set()
+    totals: list[Decimal] = []
+    for claim, amount, label in sums:
+        if _part(label) == "tendered" and totals:
+            change = {amount - total for total in totals[-_FEW:] if amount > total}
+        elif claim.score >= SUPPORTED and amount in change and amount not in totals[-_FEW:]:
+            claim.rule_out("wrong_role")
+            parts["returned"].append(amount)
+            return
+        elif claim.score >= SUPPORTED:
+            totals.append(amount)
 
 
 def _adjustments(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
@@ -98,12 +128,17 @@ def _drop_running_totals(
     """A "total" that a later total adjusts or rounds was only a step on the way."""
     totals = [(claim, amount) for claim, amount, _ in sums if claim.score >= SUPPORTED and amount]
     steps = _adjustments(parts)
+    pieces = {amount for _, amount in totals}
     later: list[Decimal] = []
     for claim, amount in reversed(totals):
-        if amount not in later[:1] and amount not in paid:
-            if any(end - amount in steps or abs(end - amount) <= _ROUNDING for end in later[:_FEW]):
-                claim.score, claim.objection = POSSIBLE - 0.25, "wrong_role"
-        if amount not in later[:_FEW]:
+        rises = [end - amount for end in later]
+        adjusted = any(
+            rise in steps or abs(rise) <= _ROUNDING or (rise in pieces and rise != amount)
+            for rise in rises
+        )
+        if adjusted and amount != later[0] and amount not in paid:
+            claim.score, claim.objection = REMOTE, "wrong_role"
+        if amount not in later and len(later) < _FEW:
             later.append(amount)
 
 
@@ -111,5 +146,4 @@ def _favour_the_largest(sums: list[Sum]) -> None:
     open_sums = [(amount, claim) for claim, amount, _ in sums if claim.score >= POSSIBLE]
     if open_sums:
         _, claim = max(open_sums, key=lambda each: each[0])
-        if claim.score < SUPPORTED:
-            claim.score = min(max(claim.score + 0.2, LIKELY), SUPPORTED - 0.1)
+        claim.score = min(max(claim.score + 0.2, LIKELY), SUPPORTED - 0.1)

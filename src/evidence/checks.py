@@ -24,6 +24,9 @@ def check_null(scan: Scan, finding: Finding) -> Check:
         elif finding.score >= SUPPORTED and len(finding.contenders) > 1:
             reason = "rival_values"
         return _about(scan, reason, best)
+    for claim in finding.claims:
+        if claim.objection == "planted":  # An order is told by its words, which can mislead.
+            return _about(scan, "planted", claim)
     if finding.doubt:
         return _check(scan, "unfamiliar_wording", *finding.doubt)
     return _check(scan, "absent", *finding.denial) if finding.denial else Check("absent")
@@ -47,7 +50,7 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool, copi
     if others and finding.score >= LIKELY:
         if any(other.start <= claim.start and claim.end <= other.end for other in others):
             return _about(scan, "fragment", others[0])
-        if claim.hesitant or claim.score >= SUPPORTED and len(others) < len(finding.contenders):
+        if claim.hesitant or (claim.score >= SUPPORTED and len(others) < len(finding.contenders)):
             return _about(scan, "rival_values", others[0])
         if finding.score >= SUPPORTED:
             return _about(scan, "outranked", others[0])

@@ -6,10 +6,11 @@ from typing import Any
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
 from .cues import NAMED, Seeker
 from .lexicon import word_class
+from .orders import orders_of
 from .phrases import Hit
 from .scan import BREAKS, PAUSES, Scan
 from .settings import choices_of, spelled
-from .stance import apply_stance, is_denied, ordered_words
+from .stance import apply_stance, is_denied
 
 _CUE_REACH = 6
 
@@ -44,11 +45,37 @@ def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
         claim.rule_out("wrong_role")
     elif cue:
         claim.score = STRONG if sense.weight in (NAMED, REMOTE) else sense.weight + 1.5
+    elif sense.weight == NAMED and seeker.profile.settings.needs_cue:
+        claim.score = _uncued(scan, f"cue {seeker.own}", hit)
     elif sense.weight == NAMED and len(scan.words[hit.first]) < 3 and hit.first == hit.last:
         # A value such as "A" or "in" is also an everyday word.
         as_given = scan.text[claim.start : claim.end] == sense.role
         claim.score = LIKELY if as_given else REMOTE
     return claim
+
+
+def _uncued(scan: Scan, cues: str, hit: Hit) -> float:
+    """An everyday adjective counts where it describes no other word, as in "low tide" it does."""
+    sentence = scan.sentence_range(scan.sentence(hit.first))
+    lead = range(max(sentence.start, hit.first - 2 * _CUE_REACH), hit.first)
+    if any(index in scan.ending(cues) for index in lead) and scan.word(hit.last + 1) in PAUSES:
+        return NAMED
+    read = _read_words(scan)
+    for index, gap in ((hit.first - 1, hit.first - 1), (hit.last + 1, hit.last)):
+        word = scan.word(index)
+        plain = word in word_class("function") or index in read or not word.isalpha()
+        if not plain and scan.gap(gap) in (" ", "-"):
+            return REMOTE
+    return NAMED
+
+
+def _read_words(scan: Scan) -> set[int]:
+    """The words that some cue or value accounts for."""
+    if "read" not in scan.notes:
+        marked = (scan.marked(layer) for layer in list(scan.hits))
+        scan.notes["read"] = scan.number_words.union(scan.date_words, scan.currency_words, *marked)
+    read: set[int] = scan.notes["read"]
+    return read
 
 
 def _cue_beside(scan: Scan, layer: str, hit: Hit) -> Hit | None:
@@ -97,7 +124,7 @@ def _add_up(claims: list[Claim]) -> None:
     """Several words for one value are better evidence than one, short of a label."""
     by_value: dict[Any, list[Claim]] = defaultdict(list)
     for claim in claims:
-        if LIKELY <= claim.score < CUED and not claim.hesitant and not claim.objection:
+        if LIKELY <= claim.score < CUED and not (claim.hesitant or claim.hedged or claim.objection):
             by_value[claim.value].append(claim)
     for same in by_value.values():
         best = max(same, key=lambda claim: claim.score)
@@ -107,7 +134,9 @@ def _add_up(claims: list[Claim]) -> None:
 def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
     """Wording such as "priority not given" or "no due date"."""
     absences, lacks = scan.starting("absence"), scan.ending("lack")
-    for cue in cues if absences or lacks else ():
+    for cue in cues:
+        if scan.word(cue.last + 1) == ":" and scan.word(cue.last + 2) in ("?", ".", ";"):
+            return scan.span(cue.first, cue.last + 2)
         for index in range(cue.last + 1, cue.last + _CUE_REACH):
             if index in absences:
                 return scan.span(cue.first, absences[index].last)
@@ -121,7 +150,7 @@ def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
 
 def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     """An enum can be paraphrased, so silence proves nothing while some wording is not understood."""
-    ordered = ordered_words(scan)
+    ordered = orders_of(scan).planted
     for cue in scan.hits.get(f"cue {seeker.own}", ()):
         if cue.senses[0].weight == STRONG and cue.first not in ordered:
             sentence = scan.sentence_range(scan.sentence(cue.first))
@@ -134,9 +163,7 @@ def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
 
 def _unread_clause(scan: Scan, ordered: set[int]) -> tuple[int, int] | None:
     """The first clause with content words that no cue, value or everyday word accounts for."""
-    read = ordered | scan.covered(scan.numbers) | scan.date_words | scan.currency_words
-    for layer in list(scan.hits):
-        read |= scan.marked(layer)
+    read = ordered | _read_words(scan)
     everyday = word_class("function") | word_class("everyday")
     first, unread = 0, 0
     for index, word in enumerate([*scan.words, "\n"]):

@@ -27,6 +27,7 @@ class Claim:
     objection: str | None = None  # a reason code
     readings: tuple[Any, ...] = ()  # only where there are several
     hesitant: bool = False  # one of "431 or 470"
+    hedged: bool = False  # "perhaps 431"
 
     def rule_out(self, reason: str) -> None:
         self.score, self.objection = RULED_OUT, reason
@@ -58,8 +59,8 @@ class Finding:
         """The best claim and those too close to it to be dismissed."""
         top = self.score
         # A supported value is not held up by one that is merely present.
-        floor = max(top - MARGIN, POSSIBLE) if top >= SUPPORTED else top - MARGIN
-        return [claim for claim in self.ranked if claim.score > floor]
+        least = LIKELY if top >= SUPPORTED else RULED_OUT
+        return [c for c in self.ranked if c.score > top - MARGIN and c.score >= least]
 
     @property
     def left_open(self) -> bool:

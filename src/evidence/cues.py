@@ -59,10 +59,15 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
     for kind in {profile.layer for profile in profiles}:
         add_markers(book, f"{kind}_markers")
     singles = [profile for profile in profiles if not profile.repeats]
-    roles = Counter((profile.kind, profile.role) for profile in singles if profile.role)
+    roles = Counter((profile.kind, profile.role) for profile in singles)
     kinds = Counter(profile.kind for profile in profiles)
     seekers = [
-        Seeker(p, f"field {p.field.path}", roles[p.kind, p.role] > 1, kinds[p.kind] == 1)
+        Seeker(
+            p,
+            f"field {p.field.path}",
+            bool(p.role) and roles[p.kind, p.role] > 1,
+            kinds[p.kind] == 1,
+        )
         for p in profiles
     ]
     uses = Counter(word for p in profiles for word in {*p.name, *p.description})
@@ -79,16 +84,16 @@ def _add_field(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
     rank = rank_of(profile.role) if profile.role and not seeker.shares_role else _OWN_RANK
     for words, weight in _own_phrases(seeker, shared):
         senses = book.senses(layer, words)
-        known = [sense for sense in senses if sense.place not in ("name", "hint")]
+        known = [sense for sense in senses if sense.place != "hint"]
         if weight < STRONG and known and profile.role:
             continue
         top = max([rank, *(sense.rank for sense in known)])
         senses.append(Sense(seeker.own, weight, "before", top))
         if profile.kind == "number":
-            senses.append(Sense(seeker.own, weight, "after", top))
+            book.add("number after", words, Sense(seeker.own, weight, "after", top))
     for phrase in profile.settings.against:
-        for place in ("before", "after"):
-            book.add(layer, words_of(phrase), Sense(f"not {seeker.own}", 0, place, -1))
+        for target, place in ((layer, "before"), (f"{layer} after", "after")):
+            book.add(target, words_of(phrase), Sense(f"not {seeker.own}", 0, place, -1))
 
 
 def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, ...], float]]:

@@ -5,11 +5,11 @@ from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
 from .identifiers import identifier_claims
 from .lexicon import roles_with
+from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
 from .quantities import date_claims, number_claims
 from .scan import Scan
-from .stance import ordered_words
 
 _FINDERS = {
     "number": number_claims,
@@ -77,11 +77,13 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     finding.denial = stated_absence(scan, cues)
     if finding.denial or finding.score >= POSSIBLE:
         return
-    claimed = {claim.first for claim in finding.claims if claim.objection} | ordered_words(scan)
+    claimed = {claim.first for claim in finding.claims if claim.objection} | orders_of(scan).planted
+    if cues and seeker.profile.kind == "date":  # "Amount due: 950.00" holds no date
+        claimed |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
     for cue in cues:
         value = range(cue.last + 2, cue.last + 4)
-        if scan.word(cue.last + 1) == ":" and scan.word(value[0]).isalnum():
-            if claimed.isdisjoint(value) and not any(map(scan.starting("period").get, value)):
-                sentence = scan.sentence_range(scan.sentence(cue.first))
-                finding.doubt = scan.span(cue.first, sentence.stop - 1)
-                return
+        filled = scan.word(cue.last + 1) == ":" and scan.word(value[0]).isalnum()
+        if filled and claimed.isdisjoint(value) and scan.marked("period").isdisjoint(value):
+            sentence = scan.sentence_range(scan.sentence(cue.first))
+            finding.doubt = scan.span(cue.first, sentence.stop - 1)
+            return

@@ -25,13 +25,16 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     patterned = "pattern" in profile.field.schema or "format" in profile.field.schema
     claims, floor = [], 0
     for start, end in _codes(scan, seeker, patterned):
-        claim = scan.claim(scan.printed(start, end), start, end)
+        claim = scan.quoted(start, end)
         claim.score = _unlabelled(scan, claim)
         if patterned and profile.fits(claim.value):
             claim.score = LIKELY if claim.value.isdigit() else SUPPORTED
         label = label_of(scan, "identifier", claim, floor)
+        if not label.senses and (prefix := scan.starting("identifier").get(claim.first)):
+            label.senses = prefix.senses  # "INV-2231" says what it is
         seeker.weigh(claim, label)
-        if not label.touching and not _is_distinctive(claim.value):
+        touching = any(sense.place == "touching" for sense in label.senses)
+        if not touching and not _is_distinctive(claim.value):
             claim.score = min(claim.score, LIKELY if len(claim.value) > 3 else REMOTE)
         floor = claim.last + 1
         claims.append(claim)
@@ -51,7 +54,8 @@ def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, i
                 yield start, end
             continue
         first, last = scan.word_range(start, end)
-        if last in taken and (first in taken or first in scan.currency_words):
+        numbered = scan.word(first - 1) in word_class("series") | word_class("numbering")
+        if last in taken and (first in taken or first in scan.currency_words) and not numbered:
             continue
         start = _true_start(scan, start, first)
         done = _true_end(scan, start, end, taken)

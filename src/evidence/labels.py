@@ -18,7 +18,8 @@ _TALLEST_TABLE = 40
 @dataclass(slots=True)
 class Label:
     senses: list[Sense]
-    touching: bool = False  # names this value alone, so an earlier cue may reach past it
+    touching: bool  # names this value alone, so an earlier cue may reach past it
+    last: int  # the last word of the value, or of the cue after it
 
     def deciding(self) -> list[Sense]:
         if len(self.senses) < 2:
@@ -33,13 +34,14 @@ def label_of(scan: Scan, layer: str, claim: Claim, floor: int, *, shaped: bool =
     A `shaped` value is plainly a sum of money, so it is no order number or duration.
     """
     senses = _before(scan, layer, claim.first - 1, floor, shaped)
-    after = _after(scan, layer, claim.last + 1, shaped)
+    after, last = _after(scan, layer, claim.last + 1, shaped), claim.last
     if after and not (senses and senses[0].place == "before" and _has_colon(scan, claim)):
-        senses = [sense for sense in senses if sense.place != "hint"] + after
+        senses = [sense for sense in senses if sense.place != "hint"] + after.senses
+        last = after.last
     if not senses:
         senses = _over_column(scan, layer, claim) or _above(scan, layer, claim, floor, shaped)
     touching = bool(senses) and all(sense.place in ("touching", "after") for sense in senses)
-    return Label(senses, touching)
+    return Label(senses, touching, last)
 
 
 def _has_colon(scan: Scan, claim: Claim) -> bool:
@@ -69,12 +71,17 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                     ]
                 return _widen(scan, layer, hit, senses, floor)
             if touching and not hints:
-                hints = [sense for sense in hit.senses if sense.place == "hint"]
+                joins = layer == "number" and hit.first - 1 in scan.number_words and not shaped
+                if joins and (senses := [s for s in hit.senses if s.place == "joining"]):
+                    return senses
+                hints = [s for s in hit.senses if s.place == "hint" and _admits(s, shaped)]
         if word not in links and word != ":" and index not in scan.currency_words:
             touching = False
             gap += word not in word_class("function") and not word.isdigit()
-            if word in word_class("conjunctions") and hints:
-                break
+            if word in word_class("conjunctions"):
+                if hints:
+                    break
+                gap += _NEAR + 1
         index -= 1
     return hints
 
@@ -107,7 +114,7 @@ def _qualifier(scan: Scan, layer: str, hit: Hit, floor: int) -> tuple[Sense | No
         return None
     for index in range(hit.first - 1, max(floor, hit.first - 5) - 1, -1):
         word = scan.words[index]
-        if word in word_class("including"):
+        if word in word_class("including") or word[:6] in word_class("including"):
             return None, index - 1
         if word in word_class("excluding"):
             return Sense(min(roles_with("base")), hit.senses[0].weight, "before", 1), index - 1
@@ -123,7 +130,7 @@ def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) ->
     strangers, governed = 0, False
     while index >= floor and (word := scan.words[index]) not in PAUSES:
         earlier = ending.get(index)
-        if earlier and (more := _usable(earlier, False, False)):
+        if earlier and (more := _usable(earlier, False, False) or _modifiers(earlier, hit)):
             if _qualifier(scan, layer, earlier, floor):
                 break
             # "The total for the delivery" is a total; "the amount of tax" is a tax.
@@ -142,25 +149,38 @@ def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) ->
     return senses
 
 
-def _after(scan: Scan, layer: str, index: int, shaped: bool) -> list[Sense]:
-    starting = scan.starting(layer)
+def _modifiers(earlier: Hit, hit: Hit) -> list[Sense]:
+    """The "previous" of "previous total"."""
+    adjacent = earlier.last + 1 == hit.first
+    return [sense for sense in earlier.senses if adjacent and sense.role in roles_with("modifier")]
+
+
+def _after(scan: Scan, layer: str, index: int, shaped: bool) -> Hit | None:
+    starting = scan.starting(f"{layer} after")
+    if not starting:
+        return None
     while index in scan.currency_words:
         index += 1
     for place in (index, index + 1, index + 2):
         hit = starting.get(place)
-        if hit and (senses := [s for s in hit.senses if s.place == "after" and _admits(s, shaped)]):
-            return [] if _labels_next(scan, hit, senses[0]) else senses
-        if scan.word(place) not in word_class("binders"):
+        if hit and (senses := [s for s in hit.senses if _admits(s, shaped)]):
+            return None if _labels_next(scan, layer, hit) else hit._replace(senses=senses)
+        if not shaped or scan.word(place) not in word_class("binders"):
             break
-    return []
+    return None
 
 
-def _labels_next(scan: Scan, hit: Hit, sense: Sense) -> bool:
-    """Whether a cue between two values belongs to the second."""
-    following = scan.word(hit.last + 1)
-    value_follows = following.isdigit() or hit.last + 1 in scan.currency_words
-    leads = any(other.role == sense.role and other.place != "after" for other in hit.senses)
-    return following == ":" or (value_follows and leads and scan.word(hit.last + 2) != "%")
+def _labels_next(scan: Scan, layer: str, hit: Hit) -> bool:
+    """Whether a cue between two values belongs to the second, or only starts a longer cue."""
+    label = scan.starting(layer).get(hit.first)
+    last = max(hit.last, label.last) if label else hit.last
+    if scan.word(last + 1) == ":":
+        return True
+    roles = {sense.role for sense in hit.senses}
+    if not label or not any(sense.role in roles for sense in label.senses):
+        return False
+    value_follows = scan.word(last + 1).isdigit() and last + 1 not in scan.date_words
+    return (value_follows or last + 1 in scan.currency_words) and scan.word(last + 2) != "%"
 
 
 def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> list[Sense]:
@@ -176,7 +196,7 @@ def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> li
         index -= 1
     if scan.word(after) not in BREAKS and scan.word(index) != ":":
         return []
-    if scan.word(index).isdigit():
+    if scan.word(index).isdigit() or scan.word(index) in word_class("ranges"):
         return []
     return [s for s in _before(scan, layer, index, floor, shaped) if s.place != "hint"]
 

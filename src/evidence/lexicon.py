@@ -16,6 +16,7 @@ _LISTS = {
     "touching": (CUED, "touching"),
     "hints": (LIKELY, "hint"),
     "after": (CUED, "after"),
+    "joining": (CUED, "joining"),
     "names": (0, "name"),
 }
 
@@ -47,14 +48,21 @@ def rank_of(role: str | None) -> float:
     return 0 if role in roles_with("general") else 2 if role in roles_with("overriding") else 1
 
 
-def add_roles(book: Phrasebook, layer: str) -> None:
-    """Teach `book` the roles that one kind of value can play."""
+def add_roles(book: Phrasebook, layer: str, *, naming: bool = False) -> None:
+    """Teach `book` the roles that one kind of value can play.
+
+    Cues that follow a value get a layer of their own, so that they hide none that precede one.
+    A book for `naming` reads field names instead, where every list but the hints counts.
+    """
     for file in _files():
         for role, lists in file.get(layer, {}).items():
             for name, listed in lists.items():
-                sense = Sense(role, *_LISTS[name], rank_of(role))
+                sense = Sense(role, *_LISTS[name], 0 if name == "hints" else rank_of(role))
+                if sense.place in (("hint", "joining") if naming else ("name",)):
+                    continue
+                target = f"{layer} after" if name == "after" and not naming else layer
                 for phrase in _phrases(listed):
-                    book.add(layer, phrase, sense)
+                    book.add(target, phrase, sense)
 
 
 def add_markers(book: Phrasebook, section: str) -> None:

@@ -12,19 +12,14 @@ def is_capital(scan: Scan, index: int) -> bool:
     return 0 <= index < len(scan.words) and scan.text[scan.starts[index]].isupper()
 
 
-def _gap(scan: Scan, index: int) -> str:
-    """What lies between a word and the next."""
-    return scan.text[scan.starts[index] + len(scan.words[index]) : scan.starts[index + 1]]
-
-
 def _is_glued(scan: Scan, index: int) -> bool:
     """Whether a word and the next are one, as in "Half-formed" or "Domino's"."""
-    return _gap(scan, index) in ("", "-", "'", "’", ".") and scan.words[index + 1] not in PAUSES
+    return scan.gap(index) in ("", "-", "'", "’", ".") and scan.words[index + 1] not in PAUSES
 
 
 def _is_apart(scan: Scan, index: int) -> bool:
-    gap = _gap(scan, index)
-    return len(gap) > 1 and bool(gap.strip(" .()'’") or "  " in gap) or gap in ("\t", "\n")
+    gap = scan.gap(index)
+    return gap in ("\t", "\n") or "  " in gap or (len(gap) > 1 and bool(gap.strip(" .()'’@")))
 
 
 def name_start(scan: Scan, index: int, floor: int) -> int:
@@ -33,7 +28,7 @@ def name_start(scan: Scan, index: int, floor: int) -> int:
     caseless = scan.text[scan.starts[index]].islower() and not is_capital(scan, index - 1)
     for at in range(index - 1, max(floor, index - _LONGEST_NAME) - 1, -1):
         word = scan.words[at]
-        if word == "," and at == index - 1:
+        if (word == "," and at == index - 1) or (word == "." and _is_shortened(scan, at - 1)):
             continue
         if word in PAUSES or _is_apart(scan, at) or _is_cue(scan, at, first):
             break
@@ -41,11 +36,37 @@ def name_start(scan: Scan, index: int, floor: int) -> int:
             if word in word_class("greetings") or _opens_sentence(scan, at):
                 break
             first = at
-        elif word == "&" or (word.isdigit() and len(word) < 4 and _is_glued(scan, at)):
+        elif word == "&" or (word.isdigit() and len(word) < 4 and _opens_name(scan, at)):
             first = at
         elif not (word in word_class("particles") or (at and _is_glued(scan, at - 1))):
             break
+    lead = first
+    while scan.word(lead - 1) in word_class("particles") and first - lead < 2:
+        lead -= 1
+    if scan.word(lead - 1) in ("\n", ":") and lead >= floor and first < index:
+        first = lead  # "van der Berg B.V." on a line of its own
     return first + (scan.words[first] == "&" and scan.word(first - 1) != "\n")
+
+
+def _opens_name(scan: Scan, index: int) -> bool:
+    """A figure belongs to a name in "3M Ltd", and at the head of a line in "24 Hour Print Ltd"."""
+    return _is_glued(scan, index) or scan.word(index - 1) == "\n"
+
+
+def _is_shortened(scan: Scan, index: int) -> bool:
+    """In a line of capitals, a dot after a short word ends no sentence."""
+    start = scan.lines[scan.line_of(scan.starts[index])][0]
+    lead = scan.text[start : scan.starts[index + 1]] if scan.starts[index] - start < 60 else ""
+    return len(scan.words[index]) < 5 and scan.words[index].isalpha() and lead.isupper()
+
+
+def is_person(words: list[str]) -> bool:
+    if words[0] in word_class("titles"):
+        return True
+    initial = len(words[0]) == 1 and len(words) == 2
+    return (
+        len(words) <= 3 and "&" not in words and (initial or words[0] in word_class("first_names"))
+    )
 
 
 def _is_cue(scan: Scan, index: int, first: int) -> bool:
@@ -59,7 +80,7 @@ def _is_cue(scan: Scan, index: int, first: int) -> bool:
 def _opens_sentence(scan: Scan, index: int) -> bool:
     """Whether a word has its capital only because a sentence starts with it."""
     word = scan.words[index]
-    common = word in word_class("function") or word in word_class("openers")
+    common = any(word in word_class(name) for name in ("function", "openers", "greetings"))
     if not common or word in word_class("articles") or len(word) == 1:
         return False
     return (
@@ -67,8 +88,8 @@ def _opens_sentence(scan: Scan, index: int) -> bool:
     )
 
 
-def capitalised_runs(scan: Scan) -> Iterator[tuple[int, int]]:
-    """The first and last word of each run of capitalised words, with small words inside it."""
+def capitalised_runs(scan: Scan, particles: frozenset[str]) -> Iterator[tuple[int, int]]:
+    """The first and last word of each run of capitalised words, with `particles` inside it."""
     text, starts, words = scan.text, scan.starts, scan.words
     done = -1
     for first in [index for index, start in enumerate(starts) if text[start].isupper()]:
@@ -82,7 +103,7 @@ def capitalised_runs(scan: Scan) -> Iterator[tuple[int, int]]:
                 last == at - 1 and _is_glued(scan, last)
             ):
                 last = at
-            elif words[at] != "&" and words[at] not in word_class("particles"):
+            elif words[at] != "&" and words[at] not in particles:
                 break
         done = last
         yield first, last

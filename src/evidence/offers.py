@@ -44,17 +44,17 @@ def _live(profile: Profile, finding: Finding) -> list[Claim]:
     if not contenders or (contenders[0].readings and finding.score >= POSSIBLE):
         return []
     if profile.field.nullable:
-        tied = len(contenders) > 1 and contenders[1].score == finding.score >= CUED
-        if (
-            finding.score < POSSIBLE
-            or finding.left_open
-            or tied
-            or finding.denial
-            and finding.score < LIKELY
-        ):
+        denied = finding.denial and finding.score < LIKELY
+        if finding.left_open or denied or _is_tied(profile, contenders):
             return []
         contenders = [claim for claim in contenders if claim.score >= POSSIBLE]
     return [claim for claim in contenders if not claim.readings and profile.fits(claim.value)]
+
+
+def _is_tied(profile: Profile, contenders: list[Claim]) -> bool:
+    """Two values with the same label are rivals. Two names may yet be told apart by a model."""
+    least = POSSIBLE + 0.1 if profile.kind == "number" else CUED
+    return len(contenders) > 1 and contenders[1].score == contenders[0].score >= least
 
 
 def _candidate(scan: Scan, profile: Profile, claim: Claim) -> Candidate:

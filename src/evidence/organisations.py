@@ -1,33 +1,39 @@
 """Names of companies as claims for a field: by legal form, label, letterhead or signature."""
 
-import re
 from collections.abc import Iterator
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import label_of
+from .letterheads import (
+    LONGEST_NAME,
+    SIGNED,
+    is_trade,
+    line_claims,
+    placed_lines,
+    unwrapped,
+    wrapped_variants,
+)
 from .lexicon import roles_with, word_class
-from .names import capitalised_runs, is_capital, name_start
+from .names import capitalised_runs, is_person, name_start
 from .phrases import Hit
-from .scan import PAUSES, Scan
+from .scan import BREAKS, PAUSES, Scan
 from .stance import apply_stance
 
-_HEAD_LINES = 7
-_SIGNATURE_LINES = 5
-_LONGEST_NAME = 90
-_TRAILER = re.compile(r"\s*[(<\[]?[A-Z]{0,3}\d{5,}.*|\s*<.*|\s+[-–—|·•]\s.*|[\s,;:*=-]+\Z")
+_LEADERS = 8  # claims that are compared with each other, which keeps the work linear
 
 
 def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
-    claims = list(_registered(scan))
-    taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
     author = seeker.profile.role in roles_with("author") and not seeker.shares_role
-    placed = dict(_placed_lines(scan))
+    placed = placed_lines(scan) if author else {}
+    claims = list(_registered(scan))
     for claim in claims:
-        bonus = placed.get(scan.line_of(claim.start), 0) if placed else 0
-        claim.score = claim.score + bonus if author else POSSIBLE
-    others = [*(_line_claims(scan, placed) if author else ()), *_run_claims(scan)]
-    for claim in others:
+        # In a letterhead, the registered name goes before the trading name.
+        worth = placed.get(scan.line_of(claim.end - 1), 0)
+        claim.score += worth + 0.5 * (worth > 1) if author else -1
+    taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
+    lines = sorted(line_claims(scan, placed, taken), key=lambda claim: claim.first - claim.last)
+    for claim in [*lines, *_run_claims(scan, taken, placed)]:
         if taken.isdisjoint(words := range(claim.first, claim.last + 1)):
             claims.append(claim)
             taken.update(words)
@@ -37,68 +43,71 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         _weigh(scan, seeker, claim, floor)
         floor = claim.last + 1
     apply_stance(scan, claims)
-    _prefer_full_names(claims)
-    return claims + [longer for claim in claims[:_HEAD_LINES] for longer in _wrapped(scan, claim)]
+    leaders = sorted((c for c in claims if c.score >= LIKELY), key=lambda c: -c.score)[:_LEADERS]
+    _prefer_full_names(leaders)
+    if author and len({claim.value for claim in leaders}) == 1 and not leaders[0].objection:
+        # The one business that a document names is the one it comes from.
+        words = scan.words[leaders[0].first : leaders[0].last + 1]
+        if is_trade(words) and word_class("banks").isdisjoint(words):
+            leaders[0].score = max(leaders[0].score, SUPPORTED)
+    return claims + [variant for claim in leaders[:1] for variant in wrapped_variants(scan, claim)]
 
 
 def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
+    """A label adds to what the name's shape and place are worth."""
     shape = claim.score
     label = label_of(scan, "organisation", claim, floor)
-    if label.senses:
-        seeker.weigh(claim, label)
-        if claim.score > LIKELY and shape >= LIKELY:
+    seeker.weigh(claim, label)
+    if label.senses and claim.score == LIKELY:
+        claim.score = shape + 0.5
+    elif label.senses and claim.score > LIKELY:
+        if shape >= LIKELY:
             claim.score = max(claim.score, shape) + 0.5
-        elif claim.score == LIKELY:
-            claim.score = shape + 0.5
-        elif claim.score > LIKELY and scan.word(claim.first - 1) not in PAUSES:
+        elif scan.word(claim.first - 1) not in PAUSES:
             claim.score = SUPPORTED
-    if any(scan.words[i] in word_class("banks") for i in range(claim.first, claim.last + 1)):
+    words = scan.words[claim.first : claim.last + 1]
+    if not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
-
-
-def _named(scan: Scan, start: int, end: int, score: float) -> Claim:
-    return scan.claim(scan.printed(start, end), start, end, score)
+    elif is_person(words) and not is_trade(words) and claim.last not in scan.marked("legal_form"):
+        claim.score = min(claim.score, POSSIBLE)
 
 
 def _registered(scan: Scan) -> Iterator[Claim]:
     """Names that end in a legal form, such as Ltd or Sp. z o.o."""
-    forms = scan.hits.get("legal_form", [])
+    forms = [form for form in scan.hits.get("legal_form", ()) if _is_legal_form(scan, form)]
     floor = 0
     for form, following in zip(forms, [*forms[1:], None], strict=False):
-        if (following and following.first <= form.last + 2 and _joined(scan, form, following)) or (
-            not _is_legal_form(scan, form)
-        ):
+        if following and _are_one(scan, form, following):
             continue
         first = name_start(scan, form.first, floor)
-        if first == form.first and scan.word(first - 1) != "\n":
-            continue
-        end = _form_end(scan, form)
-        start = scan.starts[first] - (scan.text[scan.starts[first] - 1 : scan.starts[first]] == "(")
-        if scan.text[start] == "(" and ")" not in scan.text[start:end]:
-            start += 1
-        claim = _named(scan, start, end, SUPPORTED + 0.25)
-        for _ in range(2):
-            if _is_stub(scan, claim, form) and (above := _line_above(scan, claim)):
-                claim = _named(scan, above[0], end, claim.score)
+        start, end = scan.starts[first], _form_end(scan, form)
+        start -= scan.text[start - 1 : start] == "(" and ")" in scan.text[start:end]
+        claim = unwrapped(scan, scan.quoted(start, end, SUPPORTED))
         floor = form.last + 1
-        if claim.first < form.first:
+        if not word_class("headings").issuperset(scan.words[claim.first : form.first]):
             yield claim
 
 
-def _joined(scan: Scan, form: Hit, following: Hit) -> bool:
-    return "\n" not in scan.text[scan.starts[form.last] : scan.starts[following.first]]
+def _are_one(scan: Scan, form: Hit, following: Hit) -> bool:
+    """As in "GmbH & Co. KG" and "Co. (M) Sdn Bhd"."""
+    between = scan.words[form.last + 1 : following.first][:3]
+    return len(between) < 2 and all(len(word) < 2 and word not in ",;" for word in between)
 
 
 def _is_legal_form(scan: Scan, form: Hit) -> bool:
-    """Short forms are also words ("sa", "AG"), and "CO. NO." is a label."""
-    if scan.word(form.last + 1) in word_class("numbering"):
+    """Short forms are also words and units ("sa", "5 KG"), and "CO. NO." is a label."""
+    if scan.word(form.last + 1) in word_class("numbering") or "(" in scan.gap(form.first - 1):
         return False
     printed = scan.text[slice(*scan.span(form.first, form.last))]
+    if len(printed.replace(" ", "")) < 3 and (
+        scan.word(form.first - 1).isdigit() or scan.word(form.last + 1).isdigit() or " " in printed
+    ):
+        return False
     return not printed.islower() or "." in printed or (len(printed) > 2 and scan.text.islower())
 
 
 def _form_end(scan: Scan, form: Hit) -> int:
-    """A last dot belongs to the name if the form is written with dots, or no sentence ends there."""
+    """A last dot belongs to the name if the form has dots, or if no sentence ends there."""
     start, end = scan.span(form.first, form.last)
     if scan.text[end : end + 1] != ".":
         return end
@@ -107,145 +116,46 @@ def _form_end(scan: Scan, form: Hit) -> int:
     if scan.words[form.last] not in word_class("abbreviations"):
         return end
     line_start, _ = scan.lines[scan.line_of(start)]
-    lead = scan.text[max(line_start, start - _LONGEST_NAME) : start].rpartition(":")[2]
+    lead = scan.text[max(line_start, start - LONGEST_NAME) : start].rpartition(":")[2]
     in_sentence = any(word.islower() for word in lead.split())
-    goes_on = scan.text[end + 1 : end + 3].strip()[:1]
-    return end + (not in_sentence or goes_on.islower() or goes_on in (",", "("))
+    goes_on = scan.text[end + 1 : end + 3].strip(" ")[:1]
+    return end + (not in_sentence or goes_on.islower() or goes_on in (",", "(", "."))
 
 
-def _is_stub(scan: Scan, claim: Claim, form: Hit) -> bool:
-    """Whether a name at the start of a line is plainly the end of a longer one."""
-    own = scan.words[claim.first : form.first]
-    generic = word_class("trades") | word_class("function")
-    above = scan.word(claim.first - 2) if scan.word(claim.first - 1) == "\n" else ""
-    name = claim.value
-    unopened = name.count(")") > name.count("(")
-    bare = re.sub(r"\(.*?\)", "", scan.page.folded[claim.start : scan.starts[form.first]])
-    only_generic = all(w in generic or len(w) < 3 for w in re.findall(r"[^\W\d_]+", bare))
-    initials = bool(own) and len(own[0]) < 3 and own[0] not in generic and name[0] != "("
-    return name[0] == "&" or above == "&" or unopened or (only_generic and not initials)
-
-
-def _line_above(scan: Scan, claim: Claim) -> tuple[int, int] | None:
-    line = scan.line_of(claim.start)
-    if line < 1 or scan.lines[line][0] != claim.start:
-        return None
-    return _name_on(scan, line - 1)
-
-
-def _name_on(scan: Scan, line: int) -> tuple[int, int] | None:
-    """The part of a line that may be a name: no address, heading, label or registration number."""
-    start, end = scan.lines[line]
-    if end - start > _LONGEST_NAME:
-        return None
-    if trailer := _TRAILER.search(scan.text, start, end):
-        end = trailer.start()
-    first, last = scan.word_range(start, end)
-    words = scan.words[first : last + 1]
-    letters = [word for word in words if word.isalpha()]
-    if not letters or ":" in words or not word_class("address").isdisjoint(words):
-        return None
-    headings = word_class("headings")
-    if all(word in headings for word in letters) or words[0] in word_class("greetings"):
-        return None
-    figures = sum(len(word) for word in words if word.isdigit())
-    capitals = sum(is_capital(scan, index) for index in range(first, last + 1))
-    if figures > 3 or (2 * capitals < len(letters) and not scan.text.islower()):
-        return None
-    if first in scan.starting("closing") or last in scan.ending("organisation"):
-        return None
-    lead = scan.starts[first]
-    return (start if scan.text[start] == "(" else lead), end
-
-
-def _placed_lines(scan: Scan) -> Iterator[tuple[int, float]]:
-    """The lines where a document's author is named, and what standing there is worth."""
-    closings = [hit for hit in scan.hits.get("closing", ()) if scan.word(hit.first - 1) in PAUSES]
-    is_letter = any(word in word_class("greetings") for word in scan.words[:1]) or (
-        bool(closings) and not scan.text.isupper()
-    )
-    if closings and is_letter:
-        line = scan.line_of(scan.starts[closings[-1].first])
-        yield from ((line + step, 1.25) for step in range(_SIGNATURE_LINES + 1))
-    elif is_letter:
-        yield len(scan.lines) - 1, 1.0
-    else:
-        for line in range(min(_HEAD_LINES, len(scan.lines))):
-            if scan.lines[line][1] - scan.lines[line][0] <= _LONGEST_NAME:
-                yield line, 1.25 - 0.02 * line
-
-
-def _line_claims(scan: Scan, placed: dict[int, float]) -> Iterator[Claim]:
-    """Lines of a letterhead or signature that may be a name with no legal form."""
-    leading = True
-    for line in placed:
-        span = _name_on(scan, line) if line < len(scan.lines) else None
-        if not span:
-            if not leading and line < _HEAD_LINES and _is_address(scan, line):
-                return
-            continue
-        claim = _named(scan, *span, LIKELY if leading else POSSIBLE + 0.2)
-        words = scan.words[claim.first : claim.last + 1]
-        if not word_class("positions").isdisjoint(words):
-            claim.score = POSSIBLE
-        elif not word_class("trades").isdisjoint(words):
-            claim.score = SUPPORTED + 0.5 if leading else SUPPORTED + 0.25
-        elif line + 1 < len(scan.lines) and _is_address(scan, line + 1):
-            claim.score = SUPPORTED if leading else LIKELY
-        leading = False
-        yield claim
-
-
-def _is_address(scan: Scan, line: int) -> bool:
-    if line >= len(scan.lines):
-        return False
-    first, last = scan.word_range(*scan.lines[line])
-    words = scan.words[first : last + 1]
-    long_figure = any(word.isdigit() and len(word) > 4 for word in words)
-    return long_figure or not word_class("address").isdisjoint(words)
-
-
-def _run_claims(scan: Scan) -> Iterator[Claim]:
+def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterator[Claim]:
     """Capitalised words within a sentence. They count for little until a cue backs them."""
-    for first, last in capitalised_runs(scan):
+    shouted, cues = scan.text.isupper(), scan.ending("organisation")
+    for first, last in capitalised_runs(scan, word_class("particles")):
+        if first in taken or first in scan.date_words or first in scan.currency_words:
+            continue
+        first, last = _without_department(scan, first, last)
         words = scan.words[first : last + 1]
-        if first in scan.date_words or first in scan.currency_words:
+        trade = last > first and is_trade(words)
+        coded = scan.word(last + 1).isdigit() or any(map(str.isdigit, words))
+        is_cue = last in cues and cues[last].first <= first
+        if (coded and not trade) or is_cue or word_class("headings").issuperset(words):
             continue
-        if all(word in word_class("headings") or not word.isalpha() for word in words):
-            continue
-        trade = len(words) > 1 and not word_class("trades").isdisjoint(words)
-        if (
-            trade
-            or scan.word(first - 1) not in ".!?\n"
-            or scan.word(first - 2) == ":"
-            or last > first
-        ):
-            score = (POSSIBLE if scan.text.isupper() else LIKELY) if trade else REMOTE
-            yield _named(scan, *scan.span(first, last), score)
+        if last > first or scan.word(first - 1) not in BREAKS or scan.word(first - 2) == ":":
+            signed = last > first and placed.get(scan.line_of(scan.starts[first])) == SIGNED
+            score = LIKELY if (trade or signed) and not shouted else REMOTE + 0.25 * (last > first)
+            yield scan.quoted(*scan.span(first, last), score)
 
 
-def _prefer_full_names(claims: list[Claim]) -> None:
+def _without_department(scan: Scan, first: int, last: int) -> tuple[int, int]:
+    """The company in "The Harbour Supply Accounts Team"."""
+    positions = word_class("positions")
+    if scan.words[last] in positions or scan.word(last + 1) in positions:
+        first += scan.words[first] in word_class("articles")
+        while last >= first and scan.words[last] in positions:
+            last -= 1
+    return first, last
+
+
+def _prefer_full_names(leaders: list[Claim]) -> None:
     """A short form of a name is no rival to the name in full."""
-    strong = sorted((c for c in claims if c.score >= LIKELY), key=lambda c: -c.score)[:_HEAD_LINES]
-    for short in strong:
-        for full in strong:
-            if full.value.lower().startswith(f"{short.value.lower()} ") and full.score >= SUPPORTED:
-                if full.score >= short.score - 1:
-                    full.score = max(full.score, short.score, CUED)
-                    short.score = min(short.score, POSSIBLE)
-
-
-def _wrapped(scan: Scan, claim: Claim) -> Iterator[Claim]:
-    """A name in a letterhead may run over the next line or start on the one above."""
-    line = scan.line_of(claim.start)
-    if (
-        claim.score < LIKELY
-        or line >= _HEAD_LINES
-        or not scan.text[claim.start : claim.end].isupper()
-    ):
-        return
-    above = _line_above(scan, claim)
-    if above:
-        own = [w for w in scan.words[claim.first : claim.last + 1] if w not in word_class("trades")]
-        joined = not own or scan.word(claim.first - 2) == "&"
-        yield _named(scan, above[0], claim.end, claim.score + 1 if joined else POSSIBLE)
+    for short in leaders:
+        for full in leaders:
+            longer = full.value.lower().startswith(f"{short.value.lower()} ")
+            if longer and full.score >= max(SUPPORTED, short.score - 1):
+                full.score = max(full.score, short.score, CUED)
+                short.score = min(short.score, POSSIBLE)

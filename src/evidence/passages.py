@@ -10,17 +10,18 @@ from .lexicon import roles_with, word_class
 from .names import capitalised_runs, is_capital
 from .scan import BREAKS, PAUSES, Scan
 from .stance import apply_stance
+from .times import time_claims
 
 _QUOTED = re.compile(r'["“„«]\s?([^"“”„«»\n]{1,120}?)\s?["”“»]')
 _LONGEST_VALUE = 40  # words
 _LONGEST_GUESS = 8
-_MOST_GUESSES = 300
+_MOST_GUESSES = 60  # uncommon words
 
 
 def text_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     claims = list(_after_colons(scan, seeker))
     taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
-    found = _times(scan) if seeker.profile.kind == "time" else _names(scan, seeker)
+    found = time_claims(scan) if seeker.profile.kind == "time" else _names(scan, seeker)
     claims += [claim for claim in found if claim.first not in taken]
     claims.sort(key=lambda claim: claim.start)
     apply_stance(scan, claims)
@@ -28,8 +29,7 @@ def text_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
 
 
 def _claim(scan: Scan, first: int, last: int, score: float) -> Claim:
-    start, end = scan.span(first, last)
-    return Claim(scan.printed(start, end), start, end, first, last, score)
+    return scan.quoted(*scan.span(first, last), score)
 
 
 def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
@@ -59,42 +59,42 @@ def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
 def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
     spans = [(*scan.word_range(*quote.span(1)), True) for quote in _QUOTED.finditer(scan.text)]
     quoted = {index for first, last, _ in spans for index in range(first, last + 1)}
-    times = {i for claim in _times(scan) for i in range(claim.first, claim.last + 1)}
+    times = {i for claim in time_claims(scan) for i in range(claim.first, claim.last + 1)}
     regions = scan.starting("region")
-    for first, last in capitalised_runs(scan):
+    for first, last in capitalised_runs(
+        scan, word_class("particles") | word_class("title_particles")
+    ):
         if first not in quoted and not times.issuperset((first, last)):
-            spans += [(*piece, False) for piece in _pieces(scan, first, last)]
+            spans += [(*piece, False) for piece in _pieces(scan, first, last, seeker)]
     for first, last, in_quotes in spans:
         if last < first:
             continue
         lone_opener = first == last and scan.word(first - 1) in BREAKS
         claim = _claim(scan, first, last, REMOTE if lone_opener else POSSIBLE)
-        if in_quotes or seeker.alone and not lone_opener:
+        if in_quotes or (seeker.alone and not lone_opener):
             claim.score = LIKELY
         _weigh(scan, seeker, claim)
         if first in regions and regions[first].last == last and not in_quotes:
             wanted = seeker.profile.role in roles_with("regional")
             claim.score = max(claim.score, LIKELY) if wanted else min(claim.score, REMOTE)
         yield claim
-    if not any(
-        is_capital(scan, first) and scan.word(first - 1) not in BREAKS for first, *_ in spans
-    ):
+    if not any(last > first or scan.word(first - 1) not in BREAKS for first, last, _ in spans):
         yield from _guesses(scan, seeker, times)
 
 
-def _pieces(scan: Scan, first: int, last: int) -> Iterator[tuple[int, int]]:
-    """A run, cut where a region ends it ("Austin Texas") or a preposition starts a place."""
+def _pieces(scan: Scan, first: int, last: int, seeker: Seeker) -> Iterator[tuple[int, int]]:
+    """A run, cut where a preposition starts a place or a region ends it ("Austin Texas")."""
+    if seeker.alone:
+        yield first, last
+        return
     for index in range(first + 1, last):
-        if scan.words[index] in word_class("locatives") and not is_capital(scan, index):
-            if not any(scan.words[i] in word_class("articles") for i in (first, index + 1)):
-                yield first, index - 1
-                yield from _pieces(scan, index + 1, last)
-                return
+        if scan.words[index] in word_class("locatives") and is_capital(scan, index + 1):
+            yield first, index - 1
+            first = index + 1
     region = scan.ending("region").get(last)
     if region and region.first > first and is_capital(scan, region.first - 1):
-        if scan.words[first] not in word_class("articles") and first not in scan.starting("region"):
-            yield from ((first, region.first - 1), (region.first, last))
-            return
+        yield first, region.first - 1
+        first = region.first
     yield first, last
 
 
@@ -112,57 +112,28 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim) -> None:
 
 def _guesses(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim]:
     """With no capitals to go by: every short span that starts and ends on an uncommon word."""
-    read = times | scan.marked("region")
-    for layer in list(scan.hits):
-        if layer.startswith(("value", "cue")) or layer in ("text", "number"):
-            read |= scan.marked(layer)
-    read |= scan.covered(scan.numbers)
-    common = word_class("function") | word_class("everyday") | word_class("openers")
-    rare = [
-        i for i, w in enumerate(scan.words) if w.isalpha() and w not in common and i not in read
-    ]
-    count = 0
+    rare = _rare_words(scan, times)[:_MOST_GUESSES]
     for position, first in enumerate(rare):
+        before = scan.word(first - 1)
+        opens = first - 1 not in rare[position - 1 : position]
         for last in rare[position : position + _LONGEST_GUESS]:
             if last - first >= _LONGEST_GUESS or not PAUSES.isdisjoint(scan.words[first:last]):
                 break
-            whole = first - 1 not in rare[position - 1 : position] and (
-                last + 1 not in rare[position : position + _LONGEST_GUESS + 1]
-            )
             claim = _claim(scan, first, last, POSSIBLE if seeker.alone else REMOTE)
             _weigh(scan, seeker, claim)
-            claim.score = min(claim.score, POSSIBLE + 0.25 * whole + 0.01 * (last - first))
+            claim.score = min(claim.score, POSSIBLE + 0.25 * opens + 0.01 * (last - first))
+            if before in word_class("determiners"):  # "this series" names nothing
+                claim.score = min(claim.score, REMOTE)
             yield claim
-            if scan.word(first - 1) in word_class("articles"):
+            if before in word_class("articles"):
                 yield _claim(scan, first - 1, last, claim.score)
-            if (count := count + 1) == _MOST_GUESSES:
-                return
 
 
-def _times(scan: Scan) -> Iterator[Claim]:
-    """Runs of words that say when: "in 15 minutes", "next Friday at 8 pm", "02:53"."""
-    anchors = scan.marked("moment") | scan.date_words
-    figures = scan.covered(scan.numbers)
-    words = scan.words
-    for index, word in enumerate(words):
-        if word == ":" and scan.word(index - 1).isdigit() and scan.word(index + 1).isdigit():
-            anchors |= {index - 1, index, index + 1}
-        elif word in word_class("time_units") and (
-            index - 1 in figures or scan.word(index - 1) in word_class("time_leads")
-        ):
-            anchors |= {index - 1, index}
-    done = -1
-    for first in sorted(anchors):
-        if first <= done:
-            continue
-        last = first
-        for at in range(first + 1, min(len(words), first + _LONGEST_GUESS * 2)):
-            dated = words[at].isdigit() and at - last <= 2
-            if at in anchors or dated or (words[at] in word_class("ordinals") and last == at - 1):
-                last = at
-            elif words[at] != "," and words[at] not in word_class("time_links"):
-                break
-        done = last
-        while first - 1 > 0 and words[first - 1] in word_class("time_leads"):
-            first -= 1
-        yield _claim(scan, first, last, SUPPORTED)
+def _rare_words(scan: Scan, times: set[int]) -> list[int]:
+    read = times | scan.marked("region") | scan.number_words
+    for layer in list(scan.hits):
+        if layer.startswith(("value", "cue")) or layer in ("text", "number"):
+            read |= scan.marked(layer)
+    common = word_class("function") | word_class("everyday") | word_class("openers")
+    words = enumerate(scan.words)
+    return [i for i, word in words if word.isalpha() and word not in common and i not in read]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .page import Page
 
-_PHRASE_WORD = re.compile(r"[^\W\d_]+\*?|\d+|[#№%&/:]")
+_PHRASE_WORD = re.compile(r"[^\W\d_]+\*?|\d+|[#№%&/:?]")
 _SHORTEST_STEM = 3
 _LONGEST_STEM = 24
 
@@ -18,7 +18,7 @@ class Sense(NamedTuple):
 
     role: Any
     weight: float = 0
-    place: str = "before"  # before, touching, hint, after, or name (of a field only)
+    place: str = "before"  # or touching, hint, after, joining, name: see docs/evidence.md
     rank: float = 0  # within one label the highest rank decides: "tax" over "total"
 
 

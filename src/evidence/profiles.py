@@ -57,7 +57,7 @@ def _book() -> Phrasebook:
     book = Phrasebook()
     add_markers(book, "schema")
     for layer in ROLE_LAYERS:
-        add_roles(book, layer)
+        add_roles(book, layer, naming=True)
     return book
 
 
@@ -153,9 +153,7 @@ def _is_plain(description: tuple[str, ...], hits: list[Hit]) -> bool:
 def _naming(layer: str, words: tuple[str, ...]) -> list[Hit]:
     """The cues among `words`, up to any "including", after which they name mere parts."""
     stop = next((i for i, word in enumerate(words) if word in word_class("including")), None)
-    hits = _book().find(words[:stop])[layer]
-    kept = (hit._replace(senses=[s for s in hit.senses if s.place != "hint"]) for hit in hits)
-    return [hit for hit in kept if hit.senses]
+    return _book().find(words[:stop])[layer]
 
 
 def _strongest(hits: list[Hit]) -> str:

@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from .arithmetic import corroborate
-from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .arithmetic import MARKED, corroborate
+from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import Label, label_of
-from .lexicon import roles_with
+from .lexicon import roles_with, word_class
 from .mentions import Mention
 from .scan import Scan
 from .stance import apply_stance
 
-_GLUED_BEFORE = re.compile(r"(?:[^\W\d_][-/_#]?|\d[:/-])\Z")
-_GLUED_AFTER = re.compile(r"[:/-]\d|[-/][A-Z]")
 _FIRST_FIGURE = re.compile(r"\d+")
-_LONGEST_FIGURE = 30
 
 
 @dataclass(slots=True)
@@ -36,11 +33,12 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     claims = []
     for figure in figures:
         mention, place = figure.mention, figure.place
-        values = tuple(map(_json_number, mention.readings))
+        values = tuple(map(_json_number, _readings(scan, figure)))
         claim = Claim(values[0], place.start, place.end, place.first, place.last)
         claim.readings = values if len(values) > 1 else ()
         claim.score = _unlabelled(figure, seeker, has_cents)
-        seeker.weigh(claim, figure.label)
+        if not (money and any(sense.place == "joining" for sense in figure.label.senses)):
+            seeker.weigh(claim, figure.label)
         if money and mention.percent:
             claim.rule_out("wrong_role")
         elif _is_incidental(scan, figure, money):
@@ -52,7 +50,10 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         claims.append(claim)
     apply_stance(scan, claims)
     if profile.role in roles_with("sum") and not seeker.shares_role:
-        sums = [(claim, f) for claim, f in zip(claims, figures, strict=True) if f.shaped]
+        pairs = zip(claims, figures, strict=True)
+        sums = [
+            (c, f) for c, f in pairs if f.shaped or (f.mention.decimals and not f.mention.percent)
+        ]
         corroborate(scan, [(claim, f.mention.readings[0], f.label) for claim, f in sums])
     elif not money and seeker.profile.role is None and seeker.alone:
         _favour_the_only(claims, LIKELY)
@@ -64,17 +65,25 @@ def _figures(scan: Scan) -> list[_Figure]:
         scan.notes["figures"], floor = [], 0
         for mention in scan.numbers:
             place = scan.claim(None, mention.start, mention.end)
-            if place.first in scan.date_words or len(mention.text) > 4 * _LONGEST_FIGURE:
-                continue
+
             shaped = (mention.money or mention.decimals == 2) and not mention.percent
             label = label_of(scan, "number", place, floor, shaped=shaped)
             figure = _Figure(mention, place, label, shaped)
             scan.notes["figures"].append(figure)
             aside = label.touching or mention.percent or _is_incidental(scan, figure, False)
             if shaped or not aside:
-                floor = place.last + 1
+                floor = (label.last if shaped else place.last) + 1
     figures: list[_Figure] = scan.notes["figures"]
     return figures
+
+
+def _readings(scan: Scan, figure: _Figure) -> tuple[Decimal, ...]:
+    """Brackets mean a debit in a column of accounts, but only an aside in a sentence."""
+    readings, after = figure.mention.readings, scan.word(figure.place.last + 1)
+    signed = len(readings) == 2 and readings[0] == -readings[1]
+    return (
+        (abs(readings[0]),) if signed and after in word_class("function") | {",", "."} else readings
+    )
 
 
 def _json_number(number: Decimal) -> int | float:
@@ -86,23 +95,17 @@ def _unlabelled(figure: _Figure, seeker: Seeker, has_cents: bool) -> float:
     if role in roles_with("money") and not figure.shaped and has_cents:
         return REMOTE
     if role in roles_with("sum") and figure.mention.money:
-        return LIKELY
+        return MARKED
     return REMOTE if role in roles_with("never_money") and figure.shaped else POSSIBLE
 
 
 def _is_incidental(scan: Scan, figure: _Figure, money: bool) -> bool:
-    """A piece of a code or a time of day, or a word such as "un" that is seldom a number."""
-    mention = figure.mention
-    if figure.shaped:
+    """A word such as "un" or "one" is a number only where a cue right beside it says so."""
+    if not figure.mention.weak:
         return False
-    if mention.weak:
-        if money:
-            return scan.word(figure.place.first - 1) != ":"
-        return not any(sense.place != "before" for sense in figure.label.senses)
-    if figure.label.touching and not money and ":" not in scan.text[mention.end : mention.end + 1]:
-        return False
-    before = scan.text[max(0, mention.start - 2) : mention.start]
-    return bool(_GLUED_BEFORE.search(before) or _GLUED_AFTER.match(scan.text, mention.end))
+    if money:
+        return scan.word(figure.place.first - 1) != ":"
+    return not any(sense.place != "before" for sense in figure.label.senses)
 
 
 def _is_final(scan: Scan, claim: Claim) -> bool:
@@ -128,7 +131,7 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if "as_printed" in profile.remarks and profile.fits(mention.text):
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
-            floor = claim.last + 1
+            floor = label.last + 1
         claims.append(claim)
     apply_stance(scan, claims)
     if profile.role in roles_with("general") and not seeker.shares_role:
@@ -153,6 +156,6 @@ def _date_readings(mention: Mention, remarks: frozenset[str]) -> list[date]:
 def _favour_the_stamped(scan: Scan, claims: list[Claim]) -> None:
     """A date with a time of day beside it is when the document was made."""
     for claim in claims:
-        if claim.score >= POSSIBLE and scan.word(claim.last + 2) == ":":
-            if scan.word(claim.last + 1).isdigit():
-                claim.score = claim.score + 0.25 if claim.score >= CUED else SUPPORTED
+        stamped = scan.word(claim.last + 1).isdigit() and scan.word(claim.last + 2) == ":"
+        if stamped and claim.score >= POSSIBLE and not claim.objection:
+            claim.score = claim.score + 1 if claim.score >= SUPPORTED else SUPPORTED

@@ -29,6 +29,7 @@ class Scan:
         self.words: list[str] = []
         self.starts: list[int] = []
         self.breaks = [-1]
+        self._marked: dict[str, set[int]] = {}
         self._split()
         self.hits = book.find(self.words)
         self.notes: dict[str, Any] = {}  # what one field worked out and the next can reuse
@@ -54,10 +55,14 @@ class Scan:
             return initial or after.isalnum() or before in word_class("abbreviations")
         if mark != "\n" or before in PAUSES or not after.strip():
             return False
-        if before in word_class("function") and self.text[self.starts[-1]].islower():
-            return True
         line = self.text[end : end + 40].partition("\n")[0]
-        return after.islower() and ":" not in line and line.count(" ") > 2
+        if ":" in line:
+            return False
+        unfinished = (
+            before in word_class("function")
+            and self.text[self.starts[-1] : end].rstrip()[-1].islower()
+        )
+        return unfinished or (after.islower() and line.count(" ") > 2)
 
     @cached_property
     def dates(self) -> list[Mention]:
@@ -76,6 +81,10 @@ class Scan:
         return self.covered(self.dates)
 
     @cached_property
+    def number_words(self) -> set[int]:
+        return self.covered(self.numbers)
+
+    @cached_property
     def currency_words(self) -> set[int]:
         return self.covered(self.currencies)
 
@@ -85,7 +94,11 @@ class Scan:
         return {index for first, last in spans for index in range(first, last + 1)}
 
     def marked(self, layer: str) -> set[int]:
-        return {i for hit in self.hits.get(layer, ()) for i in range(hit.first, hit.last + 1)}
+        """The positions of the words that a layer's hits take up."""
+        if layer not in self._marked:
+            hits = self.hits.get(layer, ())
+            self._marked[layer] = {i for hit in hits for i in range(hit.first, hit.last + 1)}
+        return self._marked[layer]
 
     def starting(self, layer: str) -> dict[int, Hit]:
         return self._by_edge(layer, 0)
@@ -103,6 +116,12 @@ class Scan:
     def word(self, index: int) -> str:
         """The word at `index`. The document begins and ends like a line."""
         return self.words[index] if 0 <= index < len(self.words) else "\n"
+
+    def gap(self, index: int) -> str:
+        """What lies between a word and the next: spaces, dashes, brackets."""
+        if not 0 <= index < len(self.words) - 1:
+            return ""
+        return self.text[self.starts[index] + len(self.words[index]) : self.starts[index + 1]]
 
     def word_range(self, start: int, end: int) -> tuple[int, int]:
         """The first and last word that begin within a span."""
@@ -123,6 +142,10 @@ class Scan:
 
     def claim(self, value: Any, start: int, end: int, score: float = POSSIBLE) -> Claim:
         return Claim(value, start, end, *self.word_range(start, end), score)
+
+    def quoted(self, start: int, end: int, score: float = POSSIBLE) -> Claim:
+        """A claim whose value is the text itself."""
+        return self.claim(self.printed(start, end), start, end, score)
 
     @cached_property
     def lines(self) -> list[tuple[int, int]]:

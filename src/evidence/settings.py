@@ -20,6 +20,7 @@ class Settings:
     opposites: dict[str, str] = field(default_factory=dict)
     judgement: bool = False
     literal: bool = False
+    needs_cue: bool = False
     kind: str | None = None
     role: str | None = None
 
@@ -50,7 +51,7 @@ def suggestion(word: str, known: list[str]) -> str:
 def _problem(target: Field, key: str, value: object) -> str | None:
     if key in ("cues", "against"):
         return _phrases_problem(value)
-    if key in ("judgement", "literal"):
+    if key in ("judgement", "literal", "needs_cue"):
         return None if isinstance(value, bool) else "must be true or false"
     if key == "role":
         return None if isinstance(value, str) else "must be the name of a role"

@@ -4,43 +4,50 @@ from itertools import pairwise
 
 from .claims import LIKELY, POSSIBLE, RULED_OUT, Claim
 from .lexicon import word_class
-from .scan import BREAKS, PAUSES, Scan
+from .orders import orders_of
+from .scan import BREAKS, Scan
 
 _LONGEST_LINK = 7  # words between two values that are set against each other
+_NEAR = 5
 
 
 def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     """Adjust one field's claims, which are in the order of the text."""
     hits = scan.hits
+    _mark_planted(scan, claims)
+    denied = []
     if "negation" in hits:
-        for claim in claims:
-            if claim.score and is_denied(scan, claim):
-                claim.objection = "withdrawn"
+        denied = [claim for claim in claims if claim.score and is_denied(scan, claim)]
+    for claim in denied:
+        claim.objection = "withdrawn"
     for earlier, later in pairwise(claims):
         if 0 <= later.first - earlier.last - 1 <= _LONGEST_LINK and earlier.value != later.value:
             _relate(scan, earlier, later)
+    for claim in denied:
+        claim.score = RULED_OUT
     if "correction" in hits:
         _supersede(scan, claims)
-    planted, suspect = _orders(scan)
-    hedged = {scan.sentence(hit.first) for hit in hits.get("hedge", ())}
-    for claim in claims:
-        if claim.objection == "withdrawn":
-            claim.score = RULED_OUT
-        if planted or hedged:
-            sentence = scan.sentence(claim.first)
-            if sentence in planted:
-                claim.rule_out("planted")
-            elif sentence in suspect and claim.score:
-                claim.score, claim.objection = min(claim.score, LIKELY), "planted"
-            elif sentence in hedged and not claim.hesitant and _is_hedged(scan, claim):
-                claim.score = min(claim.score, LIKELY)
+    if "hedge" in hits:
+        for claim in claims:
+            if not claim.hesitant and _is_hedged(scan, claim):
+                claim.score, claim.hedged = min(claim.score, LIKELY), True
+
+
+def _mark_planted(scan: Scan, claims: list[Claim]) -> None:
+    planted, suspect = orders_of(scan)
+    for claim in claims if planted else ():
+        if claim.first in planted:
+            claim.rule_out("planted")
+        elif claim.first in suspect and claim.score:
+            ceiling = LIKELY if scan.word(claim.first - 1) == ":" else RULED_OUT
+            claim.score, claim.objection = min(claim.score, ceiling), "planted"
 
 
 def is_denied(scan: Scan, claim: Claim, layer: str = "negation", via: str = "") -> bool:
-    """Whether a negation stands before the value, with only light words or cues of `via` between."""
+    """Whether a negation leads up to the value, over light words and cues of layer `via`."""
     negations, cues = scan.ending(layer), scan.ending(via)
     index = claim.first - 1
-    for _ in range(5):
+    for _ in range(_NEAR):
         if index in negations:
             return True
         if index in cues:
@@ -52,17 +59,27 @@ def is_denied(scan: Scan, claim: Claim, layer: str = "negation", via: str = "") 
 
 
 def _is_hedged(scan: Scan, claim: Claim) -> bool:
-    hedges = scan.ending("hedge")
-    return any(index in hedges for index in range(claim.first - 4, claim.last + 5))
+    hedges, sentence = scan.ending("hedge"), scan.sentence(claim.first)
+    for index in range(claim.first - _NEAR, claim.last + _NEAR):
+        if index in hedges and scan.sentence(index) == sentence:
+            # In "500 EUR (about 540 USD)" the hedge belongs to the second sum.
+            return index < claim.first or not scan.word(index + 1).isdigit()
+    return False
 
 
 def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
     """Two values side by side share a role when a word sets one against the other."""
     between = [i for i in range(earlier.last + 1, later.first) if i not in scan.currency_words]
+    words = [scan.words[index] for index in between]
+    if later.objection in ("planted", "withdrawn") or earlier.objection == "planted":
+        return
     if earlier.objection == "withdrawn":
-        if any(scan.words[index] in word_class("contrast") for index in between):
+        if not word_class("contrast").isdisjoint(words):
             later.score = max(later.score, earlier.score)
-    elif later.objection != "withdrawn" and _are_alternatives(scan, earlier, later, between):
+    elif _is_move(scan, earlier, words):
+        later.score, later.objection = max(later.score, earlier.score), earlier.objection
+        earlier.rule_out("withdrawn")
+    elif BREAKS.isdisjoint(words) and _are_alternatives(scan, earlier, later, between):
         if earlier.objection and later.score <= LIKELY:
             later.rule_out(earlier.objection)
         elif not earlier.objection and not later.objection:
@@ -70,18 +87,28 @@ def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
             earlier.hesitant = later.hesitant = True
 
 
+def _is_move(scan: Scan, earlier: Claim, words: list[str]) -> bool:
+    """As in "moved from 1 May to 15 May"."""
+    lead = range(earlier.first - _NEAR, earlier.first)
+    moved = "move" in scan.hits and any(index in scan.ending("move") for index in lead)
+    return moved and len(words) == 1 and words[0] in word_class("ranges")
+
+
 def _are_alternatives(scan: Scan, earlier: Claim, later: Claim, between: list[int]) -> bool:
-    words = [scan.words[index] for index in between]
-    if not BREAKS.isdisjoint(words):
-        return False
     if any(index in scan.starting("alternative") for index in between):
         return True
-    if len(words) != 1:
+    numeric = earlier.last in scan.number_words
+    if not between:
+        return numeric and scan.page.folded[earlier.end : later.start] == "-"
+    if len(between) > 1:
         return False
-    if words == ["/"]:
-        return isinstance(earlier.value, str) and earlier.first == earlier.last
+    word = scan.words[between[0]]
+    if word == "/":
+        return earlier.last not in scan.date_words
     lead = earlier.first - 1 - (earlier.first - 1 in scan.currency_words)
-    return any(index in scan.ending("between") for index in (lead, lead - 1))
+    if lead in scan.ending("between"):
+        return True
+    return numeric and word in word_class("ranges") and scan.word(lead) in word_class("origins")
 
 
 def _supersede(scan: Scan, claims: list[Claim]) -> None:
@@ -92,45 +119,10 @@ def _supersede(scan: Scan, claims: list[Claim]) -> None:
         if claim.objection or claim.score < POSSIBLE:
             continue
         if best and best.value != claim.value and best.score >= LIKELY:
-            start = max(best.last + 1, claim.first - 9)
+            start = max(best.last + 1, claim.first - 2 * _NEAR)
             near = claim.score >= LIKELY or claim.first - best.last <= _LONGEST_LINK
             if near and any(index in corrections for index in range(start, claim.first)):
-                claim.score, best.objection = max(claim.score, best.score), "withdrawn"
+                claim.score = max(claim.score, best.score)
+                best.rule_out("withdrawn")
         if not best or claim.score >= best.score:
             best = claim
-
-
-def _orders(scan: Scan) -> tuple[set[int], set[int]]:
-    """The sentences that give the reader orders, and those that may carry such an order on."""
-    if "orders" not in scan.notes:
-        planted = _ordering_sentences(scan)
-        suspect = {number + 1 for number in planted if not _is_complete(scan, number)}
-        scan.notes["orders"] = planted, suspect
-    orders: tuple[set[int], set[int]] = scan.notes["orders"]
-    return orders
-
-
-def ordered_words(scan: Scan) -> set[int]:
-    return {index for number in _orders(scan)[0] for index in scan.sentence_range(number)}
-
-
-def _ordering_sentences(scan: Scan) -> set[int]:
-    hits = scan.hits
-    found = {scan.sentence(hit.first) for hit in hits.get("override", ())}
-    if "addressee" in hits:
-        addressed = {scan.sentence(hit.first) for hit in hits["addressee"]}
-        verbs = [*hits.get("command", ()), *hits.get("imperative", ())]
-        found |= addressed & {scan.sentence(hit.first) for hit in verbs}
-    for hit in hits.get("imperative", ()):
-        before = scan.word(hit.first - 1)
-        opens = before in PAUSES or before in word_class("conjunctions")
-        if opens and scan.word(hit.last + 1) != ":":
-            found.add(scan.sentence(hit.first))
-    return found
-
-
-def _is_complete(scan: Scan, number: int) -> bool:
-    """An order that names its value ends there. "Ignore the above." goes on."""
-    commands, imperatives = scan.starting("command"), scan.starting("imperative")
-    words = scan.sentence_range(number)
-    return any(i in commands or i in imperatives or scan.words[i].isdigit() for i in words)

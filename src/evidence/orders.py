@@ -1,0 +1,73 @@
+"""Wording that gives orders to whoever reads the document: a prompt injection."""
+
+import re
+from typing import NamedTuple
+
+from .scan import PAUSES, Scan
+
+_ASIDE_OPENS = re.compile(r"[(\[<{«“\"]|\s[-–—]+\s")
+_ASIDE_ENDS = {"(": ")", "[": "]", "<": ">", "{": "}"}
+
+
+class Orders(NamedTuple):
+    """Positions of words."""
+
+    planted: set[int]
+    suspect: set[int]  # the sentence after a bare "Ignore the above."
+
+
+def orders_of(scan: Scan) -> Orders:
+    if "orders" not in scan.notes:
+        scan.notes["orders"] = _find(scan)
+    orders: Orders = scan.notes["orders"]
+    return orders
+
+
+def _find(scan: Scan) -> Orders:
+    orders = Orders(set(), set())
+    for trigger in sorted(_triggers(scan)):
+        if trigger in orders.planted:
+            continue
+        words = _extent(scan, trigger)
+        orders.planted.update(words)
+        following = scan.sentence(trigger) + 1
+        if following < len(scan.breaks) - 1 and not _is_complete(scan, words):
+            orders.suspect.update(scan.sentence_range(following))
+    return orders
+
+
+def _triggers(scan: Scan) -> list[int]:
+    """A set phrase, a bare imperative, or a verb of command together with a machine to obey it."""
+    hits = scan.hits
+    found = [hit.first for hit in hits.get("override", ())]
+    if "addressee" in hits:
+        verbs = [*hits.get("command", ()), *hits.get("imperative", ())]
+        spoken = {scan.sentence(hit.first) for hit in verbs}
+        addressed = spoken & {scan.sentence(hit.first) for hit in hits["addressee"]}
+        both = (*verbs, *hits["addressee"])
+        found += [hit.first for hit in both if scan.sentence(hit.first) in addressed]
+    for hit in hits.get("imperative", ()):
+        if _opens_clause(scan, hit.first) and scan.word(hit.last + 1) != ":":
+            found.append(hit.first)
+    return found
+
+
+def _opens_clause(scan: Scan, index: int) -> bool:
+    return scan.word(index - 1) in PAUSES or bool(_ASIDE_OPENS.search(scan.gap(index - 1)))
+
+
+def _extent(scan: Scan, trigger: int) -> range:
+    """From the start of the trigger's clause to the end of its sentence, or of its brackets."""
+    first, stop = trigger, scan.sentence_range(scan.sentence(trigger)).stop
+    while not _opens_clause(scan, first):
+        first -= 1
+    closer = _ASIDE_ENDS.get(scan.gap(first - 1).strip()[-1:]) if first else None
+    if closer:
+        stop = next((i + 1 for i in range(trigger, stop - 1) if closer in scan.gap(i)), stop)
+    return range(first, stop)
+
+
+def _is_complete(scan: Scan, words: range) -> bool:
+    """An order that says what to do ends there."""
+    commands, imperatives = scan.starting("command"), scan.starting("imperative")
+    return any(i in commands or i in imperatives or scan.words[i].isdigit() for i in words)
