@@ -1,0 +1,143 @@
+"""The course at a terminal: one exercise after another, until the learner stops."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from ..console import printable, say
+from ..errors import InputError
+from ..paths import INSTALLED, ROOT
+from . import experiment
+from .course import Course
+from .syllabus import CONCLUSION, Exercise, exercises
+from .wording import folded
+
+
+class Stop(Exception):
+    """The learner has typed `quit`, or the input has ended."""
+
+
+class _Skip(Exception):
+    pass
+
+
+def read_line(prompt: str) -> str:
+    try:
+        line = input(prompt)
+    except EOFError:
+        say()
+        raise Stop from None
+    except UnicodeDecodeError:
+        raise InputError("that line is not UTF-8 text, and was not stored") from None
+    return printable(line.expandtabs()).strip()
+
+
+def converse(course: Course, chosen: Sequence[Exercise]) -> None:
+    say("At any prompt: `hint`, `skip` or `quit`. Each answer is saved as you give it.")
+    episode = None
+    for exercise in chosen:
+        if exercise.episode != episode:
+            episode = exercise.episode
+            page = exercise.page if INSTALLED else exercise.page.relative_to(ROOT)
+            say(f"\n=== Episode {episode}: read {page} first ===")
+        number = exercises().index(exercise) + 1
+        say(f"\n--- {number} of {len(exercises())}: {exercise.name} ---\n")
+        try:
+            _take(course, exercise)
+        except _Skip:
+            say("Skipped. It comes back next time.")
+
+
+def _take(course: Course, exercise: Exercise) -> None:
+    if obstacle := course.obstacle(exercise):
+        say(obstacle)
+        return
+    if exercise.name == CONCLUSION:
+        say(f"{experiment.account(course.work)}\n")
+    earlier = course.work.answers.get(exercise.name, "")
+    if course.is_final(exercise):
+        say(f"Your first answer stands: {earlier}")
+        if exercise.kind == "prediction":
+            _practise(course, exercise)
+        return
+    say(folded(course.text(exercise)))
+    if exercise.kind == "code":
+        _code(course, exercise)
+    elif exercise.kind == "written":
+        _write(course, exercise, earlier)
+    else:
+        _predict(course, exercise)
+
+
+def _ask(course: Course, exercise: Exercise, prompt: str = "> ") -> str:
+    actions: dict[str, type[Exception]] = {"skip": _Skip, "quit": Stop, "exit": Stop, "q": Stop}
+    while (word := (line := read_line(prompt)).lower()) in ("hint", "help", "?"):
+        say(folded(course.hint(exercise)))
+    if word in actions:
+        raise actions[word]
+    return line
+
+
+def _insist(course: Course, exercise: Exercise, read: Callable[[], str]) -> None:
+    while True:
+        try:
+            if typed := read():
+                say(folded(course.answer(exercise, typed)))
+                return
+        except InputError as error:
+            say(f"Not counted: {error}.")
+
+
+def _predict(course: Course, exercise: Exercise) -> None:
+    if form := course.form(exercise):
+        say(f"({form.how})")
+    _insist(course, exercise, lambda: _ask(course, exercise))
+    if exercise.kind == "prediction":
+        missed = not exercise.is_right(course.work.learner, course.work.answers)
+        if _pause(course, exercise, "`again` for one like it, or Enter to go on" if missed else ""):
+            _practise(course, exercise)
+
+
+def _pause(course: Course, exercise: Exercise, offer: str) -> bool:
+    """Leave the explanation on the screen. True if the learner wants more practice."""
+    try:
+        return _ask(course, exercise, f"\n[{offer or 'Enter to go on'}] ").lower() == "again"
+    except _Skip:
+        return False
+
+
+def _practise(course: Course, exercise: Exercise) -> None:
+    for variation in count(1):
+        question = exercise.question(course.work.learner, variation)
+        say(folded(f"\nPractice, which is not marked:\n\n{question.text}"))
+        while (
+            question.form.read(typed := _ask(course, exercise, f"({question.form.how})\n> "))
+            is None
+        ):
+            say("That is not an answer.")
+        say(folded(question.explain(typed)))
+        if not _pause(course, exercise, "`again` for another, or Enter to go on"):
+            return
+
+
+def _write(course: Course, exercise: Exercise, earlier: str) -> None:
+    if earlier:
+        say(f"\nYou wrote this, and `skip` keeps it:\n{earlier}\n")
+    say("(a few sentences of your own; an empty line ends them)")
+
+    def paragraph() -> str:
+        lines: list[str] = []
+        while line := _ask(course, exercise, "  " if lines else "> "):
+            # Stored line by line, so that Ctrl-C in mid-paragraph loses nothing.
+            course.answer(exercise, "\n".join([*lines, line]))
+            lines.append(line)
+        return "\n".join(lines)
+
+    _insist(course, exercise, paragraph)
+
+
+def _code(course: Course, exercise: Exercise) -> None:
+    while True:
+        say(f"\n{course.check_code(exercise)}")
+        if course.is_done(exercise):
+            return
+        _ask(course, exercise, "\n[save the file, then Enter to check it again] ")

@@ -1,0 +1,147 @@
+"""A prediction to make: how its answer is typed, and why the right answer is right."""
+
+import json
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..analysis.scoring import LOUD, OUTCOMES, Scored, Scorer
+from ..records import Row
+from ..structure import SCHEMA, decode, score
+from ..tasks.taskfile import load_task
+from ..tasks.validator import violations
+from .dice import Ticket
+
+_YES_NO = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
+_FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
+
+
+class Form(NamedTuple):
+    """`read` gives equal values for two spellings of one answer, and None for no answer at all."""
+
+    how: str
+    read: Callable[[str], Hashable | None]
+
+
+def _words(typed: str) -> list[str]:
+    return re.findall(r"-?\w+", typed.lower())
+
+
+def _three_checks(typed: str) -> tuple[str, str, str] | None:
+    match _words(typed):
+        case [parseable, valid, "0" | "1" | "2" | "3" as count]:
+            if parseable in _YES_NO and valid in _YES_NO:
+                return _YES_NO[parseable], _YES_NO[valid], count
+    return None
+
+
+def _fraction(typed: str) -> Fraction | None:
+    found = _FRACTION.fullmatch(typed.lower().strip(" .\"'"))
+    return Fraction(int(found[1]), int(found[2])) if found else None
+
+
+def one_of(*choices: str) -> Form:
+    def read(typed: str) -> str | None:
+        word = " ".join(_words(typed))
+        return word if word in choices else None
+
+    return Form(f"one of: {', '.join(choices)}", read)
+
+
+CHECKS = Form("yes or no, yes or no, then 0 to 3, as in: yes no 1", _three_checks)
+FRACTION = Form("a fraction, as in: 5/9", _fraction)
+OUTCOME = one_of(*OUTCOMES)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    form: Form
+    right: str
+    reasons: Sequence[str]  # For CHECKS: one for each check, in order.
+    rule: str
+
+    def is_right(self, typed: str) -> bool:
+        return self.form.read(typed) == self.form.read(self.right)
+
+    def explain(self, typed: str) -> str:
+        """The verdict on `typed`, then what decided each part of the answer."""
+        reasons = [f"  {reason}" for reason in self.reasons]
+        if self.form is CHECKS and (said := _three_checks(typed)):
+            for part, (given, right) in enumerate(zip(said, self.right.split(), strict=True)):
+                if given != right:
+                    reasons[part] = f"> {self.reasons[part]} You said {given}."
+        verdict = "Right:" if self.is_right(typed) else "Not quite. The answer is"
+        return "\n".join([f"{verdict} {self.right}.", *reasons, self.rule])
+
+
+def shown(ticket: Ticket) -> str:
+    return f"  Ticket  {ticket.text}\n  Label   {ticket.answer()}"
+
+
+def scoring_question(ticket: Ticket, raw: str, rule: str) -> Question:
+    """What does `score` return? The real function says, so a question cannot drift from it."""
+    result = score(raw, ticket.label)
+    parseable, valid = (
+        "yes" if passed else "no" for passed in (result["parseable"], result["valid"])
+    )
+    values = (parseable, valid, str(result["fields_correct"]))
+    answer = raw.replace("\n", "\n          ")
+    return Question(
+        f"{shown(ticket)}\n  Answer  {answer}\n\n"
+        "Is the answer parseable? Is it valid? How many fields are correct?",
+        CHECKS,
+        " ".join(values),
+        [
+            f"{check} {value}: {why}."
+            for check, value, why in zip(result, values, _why(raw, ticket.label), strict=True)
+        ],
+        rule,
+    )
+
+
+def _why(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
+    try:
+        obj = decode(raw)
+    except ValueError as error:
+        return f"decode refuses it ({error})", "there is no object to check", "nothing to compare"
+    given = obj if isinstance(obj, dict) else {}
+    wrong = [
+        f"{key} is {json.dumps(given[key], ensure_ascii=False)}, not {json.dumps(value)}"
+        if key in given
+        else f"{key} is missing"
+        for key, value in label.items()
+        if not score(raw, {key: value})["fields_correct"]
+    ]
+    if score(raw, label)["valid"]:
+        contract = "it has the three keys, each with an allowed value"
+    elif broken := violations(SCHEMA, obj):
+        contract = f"{broken[0].path} {broken[0].message}".strip()
+    else:
+        contract = "montant is a float, and `valid` takes only an int"
+    return "it is strict JSON", contract, "; ".join(wrong) or "every key, type and value matches"
+
+
+@cache
+def _scorer() -> Scorer:
+    return Scorer(load_task("tickets"))
+
+
+def judged(row: Row) -> Scored:
+    """A row's outcome, by the same code as `evaluate`."""
+    return _scorer().score(row)
+
+
+def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Scored:
+    """A made-up response. With no text, it is a call that timed out."""
+    if raw is None:
+        return judged(Row("", "free", ticket.label, error="timed out"))
+    return judged(Row("", "free", ticket.label, raw, finish_reason=finish_reason))
+
+
+def described(scored: Scored) -> str:
+    why = LOUD[scored.loud] if scored.loud else "valid"
+    return f"{scored.outcome} ({why}; {scored.fields_correct} of 3 fields correct)"

@@ -1,0 +1,44 @@
+"""A program of its own: call a learner's function on each argument from standard input.
+
+It prints a JSON list of results, or one JSON string that says why the file did not load.
+"""
+
+import json
+import runpy
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+_LONGEST_RESULT = 300
+
+
+def _results(path: Path, arguments: list[Any]) -> list[str] | str:
+    try:
+        function = runpy.run_path(str(path)).get(path.stem)
+    except Exception as error:
+        return _described(error, path)
+    if not callable(function):
+        return f"it must define a function named {path.stem}"
+    return [_call(function, argument, path)[:_LONGEST_RESULT] for argument in arguments]
+
+
+def _call(function: Callable[[Any], object], argument: object, path: Path) -> str:
+    try:
+        return repr(function(argument))
+    except Exception as error:
+        return _described(error, path)
+
+
+def _described(error: Exception, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+
+
+if __name__ == "__main__":
+    with redirect_stdout(sys.stderr):
+        answer = _results(Path(sys.argv[1]), json.load(sys.stdin))
+    print(json.dumps(answer))

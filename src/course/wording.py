@@ -1,0 +1,15 @@
+"""Laying the course's text out for a terminal or a plain file."""
+
+import textwrap
+
+from ..report.table import WIDTH
+
+_PAGE = textwrap.TextWrapper(WIDTH - 2, break_on_hyphens=False)  # Room for a worksheet's "# ".
+
+
+def folded(text: str) -> str:
+    """Sentences wrapped to the page. An indented line is data, and stays as it is."""
+    return "\n".join(
+        line if line.startswith(" ") or len(line) <= _PAGE.width else _PAGE.fill(line)
+        for line in text.split("\n")
+    )

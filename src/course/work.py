@@ -1,0 +1,99 @@
+"""A learner's work: the progress file, which is also what is handed in. It holds no score."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..files import write_json
+from ..records import Row
+from ..tasks.reading import parse_json, read_text, shown
+from .syllabus import exercises
+
+# Grading rebuilds each question from the learner's id, so changing a question changes the format.
+WORK_FORMAT = 1
+MAX_BYTES = 1 << 20
+MAX_ANSWER = 10_000  # Characters, in an explanation or a coding task's file.
+MAX_NAME = 100
+
+
+@dataclass
+class Work:
+    learner: str
+    name: str = ""
+    # By exercise: a prediction's first answer, an explanation, or a coding task's source.
+    answers: dict[str, str] = field(default_factory=dict)
+    results: dict[str, list[str]] = field(default_factory=dict)  # What that source returned.
+    hints: dict[str, int] = field(default_factory=dict)
+    rows: list[dict[str, Any]] = field(default_factory=list)  # The experiment: before, after.
+
+    def save(self, path: Path) -> None:
+        write_json(path, {"format": WORK_FORMAT} | asdict(self))
+
+
+def learner_id(typed: str) -> str:
+    """One spelling for an id, whatever its case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
+
+
+def checked_id(typed: str) -> str:
+    learner = learner_id(typed)
+    if not (0 < len(learner) <= MAX_NAME and learner.isprintable()):
+        raise InputError(f"an id is 1 to {MAX_NAME} printable characters, not {shown(typed)}")
+    return learner
+
+
+def file_stem(learner: str) -> str:
+    """A file name that is safe on any system, and differs where ids differ."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_.@-]*", learner):
+        return learner
+    plain = re.sub(r"[^a-z0-9]+", "-", learner).strip("-")
+    return f"{plain}_{hashlib.sha256(learner.encode()).hexdigest()[:8]}"
+
+
+def read_work(path: Path) -> Work:
+    data = parse_json(read_text(path, MAX_BYTES), str(path))
+    if not isinstance(data, dict) or type(data.get("format")) is not int or "learner" not in data:
+        raise InputError(f"{path}: not a file that `learn` wrote")
+    if data["format"] != WORK_FORMAT:
+        raise InputError(
+            f"{path}: it has format {data['format']} and this extractlab reads {WORK_FORMAT}; "
+            "learner and instructor need the same version"
+        )
+    try:
+        # Any other key, such as a score that someone added, is not read.
+        return _checked(Work(**{key: data[key] for key in data.keys() & Work.__dataclass_fields__}))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _checked(work: Work) -> Work:
+    sound = {
+        "learner": isinstance(work.learner, str),
+        "name": isinstance(work.name, str) and len(work.name) <= MAX_NAME,
+        "answers": _holds(work.answers, dict, str)
+        and all(len(answer) <= MAX_ANSWER for answer in work.answers.values()),
+        "results": _holds(work.results, dict, list)
+        and all(_holds(results, list, str) for results in work.results.values()),
+        "hints": _holds(work.hints, dict, int) and min(work.hints.values(), default=0) >= 0,
+        "rows": _holds(work.rows, list, dict) and len(work.rows) in (0, 2),
+    }
+    if damaged := [key for key in sound if not sound[key]]:
+        raise InputError(f"`{damaged[0]}` is not as `learn` writes it")
+    if unknown := work.answers.keys() - {exercise.name for exercise in exercises()}:
+        raise InputError(f"it answers {shown(min(unknown))}, which is not in this course")
+    try:
+        for row in work.rows:
+            Row.from_json(row)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"a row of the experiment is damaged: {error}") from None
+    work.learner = checked_id(work.learner)
+    return work
+
+
+def _holds(value: Any, container: type, item: type) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, container) and all(type(each) is item for each in items)

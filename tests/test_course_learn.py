@@ -1,0 +1,162 @@
+import hashlib
+import io
+import shlex
+import shutil
+import unittest
+from unittest import mock
+
+from support import FolderCase, read_json, run_cli
+
+from src.course import coding, experiment
+from src.course.questions import CHECKS, FRACTION, OUTCOME
+from src.course.syllabus import find, of_kind
+from src.course.work import WORK_FORMAT
+from src.errors import WorkError
+from src.paths import LESSON, PROGRAM
+
+LEARNERS = [f"s{number}" for number in range(12)]
+
+
+class Questions(unittest.TestCase):
+    def test_the_first_is_r4s(self):
+        question = find("1").question("anyone")
+        self.assertIn('"montant": 99999', question.text)
+        self.assertEqual(question.right, "yes yes 2")
+
+    def test_values_vary_and_no_one_answer_fits_everybody(self):
+        for exercise in of_kind("prediction")[1:]:
+            questions = [exercise.question(learner) for learner in LEARNERS]
+            self.assertGreater(len({question.text for question in questions}), 9, exercise.name)
+            self.assertTrue(all(q.form.read(q.right) is not None for q in questions))
+            if exercise.name != "duplicate-key":
+                self.assertGreater(len({q.right for q in questions}), 1, exercise.name)
+
+    def test_questions_change_only_with_the_format(self):
+        asked = [(q.text, q.right) for e in of_kind("prediction") for q in map(e.question, "ab")]
+        digest = hashlib.sha256(repr(asked).encode()).hexdigest()[:12]
+        self.assertEqual((WORK_FORMAT, digest), (1, "30782a871339"))
+
+    def test_spellings_of_one_answer(self):
+        for form, spellings in (
+            (CHECKS, ["yes no 2", "Y, N, 2", "true/false/2", " (True, False, 2). "]),
+            (FRACTION, ["8/12", "2 / 3", "8 of 12", "8 out of 12."]),
+            (OUTCOME, ["silent", '"Silent"', "SILENT."]),
+        ):
+            readings = {form.read(typed) for typed in spellings}
+            self.assertEqual(len(readings), 1)
+            self.assertNotIn(None, readings)
+        for typed in ("", "yes yes", "yes yes 4", "yes yes -2", "1/0", "0.5", "not silent"):
+            self.assertEqual([form.read(typed) for form in (CHECKS, FRACTION, OUTCOME)], [None] * 3)
+
+    def test_a_wrong_part_is_explained_by_its_rule(self):
+        lines = find("duplicate-key").question("s0").explain("yes no 0").splitlines()
+        (marked,) = (line for line in lines if line.startswith(">"))
+        self.assertIn("duplicate key 'montant'", marked)
+
+
+class CodingTasks(FolderCase):
+    def test_starters_fail_and_solutions_pass(self):
+        for exercise in of_kind("code"):
+            cases = [case for learner in LEARNERS for case in exercise.cases(learner)]
+            for folder, passes in (("starters", False), ("solutions", True)):
+                results = coding.run_file(LESSON / folder / exercise.starter.name, cases)
+                self.assertEqual(not coding.failures(exercise.function, cases, results), passes)
+
+    def results(self, source):
+        (path := self.folder / "f.py").write_text(source)
+        return coding.run_file(path, [coding.Case(0, "0")])
+
+    def test_an_exception_is_a_result_with_its_line(self):
+        (result,) = self.results("def f(x):\n    return 1 / x\n")
+        self.assertRegex(result, r"ZeroDivisionError.*line 2")
+
+    def test_a_file_that_gives_no_results_says_why(self):
+        for source, why in (("def f(:", "SyntaxError"), ("", "named f"), ("exit()", "ended")):
+            self.assertRaisesRegex(WorkError, why, self.results, source)
+        with mock.patch.object(coding, "TIME_LIMIT_S", 0.1):
+            self.assertRaisesRegex(WorkError, "loop", self.results, "while True: pass")
+
+
+class Learning(FolderCase):
+    def learn(self, *words, typed=""):
+        with mock.patch("sys.stdin", io.StringIO(typed)):
+            return run_cli("learn", *words, "--out", self.out)
+
+    def saved(self):
+        return read_json(self.out / "course" / "progress.json")
+
+    def sheet(self, text):
+        (path := self.folder / "answers.txt").write_bytes(text.encode())
+        return self.learn("--answers", path)
+
+    def test_it_resumes_and_shows_no_result_before_the_prediction(self):
+        first = self.learn(typed=" Ada \nAda L.\nhint\nmaybe\nyes yes 3\n\nquit\n").out
+        self.assertLess(first.index("Not counted"), first.index("The answer is yes yes 2"))
+        self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "yes yes 3"})
+        self.assertEqual(self.saved()["hints"], {"valid-and-wrong": 1})
+        second = self.learn().out
+        self.assertIn("absent-amount", second)
+        self.assertNotIn("99999", second)
+        self.assertNotIn("fields_correct", second)
+        self.assertEqual(read_json(self.out / "course" / "submission-ada.json"), self.saved())
+
+    def test_practice_does_not_replace_the_first_answer(self):
+        self.learn("--id", "ada", "wrapped", typed="yes yes 3\nagain\nno no 0\n\n")
+        self.assertIn("Practice", self.learn("wrapped", typed="no no 0\n").out)
+        self.assertEqual(self.saved()["answers"], {"wrapped": "yes yes 3"})
+
+    def test_ctrl_c_keeps_half_a_paragraph(self):
+        with mock.patch("builtins.input", side_effect=["One line.", KeyboardInterrupt]):
+            self.assertEqual(self.learn("--id", "ada", "why-valid").status, 130)
+        self.assertEqual(self.saved()["answers"], {"why-valid": "One line."})
+
+    def test_another_id_or_a_damaged_file_loses_nothing(self):
+        self.learn("--id", "ada", typed="yes yes 2\n")
+        self.assertEqual(self.learn("--id", "bob").status, 2)
+        self.assertEqual(self.saved()["learner"], "ada")
+        (self.out / "course" / "progress.json").write_text("{")
+        self.assertEqual(self.learn().status, 2)
+        self.assertTrue(read_json(self.out / "course" / "submission-ada.json")["answers"])
+
+    def test_with_no_terminal_and_no_id_it_names_the_worksheet(self):
+        self.assertIn("--worksheet", self.learn().err)
+
+    def test_one_unreadable_answer_stores_none(self):
+        for line, why in (
+            ("exact: most", "type a fraction"),
+            ("exakt: 1/2", "did you mean `exact`"),
+            ("1: no no 0", "also answered on line 2"),
+            ("yes yes 2", "exercise: answer"),
+        ):
+            ran = self.sheet(f"learner: ada\nvalid-and-wrong: yes yes 2\n{line}\n")
+            self.assertRegex(ran.err, f"line 3: .*{why}")
+            self.assertEqual(self.saved()["answers"], {})
+
+    def test_a_sheet_as_people_type_it(self):
+        self.sheet(
+            "\ufeffLearner : ADA\r\nValid and wrong = Yes, yes, 2\r\nwhy-act: a\r\n\tb: c\r\n"
+        )
+        answers = {"valid-and-wrong": "Yes, yes, 2", "why-act": "a\nb: c"}
+        self.assertEqual(self.saved()["answers"], answers)
+        self.assertIn("first answer stands", self.sheet("valid-and-wrong: no no 0").out)
+        self.assertEqual(self.saved()["answers"], answers)
+
+    def test_the_whole_course_from_a_worksheet_with_no_model(self):
+        self.learn("--id", "ada", "--worksheet")
+        self.assertEqual(self.learn("--worksheet").status, 2)
+        text = (self.out / "course" / "worksheet.txt").read_text(encoding="utf-8")
+        answers = {each.name: each.question("ada").right for each in of_kind("prediction")}
+        answers |= {each.name: "Because." for each in of_kind("written")}
+        answers |= {"reword": "Bonjour.", "forecast": "silent"}
+        for name, answer in answers.items():
+            text = text.replace(f"\n{name}: \n", f"\n{name}: {answer}\n")
+        shutil.copytree(LESSON / "solutions", self.out / "course", dirs_exist_ok=True)
+        printed = self.sheet(text).out
+        self.assertNotIn("why-result", self.saved()["answers"])
+        for line in printed.splitlines():
+            if line.strip().startswith(f"{PROGRAM} generate"):
+                self.succeed(*shlex.split(line.strip().removeprefix(PROGRAM)))
+        self.assertIn("26 of 26 exercises done; 17 of 17", self.sheet(text).out)
+        before, after = self.saved()["rows"]
+        self.assertEqual(before["derived"], experiment.ticket_of("ada").label)
+        self.assertEqual(set(after["derived"].values()), {None})
