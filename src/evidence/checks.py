@@ -38,7 +38,7 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool, copi
     wanted = _comparable(value)
     matching = [claim for claim in finding.claims if _states(scan, claim, value, wanted)]
     if not matching:
-        return _unclaimed(scan, finding, value, copied)
+        return _unclaimed(scan, finding, value, copied, rivalled=not repeats)
     claim = max(matching, key=lambda claim: (claim.score, claim.objection == "planted"))
     if claim.objection:
         return _about(scan, claim.objection, claim)
@@ -48,7 +48,10 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool, copi
         return _about(scan, "supported" if claim.score >= SUPPORTED else "unconfirmed", claim)
     others = [other for other in finding.contenders if not _states(scan, other, value, wanted)]
     if others and finding.score >= LIKELY:
-        if any(other.start <= claim.start and claim.end <= other.end for other in others):
+        if (
+            others[0].score > claim.score
+            and others[0].start <= claim.start < claim.end <= others[0].end
+        ):
             return _about(scan, "fragment", others[0])
         if claim.hesitant or (claim.score >= SUPPORTED and len(others) < len(finding.contenders)):
             return _about(scan, "rival_values", others[0])
@@ -67,17 +70,21 @@ def _comparable(value: Any) -> Any:
 def _states(scan: Scan, claim: Claim, value: Any, wanted: Any) -> bool:
     if claim.value == value or value in claim.readings:
         return isinstance(claim.value, bool) == isinstance(value, bool)
-    return isinstance(value, str) and wanted == _comparable(scan.text[claim.start : claim.end])
+    if not isinstance(value, str):
+        return False
+    # The mark that ends a sentence may belong to the value as well.
+    end = claim.end + (value[-1:] in ".!?" and scan.text[claim.end : claim.end + 1] == value[-1:])
+    return bool(wanted == _comparable(scan.text[claim.start : end]))
 
 
-def _unclaimed(scan: Scan, finding: Finding, value: Any, copied: bool) -> Check:
+def _unclaimed(scan: Scan, finding: Finding, value: Any, copied: bool, *, rivalled: bool) -> Check:
     """A value that is none of the field's claims: a piece of one, other words, or not there."""
     live = [claim for claim in finding.ranked if claim.score >= POSSIBLE]
     for claim in live:
         if _is_piece(scan, claim, value):
             return _about(scan, "fragment", claim)
     if isinstance(value, str) and (place := _find(scan, value)):
-        settled = finding.score >= SUPPORTED
+        settled = rivalled and finding.score >= SUPPORTED
         return (
             _about(scan, "outranked", live[0]) if settled else _check(scan, "unconfirmed", *place)
         )

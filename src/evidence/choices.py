@@ -95,12 +95,15 @@ def _cue_beside(scan: Scan, layer: str, hit: Hit) -> Hit | None:
 
 
 def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
-    """A boolean's own name, as in "the bill is paid", suggests true."""
-    return [
-        Claim(True, *scan.span(hit.first, hit.last), hit.first, hit.last, hit.senses[0].weight / 2)
-        for hit in scan.hits.get(layer, ())
-        if hit.senses[0].weight
-    ]
+    """A boolean's own name suggests true ("the bill is paid"), unless a negation follows."""
+    claims, negations = [], scan.starting("negation")
+    for first, last, senses in scan.hits.get(layer, ()):
+        verb = scan.word(last + 1) in word_class("function")
+        negation = negations.get(last + 1) or (negations.get(last + 2) if verb else None)
+        last = negation.last if negation else last
+        score = max(sense.weight for sense in senses) / 2
+        claims.append(Claim(not negation, *scan.span(first, last), first, last, score))
+    return claims
 
 
 def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
@@ -149,7 +152,7 @@ def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
 
 
 def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
-    """An enum can be paraphrased, so silence proves nothing while some wording is not understood."""
+    """An enum can be paraphrased, so silence proves nothing while some wording is unread."""
     ordered = orders_of(scan).planted
     for cue in scan.hits.get(f"cue {seeker.own}", ()):
         if cue.senses[0].weight == STRONG and cue.first not in ordered:

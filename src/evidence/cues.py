@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from .claims import CUED, LIKELY, REMOTE, STRONG, SUPPORTED, Claim
 from .labels import Label
-from .lexicon import add_markers, add_roles, rank_of, word_class
+from .lexicon import add_markers, add_roles, rank_of, roles_with, word_class
 from .phrases import Phrasebook, Sense, words_of
 from .profiles import Profile, name_words
+from .sections import sections_of
 from .settings import choices_of, spelled
 
 NAMED = 2.5  # an enum value in its own words, with no label
@@ -23,6 +24,7 @@ class Seeker:
     own: str  # the role that its own words give
     shares_role: bool
     alone: bool  # no other field looks for this kind of value
+    section: str | None  # the object that sets it apart from a namesake
 
     def weigh(self, claim: Claim, label: Label) -> None:
         """Score a claim by its label. One with no label keeps the score that it has."""
@@ -38,10 +40,18 @@ class Seeker:
                 s.weight > max(ours) for s, w in zip(deciding, ours, strict=True) if not w
             )
             claim.score = LIKELY if contested else max(ours)
-        elif any(sense.weight >= SUPPORTED for sense in deciding):
+        elif any(sense.weight >= SUPPORTED and self._is_foreign(sense) for sense in deciding):
             claim.rule_out("wrong_role")
         elif any(sense.place == "hint" for sense in deciding) and self.profile.kind != "number":
             claim.score = min(claim.score, REMOTE)
+
+    def _is_foreign(self, sense: Sense) -> bool:
+        """Whether a role is surely not this field's. With no role of its own, that is less sure."""
+        if self.profile.role or sense.role.startswith("field "):
+            return True
+        if self.profile.kind == "identifier":  # a field called just "number"
+            return not word_class("bare_names").issuperset(self.profile.name)
+        return sense.role not in roles_with("units")
 
     def _worth(self, sense: Sense) -> float:
         if sense.role == self.own:
@@ -58,23 +68,28 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
         add_roles(book, layer)
     for kind in {profile.layer for profile in profiles}:
         add_markers(book, f"{kind}_markers")
-    singles = [profile for profile in profiles if not profile.repeats]
-    roles = Counter((profile.kind, profile.role) for profile in singles)
+    roles = Counter(_part_played(profile) for profile in profiles)
     kinds = Counter(profile.kind for profile in profiles)
+    sections = sections_of(profiles, book)
     seekers = [
         Seeker(
-            p,
-            f"field {p.field.path}",
-            bool(p.role) and roles[p.kind, p.role] > 1,
-            kinds[p.kind] == 1,
+            profile,
+            own=f"field {profile.field.path}",
+            shares_role=bool(profile.role) and roles[_part_played(profile)] > 1,
+            alone=kinds[profile.kind] == 1,
+            section=sections.get(profile.field.path),
         )
-        for p in profiles
+        for profile in profiles
     ]
     uses = Counter(word for p in profiles for word in {*p.name, *p.description})
     for seeker in seekers:
         _add_field(book, seeker, {word for word, count in uses.items() if count > 1})
         _add_choices(book, seeker)
     return book, seekers
+
+
+def _part_played(profile: Profile) -> tuple[object, ...]:
+    return profile.kind, profile.role, profile.repeats, "percent" in profile.remarks
 
 
 def _add_field(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
@@ -87,10 +102,11 @@ def _add_field(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
         known = [sense for sense in senses if sense.place != "hint"]
         if weight < STRONG and known and profile.role:
             continue
-        top = max([rank, *(sense.rank for sense in known)])
-        senses.append(Sense(seeker.own, weight, "before", top))
-        if profile.kind == "number":
-            book.add("number after", words, Sense(seeker.own, weight, "after", top))
+        following = book.senses("number after", words) if profile.kind == "number" else []
+        top = max([rank, *(sense.rank for sense in (*known, *following))])
+        if known or not any(sense.role in roles_with("units") for sense in following):
+            senses.append(Sense(seeker.own, weight, "before", top))
+        following.append(Sense(seeker.own, weight, "after", top))
     for phrase in profile.settings.against:
         for target, place in ((layer, "before"), (f"{layer} after", "after")):
             book.add(target, words_of(phrase), Sense(f"not {seeker.own}", 0, place, -1))
@@ -106,8 +122,9 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
     if unknown:
         dull = word_class("function") | word_class("bare_names") | word_class("descriptive")
         for word in dict.fromkeys((*profile.name, *profile.description)):
-            if len(word) > 2 and word not in dull and (word not in shared or (word,) == leaf):
-                yield from (((form,), SUPPORTED) for form in _forms(word))
+            if len(word) > 1 and word not in dull and (word not in shared or (word,) == leaf):
+                forms = [f"{word[:-1]}*"] if len(word) > 5 else _forms(word)
+                yield from (((form,), SUPPORTED) for form in forms)
 
 
 def _forms(word: str) -> set[str]:

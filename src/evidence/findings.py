@@ -1,5 +1,7 @@
 """Everything that one document says about a task's fields."""
 
+from itertools import takewhile
+
 from .choices import choice_finding, currency_claims, stated_absence
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
@@ -8,8 +10,10 @@ from .lexicon import roles_with
 from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
+from .phrases import Hit
 from .quantities import date_claims, number_claims
-from .scan import Scan
+from .scan import BREAKS, Scan
+from .sections import keep_to_section
 
 _FINDERS = {
     "number": number_claims,
@@ -60,6 +64,8 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
                 and not profile.fits(claim.value)
             ):
                 claim.rule_out("wrong_role")
+    if seeker.section:
+        keep_to_section(scan, seeker.section, claims)
     finding = Finding(claims)
     if finding.score < SUPPORTED:
         _explain_silence(scan, seeker, finding)
@@ -77,13 +83,23 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     finding.denial = stated_absence(scan, cues)
     if finding.denial or finding.score >= POSSIBLE:
         return
-    claimed = {claim.first for claim in finding.claims if claim.objection} | orders_of(scan).planted
-    if cues and seeker.profile.kind == "date":  # "Amount due: 950.00" holds no date
-        claimed |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
+    # The words of values in other roles; "Amount due: 950.00" holds no date.
+    claims = (claim for claim in finding.claims if claim.objection or claim.score)
+    read = {index for claim in claims for index in range(claim.first, claim.last + 1)}
+    read |= orders_of(scan).planted | scan.marked("period") | scan.currency_words
+    if cues and seeker.profile.kind == "date":
+        read |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
     for cue in cues:
-        value = range(cue.last + 2, cue.last + 4)
-        filled = scan.word(cue.last + 1) == ":" and scan.word(value[0]).isalnum()
-        if filled and claimed.isdisjoint(value) and scan.marked("period").isdisjoint(value):
+        if _leads_to_value(scan, cue, read, seeker.profile.kind == "date"):
             sentence = scan.sentence_range(scan.sentence(cue.first))
             finding.doubt = scan.span(cue.first, sentence.stop - 1)
             return
+
+
+def _leads_to_value(scan: Scan, cue: Hit, read: set[int], dated: bool) -> bool:
+    """Words after the cue's colon, or a piece of a date, as in "due on 15 March"."""
+    value = range(cue.last + 1, cue.last + 4)
+    words = list(takewhile(lambda word: word not in BREAKS, map(scan.word, value)))
+    filled = words[:1] == [":"] and len(words) > 1
+    partial = dated and any(map(str.isdigit, words))
+    return (filled or partial) and read.isdisjoint(range(value.start, value.stop + 1))

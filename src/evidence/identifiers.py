@@ -14,7 +14,7 @@ _CODE = re.compile(r"\+?[^\W_]++(?:[-/_.@+]{1,2}[^\W_]++)*+")
 _HAS_FIGURE = re.compile(r"[\d@]").search
 _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
-_NEXT_GROUP = re.compile(r" (?:\d{2,}|[A-Z\d]{4})(?![\w/-]|[.,:]\d)")
+_NEXT_GROUP = re.compile(r"(?: [A-Z]{4})? \d{2,}(?![\w/-]|[.,:]\d)")
 _STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
 _LONGEST_CODE = 80
 _MOST_GROUPS = 8
@@ -86,7 +86,7 @@ def _true_end(scan: Scan, start: int, end: int, taken: set[int]) -> int:
     """Telephone and account numbers are printed in groups."""
     for _ in range(_MOST_GROUPS):
         group = _NEXT_GROUP.match(scan.text, end)
-        if not group or scan.word_range(*group.span())[0] in taken or not _HAS_FIGURE(group[0]):
+        if not group or scan.word_range(*group.span())[0] in taken:
             break
         if not scan.text[start:end].replace(" ", "").lstrip("+").isalnum():
             break

@@ -1,18 +1,15 @@
 """Which cue words belong to a value: those before it, after it, above it or over its column."""
 
-import re
 from dataclasses import dataclass
 
 from .claims import LIKELY, Claim
 from .lexicon import roles_with, word_class
 from .phrases import Hit, Sense
 from .scan import BREAKS, PAUSES, Scan
+from .tables import heading_over
 
 _REACH = 18  # words
 _NEAR = 4  # content words between a cue and its value, before the cue weakens
-_CELL = re.compile(r"[^\s|;]+(?: [^\s|;]+)*")
-_WIDEST_ROW = 300
-_TALLEST_TABLE = 40
 
 
 @dataclass(slots=True)
@@ -39,7 +36,9 @@ def label_of(scan: Scan, layer: str, claim: Claim, floor: int, *, shaped: bool =
         senses = [sense for sense in senses if sense.place != "hint"] + after.senses
         last = after.last
     if not senses:
-        senses = _over_column(scan, layer, claim) or _above(scan, layer, claim, floor, shaped)
+        senses = column_senses(scan, layer, claim.start) or _above(
+            scan, layer, claim, floor, shaped
+        )
     touching = bool(senses) and all(sense.place in ("touching", "after") for sense in senses)
     return Label(senses, touching, last)
 
@@ -201,34 +200,10 @@ def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> li
     return [s for s in _before(scan, layer, index, floor, shaped) if s.place != "hint"]
 
 
-def _over_column(scan: Scan, layer: str, claim: Claim) -> list[Sense]:
-    """The heading of the value's column, where tabs, bars or wide gaps part the cells."""
-    if "tabular" not in scan.notes:
-        scan.notes["tabular"] = any(gap in scan.text for gap in ("  ", "\t", "|", ";"))
-    if not scan.notes["tabular"]:
+def column_senses(scan: Scan, layer: str, position: int) -> list[Sense]:
+    """What the heading of a table's column says of the cell at `position`."""
+    heading = heading_over(scan, position)
+    if not heading:
         return []
-    row = scan.line_of(claim.start)
-    cells = _cells(scan, row)
-    if len(cells) < 2:
-        return []
-    column = sum(start <= claim.start for start, _ in cells) - 1
-    for line in range(row - 1, max(-1, row - _TALLEST_TABLE), -1):
-        headings = _cells(scan, line)
-        content = scan.text[slice(*scan.lines[line])][:_WIDEST_ROW]
-        if not any(map(str.isalnum, content)):
-            continue
-        if len(headings) != len(cells):
-            break
-        if not any(map(str.isdigit, content)):
-            first, last = scan.word_range(*headings[column])
-            return [s for s in _before(scan, layer, last, first, False) if s.place != "hint"]
-    return []
-
-
-def _cells(scan: Scan, line: int) -> list[tuple[int, int]]:
-    known: dict[int, list[tuple[int, int]]] = scan.notes.setdefault("cells", {})
-    if line not in known:
-        start, end = scan.lines[line]
-        found = _CELL.finditer(scan.text, start, end) if end - start <= _WIDEST_ROW else ()
-        known[line] = [cell.span() for cell in found]
-    return known[line]
+    first, last = scan.word_range(*heading)
+    return [sense for sense in _before(scan, layer, last, first, False) if sense.place != "hint"]

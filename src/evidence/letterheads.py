@@ -102,12 +102,7 @@ def _is_tail(scan: Scan, claim: Claim, above: tuple[int, int]) -> bool:
     first = scan.words[claim.first]
     if first in word_class("endings") or claim.first in scan.starting("legal_form"):
         return True
-    forms = scan.marked("legal_form")
-    bare = _BRACKETED.sub("", scan.page.folded[claim.start : claim.end])
-    own = [
-        i for i in range(claim.first, claim.last + 1) if i not in forms and scan.words[i] in bare
-    ]
-    if all(is_trade([scan.words[i]]) or not scan.words[i].isalpha() for i in own):
+    if all(is_trade([word]) for word in _own_words(scan, claim)):
         return True
     # A logo is read one word to a line.
     stacked = len(before) == 1 and claim.value.count(" ") <= scan.text.count(
@@ -118,13 +113,27 @@ def _is_tail(scan: Scan, claim: Claim, above: tuple[int, int]) -> bool:
 
 def wrapped_variants(scan: Scan, claim: Claim) -> Iterator[Claim]:
     """Where nothing shows whether a letterhead's two lines are one name, both readings stand."""
-    above = _name_above(scan, claim) if scan.line_of(claim.start) < _HEAD_LINES else None
-    if above and claim.score >= LIKELY and claim.value.isupper():
-        first, last = scan.word_range(*above)
-        if scan.words[first] not in scan.words[claim.first : claim.last + 1]:
-            own = claim.last - claim.first < 3 and claim.last not in scan.marked("legal_form")
-            score = min(claim.score - 0.5, LIKELY) if own else POSSIBLE
-            yield scan.quoted(above[0], claim.end, score)
+    line = scan.line_of(claim.end - 1)
+    if line >= _HEAD_LINES or not claim.value.isupper():
+        return
+    words = scan.words[claim.first : claim.last + 1]
+    registered = claim.last in scan.marked("legal_form")
+    above = _name_above(scan, claim)
+    if above and scan.words[scan.word_range(*above)[0]] not in words:
+        short = len(_own_words(scan, claim)) <= (1 if registered else 2)
+        yield scan.quoted(above[0], claim.end, claim.score - 0.9 if short else POSSIBLE)
+    if not registered and claim.end == scan.lines[line][1] and _may_be_company(scan, line + 1):
+        below = _name_on(scan, line + 1)
+        if below:
+            yield scan.quoted(claim.start, below[1], claim.score - 0.5)
+
+
+def _own_words(scan: Scan, claim: Claim) -> list[str]:
+    """A name's words, less its legal form and anything in brackets."""
+    forms = scan.marked("legal_form")
+    bare = _BRACKETED.sub("", scan.page.folded[claim.start : claim.end])
+    words = (scan.words[i] for i in range(claim.first, claim.last + 1) if i not in forms)
+    return [word for word in words if word.isalpha() and word in bare]
 
 
 def _name_above(scan: Scan, claim: Claim) -> tuple[int, int] | None:
@@ -141,8 +150,8 @@ def _name_above(scan: Scan, claim: Claim) -> tuple[int, int] | None:
 
 def _name_on(scan: Scan, line: int) -> tuple[int, int] | None:
     """The part of a line that may be a name: no address, heading, label or registration number."""
-    start, end = scan.lines[line]
-    if end - start > LONGEST_NAME:
+    start, end = scan.lines[line] if line < len(scan.lines) else (0, 0)
+    if not 0 < end - start <= LONGEST_NAME:
         return None
     if trailer := _TRAILER.search(scan.text, start, end):
         end = trailer.start()

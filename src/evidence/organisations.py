@@ -31,12 +31,10 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         # In a letterhead, the registered name goes before the trading name.
         worth = placed.get(scan.line_of(claim.end - 1), 0)
         claim.score += worth + 0.5 * (worth > 1) if author else -1
-    taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
-    lines = sorted(line_claims(scan, placed, taken), key=lambda claim: claim.first - claim.last)
-    for claim in [*lines, *_run_claims(scan, taken, placed)]:
-        if taken.isdisjoint(words := range(claim.first, claim.last + 1)):
-            claims.append(claim)
-            taken.update(words)
+    # A registered name in the signature can be rivalled only by a labelled one.
+    signed = any(placed.get(scan.line_of(claim.start)) == SIGNED for claim in claims)
+    if not signed or _has_labels(scan, seeker):
+        claims += _unregistered(scan, placed, claims)
     claims.sort(key=lambda claim: claim.start)
     floor = 0
     for claim in claims:
@@ -51,6 +49,23 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if is_trade(words) and word_class("banks").isdisjoint(words):
             leaders[0].score = max(leaders[0].score, SUPPORTED)
     return claims + [variant for claim in leaders[:1] for variant in wrapped_variants(scan, claim)]
+
+
+def _has_labels(scan: Scan, seeker: Seeker) -> bool:
+    hits = (*scan.hits.get("organisation", ()), *scan.hits.get("organisation after", ()))
+    roles = (seeker.own, seeker.profile.role)
+    return any(s.role in roles and s.place != "hint" for hit in hits for s in hit.senses)
+
+
+def _unregistered(scan: Scan, placed: dict[int, float], registered: list[Claim]) -> list[Claim]:
+    taken = {index for claim in registered for index in range(claim.first, claim.last + 1)}
+    lines = sorted(line_claims(scan, placed, taken), key=lambda claim: claim.first - claim.last)
+    claims = []
+    for claim in [*lines, *_run_claims(scan, taken, placed)]:
+        if taken.isdisjoint(words := range(claim.first, claim.last + 1)):
+            claims.append(claim)
+            taken.update(words)
+    return claims
 
 
 def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:

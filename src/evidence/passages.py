@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .cues import Seeker
-from .labels import label_of
+from .labels import column_senses, label_of
 from .lexicon import roles_with, word_class
-from .names import capitalised_runs, is_capital
+from .names import capitalised_runs, is_capital, is_person
 from .scan import BREAKS, PAUSES, Scan
 from .stance import apply_stance
+from .tables import headed_cells
 from .times import time_claims
 
 _QUOTED = re.compile(r'["“„«]\s?([^"“”„«»\n]{1,120}?)\s?["”“»]')
@@ -19,7 +20,7 @@ _MOST_GUESSES = 60  # uncommon words
 
 
 def text_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
-    claims = list(_after_colons(scan, seeker))
+    claims = [*_after_colons(scan, seeker), *_cells(scan, seeker)]
     taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
     found = time_claims(scan) if seeker.profile.kind == "time" else _names(scan, seeker)
     claims += [claim for claim in found if claim.first not in taken]
@@ -40,20 +41,37 @@ def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         first = hit.last + 2 + (scan.word(hit.last + 2) == "\n")
         last = first - 1
         while scan.word(last + 1) not in BREAKS | {"|"} and last - first < _LONGEST_VALUE:
-            label = scan.starting("text").get(last + 1)
-            if label and scan.word(label.last + 1) == ":":
+            if _starts_label(scan, last + 1):
                 break
             last += 1
         last -= scan.word(last) == ","
         if last < first or first in scan.starting("absence"):
             continue
-        claim = _claim(scan, first, last, STRONG)
+        start, end = scan.span(first, last)
+        end += scan.text[end : end + 1] == ")" and "(" in scan.text[start:end]
+        claim = scan.quoted(start, end, STRONG)
         ours = [s.weight for s in hit.senses if s.role in (seeker.own, seeker.profile.role)]
         if not ours:
             claim.rule_out("wrong_role")
         elif ":" in scan.words[first:last] and not scan.words[last].isdigit():
             claim.score = LIKELY
         yield claim
+
+
+def _starts_label(scan: Scan, index: int) -> bool:
+    label = scan.starting("text").get(index)
+    if label and scan.word(label.last + 1) == ":":
+        return True
+    colons = (at for at in range(index + 1, index + 4) if scan.word(at) == ":")
+    return scan.word(index - 1) == "," and any(scan.word(at - 1).isalpha() for at in colons)
+
+
+def _cells(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
+    for row in headed_cells(scan).values():
+        for cell, _ in row:
+            roles = {sense.role for sense in column_senses(scan, "text", cell[0])}
+            if not roles.isdisjoint((seeker.own, seeker.profile.role)):
+                yield scan.quoted(*cell, STRONG)
 
 
 def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
@@ -74,6 +92,10 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         if in_quotes or (seeker.alone and not lone_opener):
             claim.score = LIKELY
         _weigh(scan, seeker, claim)
+        if seeker.profile.role in roles_with("personal") and is_person(
+            scan.words[first : last + 1]
+        ):
+            claim.score = max(claim.score, SUPPORTED if last > first else LIKELY)
         if first in regions and regions[first].last == last and not in_quotes:
             wanted = seeker.profile.role in roles_with("regional")
             claim.score = max(claim.score, LIKELY) if wanted else min(claim.score, REMOTE)

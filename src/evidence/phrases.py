@@ -90,6 +90,8 @@ def _follow(
                 _follow(node.next[key], keys, first, last + 1, hits)
     for layer, senses in node.senses.items():
         found = hits[layer]
+        if not senses:
+            continue
         if not found or found[-1].last < first:
             found.append(Hit(first, last, senses))
         elif found[-1].first == first and found[-1].last <= last:

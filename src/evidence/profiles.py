@@ -64,7 +64,7 @@ def _book() -> Phrasebook:
 def _profile(field: Field, settings: Settings) -> Profile:
     keys = [key for key in field.keys if key != ANY_ITEM] or [""]
     name = name_words(keys[-1])
-    if len(keys) > 1 and set(name) <= word_class("bare_names"):
+    if len(keys) > 1 and ANY_ITEM not in field.keys and set(name) <= word_class("bare_names"):
         name = name_words(keys[-2]) + name
     described = (field.description or "").replace("*", "")
     remarks = _book().find(words_of(described))
@@ -75,8 +75,11 @@ def _profile(field: Field, settings: Settings) -> Profile:
     role = None
     if kind in ROLE_LAYERS:
         role = _chosen_role(field, kind, settings) or _role(kind, names, description)
-    said = frozenset(layer for layer, hits in remarks.items() if hits)
-    return Profile(field, settings, kind, role, name, description, said)
+    said = {layer for layer, hits in remarks.items() if hits}
+    named = _book().find(name)
+    if named["percent"] or (named["rate_name"] and role in roles_with("parts")):
+        said.add("percent")
+    return Profile(field, settings, kind, role, name, description, frozenset(said))
 
 
 def _kind(
@@ -104,7 +107,7 @@ def _kind(
     for kind in ("organisation", "number"):
         if (role := _role(kind, (name,), ())) and (kind != "number" or role in roles_with("money")):
             return kind
-    about_company = not named["text"] and _book().find(description[:5])["organisation_name"]
+    about_company = not named["text"] and _book().find(name + description[:5])["organisation_name"]
     return "organisation" if about_company else "text"
 
 
@@ -127,6 +130,8 @@ def _role(
 ) -> str | None:
     """The role that the name spells out in full, or else the first that the description gives."""
     vague = None
+    if layer == "text" and set(names[0]) <= word_class("name_words") and not description:
+        return min(roles_with("personal"))
     for name in names:
         hits = _naming(layer, name)
         covered = {index for hit in hits for index in range(hit.first, hit.last + 1)}
@@ -152,8 +157,11 @@ def _is_plain(description: tuple[str, ...], hits: list[Hit]) -> bool:
 
 def _naming(layer: str, words: tuple[str, ...]) -> list[Hit]:
     """The cues among `words`, up to any "including", after which they name mere parts."""
-    stop = next((i for i, word in enumerate(words) if word in word_class("including")), None)
-    return _book().find(words[:stop])[layer]
+    stop = next((i for i, word in enumerate(words) if i and word in word_class("including")), None)
+    hits = _book().find(words[:stop])[layer]
+    unnamed = roles_with("units") | roles_with("incidental")
+    kept = (hit._replace(senses=[s for s in hit.senses if s.role not in unnamed]) for hit in hits)
+    return [hit for hit in kept if hit.senses]
 
 
 def _strongest(hits: list[Hit]) -> str:

@@ -27,7 +27,8 @@ class _Figure:
 
 def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     profile = seeker.profile
-    money = profile.role in roles_with("money")
+    percent = "percent" in profile.remarks
+    money = profile.role in roles_with("money") and not percent
     figures = _figures(scan)
     has_cents = money and any(figure.mention.decimals == 2 for figure in figures)
     claims = []
@@ -39,9 +40,11 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         claim.score = _unlabelled(figure, seeker, has_cents)
         if not (money and any(sense.place == "joining" for sense in figure.label.senses)):
             seeker.weigh(claim, figure.label)
-        if money and mention.percent:
+        if mention.percent != percent and (money or (percent and figure.shaped)):
             claim.rule_out("wrong_role")
-        elif _is_incidental(scan, figure, money):
+        elif _is_incidental(scan, figure, money) or (
+            has_cents and mention.text.isdigit() and mention.text.startswith("0")
+        ):
             claim.score = min(claim.score, REMOTE)
         elif has_cents and not figure.shaped and not _is_final(scan, claim):
             claim.score = min(claim.score, POSSIBLE)

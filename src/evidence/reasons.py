@@ -17,7 +17,7 @@ REASONS = {
     "unconfirmed": "The value is in the text, but too little ties it to this field.",
     "missed_value": "The field is null, but the text states a value for it.",
     "possible_value": "The field is null, but something in the text may be its value.",
-    "unfamiliar_wording": "The field is null, but the text may state it in words that no cue covers.",
+    "unfamiliar_wording": "The field is null, but the text may state it in unknown words.",
     "breaks_schema": "The schema does not allow this value or this key.",
     "missing_key": "The schema requires this key, and it is missing.",
 }

@@ -1,0 +1,42 @@
+"""Tables whose cells are parted by tabs, bars, semicolons or wide gaps."""
+
+import re
+
+from .scan import Scan
+
+Cell = tuple[int, int]
+_CELL = re.compile(r"[^\s|;]+(?: [^\s|;]+)*")
+_PARTING = re.compile(r"  |[\t|;]")
+_FIGURE = re.compile(r"\d(?!\d? ?%)")
+_MOST_COLUMNS = 50
+
+
+def headed_cells(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
+    """For each line that is a row under a heading: its cells, each with its column's heading."""
+    if "tables" not in scan.notes:
+        scan.notes["tables"] = _rows(scan) if _PARTING.search(scan.text) else {}
+    rows: dict[int, list[tuple[Cell, Cell]]] = scan.notes["tables"]
+    return rows
+
+
+def heading_over(scan: Scan, position: int) -> Cell | None:
+    rows = headed_cells(scan)
+    row = rows.get(scan.line_of(position), ()) if rows else ()
+    return next((heading for (start, end), heading in row if start <= position < end), None)
+
+
+def _rows(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
+    rows = {}
+    headings: list[Cell] = []
+    for line, (start, end) in enumerate(scan.lines):
+        if not any(map(str.isalnum, scan.text[start:end])):
+            continue  # a rule under the headings
+        cells = [cell.span() for cell in _CELL.finditer(scan.text, start, end)]
+        if len(cells) == len(headings):
+            rows[line] = list(zip(cells, headings, strict=True))
+        else:
+            is_heading = 1 < len(cells) <= _MOST_COLUMNS and not _FIGURE.search(
+                scan.text, start, end
+            )
+            headings = cells if is_heading else []
+    return rows
