@@ -47,6 +47,9 @@ def repeated(run: Run, size: int) -> Run:
 def visit(browser: Browser, page: Path) -> dict[str, float]:
     browser.open(page)
     times = {"open the page": browser.value(UNTIL_DRAWN.format(start=0, action=""))}
+    metrics = {m["name"]: m["value"] for m in browser.call("Performance.getMetrics")["metrics"]}
+    # Unlike the clock, this leaves out waiting for a busy machine.
+    times["  of which the page's thread worked"] = metrics["TaskDuration"] * 1000
     for name, action in ACTIONS.items():
         times[name] = browser.value(UNTIL_DRAWN.format(start="performance.now()", action=action))
     return times
@@ -61,6 +64,7 @@ def main() -> None:
     if not run.documents or not run.rows:
         parser.error(f"{args.run} must hold a run with documents and rows")
     with tempfile.TemporaryDirectory() as scratch, closing(Browser()) as browser:
+        browser.call("Performance.enable", timeDomain="threadTicks")
         for size in args.rows:
             page, large, started = (
                 Path(scratch, "report.html"),

@@ -54,10 +54,12 @@ class InBrowser(unittest.TestCase):
         )
         self.assertEqual(self.listed(), ["d2", "d6", "d10"])
 
-    def test_a_ribbon_filters_too(self):
+    def test_the_picture_filters_too(self):
         self.browser.open(self.mixed)
         self.browser.click(".flow .followed.correct a")
         self.assertEqual(self.listed(), ["d1", "d5", "d9"])
+        self.browser.click(".flow .silent text")
+        self.assertEqual(self.listed(), ["d3", "d7", "d11"])
 
     def test_a_link_restores_the_whole_view(self):
         self.browser.open(self.mixed)

@@ -74,7 +74,8 @@ def answered(
         "raw": row.raw,
         "derived": None if row.derived is None else _spelled(row.derived),
         "ms": row.latency_ms,
-        "tokens": row.tokens,
+        # Tokens are most of a page's weight, and most have no rival to name.
+        "tokens": row.tokens and [t[:2] if t.top is None else t for t in row.tokens],
         "forced": _forced(row),
         "sampled": bool(task.temperature) or row.mode == "free",
     }
@@ -117,7 +118,12 @@ def _remarks(response: Scored) -> list[str]:
 
 
 def _forced(row: Row) -> list[tuple[int, str]]:
-    """The overrides that changed a value, each with that value's path."""
+    """The overrides that changed or ended a value, each with that value's path."""
     if all(token.top is None for token in row.tokens or ()):
         return []
-    return [(index, path) for path, value in values_of(row).items() for index in value.forced]
+    return [
+        (index, path)
+        for path, value in values_of(row).items()
+        for index in (*value.forced, value.ended)
+        if index is not None
+    ]

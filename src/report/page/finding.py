@@ -78,7 +78,7 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
             el("small", "Silent: valid and wrong, so no parser notices."),
         ),
     )
-    sentence = lead and el("p.lede", "Paired by document, ", lead[2]["sentence"])
+    sentence = lead and el("p.lede", "Paired by document: ", lead[2]["sentence"])
     return joined(sentence, el("div.split", table, picture))
 
 

@@ -27,7 +27,7 @@ def write_review(
         listing.answer("verified", claimed(result))
         listing.file_verdict(result)
     title = queue_headline(results)
-    about = ["Review queue", *([f"task {task}"] if task else []), "no model was called"]
+    about = ["Review queue", *([f"Task {task}"] if task else []), "verified with no model"]
     top = [_heading(about, title), queue_summary(listing.filters, results)]
     write_page(path, title, listing.to_json(timed=False), [Section("finding", "Summary", top)])
 

@@ -16,7 +16,7 @@ function tokensOf(answer) {
       "p.legend",
       overrides.length
         ? [
-            el("span", el("span.token.forced.inside", "boxed"), ` ${name}, in a value`),
+            el("span", el("span.token.forced.inside", "boxed"), ` ${name}, in or ending a value`),
             el("span", el("span.token.forced", "dashed"), ` ${name}, in a key or layout`),
             el("span", el("s", "above"), " what the model preferred"),
           ]
