@@ -18,7 +18,7 @@ def main(default: str, *words: str) -> int:
     args = build_parser(["run"]).parse_args(["run", *words])
     try:
         task = options.chosen_task(args)
-        options.chosen_corpus(args, task)
+        options.chosen_corpus(task, args.data)
     except (InputError, OSError) as error:
         note(f"error: {error}")
         return 2

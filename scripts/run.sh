@@ -22,7 +22,11 @@ main() {
   configure
   share_files
   take_down_afterwards
-  compose build --quiet app >&2 || native "the image could not be built"
+  echo "Building the app's image." >&2
+  if ! said=$(progress=plain compose build app 2>&1); then
+    tail -n 10 <<<"$said" >&2
+    native "the image could not be built"
+  fi
   # Bad options and unreadable documents are found before gigabytes are fetched.
   [[ $no_model ]] || model=$(app -T -- /app/scripts/needed_model.py "$SERVER_MODEL" "${options[@]}")
   if [[ $model && -z $no_model ]]; then

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -223,3 +224,17 @@ class RunTest(ScriptCase):
         while not self.calls(call):
             self.assertLess(time.monotonic(), deadline, f"never called: {call}")
             time.sleep(0.01)
+
+
+class NeededModelTest(unittest.TestCase):
+    def test_the_option_then_the_task_then_the_default_and_bad_input_first(self):
+        for words, answer in (
+            ("--task invoices --model SmolLM2-1.7B", (0, "smollm2-1.7b\n")),
+            ("--task invoices", (0, "gpt2-large\n")),
+            ("", (0, "default\n")),
+            ("--modes rules", (0, "")),
+            ("--data absent.jsonl", (2, "")),
+        ):
+            command = [sys.executable, ROOT / "scripts/needed_model.py", "default", *words.split()]
+            done = subprocess.run(command, capture_output=True, text=True)
+            self.assertEqual((done.returncode, done.stdout), answer, done.stderr)
