@@ -28,16 +28,18 @@ BARE_LOOP = """
 import json, sys, urllib.request
 for line in [*open(sys.argv[2])] * 2:
     body = {"messages": [{"role": "user", "content": json.loads(line)["text"]}], "temperature": 0}
-    request = urllib.request.Request(sys.argv[1] + "/v1/chat/completions", json.dumps(body).encode())
-    json.load(urllib.request.urlopen(request))
+    url = sys.argv[1] + "/v1/chat/completions"
+    json.load(urllib.request.urlopen(url, json.dumps(body).encode()))
 """
 # A child's peak memory starts from its parent's, so a small process does the measuring.
 MEASURER = """
 import os, sys
 quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-child = os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ, file_actions=quiet)
+command = [sys.executable, *sys.argv[1:]]
+child = os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet)
 _, status, used = os.wait4(child, 0)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+unit = 2**20 if sys.platform == "darwin" else 2**10
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / unit)
 sys.exit(status != 0)
 """
 

@@ -43,9 +43,8 @@ def main(args: argparse.Namespace) -> int:
         generate(job, args.out, chosen_serving(args))
     say()
     evaluate_folder(args.out, modes=args.modes, limit=args.limit)
-    say(
-        f"\nEvery answer, token by token: {report_folder(args.out, modes=args.modes, limit=args.limit)}"
-    )
+    page = report_folder(args.out, modes=args.modes, limit=args.limit)
+    say(f"\nEvery answer, token by token: {page}")
     return 0
 
 

@@ -80,6 +80,9 @@ def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
     """`earlier`, extended by what is being added to it."""
     described = earlier if earlier.identity["model"] else wanted
     serving = [m for m in (earlier, wanted) if m.identity["model"]]
+    notices = earlier.notices + wanted.notices
+    if len({(m.machine["cpu"], _threads(m)) for m in serving}) > 1:
+        notices.append("The thread count or the machine changed midway: latencies are mixed.")
     return replace(
         described,
         identity={part: value or wanted.identity[part] for part, value in earlier.identity.items()},
@@ -90,9 +93,14 @@ def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
         repeatable=all(manifest.repeatable for manifest in serving),
         concurrency=max(earlier.concurrency, wanted.concurrency),
         timeout_s=max((manifest.timeout_s for manifest in serving), default=wanted.timeout_s),
-        notices=list(dict.fromkeys(earlier.notices + wanted.notices)),
+        notices=list(dict.fromkeys(notices)),
         started=earlier.started,
     )
+
+
+def _threads(manifest: Manifest) -> str | None:
+    command = manifest.engine["command"]
+    return str(command[command.index("-t") + 1]) if command else None
 
 
 def _put_away(folder: Path, wanted: Manifest) -> None:

@@ -25,6 +25,7 @@ from .request import constraint
 from .serving import Serving, serve
 from .workers import side_by_side
 
+_HOW_SERVED = ("engine", "machine", "timeout_s", "concurrency")
 Work = tuple[Document, Sequence[str]]
 Attempts = dict[tuple[str, str], list[dict[str, Any]]]
 
@@ -62,7 +63,9 @@ def _generate(
         probe.warm_up(job.task, server)
         wanted = replace(wanted, repeatable=prefix is not None)
     elif continuing:
-        wanted = replace(wanted, concurrency=continuing.concurrency)
+        # No call will be made, so how this server was started is no part of the run.
+        same = {name: getattr(continuing, name) for name in _HOW_SERVED}
+        wanted = replace(wanted, **same)
     # Only now is the folder touched: a server that fails its checks displaces no earlier run.
     start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
     answerer = Answerer(job.task, job.modes, server, prefix, deriver)
