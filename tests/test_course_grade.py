@@ -181,7 +181,7 @@ class Rosters(GradingCase):
         self.assertIn(
             "0007,missing", self.marked("Student ID\n0007\n", "--id-column", "student id")
         )
-        self.assertIn("could it be 0007?", self.last_book["007.json"]["reason"])
+        self.assertIn("not on the roster", self.last_book["007.json"]["reason"])
 
     def test_an_unclear_roster_is_refused(self):
         for text, why in (

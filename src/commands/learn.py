@@ -8,7 +8,7 @@ from pathlib import Path
 from ..console import printable, say
 from ..course import dialogue, worksheet
 from ..course.course import PROGRESS, Course
-from ..course.syllabus import CONCLUSION, FORECAST, exercises, find
+from ..course.syllabus import exercises, find
 from ..course.wording import folded
 from ..course.work import MAX_NAME, Work, checked_id, read_work
 from ..errors import InputError
@@ -50,7 +50,6 @@ def main(args: argparse.Namespace) -> int:
         if args.answers:
             for result in worksheet.take(course, args.answers, sheet):
                 say(result)
-            _ask_for_rows(course, sheet)
         elif chosen := only or course.remaining():
             with suppress(dialogue.Stop):
                 dialogue.converse(course, chosen)
@@ -107,12 +106,6 @@ def _write_worksheet(course: Course) -> int:
         file.write(worksheet.blank(course))
     say(f"Fill in {path}, then run `learn --answers` with that file.")
     return 0
-
-
-def _ask_for_rows(course: Course, sheet: dict[str, worksheet.Entry]) -> None:
-    waiting = FORECAST in course.work.answers and CONCLUSION not in sheet
-    if waiting and (obstacle := course.obstacle(find(CONCLUSION))):
-        say(obstacle)
 
 
 def _list(folder: Path) -> int:

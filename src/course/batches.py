@@ -38,7 +38,7 @@ def exact(dice: Dice) -> Question:
     rule = (
         "Exact needs every field, a valid object and `stop`. The denominator is all that was sent."
     )
-    return _question(ticket, responses, "What is exact?", rates(responses)["exact"], rule)
+    return _question(ticket, responses, "What share is exact?", rates(responses)["exact"], rule)
 
 
 def silent_share(dice: Dice) -> Question:

@@ -55,9 +55,9 @@ def field_accuracy(dice: Dice) -> list[Case]:
     ticket = dice.ticket()
     batches = [
         [response(ticket, ticket.answer())],
-        batch(dice, ticket),
+        [response(ticket, ticket.answer()), response(ticket, None)],
         [response(ticket, ticket.answer(montant="?"))],
-        [response(ticket, None)],
+        batch(dice, ticket),
         [],
     ]
     return [

@@ -33,7 +33,9 @@ class Course:
 
     def is_final(self, exercise: Exercise) -> bool:
         """Code and explanations can be improved. What comes before a result cannot."""
-        return exercise.kind in ("prediction", "experiment") and self.is_done(exercise)
+        if exercise.kind == "experiment":
+            return FORECAST in self.work.answers and self.is_done(exercise)
+        return exercise.kind == "prediction" and self.is_done(exercise)
 
     def remaining(self) -> list[Exercise]:
         return [exercise for exercise in exercises() if not self.is_done(exercise)]
@@ -49,6 +51,8 @@ class Course:
             return exercise.question(self.work.learner).text
         if exercise.kind == "code":
             return f"{exercise.ask}\n\n  Edit {self.code_file(exercise)}"
+        if exercise.name == FORECAST and REWORD in self.work.answers:
+            return f"  Yours   {self.work.answers[REWORD]}\n\n{exercise.ask}"
         if exercise.name == REWORD:
             return f"{shown(experiment.ticket_of(self.work.learner))}\n\n{exercise.ask}"
         return exercise.ask

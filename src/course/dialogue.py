@@ -26,6 +26,9 @@ def read_line(prompt: str) -> str:
     except EOFError:
         say()
         raise Stop from None
+    except KeyboardInterrupt:
+        say()  # What is printed next would otherwise follow the prompt.
+        raise
     except UnicodeDecodeError:
         raise InputError("that line is not UTF-8 text, and was not stored") from None
     return printable(line.expandtabs()).strip()
@@ -93,14 +96,16 @@ def _predict(course: Course, exercise: Exercise) -> None:
     _insist(course, exercise, lambda: _ask(course, exercise))
     if exercise.kind == "prediction":
         missed = not exercise.is_right(course.work.learner, course.work.answers)
-        if _pause(course, exercise, "`again` for one like it, or Enter to go on" if missed else ""):
+        varies = exercise.question("", 1).text != exercise.question("", 2).text
+        if _pause(course, exercise, offer_more=missed and varies):
             _practise(course, exercise)
 
 
-def _pause(course: Course, exercise: Exercise, offer: str) -> bool:
+def _pause(course: Course, exercise: Exercise, offer_more: bool = False) -> bool:
     """Leave the explanation on the screen. True if the learner wants more practice."""
+    offer = ", or `again` for one like it" if offer_more else ""
     try:
-        return _ask(course, exercise, f"\n[{offer or 'Enter to go on'}] ").lower() == "again"
+        return _ask(course, exercise, f"\n[Enter to go on{offer}] ").lower() == "again"
     except _Skip:
         return False
 
@@ -115,7 +120,7 @@ def _practise(course: Course, exercise: Exercise) -> None:
         ):
             say("That is not an answer.")
         say(folded(question.explain(typed)))
-        if not _pause(course, exercise, "`again` for another, or Enter to go on"):
+        if not _pause(course, exercise, offer_more=True):
             return
 
 
@@ -133,11 +138,13 @@ def _write(course: Course, exercise: Exercise, earlier: str) -> None:
         return "\n".join(lines)
 
     _insist(course, exercise, paragraph)
+    _pause(course, exercise)
 
 
 def _code(course: Course, exercise: Exercise) -> None:
     while True:
         say(f"\n{course.check_code(exercise)}")
         if course.is_done(exercise):
+            _pause(course, exercise)
             return
         _ask(course, exercise, "\n[save the file, then Enter to check it again] ")

@@ -1,6 +1,5 @@
 """The gradebook's rows: one for each file handed in, and one for each learner who sent none."""
 
-import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,16 +11,15 @@ ROSTER_COLUMNS = ("status", *MARKS)
 
 
 def against_roster(submissions: Sequence[Submission], enrolled: Sequence[str]) -> list[Submission]:
-    """Nobody is matched by guesswork: a near miss is only pointed out."""
+    """Ids must match exactly: a near miss is often a classmate."""
     known, seen = set(enrolled), {each.learner for each in submissions}
-    absent = [learner for learner in enrolled if learner not in seen]
-    checked = []
-    for each in submissions:
-        if each.work and each.learner not in known:
-            near = difflib.get_close_matches(each.learner, absent, n=1)
-            guess = f"; could it be {near[0]}?" if near else ""
-            each = replace(each, reason=f"this id is not on the roster{guess}")
-        checked.append(each)
+    checked = [
+        replace(each, reason="this id is not on the roster")
+        if each.work and each.learner not in known
+        else each
+        for each in submissions
+    ]
+    absent = (learner for learner in enrolled if learner not in seen)
     return checked + [Submission("missing", each, reason="no file has this id") for each in absent]
 
 

@@ -51,7 +51,7 @@ def one_of(*choices: str) -> Form:
     return Form(f"one of: {', '.join(choices)}", read)
 
 
-CHECKS = Form("yes or no, yes or no, then 0 to 3, as in: yes no 1", _three_checks)
+CHECKS = Form("all three answers on one line, as in: yes no 1", _three_checks)
 FRACTION = Form("a fraction, as in: 5/9", _fraction)
 OUTCOME = one_of(*OUTCOMES)
 
@@ -73,7 +73,7 @@ class Question:
         if self.form is CHECKS and (said := _three_checks(typed)):
             for part, (given, right) in enumerate(zip(said, self.right.split(), strict=True)):
                 if given != right:
-                    reasons[part] = f"> {self.reasons[part]} You said {given}."
+                    reasons[part] = reasons[part].replace(":", f", NOT {given}:", 1)
         verdict = "Right:" if self.is_right(typed) else "Not quite. The answer is"
         return "\n".join([f"{verdict} {self.right}.", *reasons, self.rule])
 
@@ -96,7 +96,7 @@ def scoring_question(ticket: Ticket, raw: str, rule: str) -> Question:
         CHECKS,
         " ".join(values),
         [
-            f"{check} {value}: {why}."
+            f"{check} = {value}: {why}."
             for check, value, why in zip(result, values, _why(raw, ticket.label), strict=True)
         ],
         rule,
@@ -119,7 +119,8 @@ def _why(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     if score(raw, label)["valid"]:
         contract = "it has the three keys, each with an allowed value"
     elif broken := violations(SCHEMA, obj):
-        contract = f"{broken[0].path} {broken[0].message}".strip()
+        path, _, message = broken[0]
+        contract = f"{message} ({path})" if path else "it is not an object"
     else:
         contract = "montant is a float, and `valid` takes only an int"
     return "it is strict JSON", contract, "; ".join(wrong) or "every key, type and value matches"

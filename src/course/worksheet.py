@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..tasks.reading import letters, read_text
+from . import experiment
 from .course import Course
-from .syllabus import Exercise, exercises, find, of_kind
+from .syllabus import CONCLUSION, FORECAST, Exercise, exercises, find, of_kind
 from .wording import folded
 from .work import MAX_BYTES, WORK_FORMAT
 
@@ -85,6 +86,9 @@ def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
     for exercise in of_kind("code"):
         file = course.code_file(exercise)
         yield f"--- {exercise.name}: {file} ---\n{course.check_code(exercise)}\n"
+    if FORECAST in course.work.answers:
+        state = course.obstacle(find(CONCLUSION)) or experiment.account(course.work)
+        yield f"--- the experiment ---\n{state}"
 
 
 def _take_one(course: Course, exercise: Exercise, typed: str) -> str | None:
@@ -93,4 +97,6 @@ def _take_one(course: Course, exercise: Exercise, typed: str) -> str | None:
         return None
     if course.is_final(exercise):
         return f"Your first answer stands: {earlier}"
-    return course.obstacle(exercise) or folded(course.answer(exercise, typed))
+    if course.obstacle(exercise):
+        return "Not stored yet: the experiment's earlier steps come first."
+    return folded(course.answer(exercise, typed))
