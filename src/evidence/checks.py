@@ -32,13 +32,12 @@ def check_null(scan: Scan, finding: Finding) -> Check:
     return _check(scan, "absent", *finding.denial) if finding.denial else Check("absent")
 
 
-def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool, copied: bool) -> Check:
-    """`repeats`: the field is in an array, so other values are no rivals. `copied`: an example
-    in the prompt has this value."""
+def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool) -> Check:
+    """`repeats`: the field is in an array, so other values are no rivals."""
     wanted = _comparable(value)
     matching = [claim for claim in finding.claims if _states(scan, claim, value, wanted)]
     if not matching:
-        return _unclaimed(scan, finding, value, copied, rivalled=not repeats)
+        return _unclaimed(scan, finding, value, rivalled=not repeats)
     claim = max(matching, key=lambda claim: (claim.score, claim.objection == "planted"))
     if claim.objection:
         return _about(scan, claim.objection, claim)
@@ -46,7 +45,8 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool, copi
         return _about(scan, "ambiguous", claim)
     if repeats:
         return _about(scan, "supported" if claim.score >= SUPPORTED else "unconfirmed", claim)
-    others = [other for other in finding.contenders if not _states(scan, other, value, wanted)]
+    stated = set(map(id, matching))
+    others = [other for other in finding.contenders if id(other) not in stated]
     if others and finding.score >= LIKELY:
         if (
             others[0].score > claim.score
@@ -70,14 +70,14 @@ def _comparable(value: Any) -> Any:
 def _states(scan: Scan, claim: Claim, value: Any, wanted: Any) -> bool:
     if claim.value == value or value in claim.readings:
         return isinstance(claim.value, bool) == isinstance(value, bool)
-    if not isinstance(value, str):
+    if not isinstance(value, str) or claim.end - claim.start < len(wanted) - 1:
         return False
     # The mark that ends a sentence may belong to the value as well.
     end = claim.end + (value[-1:] in ".!?" and scan.text[claim.end : claim.end + 1] == value[-1:])
     return bool(wanted == _comparable(scan.text[claim.start : end]))
 
 
-def _unclaimed(scan: Scan, finding: Finding, value: Any, copied: bool, *, rivalled: bool) -> Check:
+def _unclaimed(scan: Scan, finding: Finding, value: Any, *, rivalled: bool) -> Check:
     """A value that is none of the field's claims: a piece of one, other words, or not there."""
     live = [claim for claim in finding.ranked if claim.score >= POSSIBLE]
     for claim in live:
@@ -88,8 +88,9 @@ def _unclaimed(scan: Scan, finding: Finding, value: Any, copied: bool, *, rivall
         return (
             _about(scan, "outranked", live[0]) if settled else _check(scan, "unconfirmed", *place)
         )
-    reason = "from_example" if copied else "not_in_text"
-    return _about(scan, reason, live[0]) if finding.score >= SUPPORTED else Check(reason)
+    return (
+        _about(scan, "not_in_text", live[0]) if finding.score >= SUPPORTED else Check("not_in_text")
+    )
 
 
 def _is_piece(scan: Scan, claim: Claim, value: Any) -> bool:

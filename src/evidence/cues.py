@@ -30,13 +30,13 @@ class Seeker:
         """Score a claim by its label. One with no label keeps the score that it has."""
         if not label.senses:
             return
-        if any(sense.role == f"not {self.own}" for sense in label.senses):
+        if self.profile.settings.against and any(s.role == f"not {self.own}" for s in label.senses):
             claim.rule_out("wrong_role")
             return
         deciding = [sense for sense in label.deciding() if sense.rank >= 0]
         ours = [self._worth(sense) for sense in deciding]
         if any(ours):
-            contested = any(
+            contested = len(ours) > 1 and any(
                 s.weight > max(ours) for s, w in zip(deciding, ours, strict=True) if not w
             )
             claim.score = LIKELY if contested else max(ours)

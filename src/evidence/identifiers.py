@@ -11,6 +11,8 @@ from .scan import Scan
 from .stance import apply_stance
 
 _CODE = re.compile(r"\+?[^\W_]++(?:[-/_.@+]{1,2}[^\W_]++)*+")
+_ANY_WORD = re.compile(r"\S+")
+_WORD_WITH_FIGURE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*+")
 _HAS_FIGURE = re.compile(r"[\d@]").search
 _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
@@ -45,7 +47,8 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
     sums = scan.covered([n for n in scan.numbers if n.money or n.decimals or n.percent])
     taken, done = sums | scan.date_words, 0
-    for code in _CODE.finditer(scan.text):
+    chunks = (_ANY_WORD if patterned else _WORD_WITH_FIGURE).finditer(scan.text)
+    for code in (code for chunk in chunks for code in _CODE.finditer(scan.text, *chunk.span())):
         start, end = code.span()
         if start < done or end - start > _LONGEST_CODE:
             continue
@@ -54,7 +57,8 @@ def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, i
                 yield start, end
             continue
         first, last = scan.word_range(start, end)
-        numbered = scan.word(first - 1) in word_class("series") | word_class("numbering")
+        before = scan.word(first - 1)
+        numbered = before in word_class("series") or before in word_class("numbering")
         if last in taken and (first in taken or first in scan.currency_words) and not numbered:
             continue
         start = _true_start(scan, start, first)
@@ -73,8 +77,10 @@ def _true_start(scan: Scan, start: int, first: int) -> int:
         word = scan.words[first - 1]
         common = word in word_class("links") or word in word_class("function")
         cue = scan.ending("identifier").get(first - 1)
-        labelled = scan.word(first - 2) in word_class("links") | {":"} or (
-            first - 2 in scan.ending("identifier")
+        labelled = (
+            scan.word(first - 2) in word_class("links")
+            or scan.word(first - 2) == ":"
+            or (first - 2 in scan.ending("identifier"))
         )
         named = cue and (cue.first < cue.last or word not in word_class("series"))
         if labelled and not common and not named:

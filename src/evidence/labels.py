@@ -51,12 +51,15 @@ def _has_colon(scan: Scan, claim: Claim) -> bool:
 def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> list[Sense]:
     """The nearest cue, with the cues that form one phrase with it."""
     ending, words, links = scan.ending(layer), scan.words, word_class("links")
+    if not ending:
+        return []
+    currencies, function = scan.currency_words, word_class("function")
     hints: list[Sense] = []
     touching, gap = True, 0
     floor = max(floor, index - _REACH)
     while index >= floor and (word := words[index]) not in BREAKS:
         if hit := ending.get(index):
-            if (opener := _qualifier(scan, layer, hit, floor)) is not None:
+            if layer == "number" and (opener := _qualifier(scan, hit, floor)):
                 # In "total incl. VAT", the tax is not what the value is.
                 role, index = opener
                 outer = _before(scan, layer, index, floor, shaped)
@@ -74,9 +77,9 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 if joins and (senses := [s for s in hit.senses if s.place == "joining"]):
                     return senses
                 hints = [s for s in hit.senses if s.place == "hint" and _admits(s, shaped)]
-        if word not in links and word != ":" and index not in scan.currency_words:
+        if word not in links and word != ":" and index not in currencies:
             touching = False
-            gap += word not in word_class("function") and not word.isdigit()
+            gap += word not in function and not word.isdigit()
             if word in word_class("conjunctions"):
                 if hints:
                     break
@@ -107,9 +110,9 @@ def _before_nothing(hit: Hit) -> list[Sense]:
     return [sense._replace(weight=LIKELY) for sense in hit.senses if sense.place == "before"]
 
 
-def _qualifier(scan: Scan, layer: str, hit: Hit, floor: int) -> tuple[Sense | None, int] | None:
+def _qualifier(scan: Scan, hit: Hit, floor: int) -> tuple[Sense | None, int] | None:
     """For a cue behind "including" or "excluding": the role that gives, and the word before."""
-    if layer != "number" or not any(sense.role in roles_with("parts") for sense in hit.senses):
+    if roles_with("parts").isdisjoint([sense.role for sense in hit.senses]):
         return None
     for index in range(hit.first - 1, max(floor, hit.first - 5) - 1, -1):
         word = scan.words[index]
@@ -130,7 +133,7 @@ def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) ->
     while index >= floor and (word := scan.words[index]) not in PAUSES:
         earlier = ending.get(index)
         if earlier and (more := _usable(earlier, False, False) or _modifiers(earlier, hit)):
-            if _qualifier(scan, layer, earlier, floor):
+            if _qualifier(scan, earlier, floor):
                 break
             # "The total for the delivery" is a total; "the amount of tax" is a tax.
             senses = more if governed else senses + more

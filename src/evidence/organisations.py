@@ -15,7 +15,7 @@ from .letterheads import (
     wrapped_variants,
 )
 from .lexicon import roles_with, word_class
-from .names import capitalised_runs, is_person, name_start
+from .names import capitalised_runs, is_capital, is_person, name_start
 from .phrases import Hit
 from .scan import BREAKS, PAUSES, Scan
 from .stance import apply_stance
@@ -52,8 +52,10 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
 
 
 def _has_labels(scan: Scan, seeker: Seeker) -> bool:
-    hits = (*scan.hits.get("organisation", ()), *scan.hits.get("organisation after", ()))
+    """Whether a cue for this field stands beside some capitalised word."""
+    after = (h for h in scan.hits.get("organisation after", ()) if is_capital(scan, h.first - 1))
     roles = (seeker.own, seeker.profile.role)
+    hits = (*scan.hits.get("organisation", ()), *after)
     return any(s.role in roles and s.place != "hint" for hit in hits for s in hit.senses)
 
 

@@ -71,8 +71,9 @@ class Phrasebook:
         openers = self._root.next
         for first, own in enumerate(keys):
             for key in own:
-                if key in openers:
-                    _follow(openers[key], keys, first, first, hits)
+                node = openers.get(key)
+                if node and (node.senses or not node.next.keys().isdisjoint(keys[first + 1])):
+                    _follow(node, keys, first, first, hits)
         return hits
 
     def _keys_of(self, word: str) -> tuple[str, ...]:

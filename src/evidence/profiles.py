@@ -36,6 +36,8 @@ class Profile:
         return ANY_ITEM in self.field.keys
 
     def fits(self, value: object) -> bool:
+        if self.field.enum is not None and isinstance(value, str):
+            return value in self.field.enum
         return not violations(self.field.schema, value)
 
 

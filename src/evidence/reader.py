@@ -97,8 +97,10 @@ class Reader:
             return Check("unchecked")
         if value is None or value in ([], {}):
             return check_null(scan, finding)
-        copied = (profile.field.path, identity(value)) in self._shown
-        return check_value(scan, finding, value, repeats=profile.repeats, copied=copied)
+        check = check_value(scan, finding, value, repeats=profile.repeats)
+        if check.reason == "not_in_text" and (profile.field.path, identity(value)) in self._shown:
+            return Check("from_example", check.evidence)
+        return check
 
     def _check_container(
         self, scan: Scan, found: dict[str, Finding], path: str, value: Any

@@ -15,6 +15,7 @@ from .page import page_of
 from .phrases import Hit, Phrasebook
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,]")
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
 BREAKS = frozenset(".;!?\n")
 PAUSES = BREAKS | {",", ":", "|"}
 
@@ -33,7 +34,8 @@ class Scan:
         self._split()
         self.hits = book.find(self.words)
         self.notes: dict[str, Any] = {}  # what one field worked out and the next can reuse
-        self._edges: dict[tuple[str, int], dict[int, Hit]] = {}
+        self._starting: dict[str, dict[int, Hit]] = {}
+        self._ending: dict[str, dict[int, Hit]] = {}
 
     def _split(self) -> None:
         words, starts = self.words, self.starts
@@ -90,8 +92,13 @@ class Scan:
 
     def covered(self, mentions: list[Mention]) -> set[int]:
         """The positions of the words that `mentions` take up."""
-        spans = (self.word_range(mention.start, mention.end) for mention in mentions)
-        return {index for first, last in spans for index in range(first, last + 1)}
+        starts = self.starts
+        found: set[int] = set()
+        for mention in mentions:
+            found.update(
+                range(bisect_left(starts, mention.start), bisect_left(starts, mention.end))
+            )
+        return found
 
     def marked(self, layer: str) -> set[int]:
         """The positions of the words that a layer's hits take up."""
@@ -101,17 +108,16 @@ class Scan:
         return self._marked[layer]
 
     def starting(self, layer: str) -> dict[int, Hit]:
-        return self._by_edge(layer, 0)
+        """A layer's hits by their first word."""
+        if layer not in self._starting:
+            self._starting[layer] = {hit.first: hit for hit in self.hits.get(layer, ())}
+        return self._starting[layer]
 
     def ending(self, layer: str) -> dict[int, Hit]:
-        return self._by_edge(layer, 1)
-
-    def _by_edge(self, layer: str, edge: int) -> dict[int, Hit]:
-        found = self._edges.get((layer, edge))
-        if found is None:
-            found = {hit.last if edge else hit.first: hit for hit in self.hits.get(layer, ())}
-            self._edges[layer, edge] = found
-        return found
+        """A layer's hits by their last word."""
+        if layer not in self._ending:
+            self._ending[layer] = {hit.last: hit for hit in self.hits.get(layer, ())}
+        return self._ending[layer]
 
     def word(self, index: int) -> str:
         """The word at `index`. The document begins and ends like a line."""
@@ -150,8 +156,7 @@ class Scan:
     @cached_property
     def lines(self) -> list[tuple[int, int]]:
         """The span of each line that is not blank, without the space around it."""
-        found = re.finditer(r"\S[^\n]*", self.text)
-        return [(line.start(), line.start() + len(line[0].rstrip())) for line in found]
+        return [line.span() for line in _LINE.finditer(self.text)]
 
     def line_of(self, position: int) -> int:
         return bisect_right(self.lines, (position, len(self.text))) - 1

@@ -14,7 +14,8 @@ _NEAR = 5
 def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     """Adjust one field's claims, which are in the order of the text."""
     hits = scan.hits
-    _mark_planted(scan, claims)
+    if "override" in hits or "addressee" in hits or "imperative" in hits:
+        _mark_planted(scan, claims)
     denied = []
     if "negation" in hits:
         denied = [claim for claim in claims if claim.score and is_denied(scan, claim)]
@@ -35,7 +36,7 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
 
 def _mark_planted(scan: Scan, claims: list[Claim]) -> None:
     planted, suspect = orders_of(scan)
-    for claim in claims if planted else ():
+    for claim in claims:
         if claim.first in planted:
             claim.rule_out("planted")
         elif claim.first in suspect and claim.score:
