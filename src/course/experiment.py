@@ -39,7 +39,8 @@ def set_up(work: Work, folder: Path) -> str:
     commands.append(["compare", *(folder / side for side in SIDES)])
     typed = "\n".join(f"  {PROGRAM} {shlex.join(map(str, words))}" for words in commands)
     return (
-        f"Run both wordings and compare, then come back to `learn` to read your ticket's rows:\n\n{typed}\n\n"
+        "Run both wordings and compare, then come back to `learn` to read your ticket's rows:\n\n"
+        f"{typed}\n\n"
         "For a model's answers, write `--modes constrained` in place of `--modes rules`."
     )
 
