@@ -19,6 +19,9 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-extensions",
+    "--disable-features=BackForwardCache,SpareRendererForSitePerProcess",
+    "--no-startup-window",
     "--hide-scrollbars",
     "--remote-debugging-pipe",
 ]

@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from analysis_runs import ORDERS, order
+from analysis_runs import ORDERS, answer, order, spoken, write_run
 from browser import Browser
 from report_runs import BIG, HOSTILE, hostile_run, mixed_run, verdict_on
 
@@ -90,6 +90,13 @@ class InBrowser(unittest.TestCase):
         self.assertEqual(self.browser.texts("pre.tokens .forced"), ["total", "7"])
         self.assertEqual(self.browser.texts("pre.tokens ruby:has(.inside) rt"), ["null"])
         self.assertIn("The grammar overrode the model", self.browser.texts(".mistake")[0])
+
+    def test_what_code_wrote_is_told_from_what_the_model_wrote(self):
+        pieces = [('{"total": ', None), "1100", (', "due_date": "2024-03-15"}', None)]
+        row = spoken(answer(order(0), "grounded"), *pieces)
+        folder = write_run(self.folder / "grounded", ORDERS, [order(0)], [row])
+        self.browser.open(report_folder(folder), "#doc=d0")
+        self.assertEqual(self.browser.texts("pre.tokens .token:not(.code)"), ["1100"])
 
     def test_long_tables_come_in_pages_and_stepping_crosses_them(self):
         self.browser.open(report_folder(mixed_run(self.folder / "long", 60)), "#doc=d49")

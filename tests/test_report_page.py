@@ -177,7 +177,7 @@ class Queues(PageTest):
             "`text`": {"text": None},
             "`verdict`": {"verdict": ["accept"]},
             "`fields`": {"fields": {"total": {"reason": GOOD, "evidence": {"start": "0"}}}},
-            "upgrade": {"format": 2},
+            "another version": {"format": 2},
             "twice": {},
         }
         for cause, change in damage.items():

@@ -19,7 +19,8 @@ def read_results(path: Path, *, with_text: bool = False) -> list[Result]:
                     if results.setdefault(result["id"], result) is not result:
                         raise ValueError(f"the id {result['id']!r} comes twice")
             except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
+                remedy = "run extract or verify again to rewrite it"
+                raise InputError(f"{path}, line {number}: {error}; {remedy}") from None
     return list(results.values())
 
 
@@ -27,7 +28,7 @@ def _checked(row: Any, with_text: bool) -> Result:
     if not isinstance(row, dict):
         raise ValueError("a row must be a JSON object")
     if (version := row.get("format", VERDICT_FORMAT)) != VERDICT_FORMAT:
-        raise ValueError(f"this row has format {version}: upgrade extractlab to read it")
+        raise ValueError(f"this row has format {version!r}, from another version of extractlab")
     checks, doubts = row.get("fields"), row.get("doubts", [])
     sound = {
         "id": isinstance(row.get("id"), str),
