@@ -24,7 +24,7 @@ case $* in
   "compose version"*) echo "${COMPOSE:-2.24.4}" ;;
   *--list-devices) echo "  ${DEVICES:-CUDA0: RTX 3090 (24576 MiB, 24000 MiB free)}" ;;
   *needed_model.py*) while [ "${1##*/}" != needed_model.py ]; do shift; done; echo "${NEEDED-$2}" ;;
-  *"src.cli run"*) [ -z "$SLOW" ] || sleep 60 ;;
+  *"src.cli run"*) [ -z "$SIGNAL" ] || kill "-$SIGNAL" 0 ;;
 esac
 """
 STAND_INS = {
@@ -50,10 +50,10 @@ class ScriptCase(unittest.TestCase):
             (self.scratch / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
             (self.scratch / "bin" / name).chmod(0o755)
 
-    def start(self, script, *words, cwd=None, **settings):
+    def call(self, script, *words, status=0, cwd=None, **settings):
         self.log.write_text("")
         settings |= {"PATH": f"{self.scratch}/bin:{os.environ['PATH']}", "CALLS": str(self.log)}
-        return subprocess.Popen(
+        done = subprocess.run(
             [self.root / "scripts" / script, *words],
             cwd=cwd or self.root,
             env=settings,
@@ -61,14 +61,10 @@ class ScriptCase(unittest.TestCase):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            start_new_session=True,
+            start_new_session=True,  # The stand-in signals its group, as a terminal would.
         )
-
-    def call(self, *words, status=0, **settings):
-        with self.start(*words, **settings) as process:
-            said = process.communicate()[0]
-        self.assertEqual(process.returncode, status, said)
-        return said
+        self.assertEqual(done.returncode, status, done.stdout)
+        return done.stdout
 
     def calls(self, containing=""):
         return [line for line in self.log.read_text().splitlines() if containing in line]
@@ -212,18 +208,15 @@ class RunTest(ScriptCase):
         self.assertEqual(self.steps(), ["build", "needed_model.py", "src.cli run", "down"])
 
     def test_the_containers_go_whatever_the_signal(self):
-        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
-            with self.subTest(stop.name), self.start("run.sh", SLOW="1", **CPU) as process:
-                self.wait_for("src.cli run")
-                os.killpg(process.pid, stop)
-                self.assertNotEqual(process.wait(), 0)
-                self.wait_for(" down")
-
-    def wait_for(self, call):
-        deadline = time.monotonic() + 30
-        while not self.calls(call):
-            self.assertLess(time.monotonic(), deadline, f"never called: {call}")
-            time.sleep(0.01)
+        # A shell cannot trap a signal that it inherits as ignored, as a background job does.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, before)
+        for name, status in (("INT", 130), ("TERM", -15), ("KILL", -9)):
+            self.call("run.sh", status=status, SIGNAL=name, **CPU)
+            deadline = time.monotonic() + 30
+            while not self.calls(" down"):
+                self.assertLess(time.monotonic(), deadline, f"no `down` after {name}")
+                time.sleep(0.01)
 
 
 class NeededModelTest(unittest.TestCase):
