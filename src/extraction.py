@@ -46,7 +46,7 @@ def extract(
     texts = {document.id: document.text for document in sample(job.documents, job.limit)}
     with sole_writer(folder):
         rows = (row for row in read_rows(folder) if row.mode == mode and row.id in texts)
-        results = [judge(reader, job.task, texts[row.id], row, rule) for row in rows]
+        results = [judge(reader, job.task, texts[r.id], r, rule) | {"mode": mode} for r in rows]
         write_jsonl(folder / EXTRACTED, results)
         write_table(folder / EXTRACTED_TABLE, job.task, results)
     return results

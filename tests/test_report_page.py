@@ -135,7 +135,7 @@ class Queues(PageTest):
         rows = [answer(document, "free", total=1) for document in documents]
         rows += [answer(document, "constrained") for document in documents]
         write_run(self.folder, ORDERS, documents, rows)
-        write_lines(self.folder / "extracted.jsonl", results)
+        write_lines(self.folder / "extracted.jsonl", [r | {"mode": "constrained"} for r in results])
 
     def test_saved_verdicts_are_shown_as_they_are(self):
         self.extract_folder(

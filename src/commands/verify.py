@@ -9,7 +9,7 @@ from ..tasks.documents import read_claims
 from ..tasks.sample import sample
 from ..verdicts import summary, write_jsonl
 from . import options
-from .report import review_page
+from .report import VERIFIED, review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
     task = options.chosen_task(args)
     reader, claims = Reader(task), read_claims(args.data, task)
-    verified, page = args.out / "verified.jsonl", args.out / "review.html"
+    verified, page = args.out / VERIFIED, args.out / "review.html"
     if verified.exists() and verified.samefile(args.data):
         raise InputError(f"{verified} is both the input and the output: choose another --out")
     values = {document.id: claimed for document, claimed in claims}

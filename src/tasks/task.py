@@ -55,12 +55,9 @@ class Task:
         try:
             if data["format"] > TASK_FORMAT:
                 raise InputError(f"the run's task has format {data['format']}: upgrade extractlab")
-            examples = tuple(Example(**example) for example in data["examples"])
-            lists = {
-                "examples": examples,
-                "stop": tuple(data["stop"]),
-                "modes": tuple(data["modes"]),
-            }
-            return Task(**{k: v for k, v in (data | lists).items() if k != "format"})
+            stored = {key: value for key, value in data.items() if key != "format"}
+            stored["examples"] = tuple(Example(**example) for example in data["examples"])
+            stored["stop"], stored["modes"] = tuple(data["stop"]), tuple(data["modes"])
+            return Task(**stored)
         except (KeyError, TypeError) as error:
             raise InputError(f"the run's copy of its task is damaged: {error}") from None

@@ -12,7 +12,7 @@ from . import errors, measures
 from .answers import Result, claimed
 from .assembly import Section, write_page
 from .finding import finding, headline
-from .listing import Listing, RunListing, is_verdict_on
+from .listing import Listing, RunListing
 from .markup import Content, el, name, plural
 from .queue import queue_headline, queue_summary
 
@@ -55,13 +55,9 @@ def write_report(path: Path, scored: ScoredRun, extracted: Sequence[Result] = ()
 
 
 def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | None:
-    """The mode that has most of the saved values; the later one, if two have as many."""
-    matches = {
-        mode: sum(r.row.id in saved and is_verdict_on(saved[r.row.id], r) for r in responses)
-        for mode, responses in reversed(scored.modes.items())
-    }
-    best = max(matches, key=matches.__getitem__)
-    return best if matches[best] else None
+    """The mode that the saved verdicts are on, if the page shows it."""
+    named = [result.get("mode") for result in saved.values()]
+    return next((mode for mode in scored.modes if mode in named), None)
 
 
 def _details(listing: RunListing, scored: ScoredRun, entries: Sequence[Entry]) -> list[Section]:
