@@ -137,7 +137,13 @@ class Show(InFolder):
         status, printed = call("show", "d0", "--out", self.folder)
         self.assertEqual(status, 0)
         for part in (
-            *("Order 555", "free: loud", "readable: no", "constrained: silent", "WRONG, not 1100"),
+            *(
+                "Order 555",
+                "free: loud",
+                "readable: no",
+                "constrained: silent",
+                "WRONG: expected 1100",
+            ),
             *("grammar overrode", "Forced tokens: 1", '"2024-03-15" at 34', "by construction"),
         ):
             self.assertIn(part, printed)

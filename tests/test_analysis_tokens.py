@@ -74,6 +74,12 @@ class WhoChose(unittest.TestCase):
         pieces = (START, " 11113.79", ",", MIDDLE, (' "', 0.1, " null"), "2024-01-01", '"}')
         self.assertEqual(chosen(*pieces)["due_date"].by, "grammar")
 
+    def test_a_line_break_that_the_server_reports_a_token_late(self):
+        ended = (START, " 1", ("", 0.1, " 951"), "\n,", MIDDLE, *END)
+        self.assertEqual(chosen(*ended)["total"].by, "ended")
+        opened = (START, ("", 0.1, " USD"), "\n7", ",", MIDDLE, *END)
+        self.assertEqual(chosen(*opened)["total"].by, "grammar")
+
     def test_layout_fences_and_the_ending_are_set_aside(self):
         pieces = ((START, 0.1, "Here"), ("7", 0.1, " 7"), (",", 0.1, "}"), MIDDLE, *END)
         self.assertEqual(chosen(*pieces, ("", 0.1, "More"))["total"].by, "model")

@@ -30,7 +30,7 @@ class Value:
 
     spelled: str
     inside: tuple[int, ...]  # The tokens that spell it, quotes aside.
-    forced: tuple[int, ...]  # Overrides inside it, or of the quote that opens it.
+    forced: tuple[int, ...]  # Overrides inside it, or of what opens it.
     ended: int | None  # The mark that closes it, if the model preferred to go on.
     after: int | None  # The first override of something other than layout, before the next value.
 
@@ -63,10 +63,16 @@ def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span, li
     quoted = spelled.startswith('"')
     start, end = span.start + quoted, span.end - (quoted and spelled[1:].endswith('"'))
     inside = range(holding(start), holding(end - 1) + 1) if start < end else range(0)
-    opening, closing = holding(span.start), holding(end)
+    first = opening = holding(span.start)
+    while first and not tokens[first - 1].text.strip():
+        first -= 1
+    # Text that might begin a stop string is reported a token late, which leaves an empty token.
+    closing = holding(end)
+    while closing and not tokens[closing - 1].text and ends[closing - 1] == end:
+        closing -= 1
     forced = {n for n in inside if _overridden(tokens[n])}
-    # A quote is punctuation, but one that opens a string has shut out null.
-    forced |= {opening} if _displaces_content(tokens[opening]) else set()
+    # A blank or a quote is layout, except where it took the place of the value the model wanted.
+    forced |= {n for n in range(first, opening + 1) if _displaces_content(tokens[n])}
     could_go_on = (quoted or spelled[-1].isdigit()) and _displaces_content(tokens[closing])
     later = range(closing + 1, holding(limit))
     after = next((n for n in later if _displaces_content(tokens[n])), None)
@@ -165,5 +171,5 @@ def override(token: Token) -> str:
 
 
 def _odds(text: str | None, logprob: float | None) -> str:
-    name = repr(text) if text else "the end token"
+    name = repr(text) if text else "a token with no text"
     return name if logprob is None else f"{name} (p {math.exp(logprob):.2g})"

@@ -107,7 +107,7 @@ def _fields(reader: Reader | None, response: Scored) -> Iterator[str]:
             [
                 path,
                 _json(given[path]) if path in given else "(no key)",
-                f"WRONG, not {_json(wrong[path].expected)}" if path in wrong else right,
+                f"WRONG: expected {_json(wrong[path].expected)}" if path in wrong else right,
                 check.reason if check else UNKNOWN,
                 f"{_json(span.text)} at {span.start}" if span else UNKNOWN,
             ]
