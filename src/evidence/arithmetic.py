@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from decimal import Decimal
 
-from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, RULED_OUT, STRONG, SUPPORTED, Claim
 from .labels import Label
 from .lexicon import roles_with
 from .scan import Scan
@@ -24,20 +24,21 @@ def corroborate(scan: Scan, sums: list[Sum]) -> None:
     sums = _outside_breakdown(scan, sums)
     parts = _by_part(sums)
     _drop_change(sums, parts)
+    _drop_included_tax(sums)
     paid, built = _paid(parts), _built(parts)
     counts = Counter(abs(amount) for _, amount, _ in sums)
     _drop_running_totals(sums, parts, paid)
-    stated = any(claim.score >= CUED and amount for claim, amount, _ in sums)
+    stated = max((claim.score for claim, amount, _ in sums if amount), default=RULED_OUT)
     for claim, amount, label in sums:
         if not amount:
             claim.score = min(claim.score, REMOTE)
-        elif claim.score >= POSSIBLE:
+        elif claim.score >= POSSIBLE and not claim.hedged:
             claim.score += 1.5 * (amount in paid) + 0.75 * (amount in built)
             claim.score += 0.1 * min(counts[amount] - 1, 3) * (claim.score > LIKELY)
-        elif not stated and amount in paid:
-            _promote_paid(claim, label)
-    if len(sums) > 2 and not any(claim.score >= SUPPORTED for claim, _, _ in sums):
-        _favour_the_largest(sums)
+        elif amount in paid and claim.objection:
+            _promote_paid(claim, _part(label), stated)
+    if not any(claim.score >= SUPPORTED for claim, _, _ in sums):
+        _favour_what_is_left(sums)
 
 
 def _favour_the_only(sums: list[Sum]) -> None:
@@ -47,15 +48,15 @@ def _favour_the_only(sums: list[Sum]) -> None:
     if claim.score >= MARKED and not claim.objection and not claim.hedged:
         claim.score = max(claim.score, SUPPORTED)
     elif claim.score == POSSIBLE or (not claim.score and roles & roles_with("sole")):
-        claim.score, claim.objection = LIKELY, None
+        claim.score = LIKELY
 
 
-def _promote_paid(claim: Claim, label: Label) -> None:
-    """With no total printed, a subtotal that was paid in full is the total."""
-    if _part(label) == "base" or any(sense.role in roles_with("sum") for sense in label.senses):
+def _promote_paid(claim: Claim, part: str | None, stated: float) -> None:
+    """With no total printed, a subtotal or a fee that was paid in full is the total."""
+    if part in ("base", "added") and stated < CUED:
         claim.score, claim.objection = CUED + 0.5, None
-    elif _part(label) == "tendered":
-        claim.score, claim.objection = LIKELY + 0.25, None
+    elif part == "tendered" and stated < LIKELY:
+        claim.score = LIKELY + 0.25
 
 
 def _part(label: Label) -> str | None:
@@ -110,6 +111,15 @@ def _drop_change(sums: list[Sum], parts: dict[str | None, list[Decimal]]) -> Non
             totals.append(amount)
 
 
+def _drop_included_tax(sums: list[Sum]) -> None:
+    """ "Total includes VAT 0.51" gives the tax when it is small beside another total."""
+    totals = [each for each in sums if each[0].score >= SUPPORTED]
+    largest = max((amount for _, amount, _ in totals), default=0)
+    for claim, amount, label in totals:
+        if 4 * amount < largest and any(s.role in roles_with("added") for s in label.senses):
+            claim.rule_out("wrong_role")
+
+
 def _adjustments(parts: dict[str | None, list[Decimal]]) -> set[Decimal]:
     """What charges, discounts and rounding can come to."""
     charges = {Decimal(0), sum(parts["added"], Decimal(0)), *parts["added"]}
@@ -126,7 +136,11 @@ def _drop_running_totals(
     sums: list[Sum], parts: dict[str | None, list[Decimal]], paid: set[Decimal]
 ) -> None:
     """A "total" that a later total adjusts or rounds was only a step on the way."""
-    totals = [(claim, amount) for claim, amount, _ in sums if claim.score >= SUPPORTED and amount]
+    totals = [
+        (claim, amount)
+        for claim, amount, _ in sums
+        if amount and claim.score >= (POSSIBLE if amount in paid else SUPPORTED)
+    ]
     steps = _adjustments(parts)
     pieces = {amount for _, amount in totals}
     later: list[Decimal] = []
@@ -142,8 +156,13 @@ def _drop_running_totals(
             later.append(amount)
 
 
-def _favour_the_largest(sums: list[Sum]) -> None:
-    open_sums = [(amount, claim) for claim, amount, _ in sums if claim.score >= POSSIBLE]
-    if open_sums:
-        _, claim = max(open_sums, key=lambda each: each[0])
+def _favour_what_is_left(sums: list[Sum]) -> None:
+    """With no label to go by: the one sum in no other role, or else the largest of many."""
+    left = [(amount, claim) for claim, amount, _ in sums if claim.score >= POSSIBLE]
+    if len(left) == 1:
+        claim = left[0][1]
+        doubted = claim.objection or claim.hedged or claim.score < LIKELY
+        claim.score = max(claim.score, LIKELY if doubted else SUPPORTED)
+    elif len(left) > 2:
+        _, claim = max(left, key=lambda each: each[0])
         claim.score = min(max(claim.score + 0.2, LIKELY), SUPPORTED - 0.1)

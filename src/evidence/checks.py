@@ -10,6 +10,7 @@ from .scan import Scan
 
 _FIGURES = re.compile(r"\d+")
 _LONGEST_QUOTE = 2000
+_MOST_TRIED = 50
 
 
 def check_null(scan: Scan, finding: Finding) -> Check:
@@ -34,63 +35,62 @@ def check_null(scan: Scan, finding: Finding) -> Check:
 
 def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool) -> Check:
     """`repeats`: the field is in an array, so other values are no rivals."""
-    wanted = _comparable(value)
-    matching = [claim for claim in finding.claims if _states(scan, claim, value, wanted)]
+    matching = finding.stating(value) or _printed_as(scan, finding, value)
     if not matching:
         return _unclaimed(scan, finding, value, rivalled=not repeats)
     claim = max(matching, key=lambda claim: (claim.score, claim.objection == "planted"))
-    if claim.objection:
-        return _about(scan, claim.objection, claim)
-    if claim.readings:
-        return _about(scan, "ambiguous", claim)
-    if repeats:
-        return _about(scan, "supported" if claim.score >= SUPPORTED else "unconfirmed", claim)
-    stated = set(map(id, matching))
-    others = [other for other in finding.contenders if id(other) not in stated]
-    if others and finding.score >= LIKELY:
-        if (
-            others[0].score > claim.score
-            and others[0].start <= claim.start < claim.end <= others[0].end
-        ):
-            return _about(scan, "fragment", others[0])
-        if claim.hesitant or (claim.score >= SUPPORTED and len(others) < len(finding.contenders)):
-            return _about(scan, "rival_values", others[0])
-        if finding.score >= SUPPORTED:
-            return _about(scan, "outranked", others[0])
+    if finding.ranked and finding.ranked[0].key == claim.key and finding.score > claim.score:
+        claim = finding.ranked[0]
+    if claim.objection or claim.readings:
+        return _about(scan, claim.objection or "ambiguous", claim)
+    if not repeats and finding.score >= LIKELY and (beaten := _beside_rivals(scan, finding, claim)):
+        return beaten
     sure = claim.score >= (CUED if finding.denial else SUPPORTED)
     return _about(scan, "supported" if sure else "unconfirmed", claim)
 
 
-def _comparable(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return " ".join((value.lower() if value.isascii() else Page(value).folded).split())
+def _beside_rivals(scan: Scan, finding: Finding, claim: Claim) -> Check | None:
+    contenders = finding.contenders
+    rival = next((other for other in contenders if other.key != claim.key), None)
+    if rival is None:
+        return None
+    if rival.score > claim.score and rival.start <= claim.start < claim.end <= rival.end:
+        return _about(scan, "fragment", rival)
+    contends = any(other.key == claim.key for other in contenders)
+    if claim.hesitant or (contends and finding.score >= SUPPORTED):
+        return _about(scan, "rival_values", rival)
+    return _about(scan, "outranked", rival) if finding.score >= SUPPORTED else None
 
 
-def _states(scan: Scan, claim: Claim, value: Any, wanted: Any) -> bool:
-    if claim.value == value or value in claim.readings:
-        return isinstance(claim.value, bool) == isinstance(value, bool)
-    if not isinstance(value, str) or claim.end - claim.start < len(wanted) - 1:
-        return False
-    # The mark that ends a sentence may belong to the value as well.
-    end = claim.end + (value[-1:] in ".!?" and scan.text[claim.end : claim.end + 1] == value[-1:])
-    return bool(wanted == _comparable(scan.text[claim.start : end]))
+def _comparable(text: str) -> str:
+    return " ".join((text.lower() if text.isascii() else Page(text).folded).split())
+
+
+def _printed_as(scan: Scan, finding: Finding, value: Any) -> list[Claim]:
+    """The claims printed as `value`, but for case, accents, spacing and a sentence's last mark."""
+    if not isinstance(value, str) or not value:
+        return []
+    wanted, mark = _comparable(value), value[-1] if value[-1] in ".!?" else None
+    return [
+        claim
+        for claim in finding.claims
+        if wanted
+        == _comparable(
+            scan.text[claim.start : claim.end + (scan.text[claim.end : claim.end + 1] == mark)]
+        )
+    ]
 
 
 def _unclaimed(scan: Scan, finding: Finding, value: Any, *, rivalled: bool) -> Check:
     """A value that is none of the field's claims: a piece of one, other words, or not there."""
-    live = [claim for claim in finding.ranked if claim.score >= POSSIBLE]
+    live = [claim for claim in finding.ranked[:_MOST_TRIED] if claim.score >= POSSIBLE]
     for claim in live:
         if _is_piece(scan, claim, value):
             return _about(scan, "fragment", claim)
-    if isinstance(value, str) and (place := _find(scan, value)):
-        settled = rivalled and finding.score >= SUPPORTED
-        return (
-            _about(scan, "outranked", live[0]) if settled else _check(scan, "unconfirmed", *place)
-        )
-    return (
-        _about(scan, "not_in_text", live[0]) if finding.score >= SUPPORTED else Check("not_in_text")
-    )
+    place = _find(scan, value) if isinstance(value, str) else None
+    if rivalled and finding.score >= SUPPORTED:
+        return _about(scan, "outranked" if place else "not_in_text", live[0])
+    return _check(scan, "unconfirmed", *place) if place else Check("not_in_text")
 
 
 def _is_piece(scan: Scan, claim: Claim, value: Any) -> bool:

@@ -60,22 +60,13 @@ def _uncued(scan: Scan, cues: str, hit: Hit) -> float:
     lead = range(max(sentence.start, hit.first - 2 * _CUE_REACH), hit.first)
     if any(index in scan.ending(cues) for index in lead) and scan.word(hit.last + 1) in PAUSES:
         return NAMED
-    read = _read_words(scan)
+    read = scan.read_words
     for index, gap in ((hit.first - 1, hit.first - 1), (hit.last + 1, hit.last)):
         word = scan.word(index)
         plain = word in word_class("function") or index in read or not word.isalpha()
         if not plain and scan.gap(gap) in (" ", "-"):
             return REMOTE
     return NAMED
-
-
-def _read_words(scan: Scan) -> set[int]:
-    """The words that some cue or value accounts for."""
-    if "read" not in scan.notes:
-        marked = (scan.marked(layer) for layer in list(scan.hits))
-        scan.notes["read"] = scan.number_words.union(scan.date_words, scan.currency_words, *marked)
-    read: set[int] = scan.notes["read"]
-    return read
 
 
 def _cue_beside(scan: Scan, layer: str, hit: Hit) -> Hit | None:
@@ -166,7 +157,7 @@ def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
 
 def _unread_clause(scan: Scan, ordered: set[int]) -> tuple[int, int] | None:
     """The first clause with content words that no cue, value or everyday word accounts for."""
-    read = ordered | _read_words(scan)
+    read = ordered | scan.read_words
     everyday = word_class("function") | word_class("everyday")
     first, unread = 0, 0
     for index, word in enumerate([*scan.words, "\n"]):

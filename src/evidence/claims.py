@@ -29,6 +29,12 @@ class Claim:
     hesitant: bool = False  # one of "431 or 470"
     hedged: bool = False  # "perhaps 431"
 
+    @property
+    def key(self) -> Any:
+        """Equal for two spellings of one value: "ACME LTD" and "Acme Ltd."."""
+        value = self.readings or self.value
+        return value.casefold().rstrip(".") if isinstance(value, str) else value
+
     def rule_out(self, reason: str) -> None:
         self.score, self.objection = RULED_OUT, reason
 
@@ -42,13 +48,22 @@ class Finding:
     open_choice: bool = False  # that wording names the field, so any of its values may be meant
     denial: tuple[int, int] | None = None  # wording that says the value is not given
     ranked: list[Claim] = field(init=False)
+    _by_value: dict[Any, list[Claim]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         best: dict[Any, Claim] = {}
         for claim in sorted(self.claims, key=lambda claim: -claim.score):
             if claim.score > RULED_OUT:
-                best.setdefault(claim.readings or claim.value, claim)
+                best.setdefault(claim.key, claim)
         self.ranked = list(best.values())
+
+    def stating(self, value: Any) -> list[Claim]:
+        """The claims that have `value`, or may. An array asks this once for each item."""
+        if not self._by_value:
+            for claim in self.claims:
+                for reading in claim.readings or (claim.value,):
+                    self._by_value.setdefault(reading, []).append(claim)
+        return self._by_value.get(value, [])
 
     @property
     def score(self) -> float:
@@ -66,3 +81,10 @@ class Finding:
     def left_open(self) -> bool:
         """Whether the text itself hesitates between values."""
         return self.score >= LIKELY and self.ranked[0].hesitant
+
+
+def favour_the_only(claims: list[Claim], score: float) -> None:
+    """Raise to `score` the one value that nothing speaks against, if there is just one."""
+    standing = [claim for claim in claims if claim.score >= POSSIBLE and not claim.objection]
+    if len({claim.key for claim in standing}) == 1 and not standing[0].hedged:
+        standing[0].score = max(standing[0].score, score)

@@ -5,13 +5,14 @@ from itertools import takewhile
 from .choices import choice_finding, currency_claims, stated_absence
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
+from .days import date_claims
 from .identifiers import identifier_claims
 from .lexicon import roles_with
 from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
 from .phrases import Hit
-from .quantities import date_claims, number_claims
+from .quantities import number_claims
 from .scan import BREAKS, Scan
 from .sections import keep_to_section
 
@@ -83,6 +84,12 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     finding.denial = stated_absence(scan, cues)
     if finding.denial or finding.score >= POSSIBLE:
         return
+    if seeker.profile.role in roles_with("sum") and seeker.alone:
+        # Cues may mislead, and a text with sums in it seldom lacks the one that matters.
+        money = {mention.start for mention in scan.numbers if mention.money}
+        for claim in finding.claims:
+            if claim.objection == "wrong_role" and claim.start in money:
+                finding.doubt = claim.start, claim.end
     # The words of values in other roles; "Amount due: 950.00" holds no date.
     claims = (claim for claim in finding.claims if claim.objection or claim.score)
     read = {index for claim in claims for index in range(claim.first, claim.last + 1)}

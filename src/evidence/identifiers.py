@@ -17,6 +17,7 @@ _HAS_FIGURE = re.compile(r"[\d@]").search
 _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
 _NEXT_GROUP = re.compile(r"(?: [A-Z]{4})? \d{2,}(?![\w/-]|[.,:]\d)")
+_WORDLIKE = re.compile(r"@|[a-z]{3}")
 _STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
 _LONGEST_CODE = 80
 _MOST_GROUPS = 8
@@ -106,7 +107,7 @@ def _is_distinctive(code: str) -> bool:
 
 def _unlabelled(scan: Scan, claim: Claim) -> float:
     code = claim.value
-    if len(code) < 3 or "@" in code or code.startswith("+") or code.count(" ") > 1:
+    if len(code) < 3 or _WORDLIKE.search(code) or code.startswith("+") or code.count(" ") > 1:
         return REMOTE
     if _is_distinctive(code) and not code.replace("-", "").isdigit():
         return POSSIBLE + 0.25

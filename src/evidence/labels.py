@@ -65,7 +65,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 outer = _before(scan, layer, index, floor, shaped)
                 if role:
                     return [*outer, role]
-                return [_firmer(sense) for sense in outer] or _before_nothing(hit)
+                return _inclusive(outer, hit)
             if senses := _usable(hit, touching, shaped):
                 if gap > _NEAR:
                     return [
@@ -101,13 +101,13 @@ def _admits(sense: Sense, shaped: bool) -> bool:
     return not shaped or sense.role not in roles_with("never_money")
 
 
-def _firmer(sense: Sense) -> Sense:
-    return sense._replace(weight=sense.weight + 0.25)
-
-
-def _before_nothing(hit: Hit) -> list[Sense]:
-    """A bare "incl. VAT 1.20" gives the tax, or else the total: weak evidence of the first."""
-    return [sense._replace(weight=LIKELY) for sense in hit.senses if sense.place == "before"]
+def _inclusive(outer: list[Sense], part: Hit) -> list[Sense]:
+    """ "Total incl. VAT" is surer than "total". A bare "incl. VAT" is weak evidence of a tax."""
+    senses = [sense for sense in part.senses if sense.place == "before"]
+    if not outer:
+        return [sense._replace(weight=LIKELY) for sense in senses]
+    firmer = [sense._replace(weight=sense.weight + 0.25) for sense in outer]
+    return firmer + [sense._replace(rank=-1) for sense in senses]
 
 
 def _qualifier(scan: Scan, hit: Hit, floor: int) -> tuple[Sense | None, int] | None:
@@ -122,7 +122,7 @@ def _qualifier(scan: Scan, hit: Hit, floor: int) -> tuple[Sense | None, int] | N
             return Sense(min(roles_with("base")), hit.senses[0].weight, "before", 1), index - 1
         if not (word in word_class("binders") or word.isdigit() or word == "%"):
             break
-    return None
+    return (None, hit.first - 1) if scan.word(hit.last + 1) in word_class("included") else None
 
 
 def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) -> list[Sense]:

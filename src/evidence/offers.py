@@ -35,7 +35,10 @@ def best_value(profile: Profile, finding: Finding) -> Any:
         return None
     if claims:
         return claims[0].value
-    raise NoCandidate(f"the text has no value for {profile.field.path}, which cannot be null")
+    why = "no value"
+    if finding.ranked and finding.ranked[0].readings:
+        why = f"only a value that reads as {' or '.join(map(str, finding.ranked[0].readings))}"
+    raise NoCandidate(f"{profile.field.path} cannot be null, and the text has {why} for it")
 
 
 def _live(profile: Profile, finding: Finding) -> list[Claim]:

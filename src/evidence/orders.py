@@ -41,7 +41,9 @@ def _triggers(scan: Scan) -> list[int]:
     hits = scan.hits
     found = [hit.first for hit in hits.get("override", ())]
     if "addressee" in hits:
-        verbs = [*hits.get("command", ()), *hits.get("imperative", ())]
+        verbs = [
+            hit for kind in ("command", "imperative", "dismissal") for hit in hits.get(kind, ())
+        ]
         spoken = {scan.sentence(hit.first) for hit in verbs}
         addressed = spoken & {scan.sentence(hit.first) for hit in hits["addressee"]}
         both = (*verbs, *hits["addressee"])

@@ -43,7 +43,7 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     apply_stance(scan, claims)
     leaders = sorted((c for c in claims if c.score >= LIKELY), key=lambda c: -c.score)[:_LEADERS]
     _prefer_full_names(leaders)
-    if author and len({claim.value for claim in leaders}) == 1 and not leaders[0].objection:
+    if author and len({claim.key for claim in leaders}) == 1 and not leaders[0].objection:
         # The one business that a document names is the one it comes from.
         words = scan.words[leaders[0].first : leaders[0].last + 1]
         if is_trade(words) and word_class("banks").isdisjoint(words):
@@ -92,17 +92,17 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
 def _registered(scan: Scan) -> Iterator[Claim]:
     """Names that end in a legal form, such as Ltd or Sp. z o.o."""
     forms = [form for form in scan.hits.get("legal_form", ()) if _is_legal_form(scan, form)]
-    floor = 0
+    floor, opening = 0, None
     for form, following in zip(forms, [*forms[1:], None], strict=False):
+        opening = opening or form
         if following and _are_one(scan, form, following):
             continue
-        first = name_start(scan, form.first, floor)
-        start, end = scan.starts[first], _form_end(scan, form)
+        start, end = scan.starts[name_start(scan, opening.first, floor)], _form_end(scan, form)
         start -= scan.text[start - 1 : start] == "(" and ")" in scan.text[start:end]
         claim = unwrapped(scan, scan.quoted(start, end, SUPPORTED))
-        floor = form.last + 1
-        if not word_class("headings").issuperset(scan.words[claim.first : form.first]):
+        if not word_class("headings").issuperset(scan.words[claim.first : opening.first]):
             yield claim
+        floor, opening = form.last + 1, None
 
 
 def _are_one(scan: Scan, form: Hit, following: Hit) -> bool:
@@ -120,7 +120,7 @@ def _is_legal_form(scan: Scan, form: Hit) -> bool:
         scan.word(form.first - 1).isdigit() or scan.word(form.last + 1).isdigit() or " " in printed
     ):
         return False
-    return not printed.islower() or "." in printed or (len(printed) > 2 and scan.text.islower())
+    return not printed.islower() or "." in printed or printed in word_class("lower_forms")
 
 
 def _form_end(scan: Scan, form: Hit) -> int:

@@ -152,10 +152,7 @@ def _guesses(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim]:
 
 
 def _rare_words(scan: Scan, times: set[int]) -> list[int]:
-    read = times | scan.marked("region") | scan.number_words
-    for layer in list(scan.hits):
-        if layer.startswith(("value", "cue")) or layer in ("text", "number"):
-            read |= scan.marked(layer)
+    read = times | scan.read_words
     common = word_class("function") | word_class("everyday") | word_class("openers")
     words = enumerate(scan.words)
     return [i for i, word in words if word.isalpha() and word not in common and i not in read]

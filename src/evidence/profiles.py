@@ -74,9 +74,9 @@ def _profile(field: Field, settings: Settings) -> Profile:
     description = description[: min((hit.first for hit in remarks["caveat"]), default=None)]
     names = (name, name_words(field.title or ""))
     kind = settings.kind or _kind(field, name, description, settings)
-    role = None
-    if kind in ROLE_LAYERS:
-        role = _chosen_role(field, kind, settings) or _role(kind, names, description)
+    role = _chosen_role(field, kind, settings)
+    if role is None and kind in ROLE_LAYERS:
+        role = _role(kind, names, description)
     said = {layer for layer, hits in remarks.items() if hits}
     named = _book().find(name)
     if named["percent"] or (named["rate_name"] and role in roles_with("parts")):
@@ -122,8 +122,12 @@ def _is_date_pattern(pattern: str) -> bool:
 
 def _chosen_role(field: Field, kind: str, settings: Settings) -> str | None:
     if settings.role is not None and settings.role not in (known := role_names(kind)):
-        hint = suggestion(settings.role, known)
-        raise InputError(f"[fields.{field.path}] role: no such role for a {kind}; {hint}")
+        hint = (
+            f"no such role; {suggestion(settings.role, known)}"
+            if known
+            else f"a {kind} takes no role"
+        )
+        raise InputError(f"[fields.{field.path}] role: {hint}")
     return settings.role
 
 

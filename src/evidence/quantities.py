@@ -1,20 +1,16 @@
-"""Numbers and dates as claims for a field."""
+"""Numbers as claims for a field."""
 
-import re
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
 from .arithmetic import MARKED, corroborate
-from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .claims import LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
 from .mentions import Mention
 from .scan import Scan
 from .stance import apply_stance
-
-_FIRST_FIGURE = re.compile(r"\d+")
 
 
 @dataclass(slots=True)
@@ -27,40 +23,55 @@ class _Figure:
 
 def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     profile = seeker.profile
-    percent = "percent" in profile.remarks
-    money = profile.role in roles_with("money") and not percent
+    money = profile.role in roles_with("money") and "percent" not in profile.remarks
     figures = _figures(scan)
     has_cents = money and any(figure.mention.decimals == 2 for figure in figures)
-    claims = []
-    for figure in figures:
-        mention, place = figure.mention, figure.place
-        values = tuple(map(_json_number, _readings(scan, figure)))
-        claim = Claim(values[0], place.start, place.end, place.first, place.last)
-        claim.readings = values if len(values) > 1 else ()
-        claim.score = _unlabelled(figure, seeker, has_cents)
-        if not (money and any(sense.place == "joining" for sense in figure.label.senses)):
-            seeker.weigh(claim, figure.label)
-        if mention.percent != percent and (money or (percent and figure.shaped)):
-            claim.rule_out("wrong_role")
-        elif _is_incidental(scan, figure, money) or (
-            has_cents and mention.text.isdigit() and mention.text.startswith("0")
-        ):
-            claim.score = min(claim.score, REMOTE)
-        elif has_cents and not figure.shaped and not _is_final(scan, claim):
-            claim.score = min(claim.score, POSSIBLE)
-        if "string" in profile.field.types and not profile.field.types & {"integer", "number"}:
-            claim.value, claim.readings = mention.text, ()
-        claims.append(claim)
+    claims = [_number_claim(scan, seeker, figure, money, has_cents) for figure in figures]
     apply_stance(scan, claims)
     if profile.role in roles_with("sum") and not seeker.shares_role:
-        pairs = zip(claims, figures, strict=True)
         sums = [
-            (c, f) for c, f in pairs if f.shaped or (f.mention.decimals and not f.mention.percent)
+            (claim, figure.mention.readings[0], figure.label)
+            for claim, figure in zip(claims, figures, strict=True)
+            if figure.shaped or (figure.mention.decimals and not figure.mention.percent)
         ]
-        corroborate(scan, [(claim, f.mention.readings[0], f.label) for claim, f in sums])
-    elif not money and seeker.profile.role is None and seeker.alone:
-        _favour_the_only(claims, LIKELY)
+        corroborate(scan, sums)
+    elif profile.role is None and seeker.alone:
+        favour_the_only(claims, LIKELY)
     return claims
+
+
+def _number_claim(
+    scan: Scan, seeker: Seeker, figure: _Figure, money: bool, has_cents: bool
+) -> Claim:
+    """`money`: the field is a sum. `has_cents`: this document prints its sums with cents."""
+    mention, place, profile = figure.mention, figure.place, seeker.profile
+    values = tuple(map(_json_number, _readings(scan, figure)))
+    claim = Claim(values[0], place.start, place.end, place.first, place.last)
+    claim.readings = values if len(values) > 1 else ()
+    if profile.field.types.isdisjoint(("integer", "number")):
+        claim.value, claim.readings = mention.text, ()
+    claim.score = _unlabelled(figure, seeker, has_cents)
+    if not (money and any(sense.place == "joining" for sense in figure.label.senses)):
+        seeker.weigh(claim, figure.label)
+    percent = "percent" in profile.remarks
+    if mention.percent != percent and (money or (percent and figure.shaped)):
+        claim.rule_out("wrong_role")
+    elif _is_incidental(scan, figure, money):
+        claim.score = min(claim.score, REMOTE)
+    elif money and not figure.shaped:
+        claim.score = min(claim.score, _bare_ceiling(scan, claim, has_cents))
+    return claim
+
+
+def _bare_ceiling(scan: Scan, claim: Claim, has_cents: bool) -> float:
+    """The most that a figure with no currency and no cents can score as a sum."""
+    following = scan.word(claim.last + 1)
+    if claim.score < SUPPORTED:
+        known = following in word_class("function") or claim.last + 1 in scan.read_words
+        counts = following.isalpha() and scan.gap(claim.last) == " " and not known  # "3 servers"
+        return REMOTE if counts else POSSIBLE
+    # In "Total: 3 9.50" the first figure counts the items.
+    return POSSIBLE if has_cents and following.isdigit() else STRONG + 1
 
 
 def _figures(scan: Scan) -> list[_Figure]:
@@ -103,62 +114,12 @@ def _unlabelled(figure: _Figure, seeker: Seeker, has_cents: bool) -> float:
 
 
 def _is_incidental(scan: Scan, figure: _Figure, money: bool) -> bool:
-    """A word such as "un" or "one" is a number only where a cue right beside it says so."""
+    """A padded figure is no sum, and "un" or "one" is a number only beside its cue."""
+    text = figure.mention.text
+    if money and text.isdigit() and len(text) > 1 and text.startswith("0"):
+        return True
     if not figure.mention.weak:
         return False
     if money:
         return scan.word(figure.place.first - 1) != ":"
     return not any(sense.place != "before" for sense in figure.label.senses)
-
-
-def _is_final(scan: Scan, claim: Claim) -> bool:
-    """Whether no other figure follows at once, as the amount does in "Total: 3 items 9.50"."""
-    return not scan.word(claim.last + 1).isdigit()
-
-
-def _favour_the_only(claims: list[Claim], score: float) -> None:
-    standing = [claim for claim in claims if claim.score >= POSSIBLE and not claim.objection]
-    if len({claim.readings or claim.value for claim in standing}) == 1:
-        standing[0].score = max(standing[0].score, score)
-
-
-def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
-    profile = seeker.profile
-    claims, floor = [], 0
-    for mention in scan.dates:
-        values = tuple(day.isoformat() for day in _date_readings(mention, profile.remarks))
-        claim = scan.claim(values[0], mention.start, mention.end)
-        claim.readings = values if len(values) > 1 else ()
-        label = label_of(scan, "date", claim, floor)
-        seeker.weigh(claim, label)
-        if "as_printed" in profile.remarks and profile.fits(mention.text):
-            claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
-        if not label.touching:
-            floor = label.last + 1
-        claims.append(claim)
-    apply_stance(scan, claims)
-    if profile.role in roles_with("general") and not seeker.shares_role:
-        _favour_the_stamped(scan, claims)
-        _favour_the_only(claims, SUPPORTED)
-    elif seeker.alone and profile.role is None:
-        _favour_the_only(claims, LIKELY)
-    return claims
-
-
-def _date_readings(mention: Mention, remarks: frozenset[str]) -> list[date]:
-    """A description that says "day first" settles what the locale did not."""
-    readings: list[date] = list(mention.readings)
-    lead = _FIRST_FIGURE.match(mention.text)
-    if len(readings) > 1 and lead:
-        for remark, part in (("day_first", "day"), ("month_first", "month")):
-            if remark in remarks:
-                return [day for day in readings if getattr(day, part) == int(lead[0])] or readings
-    return readings
-
-
-def _favour_the_stamped(scan: Scan, claims: list[Claim]) -> None:
-    """A date with a time of day beside it is when the document was made."""
-    for claim in claims:
-        stamped = scan.word(claim.last + 1).isdigit() and scan.word(claim.last + 2) == ":"
-        if stamped and claim.score >= POSSIBLE and not claim.objection:
-            claim.score = claim.score + 1 if claim.score >= SUPPORTED else SUPPORTED

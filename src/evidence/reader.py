@@ -95,8 +95,8 @@ class Reader:
     def _check(self, scan: Scan, profile: Profile, finding: Finding, value: Any) -> Check:
         if profile.settings.judgement:
             return Check("unchecked")
-        if value is None or value in ([], {}):
-            return check_null(scan, finding)
+        if value is None or isinstance(value, list | dict):
+            return Check("unconfirmed") if value else check_null(scan, finding)
         check = check_value(scan, finding, value, repeats=profile.repeats)
         if check.reason == "not_in_text" and (profile.field.path, identity(value)) in self._shown:
             return Check("from_example", check.evidence)

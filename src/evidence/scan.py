@@ -90,6 +90,12 @@ class Scan:
     def currency_words(self) -> set[int]:
         return self.covered(self.currencies)
 
+    @cached_property
+    def read_words(self) -> set[int]:
+        """The words that some cue or value accounts for."""
+        marked = (self.marked(layer) for layer in list(self.hits))
+        return self.number_words.union(self.date_words, self.currency_words, *marked)
+
     def covered(self, mentions: list[Mention]) -> set[int]:
         """The positions of the words that `mentions` take up."""
         starts = self.starts

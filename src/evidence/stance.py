@@ -101,15 +101,17 @@ def _are_alternatives(scan: Scan, earlier: Claim, later: Claim, between: list[in
     numeric = earlier.last in scan.number_words
     if not between:
         return numeric and scan.page.folded[earlier.end : later.start] == "-"
+    opened = any(i in scan.ending("between") for i in range(earlier.first - 3, earlier.first))
+    if opened and scan.words[between[0]] in word_class("conjunctions"):
+        return True
     if len(between) > 1:
         return False
     word = scan.words[between[0]]
     if word == "/":
         return earlier.last not in scan.date_words
     lead = earlier.first - 1 - (earlier.first - 1 in scan.currency_words)
-    if lead in scan.ending("between"):
-        return True
-    return numeric and word in word_class("ranges") and scan.word(lead) in word_class("origins")
+    ranged = word in word_class("ranges") and scan.word(lead) in word_class("origins")
+    return numeric and ranged and type(earlier.value) is not str and earlier.value < later.value
 
 
 def _supersede(scan: Scan, claims: list[Claim]) -> None:

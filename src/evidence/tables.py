@@ -1,6 +1,7 @@
 """Tables whose cells are parted by tabs, bars, semicolons or wide gaps."""
 
 import re
+from itertools import groupby
 
 from .scan import Scan
 
@@ -9,12 +10,16 @@ _CELL = re.compile(r"[^\s|;]+(?: [^\s|;]+)*")
 _PARTING = re.compile(r"  |[\t|;]")
 _FIGURE = re.compile(r"\d(?!\d? ?%)")
 _MOST_COLUMNS = 50
+_AMOUNT = re.compile(r"[^\d\n]{0,5}\d[\d ,.]{0,15}[.,]\d\d[^\d\n]{0,4}")
+_STACKED = re.compile(rf"\n{_AMOUNT.pattern}\n{_AMOUNT.pattern}(?:\n|\Z)")
 
 
 def headed_cells(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
     """For each line that is a row under a heading: its cells, each with its column's heading."""
     if "tables" not in scan.notes:
         scan.notes["tables"] = _rows(scan) if _PARTING.search(scan.text) else {}
+        if _STACKED.search(scan.text):
+            scan.notes["tables"] |= _stacks(scan)
     rows: dict[int, list[tuple[Cell, Cell]]] = scan.notes["tables"]
     return rows
 
@@ -39,4 +44,19 @@ def _rows(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
                 scan.text, start, end
             )
             headings = cells if is_heading else []
+    return rows
+
+
+def _stacks(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
+    """A scanner may read a column of labels first, then the column of their amounts."""
+    rows = {}
+    lines = scan.lines
+    for amounts, group in groupby(
+        range(len(lines)), lambda i: bool(_AMOUNT.fullmatch(scan.text, *lines[i]))
+    ):
+        run = list(group)
+        labels = lines[max(run[0] - len(run), 0) : run[0]]
+        worded = not any(_FIGURE.search(scan.text, *label) for label in labels)
+        if amounts and worded and len(labels) == len(run) > 1:
+            rows |= {line: [(lines[line], label)] for line, label in zip(run, labels, strict=True)}
     return rows

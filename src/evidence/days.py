@@ -1,0 +1,69 @@
+"""Dates as claims for a field."""
+
+import re
+from datetime import date
+from itertools import pairwise
+
+from .claims import LIKELY, POSSIBLE, SUPPORTED, Claim, favour_the_only
+from .cues import Seeker
+from .labels import label_of
+from .lexicon import roles_with, word_class
+from .mentions import Mention
+from .scan import Scan
+from .stance import apply_stance
+
+_FIRST_FIGURE = re.compile(r"\d+")
+
+
+def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
+    profile = seeker.profile
+    claims, floor = [], 0
+    for mention in scan.dates:
+        values = tuple(day.isoformat() for day in _date_readings(mention, profile.remarks))
+        claim = scan.claim(values[0], mention.start, mention.end)
+        claim.readings = values if len(values) > 1 else ()
+        label = label_of(scan, "date", claim, floor)
+        seeker.weigh(claim, label)
+        if "as_printed" in profile.remarks and profile.fits(mention.text):
+            claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
+        if not label.touching:
+            floor = label.last + 1
+        claims.append(claim)
+    apply_stance(scan, claims)
+    if profile.role:
+        _drop_period_ends(scan, claims)
+    if profile.role in roles_with("general") and not seeker.shares_role:
+        _favour_the_stamped(scan, claims)
+        favour_the_only(claims, SUPPORTED)
+    elif seeker.alone and profile.role is None:
+        favour_the_only(claims, LIKELY)
+    return claims
+
+
+def _date_readings(mention: Mention, remarks: frozenset[str]) -> list[date]:
+    """A description that says "day first" settles what the locale did not."""
+    readings: list[date] = list(mention.readings)
+    lead = _FIRST_FIGURE.match(mention.text)
+    if len(readings) > 1 and lead:
+        for remark, part in (("day_first", "day"), ("month_first", "month")):
+            if remark in remarks:
+                return [day for day in readings if getattr(day, part) == int(lead[0])] or readings
+    return readings
+
+
+def _drop_period_ends(scan: Scan, claims: list[Claim]) -> None:
+    """The second date of "from 1 May until 15 May" is no deadline."""
+    for earlier, later in pairwise(claims):
+        joined = later.first - earlier.last == 2 and scan.word(later.first - 1) in word_class(
+            "ranges"
+        )
+        if joined and earlier.objection != "withdrawn" and earlier.score < SUPPORTED:
+            later.rule_out("wrong_role")
+
+
+def _favour_the_stamped(scan: Scan, claims: list[Claim]) -> None:
+    """A date with a time of day beside it is when the document was made."""
+    for claim in claims:
+        stamped = scan.word(claim.last + 1).isdigit() and scan.word(claim.last + 2) == ":"
+        if stamped and claim.score >= POSSIBLE and not claim.objection:
+            claim.score = claim.score + 1 if claim.score >= SUPPORTED else SUPPORTED
