@@ -1,5 +1,6 @@
 """The production path: a run in one mode, then a verdict on each of its rows."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from .console import note
 from .evidence.reader import Reader
 from .files import sole_writer
 from .records import Manifest, read_rows
+from .runs.derived import evidence_digest
 from .runs.generate import generate
 from .runs.grounded import array_in
 from .runs.identity import Job
@@ -38,7 +40,9 @@ def extract(
     def adopt_rule(manifest: Manifest) -> None:
         nonlocal rule
         if calibration:
-            rule = load_rule(calibration, manifest, mode)
+            # A verdict rests on evidence in every mode, even one whose rows do not.
+            identity = manifest.identity | {"evidence": evidence_digest(job.task)}
+            rule = load_rule(calibration, replace(manifest, identity=identity), mode)
         source = f"from {calibration}" if calibration else "not calibrated: no bound on its error"
         note(f"Acceptance rule: {rule} ({source})")
 

@@ -56,6 +56,15 @@ class Commands(FolderCase):
         self.assertEqual((ran.status, len(self.rows())), (2, 1))
         self.assertIn("calibrate again", ran.err)
 
+    def test_a_rule_made_for_constrained_rows_is_used(self):
+        rows = [{"text": f"Bill {n}.\nTotal: 1.00", "expected": {"total": 1}} for n in range(2, 22)]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        server = self.enterContext(StandIn())
+        live = (*self.task, "--modes", "constrained", "--endpoint", server.url)
+        self.succeed("generate", *live)
+        self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
+        self.assertIn("calibration.json", self.succeed("extract", *live).err)
+
     def test_verify(self):
         claims = {"right": {"total": 48}, "subtotal": {"total": 40}, "broken": [1]}
         rows = [{"id": name, "text": BILL, "values": values} for name, values in claims.items()]

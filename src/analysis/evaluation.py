@@ -28,9 +28,11 @@ def key_of(mode: str) -> str:
     return _R4_KEYS.get(mode, mode)
 
 
-def evaluate(scored: ScoredRun) -> dict[str, Any]:
+def evaluate(scored: ScoredRun, *, verifying: bool = True) -> dict[str, Any]:
+    """Without `verifying`, the costliest part is left out: `acceptance` is null."""
     against = _against(scored)
-    accepted = accepted_by_evidence(scored.task, scored.modes) if scored.run.documents else {}
+    verifying = verifying and bool(scored.run.documents)
+    accepted = accepted_by_evidence(scored.task, scored.modes) if verifying else {}
     return {
         key_of(mode): _entry(scored, mode, accepted.get(mode)) | {"against": against[mode]}
         for mode in scored.modes

@@ -50,7 +50,10 @@ def _response(task: Task, reader: Reader | None, response: Scored, free: Row | N
             "The model wrote a Markdown fence, and the server took it off." if stripped else "",
             paragraph(_json(row.derived), "Derived: ") if row.derived is not None else "",
             *(paragraph(str(try_.get("error")), "Earlier attempt: ") for try_ in row.earlier or ()),
-            *(paragraph(said, f"  {n}. ") for n, said in enumerate(_checks(task, response), 1)),
+            *(
+                paragraph(said, f"  {n}. ")
+                for n, said in enumerate(checks_in_order(task, response), 1)
+            ),
             *_fields(reader, response),
             *_mistakes(task, response, free),
             *_forced(task, row),
@@ -58,7 +61,7 @@ def _response(task: Task, reader: Reader | None, response: Scored, free: Row | N
     )
 
 
-def _checks(task: Task, response: Scored) -> Iterator[str]:
+def checks_in_order(task: Task, response: Scored) -> Iterator[str]:
     row = response.row
     if row.error is not None:
         yield f"ended normally: no, {row.error}"

@@ -1,7 +1,6 @@
 """The two pages: a run's report, and the review queue of values that were verified."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ...analysis.evaluation import evaluate
@@ -34,9 +33,9 @@ def write_review(
 
 def write_report(path: Path, scored: ScoredRun, extracted: Sequence[Result] = ()) -> None:
     """With `extracted`, the page opens as their queue, and the run's figures follow."""
-    # The listing verifies every answer for its evidence. Given texts, `evaluate` would do so too.
-    without_texts = replace(scored, run=replace(scored.run, documents={}))
-    entries, saved = list(evaluate(without_texts).values()), {r["id"]: r for r in extracted}
+    # The listing verifies every answer itself, for the evidence that it shows.
+    entries = list(evaluate(scored, verifying=False).values())
+    saved = {result["id"]: result for result in extracted}
     listing = RunListing(scored, entries, _extracted_mode(scored, saved), saved)
     notices = [el("p.notice", notice) for notice in _notices(scored, entries)]
     figures, details = finding(listing.filters, entries), _details(listing, scored, entries)
