@@ -53,7 +53,7 @@ def _favour_the_only(sums: list[Sum]) -> None:
 
 def _promote_paid(claim: Claim, part: str | None, stated: float) -> None:
     """With no total printed, a subtotal or a fee that was paid in full is the total."""
-    if part in ("base", "added") and stated < CUED:
+    if part in ("base", "added") and stated < CUED - 0.5:
         claim.score, claim.objection = CUED + 0.5, None
     elif part == "tendered" and stated < LIKELY:
         claim.score = LIKELY + 0.25
@@ -159,7 +159,10 @@ def _drop_running_totals(
 def _favour_what_is_left(sums: list[Sum]) -> None:
     """With no label to go by: the one sum in no other role, or else the largest of many."""
     left = [(amount, claim) for claim, amount, _ in sums if claim.score >= POSSIBLE]
-    if len(left) == 1:
+    bases = [(amount, claim) for claim, amount, label in sums if _part(label) == "base"]
+    if len(left) > 1 and bases and bases[-1][0] >= max(amount for amount, _ in left):
+        bases[-1][1].score = LIKELY + 0.25  # a better guess than any one item, but a guess
+    elif len(left) == 1:
         claim = left[0][1]
         doubted = claim.objection or claim.hedged or claim.score < LIKELY
         claim.score = max(claim.score, LIKELY if doubted else SUPPORTED)

@@ -8,7 +8,8 @@ from .cues import NAMED, Seeker
 from .lexicon import word_class
 from .orders import orders_of
 from .phrases import Hit
-from .scan import BREAKS, PAUSES, Scan
+from .scan import Scan
+from .sentences import BREAKS, PAUSES
 from .settings import choices_of, spelled
 from .stance import apply_stance, is_denied
 

@@ -13,8 +13,9 @@ from .organisations import organisation_claims
 from .passages import text_claims
 from .phrases import Hit
 from .quantities import number_claims
-from .scan import BREAKS, Scan
+from .scan import Scan
 from .sections import keep_to_section
+from .sentences import BREAKS
 
 _FINDERS = {
     "number": number_claims,

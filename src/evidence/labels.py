@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from .claims import LIKELY, Claim
+from .claims import CUED, LIKELY, Claim
 from .lexicon import roles_with, word_class
 from .phrases import Hit, Sense
-from .scan import BREAKS, PAUSES, Scan
+from .scan import Scan
+from .sentences import BREAKS, PAUSES
 from .tables import heading_over
 
 _REACH = 18  # words
@@ -71,7 +72,13 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                     return [
                         sense._replace(weight=max(sense.weight - 1, LIKELY)) for sense in senses
                     ]
-                return _widen(scan, layer, hit, senses, floor)
+                senses = _widen(scan, layer, hit, senses, floor)
+                # "Total points" is less surely the total than "total" is.
+                doubt = 0.25 if gap and layer == "number" else 0
+                return [
+                    s._replace(weight=s.weight - doubt) if doubt and s.weight >= CUED else s
+                    for s in senses
+                ]
             if touching and not hints:
                 joins = layer == "number" and hit.first - 1 in scan.number_words and not shaped
                 if joins and (senses := [s for s in hit.senses if s.place == "joining"]):
@@ -188,14 +195,13 @@ def _labels_next(scan: Scan, layer: str, hit: Hit) -> bool:
 def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> list[Sense]:
     """The label on the line above a value that stands alone on its own."""
     index, after = claim.first - 1, claim.last + 1
-    while index in scan.currency_words or scan.word(index) in (":", "#"):
+    while index in scan.currency_words or (index == claim.first - 1 and scan.word(index) in ":#"):
         index -= 1
     while after in scan.currency_words:
         after += 1
     if index < 0 or scan.word(index) != "\n":
         return []
-    while index > max(0, claim.first - _REACH) and scan.words[index] == "\n":
-        index -= 1
+    index -= 1
     if scan.word(after) not in BREAKS and scan.word(index) != ":":
         return []
     if scan.word(index).isdigit() or scan.word(index) in word_class("ranges"):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from .claims import LIKELY, POSSIBLE, SUPPORTED, Claim
 from .lexicon import word_class
 from .names import is_capital, is_person
-from .scan import PAUSES, Scan
+from .scan import Scan
+from .sentences import PAUSES
 
 LONGEST_NAME = 90  # characters
 _HEAD_LINES = 8
@@ -15,7 +16,8 @@ _MOST_WRAPS = 3
 _HEADED = 1.2
 SIGNED = 1.25
 # What may follow a name on its line: a registration number, an address, a motto.
-_TRAILER = re.compile(r"[(<\[]? ?[A-Z]{0,3}\d{5}|<|\s[-–—|·•]\s|, \d")
+_TRAILER = re.compile(r"[(<\[]? ?[A-Za-z]{0,3}\d{5}|<|\s[-–—|·•]\s|, \d")
+_BRANCH = re.compile(r" ?\([^\d()\n]{2,40}\)")
 _PRICE = re.compile(r"\d[.,]\d")
 _BRACKETED = re.compile(r"\([^()]*\)")
 
@@ -49,8 +51,8 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             continue
         claim = scan.quoted(*span, LIKELY if leading else POSSIBLE + 0.25)
         words = scan.words[claim.first : claim.last + 1]
-        if not word_class("positions").isdisjoint(words) or (
-            is_person(words) and not is_trade(words)
+        if _is_position(words) or (
+            placed[line] == SIGNED and is_person(words) and not is_trade(words)
         ):
             continue
         if is_trade(words):
@@ -68,14 +70,20 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             yield unwrapped(scan, claim)
 
 
+def _is_position(words: list[str]) -> bool:
+    """As "Credit Control" is, and "Acme Pest Control" is not."""
+    own = [word for word in words if word not in word_class("function")]
+    return 2 * sum(word in word_class("positions") for word in own) >= len(own) > 0 or (
+        words[-1] in word_class("departments")
+    )
+
+
 def _may_be_company(scan: Scan, line: int) -> bool:
     span = _name_on(scan, line)
     if not span:
         return False
     first, last = scan.word_range(*span)
-    return word_class("positions").isdisjoint(scan.words[first : last + 1]) and not _is_address(
-        scan, line
-    )
+    return not _is_position(scan.words[first : last + 1]) and not _is_address(scan, line)
 
 
 def is_trade(words: list[str]) -> bool:
@@ -120,8 +128,10 @@ def wrapped_variants(scan: Scan, claim: Claim) -> Iterator[Claim]:
     registered = claim.last in scan.marked("legal_form")
     above = _name_above(scan, claim)
     if above and scan.words[scan.word_range(*above)[0]] not in words:
-        short = len(_own_words(scan, claim)) <= (1 if registered else 2)
+        short = len(_own_words(scan, claim)) <= (1 if registered or is_trade(words) else 2)
         yield scan.quoted(above[0], claim.end, claim.score - 0.9 if short else POSSIBLE)
+    if branch := _BRANCH.match(scan.text, claim.end):
+        yield scan.quoted(claim.start, branch.end(), claim.score - 0.5)
     if not registered and claim.end == scan.lines[line][1] and _may_be_company(scan, line + 1):
         below = _name_on(scan, line + 1)
         if below:
@@ -159,7 +169,7 @@ def _name_on(scan: Scan, line: int) -> tuple[int, int] | None:
     first, last = scan.word_range(start, end)
     words = scan.words[first : last + 1]
     letters = [word for word in words if word.isalpha()]
-    if not letters or ":" in words or words[0] in word_class("greetings"):
+    if not letters or ":" in words or (words[0] in word_class("greetings") and not is_trade(words)):
         return None
     outside = _BRACKETED.sub("", scan.page.folded[start:end])
     shop = is_trade(words) and len(letters) == len(words)
@@ -173,10 +183,13 @@ def _name_on(scan: Scan, line: int) -> tuple[int, int] | None:
         return None
     figures = sum(len(word) for word in words if word.isdigit())
     capitals = sum(is_capital(scan, index) for index in range(first, last + 1))
-    if figures > 3 or (2 * capitals < len(letters) and not scan.text.islower()):
+    if figures > 3 or (2 * capitals < len(letters) and not scan.lowercase):
         return None
     cue = scan.ending("organisation").get(last)
-    if first in scan.starting("closing") or (
+    farewell = scan.starting("closing").get(first)
+    if (
+        farewell and (farewell.last >= last - 1 or farewell.last > first) and not is_trade(words)
+    ) or (
         cue
         and any(s.place in ("touching", "hint") for s in cue.senses)
         and (cue.first == first or words[-1] in word_class("function"))
@@ -202,4 +215,6 @@ def _is_address(scan: Scan, line: int) -> bool:
     first, last = scan.word_range(*scan.lines[line])
     words = scan.words[first : min(last + 1, first + LONGEST_NAME)]
     long_figure = any(word.isdigit() and len(word) > 4 for word in words)
-    return long_figure or not word_class("address").isdisjoint(words)
+    return (long_figure and any(map(str.isalpha, words))) or not word_class("address").isdisjoint(
+        words
+    )

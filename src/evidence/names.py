@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from .lexicon import word_class
-from .scan import PAUSES, Scan
+from .scan import Scan
+from .sentences import PAUSES
 
 _LONGEST_NAME = 12  # words
 
@@ -19,45 +20,61 @@ def _is_glued(scan: Scan, index: int) -> bool:
 
 def _is_apart(scan: Scan, index: int) -> bool:
     gap = scan.gap(index)
-    return gap in ("\t", "\n") or "  " in gap or (len(gap) > 1 and bool(gap.strip(" .()'’@")))
+    if "\n" in gap:  # only a wrapped sentence has a line end between two words
+        return False
+    return gap == "\t" or "  " in gap or (len(gap) > 1 and bool(gap.strip(" .()'’@")))
 
 
 def name_start(scan: Scan, index: int, floor: int) -> int:
     """The first word of the name that runs up to the word at `index`."""
     first = index
-    caseless = scan.text[scan.starts[index]].islower() and not is_capital(scan, index - 1)
+    line = scan.lines[scan.line_of(scan.starts[index])][0]
+    # In a short line of capitals, neither case nor a dot nor a figure shows where a name starts.
+    shouted = scan.starts[index] - line < 60 and scan.text[line : scan.starts[index]].isupper()
+    caseless = not is_capital(scan, index - 1) and scan.lowercase
     for at in range(index - 1, max(floor, index - _LONGEST_NAME) - 1, -1):
         word = scan.words[at]
-        if (word == "," and at == index - 1) or (word == "." and _is_shortened(scan, at - 1)):
+        if word == "," and (at == index - 1 or "&" in scan.words[at : index + 1]):
             continue
-        if word in PAUSES or _is_apart(scan, at) or _is_cue(scan, at, first):
+        if word == "." and shouted and len(scan.word(at - 1)) < 5:
+            continue
+        if word in PAUSES or _is_apart(scan, at) or _is_cue(scan, at, index):
             break
-        if is_capital(scan, at) or (caseless and word not in word_class("function")):
-            if word in word_class("greetings") or _opens_sentence(scan, at):
+        if is_capital(scan, at) or (
+            caseless and word.isalpha() and word not in word_class("function")
+        ):
+            if _opens_sentence(scan, at):
                 break
             first = at
-        elif word == "&" or (word.isdigit() and len(word) < 4 and _opens_name(scan, at)):
+        elif word == "&" or (
+            word.isdigit() and len(word) < 5 and (shouted or _joins_name(scan, at))
+        ):
             first = at
-        elif not (word in word_class("particles") or (at and _is_glued(scan, at - 1))):
+        elif not (
+            word in word_class("particles") or word == "/" or (at and _is_glued(scan, at - 1))
+        ):
             break
+    return _with_particles(scan, first, floor) if first < index else first
+
+
+def _with_particles(scan: Scan, first: int, floor: int) -> int:
+    """Take in the small words of "van der Berg B.V." on a line of its own."""
     lead = first
     while scan.word(lead - 1) in word_class("particles") and first - lead < 2:
         lead -= 1
-    if scan.word(lead - 1) in ("\n", ":") and lead >= floor and first < index:
-        first = lead  # "van der Berg B.V." on a line of its own
-    return first + (scan.words[first] == "&" and scan.word(first - 1) != "\n")
+    if scan.word(lead - 1) in ("\n", ":") and lead >= floor:
+        return lead
+    return first + (scan.words[first] == "&")
 
 
-def _opens_name(scan: Scan, index: int) -> bool:
-    """A figure belongs to a name in "3M Ltd", and at the head of a line in "24 Hour Print Ltd"."""
-    return _is_glued(scan, index) or scan.word(index - 1) == "\n"
-
-
-def _is_shortened(scan: Scan, index: int) -> bool:
-    """In a line of capitals, a dot after a short word ends no sentence."""
-    start = scan.lines[scan.line_of(scan.starts[index])][0]
-    lead = scan.text[start : scan.starts[index + 1]] if scan.starts[index] - start < 60 else ""
-    return len(scan.words[index]) < 5 and scan.words[index].isalpha() and lead.isupper()
+def _joins_name(scan: Scan, index: int) -> bool:
+    """A figure belongs to a name in "3M Ltd" and "Studio 54 Ltd", and at the head of a line."""
+    inside = is_capital(scan, index - 1) and scan.word(index - 1) not in word_class("headings")
+    return (
+        _is_glued(scan, index)
+        or scan.word(index - 1) == "\n"
+        or (inside and scan.gap(index - 1) == " ")
+    )
 
 
 def is_person(words: list[str]) -> bool:
@@ -69,31 +86,50 @@ def is_person(words: list[str]) -> bool:
     )
 
 
-def _is_cue(scan: Scan, index: int, first: int) -> bool:
-    """A label in capitals, such as "SOLD BY", is not part of the name after it."""
-    cue = scan.ending("organisation").get(index)
-    if not cue or all(sense.place in ("name", "after") for sense in cue.senses):
-        return False
-    return first == index + 1 and scan.words[index] not in word_class("particles")
+def _is_cue(scan: Scan, index: int, end: int) -> bool:
+    """A label or a farewell ("SOLD BY", "Kind Regards") is no part of the name after it."""
+    cue = scan.ending("organisation").get(index) or scan.ending("closing").get(index)
+    if not cue or cue.first < cue.last:
+        return bool(cue)
+    opens = scan.word(index - 1) in PAUSES and index < end - 1 and scan.gap(index) == " "
+    labels = any(scan.words[index] in word_class(name) for name in ("function", "greetings"))
+    return (opens and labels) or not (
+        is_capital(scan, index) or scan.words[index] in word_class("particles")
+    )
 
 
 def _opens_sentence(scan: Scan, index: int) -> bool:
     """Whether a word has its capital only because a sentence starts with it."""
     word = scan.words[index]
     common = any(word in word_class(name) for name in ("function", "openers", "greetings"))
-    if not common or word in word_class("articles") or len(word) == 1:
+    if not common or word in word_class("articles") or len(word) == 1 or scan.gap(index) == "-":
         return False
+    if scan.word(index - 1) not in PAUSES or scan.text[slice(*scan.span(index, index))].isupper():
+        return False
+    # "Best Fasteners Ltd" on a line of its own is no sentence.
+    start, end = scan.lines[scan.line_of(scan.starts[index])]
+    line = scan.text[start:end] if end - start < 60 else ""
     return (
-        scan.word(index - 1) in PAUSES and not scan.text[slice(*scan.span(index, index))].isupper()
+        word in word_class("function")
+        or not line.istitle()
+        or line.endswith((",", "!"))
+        or ":" in line
     )
 
 
-def capitalised_runs(scan: Scan, particles: frozenset[str]) -> Iterator[tuple[int, int]]:
-    """The first and last word of each run of capitalised words, with `particles` inside it."""
+def capitalised_runs(scan: Scan, *, titles: bool = False) -> Iterator[tuple[int, int]]:
+    """The first and last word of each run of capitalised words, with small words inside it.
+
+    `titles` have more small words than other names, and may start with "My" or "This".
+    """
+    particles = word_class("particles") | (word_class("title_particles") if titles else set())
     text, starts, words = scan.text, scan.starts, scan.words
     done = -1
     for first in [index for index, start in enumerate(starts) if text[start].isupper()]:
-        if first <= done or _opens_sentence(scan, first) or words[first] in word_class("pronouns"):
+        if first <= done or words[first] in word_class("pronouns"):
+            continue
+        titled = words[first] in word_class("determiners") and is_capital(scan, first + 1)
+        if _opens_sentence(scan, first) and not (titles and titled):
             continue
         last = first
         for at in range(first + 1, min(len(words), first + _LONGEST_NAME)):

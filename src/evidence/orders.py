@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from .scan import PAUSES, Scan
+from .scan import Scan
+from .sentences import PAUSES
 
 _ASIDE_OPENS = re.compile(r"[(\[<{«“\"]|\s[-–—]+\s")
 _ASIDE_ENDS = {"(": ")", "[": "]", "<": ">", "{": "}"}

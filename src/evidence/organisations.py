@@ -16,8 +16,10 @@ from .letterheads import (
 )
 from .lexicon import roles_with, word_class
 from .names import capitalised_runs, is_capital, is_person, name_start
+from .passages import guessed_spans
 from .phrases import Hit
-from .scan import BREAKS, PAUSES, Scan
+from .scan import Scan
+from .sentences import BREAKS, PAUSES
 from .stance import apply_stance
 
 _LEADERS = 8  # claims that are compared with each other, which keeps the work linear
@@ -35,6 +37,8 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     signed = any(placed.get(scan.line_of(claim.start)) == SIGNED for claim in claims)
     if not signed or _has_labels(scan, seeker):
         claims += _unregistered(scan, placed, claims)
+    if not claims and scan.lowercase:
+        return list(guessed_spans(scan, seeker, set()))
     claims.sort(key=lambda claim: claim.start)
     floor = 0
     for claim in claims:
@@ -85,7 +89,9 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     words = scan.words[claim.first : claim.last + 1]
     if not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
-    elif is_person(words) and not is_trade(words) and claim.last not in scan.marked("legal_form"):
+    elif is_person(words) and not (
+        is_trade(words) or claim.value.isupper() or claim.last in scan.marked("legal_form")
+    ):
         claim.score = min(claim.score, POSSIBLE)
 
 
@@ -108,7 +114,7 @@ def _registered(scan: Scan) -> Iterator[Claim]:
 def _are_one(scan: Scan, form: Hit, following: Hit) -> bool:
     """As in "GmbH & Co. KG" and "Co. (M) Sdn Bhd"."""
     between = scan.words[form.last + 1 : following.first][:3]
-    return len(between) < 2 and all(len(word) < 2 and word not in ",;" for word in between)
+    return len(between) < 2 and all(len(word) < 2 and word != ";" for word in between)
 
 
 def _is_legal_form(scan: Scan, form: Hit) -> bool:
@@ -142,7 +148,7 @@ def _form_end(scan: Scan, form: Hit) -> int:
 def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterator[Claim]:
     """Capitalised words within a sentence. They count for little until a cue backs them."""
     shouted, cues = scan.text.isupper(), scan.ending("organisation")
-    for first, last in capitalised_runs(scan, word_class("particles")):
+    for first, last in capitalised_runs(scan):
         if first in taken or first in scan.date_words or first in scan.currency_words:
             continue
         first, last = _without_department(scan, first, last)
@@ -161,10 +167,12 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
 def _without_department(scan: Scan, first: int, last: int) -> tuple[int, int]:
     """The company in "The Harbour Supply Accounts Team"."""
     positions = word_class("positions")
-    if scan.words[last] in positions or scan.word(last + 1) in positions:
+    if not word_class("departments").isdisjoint((scan.words[last], scan.word(last + 1))):
         first += scan.words[first] in word_class("articles")
         while last >= first and scan.words[last] in positions:
             last -= 1
+    while last > first and scan.words[last] in word_class("headings"):
+        last -= 1
     return first, last
 
 

@@ -8,7 +8,8 @@ from .cues import Seeker
 from .labels import column_senses, label_of
 from .lexicon import roles_with, word_class
 from .names import capitalised_runs, is_capital, is_person
-from .scan import BREAKS, PAUSES, Scan
+from .scan import Scan
+from .sentences import BREAKS, PAUSES
 from .stance import apply_stance
 from .tables import headed_cells
 from .times import time_claims
@@ -79,9 +80,7 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
     quoted = {index for first, last, _ in spans for index in range(first, last + 1)}
     times = {i for claim in time_claims(scan) for i in range(claim.first, claim.last + 1)}
     regions = scan.starting("region")
-    for first, last in capitalised_runs(
-        scan, word_class("particles") | word_class("title_particles")
-    ):
+    for first, last in capitalised_runs(scan, titles=True):
         if first not in quoted and not times.issuperset((first, last)):
             spans += [(*piece, False) for piece in _pieces(scan, first, last, seeker)]
     for first, last, in_quotes in spans:
@@ -101,7 +100,7 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
             claim.score = max(claim.score, LIKELY) if wanted else min(claim.score, REMOTE)
         yield claim
     if not any(last > first or scan.word(first - 1) not in BREAKS for first, last, _ in spans):
-        yield from _guesses(scan, seeker, times)
+        yield from guessed_spans(scan, seeker, times)
 
 
 def _pieces(scan: Scan, first: int, last: int, seeker: Seeker) -> Iterator[tuple[int, int]]:
@@ -125,14 +124,14 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim) -> None:
     before = claim.score
     start = claim.first - (scan.word(claim.first - 1) in word_class("articles"))
     near = Claim(None, claim.start, claim.end, start, claim.last)
-    seeker.weigh(claim, label_of(scan, "text", near, max(0, start - 3)))
+    seeker.weigh(claim, label_of(scan, seeker.profile.layer, near, max(0, start - 3)))
     if claim.score >= SUPPORTED:
         claim.score = SUPPORTED if claim.score >= CUED and before >= POSSIBLE else LIKELY
     elif seeker.alone and claim.objection is None:
         claim.score = max(claim.score, before)
 
 
-def _guesses(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim]:
+def guessed_spans(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim]:
     """With no capitals to go by: every short span that starts and ends on an uncommon word."""
     rare = _rare_words(scan, times)[:_MOST_GUESSES]
     for position, first in enumerate(rare):
@@ -144,7 +143,11 @@ def _guesses(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim]:
             claim = _claim(scan, first, last, POSSIBLE if seeker.alone else REMOTE)
             _weigh(scan, seeker, claim)
             claim.score = min(claim.score, POSSIBLE + 0.25 * opens + 0.01 * (last - first))
-            if before in word_class("determiners"):  # "this series" names nothing
+            # Neither "this series" nor "book french food" names anything.
+            verbal = not seeker.alone and any(
+                before in word_class(c) for c in ("openers", "ranges")
+            )
+            if before in word_class("determiners") or verbal:
                 claim.score = min(claim.score, REMOTE)
             yield claim
             if before in word_class("articles"):

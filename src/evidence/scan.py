@@ -8,16 +8,13 @@ from typing import Any
 from .claims import POSSIBLE, Claim
 from .currencies import find_currencies
 from .dates import find_dates
-from .lexicon import word_class
 from .mentions import Mention
 from .numbers import find_numbers
 from .page import page_of
 from .phrases import Hit, Phrasebook
+from .sentences import split_words
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,]")
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-BREAKS = frozenset(".;!?\n")
-PAUSES = BREAKS | {",", ":", "|"}
 
 
 class Scan:
@@ -27,44 +24,12 @@ class Scan:
         self.page = page_of(original)
         self.text = self.page.text
         self.locale = locale
-        self.words: list[str] = []
-        self.starts: list[int] = []
-        self.breaks = [-1]
+        self.words, self.starts, self.breaks = split_words(self.page)
         self._marked: dict[str, set[int]] = {}
-        self._split()
         self.hits = book.find(self.words)
         self.notes: dict[str, Any] = {}  # what one field worked out and the next can reuse
         self._starting: dict[str, dict[int, Hit]] = {}
         self._ending: dict[str, dict[int, Hit]] = {}
-
-    def _split(self) -> None:
-        words, starts = self.words, self.starts
-        for token in _TOKEN.finditer(self.page.folded):
-            word = token[0]
-            if word in BREAKS:
-                if words and self._runs_on(word, token.end()):
-                    continue
-                self.breaks.append(len(words))
-            words.append(word)
-            starts.append(token.start())
-        self.breaks.append(len(words))
-
-    def _runs_on(self, mark: str, end: int) -> bool:
-        """Whether a dot only shortens a word, or a line end only wraps a sentence."""
-        before, after = self.words[-1], self.text[end : end + 1]
-        if mark == ".":
-            initial = len(before) == 1 and before.isalpha()
-            return initial or after.isalnum() or before in word_class("abbreviations")
-        if mark != "\n" or before in PAUSES or not after.strip():
-            return False
-        line = self.text[end : end + 40].partition("\n")[0]
-        if ":" in line:
-            return False
-        unfinished = (
-            before in word_class("function")
-            and self.text[self.starts[-1] : end].rstrip()[-1].islower()
-        )
-        return unfinished or (after.islower() and line.count(" ") > 2)
 
     @cached_property
     def dates(self) -> list[Mention]:
@@ -158,6 +123,11 @@ class Scan:
     def quoted(self, start: int, end: int, score: float = POSSIBLE) -> Claim:
         """A claim whose value is the text itself."""
         return self.claim(self.printed(start, end), start, end, score)
+
+    @cached_property
+    def lowercase(self) -> bool:
+        """Whether the document has no capitals to tell a name by."""
+        return self.text.islower()
 
     @cached_property
     def lines(self) -> list[tuple[int, int]]:

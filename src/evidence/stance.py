@@ -5,7 +5,8 @@ from itertools import pairwise
 from .claims import LIKELY, POSSIBLE, RULED_OUT, Claim
 from .lexicon import word_class
 from .orders import orders_of
-from .scan import BREAKS, Scan
+from .scan import Scan
+from .sentences import BREAKS
 
 _LONGEST_LINK = 7  # words between two values that are set against each other
 _NEAR = 5

@@ -11,7 +11,7 @@ _PARTING = re.compile(r"  |[\t|;]")
 _FIGURE = re.compile(r"\d(?!\d? ?%)")
 _MOST_COLUMNS = 50
 _AMOUNT = re.compile(r"[^\d\n]{0,5}\d[\d ,.]{0,15}[.,]\d\d[^\d\n]{0,4}")
-_STACKED = re.compile(rf"\n{_AMOUNT.pattern}\n{_AMOUNT.pattern}(?:\n|\Z)")
+_STACKED = re.compile(rf"\n{_AMOUNT.pattern}\n\s{{0,9}}{_AMOUNT.pattern}(?:\n|\Z)")
 
 
 def headed_cells(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
@@ -49,7 +49,7 @@ def _rows(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
 
 def _stacks(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
     """A scanner may read a column of labels first, then the column of their amounts."""
-    rows = {}
+    rows: dict[int, list[tuple[Cell, Cell]]] = {}
     lines = scan.lines
     for amounts, group in groupby(
         range(len(lines)), lambda i: bool(_AMOUNT.fullmatch(scan.text, *lines[i]))

@@ -1,0 +1,62 @@
+"""A page as words and marks, without the dots and line ends that end no sentence."""
+
+import re
+
+from .lexicon import word_class
+from .page import Page
+
+BREAKS = frozenset(".;!?\n")
+PAUSES = BREAKS | {",", ":", "|"}
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,]")
+_WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
+
+
+def split_words(page: Page) -> tuple[list[str], list[int], list[int]]:
+    """The folded words, where each starts, and the positions of the breaks around sentences."""
+    words: list[str] = []
+    starts, breaks = [], [-1]
+    wraps = _wraps(page.text) if "\n" in page.text else set()
+    for token in _TOKEN.finditer(page.folded):
+        word, start = token[0], token.start()
+        if word in BREAKS:
+            before = words[-1] if words else "\n"
+            if word == "\n" and (before == "\n" or start in wraps):
+                continue
+            if word == "." and _only_shortens(before, page.text[start + 1 : start + 2]):
+                continue
+            breaks.append(len(words))
+        words.append(word)
+        starts.append(start)
+    return words, starts, [*breaks, len(words)]
+
+
+def _only_shortens(before: str, after: str) -> bool:
+    initial = len(before) == 1 and before.isalpha()
+    return initial or after.isalnum() or before in word_class("abbreviations")
+
+
+def _wraps(text: str) -> set[int]:
+    """The offsets of the line ends that fall within a sentence."""
+    lines = text.split("\n")
+    width = max(map(len, lines))
+    found, end = set(), -1
+    for line, following in zip(lines, lines[1:], strict=False):
+        end += len(line) + 1
+        if line.rstrip()[-1:] not in ".;!?:" and _runs_on(line, following.split(), width):
+            found.add(end)
+    return found
+
+
+def _runs_on(line: str, following: list[str], width: int) -> bool:
+    words, function = line.split(), word_class("function")
+    if not following or any(word.endswith(":") for word in following[:3]):
+        return False
+    if words[-1] in function and len(words) > 1:
+        return True
+    if len(words) < 4 or function.isdisjoint(words):
+        return False
+    if following[0].islower() and len(following) > 3 and not function.isdisjoint(following):
+        return True
+    full = width <= _WIDEST_WRAP and len(line) + 1 + len(following[0]) > width
+    ends_sentence = following[-1].endswith(".") and any(map(str.isdigit, following[-1]))
+    return full and (ends_sentence or not function.isdisjoint(following))
