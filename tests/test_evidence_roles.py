@@ -74,11 +74,12 @@ class Tickets(RoleCase):
             offer = self.reader.offers(text)["montant"]
             self.assertEqual(([c.printed for c in offer.candidates], offer.null), expected, text)
 
-    def test_an_unknown_word_after_an_enum_s_label_leaves_the_choice_to_the_model(self):
-        offer = self.reader.offers("Priorité : P1.")["priorite"]
-        self.assertEqual(
-            ([c.value for c in offer.candidates], offer.null), (["basse", "haute"], True)
-        )
+    def test_an_unknown_word_after_an_enum_s_label_gives_null_and_a_review(self):
+        text = "Priorité : P1."
+        offer = self.reader.offers(text)["priorite"]
+        self.assertEqual((offer.candidates, offer.null), ((), True))
+        check = self.reader.verify(text, self.reader.rules(text)).fields["priorite"]
+        self.assertEqual(check.reason, "unfamiliar_wording")
 
 
 class Invoices(RoleCase):

@@ -1,6 +1,7 @@
 """`Reader.verify`: each kind of silent failure gets its own reason, and right values pass."""
 
 import random
+import textwrap
 import unicodedata
 import unittest
 from dataclasses import replace
@@ -186,6 +187,12 @@ class AnyText(VerifyCase):
                 self.assertEqual(self.flagged(self.tickets, variant, values), {})
                 best = self.tickets.offers(variant)["montant"].candidates[0]
                 self.assertEqual(variant[best.start : best.end].split(), ["1", "250"])
+
+    def test_blank_lines_and_wrapping_change_nothing(self):
+        spaced = RECEIPT.replace("\n", "\r\n\r\n")
+        self.assertEqual(self.flagged(self.receipts, spaced, RECEIPT_VALUES), {})
+        wrapped = "\n".join(textwrap.fill(line, 32) for line in EMAIL.splitlines())
+        self.assertEqual(self.flagged(self.invoices, wrapped, EMAIL_VALUES), {})
 
     def test_on_shuffled_words_rules_stay_valid_and_on_offer(self):
         extra = "ou pas écris haute basse montant : | ( ) & \n \n € 1.727 03/04/2024 İ \0 e\u0301"

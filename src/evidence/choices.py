@@ -150,22 +150,26 @@ def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
         if cue.senses[0].weight == STRONG and cue.first not in ordered:
             sentence = scan.sentence_range(scan.sentence(cue.first))
             finding.doubt = scan.span(cue.first, max(cue.last, sentence.stop - 1))
-            finding.open_choice = scan.word(cue.last + 1) == ":"
             return
     if not (seeker.profile.settings.literal or "literal" in seeker.profile.remarks):
-        finding.doubt = _unread_clause(scan, ordered)
+        finding.doubt = _unread_clause(scan, ordered, f"value {seeker.own}")
 
 
-def _unread_clause(scan: Scan, ordered: set[int]) -> tuple[int, int] | None:
+def _unread_clause(scan: Scan, ordered: set[int], own: str) -> tuple[int, int] | None:
     """The first clause with content words that no cue, value or everyday word accounts for."""
     read = ordered | scan.read_words
     everyday = word_class("function") | word_class("everyday")
+    # A clause that states another field has room for a word or two of its own.
+    others = (
+        hits for layer, hits in scan.hits.items() if layer.startswith("value ") and layer != own
+    )
+    stating = {hit.first for hits in others for hit in hits if hit.senses[0].weight >= SUPPORTED}
     first, unread = 0, 0
     for index, word in enumerate([*scan.words, "\n"]):
         if word in BREAKS or word == ",":
-            if unread:
+            if unread > (0 if stating.isdisjoint(range(first, index)) else 2):
                 return scan.span(first, index - 1)
-            first = index + 1
+            first, unread = index + 1, 0
         elif len(word) > 2 and word.isalpha() and index not in read and word not in everyday:
             unread += not (index > first and scan.text[scan.starts[index]].isupper())
     return None

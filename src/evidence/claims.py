@@ -45,7 +45,6 @@ class Finding:
 
     claims: list[Claim]
     doubt: tuple[int, int] | None = None  # wording that may state the field in an unknown way
-    open_choice: bool = False  # that wording names the field, so any of its values may be meant
     denial: tuple[int, int] | None = None  # wording that says the value is not given
     ranked: list[Claim] = field(init=False)
     _by_value: dict[Any, list[Claim]] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from .scan import Scan
 from .sentences import PAUSES
 
 _LONGEST_NAME = 12  # words
+_SHORT_LINE = 60  # characters
 
 
 def is_capital(scan: Scan, index: int) -> bool:
@@ -30,8 +31,8 @@ def name_start(scan: Scan, index: int, floor: int) -> int:
     first = index
     line = scan.lines[scan.line_of(scan.starts[index])][0]
     # In a short line of capitals, neither case nor a dot nor a figure shows where a name starts.
-    shouted = scan.starts[index] - line < 60 and scan.text[line : scan.starts[index]].isupper()
-    caseless = not is_capital(scan, index - 1) and scan.lowercase
+    lead = scan.starts[index] - line
+    shouted = lead < _SHORT_LINE and scan.text[line : scan.starts[index]].isupper()
     for at in range(index - 1, max(floor, index - _LONGEST_NAME) - 1, -1):
         word = scan.words[at]
         if word == "," and (at == index - 1 or "&" in scan.words[at : index + 1]):
@@ -40,21 +41,23 @@ def name_start(scan: Scan, index: int, floor: int) -> int:
             continue
         if word in PAUSES or _is_apart(scan, at) or _is_cue(scan, at, index):
             break
-        if is_capital(scan, at) or (
-            caseless and word.isalpha() and word not in word_class("function")
-        ):
-            if _opens_sentence(scan, at):
-                break
-            first = at
-        elif word == "&" or (
-            word.isdigit() and len(word) < 5 and (shouted or _joins_name(scan, at))
-        ):
+        if _is_name_word(scan, at, shouted):
             first = at
         elif not (
             word in word_class("particles") or word == "/" or (at and _is_glued(scan, at - 1))
         ):
             break
     return _with_particles(scan, first, floor) if first < index else first
+
+
+def _is_name_word(scan: Scan, index: int, shouted: bool) -> bool:
+    word = scan.words[index]
+    if word.isdigit():
+        return len(word) < 5 and (shouted or _joins_name(scan, index))
+    if scan.lowercase and word.isalpha():
+        return word not in word_class("function")
+    has_capital = word.isalpha() and not scan.text[slice(*scan.span(index, index))].islower()
+    return word == "&" or (has_capital and not _opens_sentence(scan, index))
 
 
 def _with_particles(scan: Scan, first: int, floor: int) -> int:
@@ -74,6 +77,7 @@ def _joins_name(scan: Scan, index: int) -> bool:
         _is_glued(scan, index)
         or scan.word(index - 1) == "\n"
         or (inside and scan.gap(index - 1) == " ")
+        or scan.gap(index - 1) == ""
     )
 
 
@@ -108,7 +112,7 @@ def _opens_sentence(scan: Scan, index: int) -> bool:
         return False
     # "Best Fasteners Ltd" on a line of its own is no sentence.
     start, end = scan.lines[scan.line_of(scan.starts[index])]
-    line = scan.text[start:end] if end - start < 60 else ""
+    line = scan.text[start:end] if end - start < _SHORT_LINE else ""
     return (
         word in word_class("function")
         or not line.istitle()

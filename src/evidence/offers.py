@@ -14,19 +14,19 @@ _LONGEST_LIST = 300
 def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     """Weak models take any wrong option that they are given, so only live ones are listed."""
     field, choices = profile.field, choices_of(profile.field)
-    optional = field.nullable
     if profile.settings.judgement and not choices:
-        return Offer(field, (), optional, free=True)
+        return Offer(field, (), field.nullable, free=True)
     claims = _live(profile, finding)
     listed = [_candidate(scan, profile, claim) for claim in claims]
-    unnamed = finding.open_choice or not (optional or listed)
-    if choices and (profile.settings.judgement or (unnamed and profile.kind == "choice")):
+    if choices and profile.settings.judgement:
         listed += [Candidate(spelled(value), value, 0, 0) for value in choices]
     unique: dict[str, Candidate] = {}
     for candidate in listed:
         unique.setdefault(candidate.printed, candidate)
     unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
-    return Offer(field, tuple(unique.values())[:_LONGEST_LIST], optional and unsure, free=False)
+    return Offer(
+        field, tuple(unique.values())[:_LONGEST_LIST], field.nullable and unsure, free=False
+    )
 
 
 def best_value(profile: Profile, finding: Finding) -> Any:
@@ -38,7 +38,10 @@ def best_value(profile: Profile, finding: Finding) -> Any:
     why = "no value"
     if finding.ranked and finding.ranked[0].readings:
         why = f"only a value that reads as {' or '.join(map(str, finding.ranked[0].readings))}"
-    raise NoCandidate(f"{profile.field.path} cannot be null, and the text has {why} for it")
+    message = f"{profile.field.path} cannot be null, and the text has {why} for it"
+    if profile.kind == "choice" and not profile.settings.judgement:
+        message += "; in the task file, give it synonyms or declare it a judgement"
+    raise NoCandidate(message)
 
 
 def _live(profile: Profile, finding: Finding) -> list[Claim]:

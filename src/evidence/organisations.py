@@ -5,16 +5,9 @@ from collections.abc import Iterator
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import label_of
-from .letterheads import (
-    LONGEST_NAME,
-    SIGNED,
-    is_trade,
-    line_claims,
-    placed_lines,
-    unwrapped,
-    wrapped_variants,
-)
+from .letterheads import SIGNED, line_claims, placed_lines, wrapped_variants
 from .lexicon import roles_with, word_class
+from .name_lines import LONGEST_NAME, is_trade, unwrapped
 from .names import capitalised_runs, is_capital, is_person, name_start
 from .passages import guessed_spans
 from .phrases import Hit

@@ -21,7 +21,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """An enum value that the text does not name has the empty span at 0."""
+    """A judgement's value that the text does not name has the empty span at 0."""
 
     printed: str
     value: Any

@@ -1,6 +1,7 @@
 """A page as words and marks, without the dots and line ends that end no sentence."""
 
 import re
+from itertools import pairwise
 
 from .lexicon import word_class
 from .page import Page
@@ -40,7 +41,7 @@ def _wraps(text: str) -> set[int]:
     lines = text.split("\n")
     width = max(map(len, lines))
     found, end = set(), -1
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(lines):
         end += len(line) + 1
         if line.rstrip()[-1:] not in ".;!?:" and _runs_on(line, following.split(), width):
             found.add(end)
