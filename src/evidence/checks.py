@@ -39,7 +39,7 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool) -> C
     if not matching:
         return _unclaimed(scan, finding, value, rivalled=not repeats)
     claim = max(matching, key=lambda claim: (claim.score, claim.objection == "planted"))
-    if finding.ranked and finding.ranked[0].key == claim.key and finding.score > claim.score:
+    if finding.score > claim.score and finding.ranked[0].key == claim.key:
         claim = finding.ranked[0]
     if claim.objection or claim.readings:
         return _about(scan, claim.objection or "ambiguous", claim)
@@ -50,6 +50,8 @@ def check_value(scan: Scan, finding: Finding, value: Any, *, repeats: bool) -> C
 
 
 def _beside_rivals(scan: Scan, finding: Finding, claim: Claim) -> Check | None:
+    if finding.ranked == [claim]:
+        return None
     contenders = finding.contenders
     rival = next((other for other in contenders if other.key != claim.key), None)
     if rival is None:

@@ -158,7 +158,7 @@ def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
 def _unread_clause(scan: Scan, ordered: set[int], own: str) -> tuple[int, int] | None:
     """The first clause with content words that no cue, value or everyday word accounts for."""
     read = ordered | scan.read_words
-    everyday = word_class("function") | word_class("everyday")
+    everyday = word_class("function", "everyday")
     # A clause that states another field has room for a word or two of its own.
     others = (
         hits for layer, hits in scan.hits.items() if layer.startswith("value ") and layer != own

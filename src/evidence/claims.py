@@ -50,11 +50,12 @@ class Finding:
     _by_value: dict[Any, list[Claim]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        best: dict[Any, Claim] = {}
-        for claim in sorted(self.claims, key=lambda claim: -claim.score):
-            if claim.score > RULED_OUT:
+        self.ranked = [claim for claim in self.claims if claim.score > RULED_OUT]
+        if len(self.ranked) > 1:
+            best: dict[Any, Claim] = {}
+            for claim in sorted(self.ranked, key=lambda claim: -claim.score):
                 best.setdefault(claim.key, claim)
-        self.ranked = list(best.values())
+            self.ranked = list(best.values())
 
     def stating(self, value: Any) -> list[Claim]:
         """The claims that have `value`, or may. An array asks this once for each item."""

@@ -120,7 +120,7 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
     for name in {profile.name, leaf, name_words(profile.field.title or "")} - {()}:
         yield name, STRONG if unknown else CUED
     if unknown:
-        dull = word_class("function") | word_class("bare_names") | word_class("descriptive")
+        dull = word_class("function", "bare_names", "descriptive")
         for word in dict.fromkeys((*profile.name, *profile.description)):
             if len(word) > 1 and word not in dull and (word not in shared or (word,) == leaf):
                 forms = [f"{word[:-1]}*"] if len(word) > 5 else _forms(word)

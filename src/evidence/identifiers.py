@@ -59,7 +59,7 @@ def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, i
             continue
         first, last = scan.word_range(start, end)
         before = scan.word(first - 1)
-        numbered = before in word_class("series") or before in word_class("numbering")
+        numbered = before in word_class("series", "numbering")
         if last in taken and (first in taken or first in scan.currency_words) and not numbered:
             continue
         start = _true_start(scan, start, first)
@@ -76,7 +76,7 @@ def _true_start(scan: Scan, start: int, first: int) -> int:
     series = _SERIES.search(scan.text, max(0, start - 5), start)
     if series and scan.text[start].isdigit():
         word = scan.words[first - 1]
-        common = word in word_class("links") or word in word_class("function")
+        common = word in word_class("links", "function")
         cue = scan.ending("identifier").get(first - 1)
         labelled = (
             scan.word(first - 2) in word_class("links")

@@ -32,9 +32,9 @@ def _phrases(listed: str) -> Iterator[tuple[str, ...]]:
 
 
 @cache
-def word_class(name: str) -> frozenset[str]:
-    """The single words of a class, such as `links` or `function`."""
-    lists = (file.get("words", {}).get(name, "") for file in _files())
+def word_class(*names: str) -> frozenset[str]:
+    """The single words of one or more classes, such as `links` or `function`."""
+    lists = (file.get("words", {}).get(name, "") for file in _files() for name in names)
     return frozenset(word for listed in lists for word in words_of(listed))
 
 

@@ -17,7 +17,7 @@ _BRACKETED = re.compile(r"\([^()]*\)")
 
 
 def is_trade(words: list[str]) -> bool:
-    return any(word in word_class("trades") or word in word_class("endings") for word in words)
+    return any(word in word_class("trades", "endings") for word in words)
 
 
 def name_on(scan: Scan, line: int) -> tuple[int, int] | None:

@@ -96,7 +96,7 @@ def _is_cue(scan: Scan, index: int, end: int) -> bool:
     if not cue or cue.first < cue.last:
         return bool(cue)
     opens = scan.word(index - 1) in PAUSES and index < end - 1 and scan.gap(index) == " "
-    labels = any(scan.words[index] in word_class(name) for name in ("function", "greetings"))
+    labels = scan.words[index] in word_class("function", "greetings")
     return (opens and labels) or not (
         is_capital(scan, index) or scan.words[index] in word_class("particles")
     )
@@ -105,7 +105,7 @@ def _is_cue(scan: Scan, index: int, end: int) -> bool:
 def _opens_sentence(scan: Scan, index: int) -> bool:
     """Whether a word has its capital only because a sentence starts with it."""
     word = scan.words[index]
-    common = any(word in word_class(name) for name in ("function", "openers", "greetings"))
+    common = word in word_class("function", "openers", "greetings")
     if not common or word in word_class("articles") or len(word) == 1 or scan.gap(index) == "-":
         return False
     if scan.word(index - 1) not in PAUSES or scan.text[slice(*scan.span(index, index))].isupper():

@@ -144,9 +144,7 @@ def guessed_spans(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim
             _weigh(scan, seeker, claim)
             claim.score = min(claim.score, POSSIBLE + 0.25 * opens + 0.01 * (last - first))
             # Neither "this series" nor "book french food" names anything.
-            verbal = not seeker.alone and any(
-                before in word_class(c) for c in ("openers", "ranges")
-            )
+            verbal = not seeker.alone and before in word_class("openers", "ranges")
             if before in word_class("determiners") or verbal:
                 claim.score = min(claim.score, REMOTE)
             yield claim
@@ -156,6 +154,6 @@ def guessed_spans(scan: Scan, seeker: Seeker, times: set[int]) -> Iterator[Claim
 
 def _rare_words(scan: Scan, times: set[int]) -> list[int]:
     read = times | scan.read_words
-    common = word_class("function") | word_class("everyday") | word_class("openers")
+    common = word_class("function", "everyday", "openers")
     words = enumerate(scan.words)
     return [i for i, word in words if word.isalpha() and word not in common and i not in read]

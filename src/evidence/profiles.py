@@ -142,7 +142,7 @@ def _role(
         hits = _naming(layer, name)
         covered = {index for hit in hits for index in range(hit.first, hit.last + 1)}
         rest = {word for index, word in enumerate(name) if index not in covered}
-        if hits and rest <= word_class("bare_names") | word_class("function"):
+        if hits and rest <= word_class("bare_names", "function"):
             if (role := _strongest(hits)) not in roles_with("general") or layer != "date":
                 return role
             vague = role  # A field called "date" may still be described as a due date.
@@ -157,7 +157,7 @@ def _role(
 def _is_plain(description: tuple[str, ...], hits: list[Hit]) -> bool:
     """In "Total distance walked" an unknown noun follows, so the total is not one of money."""
     following = description[hits[0].last + 1 :][:1]
-    known = word_class("bare_names") | word_class("function")
+    known = word_class("bare_names", "function")
     return set(following) <= known or any(hit.first == hits[0].last + 1 for hit in hits)
 
 

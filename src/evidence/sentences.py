@@ -50,7 +50,7 @@ def _wraps(text: str) -> set[int]:
 
 def _runs_on(line: str, following: list[str], width: int) -> bool:
     words, function = line.split(), word_class("function")
-    if not following or any(word.endswith(":") for word in following[:3]):
+    if not following or ":" in "".join(following[:3]):
         return False
     if words[-1] in function and len(words) > 1:
         return True

@@ -45,7 +45,7 @@ def _anchors(scan: Scan) -> set[int]:
 
 
 def _is_count(word: str) -> bool:
-    leads = word in word_class("time_leads") or word in word_class("determiners")
+    leads = word in word_class("time_leads", "determiners")
     return word.isdigit() or leads or bool(spellings_from(word))
 
 
