@@ -147,7 +147,9 @@ start_server() {
     SERVER_THREADS=$((10#$threads < cores ? 10#$threads : cores))
   fi
   export SERVER_SLOTS=$slots SERVER_CONTEXT=$(($(setting SERVER_CONTEXT 4096) * 10#$slots))
-  progress=auto compose pull --policy missing server >&2 ||
+  # `pull --policy missing` would ask a registry even for a local image, if it has no tag.
+  docker image inspect "$(compose config --images server)" &>/dev/null ||
+    progress=auto compose pull server >&2 ||
     native "the server's image could not be pulled"
   # r4's 30 s suits a GPU. An unquantised model on a CPU can need more just to read a page.
   if [[ $where == CPU && -z $timeout ]] && ! grep -q -s '^timeout' "$task"; then

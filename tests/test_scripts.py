@@ -153,7 +153,10 @@ class RunTest(ScriptCase):
         return [name.strip() for call in self.calls("--progress") for name in names if name in call]
 
     def test_a_gpu_gets_r4_as_published(self):
-        self.assertIn("Compose: qwen2.5-7b on the GPU", self.call("run.sh", "--limit", "3"))
+        self.assertIn(
+            "Compose: qwen2.5-7b on the GPU",
+            self.call("run.sh", "--limit", "3", FAILING="image inspect"),
+        )
         everything = ["build", "needed_model.py", "pull", "fetch", "up", "src.cli run", "down"]
         self.assertEqual(self.steps(), everything)
         self.assertIn("run --limit 3 [compose.yaml q4/qwen", self.calls("src.cli run")[0])
@@ -165,6 +168,7 @@ class RunTest(ScriptCase):
         self.assertIn("Compose: gpt2-large on the CPU", said)
         served = "cpu.yaml gpt2-large/gpt2-large-unquantised.gguf 8 8192]"
         self.assertIn(served, self.calls(" up ")[0])
+        self.assertNotIn("pull", self.steps())
 
     def test_it_goes_native_and_says_why(self):
         for words, settings, reason in (
