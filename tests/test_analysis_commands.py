@@ -175,7 +175,8 @@ class Compare(InFolder):
 
     def test_an_id_with_another_text_is_not_paired(self):
         other = [Document(d.id, "Another text.", d.expected) for d in DOCUMENTS]
-        self.assertIn("1 with the same id", self.compare(FREE, [other[0], *DOCUMENTS[1:]])[1])
+        printed = self.compare(FREE, [other[0], *DOCUMENTS[1:]])[1]
+        self.assertRegex(printed, r"(?s)1 with the same id.*reworded +in A.*d0 ")
         self.assertEqual(self.compare(FREE, other)[0], 2)
 
     def test_an_unknown_name(self):

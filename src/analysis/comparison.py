@@ -26,6 +26,7 @@ class ModeComparison:
     paired: int
     unpaired: int  # Documents that only one run has.
     other_documents: int  # Same id, but another text or label: left out.
+    reworded: list[tuple[Scored, Scored]]  # Those of them that keep their label.
     changed: list[tuple[Scored, Scored]]  # Another answer, or another outcome.
     statistics: dict[str, Any] | None  # None without labels.
 
@@ -90,6 +91,7 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
             paired=len(same[a, b]),
             unpaired=len(first.modes[a]) + len(second.modes[b]) - 2 * len(matched[a, b]),
             other_documents=len(matched[a, b]) - len(same[a, b]),
+            reworded=[both for both in matched[a, b] if _reworded(*both)],
             changed=[both for both in same[a, b] if _differ(*both)],
             statistics=statistics(pairs[a, b], p_values[a, b]) if (a, b) in pairs else None,
         )
@@ -106,6 +108,11 @@ def _same_document(one: Scored, other: Scored) -> bool:
     if one.document and other.document and one.document.text != other.document.text:
         return False
     return one.row.expected == other.row.expected
+
+
+def _reworded(one: Scored, other: Scored) -> bool:
+    labelled = one.row.expected is not None
+    return labelled and one.row.expected == other.row.expected and not _same_document(one, other)
 
 
 def _differ(one: Scored, other: Scored) -> bool:

@@ -21,7 +21,7 @@ def comparison_text(first: ScoredRun, second: ScoredRun, most_listed: int | None
     return blocks(
         lines(paragraph(" ".join(provenance(run)), name) for name, run in runs),
         _set_up(differences(first, second)) if known else "What differs in set-up is not known.",
-        *(_mode(mode, most_listed) for mode in modes),
+        *(blocks(_mode(mode, most_listed), _reworded(mode, most_listed)) for mode in modes),
         lines(paragraph(test["sentence"], f"{name}: ") for name, test in tests),
         figures.paired_table(tests).terminal() if tests else "",
     )
@@ -63,6 +63,15 @@ def _mode(mode: ModeComparison, most_listed: int | None) -> str:
         ),
         figures.moves("A", "B", mode.statistics).terminal() if mode.statistics else "",
     )
+
+
+def _reworded(mode: ModeComparison, most_listed: int | None) -> str:
+    """Shown and not counted: another text is another document."""
+    rows = [
+        [a.row.id, str(a.outcome), str(b.outcome), _change(a, b) or "none"]
+        for a, b in mode.reworded[:most_listed]
+    ]
+    return Table(["reworded", "in A", "in B", "change"], rows, 4).terminal() if rows else ""
 
 
 def _change(one: Scored, other: Scored) -> str:
