@@ -131,10 +131,11 @@ def invoice_cost(runs: Mapping[str, ScoredRun]) -> Table:
     models, rows = published("invoices")["models"], []
     for name, scored in runs.items():
         theirs = models.get(model_name(scored), {}).get("seconds", {})
+        at_once = number(scored.run.manifest.concurrency if scored.run.manifest else None)
         for mode, responses in scored.modes.items():
             ours = headline(responses)
             seconds = number((ours["mean_latency_ms"] or 0) / 1000, 3 if mode == "rules" else 1)
             tokens = (number(ours[f"mean_{part}_tokens"]) for part in ("prompt", "completion"))
-            rows.append([name, mode, number(theirs.get(mode)), seconds, *tokens])
-    header = ["per e-mail", "mode", "study, s", "ours, s", "prompt tokens", "generated tokens"]
-    return Table(header, rows, 2)
+            rows.append([name, mode, number(theirs.get(mode)), seconds, at_once, *tokens])
+    times = ["study, s", "ours, s", "at once"]
+    return Table(["per e-mail", "mode", *times, "prompt tokens", "generated"], rows, 2)
