@@ -59,6 +59,8 @@ class Verifier:
         self._reader = Reader(_task(task, schema, locale))
 
     def verify(self, text: str, values: object) -> Result:
+        if not isinstance(text, str):
+            raise InputError(f"`text` must be a string, not {type(text).__name__}")
         return _result({"values": values} | self._reader.verify(text, values).to_json())
 
 
@@ -94,6 +96,8 @@ def extract(
     chosen = _task(task, schema, locale)
     if mode is not None and mode not in MODES:
         raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
+    if timeout is not None and not timeout > 0:
+        raise InputError("`timeout` must be a number of seconds above 0")
     modes = [mode or extraction.default_mode(chosen)]
     job = Job(chosen, "documents", _documents(documents, chosen), modes)
     if not job.documents:
@@ -114,8 +118,10 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "schema.json")).write_text(json.dumps(dict(schema)))
             chosen = task_from_schema(path)
-    else:
+    elif isinstance(schema, str | os.PathLike):
         chosen = task_from_schema(Path(schema))
+    else:
+        raise InputError("`schema` must be a dict, as from model_json_schema(), or a file's path")
     return replace(chosen, locale=locale) if locale else chosen
 
 
@@ -129,6 +135,8 @@ def _documents(given: Iterable[str] | Mapping[str, str] | Path, task: Task) -> l
     pairs = list(given.items() if isinstance(given, Mapping) else enumerate(given))
     if wrong := [name for name, text in pairs if not isinstance(text, str)]:
         raise InputError(f"document {wrong[0]!r} is not a string")
+    if len({str(name) for name, _ in pairs}) < len(pairs):
+        raise InputError("two ids are the same once written as text")
     return [Document(str(name), text) for name, text in pairs]
 
 

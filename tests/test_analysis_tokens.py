@@ -100,3 +100,11 @@ class WhoChose(unittest.TestCase):
         row = spoken(ROW, (START, 0.01), (" 1", 0.5), ("1", 0.5), (",", 0.01), MIDDLE, *END)
         self.assertAlmostEqual(confidence(row)["total"], 0.25)
         self.assertIsNone(confidence(ROW))
+
+
+class OtherServers(unittest.TestCase):
+    def test_no_forced_token_proves_nothing_if_probabilities_may_follow_the_grammar(self):
+        row = spoken(ROW, START, " 11", ",", MIDDLE, *END)
+        for before_grammar, chooser in ((True, "model"), (False, "unknown")):
+            scored = Scorer(ORDERS, before_grammar=before_grammar).score(row)
+            self.assertEqual(choices(ORDERS, scored)["total"].by, chooser)

@@ -75,6 +75,18 @@ class OneCallFails(FailureCase):
         row = self.bad_row(lambda call: call.send({"error": {"message": "no luck"}}, 500))
         self.assertEqual(row["error"], "HTTP 500: no luck")
 
+    def test_503_from_a_healthy_server(self):
+        def busy(call):
+            call.server.pages["/health"] = (200, {"status": "ok"})
+            call.send(LOADING[1], 503)
+
+        self.assertEqual(self.bad_row(busy)["error"], "HTTP 503: Loading model")
+
+    def test_an_escaped_key_is_not_saved(self):
+        os.environ["EXTRACTLAB_API_KEY"] = "sk/secret"
+        row = self.bad_row(lambda call: call.send(b'{"message": "bad sk\\/secret"}', 400))
+        self.assertEqual(row["error"], 'HTTP 400: {"message": "bad [key]"}')
+
     def test_reset(self):
         self.assertIn("connection failed", self.bad_row(reset)["error"])
 
@@ -162,6 +174,38 @@ class TheServerFails(FailureCase):
             call.send(LOADING[1], 503)
 
         self.assert_stops_and_resumes(restart, "Loading model")
+
+    def test_death_in_the_middle_of_a_body_stops_the_run(self):
+        def die(call):
+            call.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{")
+            call.server.stop()
+
+        self.assert_stops_and_resumes(die, "is gone")
+
+    def test_503_from_a_server_with_no_health_page_stops_the_run(self):
+        self.assert_stops_and_resumes(lambda call: call.send(LOADING[1], 503), "Loading model")
+
+    def test_a_wrong_address_makes_no_rows(self):
+        server = self.enterContext(StandIn())
+        ran = run_cli(
+            "generate", "--endpoint", f"{server.url}/x", "--modes", "free", "--out", self.out
+        )
+        self.assertEqual((ran.status, (self.out / "generation.json").exists()), (1, False))
+        self.assertIn("HTTP 404", ran.err)
+
+    def test_a_server_that_refuses_logprobs_is_asked_without(self):
+        def strict(call):
+            return call.send({}, 400) if "logprobs" in call.body else obedient(call)
+
+        self.assertEqual(self.generate(self.enterContext(StandIn(strict, strict))).status, 0)
+        self.assertEqual([row["error"] for row in self.rows()], [None] * 3)
+
+    def test_another_model_than_the_one_asked_for_is_refused(self):
+        server = self.enterContext(StandIn())
+        server.pages["/props"] = (200, {"model_path": "/m/Small-Q8_0.gguf"})
+        server.pages["/v1/models"] = (200, {"data": [{"id": "Small-Q8_0.gguf"}]})
+        self.assertEqual(self.generate(server, "--model", "large").status, 2)
+        self.assertEqual(self.generate(server, "--model", "small").status, 0)
 
     def test_a_refused_key_stops_the_run(self):
         self.assert_stops_and_resumes(lambda call: call.send({}, 401), "EXTRACTLAB_API_KEY")

@@ -45,6 +45,7 @@ class Scored:
     extra: tuple[FieldResult, ...]  # Values that the label lacks, such as a list's extra items.
     fields_correct: int
     exact: bool | None  # None without a label.
+    before_grammar: bool  # Its probabilities are known to be from before any grammar.
 
     @property
     def outcome(self) -> Outcome | None:
@@ -59,8 +60,8 @@ class Scored:
 
 
 class Scorer:
-    def __init__(self, task: Task):
-        self._task = task
+    def __init__(self, task: Task, *, before_grammar: bool = True):
+        self._task, self._before_grammar = task, before_grammar
         self._named = tuple(all_fields(task.schema))
         self._innermost = fields_of(task.schema)
 
@@ -80,7 +81,18 @@ class Scorer:
         loud = why_loud(row, parseable, valid)
         exact = None if row.expected is None else not loud and right == len(fields) and not extra
         return Scored(
-            row, document, answer, parseable, valid, loud, _fenced(row), fields, extra, right, exact
+            row,
+            document,
+            answer,
+            parseable,
+            valid,
+            loud,
+            _fenced(row),
+            fields,
+            extra,
+            right,
+            exact,
+            self._before_grammar,
         )
 
     def _compare(self, path: str, expected: Any, given: dict[str, Any] | None) -> FieldResult:

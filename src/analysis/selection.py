@@ -46,7 +46,8 @@ def score_run(
         rows[row.mode][row.id] = row
     planned = run.manifest.planned if run.manifest else {}
     corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
-    scorer, scored, missing = Scorer(task), {}, {}
+    llama_cpp = run.manifest is None or bool(run.manifest.engine.get("build"))
+    scorer, scored, missing = Scorer(task, before_grammar=llama_cpp), {}, {}
     for mode in _chosen_modes([*planned, *rows], modes):
         wanted = max(planned.get(mode, 0), len(rows[mode]))
         documents = corpus

@@ -110,7 +110,14 @@ def choices(task: Task, response: Scored, free: Row | None = None) -> dict[str, 
     if row.mode == "free":
         return dict.fromkeys(wrong, Choice("model", "No grammar was applied."))
     values, unconstrained = values_of(row), values_of(free) if free else {}
-    return {path: _choice(task, row, values.get(path), unconstrained.get(path)) for path in wrong}
+    found = {path: _choice(task, row, values.get(path), unconstrained.get(path)) for path in wrong}
+    if response.before_grammar:
+        return found
+    # Probabilities from after a grammar would show every forced token as the model's favourite.
+    doubt = Choice(
+        "unknown", "Only llama.cpp is known to give probabilities from before a grammar."
+    )
+    return {path: doubt if choice.by == "model" else choice for path, choice in found.items()}
 
 
 def _choice(task: Task, row: Row, value: Value | None, free: Value | None) -> Choice:

@@ -33,14 +33,14 @@ class Finding(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "endpoint")
+    options.add(parser, "endpoint", "model")
 
 
 def main(args: argparse.Namespace) -> int:
     endpoint = args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT")
     cpu = f"{machine.describe()['cpu']}; a run would use {machine.spare_threads()} thread(s) now"
     findings = [Finding("ok", "python", platform.python_version()), Finding("ok", "cpu", cpu)]
-    findings += _endpoint(endpoint) if endpoint else [*_engine(), *_models(), _docker()]
+    findings += _endpoint(endpoint, args.model) if endpoint else [*_engine(), *_models(), _docker()]
     for finding in findings:
         say(f"{finding.state:<8} {finding.subject:<10} {finding.text}")
     if any(finding.state == "missing" for finding in findings):
@@ -99,11 +99,11 @@ def _docker() -> Finding:
     return Finding("note", "docker", "no engine answers; only the Compose path needs one")
 
 
-def _endpoint(url: str) -> list[Finding]:
+def _endpoint(url: str, model: str | None) -> list[Finding]:
     client = Client(url, api_key(), 10)
     try:
         wait_until_ready(client, to_listen=0, to_load=0)
-        server = identify(client)
+        server = identify(client, model)
     except WorkError as error:
         return [Finding("missing", "endpoint", str(error))]
     kind = f"llama.cpp {server.build}" if server.native else "OpenAI-compatible"

@@ -79,7 +79,10 @@ class Client:
                 "POST" if payload else "GET", self._base + path, payload, self._headers
             )
             response = connection.getresponse()
-            return response.status, response.read(MAX_BODY + 1)
+            data = response.read(MAX_BODY + 1)
+            if response.length and len(data) <= MAX_BODY:
+                raise http.client.IncompleteRead(data, response.length)
+            return response.status, data
 
     def _quotable(self, text: str) -> str:
         """Some servers repeat the key in their errors, and errors are saved."""
@@ -121,7 +124,9 @@ def _is_plain(text: str) -> bool:
 def _complaint(answer: object, data: bytes) -> str:
     error = answer.get("error") if isinstance(answer, dict) else None
     if not isinstance(error, dict):
-        return data.decode(errors="replace") or "no explanation"
+        # Decoded first: a server's own escapes could hide the key from being taken out.
+        said = json.dumps(answer, ensure_ascii=False) if answer else data.decode(errors="replace")
+        return said or "no explanation"
     if error.get("type") == "exceed_context_size_error":
         return (
             f"the document is too long: its prompt has {error.get('n_prompt_tokens')} tokens "

@@ -26,10 +26,14 @@ class Server:
     context: int | None
     native: bool  # It has llama.cpp's own endpoints: /completion, /tokenize, /apply-template.
     one_cache: bool  # One process with one slot, so each request meets the last one's cache.
+    takes_logprobs: bool = True
 
     def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
-        routed = body | {"model": self.model} if self.model and path != NATIVE else body
-        return open_envelope(path, self.client.call(path, routed, timeout))
+        if self.model and path != NATIVE:
+            body = body | {"model": self.model}
+        if not self.takes_logprobs:
+            body = {key: value for key, value in body.items() if "logprobs" not in key}
+        return open_envelope(path, self.client.call(path, body, timeout))
 
     def tokenize(self, text: str, **options: bool) -> list[Any]:
         tokens: list[Any] = self._ask("/tokenize", {"content": text} | options, "tokens", list)
@@ -51,9 +55,14 @@ class Server:
                     return piece
         return None
 
-    def answers(self) -> bool:
-        """Whether the server is still there, after a call to it failed."""
-        return _trouble(self.client) is None
+    def outlived(self, failure: CallError) -> bool:
+        """Whether the server is still there, so that `failure` was that one call's."""
+        try:
+            self.client.call("/health", timeout=_ASK_TIMEOUT)
+        except CallError as error:
+            # With no health page to say otherwise, a 503 means what it says.
+            return error.status not in _UNAVAILABLE and failure.status != 503
+        return True
 
     def _ask(self, path: str, body: dict[str, Any], key: str, kind: type) -> Any:
         value = self.client.call(path, body).get(key)
@@ -84,7 +93,12 @@ def identify(client: Client, wanted: str | None = None) -> Server:
     models = {str(model.get("id")): model for model in listed if isinstance(model, dict)}
     if wanted is None and len(models) > 1:
         raise InputError(f"{client.url} has several models; give --model: {', '.join(models)}")
-    name = wanted if wanted and not (props and len(models) == 1) else next(iter(models), None)
+    name = wanted or next(iter(models), None)
+    if wanted and props and len(models) == 1:
+        # llama.cpp ignores the name in a request, and would answer with whatever it has loaded.
+        (name,) = models
+        if not any(_stem(wanted) in _stem(str(n)) for n in (name, props.get("model_path"))):
+            raise InputError(f"the server at {client.url} has {name} loaded, not {wanted}")
     native = bool(props) and "tokens" in _optional(client, "/tokenize", {"content": "x"})
     return Server(
         client,
@@ -100,7 +114,7 @@ def identify(client: Client, wanted: str | None = None) -> Server:
 
 
 def refuse_if_unauthorised(error: CallError, client: Client) -> None:
-    if error.status == 401:
+    if error.status in (401, 403):
         raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
 
 
@@ -117,11 +131,16 @@ def _optional(client: Client, path: str, body: object = None) -> dict[str, Any]:
     try:
         return client.call(path, body, _ASK_TIMEOUT)
     except CallError as error:
-        refuse_if_unauthorised(error, client)
+        if error.status != 403:  # A proxy may close these pages to a key that is good.
+            refuse_if_unauthorised(error, client)
         if error.status in _UNAVAILABLE:
             # Taking a lost answer for "unknown" would change the run's identity.
             raise WorkError(f"{client.url} stopped answering: {error}") from None
         return {}
+
+
+def _stem(model: str) -> str:
+    return model.rpartition("/")[2].lower()
 
 
 def _get(mapping: dict[str, Any] | None, key: str, kind: type) -> Any:

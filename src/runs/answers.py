@@ -82,7 +82,7 @@ class Answerer:
 def _survived(error: CallError, server: Server) -> str:
     """The row's error, provided that the failure was this call's and not the server's."""
     refuse_if_unauthorised(error, server.client)
-    if error.status != 200 and not server.answers():
+    if error.status != 200 and not server.outlived(error):
         raise WorkError(
             f"the server at {server.client.url} is gone ({error}). "
             f"The rows so far are saved, and the same command resumes."

@@ -57,10 +57,11 @@ def _generate(
     if work and server:
         for notice in wanted.notices:
             note(f"Note: {notice}")
-        _check_server(job, server, deriver)
+        # First, as it displaces the prefix; and before we know whether logprobs are welcome.
+        _check_enforcement(job, replace(server, takes_logprobs=False), deriver)
         if server.native and server.one_cache and concurrency == 1:
             prefix = pinned if (pinned := Prefix(job.task, server)).pin() else None
-        probe.warm_up(job.task, server)
+        server = probe.warm_up(job.task, server)
         wanted = replace(wanted, repeatable=prefix is not None)
     elif continuing:
         # No call will be made, so how this server was started is no part of the run.
@@ -93,7 +94,7 @@ def _missing(job: Job, saved: Iterable[Row]) -> tuple[list[Work], Attempts]:
 _NOT_OF_AN_ATTEMPT = ("id", "mode", "expected", "earlier")
 
 
-def _check_server(job: Job, server: Server, deriver: Deriver | None) -> None:
+def _check_enforcement(job: Job, server: Server, deriver: Deriver | None) -> None:
     schemas = [constraint(job.task, m) for m in job.modes if m not in DERIVED_MODES]
     if deriver and "grounded" in job.modes:
         deriver.by_grammar = probe.takes_grammar(server)
@@ -117,11 +118,16 @@ def _ask_for(
     done = planned - sum(len(modes) for _, modes in work)
     if done:
         note(f"Resuming: {done} of {planned} rows are already saved.")
+    errors: list[str] = []
     with Progress("Generating", planned, done, "rows") as progress:
 
         def keep(row: Row) -> None:
             earlier = attempts.get((row.id, row.mode))
             save(replace(row, earlier=earlier) if earlier else row)
+            errors.extend(filter(None, [row.error]))
             progress.advance()
 
         side_by_side((answerer.rows(*item) for item in work), keep, concurrency)
+    if errors:
+        note(f"{len(errors)} rows are errors, the first: {errors[0]}")
+        note("They count as failures. --retry-errors sends them again.")

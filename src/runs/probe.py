@@ -5,14 +5,13 @@ llama.cpp answers 200 with free text in a dozen cases, so a status proves nothin
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ..engine import gbnf
 from ..engine.http import CallError
 from ..engine.replies import NATIVE
-from ..engine.server import Server
+from ..engine.server import Server, refuse_if_unauthorised
 from ..errors import WorkError
 from ..tasks.task import Task
 from .request import build_request
@@ -21,11 +20,22 @@ _PROSE = "Write one sentence about the sea."
 _UNLIKELY = "~~probe"
 
 
-def warm_up(task: Task, server: Server) -> None:
+def warm_up(task: Task, server: Server) -> Server:
+    """Two uncounted calls. Returns `server`, told not to ask for probabilities if it refuses them."""
     request = build_request(replace(task, max_tokens=4), _PROSE, None, server.native)
+    failures: list[CallError] = []
     for _ in range(2):
-        with suppress(CallError):
+        try:
             server.complete(*request)
+        except CallError as error:
+            refuse_if_unauthorised(error, server.client)
+            failures.append(error)
+            if len(failures) == 1 and error.status in (400, 422):
+                server = replace(server, takes_logprobs=False)
+    # A request that is refused with no document in it would be refused with every one.
+    if len(failures) == 2 and all(300 <= (failure.status or 0) < 500 for failure in failures):
+        raise WorkError(f"{server.client.url}{request.path} refuses our requests: {failures[1]}")
+    return server
 
 
 def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> None:

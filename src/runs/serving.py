@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from ..console import note
 from ..engine.http import Client
 from ..engine.server import Server, identify, wait_until_ready
-from ..errors import InputError
 from ..tasks.task import Task
 
 if TYPE_CHECKING:
@@ -91,7 +90,4 @@ def _connect(endpoint: str, task: Task, choice: Serving) -> Served:
         return Served(server)
     from ..weights.store import describe
 
-    weights = describe(server.model_path)
-    if weights and choice.model and choice.model.lower() != weights.name.lower():
-        raise InputError(f"the server has {weights.name} loaded, not {choice.model}")
-    return Served(server, weights)
+    return Served(server, describe(server.model_path))

@@ -22,6 +22,7 @@ class Field:
     title: str | None
     description: str | None
     schema: dict[str, Any]  # Its own, with no `$ref`, and with "X or null" reduced to X.
+    dispensable: bool = False  # It, or an object around it, may be null or left out.
 
 
 def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
@@ -58,6 +59,7 @@ def children(parent: Field) -> list[Field]:
             (*parent.keys, name),
             parts[0] if len(parts) == 1 else {"anyOf": parts},
             name == ANY_ITEM or all(name in option.get("required", ()) for option in options),
+            parent.dispensable,
         )
         for name, parts in shapes.items()
     ]
@@ -94,7 +96,9 @@ def types_of(option: dict[str, Any]) -> list[str]:
     return [name for name in TYPES if name != "integer"]
 
 
-def _field(keys: tuple[str, ...], schema: dict[str, Any], required: bool) -> Field:
+def _field(
+    keys: tuple[str, ...], schema: dict[str, Any], required: bool, within_dispensable: bool = False
+) -> Field:
     every = alternatives(schema)
     options = [option for option in every if set(types_of(option)) - {"null"}]
     own = options[0] if len(options) == 1 else schema
@@ -111,6 +115,7 @@ def _field(keys: tuple[str, ...], schema: dict[str, Any], required: bool) -> Fie
         title=own.get("title"),
         description=own.get("description"),
         schema=own,
+        dispensable=within_dispensable or "null" in types or not required,
     )
     lists = [choices(option) for option in options]
     if not lists or None in lists:
@@ -161,3 +166,19 @@ def nest(pairs: Iterable[tuple[tuple[str, ...], Any]]) -> dict[str, Any]:
             node = node.setdefault(key, {})
         node[keys[-1]] = value
     return root
+
+
+def assemble(parent: Field, values: dict[str, Any]) -> Any:
+    """The value of `parent`, from each innermost field's by path, where None means absent.
+
+    An absent field is null if it can be, and otherwise left out. An object is itself absent when it
+    may be and holds nothing, or when it lacks a field that it cannot do without.
+    """
+    if not (inner := children(parent)):
+        return values[parent.path]
+    parts = [(field, assemble(field, values)) for field in inner]
+    if any(value is None and field.required and not field.nullable for field, value in parts):
+        return None
+    if (parent.nullable or not parent.required) and all(value is None for _, value in parts):
+        return None
+    return {f.keys[-1]: value for f, value in parts if value is not None or f.nullable}
