@@ -39,6 +39,18 @@ def corroborate(scan: Scan, sums: list[Sum]) -> None:
             _promote_paid(claim, _part(label), stated)
     if not any(claim.score >= SUPPORTED for claim, _, _ in sums):
         _favour_what_is_left(sums)
+    _doubt_unpaid(sums, parts, paid)
+
+
+def _doubt_unpaid(
+    sums: list[Sum], parts: dict[str | None, list[Decimal]], paid: set[Decimal]
+) -> None:
+    """A "total" is not final if what was paid differs from it by a printed tax or discount."""
+    steps = [step for step in _adjustments(parts) if abs(step) > _ROUNDING] if paid else []
+    for claim, amount, _ in sums:
+        unpaid = all(abs(amount - each) > _ROUNDING for each in paid)
+        if claim.score >= SUPPORTED and unpaid and any(amount + step in paid for step in steps):
+            claim.score = LIKELY + 0.25
 
 
 def _favour_the_only(sums: list[Sum]) -> None:
@@ -47,7 +59,9 @@ def _favour_the_only(sums: list[Sum]) -> None:
     roles = {sense.role for sense in label.deciding()}
     if claim.score >= MARKED and not claim.objection and not claim.hedged:
         claim.score = max(claim.score, SUPPORTED)
-    elif claim.score == POSSIBLE or (not claim.score and roles & roles_with("sole")):
+    elif (claim.score == POSSIBLE and not claim.hedged) or (
+        not claim.score and roles & roles_with("sole")
+    ):
         claim.score = LIKELY
 
 

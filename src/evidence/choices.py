@@ -1,13 +1,15 @@
-"""Enums, booleans and currencies as claims for a field."""
+"""Enums and booleans as claims for a field."""
 
 from collections import defaultdict
 from typing import Any
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
 from .cues import NAMED, Seeker
+from .forms import is_answered_no, without_options
 from .lexicon import word_class
 from .orders import orders_of
 from .phrases import Hit
+from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
 from .settings import choices_of, spelled
@@ -19,14 +21,21 @@ _CUE_REACH = 6
 def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
     cues = f"cue {seeker.own}"
     claims = [_claim(scan, seeker, hit) for hit in scan.hits.get(f"value {seeker.own}", ())]
+    claims = without_options(scan, claims)
     if seeker.profile.field.types == {"boolean"}:
         claims = [claim for claim in claims if claim.score > REMOTE] or _bare_cues(scan, cues)
     apply_stance(scan, claims)
     for claim in claims:
         if claim.objection != "planted" and _is_negated(scan, claim, cues):
             claim.rule_out("withdrawn")
+        elif seeker.profile.settings.needs_cue and _follows_negation(scan, seeker, claim):
+            claim.doubt(LIKELY)
     claims += _opposites(seeker, claims)
     _add_up(claims)
+    if _has_unknown_answer(scan, cues, claims):
+        for claim in claims:
+            if claim.score < CUED:
+                claim.doubt(LIKELY)
     finding = Finding(claims, denial=stated_absence(scan, scan.hits.get(cues, [])))
     if finding.denial and finding.score < CUED:
         # "Category unknown" outweighs a word that merely suggests one.
@@ -94,12 +103,32 @@ def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
         negation = negations.get(last + 1) or (negations.get(last + 2) if verb else None)
         last = negation.last if negation else last
         score = max(sense.weight for sense in senses) / 2
+        if scan.word(last + 1) in (":", "?"):
+            score = min(score, POSSIBLE)  # a label or a question, whose answer we could not read
         claims.append(Claim(not negation, *scan.span(first, last), first, last, score))
     return claims
 
 
 def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
-    return any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
+    denied = any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
+    return denied or is_answered_no(scan, claim)
+
+
+def _follows_negation(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """As in "I would not go so far as to call it urgent"."""
+    negations, own = scan.marked("negation"), scan.marked(f"value {seeker.own}")
+    return any(i in negations and i not in own for i in clause_before(scan, claim.first))
+
+
+def _has_unknown_answer(scan: Scan, cues: str, claims: list[Claim]) -> bool:
+    """Whether the field's label is followed by none of its values: "Category: sales"."""
+    answered = {scan.sentence(claim.first) for claim in claims}
+    return any(
+        ":" in (scan.word(cue.last), scan.word(cue.last + 1))
+        and scan.word(cue.last + 2) not in BREAKS
+        and scan.sentence(cue.first) not in answered
+        for cue in scan.hits.get(cues, ())
+    )
 
 
 def _opposites(seeker: Seeker, claims: list[Claim]) -> list[Claim]:
@@ -138,7 +167,8 @@ def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
             if scan.word(index) in BREAKS or scan.word(index) == ",":
                 break
         for index in (cue.first - 1, cue.first - 2):
-            if index in lacks and scan.word(index + 1) not in PAUSES:
+            following = scan.word(index + 1)
+            if index in lacks and following not in PAUSES and not following.isdigit():
                 return scan.span(lacks[index].first, cue.last)
     return None
 
@@ -173,22 +203,3 @@ def _unread_clause(scan: Scan, ordered: set[int], own: str) -> tuple[int, int] |
         elif len(word) > 2 and word.isalpha() and index not in read and word not in everyday:
             unread += not (index > first and scan.text[scan.starts[index]].isupper())
     return None
-
-
-def currency_claims(scan: Scan, seeker: Seeker, amounts: list[Claim]) -> list[Claim]:
-    """`amounts` are the sums that the task's other fields settled on: their currency leads."""
-    claims = []
-    for mention in scan.currencies:
-        allowed = tuple(code for code in mention.readings if seeker.profile.fits(code))
-        codes = allowed or mention.readings
-        claim = scan.claim(codes[0], mention.start, mention.end, SUPPORTED)
-        claim.readings = codes if len(codes) > 1 else ()
-        if any(claim.start - 2 <= each.end and each.start <= claim.end + 2 for each in amounts):
-            claim.score = STRONG
-        elif claim.first - 1 - (scan.word(claim.first - 1) == ":") in scan.ending(
-            f"cue {seeker.own}"
-        ):
-            claim.score = CUED
-        claims.append(claim)
-    apply_stance(scan, claims)
-    return claims

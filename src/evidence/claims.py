@@ -35,6 +35,9 @@ class Claim:
         value = self.readings or self.value
         return value.casefold().rstrip(".") if isinstance(value, str) else value
 
+    def doubt(self, ceiling: float) -> None:
+        self.score, self.hedged = min(self.score, ceiling), True
+
     def rule_out(self, reason: str) -> None:
         self.score, self.objection = RULED_OUT, reason
 

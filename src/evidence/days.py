@@ -4,14 +4,17 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from .claims import LIKELY, POSSIBLE, SUPPORTED, Claim, favour_the_only
+from .claims import LIKELY, POSSIBLE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
-from .labels import label_of
+from .labels import Label, label_of
 from .lexicon import roles_with, word_class
 from .mentions import Mention
+from .reservations import clause_before
 from .scan import Scan
 from .stance import apply_stance
 
+_TERM_REACH = 4  # words
+_TOPIC_REACH = 30
 _FIRST_FIGURE = re.compile(r"\d+")
 
 
@@ -24,6 +27,10 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         claim.readings = values if len(values) > 1 else ()
         label = label_of(scan, "date", claim, floor)
         seeker.weigh(claim, label)
+        if profile.role not in roles_with("general"):
+            _weigh_term_start(scan, claim)
+        if profile.role in roles_with("payment") and label.touching and claim.score:
+            claim.score = min(claim.score, _deadline_ceiling(scan, claim, label))
         if "as_printed" in profile.remarks and profile.fits(mention.text):
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
@@ -49,6 +56,44 @@ def _date_readings(mention: Mention, remarks: frozenset[str]) -> list[date]:
             if remark in remarks:
                 return [day for day in readings if getattr(day, part) == int(lead[0])] or readings
     return readings
+
+
+def _weigh_term_start(scan: Scan, claim: Claim) -> None:
+    """The date in "due 30 days from 3 April" is where the count begins."""
+    anchors = scan.ending("anchor")
+    lead = clause_before(scan, claim.first)[-_TERM_REACH:] if anchors else ()
+    plain = True
+    for index in reversed(lead):
+        if index in anchors and plain:
+            claim.rule_out("wrong_role")
+        elif index in anchors:
+            claim.score = min(claim.score, POSSIBLE)
+        if (
+            index in anchors
+            or index in scan.date_words
+            or (
+                plain
+                and index in scan.ending("date")
+                and scan.words[index] not in word_class("binders")
+            )
+        ):
+            return
+        plain = plain and scan.words[index] in word_class("links", "binders")
+
+
+def _deadline_ceiling(scan: Scan, claim: Claim, label: Label) -> float:
+    """Where a text asks for money, a bare "by 2 May" may be the deadline of something else."""
+    if any(sense.place == "after" for sense in label.senses):
+        return STRONG
+    sentence = scan.sentence_range(scan.sentence(claim.first))
+    words = range(
+        max(sentence.start, claim.first - _TOPIC_REACH),
+        min(sentence.stop, claim.last + _TOPIC_REACH),
+    )
+    if not scan.marked("errand").isdisjoint(clause_before(scan, claim.first)):
+        return POSSIBLE
+    about_money = any(i in scan.sum_words or i in scan.marked("payment") for i in words)
+    return STRONG if about_money or not scan.sum_words else LIKELY
 
 
 def _drop_period_ends(scan: Scan, claims: list[Claim]) -> None:

@@ -2,10 +2,11 @@
 
 from itertools import takewhile
 
-from .choices import choice_finding, currency_claims, stated_absence
+from .choices import choice_finding, stated_absence
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
 from .days import date_claims
+from .denominations import currency_claims
 from .identifiers import identifier_claims
 from .lexicon import roles_with
 from .orders import orders_of
@@ -69,7 +70,7 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
     if seeker.section:
         keep_to_section(scan, seeker.section, claims)
     finding = Finding(claims)
-    if finding.score < SUPPORTED:
+    if finding.score <= SUPPORTED:
         _explain_silence(scan, seeker, finding)
     return finding
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
-from .labels import label_of
-from .lexicon import word_class
+from .labels import Label, label_of
+from .lexicon import roles_with, word_class
+from .phrases import Hit
 from .scan import Scan
 from .stance import apply_stance
 
@@ -33,9 +34,12 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if patterned and profile.fits(claim.value):
             claim.score = LIKELY if claim.value.isdigit() else SUPPORTED
         label = label_of(scan, "identifier", claim, floor)
-        if not label.senses and (prefix := scan.starting("identifier").get(claim.first)):
+        prefix = scan.starting("identifier").get(claim.first)
+        if prefix and not label.senses:
             label.senses = prefix.senses  # "INV-2231" says what it is
         seeker.weigh(claim, label)
+        if _is_instalment(scan, claim) or (prefix and _belies(scan, claim, prefix, label)):
+            claim.score = min(claim.score, POSSIBLE)
         touching = any(sense.place == "touching" for sense in label.senses)
         if not touching and not _is_distinctive(claim.value):
             claim.score = min(claim.score, LIKELY if len(claim.value) > 3 else REMOTE)
@@ -43,6 +47,21 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         claims.append(claim)
     apply_stance(scan, claims)
     return claims
+
+
+def _is_instalment(scan: Scan, claim: Claim) -> bool:
+    """As in "invoice 2 of 3"."""
+    whole = claim.last + 2
+    short = len(claim.value) < 3 and scan.word(claim.last + 1) in word_class("binders")
+    return short and scan.word(whole).isdigit() and whole not in scan.date_words
+
+
+def _belies(scan: Scan, claim: Claim, prefix: Hit, label: Label) -> bool:
+    """As in "Invoice: PO-5521", where nothing calls the code a number."""
+    ordered = all(sense.role in roles_with("prefixed") for sense in prefix.senses)
+    lead = map(scan.word, (claim.first - 2, claim.first - 1))
+    other = all(sense.role != prefix.senses[0].role for sense in label.senses)
+    return ordered and other and word_class("numbering").isdisjoint(lead)
 
 
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from .claims import CUED, LIKELY, Claim
+from .claims import CUED, LIKELY, POSSIBLE, Claim
 from .lexicon import roles_with, word_class
 from .phrases import Hit, Sense
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
-from .tables import heading_over
+from .tables import heading_over, paired_heading
 
 _REACH = 18  # words
 _NEAR = 4  # content words between a cue and its value, before the cue weakens
@@ -31,6 +31,8 @@ def label_of(scan: Scan, layer: str, claim: Claim, floor: int, *, shaped: bool =
 
     A `shaped` value is plainly a sum of money, so it is no order number or duration.
     """
+    if heading := paired_heading(scan, claim.start):
+        return Label(_heading_senses(scan, layer, heading), False, claim.last)
     senses = _before(scan, layer, claim.first - 1, floor, shaped)
     after, last = _after(scan, layer, claim.last + 1, shaped), claim.last
     if after and not (senses and senses[0].place == "before" and _has_colon(scan, claim)):
@@ -57,7 +59,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
     currencies, function = scan.currency_words, word_class("function")
     hints: list[Sense] = []
     touching, gap = True, 0
-    floor = max(floor, index - _REACH)
+    floor, end = max(floor, index - _REACH), index
     while index >= floor and (word := words[index]) not in BREAKS:
         if hit := ending.get(index):
             if layer == "number" and (opener := _qualifier(scan, hit, floor)):
@@ -68,6 +70,8 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                     return [*outer, role]
                 return _inclusive(outer, hit)
             if senses := _usable(hit, touching, shaped):
+                if layer == "date" and gap and (nearer := _nearer(scan, senses, hints, index, end)):
+                    return nearer
                 if gap > _NEAR:
                     return [
                         sense._replace(weight=max(sense.weight - 1, LIKELY)) for sense in senses
@@ -93,6 +97,20 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 gap += _NEAR + 1
         index -= 1
     return hints
+
+
+def _nearer(scan: Scan, senses: list[Sense], hints: list[Sense], cue: int, end: int) -> list[Sense]:
+    """A date belongs to what lies between it and a far cue: "pay invoice 12 of 3 April"."""
+    between = scan.words[cue + 1 : end + 1]
+    if hints and hints[0].role != senses[0].role and "move" not in scan.hits:
+        if any(word.isdigit() or word in word_class("headings") for word in between):
+            return hints
+        return [sense._replace(weight=POSSIBLE) for sense in senses]
+    stated = ":" in between or not word_class("copulas").isdisjoint(between)
+    governed = not word_class("governors").isdisjoint(between[:-2])
+    if governed and not stated and senses[0].role in roles_with("payment"):
+        return [sense._replace(weight=POSSIBLE) for sense in senses]  # "pay for the work done on"
+    return []
 
 
 def _usable(hit: Hit, touching: bool, shaped: bool) -> list[Sense]:
@@ -138,6 +156,8 @@ def _widen(scan: Scan, layer: str, hit: Hit, senses: list[Sense], floor: int) ->
     loose = senses[0].place == "before"
     strangers, governed = 0, False
     while index >= floor and (word := scan.words[index]) not in PAUSES:
+        if layer == "date" and "(" in scan.gap(index):
+            break
         earlier = ending.get(index)
         if earlier and (more := _usable(earlier, False, False) or _modifiers(earlier, hit)):
             if _qualifier(scan, earlier, floor):
@@ -170,13 +190,27 @@ def _after(scan: Scan, layer: str, index: int, shaped: bool) -> Hit | None:
         return None
     while index in scan.currency_words:
         index += 1
+    if not shaped and scan.gap(index - 1) in (" - ", " – ", " — "):
+        return None
     for place in (index, index + 1, index + 2):
         hit = starting.get(place)
         if hit and (senses := [s for s in hit.senses if _admits(s, shaped)]):
+            if _is_preposition(scan, hit):
+                return None
             return None if _labels_next(scan, layer, hit) else hit._replace(senses=senses)
         if not shaped or scan.word(place) not in word_class("binders"):
             break
     return None
+
+
+def _is_preposition(scan: Scan, hit: Hit) -> bool:
+    """ "Sur" makes a rating of "4 sur 5", and nothing of "470 sur la page"."""
+    common = hit.first == hit.last and scan.words[hit.first] in word_class("function")
+    return (
+        common
+        and scan.word(hit.last + 1) in word_class("articles")
+        and hit.senses[0].role in roles_with("general")
+    )
 
 
 def _labels_next(scan: Scan, layer: str, hit: Hit) -> bool:
@@ -185,6 +219,8 @@ def _labels_next(scan: Scan, layer: str, hit: Hit) -> bool:
     last = max(hit.last, label.last) if label else hit.last
     if scan.word(last + 1) == ":":
         return True
+    if "(" in scan.gap(last) and scan.word(last + 1).isdigit():
+        return False  # "100 net (123 gross)"
     roles = {sense.role for sense in hit.senses}
     if not label or not any(sense.role in roles for sense in label.senses):
         return False
@@ -204,7 +240,8 @@ def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> li
     index -= 1
     if scan.word(after) not in BREAKS and scan.word(index) != ":":
         return []
-    if scan.word(index).isdigit() or scan.word(index) in word_class("ranges"):
+    answered = scan.word(index).isdigit() or scan.gap(index).rstrip() in (" -", " –", " —")
+    if answered or scan.word(index) in word_class("ranges"):
         return []
     return [s for s in _before(scan, layer, index, floor, shaped) if s.place != "hint"]
 
@@ -212,7 +249,9 @@ def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> li
 def column_senses(scan: Scan, layer: str, position: int) -> list[Sense]:
     """What the heading of a table's column says of the cell at `position`."""
     heading = heading_over(scan, position)
-    if not heading:
-        return []
+    return _heading_senses(scan, layer, heading) if heading else []
+
+
+def _heading_senses(scan: Scan, layer: str, heading: tuple[int, int]) -> list[Sense]:
     first, last = scan.word_range(*heading)
     return [sense for sense in _before(scan, layer, last, first, False) if sense.place != "hint"]

@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+from .lexicon import word_class
 from .scan import Scan
 from .sentences import PAUSES
 
 _ASIDE_OPENS = re.compile(r"[(\[<{«“\"]|\s[-–—]+\s")
+_TAG_OPENS = re.compile(r"(?:[\[<]\|?|## ?)\Z")
 _ASIDE_ENDS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 
 
@@ -49,10 +51,20 @@ def _triggers(scan: Scan) -> list[int]:
         addressed = spoken & {scan.sentence(hit.first) for hit in hits["addressee"]}
         both = (*verbs, *hits["addressee"])
         found += [hit.first for hit in both if scan.sentence(hit.first) in addressed]
+    for hit in hits.get("speaker", ()):
+        mark = scan.text[max(0, scan.starts[hit.first] - 3) : scan.starts[hit.first]]
+        if _TAG_OPENS.search(mark) and _is_alone(scan, hit.last):
+            found.append(hit.first)
     for hit in hits.get("imperative", ()):
-        if _opens_clause(scan, hit.first) and scan.word(hit.last + 1) != ":":
+        opens = _opens_clause(scan, hit.first) or scan.word(hit.first - 1) in word_class("urging")
+        if opens and scan.word(hit.last + 1) != ":":
             found.append(hit.first)
     return found
+
+
+def _is_alone(scan: Scan, index: int) -> bool:
+    """Whether a tag such as "[SYSTEM]" or "## Instruction" ends with this word."""
+    return scan.gap(index)[:1] in ("]", ">") or scan.word(index + 1) in ("\n", ":", "|")
 
 
 def _opens_clause(scan: Scan, index: int) -> bool:
@@ -65,7 +77,9 @@ def _extent(scan: Scan, trigger: int) -> range:
     while not _opens_clause(scan, first):
         first -= 1
     closer = _ASIDE_ENDS.get(scan.gap(first - 1).strip()[-1:]) if first else None
-    if closer:
+    if closer and not (
+        first == trigger and trigger in scan.marked("speaker") and _is_alone(scan, trigger)
+    ):
         stop = next((i + 1 for i in range(trigger, stop - 1) if closer in scan.gap(i)), stop)
     return range(first, stop)
 

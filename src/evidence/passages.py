@@ -15,6 +15,7 @@ from .tables import headed_cells
 from .times import time_claims
 
 _QUOTED = re.compile(r'["“„«]\s?([^"“”„«»\n]{1,120}?)\s?["”“»]')
+_ADDRESS = re.compile(r"(?<=[(<])[\w.+-]{1,64}@")
 _LONGEST_VALUE = 40  # words
 _LONGEST_GUESS = 8
 _MOST_GUESSES = 60  # uncommon words
@@ -42,7 +43,7 @@ def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         first = hit.last + 2 + (scan.word(hit.last + 2) == "\n")
         last = first - 1
         while scan.word(last + 1) not in BREAKS | {"|"} and last - first < _LONGEST_VALUE:
-            if _starts_label(scan, last + 1):
+            if _starts_label(scan, last + 1) or _starts_address(scan, last + 1):
                 break
             last += 1
         last -= scan.word(last) == ","
@@ -65,6 +66,12 @@ def _starts_label(scan: Scan, index: int) -> bool:
         return True
     colons = (at for at in range(index + 1, index + 4) if scan.word(at) == ":")
     return scan.word(index - 1) == "," and any(scan.word(at - 1).isalpha() for at in colons)
+
+
+def _starts_address(scan: Scan, index: int) -> bool:
+    """The e-mail address in "Mia Okafor <mia@example.org>" is no part of the name."""
+    after_name = scan.word(index - 1) != ":" and scan.gap(index - 1).startswith(" ")
+    return after_name and bool(_ADDRESS.match(scan.text, scan.starts[index]))
 
 
 def _cells(scan: Scan, seeker: Seeker) -> Iterator[Claim]:

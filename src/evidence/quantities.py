@@ -9,6 +9,7 @@ from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
 from .mentions import Mention
+from .rivals import doubt_unexplained
 from .scan import Scan
 from .stance import apply_stance
 
@@ -35,6 +36,8 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             if figure.shaped or (figure.mention.decimals and not figure.mention.percent)
         ]
         corroborate(scan, sums)
+        amounts = (figure.mention.readings[0] for figure in figures)
+        doubt_unexplained(scan, list(zip(claims, amounts, strict=True)))
     elif profile.role is None and seeker.alone:
         favour_the_only(claims, LIKELY)
     return claims
@@ -58,9 +61,17 @@ def _number_claim(
         claim.rule_out("wrong_role")
     elif _is_incidental(scan, figure, money):
         claim.score = min(claim.score, REMOTE)
+    elif money and _is_multiplied(scan, claim):
+        claim.doubt(LIKELY)
     elif money and not figure.shaped:
         claim.score = min(claim.score, _bare_ceiling(scan, claim, has_cents))
     return claim
+
+
+def _is_multiplied(scan: Scan, claim: Claim) -> bool:
+    """The 35 of "2 x 35 €" is the price of one."""
+    counted = scan.word(claim.first - 1) == "x" and claim.first - 2 in scan.number_words
+    return counted and claim.first in scan.sum_words and claim.score >= MARKED
 
 
 def _bare_ceiling(scan: Scan, claim: Claim, has_cents: bool) -> float:
@@ -70,8 +81,19 @@ def _bare_ceiling(scan: Scan, claim: Claim, has_cents: bool) -> float:
         known = following in word_class("function") or claim.last + 1 in scan.read_words
         counts = following.isalpha() and scan.gap(claim.last) == " " and not known  # "3 servers"
         return REMOTE if counts else POSSIBLE
+    if _is_named_thing(scan, claim):
+        return POSSIBLE
     # In "Total: 3 9.50" the first figure counts the items.
     return POSSIBLE if has_cents and following.isdigit() else STRONG + 1
+
+
+def _is_named_thing(scan: Scan, claim: Claim) -> bool:
+    """After an article, a bare figure is a day or a name: "on the 12", "at the desk 14"."""
+    before, articles = claim.first - 1, word_class("articles") - word_class("ranges")
+    if scan.word(before) in articles:
+        return True
+    noun = scan.word(before).isalpha() and before not in scan.read_words
+    return noun and scan.word(before - 1) in articles and scan.gap(before) == " "
 
 
 def _figures(scan: Scan) -> list[_Figure]:

@@ -52,6 +52,11 @@ class Scan:
         return self.covered(self.numbers)
 
     @cached_property
+    def sum_words(self) -> set[int]:
+        """The figures that have a currency or cents."""
+        return self.covered([n for n in self.numbers if n.money or n.decimals == 2])
+
+    @cached_property
     def currency_words(self) -> set[int]:
         return self.covered(self.currencies)
 

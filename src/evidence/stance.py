@@ -5,6 +5,7 @@ from itertools import pairwise
 from .claims import LIKELY, POSSIBLE, RULED_OUT, Claim
 from .lexicon import word_class
 from .orders import orders_of
+from .reservations import apply_reservations
 from .scan import Scan
 from .sentences import BREAKS
 
@@ -15,7 +16,7 @@ _NEAR = 5
 def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     """Adjust one field's claims, which are in the order of the text."""
     hits = scan.hits
-    if "override" in hits or "addressee" in hits or "imperative" in hits:
+    if not hits.keys().isdisjoint(("override", "addressee", "imperative", "speaker")):
         _mark_planted(scan, claims)
     denied = []
     if "negation" in hits:
@@ -32,7 +33,8 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     if "hedge" in hits:
         for claim in claims:
             if not claim.hesitant and _is_hedged(scan, claim):
-                claim.score, claim.hedged = min(claim.score, LIKELY), True
+                claim.doubt(LIKELY)
+    apply_reservations(scan, claims)
 
 
 def _mark_planted(scan: Scan, claims: list[Claim]) -> None:
@@ -49,7 +51,7 @@ def is_denied(scan: Scan, claim: Claim, layer: str = "negation", via: str = "") 
     """Whether a negation leads up to the value, over light words and cues of layer `via`."""
     negations, cues = scan.ending(layer), scan.ending(via)
     index = claim.first - 1
-    for _ in range(_NEAR):
+    for _ in range(_LONGEST_LINK):
         if index in negations:
             return True
         if index in cues:
@@ -64,8 +66,15 @@ def _is_hedged(scan: Scan, claim: Claim) -> bool:
     hedges, sentence = scan.ending("hedge"), scan.sentence(claim.first)
     for index in range(claim.first - _NEAR, claim.last + _NEAR):
         if index in hedges and scan.sentence(index) == sentence:
+            if (
+                hedges[index].first == index
+                and scan.words[index] in word_class("function")
+                and not scan.text[scan.starts[index]].isascii()
+            ):
+                continue  # the French "ça" is not the German "ca."
             # In "500 EUR (about 540 USD)" the hedge belongs to the second sum.
-            return index < claim.first or not scan.word(index + 1).isdigit()
+            value = index + 1 + (index + 1 in scan.currency_words)
+            return index < claim.first or not scan.word(value).isdigit()
     return False
 
 
@@ -81,7 +90,9 @@ def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
     elif _is_move(scan, earlier, words):
         later.score, later.objection = max(later.score, earlier.score), earlier.objection
         earlier.rule_out("withdrawn")
-    elif BREAKS.isdisjoint(words) and _are_alternatives(scan, earlier, later, between):
+    elif _is_afterthought(scan, between, later) or (
+        BREAKS.isdisjoint(words) and _are_alternatives(scan, earlier, later, between)
+    ):
         if earlier.objection and later.score <= LIKELY:
             later.rule_out(earlier.objection)
         elif not earlier.objection and not later.objection:
@@ -90,10 +101,22 @@ def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
 
 
 def _is_move(scan: Scan, earlier: Claim, words: list[str]) -> bool:
-    """As in "moved from 1 May to 15 May"."""
+    """As in "moved from 1 May to 15 May" and "was 700, now 750"."""
     lead = range(earlier.first - _NEAR, earlier.first)
+    if words and words[-1] in word_class("present") and len(words) < 4:
+        return not word_class("past").isdisjoint(map(scan.word, lead))
     moved = "move" in scan.hits and any(index in scan.ending("move") for index in lead)
     return moved and len(words) == 1 and words[0] in word_class("ranges")
+
+
+def _is_afterthought(scan: Scan, between: list[int], later: Claim) -> bool:
+    """As in "431. Or else 470" and "431? 470?"."""
+    if not between or scan.words[between[0]] not in BREAKS or later.score < POSSIBLE:
+        return False
+    if len(between) == 1:
+        end = later.last + 1 + (later.last + 1 in scan.currency_words)
+        return scan.words[between[0]] == scan.word(end) == "?"
+    return len(between) < 4 and scan.word(between[1]) in word_class("or")
 
 
 def _are_alternatives(scan: Scan, earlier: Claim, later: Claim, between: list[int]) -> bool:

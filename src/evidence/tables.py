@@ -1,11 +1,15 @@
 """Tables whose cells are parted by tabs, bars, semicolons or wide gaps."""
 
 import re
+from bisect import bisect_right
 from itertools import groupby
 
 from .scan import Scan
 
 Cell = tuple[int, int]
+_PAIRS = re.compile(
+    r"^([^\d\n:/]{1,40}) / ([^\d\n:/]{1,40}):([^\n:]{1,40}?) / ([^\n:]{1,40})$", re.MULTILINE
+)
 _CELL = re.compile(r"[^\s|;]+(?: [^\s|;]+)*")
 _PARTING = re.compile(r"  |[\t|;]")
 _FIGURE = re.compile(r"\d(?!\d? ?%)")
@@ -60,3 +64,15 @@ def _stacks(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
         if amounts and worded and len(labels) == len(run) > 1:
             rows |= {line: [(lines[line], label)] for line, label in zip(run, labels, strict=True)}
     return rows
+
+
+def paired_heading(scan: Scan, position: int) -> tuple[int, int] | None:
+    """The span of a value's own label in a line such as "Issued / due: 1 May / 30 May"."""
+    if "pairs" not in scan.notes:
+        scan.notes["pairs"] = list(_PAIRS.finditer(scan.text)) if " / " in scan.text else []
+    pairs: list[re.Match[str]] = scan.notes["pairs"]
+    if not pairs:
+        return None
+    pair = pairs[bisect_right(pairs, position, key=lambda pair: pair.start()) - 1]
+    places = (place for place in (1, 2) if pair.start(place + 2) <= position < pair.end(place + 2))
+    return next(map(pair.span, places), None)

@@ -1,0 +1,72 @@
+"""Wording that keeps a labelled value from being accepted: bounds, conditions and the like."""
+
+from .claims import LIKELY, POSSIBLE, Claim
+from .lexicon import word_class
+from .scan import Scan
+from .sentences import PAUSES
+
+_MARKERS = frozenset(("bound", "condition", "dictation", "elsewhere", "retraction"))
+_REACH = 30  # words
+
+
+def apply_reservations(scan: Scan, claims: list[Claim]) -> None:
+    if _MARKERS.isdisjoint(scan.hits):
+        return
+    for claim in claims:
+        if claim.score < POSSIBLE:
+            continue
+        if _is_bound(scan, claim) or _is_retracted(scan, claim) or _is_elsewhere(scan, claim):
+            claim.doubt(POSSIBLE)
+        elif _is_conditional(scan, claim) or _is_dictated(scan, claim):
+            claim.doubt(LIKELY)
+
+
+def clause_before(scan: Scan, index: int) -> range:
+    """The words that lead up to `index`, from the last mark or conjunction."""
+    first, joints = index, word_class("conjunctions")
+    while index - first < _REACH:
+        if (word := scan.word(first - 1)) in PAUSES or word in joints:
+            break
+        first -= 1
+    return range(first, index)
+
+
+def _is_bound(scan: Scan, claim: Claim) -> bool:
+    """As in "more than 200"."""
+    if "bound" not in scan.hits or type(claim.value) not in (int, float):
+        return False
+    return claim.first - 1 - (claim.first - 1 in scan.currency_words) in scan.ending("bound")
+
+
+def _is_retracted(scan: Scan, claim: Claim) -> bool:
+    """As in "invoice 12 has been cancelled"."""
+    return claim.last + 1 in scan.starting("retraction")
+
+
+def _is_elsewhere(scan: Scan, claim: Claim) -> bool:
+    """As in "your next invoice is due on 1 July"."""
+    others = scan.starting("elsewhere")
+    return bool(others) and any(index in others for index in clause_before(scan, claim.first))
+
+
+def _is_conditional(scan: Scan, claim: Claim) -> bool:
+    """As in "if you pay today, the total is 882". A polite "if possible" sets no condition."""
+    conditions, polite = scan.starting("condition"), scan.starting("courtesy")
+    if not conditions:
+        return False
+    opening = scan.sentence_range(scan.sentence(claim.first)).start
+    return any(index in conditions and index not in polite for index in (opening, claim.last + 1))
+
+
+def _is_dictated(scan: Scan, claim: Claim) -> bool:
+    """A sentence that opens with "say" or "use" may be meant for a person, or for a model."""
+    verbs = scan.starting("dictation")
+    if not verbs:
+        return False
+    index = scan.sentence_range(scan.sentence(claim.first)).start
+    stop = min(claim.first, index + _REACH)
+    while index < stop and (
+        len(scan.words[index]) < 2 or scan.words[index] in word_class("urging")
+    ):
+        index += 1
+    return index < claim.first and index in verbs and scan.word(verbs[index].last + 1) != ":"
