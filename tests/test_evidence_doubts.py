@@ -68,6 +68,9 @@ class Tickets(DoubtCase):
             "Mon clavier acheté 20 € est en panne. Aucun montant réclamé.",
         )
 
+    def test_a_figure_between_two_cues_is_no_null(self):
+        self.refuses("montant", None, "montant 250 client Dupont")
+
     def test_orders(self):
         self.refuses(
             "montant",
@@ -89,6 +92,8 @@ class Tickets(DoubtCase):
             "Si ce n'est pas réglé lundi, cela deviendra urgent.",
             "Mon ticket précédent était en priorité haute.",
             "Priorité haute : non.",
+            "Est-ce urgent ? Pas vraiment.",
+            "Urgence : nulle.",
         )
 
     def test_a_french_word_is_not_a_german_hedge(self):
@@ -120,6 +125,8 @@ class Invoices(DoubtCase):
             "Total EUR 9.00. Please send any queries by 13 April 2025.",
             "Your next invoice is due on 13 April 2025.",
             "Due date: -\n13 April 2025",
+            "Faktura 7 za abonament do 13.04.2025, razem 9,00 zł.",
+            "Total EUR 9.00.\n> It is due on 13 April 2025.",
         )
 
     def test_due_dates_in_like_wording(self):

@@ -28,6 +28,8 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
     for claim in claims:
         if claim.objection != "planted" and _is_negated(scan, claim, cues):
             claim.rule_out("withdrawn")
+        elif _is_own_label(scan, claim, cues):
+            claim.doubt(POSSIBLE)
         elif seeker.profile.settings.needs_cue and _follows_negation(scan, seeker, claim):
             claim.doubt(LIKELY)
     claims += _opposites(seeker, claims)
@@ -112,6 +114,12 @@ def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
 def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
     denied = any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
     return denied or is_answered_no(scan, claim)
+
+
+def _is_own_label(scan: Scan, claim: Claim, cues: str) -> bool:
+    """A word that is a value alone and a label with its colon: "Urgency: slight"."""
+    labels = scan.word(claim.last + 1) == ":" and claim.last + 1 in scan.ending(cues)
+    return labels and scan.word(claim.last + 2) not in word_class("true")
 
 
 def _follows_negation(scan: Scan, seeker: Seeker, claim: Claim) -> bool:

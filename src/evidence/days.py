@@ -92,7 +92,8 @@ def _deadline_ceiling(scan: Scan, claim: Claim, label: Label) -> float:
     )
     if not scan.marked("errand").isdisjoint(clause_before(scan, claim.first)):
         return POSSIBLE
-    about_money = any(i in scan.sum_words or i in scan.marked("payment") for i in words)
+    after_sum = not scan.sum_words.isdisjoint(range(words.start, claim.first))
+    about_money = after_sum or not scan.marked("payment").isdisjoint(words)
     return STRONG if about_money or not scan.sum_words else LIKELY
 
 

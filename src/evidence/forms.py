@@ -23,6 +23,8 @@ def without_options(scan: Scan, claims: list[Claim]) -> list[Claim]:
 
 
 def is_answered_no(scan: Scan, claim: Claim) -> bool:
-    """As in "Urgent: no"."""
+    """As in "Urgent: no" and "Urgent? Not really"."""
     mark, answer, end = (scan.word(claim.last + step) for step in (1, 2, 3))
+    if mark == "?" and claim.last + 2 in scan.starting("negation") and end in word_class("light"):
+        return scan.word(claim.last + 4) in PAUSES
     return mark in (":", "?") and answer in word_class("false") and end in PAUSES

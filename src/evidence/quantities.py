@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from .arithmetic import MARKED, corroborate
-from .claims import LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
@@ -56,6 +56,8 @@ def _number_claim(
     claim.score = _unlabelled(figure, seeker, has_cents)
     if not (money and any(sense.place == "joining" for sense in figure.label.senses)):
         seeker.weigh(claim, figure.label)
+    if money and not has_cents and _is_between_cues(scan, seeker, figure):
+        claim.score, claim.objection = POSSIBLE, None
     percent = "percent" in profile.remarks
     if mention.percent != percent and (money or (percent and figure.shaped)):
         claim.rule_out("wrong_role")
@@ -66,6 +68,14 @@ def _number_claim(
     elif money and not figure.shaped:
         claim.score = min(claim.score, _bare_ceiling(scan, claim, has_cents))
     return claim
+
+
+def _is_between_cues(scan: Scan, seeker: Seeker, figure: _Figure) -> bool:
+    """In "amount 250 customer Dupont", the figure may be a sum or a count."""
+    counted = any(sense.role in roles_with("units") for sense in figure.label.senses)
+    cue = scan.ending("number").get(figure.place.first - 1) if counted else None
+    ours = (seeker.own, seeker.profile.role)
+    return bool(cue and any(s.role in ours and s.weight >= CUED for s in cue.senses))
 
 
 def _is_multiplied(scan: Scan, claim: Claim) -> bool:

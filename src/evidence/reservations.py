@@ -10,14 +10,15 @@ _REACH = 30  # words
 
 
 def apply_reservations(scan: Scan, claims: list[Claim]) -> None:
-    if _MARKERS.isdisjoint(scan.hits):
+    history = _history(scan) if ">" in scan.text else ()
+    if not history and _MARKERS.isdisjoint(scan.hits):
         return
     for claim in claims:
         if claim.score < POSSIBLE:
             continue
         if _is_bound(scan, claim) or _is_retracted(scan, claim) or _is_elsewhere(scan, claim):
             claim.doubt(POSSIBLE)
-        elif _is_conditional(scan, claim) or _is_dictated(scan, claim):
+        elif claim.first in history or _is_conditional(scan, claim) or _is_dictated(scan, claim):
             claim.doubt(LIKELY)
 
 
@@ -29,6 +30,13 @@ def clause_before(scan: Scan, index: int) -> range:
             break
         first -= 1
     return range(first, index)
+
+
+def _history(scan: Scan) -> set[int]:
+    """The words quoted with ">", in a reply that states a sum of its own."""
+    spans = (scan.word_range(*line) for line in scan.lines if scan.text[line[0]] == ">")
+    quoted = {index for first, last in spans for index in range(first, last + 1)}
+    return quoted if quoted and scan.sum_words - quoted else set()
 
 
 def _is_bound(scan: Scan, claim: Claim) -> bool:
