@@ -130,8 +130,20 @@ class OnAServerWithNoGrammar(FolderCase):
     def test_an_optional_key_with_no_value_is_left_out(self):
         schema = closed(total={"type": "number"})
         schema["properties"]["due"] = {"type": "string", "format": "date"}
-        self.generate(self.enterContext(StandIn()), schema, "Total: 5.50")
+        schema["properties"]["discount"] = {"type": "number"}
+        text = "Total: 5.50\nWe shipped 3 boxes on pallet 17."
+        self.generate(self.enterContext(StandIn()), schema, text)
         self.assertEqual([row["derived"] for row in self.rows()], [{"total": 5.5}] * 2)
+
+    def test_a_nullable_object_with_nothing_in_it_is_null(self):
+        server = self.enterContext(StandIn())
+        for kind in ("integer", ["integer", "null"]):
+            address = {"anyOf": [closed(zip={"type": kind}), {"type": "null"}]}
+            schema = closed(total={"type": "number"}, address=address)
+            for text, found in (("", None), ("\nZip: 75011", {"zip": 75011})):
+                self.generate(server, schema, f"Total: 5.50{text}")
+                expected = {"total": 5.5, "address": found}
+                self.assertEqual([row["derived"] for row in self.rows()], [expected] * 2)
 
     def test_an_array_is_refused_by_name(self):
         schema = closed(lines={"type": "array", "items": {"type": "number"}})

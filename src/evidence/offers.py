@@ -15,7 +15,7 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     """Weak models take any wrong option that they are given, so only live ones are listed."""
     field, choices = profile.field, choices_of(profile.field)
     if profile.settings.judgement and not choices:
-        return Offer(field, (), field.nullable, free=True)
+        return Offer(field, (), field.dispensable, free=True)
     claims = _live(profile, finding)
     listed = [_candidate(scan, profile, claim) for claim in claims]
     if choices and profile.settings.judgement:
@@ -25,13 +25,13 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
         unique.setdefault(candidate.printed, candidate)
     unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
     return Offer(
-        field, tuple(unique.values())[:_LONGEST_LIST], field.nullable and unsure, free=False
+        field, tuple(unique.values())[:_LONGEST_LIST], field.dispensable and unsure, free=False
     )
 
 
 def best_value(profile: Profile, finding: Finding) -> Any:
     claims = _live(profile, finding)
-    if profile.field.nullable and (not claims or claims[0].score < LIKELY):
+    if profile.field.dispensable and (not claims or claims[0].score < LIKELY):
         return None
     if claims:
         return claims[0].value
@@ -49,7 +49,7 @@ def _live(profile: Profile, finding: Finding) -> list[Claim]:
     contenders = finding.contenders
     if not contenders or (contenders[0].readings and finding.score >= POSSIBLE):
         return []
-    if profile.field.nullable:
+    if profile.field.dispensable:
         denied = finding.denial and finding.score < LIKELY
         if finding.left_open or denied or _is_tied(profile, contenders):
             return []

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..tasks.contract import is_valid
-from ..tasks.fields import field_at, leaves, nest
+from ..tasks.fields import assemble, field_at, leaves, whole
 from ..tasks.task import Task
 from ..tasks.validator import identity, violations
 from .checks import check_null, check_value
@@ -26,7 +26,7 @@ class Reader:
 
     def __init__(self, task: Task) -> None:
         check_locale(task.locale)
-        self._task = task
+        self._task, self._whole = task, whole(task.schema)
         self._profiles = {profile.field.path: profile for profile in profiles_of(task)}
         self._fields = [profile.field for profile in self._profiles.values()]
         self._book, self._seekers = compile_cues(list(self._profiles.values()))
@@ -42,22 +42,21 @@ class Reader:
         scan, found = self._read(text)
         return {p.field.path: offer_of(scan, p, found[p.field.path]) for p in self._single()}
 
-    def rules(self, text: str) -> dict[str, Any]:
+    def rules(self, text: str) -> Any:
         """The best supported value of each field. Raises NoCandidate rather than invent one."""
         _, found = self._read(text)
-        pairs = []
-        for profile in self._single():
-            try:
-                pairs.append((profile.field.keys, best_value(profile, found[profile.field.path])))
-            except NoCandidate:
-                if profile.field.required:
-                    raise
-        return nest(pairs)
+        return self.assembled(
+            {p.field.path: best_value(p, found[p.field.path]) for p in self._single()}
+        )
+
+    def assembled(self, values: dict[str, Any]) -> Any:
+        """The object that has these values by path, where None is absent."""
+        return assemble(self._whole, values)
 
     def verify(self, text: str, values: object) -> Verification:
         """`failed` if `values` break the schema, `accept` if every field passes, else `review`."""
         if not isinstance(values, dict):
-            return Verification("failed", {})
+            return Verification("failed", dict.fromkeys(self._profiles, Check("not_an_object")))
         scan, found = self._read(text)
         given = leaves(values)
         broken = {} if is_valid(self._task, values) else self._breaches(values, given)

@@ -18,6 +18,7 @@ REASONS = {
     "missed_value": "The field is null, but the text states a value for it.",
     "possible_value": "The field is null, but something in the text may be its value.",
     "unfamiliar_wording": "The field is null, but the text may state it in unknown words.",
+    "not_an_object": "The values are not a JSON object, so no field can be read.",
     "breaks_schema": "The schema does not allow this value or this key.",
     "missing_key": "The schema requires this key, and it is missing.",
 }

@@ -2,17 +2,15 @@
 
 import hashlib
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .. import evidence
 from ..engine.server import Server
 from ..errors import InputError
-from ..evidence.reader import NoCandidate, Offer, Reader
+from ..evidence.reader import NoCandidate, Reader
 from ..paths import CONFIGS
 from ..tasks.contract import is_valid
-from ..tasks.fields import nest
 from ..tasks.task import Task
 from . import grounded
 from .prefix import Prefix
@@ -39,7 +37,7 @@ class Deriver:
         self, text: str, server: Server, prefix: Prefix | None, parts: dict[str, Any]
     ) -> None:
         """Fill in `parts` as they come, so that a failure keeps what the model had written."""
-        task, offers = self._task, [*map(_null_if_left_out, self._reader.offers(text).values())]
+        task, offers = self._task, list(self._reader.offers(text).values())
         if empty := [o.field.path for o in offers if not (o.candidates or o.null or o.free)]:
             parts["error"] = (
                 f"the text offers no value for {', '.join(empty)}, which cannot be null"
@@ -57,19 +55,12 @@ class Deriver:
         parts |= vars(reply)
         if reply.finish_reason != "length":
             values = grounded.chosen_values(reply.raw, offers)
-            kept = (o.field for o in offers if o.field.nullable or values[o.field.path] is not None)
-            parts |= self._checked(nest((field.keys, values[field.path]) for field in kept))
+            parts |= self._checked(self._reader.assembled(values))
 
     def _checked(self, derived: dict[str, Any]) -> dict[str, Any]:
         if is_valid(self._task, derived):
             return {"derived": derived}
         return {"error": "the values that the text offers do not make a valid object together"}
-
-
-def _null_if_left_out(offer: Offer) -> Offer:
-    """An optional key with no value is null in the raw answer, and absent from the result."""
-    has_value = offer.field.required or offer.candidates or offer.free
-    return offer if has_value else replace(offer, null=True)
 
 
 def evidence_digest(task: Task) -> str:

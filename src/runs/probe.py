@@ -21,7 +21,7 @@ _UNLIKELY = "~~probe"
 
 
 def warm_up(task: Task, server: Server) -> Server:
-    """Two uncounted calls. Returns `server`, told not to ask for probabilities if it refuses them."""
+    """Two uncounted calls. Returns `server`, which asks for no logprobs if it refuses them."""
     request = build_request(replace(task, max_tokens=4), _PROSE, None, server.native)
     failures: list[CallError] = []
     for _ in range(2):
