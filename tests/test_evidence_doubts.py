@@ -110,6 +110,36 @@ class Tickets(DoubtCase):
 class Invoices(DoubtCase):
     task = "invoices"
 
+    def test_a_signer_is_no_part_of_the_company(self):
+        opening = "Dear Orbis Retail,\nInvoice 812 comes to EUR 90.00.\nRegards,\n"
+        for name in ("Bluefin Analytics", "Marlow & Finch", "Norvik Tools Ltd"):
+            for lead in ("Mia Holt, Finance Manager, {}", "Pia Roth / {}", "Sam ({})"):
+                self.passes("sender", name, opening + lead.format(name))
+                self.refuses("sender", lead.format(name), opening + lead.format(name))
+            self.passes("sender", name, f"{opening}Max Ott\nHead of Finance\n{name}")
+
+    def test_a_signature_in_unknown_parts_is_not_one_name(self):
+        line = "Zuzu Vantongeren, Wrangler, Bluefin Analytics"
+        self.refuses("sender", line, f"Hello,\nThe total is EUR 90.00.\nRegards,\n{line}")
+
+    def test_the_words_before_a_name_stay_out_of_it(self):
+        self.passes(
+            "sender",
+            "Kestrel GmbH",
+            "Hello,\nAttached you will find invoice INV-2024-17 of Kestrel GmbH.",
+            "Hello,\nThe total is EUR 90.00.\nThanks,\nThe Kestrel GmbH team",
+        )
+
+    def test_a_debtor_is_not_the_sender(self):
+        text = "Hello,\nOrbis Retail owes Bluefin Analytics 830.25 EUR on invoice 812."
+        self.refuses("sender", "Orbis Retail", text)
+        self.passes("sender", "Bluefin Analytics", text)
+
+    def test_ordinary_wording_raises_no_doubt(self):
+        self.passes("currency", "EUR", "The total of 90.00 EUR falls due on 28 May 2024.")
+        self.passes("invoice_number", "88213", "Here is our invoice, number 88213.")
+        self.passes("sender", "Kestrel GmbH", "To Orbis Retail,\nKestrel GmbH has prepared it.")
+
     def test_a_date_after_a_due_cue_that_is_not_due(self):
         self.refuses(
             "due_date",

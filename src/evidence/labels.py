@@ -57,6 +57,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
     if not ending:
         return []
     currencies, function = scan.currency_words, word_class("function")
+    numbering = word_class("numbering")  # "the invoice, number 12"
     hints: list[Sense] = []
     touching, gap = True, 0
     floor, end = max(floor, index - _REACH), index
@@ -88,7 +89,8 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 if joins and (senses := [s for s in hit.senses if s.place == "joining"]):
                     return senses
                 hints = [s for s in hit.senses if s.place == "hint" and _admits(s, shaped)]
-        if word not in links and word != ":" and index not in currencies:
+        apposed = word == "," and layer == "identifier" and words[index + 1] in numbering
+        if word not in links and word != ":" and index not in currencies and not apposed:
             touching = False
             gap += word not in function and not word.isdigit()
             if word in word_class("conjunctions"):

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from .claims import LIKELY, POSSIBLE, SUPPORTED, Claim
 from .lexicon import word_class
-from .name_lines import LONGEST_NAME, is_trade, name_above, name_on, own_words, unwrapped
+from .name_lines import (
+    LONGEST_NAME,
+    is_position,
+    is_trade,
+    name_above,
+    name_on,
+    own_words,
+    unwrapped,
+)
 from .names import is_person
 from .scan import Scan
 from .sentences import PAUSES
@@ -14,6 +22,7 @@ SIGNED = 1.25  # what a line of the signature is worth
 _HEADED = 1.2
 _HEAD_LINES = 8
 _SIGNATURE_LINES = 5
+_JOINT = re.compile(r"(?:, | [-–—|/·•] | \()(?=\w)")
 _BRANCH = re.compile(r" ?\([^\d()\n]{2,40}\)")
 
 
@@ -41,22 +50,40 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
     """Placed lines that may be a name with no legal form. `taken` holds words of other names."""
     leading, past_address = True, False
     for line, worth in placed.items():
-        span, signed = name_on(scan, line), worth == SIGNED
+        signed = worth == SIGNED
+        span = name_on(scan, line, signer_length(scan, line) if signed else 0)
         if not span:
             past_address |= not leading and _is_address(scan, line)
             continue
         claim = scan.quoted(*span)
         words = scan.words[claim.first : claim.last + 1]
         personal = signed and is_person(words) and not is_trade(words)
-        if personal or _is_position(words) or (past_address and not signed):
+        if personal or is_position(words) or (past_address and not signed):
             continue
         if is_trade(words):
             claim.score = SUPPORTED + 0.5
         else:
             claim.score = _signed(scan, line, words) if signed else _headed(scan, line, leading)
+        if signed and _JOINT.search(claim.value) and "&" not in claim.value.partition(",")[2]:
+            claim.doubt(LIKELY)  # one of its parts may be a person or a post that we do not know
         leading = False
         if claim.first not in taken:
             yield unwrapped(scan, claim)
+
+
+def signer_length(scan: Scan, line: int) -> int:
+    """How much of "Mia Holt, Finance Manager, Redwood Tools" stands before the company."""
+    start, end = scan.lines[line]
+    part, signer = start, start
+    for joint in _JOINT.finditer(scan.text, start, min(end, start + LONGEST_NAME)):
+        first, last = scan.word_range(part, joint.start())
+        words = scan.words[first : last + 1]
+        if words and not is_trade(words):
+            named = "/" in joint[0] or (is_person(words) and (last > first or "(" in joint[0]))
+            if is_position(words) or (part == start and named):
+                signer = joint.end()
+        part = joint.end()
+    return signer - start
 
 
 def _signed(scan: Scan, line: int, words: list[str]) -> float:
@@ -93,14 +120,7 @@ def wrapped_variants(scan: Scan, claim: Claim) -> Iterator[Claim]:
 def _may_be_company(scan: Scan, line: int) -> bool:
     if not name_on(scan, line):
         return False
-    return not _is_position(_words_on(scan, line)) and not _is_address(scan, line)
-
-
-def _is_position(words: list[str]) -> bool:
-    """As "Credit Control" is, and "Acme Pest Control" is not."""
-    own = [word for word in words if word not in word_class("function")]
-    mostly = 2 * sum(word in word_class("positions") for word in own) >= len(own) > 0
-    return mostly or words[-1] in word_class("departments")
+    return not is_position(_words_on(scan, line)) and not _is_address(scan, line)
 
 
 def _is_address(scan: Scan, line: int) -> bool:

@@ -20,11 +20,21 @@ def is_trade(words: list[str]) -> bool:
     return any(word in word_class("trades", "endings") for word in words)
 
 
-def name_on(scan: Scan, line: int) -> tuple[int, int] | None:
-    """The span of the part of a line that may be a name."""
+def is_position(words: list[str]) -> bool:
+    """As "Credit Control" is, and "Acme Pest Control" is not."""
+    own = [word for word in words if word not in word_class("function")]
+    mostly = 2 * sum(word in word_class("positions") for word in own) >= len(own) > 0
+    return mostly or words[-1] in word_class("departments")
+
+
+def name_on(scan: Scan, line: int, skip: int = 0) -> tuple[int, int] | None:
+    """The span of the part of a line that may be a name, after `skip` characters."""
     start, end = scan.lines[line] if line < len(scan.lines) else (0, 0)
+    start += skip
     if not 0 < end - start <= LONGEST_NAME:
         return None
+    if skip and scan.text[start - 1] == "(":
+        end -= scan.text[end - 1] == ")"
     if trailer := _TRAILER.search(scan.text, start, end):
         end = trailer.start()
     end = start + len(scan.text[start:end].rstrip(" \t,;:*=-"))
@@ -53,6 +63,8 @@ def _is_formula(scan: Scan, first: int, last: int) -> bool:
     """A greeting, a farewell, or a label for the line below."""
     cue = scan.ending("organisation").get(last)
     if cue and (cue.first == first or scan.words[last] in word_class("function")):
+        return True
+    if scan.words[first] in word_class("addressing") and scan.word(last + 1) in (",", ":"):
         return True
     farewell = scan.starting("closing").get(first)
     parting = farewell is not None and (farewell.last > first or farewell.last >= last - 1)

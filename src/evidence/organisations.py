@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import label_of
-from .letterheads import SIGNED, line_claims, placed_lines, wrapped_variants
+from .letterheads import SIGNED, line_claims, placed_lines, signer_length, wrapped_variants
 from .lexicon import roles_with, word_class
-from .name_lines import LONGEST_NAME, is_trade, unwrapped
+from .name_lines import LONGEST_NAME, is_position, is_trade, unwrapped
 from .names import capitalised_runs, is_capital, is_person, name_start
 from .passages import guessed_spans
 from .phrases import Hit
@@ -96,7 +96,10 @@ def _registered(scan: Scan) -> Iterator[Claim]:
         opening = opening or form
         if following and _are_one(scan, form, following):
             continue
-        start, end = scan.starts[name_start(scan, opening.first, floor)], _form_end(scan, form)
+        first = name_start(scan, opening.first, floor)
+        if scan.word(form.last + 1) in word_class("departments"):  # "the Acme Ltd team"
+            first += scan.words[first] in word_class("articles")
+        start, end = scan.starts[first], _form_end(scan, form)
         start -= scan.text[start - 1 : start] == "(" and ")" in scan.text[start:end]
         claim = unwrapped(scan, scan.quoted(start, end, SUPPORTED))
         if not word_class("headings").issuperset(scan.words[claim.first : opening.first]):
@@ -147,12 +150,18 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
         first, last = _without_department(scan, first, last)
         words = scan.words[first : last + 1]
         trade = last > first and is_trade(words)
-        coded = scan.word(last + 1).isdigit() or any(map(str.isdigit, words))
+        numbered = scan.word(last + 1).isdigit() and last + 1 not in scan.sum_words
+        coded = numbered or any(map(str.isdigit, words))
         is_cue = last in cues and cues[last].first <= first
         if (coded and not trade) or is_cue or word_class("headings").issuperset(words):
             continue
+        if is_position(words) and not trade:
+            continue
         if last > first or scan.word(first - 1) not in BREAKS or scan.word(first - 2) == ":":
-            signed = last > first and placed.get(scan.line_of(scan.starts[first])) == SIGNED
+            line = scan.line_of(scan.starts[first])
+            signed = last > first and placed.get(line) == SIGNED
+            if signed and scan.starts[first] < scan.lines[line][0] + signer_length(scan, line):
+                continue
             score = LIKELY if (trade or signed) and not shouted else REMOTE + 0.25 * (last > first)
             yield scan.quoted(*scan.span(first, last), score)
 
