@@ -128,7 +128,16 @@ class Invoices(DoubtCase):
             "Kestrel GmbH",
             "Hello,\nAttached you will find invoice INV-2024-17 of Kestrel GmbH.",
             "Hello,\nThe total is EUR 90.00.\nThanks,\nThe Kestrel GmbH team",
+            "Hello,\nThe total is EUR 90.00.\nThanks,\nAccounts Department of Kestrel GmbH",
         )
+
+    def test_an_office_is_no_part_of_the_company(self):
+        for line in ("Accounts Department of Marlow & Finch", "Bluefin Analytics Customer Service"):
+            self.refuses("sender", line, f"Hello,\nThe total is EUR 90.00.\nRegards,\n{line}")
+
+    def test_the_payee_is_the_sender(self):
+        self.passes("sender", "Kestrel GmbH", "Please pay 90.00 EUR to Kestrel GmbH by Friday.")
+        self.refuses("sender", "Kestrel GmbH", "We have invoiced 90.00 EUR to Kestrel GmbH.")
 
     def test_a_debtor_is_not_the_sender(self):
         text = "Hello,\nOrbis Retail owes Bluefin Analytics 830.25 EUR on invoice 812."

@@ -60,6 +60,8 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
         personal = signed and is_person(words) and not is_trade(words)
         if personal or is_position(words) or (past_address and not signed):
             continue
+        if signed and _names_an_office(words):
+            continue
         if is_trade(words):
             claim.score = SUPPORTED + 0.5
         else:
@@ -84,6 +86,12 @@ def signer_length(scan: Scan, line: int) -> int:
                 signer = joint.end()
         part = joint.end()
     return signer - start
+
+
+def _names_an_office(words: list[str]) -> bool:
+    """As "Accounts Department of Redwood" and "Redwood Customer Service" do."""
+    opens = word_class("positions").issuperset(words[:2])
+    return opens or not word_class("desks").isdisjoint(words[-2:-1])
 
 
 def _signed(scan: Scan, line: int, words: list[str]) -> float:

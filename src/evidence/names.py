@@ -41,7 +41,7 @@ def name_start(scan: Scan, index: int, floor: int) -> int:
             continue
         if word in PAUSES or _is_apart(scan, at) or _is_cue(scan, at, index):
             break
-        if not shouted and (_ends_signer(scan, at, index) or _follows_code(scan, at)):
+        if not shouted and (_ends_signer(scan, at, index) or _joins_no_name(scan, at)):
             break
         if _is_name_word(scan, at, shouted):
             first = at
@@ -59,9 +59,13 @@ def _ends_signer(scan: Scan, index: int, form: int) -> bool:
     return "(" in scan.gap(index) and ")" not in scan.text[slice(*scan.span(index, form))]
 
 
-def _follows_code(scan: Scan, index: int) -> bool:
-    """The "of" in "invoice INV-12 of Acme Ltd" joins no name."""
-    return scan.words[index] in word_class("particles") and scan.word(index - 1).isdigit()
+def _joins_no_name(scan: Scan, index: int) -> bool:
+    """The "of" in "invoice INV-12 of Acme Ltd" and "Accounts Department of Acme Ltd"."""
+    if scan.words[index] not in word_class("particles"):
+        return False
+    before = scan.word(index - 1)
+    office = before in word_class("departments") and scan.word(index - 2) in word_class("positions")
+    return office or before.isdigit()
 
 
 def _is_name_word(scan: Scan, index: int, shouted: bool) -> bool:
@@ -153,7 +157,7 @@ def capitalised_runs(scan: Scan, *, titles: bool = False) -> Iterator[tuple[int,
         for at in range(first + 1, min(len(words), first + _LONGEST_NAME)):
             if words[at] in PAUSES or _is_apart(scan, at - 1):
                 break
-            if not titles and _follows_code(scan, at):
+            if not titles and _joins_no_name(scan, at):
                 break
             if (is_capital(scan, at) and words[at] not in word_class("pronouns")) or (
                 last == at - 1 and _is_glued(scan, last)

@@ -71,6 +71,8 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     """A label adds to what the name's shape and place are worth."""
     shape = claim.score
     label = label_of(scan, "organisation", claim, floor)
+    if seeker.profile.role in roles_with("author") and _is_payee(scan, claim):
+        label.senses = []
     seeker.weigh(claim, label)
     if label.senses and claim.score == LIKELY:
         claim.score = shape + 0.5
@@ -86,6 +88,16 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
         is_trade(words) or claim.value.isupper() or claim.last in scan.marked("legal_form")
     ):
         claim.score = min(claim.score, POSSIBLE)
+
+
+def _is_payee(scan: Scan, claim: Claim) -> bool:
+    """In "pay 90 EUR to Acme", the "to" names no addressee."""
+    index = claim.first - 2
+    if scan.word(index + 1) not in word_class("addressing"):
+        return False
+    while index in scan.number_words or index in scan.currency_words:
+        index -= 1
+    return scan.word(index) in word_class("paying")
 
 
 def _registered(scan: Scan) -> Iterator[Claim]:
@@ -169,6 +181,8 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
 def _without_department(scan: Scan, first: int, last: int) -> tuple[int, int]:
     """The company in "The Harbour Supply Accounts Team"."""
     positions = word_class("positions")
+    if last - first > 1 and scan.words[last - 1] in word_class("desks"):
+        last -= 2
     if not word_class("departments").isdisjoint((scan.words[last], scan.word(last + 1))):
         first += scan.words[first] in word_class("articles")
         while last >= first and scan.words[last] in positions:
