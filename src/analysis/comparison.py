@@ -38,6 +38,8 @@ def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
         Difference(part, _described(a, part), _described(b, part), True)
         for part in a.identity | b.identity
         if a.identity.get(part) != b.identity.get(part)
+        # A run with no evidence has no rows that the other's evidence could account for.
+        and (part != "evidence" or all(manifest.identity.get(part) for manifest in (a, b)))
     ]
     one, other = first.task.to_json(), second.task.to_json()
     if settings := [key for key in one if one[key] != other[key]]:
