@@ -169,6 +169,8 @@ class Receipts(RoleCase):
             "FIR HEALTH AND\nBEAUTY SDN BHD": "FIR HEALTH AND BEAUTY SDN BHD",
             "FIR POWER TOOLS\nTRADING": "FIR POWER TOOLS TRADING",
             "88 QUICK MART S/B": "88 QUICK MART S/B",
+            "FIR FOODS SB(123456-X) FKA PINE FOODS SB": "FIR FOODS SB",
+            "STAR PETROL 2\nJALAN SATU\nFIR ENTERPRISE\nREG NO: 001234567-T": "FIR ENTERPRISE",
         }
         self.expect("company", cases, "{}\nNO 5, JALAN KENARI\n05/03/2018\nTOTAL 9.00")
 

@@ -58,7 +58,9 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
         claim = scan.quoted(*span)
         words = scan.words[claim.first : claim.last + 1]
         personal = signed and is_person(words) and not is_trade(words)
-        if personal or is_position(words) or (past_address and not signed):
+        # Below the address, only a business with its registration number can be the author.
+        enrolled = is_trade(words) and _is_registration(scan, line + 1)
+        if personal or is_position(words) or (past_address and not signed and not enrolled):
             continue
         if signed and _names_an_office(words):
             continue
@@ -136,6 +138,12 @@ def _is_address(scan: Scan, line: int) -> bool:
     words = _words_on(scan, line) if line < len(scan.lines) else []
     coded = any(word.isdigit() and len(word) > 4 for word in words) and any(map(str.isalpha, words))
     return coded or not word_class("address").isdisjoint(words)
+
+
+def _is_registration(scan: Scan, line: int) -> bool:
+    words = _words_on(scan, line) if line < len(scan.lines) else []
+    longer_than_a_postcode = any(word.isdigit() and len(word) > 5 for word in words)
+    return longer_than_a_postcode and not word_class("numbering").isdisjoint(words)
 
 
 def _words_on(scan: Scan, line: int) -> list[str]:

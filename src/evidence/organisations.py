@@ -114,6 +114,8 @@ def _registered(scan: Scan) -> Iterator[Claim]:
         start, end = scan.starts[first], _form_end(scan, form)
         start -= scan.text[start - 1 : start] == "(" and ")" in scan.text[start:end]
         claim = unwrapped(scan, scan.quoted(start, end, SUPPORTED))
+        if claim.value.count(")") > claim.value.count("("):
+            claim.score = POSSIBLE - 1  # It starts inside a bracket, so it is the tail of a line.
         if not word_class("headings").issuperset(scan.words[claim.first : opening.first]):
             yield claim
         floor, opening = form.last + 1, None
@@ -130,8 +132,10 @@ def _is_legal_form(scan: Scan, form: Hit) -> bool:
     if scan.word(form.last + 1) in word_class("numbering") or "(" in scan.gap(form.first - 1):
         return False
     printed = scan.text[slice(*scan.span(form.first, form.last))]
+    # Digits in brackets after it are a registration number, not a quantity.
+    counted = scan.word(form.last + 1).isdigit() and "(" not in scan.gap(form.last)
     if len(printed.replace(" ", "")) < 3 and (
-        scan.word(form.first - 1).isdigit() or scan.word(form.last + 1).isdigit() or " " in printed
+        scan.word(form.first - 1).isdigit() or counted or " " in printed
     ):
         return False
     return not printed.islower() or "." in printed or printed in word_class("lower_forms")
