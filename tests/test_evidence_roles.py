@@ -170,9 +170,13 @@ class Receipts(RoleCase):
             "FIR POWER TOOLS\nTRADING": "FIR POWER TOOLS TRADING",
             "88 QUICK MART S/B": "88 QUICK MART S/B",
             "FIR FOODS SB(123456-X) FKA PINE FOODS SB": "FIR FOODS SB",
-            "STARBRIGHT 2\nJALAN SATU\nFIR ENTERPRISE\nREG NO: 001234567-T": "FIR ENTERPRISE",
         }
         self.expect("company", cases, "{}\nNO 5, JALAN KENARI\n05/03/2018\nTOTAL 9.00")
+
+    def test_a_registered_business_below_the_address_rivals_the_brand_above_it(self):
+        text = "STARBRIGHT 2\nJALAN SATU\nFIR ENTERPRISE\nREG NO: 001234567-T\nTOTAL 9.00"
+        offered = [candidate.value for candidate in self.reader.offers(text)["company"].candidates]
+        self.assertEqual(offered[:2], ["FIR ENTERPRISE", "STARBRIGHT 2"])
 
     def test_two_lines_that_may_be_one_name_are_left_to_the_model(self):
         text = "FIR CAFE\nRIVERSIDE\nNO 5, JALAN KENARI\n05/03/2018\nTOTAL 9.00"
