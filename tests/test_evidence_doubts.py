@@ -122,6 +122,12 @@ class Invoices(DoubtCase):
         line = "Zuzu Vantongeren, Wrangler, Bluefin Analytics"
         self.refuses("sender", line, f"Hello,\nThe total is EUR 90.00.\nRegards,\n{line}")
 
+    def test_a_name_under_an_unknown_label_may_be_anyone_s(self):
+        self.refuses("sender", "Fir Produce Inc.", "Shipper: Fir Produce Inc.\nTotal: 90.00 USD")
+
+    def test_a_date_shaped_code_after_the_word_invoice_may_be_its_number(self):
+        self.refuses("invoice_number", None, "Podsyłam fakturę 12/11/2023. Do zapłaty 90,00 zł.")
+
     def test_the_words_before_a_name_stay_out_of_it(self):
         self.passes(
             "sender",

@@ -59,6 +59,17 @@ class Tickets(RoleCase):
         }
         self.expect("priorite", cases)
 
+    def test_values_that_the_writer_cannot_choose_between(self):
+        self.expect("montant", {"Un montant de 66 euros, l'autre de 99, j'ignore lequel.": None})
+        cases = {
+            "Facturation comme technique, impossible à dire.": None,
+            "Facturation : le montant est illisible car l'appli plante.": "facturation",
+        }
+        self.assertEqual({text: self.reader.rules(text)["categorie"] for text in cases}, cases)
+
+    def test_not_knowing_something_is_no_order_to_ignore_it(self):
+        self.expect("montant", {"J'ignore la cause, mais le montant est de 390 €.": 390})
+
     def test_an_adjective_that_describes_something_else_is_no_priority(self):
         self.assertIsNone(self.reader.rules("La ligne à haute tension grésille.")["priorite"])
 
@@ -98,6 +109,12 @@ class Invoices(RoleCase):
             "100,00 € HT, soit 123,00 € TTC.": 123,
             "Netto 100,00 € zzgl. 23,00 € MwSt.\nRechnungsbetrag: 123,00 €": 123,
             "Netto: 100,00 zł\nDo zapłaty: 123,00 zł": 123,
+            "Il reste à régler la facture 8842, soit 123,00 €.": 123,
+            "That brings invoice SSP-44017 to $123.00.": 123,
+            "La facture CA-412 s'élève à 123,00.": 123,
+            "The work adds up to 123.00.": 123,
+            "It's 123.00, as we discussed.": 123,
+            "The charge for the workshop is $3,400 and we thank you.": 3400,
         }
         self.expect("amount", cases, "{}\nRegards,\nFir Ltd")
 
@@ -108,6 +125,8 @@ class Invoices(RoleCase):
             "Facture du 1er mai 2024, à régler avant le 31 mai 2024.": "2024-05-31",
             "Faktura z dnia 01.05.2024. Termin płatności: 31.05.2024.": "2024-05-31",
             "The due date was moved from 1 May 2024 to 31 May 2024.": "2024-05-31",
+            "We extended the due date of bill S-99 from 1 May 2024 to 31 May 2024.": "2024-05-31",
+            "Wir haben am 01.05.2024 die Rechnung erstellt.": None,
             "Invoice date    Due date\n2024-05-01      2024-05-31": "2024-05-31",
             "We are closed from 2024-08-01 until 2024-08-15.": None,
             "Delivered on 3 May 2024. Please pay within 30 days.": None,
@@ -121,6 +140,10 @@ class Invoices(RoleCase):
             "Please settle INV-2231.": "INV-2231",
             "Invoice X-12 replaces invoice X-11.": "X-12",
             "The invoice for PO 99812.": None,
+            "Here is the invoice from our bakery, number W-4406, as agreed.": "W-4406",
+            "My final invoice, SM-058, is attached.": "SM-058",
+            "Supplier | Fir Dental Labs\nInvoice | R-2210": "R-2210",
+            "Questions? 800-555-0177": None,
         }
         self.expect("invoice_number", cases, "Total 5.00.\n{}\nRegards,\nFir Ltd")
 
@@ -130,6 +153,12 @@ class Invoices(RoleCase):
             "Best wishes,\nMarta Nowicka\nLarkspur Letterpress": "Larkspur Letterpress",
             "Buyer: Acme Ltd\nSeller: Tern Air Inc.": "Tern Air Inc.",
             "Dear Acme Ltd,\nthis is a reminder from Quill & Ink.": "Quill & Ink",
+            "Viele Grüße\nIhr Weingut Sonnenhalde": "Weingut Sonnenhalde",
+            "Die Holzwerk Auer GmbH sendet Ihnen die Rechnung.": "Holzwerk Auer GmbH",
+            "Thanks, Pete (Clearview Window Care)": "Clearview Window Care",
+            "Best,\nBartek, Studio Kadr": "Studio Kadr",
+            "Attention: Accounts, Fir LLC\nTern Paper Corp is sending this.": "Tern Paper Corp",
+            "It is due on 25.03.2024 to Helix Gym Equipment.": "Helix Gym Equipment",
             "Invoice GB-44 from Moss Bottling Ltd is attached.": "Moss Bottling Ltd",
         }
         self.expect("sender", cases, "Total 5.00.\n{}")
@@ -138,7 +167,12 @@ class Invoices(RoleCase):
         self.expect("currency", {"Shipping 4.00 USD. Total: 50.00 EUR.": "EUR"}, "{}\nFir Ltd")
 
     def test_a_required_value_is_never_invented_or_guessed(self):
-        cases = {"Order 5512.": "has no value", "Total: 1.727 EUR.": "reads as 1727 or 1.727"}
+        cases = {
+            "Order 5512.": "has no value",
+            "Total: 1.727 EUR.": "reads as 1727 or 1.727",
+            "Total: 1,727 EUR.": "reads as 1727 or 1.727",
+            "Please pay the total of 1.727 EUR to our account.": "reads as 1727 or 1.727",
+        }
         for text, message in cases.items():
             offer = self.reader.offers(f"{text}\nFir Ltd")["amount"]
             self.assertEqual((offer.candidates, offer.null), ((), False))
@@ -157,6 +191,7 @@ class Receipts(RoleCase):
             "TOTAL QTY 3\nTOTAL GST 0.51\nTOTAL (INCL. GST) 9.00",
             "TOTAL 9.00\nTOTAL INCLUDES 6% GST 0.51",
             "TOTAL\nCASH\nCHANGE\n9.00\n10.00\n1.00",
+            "SUBTOTAL 9.20\nREBATE -0.20\nTOTAL PAID 9.00",
             "TEA 4.00\nTOTL 9.00\nCASH 20.00\nCHANGE 11.00",
         )
         self.expect("total", dict.fromkeys(cases, 9), "FIR SDN BHD\n05/03/2018\n{}")
@@ -168,6 +203,8 @@ class Receipts(RoleCase):
             "NOODLE BAR\nFIR LEISURE SDN. BHD. (256000-P)": "FIR LEISURE SDN. BHD.",
             "FIR HEALTH AND\nBEAUTY SDN BHD": "FIR HEALTH AND BEAUTY SDN BHD",
             "FIR POWER TOOLS\nTRADING": "FIR POWER TOOLS TRADING",
+            "FIR BOOKS PLT\nLLP0008215-LGN": "FIR BOOKS PLT",
+            "KEDAI RUNCIT FIR\nKG. PARIT 5, 45300 SUNGAI BESAR": "KEDAI RUNCIT FIR",
             "88 QUICK MART S/B": "88 QUICK MART S/B",
             "FIR FOODS SB(123456-X) FKA PINE FOODS SB": "FIR FOODS SB",
         }

@@ -15,11 +15,14 @@ _FEW = 6  # amounts of one part that are tried, which keeps the work linear
 _PARTS = ("tendered", "returned", "added", "deducted", "base", "rounding")
 
 
-def corroborate(scan: Scan, sums: list[Sum]) -> None:
-    """Raise the claims that the document's own arithmetic bears out, and lower the rest."""
+def corroborate(scan: Scan, sums: list[Sum], *, required: bool) -> None:
+    """Raise the claims that the document's own arithmetic bears out, and lower the rest.
+
+    `required`: the schema says that every document has a total.
+    """
     sums = [each for each in sums if each[0].objection not in ("planted", "withdrawn")]
     if len({amount for _, amount, _ in sums}) == 1:
-        _favour_the_only(sums)
+        _favour_the_only(sums, required)
         return
     sums = _outside_breakdown(scan, sums)
     parts = _by_part(sums)
@@ -36,7 +39,7 @@ def corroborate(scan: Scan, sums: list[Sum]) -> None:
             claim.score += 1.5 * (amount in paid) + 0.75 * (amount in built)
             claim.score += 0.1 * min(counts[amount] - 1, 3) * (claim.score > LIKELY)
         elif amount in paid and claim.objection:
-            _promote_paid(claim, _part(label), stated)
+            _promote_paid(claim, _part(label), stated, amount in built)
     if not any(claim.score >= SUPPORTED for claim, _, _ in sums):
         _favour_what_is_left(sums)
     _doubt_unpaid(sums, parts, paid)
@@ -53,11 +56,13 @@ def _doubt_unpaid(
             claim.score = LIKELY + 0.25
 
 
-def _favour_the_only(sums: list[Sum]) -> None:
+def _favour_the_only(sums: list[Sum], required: bool) -> None:
     """The one sum of money in a document is its total, unless a cue says otherwise."""
-    claim, _, label = max(sums, key=lambda each: each[0].score)
+    claim, amount, label = max(sums, key=lambda each: each[0].score)
     roles = {sense.role for sense in label.deciding()}
-    if claim.score >= MARKED and not claim.objection and not claim.hedged:
+    # Smaller figures with two decimals may be times of day or versions.
+    priced = required and amount > 24 and amount.as_tuple().exponent == -2
+    if claim.score >= (POSSIBLE if priced else MARKED) and not (claim.objection or claim.hedged):
         claim.score = max(claim.score, SUPPORTED)
     elif (claim.score == POSSIBLE and not claim.hedged) or (
         not claim.score and roles & roles_with("sole")
@@ -65,9 +70,9 @@ def _favour_the_only(sums: list[Sum]) -> None:
         claim.score = LIKELY
 
 
-def _promote_paid(claim: Claim, part: str | None, stated: float) -> None:
-    """With no total printed, a subtotal or a fee that was paid in full is the total."""
-    if part in ("base", "added") and stated < CUED - 0.5:
+def _promote_paid(claim: Claim, part: str | None, stated: float, built: bool) -> None:
+    """With no total printed, it is a subtotal or fee paid in full, or a payment that adds up."""
+    if (built or part in ("base", "added")) and stated < CUED - 0.5:
         claim.score, claim.objection = CUED + 0.5, None
     elif part == "tendered" and stated < LIKELY:
         claim.score = LIKELY + 0.25

@@ -14,6 +14,7 @@ from .spellings import spellings_from
 _FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
 _CLEAR_AMOUNT = re.compile(r"[0-9][0-9.,']{2,}")
 _PRICE = re.compile(r"[0-9.,']+[.,][0-9]{2,3}")
+_SERIAL = re.compile(r"-[0-9]{2,}+(?![.,][0-9])")  # "SSP-44017" is no debt in pounds
 _NEXT_CAPITAL = re.compile(r"[ -][A-Z]")
 _LETTERS_BEFORE = re.compile(r"(?<![A-Za-z])[A-Z]{1,3}\Z")
 _LETTERS_AFTER = re.compile(r" ?([A-Z]{2,3})(?![A-Za-z])")
@@ -76,7 +77,7 @@ def _words(page: Page) -> Iterator[Sighting]:
         end = start + len(word)
         if word in _code_kinds() and _means_code(page, start, end):
             yield Sighting(start, end, (word.upper(),))
-        elif page.text[start:end] in abbreviations and _by_amounts(page, start, end):
+        elif page.text[start:end] in abbreviations and _means_abbreviation(page, start, end):
             yield Sighting(start, end, _codes(abbreviations[page.text[start:end]]))
         for name in _names().get(word, ()):
             found = name.pattern.match(page.folded, start)
@@ -88,6 +89,8 @@ def _means_code(page: Page, start: int, end: int) -> bool:
     printed, kind = page.text[start:end], _code_kinds()[page.folded[start:end]]
     if page.text[start - 1 : start] + page.text[end : end + 1] in ("--", "//", "__"):
         return False  # part of a reference, as in INV-USD-17
+    if kind != "familiar" and _SERIAL.match(page.folded, end):
+        return False
     if not printed.isupper():
         return kind == "familiar" and (_beside_figure(page, start, end) or _announced(page, start))
     if kind == "familiar" or _announced(page, start):
@@ -98,6 +101,10 @@ def _means_code(page: Page, start: int, end: int) -> bool:
     if shouted:  # "TOTAL AED 26.30", but not "RON 95" or "SDN BHD 519537"
         return _introduced(page, start) or _beside(_PRICE, page, start, end)
     return _introduced(page, start) or _by_amounts(page, start, end)
+
+
+def _means_abbreviation(page: Page, start: int, end: int) -> bool:
+    return _by_amounts(page, start, end) and not _SERIAL.match(page.folded, end)
 
 
 def _means_name(page: Page, start: int, end: int, name: _Name) -> bool:

@@ -7,7 +7,7 @@ from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
-from .phrases import Hit
+from .phrases import Hit, Sense
 from .scan import Scan
 from .stance import apply_stance
 
@@ -19,9 +19,11 @@ _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
 _NEXT_GROUP = re.compile(r"(?: [A-Z]{4})? \d{2,}(?![\w/-]|[.,:]\d)")
 _WORDLIKE = re.compile(r"@|[a-z]{3}")
+_TELEPHONE = re.compile(r"(?:\(\d{3}\) |(?<![\w-])\d{3}-)\d{3}-\d{4}\Z")
 _STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
 _LONGEST_CODE = 80
 _MOST_GROUPS = 8
+_REACH = 18  # words
 
 
 def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
@@ -37,8 +39,12 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         prefix = scan.starting("identifier").get(claim.first)
         if prefix and not label.senses:
             label.senses = prefix.senses  # "INV-2231" says what it is
+        if not label.senses:
+            label.senses = _numbered_earlier(scan, claim, floor)
         seeker.weigh(claim, label)
-        if _is_instalment(scan, claim) or (prefix and _belies(scan, claim, prefix, label)):
+        numbered = scan.word(claim.first - 1) in word_class("series", "numbering")
+        dated = claim.first in scan.date_words and not numbered
+        if dated or _is_instalment(scan, claim) or (prefix and _belies(scan, claim, prefix, label)):
             claim.score = min(claim.score, POSSIBLE)
         touching = any(sense.place == "touching" for sense in label.senses)
         if not touching and not _is_distinctive(claim.value):
@@ -47,6 +53,20 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         claims.append(claim)
     apply_stance(scan, claims)
     return claims
+
+
+def _numbered_earlier(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
+    """In "the invoice from Acme, number W-4406" or "the invoice, W-4406,": what was last named."""
+    lead = scan.word(claim.first - 2)
+    cues, before = scan.ending("identifier"), scan.word(claim.first - 1)
+    bare = lead == "," or lead in word_class("articles", "links", "governors")
+    apposed = before == scan.word(claim.last + 1) == "," and claim.first - 2 in cues
+    if not (apposed or (bare and before in word_class("numbering"))):
+        return []
+    sentence = scan.sentence_range(scan.sentence(claim.first))
+    reach = range(claim.first - 2, max(floor, sentence.start, claim.first - _REACH) - 1, -1)
+    senses = next((cues[index].senses for index in reach if index in cues), [])
+    return [sense._replace(weight=SUPPORTED) for sense in senses if sense.place == "touching"]
 
 
 def _is_instalment(scan: Scan, claim: Claim) -> bool:
@@ -66,7 +86,7 @@ def _belies(scan: Scan, claim: Claim, prefix: Hit, label: Label) -> bool:
 
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
     sums = scan.covered([n for n in scan.numbers if n.money or n.decimals or n.percent])
-    taken, done = sums | scan.date_words, 0
+    taken, done, cues = sums | scan.date_words, 0, scan.ending("identifier")
     chunks = (_ANY_WORD if patterned else _WORD_WITH_FIGURE).finditer(scan.text)
     for code in (code for chunk in chunks for code in _CODE.finditer(scan.text, *chunk.span())):
         start, end = code.span()
@@ -78,7 +98,9 @@ def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, i
             continue
         first, last = scan.word_range(start, end)
         before = scan.word(first - 1)
-        numbered = before in word_class("series", "numbering")
+        # "Faktura 12/11/2023" may be a number as well as a date.
+        titled = first in scan.date_words and "/" in code[0] and first - 1 in cues
+        numbered = titled or before in word_class("series", "numbering")
         if last in taken and (first in taken or first in scan.currency_words) and not numbered:
             continue
         start = _true_start(scan, start, first)
@@ -127,6 +149,8 @@ def _is_distinctive(code: str) -> bool:
 def _unlabelled(scan: Scan, claim: Claim) -> float:
     code = claim.value
     if len(code) < 3 or _WORDLIKE.search(code) or code.startswith("+") or code.count(" ") > 1:
+        return REMOTE
+    if _TELEPHONE.search(scan.text, max(0, claim.end - 14), claim.end):
         return REMOTE
     if _is_distinctive(code) and not code.replace("-", "").isdigit():
         return POSSIBLE + 0.25

@@ -90,7 +90,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                     return senses
                 hints = [s for s in hit.senses if s.place == "hint" and _admits(s, shaped)]
         apposed = word == "," and layer == "identifier" and words[index + 1] in numbering
-        if word not in links and word != ":" and index not in currencies and not apposed:
+        if word not in links and word not in ":|" and index not in currencies and not apposed:
             touching = False
             gap += word not in function and not word.isdigit()
             if word in word_class("conjunctions"):
@@ -245,6 +245,10 @@ def _above(scan: Scan, layer: str, claim: Claim, floor: int, shaped: bool) -> li
     answered = scan.word(index).isdigit() or scan.gap(index).rstrip() in (" -", " –", " —")
     if answered or scan.word(index) in word_class("ranges"):
         return []
+    cue = scan.ending(layer).get(index)
+    lone = cue and cue.first == index and scan.words[index] in word_class("function")
+    if lone and layer == "organisation" and scan.word(index - 1) not in BREAKS:
+        return []  # the "from" that ends a line of prose
     return [s for s in _before(scan, layer, index, floor, shaped) if s.place != "hint"]
 
 

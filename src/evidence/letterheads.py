@@ -14,7 +14,7 @@ from .name_lines import (
     own_words,
     unwrapped,
 )
-from .names import is_person
+from .names import is_person, is_possessive
 from .scan import Scan
 from .sentences import PAUSES
 
@@ -28,14 +28,19 @@ _BRANCH = re.compile(r" ?\([^\d()\n]{2,40}\)")
 
 def placed_lines(scan: Scan) -> dict[int, float]:
     """Each such line, with what standing there is worth."""
-    openings = {scan.word(index + 1) for index in scan.breaks[:12]}
-    greeted = bool((openings & word_class("greetings")) - word_class("headings"))
+    hellos = word_class("greetings") - word_class("headings")
+    greeting = next((i + 1 for i in scan.breaks[:12] if scan.word(i + 1) in hellos), None)
+    greeted = greeting is not None
     closings = [hit for hit in scan.hits.get("closing", ()) if scan.word(hit.first - 1) in PAUSES]
     if not greeted and len(scan.lines) > _HEAD_LINES:  # a till says "thank you" too
         closings = [hit for hit in closings if scan.words[hit.first] not in word_class("headings")]
     if scan.text.isupper() or not (closings or greeted):
         return _head(scan)
-    lines = {} if greeted else {line: worth / 2 for line, worth in _head(scan).items()}
+    # Above a greeting there may be the reader's address, so only a letter with no farewell counts.
+    above = (
+        _HEAD_LINES if greeting is None else 0 if closings else scan.line_of(scan.starts[greeting])
+    )
+    lines = {line: worth / 2 for line, worth in _head(scan).items() if line < above}
     start = scan.line_of(scan.starts[closings[-1].first]) if closings else len(scan.lines) - 2
     signature = range(max(start, 0), min(start + _SIGNATURE_LINES + 1, len(scan.lines)))
     return lines | dict.fromkeys(signature, SIGNED)
@@ -64,7 +69,9 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             continue
         if signed and _names_an_office(words):
             continue
-        if is_trade(words):
+        if is_trade(words) and claim.value.rpartition(" ")[2].islower() and not scan.lowercase:
+            claim.score = POSSIBLE  # "Wholesale store" describes the business, and names none
+        elif is_trade(words):
             claim.score = SUPPORTED + 0.5
         else:
             claim.score = _signed(scan, line, words) if signed else _headed(scan, line, leading)
@@ -76,17 +83,28 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
 
 
 def signer_length(scan: Scan, line: int) -> int:
-    """How much of "Mia Holt, Finance Manager, Redwood Tools" stands before the company."""
+    """How much of "Thanks, Mia Holt, Finance Manager, Redwood Tools" precedes the company."""
     start, end = scan.lines[line]
-    part, signer = start, start
-    for joint in _JOINT.finditer(scan.text, start, min(end, start + LONGEST_NAME)):
+    part = signer = opening = start
+    if end - start > LONGEST_NAME:
+        return 0
+    for joint in _JOINT.finditer(scan.text, start, end):
         first, last = scan.word_range(part, joint.start())
         words = scan.words[first : last + 1]
-        if words and not is_trade(words):
-            named = "/" in joint[0] or (is_person(words) and (last > first or "(" in joint[0]))
-            if is_position(words) or (part == start and named):
+        if scan.marked("closing").issuperset((first, last)):
+            signer = opening = joint.end()
+        elif words and not is_trade(words):
+            rest = scan.words[last + 1 : scan.word_range(part, end)[1] + 1]
+            before_firm = "(" in joint[0] or (len(rest) > 2 and is_trade(rest) and "&" not in rest)
+            named = "/" in joint[0] or (is_person(words) and (last > first or before_firm))
+            if is_position(words) or (
+                part == opening and (named or (before_firm and last == first))
+            ):
                 signer = joint.end()
         part = joint.end()
+    lead = scan.word_range(signer, end)[0]
+    if lead + 1 < len(scan.words) and is_possessive(scan, lead):
+        signer = scan.starts[lead + 1]
     return signer - start
 
 
@@ -100,7 +118,7 @@ def _signed(scan: Scan, line: int, words: list[str]) -> float:
     """Of two names under a farewell, the first is a person's."""
     if _may_be_company(scan, line + 1) or _may_be_company(scan, line + 2):
         return POSSIBLE
-    return SUPPORTED if len(words) > 1 else LIKELY
+    return SUPPORTED if len(words) > 1 else POSSIBLE + 0.25
 
 
 def _headed(scan: Scan, line: int, leading: bool) -> float:

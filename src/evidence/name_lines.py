@@ -11,7 +11,7 @@ from .sentences import PAUSES
 LONGEST_NAME = 90  # characters
 _MOST_WRAPS = 3
 # What may follow a name on its line: a registration number, an address, a motto.
-_TRAILER = re.compile(r"[(<\[]? ?[A-Za-z]{0,3}\d{5}|<|\s[-–—|·•]\s|, \d")
+_TRAILER = re.compile(r"[(<\[]? ?(?:[A-Za-z]{0,3}|\b[A-Z]{1,4}-)\d{5}|<|\s[-–—|·•]\s|, \d")
 _PRICE = re.compile(r"\d[.,]\d")
 _BRACKETED = re.compile(r"\([^()]*\)")
 
@@ -109,7 +109,8 @@ def _is_tail(scan: Scan, claim: Claim, above: int) -> bool:
     before = scan.words[scan.word_range(above, claim.start)[0] : claim.first - 1]
     if not before or before[-1] == "&" or before[-1] in word_class("particles"):
         return bool(before)
-    if first in word_class("endings") or claim.first in scan.starting("legal_form"):
+    form = claim.first in scan.starting("legal_form") and not scan.words[claim.last].isdigit()
+    if first in word_class("endings") or form:
         return True
     if all(is_trade([word]) for word in own_words(scan, claim)):
         return True

@@ -99,6 +99,11 @@ def _joins_name(scan: Scan, index: int) -> bool:
     )
 
 
+def is_possessive(scan: Scan, index: int) -> bool:
+    """The "Ihr" of a signature such as "Ihr Weingut Sonnenhalde" is no part of the name."""
+    return scan.words[index] in word_class("possessives") and scan.gap(index) == " "
+
+
 def is_person(words: list[str]) -> bool:
     if words[0] in word_class("titles"):
         return True
@@ -124,7 +129,9 @@ def _opens_sentence(scan: Scan, index: int) -> bool:
     """Whether a word has its capital only because a sentence starts with it."""
     word = scan.words[index]
     common = word in word_class("function", "openers", "greetings")
-    if not common or word in word_class("articles") or len(word) == 1 or scan.gap(index) == "-":
+    # German puts an article before a company's name. English has it only in the name.
+    kept = word in word_class("articles") and word not in word_class("loose_articles")
+    if not common or kept or len(word) == 1 or scan.gap(index) == "-":
         return False
     if scan.word(index - 1) not in PAUSES or scan.text[slice(*scan.span(index, index))].isupper():
         return False

@@ -9,7 +9,7 @@ from functools import cache
 from .currency_edges import currency_edges
 from .date_shapes import date_shapes
 from .figures import Figure, figures
-from .languages import either, languages, vocabulary
+from .languages import either, languages, languages_of, vocabulary
 from .locales import check_locale
 from .mentions import Mention
 from .number_words import scaled, spelled_numbers
@@ -65,7 +65,10 @@ def _in_digits(page: Page, local_mark: str | None) -> Iterator[_Number]:
             values, end = values[:1], dash_end
         if len(values) > 1:
             marks = _marks_in_use(page, found, local_mark) if marks is None else marks
-            values = [by_mark[marks[0]]] if len(marks) == 1 else values
+            if len(marks) == 1:
+                values = [by_mark[marks[0]]]
+            elif not marks and _is_grouped_money(page, start, end):
+                values = values[:1]
         scale, end = _scale(page, start, end)
         start, end, signs = signed(page, start, end)
         if scale != 1 or signs != (1,):
@@ -86,6 +89,12 @@ def _marks_in_use(page: Page, found: list[Figure], local_mark: str | None) -> li
             if amount and page.word_before(start) not in vocabulary("numbering"):
                 marks.add(mark)
     return list(marks)
+
+
+def _is_grouped_money(page: Page, start: int, end: int) -> bool:
+    """No English sentence prices anything in thousandths after a comma: "the fee is $3,400"."""
+    prose = len(page.words & vocabulary("common", "en")) > 3 and languages_of(page) == {"en"}
+    return prose and "," in page.folded[start:end] and _is_money(page, start, end)
 
 
 def _scale(page: Page, start: int, end: int) -> tuple[int, int]:

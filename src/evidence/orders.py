@@ -42,7 +42,9 @@ def _find(scan: Scan) -> Orders:
 def _triggers(scan: Scan) -> list[int]:
     """A set phrase, a bare imperative, or a verb of command together with a machine to obey it."""
     hits = scan.hits
-    found = [hit.first for hit in hits.get("override", ())]
+    # "J'ignore la cause" reports, and orders nothing.
+    overrides = (hit.first for hit in hits.get("override", ()))
+    found = [i for i in overrides if not (i in scan.starting("dismissal") and _is_told(scan, i))]
     if "addressee" in hits:
         verbs = [
             hit for kind in ("command", "imperative", "dismissal") for hit in hits.get(kind, ())
@@ -60,6 +62,10 @@ def _triggers(scan: Scan) -> list[int]:
         if opens and scan.word(hit.last + 1) != ":":
             found.append(hit.first)
     return found
+
+
+def _is_told(scan: Scan, verb: int) -> bool:
+    return scan.word(verb - 1) in word_class("speakers")
 
 
 def _is_alone(scan: Scan, index: int) -> bool:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
-from .labels import label_of
+from .labels import Label, label_of
 from .letterheads import SIGNED, line_claims, placed_lines, signer_length, wrapped_variants
 from .lexicon import roles_with, word_class
 from .name_lines import LONGEST_NAME, is_position, is_trade, unwrapped
-from .names import capitalised_runs, is_capital, is_person, name_start
+from .names import capitalised_runs, is_capital, is_person, is_possessive, name_start
 from .passages import guessed_spans
 from .phrases import Hit
 from .scan import Scan
@@ -40,10 +40,10 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     apply_stance(scan, claims)
     leaders = sorted((c for c in claims if c.score >= LIKELY), key=lambda c: -c.score)[:_LEADERS]
     _prefer_full_names(leaders)
-    if author and len({claim.key for claim in leaders}) == 1 and not leaders[0].objection:
+    if author and len({claim.key for claim in leaders}) == 1 and not leaders[0].hedged:
         # The one business that a document names is the one it comes from.
         words = scan.words[leaders[0].first : leaders[0].last + 1]
-        if is_trade(words) and word_class("banks").isdisjoint(words):
+        if is_trade(words) and word_class("banks").isdisjoint(words) and not leaders[0].objection:
             leaders[0].score = max(leaders[0].score, SUPPORTED)
     return claims + [variant for claim in leaders[:1] for variant in wrapped_variants(scan, claim)]
 
@@ -81,6 +81,8 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
             claim.score = max(claim.score, shape) + 0.5
         elif scan.word(claim.first - 1) not in PAUSES:
             claim.score = SUPPORTED
+    if not any(sense.place != "hint" for sense in label.senses):
+        _heed_line_label(scan, seeker, claim)
     words = scan.words[claim.first : claim.last + 1]
     if not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
@@ -90,6 +92,23 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
         claim.score = min(claim.score, POSSIBLE)
 
 
+def _heed_line_label(scan: Scan, seeker: Seeker, claim: Claim) -> None:
+    """A label that opens a short line covers all of it: "Attention: Accounts, Acme Ltd".
+
+    Under one that we do not know, such as "Shipper:", a name may be anyone's.
+    """
+    start, end = scan.lines[scan.line_of(claim.start)]
+    colon = scan.text.find(":", start, claim.start) if end - start <= LONGEST_NAME else -1
+    if colon < 0 or end - claim.end > 1:
+        return
+    first, last = scan.word_range(start, colon)
+    cue = scan.ending("organisation").get(last)
+    if cue and cue.senses[0].role != seeker.profile.role and cue.senses[0].place == "touching":
+        seeker.weigh(claim, Label(cue.senses, True, claim.last))
+    elif not cue and last - first < 2 and scan.words[last] not in word_class("name_labels"):
+        claim.score = min(claim.score, LIKELY)
+
+
 def _is_payee(scan: Scan, claim: Claim) -> bool:
     """In "pay 90 EUR to Acme", the "to" names no addressee."""
     index = claim.first - 2
@@ -97,6 +116,10 @@ def _is_payee(scan: Scan, claim: Claim) -> bool:
         return False
     while index in scan.number_words or index in scan.currency_words:
         index -= 1
+    if index in scan.date_words:  # "is due on 3 May 2024 to Acme"
+        while index in scan.date_words:
+            index -= 1
+        index -= scan.word(index) not in word_class("paying")
     return scan.word(index) in word_class("paying")
 
 
@@ -132,6 +155,8 @@ def _is_legal_form(scan: Scan, form: Hit) -> bool:
     if scan.word(form.last + 1) in word_class("numbering") or "(" in scan.gap(form.first - 1):
         return False
     printed = scan.text[slice(*scan.span(form.first, form.last))]
+    if _opens_something_else(scan, form):
+        return False
     # Digits in brackets after it are a registration number, not a quantity.
     counted = scan.word(form.last + 1).isdigit() and "(" not in scan.gap(form.last)
     if len(printed.replace(" ", "")) < 3 and (
@@ -139,6 +164,16 @@ def _is_legal_form(scan: Scan, form: Hit) -> bool:
     ):
         return False
     return not printed.islower() or "." in printed or printed in word_class("lower_forms")
+
+
+def _opens_something_else(scan: Scan, form: Hit) -> bool:
+    """As in the registration "LLP0008215", and in the address "KG. PARIT 5" under a name."""
+    after = form.last + 1
+    if scan.word(after).isdigit() and not scan.gap(form.last):
+        return True
+    after += scan.word(after) == "."
+    short = form.first == form.last and len(scan.words[form.first]) < 3
+    return short and scan.word(form.first - 1) == "\n" and scan.word(after).isalpha()
 
 
 def _form_end(scan: Scan, form: Hit) -> int:
@@ -160,16 +195,22 @@ def _form_end(scan: Scan, form: Hit) -> int:
 def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterator[Claim]:
     """Capitalised words within a sentence. They count for little until a cue backs them."""
     shouted, cues = scan.text.isupper(), scan.ending("organisation")
+    farewells = scan.marked("closing")
     for first, last in capitalised_runs(scan):
         if first in taken or first in scan.date_words or first in scan.currency_words:
             continue
+        if first in farewells and last in farewells:
+            continue
+        first += first < last and is_possessive(scan, first)
+        if scan.word(last + 1).isdigit() and scan.gap(last) in ("-", "/"):
+            continue  # the series of a number, as in "Invoice FP-29013"
         first, last = _without_department(scan, first, last)
         words = scan.words[first : last + 1]
         trade = last > first and is_trade(words)
         numbered = scan.word(last + 1).isdigit() and last + 1 not in scan.sum_words
         coded = numbered or any(map(str.isdigit, words))
         is_cue = last in cues and cues[last].first <= first
-        if (coded and not trade) or is_cue or word_class("headings").issuperset(words):
+        if (coded and not trade) or is_cue or word_class("headings", "articles").issuperset(words):
             continue
         if is_position(words) and not trade:
             continue
@@ -178,7 +219,8 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
             signed = last > first and placed.get(line) == SIGNED
             if signed and scan.starts[first] < scan.lines[line][0] + signer_length(scan, line):
                 continue
-            score = LIKELY if (trade or signed) and not shouted else REMOTE + 0.25 * (last > first)
+            firm = trade or signed or "&" in words
+            score = LIKELY if firm and not shouted else REMOTE + 0.25 * (last > first)
             yield scan.quoted(*scan.span(first, last), score)
 
 

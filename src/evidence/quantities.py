@@ -35,7 +35,7 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             for claim, figure in zip(claims, figures, strict=True)
             if figure.shaped or (figure.mention.decimals and not figure.mention.percent)
         ]
-        corroborate(scan, sums)
+        corroborate(scan, sums, required=not profile.field.dispensable)
         amounts = (figure.mention.readings[0] for figure in figures)
         doubt_unexplained(scan, list(zip(claims, amounts, strict=True)))
     elif profile.role is None and seeker.alone:

@@ -43,7 +43,9 @@ def _is_bound(scan: Scan, claim: Claim) -> bool:
     """As in "more than 200"."""
     if "bound" not in scan.hits or type(claim.value) not in (int, float):
         return False
-    return claim.first - 1 - (claim.first - 1 in scan.currency_words) in scan.ending("bound")
+    lead = claim.first - 1 - (claim.first - 1 in scan.currency_words)
+    bound, cue = scan.ending("bound").get(lead), scan.ending("number").get(lead)
+    return bound is not None and not (cue and cue.first < bound.first)  # "adds up to 200"
 
 
 def _is_retracted(scan: Scan, claim: Claim) -> bool:

@@ -1,11 +1,11 @@
 """How the text stands to a value: it may order it, deny it, correct it or hesitate over it."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from .claims import LIKELY, POSSIBLE, RULED_OUT, Claim
+from .claims import LIKELY, POSSIBLE, RULED_OUT, SUPPORTED, Claim
 from .lexicon import word_class
 from .orders import orders_of
-from .reservations import apply_reservations
+from .reservations import apply_reservations, clause_before
 from .scan import Scan
 from .sentences import BREAKS
 
@@ -30,11 +30,33 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         claim.score = RULED_OUT
     if "correction" in hits:
         _supersede(scan, claims)
+    if "undecided" in hits:
+        _leave_open(scan, claims)
     if "hedge" in hits:
         for claim in claims:
             if not claim.hesitant and _is_hedged(scan, claim):
                 claim.doubt(LIKELY)
     apply_reservations(scan, claims)
+
+
+def _leave_open(scan: Scan, claims: list[Claim]) -> None:
+    """Values of one field in a sentence that says it cannot choose: "66 or 99, hard to say"."""
+    undecided = {scan.sentence(hit.first) for hit in scan.hits["undecided"]}
+    # The doubt may be about another field, so a word that only suggests a value is no rival.
+    live = [
+        claim
+        for claim in claims
+        if not claim.objection
+        and (
+            claim.score >= POSSIBLE if claim.first in scan.number_words else claim.score > SUPPORTED
+        )
+    ]
+    for sentence, group in groupby(live, lambda claim: scan.sentence(claim.first)):
+        rivals = list(group)
+        if sentence in undecided and len({claim.key for claim in rivals}) > 1:
+            top = max(claim.score for claim in rivals)
+            for claim in rivals:
+                claim.score, claim.hesitant = top, True
 
 
 def _mark_planted(scan: Scan, claims: list[Claim]) -> None:
@@ -72,6 +94,8 @@ def _is_hedged(scan: Scan, claim: Claim) -> bool:
                 and not scan.text[scan.starts[index]].isascii()
             ):
                 continue  # the French "ça" is not the German "ca."
+            if scan.gap(index) == "-" and scan.word(index + 1).isdigit():
+                continue  # nor is the series of "CA-412"
             # In "500 EUR (about 540 USD)" the hedge belongs to the second sum.
             value = index + 1 + (index + 1 in scan.currency_words)
             return index < claim.first or not scan.word(value).isdigit()
@@ -93,7 +117,9 @@ def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
     elif _is_afterthought(scan, between, later) or (
         BREAKS.isdisjoint(words) and _are_alternatives(scan, earlier, later, between)
     ):
-        if earlier.objection and later.score <= LIKELY:
+        # In "invoice 8842, or 537.48 €" the second is another kind of thing, not a rival.
+        alike = (earlier.first in scan.sum_words) >= (later.first in scan.sum_words)
+        if earlier.objection and later.score <= LIKELY and alike:
             later.rule_out(earlier.objection)
         elif not earlier.objection and not later.objection:
             earlier.score = later.score = max(earlier.score, later.score)
@@ -105,6 +131,8 @@ def _is_move(scan: Scan, earlier: Claim, words: list[str]) -> bool:
     lead = range(earlier.first - _NEAR, earlier.first)
     if words and words[-1] in word_class("present") and len(words) < 4:
         return not word_class("past").isdisjoint(map(scan.word, lead))
+    if scan.word(earlier.first - 1) in word_class("origins"):
+        lead = clause_before(scan, earlier.first)
     moved = "move" in scan.hits and any(index in scan.ending("move") for index in lead)
     return moved and len(words) == 1 and words[0] in word_class("ranges")
 

@@ -44,11 +44,18 @@ def _rows(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
         if len(cells) == len(headings):
             rows[line] = list(zip(cells, headings, strict=True))
         else:
-            is_heading = 1 < len(cells) <= _MOST_COLUMNS and not _FIGURE.search(
-                scan.text, start, end
-            )
-            headings = cells if is_heading else []
+            headings = cells if _is_heading(scan, cells) else []
     return rows
+
+
+def _is_heading(scan: Scan, cells: list[Cell]) -> bool:
+    if not 1 < len(cells) <= _MOST_COLUMNS or _FIGURE.search(scan.text, cells[0][0], cells[-1][1]):
+        return False
+    if len(cells) > 2:
+        return True
+    # "Supplier | Acme Tools" is a label and its value, and heads nothing.
+    first, last = scan.word_range(*cells[1])
+    return first == last or not scan.read_words.isdisjoint(range(first, last + 1))
 
 
 def _stacks(scan: Scan) -> dict[int, list[tuple[Cell, Cell]]]:
