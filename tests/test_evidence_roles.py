@@ -204,11 +204,14 @@ class Receipts(RoleCase):
             "FIR HEALTH AND\nBEAUTY SDN BHD": "FIR HEALTH AND BEAUTY SDN BHD",
             "FIR POWER TOOLS\nTRADING": "FIR POWER TOOLS TRADING",
             "FIR BOOKS PLT\nLLP0008215-LGN": "FIR BOOKS PLT",
-            "KEDAI RUNCIT FIR\nKG. PARIT 5, 45300 SUNGAI BESAR": "KEDAI RUNCIT FIR",
             "88 QUICK MART S/B": "88 QUICK MART S/B",
             "FIR FOODS SB(123456-X) FKA PINE FOODS SB": "FIR FOODS SB",
         }
         self.expect("company", cases, "{}\nNO 5, JALAN KENARI\n05/03/2018\nTOTAL 9.00")
+
+    def test_an_address_that_opens_like_a_legal_form_ends_no_name(self):
+        text = "KEDAI RUNCIT FIR\nKG. PARIT 5, 45300 SUNGAI BESAR\n05/03/2018\nTOTAL 9.00"
+        self.assertEqual(self.reader.rules(text)["company"], "KEDAI RUNCIT FIR")
 
     def test_a_registered_business_below_the_address_rivals_the_brand_above_it(self):
         text = "STARBRIGHT 2\nJALAN SATU\nFIR ENTERPRISE\nREG NO: 001234567-T\nTOTAL 9.00"

@@ -21,7 +21,7 @@ def corroborate(scan: Scan, sums: list[Sum], *, required: bool) -> None:
     `required`: the schema says that every document has a total.
     """
     sums = [each for each in sums if each[0].objection not in ("planted", "withdrawn")]
-    if len({amount for _, amount, _ in sums}) == 1:
+    if sums and all(amount == sums[0][1] for _, amount, _ in sums):
         _favour_the_only(sums, required)
         return
     sums = _outside_breakdown(scan, sums)

@@ -14,6 +14,7 @@ _PLAIN = r"[0-9]*+(?:[.,'][0-9]++)*+"
 _SPACED = r"[0-9]{0,2}(?:[ ][0-9]{3}){1,5}(?:[.,][0-9]{1,6}+)?(?![0-9]|[.,:'][0-9])"
 _FIGURE = re.compile(rf"[0-9](?:(?<!0){_SPACED}|{_PLAIN})")
 _NEXT_COLUMN = re.compile(rf"[ \t]{{1,40}}([0-9](?:{_SPACED}|{_PLAIN}))")
+_CENTS_ONLY = re.compile(r"[0-9]++[.,][0-9]{2}")
 _STRAY_SPACE = re.compile(r"[.,] [0-9]{2}(?![0-9])")
 _CONVENTIONS = {
     mark: re.compile(
@@ -54,6 +55,8 @@ def figures(page: Page) -> Iterator[Figure]:
 def _values(figure: str) -> dict[str, Decimal]:
     if figure.isdigit():
         return dict.fromkeys(_CONVENTIONS, Decimal(figure))
+    if _CENTS_ONLY.fullmatch(figure):
+        return {figure[-3]: Decimal(figure.replace(",", "."))}
     values = {}
     for mark, convention in _CONVENTIONS.items():
         if parts := convention.fullmatch(figure):

@@ -12,8 +12,7 @@ from .scan import Scan
 from .stance import apply_stance
 
 _CODE = re.compile(r"\+?[^\W_]++(?:[-/_.@+]{1,2}[^\W_]++)*+")
-_ANY_WORD = re.compile(r"\S+")
-_WORD_WITH_FIGURE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*+")
+_FROM_FIGURE = re.compile(r"[\d@]\S*+")
 _HAS_FIGURE = re.compile(r"[\d@]").search
 _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
@@ -87,8 +86,7 @@ def _belies(scan: Scan, claim: Claim, prefix: Hit, label: Label) -> bool:
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
     sums = scan.covered([n for n in scan.numbers if n.money or n.decimals or n.percent])
     taken, done, cues = sums | scan.date_words, 0, scan.ending("identifier")
-    chunks = (_ANY_WORD if patterned else _WORD_WITH_FIGURE).finditer(scan.text)
-    for code in (code for chunk in chunks for code in _CODE.finditer(scan.text, *chunk.span())):
+    for code in _CODE.finditer(scan.text) if patterned else _near_figures(scan.text):
         start, end = code.span()
         if start < done or end - start > _LONGEST_CODE:
             continue
@@ -107,6 +105,15 @@ def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, i
         done = _true_end(scan, start, end, taken)
         whole = not patterned or seeker.profile.fits(scan.text[start:done])
         yield (start, done) if whole else code.span()
+
+
+def _near_figures(text: str) -> Iterator[re.Match[str]]:
+    """Most words hold no figure, and a search for figures passes over them quickly."""
+    done = 0
+    for found in _FROM_FIGURE.finditer(text):
+        start = max(done, text.rfind(" ", done, found.start()))
+        done = found.end()
+        yield from _CODE.finditer(text, start, done)
 
 
 def _true_start(scan: Scan, start: int, first: int) -> int:

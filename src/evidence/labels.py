@@ -54,7 +54,7 @@ def _has_colon(scan: Scan, claim: Claim) -> bool:
 def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> list[Sense]:
     """The nearest cue, with the cues that form one phrase with it."""
     ending, words, links = scan.ending(layer), scan.words, word_class("links")
-    if not ending:
+    if not ending or index < floor or words[index] in BREAKS:
         return []
     currencies, function = scan.currency_words, word_class("function")
     numbering = word_class("numbering")  # "the invoice, number 12"
@@ -187,9 +187,9 @@ def _modifiers(earlier: Hit, hit: Hit) -> list[Sense]:
 
 
 def _after(scan: Scan, layer: str, index: int, shaped: bool) -> Hit | None:
-    starting = scan.starting(f"{layer} after")
-    if not starting:
+    if (layer_after := f"{layer} after") not in scan.hits:
         return None
+    starting = scan.starting(layer_after)
     while index in scan.currency_words:
         index += 1
     if not shaped and scan.gap(index - 1) in (" - ", " – ", " — "):

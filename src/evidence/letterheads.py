@@ -40,14 +40,14 @@ def placed_lines(scan: Scan) -> dict[int, float]:
     above = (
         _HEAD_LINES if greeting is None else 0 if closings else scan.line_of(scan.starts[greeting])
     )
-    lines = {line: worth / 2 for line, worth in _head(scan).items() if line < above}
+    lines = {line: worth / 2 for line, worth in _head(scan, above).items()}
     start = scan.line_of(scan.starts[closings[-1].first]) if closings else len(scan.lines) - 2
     signature = range(max(start, 0), min(start + _SIGNATURE_LINES + 1, len(scan.lines)))
     return lines | dict.fromkeys(signature, SIGNED)
 
 
-def _head(scan: Scan) -> dict[int, float]:
-    lines = enumerate(scan.lines[:_HEAD_LINES])
+def _head(scan: Scan, count: int = _HEAD_LINES) -> dict[int, float]:
+    lines = enumerate(scan.lines[: min(count, _HEAD_LINES)])
     return {i: _HEADED - 0.02 * i for i, (start, end) in lines if end - start <= LONGEST_NAME}
 
 

@@ -1,11 +1,9 @@
 """A value as a text prints it."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """`text` is the document from `start` to `end`. More than one reading means ambiguous.
 
     The fields with defaults describe numbers only.

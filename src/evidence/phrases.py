@@ -49,6 +49,7 @@ class Phrasebook:
         self._root = _Node()
         self._stems: set[str] = set()
         self._keys = lru_cache(maxsize=16384)(self._keys_of)
+        self._openers = lru_cache(maxsize=16384)(self._openers_of)
 
     def add(self, layer: str, words: Sequence[str], sense: Sense) -> None:
         if words:
@@ -57,6 +58,7 @@ class Phrasebook:
     def senses(self, layer: str, words: Sequence[str]) -> list[Sense]:
         """The list that holds this phrase's senses."""
         node = self._root
+        self._openers.cache_clear()
         for word in words:
             if word.endswith("*") and word not in self._stems:
                 self._stems.add(word)
@@ -68,13 +70,14 @@ class Phrasebook:
         """Each layer's hits, in order."""
         hits: dict[str, list[Hit]] = defaultdict(list)
         keys = [*map(self._keys, words), ()]
-        openers = self._root.next
-        for first, own in enumerate(keys):
-            for key in own:
-                node = openers.get(key)
-                if node and (node.senses or not node.next.keys().isdisjoint(keys[first + 1])):
+        for first, nodes in enumerate(map(self._openers, words)):
+            for node in nodes:
+                if node.senses or not node.next.keys().isdisjoint(keys[first + 1]):
                     _follow(node, keys, first, first, hits)
         return hits
+
+    def _openers_of(self, word: str) -> list[_Node]:
+        return [self._root.next[key] for key in self._keys(word) if key in self._root.next]
 
     def _keys_of(self, word: str) -> tuple[str, ...]:
         sizes = range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1)

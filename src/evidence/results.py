@@ -1,7 +1,7 @@
 """What a Reader hands back."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..tasks.fields import Field
 
@@ -12,8 +12,7 @@ class NoCandidate(Exception):
     """A field that cannot be null has no value in the text."""
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     start: int
     end: int
     text: str
@@ -39,8 +38,7 @@ class Offer:
     free: bool  # a judgement for which no list can be made
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(NamedTuple):
     reason: str
     evidence: Span | None = None
 

@@ -123,7 +123,8 @@ class Scan:
         return " ".join(self.text[start:end].split())
 
     def claim(self, value: Any, start: int, end: int, score: float = POSSIBLE) -> Claim:
-        return Claim(value, start, end, *self.word_range(start, end), score)
+        first = bisect_left(self.starts, start)
+        return Claim(value, start, end, first, bisect_left(self.starts, end, first) - 1, score)
 
     def quoted(self, start: int, end: int, score: float = POSSIBLE) -> Claim:
         """A claim whose value is the text itself."""

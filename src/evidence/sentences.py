@@ -1,34 +1,39 @@
 """A page as words and marks, without the dots and line ends that end no sentence."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, compress, count, pairwise
 
 from .lexicon import word_class
 from .page import Page
 
 BREAKS = frozenset(".;!?\n")
 PAUSES = BREAKS | {",", ":", "|"}
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,]")
+_TOKEN = re.compile(r"([a-z]++(?![^\W\d_])|[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,])")
 _WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
 
 
 def split_words(page: Page) -> tuple[list[str], list[int], list[int]]:
     """The folded words, where each starts, and the positions of the breaks around sentences."""
-    words: list[str] = []
-    starts, breaks = [], [-1]
+    parts = _TOKEN.split(page.folded)
+    tokens, places = parts[1::2], list(accumulate(map(len, parts)))[:-1:2]
     wraps = _wraps(page.text) if "\n" in page.text else set()
-    for token in _TOKEN.finditer(page.folded):
-        word, start = token[0], token.start()
-        if word in BREAKS:
-            before = words[-1] if words else "\n"
-            if word == "\n" and (before == "\n" or start in wraps):
-                continue
-            if word == "." and _only_shortens(before, page.text[start + 1 : start + 2]):
-                continue
-            breaks.append(len(words))
-        words.append(word)
+    words: list[str] = []
+    starts: list[int] = []
+    breaks, done = [-1], 0
+    for index in compress(count(), map(BREAKS.__contains__, tokens)):
+        words += tokens[done:index]
+        starts += places[done:index]
+        mark, start, done = tokens[index], places[index], index + 1
+        before = words[-1] if words else "\n"
+        if mark == "\n" and (before == "\n" or start in wraps):
+            continue
+        if mark == "." and _only_shortens(before, page.text[start + 1 : start + 2]):
+            continue
+        breaks.append(len(words))
+        words.append(mark)
         starts.append(start)
-    return words, starts, [*breaks, len(words)]
+    words += tokens[done:]
+    return words, starts + places[done:], [*breaks, len(words)]
 
 
 def _only_shortens(before: str, after: str) -> bool:

@@ -16,6 +16,8 @@ _NEAR = 5
 def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     """Adjust one field's claims, which are in the order of the text."""
     hits = scan.hits
+    if not claims:
+        return
     if not hits.keys().isdisjoint(("override", "addressee", "imperative", "speaker")):
         _mark_planted(scan, claims)
     denied = []

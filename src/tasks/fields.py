@@ -141,7 +141,7 @@ def leaves(value: object) -> dict[str, Any]:
     pending = _parts("", value)
     while pending:
         path, part = pending.pop()
-        if inner := _parts(f"{path}.", part):
+        if isinstance(part, (dict, list)) and (inner := _parts(f"{path}.", part)):
             pending += inner
         else:
             found[path] = part

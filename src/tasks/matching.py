@@ -4,12 +4,35 @@ Each step maps the set of positions reached to the next set, so nothing is tried
 backtracking, an everyday pattern such as `^(\\w+ ?)+$` can take hours to refuse one company name.
 """
 
+import re
+from functools import lru_cache
+
 from .patterns import WORD, Chars, Choice, Look, Node, Repeat, parse
 
 
 def matches(text: str, pattern: str) -> bool:
     """As JSON Schema has it: anywhere in `text`, unless the pattern is anchored."""
+    if rigid := _rigid(pattern):
+        return bool(rigid.fullmatch(text))
     return bool(_ends(parse(pattern), text, set(range(len(text) + 1)), 1))
+
+
+@lru_cache(maxsize=256)
+def _rigid(pattern: str) -> re.Pattern[str] | None:
+    """A whole-text pattern of fixed length, as a date's is, leaves `re` nothing to try twice."""
+    branch, *others = parse(pattern).branches
+    if others or len(branch) < 2 or (branch[0], branch[-1]) != ("^", "$"):
+        return None
+    pieces = []
+    for part in branch[1:-1]:
+        item, count = part, 1
+        if isinstance(part, Repeat) and part.least == part.most:
+            item, count = part.item, part.least
+        if not (isinstance(item, Chars) and item.spans and count < 1000):
+            return None
+        ranges = "".join(f"\\U{start:08x}-\\U{end - 1:08x}" for start, end in item.spans)
+        pieces.append(f"[{ranges}]{{{count}}}")
+    return re.compile("".join(pieces))
 
 
 def _ends(node: Node, text: str, starts: set[int], step: int) -> set[int]:
