@@ -122,6 +122,14 @@ class Invoices(DoubtCase):
         line = "Zuzu Vantongeren, Wrangler, Bluefin Analytics"
         self.refuses("sender", line, f"Hello,\nThe total is EUR 90.00.\nRegards,\n{line}")
 
+    def test_a_day_that_may_be_a_deadline_keeps_null_in_doubt(self):
+        self.refuses(
+            "due_date",
+            None,
+            "The invoice must be honoured on 3 May 2024.",
+            "We collect the amount of the invoice on 3 May 2024.",
+        )
+
     def test_a_name_under_an_unknown_label_may_be_anyone_s(self):
         self.refuses("sender", "Fir Produce Inc.", "Shipper: Fir Produce Inc.\nTotal: 90.00 USD")
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from .claims import LIKELY, POSSIBLE, STRONG, SUPPORTED, Claim, favour_the_only
+from .claims import LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
@@ -31,6 +31,8 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             _weigh_term_start(scan, claim)
         if profile.role in roles_with("payment") and label.touching and claim.score:
             claim.score = min(claim.score, _deadline_ceiling(scan, claim, label))
+        if profile.role in roles_with("payment") and not label.senses and _is_past(scan, claim):
+            claim.score = REMOTE
         if "as_printed" in profile.remarks and profile.fits(mention.text):
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
@@ -95,6 +97,16 @@ def _deadline_ceiling(scan: Scan, claim: Claim, label: Label) -> float:
     after_sum = not scan.sum_words.isdisjoint(range(words.start, claim.first))
     about_money = after_sum or not scan.marked("payment").isdisjoint(words)
     return STRONG if about_money or not scan.sum_words else LIKELY
+
+
+def _is_past(scan: Scan, claim: Claim) -> bool:
+    """What befell an invoice "on" a day, with no word of paying, is no deadline."""
+    sentence = scan.sentence_range(scan.sentence(claim.first))
+    if scan.word(claim.first - 1) not in word_class("on_day") or len(sentence) > 2 * _TOPIC_REACH:
+        return False
+    words = scan.words[sentence.start : sentence.stop]
+    told = not word_class("documents").isdisjoint(words) and word_class("future").isdisjoint(words)
+    return told and scan.marked("payment").isdisjoint(sentence)
 
 
 def _drop_period_ends(scan: Scan, claims: list[Claim]) -> None:

@@ -8,7 +8,7 @@ from .cues import Seeker
 from .days import date_claims
 from .denominations import currency_claims
 from .identifiers import identifier_claims
-from .lexicon import roles_with
+from .lexicon import roles_with, word_class
 from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
@@ -98,6 +98,8 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     read |= orders_of(scan).planted | scan.marked("period") | scan.currency_words
     if cues and seeker.profile.kind == "date":
         read |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
+    elif cues:
+        read |= scan.date_words
     for cue in cues:
         if _leads_to_value(scan, cue, read, seeker.profile.kind == "date"):
             sentence = scan.sentence_range(scan.sentence(cue.first))
@@ -109,6 +111,7 @@ def _leads_to_value(scan: Scan, cue: Hit, read: set[int], dated: bool) -> bool:
     """Words after the cue's colon, or a piece of a date, as in "due on 15 March"."""
     value = range(cue.last + 1, cue.last + 4)
     words = list(takewhile(lambda word: word not in BREAKS, map(scan.word, value)))
-    filled = words[:1] == [":"] and len(words) > 1
+    ends_label = scan.words[cue.first] in word_class("function")  # the "by" of "Sold by:"
+    filled = words[:1] == [":"] and len(words) > 1 and not ends_label
     partial = dated and any(map(str.isdigit, words))
     return (filled or partial) and read.isdisjoint(range(value.start, value.stop + 1))

@@ -60,6 +60,9 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
     numbering = word_class("numbering")  # "the invoice, number 12"
     hints: list[Sense] = []
     touching, gap = True, 0
+    if layer == "date":  # "by Thursday, 17 April"
+        weekday = index - (words[index] == ",")
+        index = weekday - 1 if words[weekday] in word_class("weekdays") else index
     floor, end = max(floor, index - _REACH), index
     while index >= floor and (word := words[index]) not in BREAKS:
         if hit := ending.get(index):

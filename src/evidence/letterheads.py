@@ -69,9 +69,9 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             continue
         if signed and _names_an_office(words):
             continue
-        if is_trade(words) and claim.value.rpartition(" ")[2].islower() and not scan.lowercase:
-            claim.score = POSSIBLE  # "Wholesale store" describes the business, and names none
-        elif is_trade(words):
+        if claim.value.rpartition(" ")[2].islower() and is_trade(words) and not scan.lowercase:
+            continue  # "Wholesale store" describes the business, and names none
+        if is_trade(words):
             claim.score = SUPPORTED + 0.5
         else:
             claim.score = _signed(scan, line, words) if signed else _headed(scan, line, leading)

@@ -39,6 +39,8 @@ def name_on(scan: Scan, line: int, skip: int = 0) -> tuple[int, int] | None:
         end = trailer.start()
     end = start + len(scan.text[start:end].rstrip(" \t,;:*=-"))
     first, last = scan.word_range(start, end)
+    if trailer and scan.text[start:end].rpartition(" ")[2].islower() and not scan.lowercase:
+        return None  # "Invoice value - 90.00" is a label
     outside = _BRACKETED.sub("", scan.page.folded[start:end])
     if _is_data(scan.words[first : last + 1], outside) or _is_formula(scan, first, last):
         return None

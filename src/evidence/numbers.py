@@ -174,7 +174,9 @@ def _is_money(page: Page, start: int, end: int) -> bool:
     if page.folded[start] in "-(" and start + 1 in edges.after:
         return True
     link = _LINK_TO_CURRENCY.match(page.folded, end)
-    return bool(link and link.end() in edges.after and page.word_before(end) in _scales())
+    if not link or link.end() not in edges.after:
+        return False
+    return page.word_before(end) in _scales() or ("'" in link[0] and page.folded[end - 1] == "0")
 
 
 def _decimals(value: Decimal) -> int:

@@ -10,7 +10,8 @@ from .lexicon import roles_with, word_class
 from .name_lines import LONGEST_NAME, is_position, is_trade, unwrapped
 from .names import capitalised_runs, is_capital, is_person, is_possessive, name_start
 from .passages import guessed_spans
-from .phrases import Hit
+from .phrases import Hit, Sense
+from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
 from .stance import apply_stance
@@ -72,7 +73,7 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     shape = claim.score
     label = label_of(scan, "organisation", claim, floor)
     if seeker.profile.role in roles_with("author") and _is_payee(scan, claim):
-        label.senses = []
+        label.senses = [Sense(seeker.profile.role, SUPPORTED, "touching")]
     seeker.weigh(claim, label)
     if label.senses and claim.score == LIKELY:
         claim.score = shape + 0.5
@@ -105,22 +106,21 @@ def _heed_line_label(scan: Scan, seeker: Seeker, claim: Claim) -> None:
     cue = scan.ending("organisation").get(last)
     if cue and cue.senses[0].role != seeker.profile.role and cue.senses[0].place == "touching":
         seeker.weigh(claim, Label(cue.senses, True, claim.last))
-    elif not cue and last - first < 2 and scan.words[last] not in word_class("name_labels"):
+    elif (
+        not cue
+        and last - first < 2
+        and scan.words[last] not in word_class("name_labels", "subjects")
+    ):
         claim.score = min(claim.score, LIKELY)
 
 
 def _is_payee(scan: Scan, claim: Claim) -> bool:
     """In "pay 90 EUR to Acme", the "to" names no addressee."""
-    index = claim.first - 2
-    if scan.word(index + 1) not in word_class("addressing"):
+    if scan.word(claim.first - 1) not in word_class("addressing"):
         return False
-    while index in scan.number_words or index in scan.currency_words:
-        index -= 1
-    if index in scan.date_words:  # "is due on 3 May 2024 to Acme"
-        while index in scan.date_words:
-            index -= 1
-        index -= scan.word(index) not in word_class("paying")
-    return scan.word(index) in word_class("paying")
+    cue = scan.ending("organisation").get(claim.first - 1)
+    lead = map(scan.word, clause_before(scan, claim.first))
+    return not (cue and cue.first < cue.last) and not word_class("paying").isdisjoint(lead)
 
 
 def _registered(scan: Scan) -> Iterator[Claim]:
@@ -187,7 +187,8 @@ def _form_end(scan: Scan, form: Hit) -> int:
         return end
     line_start, _ = scan.lines[scan.line_of(start)]
     lead = scan.text[max(line_start, start - LONGEST_NAME) : start].rpartition(":")[2]
-    in_sentence = any(word.islower() for word in lead.split())
+    subject = scan.words[scan.word_range(line_start, end)[0]] in word_class("subjects")
+    in_sentence = not subject and any(word.islower() for word in lead.split())
     goes_on = scan.text[end + 1 : end + 3].strip(" ")[:1]
     return end + (not in_sentence or goes_on.islower() or goes_on in (",", "(", "."))
 
@@ -202,6 +203,7 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
         if first in farewells and last in farewells:
             continue
         first += first < last and is_possessive(scan, first)
+        last -= first < last and last in scan.currency_words and last + 1 in scan.number_words
         if scan.word(last + 1).isdigit() and scan.gap(last) in ("-", "/"):
             continue  # the series of a number, as in "Invoice FP-29013"
         first, last = _without_department(scan, first, last)
