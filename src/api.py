@@ -6,10 +6,14 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from enum import Enum
 from pathlib import Path
 from typing import Any, Literal
 
 from . import extraction
+from .console import silence
 from .errors import InputError
 from .evidence.reader import Reader
 from .records import MODES, Document
@@ -61,7 +65,8 @@ class Verifier:
     def verify(self, text: str, values: object) -> Result:
         if not isinstance(text, str):
             raise InputError(f"`text` must be a string, not {type(text).__name__}")
-        return _result({"values": values} | self._reader.verify(text, values).to_json())
+        checked = self._reader.verify(text, _as_json(values))
+        return _result({"values": values} | checked.to_json())
 
 
 def verify(
@@ -88,21 +93,26 @@ def extract(
     timeout: float | None = None,
     calibration: Location | None = None,
     out: Location | None = None,
+    progress: bool = False,
 ) -> list[Result]:
     """A result for each document: texts, a mapping from id to text, or a Path to read.
 
     With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
+    With `progress`, notes and a progress bar go to stderr.
     """
     chosen = _task(task, schema, locale)
     if mode is not None and mode not in MODES:
         raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
     if timeout is not None and not timeout > 0:
         raise InputError("`timeout` must be a number of seconds above 0")
-    modes = [mode or extraction.default_mode(chosen)]
-    job = Job(chosen, "documents", _documents(documents, chosen), modes)
-    if not job.documents:
-        return []
-    with nullcontext(out) if out else tempfile.TemporaryDirectory() as folder:
+    with (
+        silence(not progress),
+        nullcontext(out) if out else tempfile.TemporaryDirectory() as folder,
+    ):
+        modes = [mode or extraction.default_mode(chosen)]
+        job = Job(chosen, "documents", _documents(documents, chosen), modes)
+        if not job.documents:
+            return []
         rule = Path(calibration) if calibration else None
         rows = extraction.extract(job, Path(folder), Serving(model, endpoint, timeout), rule)
     return [_result(row) for row in rows]
@@ -138,6 +148,19 @@ def _documents(given: Iterable[str] | Mapping[str, str] | Path, task: Task) -> l
     if len({str(name) for name, _ in pairs}) < len(pairs):
         raise InputError("two ids are the same once written as text")
     return [Document(str(name), text) for name, text in pairs]
+
+
+def _as_json(value: object) -> object:
+    """Pydantic's model_dump() leaves dates, decimals and enums as Python objects."""
+    if isinstance(value, Enum):
+        return _as_json(value.value)
+    if isinstance(value, dict):
+        return {key: _as_json(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(part) for part in value]
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def _result(row: dict[str, Any]) -> Result:

@@ -4,9 +4,13 @@ import re
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 # Control characters, and the marks that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SILENT = ContextVar("silent", default=False)
 
 
 def printable(text: str) -> str:
@@ -21,7 +25,18 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     """Print something about the work, apart from its result."""
-    print(printable(text), file=sys.stderr, flush=True)
+    if not _SILENT.get():
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def silence(wanted: bool = True) -> Iterator[None]:
+    """No notes and no progress bar, for a caller whose terminal is not ours."""
+    token = _SILENT.set(wanted)
+    try:
+        yield
+    finally:
+        _SILENT.reset(token)
 
 
 class Progress:
@@ -31,7 +46,8 @@ class Progress:
         self._label, self._total, self._unit, self._scale = label, total, unit, scale
         self._done = self._done_at_start = done
         self._started = self._drawn = time.monotonic()
-        self._live = sys.stderr.isatty()
+        self._silent = _SILENT.get()
+        self._live = sys.stderr.isatty() and not self._silent
 
     def __enter__(self) -> "Progress":
         self._draw()
@@ -49,6 +65,8 @@ class Progress:
             self._draw()
 
     def _draw(self) -> None:
+        if self._silent:
+            return
         self._drawn = time.monotonic()
         elapsed, made = self._drawn - self._started, self._done - self._done_at_start
         filled = 24 * self._done // self._total if self._total else 24

@@ -11,6 +11,7 @@ from .evidence.reader import Reader
 from .files import sole_writer
 from .records import Manifest, read_rows
 from .runs.derived import evidence_digest
+from .runs.folder import keeping_replaced
 from .runs.generate import generate
 from .runs.grounded import array_in
 from .runs.identity import Job
@@ -51,6 +52,7 @@ def extract(
     with sole_writer(folder):
         rows = (row for row in read_rows(folder) if row.mode == mode and row.id in texts)
         results = [judge(reader, job.task, texts[r.id], r, rule) | {"mode": mode} for r in rows]
-        write_jsonl(folder / EXTRACTED, results)
-        write_table(folder / EXTRACTED_TABLE, job.task, results)
+        with keeping_replaced(folder, EXTRACTED, EXTRACTED_TABLE):
+            write_jsonl(folder / EXTRACTED, results)
+            write_table(folder / EXTRACTED_TABLE, job.task, results)
     return results

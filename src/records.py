@@ -133,6 +133,8 @@ def read_run(folder: Path) -> Run:
     rows = list({(row.id, row.mode): row for row in read_rows(folder)}.values())
     if manifest is None:
         if not rows:
+            if (page := folder / "review.html").exists():
+                raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
             raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
         return Run(None, None, {}, rows)
     try:

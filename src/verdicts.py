@@ -31,7 +31,10 @@ def summary(results: Sequence[dict[str, Any]]) -> str:
     verdicts = Counter(result["verdict"] for result in results)
     lines = ["  ".join(f"{verdict} {verdicts[verdict]}/{len(results)}" for verdict in VERDICTS)]
     causes = Counter(cause for result in results for cause in _causes(result))
-    return "\n".join(lines + [f"{n:>6}  {cause}" for cause, n in causes.most_common(8)])
+    lines += [f"{n:>6}  {cause}" for cause, n in causes.most_common(8)]
+    if any(cause.endswith(": ambiguous") for cause in causes):
+        lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
+    return "\n".join(lines)
 
 
 def _table(task: Task, results: Sequence[dict[str, Any]]) -> Iterator[list[object]]:

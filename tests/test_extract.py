@@ -1,7 +1,10 @@
 """The production path, from the command line and from Python."""
 
 import csv
+import io
 import json
+from contextlib import redirect_stderr
+from decimal import Decimal
 
 from stand_in import StandIn
 from support import FolderCase, read_jsonl, run_cli, write_jsonl
@@ -65,6 +68,25 @@ class Commands(FolderCase):
         self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
         self.assertIn("calibration.json", self.succeed("extract", *live).err)
 
+    def test_a_rerun_keeps_results_that_it_would_change(self):
+        write_jsonl(self.folder / "d.jsonl", [{"id": "a", "text": BILL}])
+        rules = ("extract", *self.task, "--modes", "rules")
+        for _ in range(2):
+            self.succeed(*rules)
+        self.assertFalse((self.out / "runs").exists())
+        table = self.out / "extracted.csv"
+        table.write_bytes(corrected := table.read_bytes().replace(b"accept", b"seen by Ana"))
+        self.succeed(*rules)
+        (kept,) = self.out.glob("runs/*/extracted.csv")
+        self.assertEqual(kept.read_bytes(), corrected)
+
+    def test_verify_keeps_the_result_for_other_documents(self):
+        for name in ("first", "second"):
+            write_jsonl(self.folder / "d.jsonl", [{"id": name, "text": BILL, "values": {}}])
+            self.succeed("verify", *self.task)
+        (kept,) = self.out.glob("runs/*/verified.jsonl")
+        self.assertEqual([row["id"] for row in read_jsonl(kept)], ["first"])
+
     def test_verify(self):
         claims = {"right": {"total": 48}, "subtotal": {"total": 40}, "broken": [1]}
         rows = [{"id": name, "text": BILL, "values": values} for name, values in claims.items()]
@@ -82,6 +104,17 @@ class Python(FolderCase):
             (result.verdict, result.fields["total"].evidence.text), ("accept", "48.00")
         )
         self.assertEqual(src.Verifier(schema=SCHEMA).verify(BILL, {"total": 40}).verdict, "review")
+
+    def test_verify_takes_a_decimal_as_the_number_that_it_is(self):
+        self.assertEqual(
+            src.verify(BILL, {"total": Decimal("48.00")}, schema=SCHEMA).verdict, "accept"
+        )
+
+    def test_extract_is_silent_unless_asked(self):
+        for progress in (False, True):
+            with redirect_stderr(io.StringIO()) as printed:
+                src.extract([BILL], schema=SCHEMA, mode="rules", progress=progress)
+            self.assertEqual(bool(printed.getvalue()), progress)
 
     def test_extract(self):
         server = self.enterContext(StandIn())

@@ -15,7 +15,7 @@ OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")
 
 # Why a response is loud, in the order of the checks: the first that applies is the reason.
 LOUD = {
-    "error": "the call failed",
+    "error": "there is no answer",
     "truncated": "cut short at the token limit",
     "unfinished": "the server did not report a normal ending",
     "undecodable": "not strict JSON",

@@ -12,7 +12,7 @@ from ..console import say
 from ..engine import inspection, install, machine
 from ..engine.http import Client
 from ..engine.server import identify, wait_until_ready
-from ..errors import WorkError
+from ..errors import InputError, WorkError
 from ..paths import PROGRAM, models_dir
 from ..runs.serving import DEFAULT_MODEL, api_key
 from ..weights.build import served_name
@@ -33,11 +33,14 @@ class Finding(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "endpoint", "model")
+    options.add(parser, "endpoint")
+    parser.add_argument("--model", metavar="NAME", help="the model to ask --endpoint about")
 
 
 def main(args: argparse.Namespace) -> int:
     endpoint = args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT")
+    if args.model and not endpoint:
+        raise InputError("--model goes with --endpoint; without it, every local model is listed")
     cpu = f"{machine.describe()['cpu']}; a run would use {machine.spare_threads()} thread(s) now"
     findings = [Finding("ok", "python", platform.python_version()), Finding("ok", "cpu", cpu)]
     findings += _endpoint(endpoint, args.model) if endpoint else [*_engine(), *_models(), _docker()]

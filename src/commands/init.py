@@ -18,7 +18,9 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "schema", "data", "locale")
+    parser.add_argument("--schema", metavar="FILE", type=Path, help="the JSON Schema to start from")
+    parser.add_argument("--data", metavar="PATH", type=Path, help="documents for the task")
+    options.add(parser, "locale")
     parser.add_argument(
         "--out",
         metavar="DIR",

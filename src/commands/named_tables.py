@@ -1,7 +1,6 @@
 """The tables that a marker in the docs can name, each computed from bundled recordings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from ..analysis.evaluation import evaluate
@@ -89,8 +88,7 @@ def _entries(name: str, modes: tuple[str, ...]) -> list[Entry]:
 def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
     scored = open_run(folder := recording(name), modes=modes)
     refuse_unfinished(scored, folder)
-    manifest = scored.run.manifest and replace(scored.run.manifest, recording=name)
-    return replace(scored, run=replace(scored.run, manifest=manifest))
+    return scored
 
 
 def invoice_recordings() -> dict[str, ScoredRun]:

@@ -5,7 +5,6 @@ import argparse
 from ..console import note, say
 from ..errors import InputError
 from ..files import sole_writer
-from ..paths import RECORDED
 from ..records import DERIVED_MODES, read_run
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
@@ -17,6 +16,7 @@ from .evaluate import evaluate_folder
 from .generate import chosen_job, chosen_serving
 from .prepare import prepare
 from .report import report_folder
+from .saved import recording
 
 _LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_errors")
 
@@ -61,9 +61,10 @@ def _replay(args: argparse.Namespace) -> None:
             f"--recorded replays saved answers, so --{given[0].replace('_', '-')} cannot apply; "
             f"choose a recording with --recorded NAME"
         )
+    source = recording(args.recorded)
     say(f"This is a recording ({args.recorded}), not a live run: no model is called.")
     with sole_writer(args.out):
-        copy_recording(RECORDED / args.recorded, args.out)
+        copy_recording(source, args.out)
         run = read_run(args.out)
         if run.manifest and run.task:
             task, documents = Task.from_json(run.task), list(run.documents.values())

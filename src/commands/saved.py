@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.selection import ScoredRun, score_run
@@ -22,6 +23,8 @@ def open_run(
 ) -> ScoredRun:
     """`task` scores a bare generation.json; without it, those rows are taken to be r4's."""
     run = read_run(folder)
+    if run.manifest and folder.resolve().parent == RECORDED.resolve():
+        run = replace(run, manifest=replace(run.manifest, recording=folder.resolve().name))
     if run.task is None and task is None:
         task = load_task("tickets")
     return score_run(run, task, modes=modes, limit=limit)

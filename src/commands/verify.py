@@ -5,6 +5,7 @@ import argparse
 from ..console import say
 from ..errors import InputError
 from ..evidence.reader import Reader
+from ..runs.folder import keeping_replaced
 from ..tasks.documents import read_claims
 from ..tasks.sample import sample
 from ..verdicts import summary, write_jsonl
@@ -32,7 +33,8 @@ def main(args: argparse.Namespace) -> int:
         | {"text": document.text}
         for document in documents
     ]
-    write_jsonl(verified, results)
+    with keeping_replaced(args.out, VERIFIED):
+        write_jsonl(verified, results)
     review_page(page, task, documents, results)
     say(summary(results))
     say(f"Saved {verified}. To review: {page}")

@@ -6,7 +6,9 @@ from typing import Any
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
 from .cues import NAMED, Seeker
 from .forms import is_answered_no, without_options
+from .languages import languages_of
 from .lexicon import word_class
+from .names import is_capital
 from .orders import orders_of
 from .phrases import Hit
 from .reservations import clause_before
@@ -21,7 +23,7 @@ _CUE_REACH = 6
 def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
     cues = f"cue {seeker.own}"
     claims = [_claim(scan, seeker, hit) for hit in scan.hits.get(f"value {seeker.own}", ())]
-    claims = without_options(scan, claims)
+    claims = [claim for claim in without_options(scan, claims) if not _is_blank(scan, claim)]
     if seeker.profile.field.types == {"boolean"}:
         claims = [claim for claim in claims if claim.score > REMOTE] or _bare_cues(scan, cues)
     apply_stance(scan, claims)
@@ -30,6 +32,8 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
             claim.rule_out("withdrawn")
         elif _is_own_label(scan, claim, cues):
             claim.doubt(POSSIBLE)
+        elif claim.score < CUED and _is_about_something_else(scan, seeker, claim):
+            claim.doubt(POSSIBLE if scan.word(claim.last + 1) == ":" else LIKELY)
         elif seeker.profile.settings.needs_cue and _follows_negation(scan, seeker, claim):
             claim.doubt(LIKELY)
     claims += _opposites(seeker, claims)
@@ -114,6 +118,26 @@ def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
 def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
     denied = any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
     return denied or is_answered_no(scan, claim)
+
+
+def _is_blank(scan: Scan, claim: Claim) -> bool:
+    """The "N" of "N/A" is no "no"."""
+    absence = scan.starting("absence").get(claim.first)
+    return absence is not None and absence.last > claim.last
+
+
+def _is_about_something_else(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """A value's bare word as a label ("Contract: permanent") or in a compound ("fire brigade")."""
+    if seeker.profile.settings.synonyms or seeker.profile.settings.cues:
+        return False  # The task file has said which words count.
+    after, following = claim.last + 1, scan.word(claim.last + 1)
+    if following == ":":
+        return scan.word(after + 1) not in word_class("true", "false") | BREAKS
+    if "literal" in seeker.profile.remarks or "en" not in languages_of(scan.page):
+        return False
+    known = word_class("function", "everyday") | seeker.profile.vocabulary
+    unknown = following.isalpha() and following not in known and after not in scan.read_words
+    return unknown and scan.gap(claim.last) == " " and not is_capital(scan, after)
 
 
 def _is_own_label(scan: Scan, claim: Claim, cues: str) -> bool:

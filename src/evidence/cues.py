@@ -13,6 +13,7 @@ from .sections import sections_of
 from .settings import choices_of, spelled
 
 NAMED = 2.5  # an enum value in its own words, with no label
+_SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
 _OWN_RANK = 0.5  # above a general role, below a specific one
 
 
@@ -25,6 +26,7 @@ class Seeker:
     shares_role: bool
     alone: bool  # no other field looks for this kind of value
     section: str | None  # the object that sets it apart from a namesake
+    vague: frozenset[str]  # the roles whose labels may be this field's too
 
     def weigh(self, claim: Claim, label: Label) -> None:
         """Score a claim by its label. One with no label keeps the score that it has."""
@@ -36,17 +38,26 @@ class Seeker:
         deciding = [sense for sense in label.deciding() if sense.rank >= 0]
         ours = [self._worth(sense) for sense in deciding]
         if any(ours):
-            contested = len(ours) > 1 and any(
-                s.weight > max(ours) for s, w in zip(deciding, ours, strict=True) if not w
-            )
+            contested = len(ours) > 1 and self._is_contested(deciding, max(ours))
             claim.score = LIKELY if contested else max(ours)
         elif any(sense.weight >= SUPPORTED and self._is_foreign(sense) for sense in deciding):
             claim.rule_out("wrong_role")
         elif any(sense.place == "hint" for sense in deciding) and self.profile.kind != "number":
             claim.score = min(claim.score, REMOTE)
 
+    def _is_contested(self, senses: list[Sense], worth: float) -> bool:
+        """Whether another role has the stronger cue. A unit that is our own word is no rival."""
+        places = {sense.place for sense in senses if sense.role == self.own}
+        return any(
+            sense.weight > worth and not self._worth(sense) and sense.role not in self.vague
+            for sense in senses
+            if not (sense.role in roles_with("units") and sense.place in places)
+        )
+
     def _is_foreign(self, sense: Sense) -> bool:
         """Whether a role is surely not this field's. With no role of its own, that is less sure."""
+        if sense.role in self.vague:
+            return False
         if self.profile.role or sense.role.startswith("field "):
             return True
         if self.profile.kind == "identifier":  # a field called just "number"
@@ -78,6 +89,7 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
             shares_role=bool(profile.role) and roles[_part_played(profile)] > 1,
             alone=kinds[profile.kind] == 1,
             section=sections.get(profile.field.path),
+            vague=_vague_roles(profile, profiles),
         )
         for profile in profiles
     ]
@@ -86,6 +98,13 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
         _add_field(book, seeker, {word for word, count in uses.items() if count > 1})
         _add_choices(book, seeker)
     return book, seekers
+
+
+def _vague_roles(profile: Profile, profiles: list[Profile]) -> frozenset[str]:
+    """ "Date" may label an incident, unless another field wants it. "Total" labels no tax."""
+    if profile.role in roles_with("vague") or (profile.role and profile.kind != "date"):
+        return frozenset()
+    return roles_with("vague") - {other.role for other in profiles}
 
 
 def _part_played(profile: Profile) -> tuple[object, ...]:
@@ -121,9 +140,17 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
         yield name, STRONG if unknown else CUED
     if unknown:
         dull = word_class("function", "bare_names", "descriptive")
+        if 1 < len(profile.description) <= _SHORT_DESCRIPTION:
+            yield profile.description, STRONG
+        if profile.end:
+            # A word that both ends share shows where their range is, but not which is which.
+            quantity = [word for word in profile.name if word not in word_class(profile.end)]
+            yield from (((word,), LIKELY) for word in quantity if word in shared)
+            for word in sorted(word_class(profile.end)):
+                yield from (((word, *quantity), STRONG), ((*quantity, word), STRONG))
         for word in dict.fromkeys((*profile.name, *profile.description)):
             if len(word) > 1 and word not in dull and (word not in shared or (word,) == leaf):
-                forms = [f"{word[:-1]}*"] if len(word) > 5 else _forms(word)
+                forms = [word, f"{word[:-1]}*"] if len(word) > 5 else _forms(word)
                 yield from (((form,), SUPPORTED) for form in forms)
 
 

@@ -1,19 +1,31 @@
 """The dates in a text. An order that nothing settles is left open, never guessed."""
 
+import re
 from datetime import date
 
 from .date_shapes import Shape, date_shapes
+from .languages import world
 from .locales import check_locale
 from .mentions import Mention
-from .page import page_of
+from .page import Page, page_of
+
+_STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
 
 
 def find_dates(text: str, locale: str | None = None) -> list[Mention]:
     """Every whole and possible date in `text`, in order, with `datetime.date` readings."""
     page = page_of(text)
     shapes = [shape for shape in date_shapes(page) if shape.readings]
-    orders = _orders_in_use(shapes, check_locale(locale).order)
+    order = check_locale(locale).order
+    if order == "dmy" and _has_us_address(page):
+        order = None  # The locale and the document disagree.
+    orders = _orders_in_use(shapes, order)
     return [Mention(*page.quote(each.start, each.end), _narrow(each, orders)) for each in shapes]
+
+
+def _has_us_address(page: Page) -> bool:
+    printed = _STATE_AND_ZIP.findall(page.text)
+    return bool(printed) and not set(printed).isdisjoint(world("locales")["us_states"].split())
 
 
 def _orders_in_use(shapes: list[Shape], local: str | None) -> set[str]:

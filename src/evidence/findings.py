@@ -13,6 +13,7 @@ from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
 from .phrases import Hit
+from .qualifiers import doubt_qualified
 from .quantities import number_claims
 from .scan import Scan
 from .sections import keep_to_section
@@ -67,6 +68,7 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
                 and not profile.fits(claim.value)
             ):
                 claim.rule_out("wrong_role")
+    doubt_qualified(scan, seeker, claims)
     if seeker.section:
         keep_to_section(scan, seeker.section, claims)
     finding = Finding(claims)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
@@ -18,6 +18,7 @@ _LEAD = re.compile(r"([^\W\d_]+)[.]?(?=\d)|(?:[^\W\d_]+-)?([^\W\d_]+)[.](?=\w)")
 _SERIES = re.compile(r"(?<![\w/-])[A-Z]{1,4} \Z")
 _NEXT_GROUP = re.compile(r"(?: [A-Z]{4})? \d{2,}(?![\w/-]|[.,:]\d)")
 _WORDLIKE = re.compile(r"@|[a-z]{3}")
+_SUFFIX = re.compile(r" [A-Z]{1,2}[ \t\r]*(?:\n|\Z)")  # it may belong to "No: 6620 A"
 _TELEPHONE = re.compile(r"(?:\(\d{3}\) |(?<![\w-])\d{3}-)\d{3}-\d{4}\Z")
 _STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
 _LONGEST_CODE = 80
@@ -46,7 +47,10 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if dated or _is_instalment(scan, claim) or (prefix and _belies(scan, claim, prefix, label)):
             claim.score = min(claim.score, POSSIBLE)
         touching = any(sense.place == "touching" for sense in label.senses)
-        if not touching and not _is_distinctive(claim.value):
+        after_colon = scan.word(claim.first - 1) == ":" and bool(label.senses)
+        if after_colon and _SUFFIX.match(scan.text, claim.end):
+            claim.doubt(LIKELY)
+        if not (touching or (after_colon and claim.score >= CUED) or _is_distinctive(claim.value)):
             claim.score = min(claim.score, LIKELY if len(claim.value) > 3 else REMOTE)
         floor = claim.last + 1
         claims.append(claim)
@@ -132,7 +136,8 @@ def _true_start(scan: Scan, start: int, first: int) -> int:
             or (first - 2 in scan.ending("identifier"))
         )
         named = cue and (cue.first < cue.last or word not in word_class("series"))
-        if labelled and not common and not named:
+        repeated = scan.word(first - 2) == ":" and first - 3 in scan.ending("identifier")
+        if (repeated and cue) or (labelled and not common and not named):
             return series.start()
     return start
 

@@ -92,9 +92,13 @@ def _marks_in_use(page: Page, found: list[Figure], local_mark: str | None) -> li
 
 
 def _is_grouped_money(page: Page, start: int, end: int) -> bool:
-    """No English sentence prices anything in thousandths after a comma: "the fee is $3,400"."""
+    """No English text prices anything in thousandths after a comma: "the fee is $3,400"."""
+    if "," not in page.folded[start:end] or "en" not in languages_of(page):
+        return False
+    if page.folded[start - 1 : start] in ("$", "£") and len(page.words) > 5:
+        return True
     prose = len(page.words & vocabulary("common", "en")) > 3 and languages_of(page) == {"en"}
-    return prose and "," in page.folded[start:end] and _is_money(page, start, end)
+    return prose and _is_money(page, start, end)
 
 
 def _scale(page: Page, start: int, end: int) -> tuple[int, int]:

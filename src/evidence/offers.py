@@ -24,9 +24,9 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     for candidate in listed:
         unique.setdefault(candidate.printed, candidate)
     unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
-    return Offer(
-        field, tuple(unique.values())[:_LONGEST_LIST], field.dispensable and unsure, free=False
-    )
+    null = field.dispensable and unsure
+    problem = None if unique or null else _why_none(profile, finding)
+    return Offer(field, tuple(unique.values())[:_LONGEST_LIST], null, free=False, problem=problem)
 
 
 def best_value(profile: Profile, finding: Finding) -> Any:
@@ -35,13 +35,21 @@ def best_value(profile: Profile, finding: Finding) -> Any:
         return None
     if claims:
         return claims[0].value
+    raise NoCandidate(_why_none(profile, finding))
+
+
+def _why_none(profile: Profile, finding: Finding) -> str:
     why = "no value"
     if finding.ranked and finding.ranked[0].readings:
         why = f"only a value that reads as {' or '.join(map(str, finding.ranked[0].readings))}"
     message = f"{profile.field.path} cannot be null, and the text has {why} for it"
     if profile.kind == "choice" and not profile.settings.judgement:
         message += "; in the task file, give it synonyms or declare it a judgement"
-    raise NoCandidate(message)
+    elif finding.ranked and finding.ranked[0].readings:
+        message += "; --locale settles that"
+    elif any(claim.objection == "wrong_role" for claim in finding.claims):
+        message += " in that role; if it does, add its label to the field's cues in the task file"
+    return message
 
 
 def _live(profile: Profile, finding: Finding) -> list[Claim]:

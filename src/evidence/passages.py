@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .cues import Seeker
@@ -38,7 +39,7 @@ def _claim(scan: Scan, first: int, last: int, score: float) -> Claim:
 def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
     """What follows "Title:", up to the end of the sentence or the next label."""
     for hit in scan.hits.get("text", ()):
-        if scan.word(hit.last + 1) != ":":
+        if scan.word(hit.last + 1) != ":" or all(sense.place == "hint" for sense in hit.senses):
             continue
         first = hit.last + 2 + (scan.word(hit.last + 2) == "\n")
         last = first - 1
@@ -50,21 +51,35 @@ def _after_colons(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         if last < first or first in scan.starting("absence"):
             continue
         start, end = scan.span(first, last)
+        while scan.text[end : end + 1] == "+":  # C++
+            end += 1
         end += scan.text[end : end + 1] == ")" and "(" in scan.text[start:end]
+        end += scan.text[end - 2 : end + 1 : 2] == ".."  # the last dot of "D.C."
         claim = scan.quoted(start, end, STRONG)
         ours = [s.weight for s in hit.senses if s.role in (seeker.own, seeker.profile.role)]
         if not ours:
             claim.rule_out("wrong_role")
         elif ":" in scan.words[first:last] and not scan.words[last].isdigit():
             claim.score = LIKELY
+        elif _may_be_shortened(scan, last):
+            claim.doubt(LIKELY)
         yield claim
+
+
+def _may_be_shortened(scan: Scan, last: int) -> bool:
+    """The dot of "Assoc. Editor" ends no sentence, if only a few capitalised words follow it."""
+    if scan.word(last + 1) != "." or not is_capital(scan, last) or len(scan.words[last]) > 6:
+        return False
+    rest = list(takewhile(lambda at: scan.word(at) not in PAUSES, range(last + 2, last + 7)))
+    return bool(rest) and scan.word(rest[-1] + 1) == "\n" and is_capital(scan, rest[-1])
 
 
 def _starts_label(scan: Scan, index: int) -> bool:
     label = scan.starting("text").get(index)
     if label and scan.word(label.last + 1) == ":":
         return True
-    colons = (at for at in range(index + 1, index + 4) if scan.word(at) == ":")
+    ahead = takewhile(lambda at: scan.word(at) not in BREAKS, range(index + 1, index + 4))
+    colons = (at for at in ahead if scan.word(at) == ":")
     return scan.word(index - 1) == "," and any(scan.word(at - 1).isalpha() for at in colons)
 
 
@@ -88,7 +103,9 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
     times = {i for claim in time_claims(scan) for i in range(claim.first, claim.last + 1)}
     regions = scan.starting("region")
     for first, last in capitalised_runs(scan, titles=True):
-        if first not in quoted and not times.issuperset((first, last)):
+        labels = scan.word(last + 1) == ":" and scan.word(first - 1) in BREAKS
+        blank = scan.marked("absence").issuperset((first, last))
+        if not (first in quoted or times.issuperset((first, last)) or labels or blank):
             spans += [(*piece, False) for piece in _pieces(scan, first, last, seeker)]
     for first, last, in_quotes in spans:
         if last < first:
@@ -102,6 +119,9 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
             scan.words[first : last + 1]
         ):
             claim.score = max(claim.score, SUPPORTED if last > first else LIKELY)
+        coded = scan.words[last].isdigit() or last in scan.marked("legal_form")
+        if coded and seeker.profile.role in roles_with("plain"):
+            claim.score = min(claim.score, REMOTE)
         if first in regions and regions[first].last == last and not in_quotes:
             wanted = seeker.profile.role in roles_with("regional")
             claim.score = max(claim.score, LIKELY) if wanted else min(claim.score, REMOTE)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from ..errors import InputError
 from ..tasks.fields import ANY_ITEM, Field, fields_of
@@ -34,6 +34,20 @@ class Profile:
     @property
     def repeats(self) -> bool:
         return ANY_ITEM in self.field.keys
+
+    @cached_property
+    def end(self) -> str | None:
+        """Which end of a range the field is, if its name says so: lower or upper."""
+        ends = ("lower", "upper") if self.kind == "number" and not self.role else ()
+        return next((end for end in ends if not word_class(end).isdisjoint(self.name)), None)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The words that the schema uses of the field and of the objects around it."""
+        keys = (
+            word for key in (*self.field.keys, self.field.title or "") for word in name_words(key)
+        )
+        return frozenset((*keys, *self.description, *(word_class(self.end) if self.end else ())))
 
     def fits(self, value: object) -> bool:
         if self.field.enum is not None and isinstance(value, str):

@@ -9,6 +9,7 @@ from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
 from .mentions import Mention
+from .ranges import take_own_end
 from .rivals import doubt_unexplained
 from .scan import Scan
 from .stance import apply_stance
@@ -29,7 +30,9 @@ def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     has_cents = money and any(figure.mention.decimals == 2 for figure in figures)
     claims = [_number_claim(scan, seeker, figure, money, has_cents) for figure in figures]
     apply_stance(scan, claims)
-    if profile.role in roles_with("sum") and not seeker.shares_role:
+    if profile.end:
+        take_own_end(scan, profile, claims)
+    elif profile.role in roles_with("sum") and not seeker.shares_role:
         sums = [
             (claim, figure.mention.readings[0], figure.label)
             for claim, figure in zip(claims, figures, strict=True)

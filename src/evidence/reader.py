@@ -1,5 +1,6 @@
 """The way in: what a text offers for a task's fields, and whether it supports given values."""
 
+from collections import Counter
 from typing import Any
 
 from ..errors import InputError
@@ -66,6 +67,8 @@ class Reader:
                 checks[path] = self._check(scan, profile, found[profile.field.path], value)
             elif path not in broken:
                 checks[path] = self._check_container(scan, found, path, value)
+        if not self._profiles.keys() >= checks.keys():
+            self._doubt_repeats(found, given, checks)
         for path, profile in self._profiles.items():
             # Leaving out an optional key says the same as null.
             if path not in given and not profile.repeats and not _is_under(path, given, broken):
@@ -101,6 +104,19 @@ class Reader:
             return Check("from_example", check.evidence)
         return check
 
+    def _doubt_repeats(
+        self, found: dict[str, Finding], given: dict[str, Any], checks: dict[str, Check]
+    ) -> None:
+        """An array may hold a value only as often as the text prints it."""
+        uses: Counter[tuple[str, Any]] = Counter()
+        for path, check in checks.items():
+            profile = self._profile_at(path)
+            if profile and profile.repeats and check.reason == "supported":
+                key = profile.field.path, given[path]
+                uses[key] += 1
+                if uses[key] > max(1, len(found[profile.field.path].stating(given[path]))):
+                    checks[path] = Check("unconfirmed", check.evidence)
+
     def _check_container(
         self, scan: Scan, found: dict[str, Finding], path: str, value: Any
     ) -> Check:
@@ -109,7 +125,9 @@ class Reader:
         if not inner or value not in (None, [], {}):
             return Check("unconfirmed")
         checks = [self._check(scan, p, found[p.field.path], None) for p in inner]
-        return next((check for check in checks if check.reason not in PASSING), checks[0])
+        check = next((check for check in checks if check.reason not in PASSING), checks[0])
+        several = value == [] and check.reason == "rival_values"  # In a list they are no rivals.
+        return Check("missed_value", check.evidence) if several else check
 
     def _breaches(self, values: dict[str, Any], given: dict[str, Any]) -> dict[str, Check]:
         found = {

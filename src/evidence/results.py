@@ -36,6 +36,7 @@ class Offer:
     candidates: tuple[Candidate, ...]  # best first
     null: bool
     free: bool  # a judgement for which no list can be made
+    problem: str | None = None  # why there is nothing to choose
 
 
 class Check(NamedTuple):

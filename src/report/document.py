@@ -101,9 +101,11 @@ def _fields(reader: Reader | None, response: Scored) -> Iterator[str]:
         verified = reader.verify(response.document.text, response.answer)
     checks = verified.fields if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
-    rows = []
+    labelled, rows = leaves(response.row.expected), []
     for path in [*given, *(path for path in wrong if path not in given)]:
-        right = UNKNOWN if response.exact is None else "right"
+        right = (
+            UNKNOWN if response.exact is None else "right" if path in labelled else "no such key"
+        )
         check = checks.get(path)
         span = check and check.evidence
         rows.append(

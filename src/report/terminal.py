@@ -37,7 +37,8 @@ def provenance(scored: ScoredRun) -> list[str]:
     manifest = scored.run.manifest
     if manifest is None:
         return [f"Rows with no manifest and no texts, scored as the task {scored.task.name}."]
-    said = [f"Task {manifest.task}, model {manifest.model.get('name') or 'not known'}."]
+    unnamed = "none" if list(manifest.planned) == ["rules"] else "not known"
+    said = [f"Task {manifest.task}, model {manifest.model.get('name') or unnamed}."]
     if manifest.recording:
         said[0] += f" This is the recording {manifest.recording!r}: no model ran just now."
     if not scored.complete:

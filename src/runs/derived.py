@@ -38,10 +38,8 @@ class Deriver:
     ) -> None:
         """Fill in `parts` as they come, so that a failure keeps what the model had written."""
         task, offers = self._task, list(self._reader.offers(text).values())
-        if empty := [o.field.path for o in offers if not (o.candidates or o.null or o.free)]:
-            parts["error"] = (
-                f"the text offers no value for {', '.join(empty)}, which cannot be null"
-            )
+        if problems := [offer.problem for offer in offers if offer.problem]:
+            parts["error"] = ". ".join(problems)
             return
         if self.by_grammar:
             prompt = rendered_prompt(task, text, server)

@@ -1,8 +1,10 @@
 """A run's folder. Rows made under different identities are never mixed, and never overwritten."""
 
+import filecmp
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from itertools import count
@@ -66,14 +68,45 @@ def start_run(
 def copy_recording(recording: Path, folder: Path) -> None:
     """Put a copy of a bundled run into `folder`, marked as what it is."""
     if not (manifest := read_manifest(recording)):
-        names = ", ".join(sorted(path.name for path in recording.parent.iterdir()))
-        raise InputError(f"there is no recording {recording.name!r}; there are: {names}")
+        raise InputError(f"{recording} has no manifest")
     wanted = replace(manifest, recording=recording.name)
     if read_manifest(folder) != wanted:
         _put_away(folder, wanted)
     write_json(folder / MANIFEST, asdict(wanted))
     for name in (TASK, DOCUMENTS, GENERATION):
         shutil.copyfile(recording / name, folder / name)
+
+
+@contextmanager
+def keeping_replaced(folder: Path, *names: str) -> Iterator[None]:
+    """Results that are about to be written again. People correct them, so none is just lost."""
+    present = [name for name in names if (folder / name).exists()]
+    if not present:
+        yield
+        return
+    target = _set_aside(folder, present)
+    yield
+    if all(filecmp.cmp(folder / name, target / name, shallow=False) for name in present):
+        shutil.rmtree(target)
+        with suppress(OSError):  # It holds other runs.
+            target.parent.rmdir()
+    else:
+        note(f"The results have changed; the earlier ones are now in {target}")
+
+
+def _set_aside(folder: Path, names: Sequence[str]) -> Path:
+    """A new folder with a copy of these files. It appears whole, so a crash cannot split a run."""
+    archive = folder / EARLIER_RUNS
+    archive.mkdir(exist_ok=True)
+    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    stamps = (stamp if n == 1 else f"{stamp}-{n}" for n in count(1))
+    target = next(archive / name for name in stamps if not (archive / name).exists())
+    with tempfile.TemporaryDirectory(dir=archive, prefix=".") as scratch:
+        (draft := Path(scratch, "run")).mkdir()
+        for name in names:
+            shutil.copy2(folder / name, draft)
+        draft.rename(target)
+    return target
 
 
 def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
@@ -110,17 +143,7 @@ def _put_away(folder: Path, wanted: Manifest) -> None:
         raise InputError(f"{folder / foreign[0]} is not part of a run: choose another --out")
     if not present:
         return
-    archive = folder / EARLIER_RUNS
-    archive.mkdir(exist_ok=True)
-    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    names = (stamp if n == 1 else f"{stamp}-{n}" for n in count(1))
-    target = next(archive / name for name in names if not (archive / name).exists())
-    # Copied whole before anything is removed, so a crash cannot split the run.
-    with tempfile.TemporaryDirectory(dir=archive, prefix=".") as scratch:
-        (draft := Path(scratch, "run")).mkdir()
-        for name in present:
-            shutil.copy2(folder / name, draft)
-        draft.rename(target)
+    target = _set_aside(folder, present)
     for name in present:
         (folder / name).unlink()
     changed = differences(earlier, wanted) if earlier else []

@@ -118,16 +118,17 @@ def _ask_for(
     done = planned - sum(len(modes) for _, modes in work)
     if done:
         note(f"Resuming: {done} of {planned} rows are already saved.")
-    errors: list[str] = []
+    errors: list[Row] = []
     with Progress("Generating", planned, done, "rows") as progress:
 
         def keep(row: Row) -> None:
             earlier = attempts.get((row.id, row.mode))
             save(replace(row, earlier=earlier) if earlier else row)
-            errors.extend(filter(None, [row.error]))
+            errors.extend([row] if row.error else [])
             progress.advance()
 
         side_by_side((answerer.rows(*item) for item in work), keep, concurrency)
     if errors:
-        note(f"{len(errors)} rows are errors, the first: {errors[0]}")
-        note("They count as failures. --retry-errors sends them again.")
+        note(f"Error rows, which count as failures: {len(errors)}. The first: {errors[0].error}")
+        if any(row.mode != "rules" for row in errors):
+            note("--retry-errors sends failed calls again.")

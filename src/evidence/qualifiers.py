@@ -1,0 +1,92 @@
+"""A cue can be part of a label that names something else: "Supplier city", "Annual leave"."""
+
+from .claims import LIKELY, SUPPORTED, Claim
+from .cues import Seeker
+from .lexicon import roles_with, word_class
+from .scan import Scan
+from .sentences import BREAKS, PAUSES
+
+_LONGEST_LABEL = 6  # words
+_LONGEST_LEAD = 8  # words between a label's colon and the value
+_STEM = 5  # letters that two forms of a word share
+_HEADER_LINES = 6
+_PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
+
+
+def doubt_qualified(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
+    """Keep a claim from passing on a label that says more than the field does."""
+    profile = seeker.profile
+    # The common roles have rivals in the lexicon, which the task file's own cues need not have.
+    strict = profile.role not in roles_with("well_known") and not profile.settings.cues
+    if not (strict or profile.kind in ("identifier", "date")):
+        return
+    for claim in claims:
+        if claim.score >= SUPPORTED and (
+            (strict and _has_strange_word(scan, seeker, claim))
+            or (strict and profile.kind == "number" and _has_other_period(scan, seeker, claim))
+            or (profile.kind == "identifier" and _is_another_s(scan, seeker, claim))
+            or (profile.kind == "date" and _dates_the_mail(scan, seeker, claim))
+        ):
+            claim.doubt(LIKELY)
+
+
+def _label_before(scan: Scan, claim: Claim) -> range:
+    """The words of the label that the claim's sentence opens with, if it has a colon."""
+    for colon in range(claim.first - 1, claim.first - _LONGEST_LEAD, -1):
+        if scan.word(colon) == ":":
+            first = colon
+            while colon - first <= _LONGEST_LABEL and scan.word(first - 1) not in PAUSES:
+                first -= 1
+            return range(first, colon) if colon - first <= _LONGEST_LABEL else range(0)
+        if scan.word(colon) in BREAKS:
+            break
+    return range(0)
+
+
+def _has_strange_word(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    profile, label = seeker.profile, _label_before(scan, claim)
+    cued: set[int] = set()
+    for index in label:
+        cue = scan.ending(profile.layer).get(index)
+        if cue and any(sense.role in (seeker.own, profile.role) for sense in cue.senses):
+            cued.update(range(cue.first, cue.last + 1))
+    if not cued:
+        return False
+    own = {word[:_STEM] for word in profile.vocabulary}
+    plain = word_class("function", "bare_names", "links", "harmless")
+    return any(
+        (word := scan.words[index]).isalpha() and word not in plain and word[:_STEM] not in own
+        for index in label
+        if index not in cued and index not in scan.currency_words
+    )
+
+
+def _has_other_period(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """An annual salary is not "2,800 per month"."""
+    near = scan.words[max(0, claim.first - 4) : claim.last + 5]
+    wanted, stated = (
+        {period for period in _PERIODS if not word_class(period).isdisjoint(words)}
+        for words in (seeker.profile.vocabulary, near)
+    )
+    return bool(wanted and stated - wanted)
+
+
+def _is_another_s(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """As in "Previous claim number" and "the other driver's policy number"."""
+    others = word_class("others")
+    lead = scan.words[max(0, claim.first - _LONGEST_LABEL - 1) : claim.first]
+    if others.isdisjoint(lead) or not others.isdisjoint(seeker.profile.vocabulary):
+        return False
+    after = lead[max(i for i, word in enumerate(lead) if word in others) :]
+    return (BREAKS | {","}).isdisjoint(after) and not any(map(str.isdigit, after))
+
+
+def _dates_the_mail(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """The "Date:" beside "Subject:" is when a message was sent, not the date of what it holds."""
+    if seeker.profile.role not in roles_with("general") or len(seeker.profile.name) < 2:
+        return False
+    if len(_label_before(scan, claim)) != 1 or (line := scan.line_of(claim.start)) > _HEADER_LINES:
+        return False
+    neighbours = scan.lines[max(0, line - 2) : line + 3]
+    openers = (scan.word(scan.word_range(*span)[0]) for span in neighbours)
+    return not word_class("subjects").isdisjoint(openers)

@@ -1,0 +1,112 @@
+"""Fields that the lexicon does not know, under labels that fit them well or only in part."""
+
+import unittest
+
+from src.evidence.reader import Reader
+from src.evidence.reasons import PASSING
+from src.tasks.task import Task
+from src.tasks.taskfile import load_task
+
+TEXT, NUMBER, FLAG = ({"type": [name, "null"]} for name in ("string", "number", "boolean"))
+DATE = TEXT | {"format": "date"}
+
+
+def reader(**properties):
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    return Reader(Task("own", schema, "", locale="en-GB"))
+
+
+class OneField(unittest.TestCase):
+    def judged(self, passes, cases):
+        for name, schema, text, value in cases:
+            with self.subTest(text):
+                reason = reader(**{name: schema}).verify(text, {name: value}).fields[name].reason
+                self.assertEqual(reason in PASSING, passes, reason)
+
+    def test_a_plain_label_passes(self):
+        deadline = DATE | {"description": "Application deadline"}
+        cases = (
+            ("closing_date", deadline, "Application deadline: 20 June 2025", "2025-06-20"),
+            ("annual_salary", NUMBER, "Salary: £35,000 per year", 35000),
+            ("weight_kg", NUMBER, "Weight: 12 kg", 12),
+            ("po_number", TEXT, "PO Number: 000451", "000451"),
+            ("po_number", TEXT, "PO Number: PO 6620", "PO 6620"),
+            ("job_title", TEXT, "Job title: Sr. Engineer (C++)", "Sr. Engineer (C++)"),
+            ("job_title", TEXT, "Job title: Head of Sales, EMEA\nPay: good", "Head of Sales, EMEA"),
+            ("job_title", TEXT, "Job title: TBC", None),
+            ("city", TEXT, "City: Washington, D.C.", "Washington, D.C."),
+            ("injuries", FLAG, "Injuries: none reported", False),
+        )
+        self.judged(True, cases)
+
+    def test_a_label_that_says_more_than_the_field_does_not_pass(self):
+        cases = (
+            ("annual_salary", NUMBER, "Annual leave: 25", 25),
+            ("annual_salary", NUMBER, "Salary: £2,800 per month", 2800),
+            ("weight_kg", NUMBER, "Weight: 12 lb", 12),
+            ("salary_min", NUMBER, "Maximum salary: £95,000", 95000),
+            ("total", NUMBER, "Total weight: 45", 45),
+            ("city", TEXT, "Supplier city: Munich", "Munich"),
+            ("city", TEXT, "Bill to: Fir Ltd, Cambridge", "Fir Ltd, Cambridge"),
+            ("delivery_date", DATE, "Delivery note: we close on 16 June 2025.", "2025-06-16"),
+            ("claim_number", TEXT, "Previous claim number: CL-0412", "CL-0412"),
+            ("policy_number", TEXT, "The other driver's policy number is AX-5566.", "AX-5566"),
+            ("invoice_date", DATE, "Subject: Overdue\nDate: 3 March 2025\n\nPay.", "2025-03-03"),
+        )
+        self.judged(False, cases)
+
+    def test_a_general_label_keeps_null_in_doubt(self):
+        cases = (
+            ("incident_date", DATE, "Date of loss: 3 March 2025", None),
+            ("delivery_date", DATE, "Required by: 30 April 2025", None),
+            ("amount_claimed", NUMBER, "Amount: £500.00", None),
+        )
+        self.judged(False, cases)
+
+    def test_a_value_that_may_be_cut_does_not_pass(self):
+        cases = (
+            ("po_number", TEXT, "PO Number: 6620 A", "6620"),
+            ("job_title", TEXT, "Job title: Assoc. Editor", "Assoc"),
+        )
+        self.judged(False, cases)
+
+    def test_an_enum_s_word_in_another_use_does_not_pass(self):
+        kind = TEXT | {"enum": ["fire", "contract", None]}
+        cases = (
+            ("kind", kind, "The fire brigade pumped it out.", "fire"),
+            ("kind", kind, "Contract: Permanent", "contract"),
+            ("remote", FLAG, "You will service masts in remote areas.", True),
+            ("remote", FLAG, "Remote: N/A", False),
+        )
+        self.judged(False, cases)
+
+
+class SeveralValues(unittest.TestCase):
+    def test_each_end_of_a_range_goes_to_its_field(self):
+        own = reader(salary_min=NUMBER, salary_max=NUMBER)
+        values = {"salary_min": 35000, "salary_max": 42000}
+        for text in (
+            "Salary: £35,000 - £42,000",
+            "The salary is between £35,000 and £42,000.",
+            "Maximum salary: £42,000\nMinimum salary: £35,000",
+        ):
+            with self.subTest(text):
+                self.assertEqual(own.rules(text), values)
+                self.assertEqual(own.verify(text, values).verdict, "accept")
+        self.assertEqual(own.verify("Salary: £35,000 or £42,000", values).verdict, "review")
+
+    def test_an_array_holds_a_value_only_as_often_as_it_is_printed(self):
+        item = {"type": "object", "properties": {"sku": TEXT}, "required": ["sku"]}
+        own = reader(lines={"type": "array", "items": item})
+        verdicts = [
+            own.verify("SKU: AB-100", {"lines": [{"sku": "AB-100"}] * count}).verdict
+            for count in (1, 2)
+        ]
+        self.assertEqual(verdicts, ["accept", "review"])
+
+    def test_a_us_address_unsettles_a_day_first_locale(self):
+        receipts = Reader(load_task("receipts"))
+        values = {"company": "FIR INC.", "date": "2024-04-03", "total": 9}
+        for town, reason in (("KLANG", "supported"), ("AUSTIN, TX 78701", "ambiguous")):
+            text = f"FIR INC.\n12 MAIN ST, {town}\nDATE: 03/04/2024\nTOTAL 9.00"
+            self.assertEqual(receipts.verify(text, values).fields["date"].reason, reason)
