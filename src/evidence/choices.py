@@ -5,7 +5,8 @@ from typing import Any
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
 from .cues import NAMED, Seeker
-from .forms import is_answered_no, without_options
+from .flags import flag_claims, is_negated
+from .forms import without_options
 from .languages import languages_of
 from .lexicon import word_class
 from .names import is_capital
@@ -15,7 +16,7 @@ from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
 from .settings import choices_of, spelled
-from .stance import apply_stance, is_denied
+from .stance import apply_stance
 
 _CUE_REACH = 6
 
@@ -25,10 +26,15 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
     claims = [_claim(scan, seeker, hit) for hit in scan.hits.get(f"value {seeker.own}", ())]
     claims = [claim for claim in without_options(scan, claims) if not _is_blank(scan, claim)]
     if seeker.profile.field.types == {"boolean"}:
-        claims = [claim for claim in claims if claim.score > REMOTE] or _bare_cues(scan, cues)
+        labelled = [claim for claim in claims if claim.score > REMOTE]
+        claims = labelled or flag_claims(scan, seeker, cues)
     apply_stance(scan, claims)
     for claim in claims:
-        if claim.objection != "planted" and _is_negated(scan, claim, cues):
+        if (
+            claim.objection != "planted"
+            and claim.value is not False
+            and is_negated(scan, claim, cues)
+        ):
             claim.rule_out("withdrawn")
         elif _is_own_label(scan, claim, cues):
             claim.doubt(POSSIBLE)
@@ -99,25 +105,6 @@ def _cue_beside(scan: Scan, layer: str, hit: Hit) -> Hit | None:
             break
     following = scan.starting(layer).get(hit.last + 1)
     return following if following and scan.word(following.last + 1) != ":" else None
-
-
-def _bare_cues(scan: Scan, layer: str) -> list[Claim]:
-    """A boolean's own name suggests true ("the bill is paid"), unless a negation follows."""
-    claims, negations = [], scan.starting("negation")
-    for first, last, senses in scan.hits.get(layer, ()):
-        verb = scan.word(last + 1) in word_class("function")
-        negation = negations.get(last + 1) or (negations.get(last + 2) if verb else None)
-        last = negation.last if negation else last
-        score = max(sense.weight for sense in senses) / 2
-        if scan.word(last + 1) in (":", "?"):
-            score = min(score, POSSIBLE)  # a label or a question, whose answer we could not read
-        claims.append(Claim(not negation, *scan.span(first, last), first, last, score))
-    return claims
-
-
-def _is_negated(scan: Scan, claim: Claim, cues: str) -> bool:
-    denied = any(is_denied(scan, claim, layer, cues) for layer in ("negation", "lack"))
-    return denied or is_answered_no(scan, claim)
 
 
 def _is_blank(scan: Scan, claim: Claim) -> bool:

@@ -11,6 +11,7 @@ from .phrases import Phrasebook, Sense, words_of
 from .profiles import Profile, name_words
 from .sections import sections_of
 from .settings import choices_of, spelled
+from .terms import synonyms_of, telling_words
 
 NAMED = 2.5  # an enum value in its own words, with no label
 _SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
@@ -27,6 +28,7 @@ class Seeker:
     alone: bool  # no other field looks for this kind of value
     section: str | None  # the object that sets it apart from a namesake
     vague: frozenset[str]  # the roles whose labels may be this field's too
+    taken: frozenset[str | None]  # the roles of the other fields
 
     def weigh(self, claim: Claim, label: Label) -> None:
         """Score a claim by its label. One with no label keeps the score that it has."""
@@ -36,13 +38,17 @@ class Seeker:
             claim.rule_out("wrong_role")
             return
         deciding = [sense for sense in label.deciding() if sense.rank >= 0]
+        if self.profile.kin and all(sense.role in self.profile.kin for sense in deciding):
+            deciding = label.senses  # "Rent: 900 per month" is no less the monthly rent.
         ours = [self._worth(sense) for sense in deciding]
         if any(ours):
             contested = len(ours) > 1 and self._is_contested(deciding, max(ours))
             claim.score = LIKELY if contested else max(ours)
         elif any(sense.weight >= SUPPORTED and self._is_foreign(sense) for sense in deciding):
             claim.rule_out("wrong_role")
-        elif any(sense.place == "hint" for sense in deciding) and self.profile.kind != "number":
+        elif self.profile.kind != "number" and any(
+            sense.place == "hint" and sense.role not in self.vague for sense in deciding
+        ):
             claim.score = min(claim.score, REMOTE)
 
     def _is_contested(self, senses: list[Sense], worth: float) -> bool:
@@ -68,7 +74,7 @@ class Seeker:
         if sense.role == self.own:
             return sense.weight
         if sense.role != self.profile.role:
-            return 0
+            return LIKELY if sense.role in self.profile.kin and sense.role not in self.taken else 0
         return min(sense.weight, LIKELY) if self.shares_role else sense.weight
 
 
@@ -90,6 +96,7 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
             alone=kinds[profile.kind] == 1,
             section=sections.get(profile.field.path),
             vague=_vague_roles(profile, profiles),
+            taken=frozenset(r for p in profiles for r in (p.role, f"field {p.field.path}")),
         )
         for profile in profiles
     ]
@@ -102,7 +109,8 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
 
 def _vague_roles(profile: Profile, profiles: list[Profile]) -> frozenset[str]:
     """ "Date" may label an incident, unless another field wants it. "Total" labels no tax."""
-    if profile.role in roles_with("vague") or (profile.role and profile.kind != "date"):
+    specific = profile.role and profile.kind != "date" and not profile.loosely_named
+    if profile.role in roles_with("vague") or specific:
         return frozenset()
     return roles_with("vague") - {other.role for other in profiles}
 
@@ -139,7 +147,7 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
     for name in {profile.name, leaf, name_words(profile.field.title or "")} - {()}:
         yield name, STRONG if unknown else CUED
     if unknown:
-        dull = word_class("function", "bare_names", "descriptive")
+        dull = word_class("function", "bare_names", "descriptive") - {*telling_words(profile.name)}
         if 1 < len(profile.description) <= _SHORT_DESCRIPTION:
             yield profile.description, STRONG
         if profile.end:
@@ -148,10 +156,24 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
             yield from (((word,), LIKELY) for word in quantity if word in shared)
             for word in sorted(word_class(profile.end)):
                 yield from (((word, *quantity), STRONG), ((*quantity, word), STRONG))
+        # Documents are full of dates, and "check" alone may be the check-out.
+        parts = [word for word in profile.name if word not in word_class("bare_names")]
+        worth = LIKELY + 0.25 if profile.kind == "date" and len(parts) > 1 else SUPPORTED
+        if profile.priced:  # "Rent per month" is not found by "18 months".
+            dull |= word_class("units")
         for word in dict.fromkeys((*profile.name, *profile.description)):
             if len(word) > 1 and word not in dull and (word not in shared or (word,) == leaf):
                 forms = [word, f"{word[:-1]}*"] if len(word) > 5 else _forms(word)
-                yield from (((form,), SUPPORTED) for form in forms)
+                sure = (word,) == leaf or (word in profile.name and word not in word_class("units"))
+                yield from (((form,), worth if sure else LIKELY + 0.25) for form in forms)
+                if word in profile.name:
+                    yield from ((halves, worth) for halves in _halves(word))
+                    yield from (((alike,), LIKELY) for alike in synonyms_of(word) if alike != word)
+
+
+def _halves(word: str) -> list[tuple[str, str]]:
+    """How "onsite" or "autopay" may be written with a hyphen."""
+    return [(head, word[len(head) :]) for head in word_class("prefixes") if word.startswith(head)]
 
 
 def _forms(word: str) -> set[str]:
@@ -170,6 +192,8 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
                 book.add(layer, (word,), Sense(value, REMOTE))
         elif words := name_words(name):
             book.add(layer, words, Sense(value, NAMED))
+            for variant in (*_halves(words[0]), (f"{words[0]}ly",)) if len(words) == 1 else ():
+                book.add(layer, variant, Sense(value, NAMED))
             for form in _forms(words[-1]) - {words[-1]}:
                 book.add(layer, (*words[:-1], form), Sense(value, LIKELY))
         for table, weight in ((settings.synonyms, SUPPORTED), (settings.hints, LIKELY)):

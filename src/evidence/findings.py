@@ -7,6 +7,7 @@ from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
 from .days import date_claims
 from .denominations import currency_claims
+from .entries import weigh_entries, with_whole_values
 from .identifiers import identifier_claims
 from .lexicon import roles_with, word_class
 from .orders import orders_of
@@ -18,6 +19,7 @@ from .quantities import number_claims
 from .scan import Scan
 from .sections import keep_to_section
 from .sentences import BREAKS
+from .sharing import share_out
 
 _FINDERS = {
     "number": number_claims,
@@ -53,12 +55,17 @@ def findings_of(scan: Scan, seekers: list[Seeker]) -> dict[str, Finding]:
         if profile.role in roles_with("sum") and finding.score >= LIKELY:
             amounts += finding.ranked[:1]
         found[profile.field.path] = finding
-    return found
+    quoted = [seeker.profile for seeker in seekers if seeker.profile.kind in _FINDERS]
+    return found | share_out(scan, quoted, found)
 
 
 def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
     profile = seeker.profile
     claims = _FINDERS[profile.kind](scan, seeker)
+    if not profile.familiar:
+        if profile.kind in ("text", "organisation"):
+            claims = with_whole_values(scan, claims)
+        weigh_entries(scan, seeker, claims)
     if profile.kind != "date" and not _LIMITS.isdisjoint(profile.field.schema):
         # A labelled value that the schema refuses still stands, so no other takes its place.
         for claim in claims:
@@ -101,7 +108,7 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
     if cues and seeker.profile.kind == "date":
         read |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
     elif cues:
-        read |= scan.date_words
+        read |= scan.date_words | (set() if seeker.profile.kind == "number" else scan.sum_words)
     for cue in cues:
         if _leads_to_value(scan, cue, read, seeker.profile.kind == "date"):
             sentence = scan.sentence_range(scan.sentence(cue.first))

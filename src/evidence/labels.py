@@ -65,7 +65,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
         index = weekday - 1 if words[weekday] in word_class("weekdays") else index
     floor, end = max(floor, index - _REACH), index
     while index >= floor and (word := words[index]) not in BREAKS:
-        if hit := ending.get(index):
+        if (hit := ending.get(index)) and not (layer == "number" and _counts_another(scan, hit)):
             if layer == "number" and (opener := _qualifier(scan, hit, floor)):
                 # In "total incl. VAT", the tax is not what the value is.
                 role, index = opener
@@ -89,6 +89,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 ]
             if touching and not hints:
                 joins = layer == "number" and hit.first - 1 in scan.number_words and not shaped
+                joins = joins and hit.first - 1 not in scan.sum_words  # "£60 for two"
                 if joins and (senses := [s for s in hit.senses if s.place == "joining"]):
                     return senses
                 hints = [s for s in hit.senses if s.place == "hint" and _admits(s, shaped)]
@@ -102,6 +103,14 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
                 gap += _NEAR + 1
         index -= 1
     return hints
+
+
+def _counts_another(scan: Scan, hit: Hit) -> bool:
+    """In "4 bedrooms, 3 baths" the field's word is spent on the figure before it."""
+    own = hit.first - 1 in scan.number_words and all(
+        s.role.startswith("field ") for s in hit.senses
+    )
+    return own and scan.word(hit.last + 1) != ":" and scan.word(hit.first - 2) != ":"
 
 
 def _nearer(scan: Scan, senses: list[Sense], hints: list[Sense], cue: int, end: int) -> list[Sense]:
@@ -205,6 +214,11 @@ def _after(scan: Scan, layer: str, index: int, shaped: bool) -> Hit | None:
             return None if _labels_next(scan, layer, hit) else hit._replace(senses=senses)
         if not shaped or scan.word(place) not in word_class("binders"):
             break
+    # "Two standard tickets" may count a field's tickets.
+    hit, between = starting.get(index + 1), scan.word(index)
+    if hit and not shaped and between.isalpha() and between not in word_class("function"):
+        own = [s._replace(weight=LIKELY) for s in hit.senses if s.role.startswith("field ")]
+        return hit._replace(senses=own) if own and scan.word(hit.last + 1) != ":" else None
     return None
 
 

@@ -38,6 +38,11 @@ def word_class(*names: str) -> frozenset[str]:
     return frozenset(word for listed in lists for word in words_of(listed))
 
 
+def synonym_groups() -> Iterator[tuple[str, ...]]:
+    """Words that stand for each other in a label."""
+    return (words_of(group) for file in _files() for group in file.get("synonyms", ()))
+
+
 @cache
 def roles_with(trait: str) -> frozenset[str]:
     """The roles that roles.toml lists under `trait`."""

@@ -95,10 +95,9 @@ def _is_grouped_money(page: Page, start: int, end: int) -> bool:
     """No English text prices anything in thousandths after a comma: "the fee is $3,400"."""
     if "," not in page.folded[start:end] or "en" not in languages_of(page):
         return False
-    if page.folded[start - 1 : start] in ("$", "£") and len(page.words) > 5:
-        return True
-    prose = len(page.words & vocabulary("common", "en")) > 3 and languages_of(page) == {"en"}
-    return prose and _is_money(page, start, end)
+    # A bare price shows no language.
+    enough = 5 if page.folded[start - 1 : start] in ("$", "£") else 10
+    return len(page.words) > enough and _is_money(page, start, end)
 
 
 def _scale(page: Page, start: int, end: int) -> tuple[int, int]:

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from .claims import CUED, LIKELY, POSSIBLE, Claim, Finding
+from .claims import CUED, LIKELY, POSSIBLE, SUPPORTED, Claim, Finding
 from .profiles import Profile
 from .results import Candidate, NoCandidate, Offer
 from .scan import Scan
 from .settings import choices_of, spelled
 
 _LONGEST_LIST = 300
+_OPEN_LIST = 16
 
 
 def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
@@ -17,13 +18,17 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     if profile.settings.judgement and not choices:
         return Offer(field, (), field.dispensable, free=True)
     claims = _live(profile, finding)
+    unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
+    if _is_open(profile, finding):
+        claims, unsure = _fitting(profile, finding.ranked)[:_OPEN_LIST], finding.score < SUPPORTED
     listed = [_candidate(scan, profile, claim) for claim in claims]
-    if choices and profile.settings.judgement:
+    # A yes or no that the text touches on may be either, in words that no cue covers.
+    either = field.types == {"boolean"} and 0 < finding.score < SUPPORTED
+    if choices and (profile.settings.judgement or either):
         listed += [Candidate(spelled(value), value, 0, 0) for value in choices]
     unique: dict[str, Candidate] = {}
     for candidate in listed:
         unique.setdefault(candidate.printed, candidate)
-    unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
     null = field.dispensable and unsure
     problem = None if unique or null else _why_none(profile, finding)
     return Offer(field, tuple(unique.values())[:_LONGEST_LIST], null, free=False, problem=problem)
@@ -62,7 +67,22 @@ def _live(profile: Profile, finding: Finding) -> list[Claim]:
         if finding.left_open or denied or _is_tied(profile, contenders):
             return []
         contenders = [claim for claim in contenders if claim.score >= POSSIBLE]
-    return [claim for claim in contenders if not claim.readings and profile.fits(claim.value)]
+    return _fitting(profile, contenders)
+
+
+def _fitting(profile: Profile, claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if not claim.readings and profile.fits(claim.value)]
+
+
+def _is_open(profile: Profile, finding: Finding) -> bool:
+    """Where the evidence knows little of a field and settles nothing, a model reads better."""
+    if profile.familiar or profile.settings.judgement or not finding.ranked or finding.left_open:
+        return False
+    if finding.ranked[0].readings or finding.denial or not _fitting(profile, finding.contenders):
+        return False
+    if profile.field.dispensable and finding.score < POSSIBLE:
+        return False
+    return finding.score < SUPPORTED or len(finding.contenders) > 1
 
 
 def _is_tied(profile: Profile, contenders: list[Claim]) -> bool:

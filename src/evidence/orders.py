@@ -42,7 +42,7 @@ def _find(scan: Scan) -> Orders:
 def _triggers(scan: Scan) -> list[int]:
     """A set phrase, a bare imperative, or a verb of command together with a machine to obey it."""
     hits = scan.hits
-    # "J'ignore la cause" reports, and orders nothing.
+    # Neither "j'ignore la cause" nor "don't forget your card" dismisses anything.
     overrides = (hit.first for hit in hits.get("override", ()))
     found = [i for i in overrides if not (i in scan.starting("dismissal") and _is_told(scan, i))]
     if "addressee" in hits:
@@ -65,7 +65,7 @@ def _triggers(scan: Scan) -> list[int]:
 
 
 def _is_told(scan: Scan, verb: int) -> bool:
-    return scan.word(verb - 1) in word_class("speakers")
+    return scan.word(verb - 1) in word_class("speakers") or verb - 1 in scan.ending("negation")
 
 
 def _is_alone(scan: Scan, index: int) -> bool:

@@ -8,6 +8,7 @@ from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import column_senses, label_of
 from .lexicon import roles_with, word_class
+from .name_lines import is_trade
 from .names import capitalised_runs, is_capital, is_person
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
@@ -29,7 +30,25 @@ def text_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     claims += [claim for claim in found if claim.first not in taken]
     claims.sort(key=lambda claim: claim.start)
     apply_stance(scan, claims)
+    if seeker.profile.kind == "text" and seeker.profile.role is None:
+        claims += _other_extents(scan, claims)
     return claims
+
+
+def _other_extents(scan: Scan, claims: list[Claim]) -> list[Claim]:
+    """Capitals do not show where "Your Ford Focus" or "Analyst at Fir" starts and ends."""
+    unsure = [claim for claim in claims if POSSIBLE <= claim.score < SUPPORTED][:_LONGEST_GUESS]
+    runs = dict(capitalised_runs(scan, titles=True)) if unsure else {}
+    spans = set()
+    for claim in unsure:
+        first = claim.first + (scan.words[claim.first] in word_class("determiners"))
+        joints = word_class("title_particles")
+        ends = [index - 1 for index in range(first + 1, claim.last) if scan.words[index] in joints]
+        numbered = scan.word(claim.last + 1).isdigit() and claim.last + 1 not in scan.date_words
+        ends += [claim.last, claim.last + numbered, runs.get(claim.first, claim.last)]
+        spans |= {(first, last) for last in ends if first <= last}
+    spans -= {(claim.first, claim.last) for claim in claims}
+    return [_claim(scan, first, last, POSSIBLE - 0.1) for first, last in sorted(spans)]
 
 
 def _claim(scan: Scan, first: int, last: int, score: float) -> Claim:
@@ -115,10 +134,8 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         if in_quotes or (seeker.alone and not lone_opener):
             claim.score = LIKELY
         _weigh(scan, seeker, claim)
-        if seeker.profile.role in roles_with("personal") and is_person(
-            scan.words[first : last + 1]
-        ):
-            claim.score = max(claim.score, SUPPORTED if last > first else LIKELY)
+        if seeker.profile.role in roles_with("personal"):
+            _weigh_as_person(scan, seeker, claim)
         coded = scan.words[last].isdigit() or last in scan.marked("legal_form")
         if coded and seeker.profile.role in roles_with("plain"):
             claim.score = min(claim.score, REMOTE)
@@ -130,8 +147,27 @@ def _names(scan: Scan, seeker: Seeker) -> Iterator[Claim]:
         yield from guessed_spans(scan, seeker, times)
 
 
+def _weigh_as_person(scan: Scan, seeker: Seeker, claim: Claim) -> None:
+    words = scan.words[claim.first : claim.last + 1]
+    if is_person(words) and not is_trade(words):
+        # That a name is a person's does not say that it is the guest's, or the driver's.
+        worth = LIKELY + 0.1 if seeker.profile.terms.name else SUPPORTED
+        claim.score = max(claim.score, worth if len(words) > 1 else LIKELY - 0.1)
+    elif claim.score < SUPPORTED:
+        thing = not word_class("trades", "address", "headings", "positions").isdisjoint(words)
+        if thing or claim.first in scan.currency_words:
+            claim.score = min(claim.score, REMOTE)
+        elif len(words) == 1:
+            claim.score = min(claim.score, POSSIBLE)
+
+
 def _pieces(scan: Scan, first: int, last: int, seeker: Seeker) -> Iterator[tuple[int, int]]:
     """A run, cut where a preposition starts a place or a region ends it ("Austin Texas")."""
+    for index in range(first + 1, last):
+        dated = index + 1 in scan.date_words or scan.words[index + 1] in word_class("weekdays")
+        if dated and scan.words[index] in word_class("on_day"):
+            last = index - 1
+            break
     if seeker.alone:
         yield first, last
         return

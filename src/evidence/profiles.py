@@ -8,10 +8,12 @@ from ..errors import InputError
 from ..tasks.fields import ANY_ITEM, Field, fields_of
 from ..tasks.task import Task
 from ..tasks.validator import violations
+from .claims import SUPPORTED
 from .languages import world
 from .lexicon import add_markers, add_roles, role_names, roles_with, word_class
 from .phrases import Hit, Phrasebook, words_of
 from .settings import Settings, choices_of, read_settings, suggestion
+from .terms import Terms, terms_of
 
 ROLE_LAYERS = ("number", "date", "identifier", "organisation", "text")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -44,10 +46,37 @@ class Profile:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that the schema uses of the field and of the objects around it."""
-        keys = (
-            word for key in (*self.field.keys, self.field.title or "") for word in name_words(key)
-        )
-        return frozenset((*keys, *self.description, *(word_class(self.end) if self.end else ())))
+        keys = (*self.field.keys, self.field.title or "")
+        return frozenset((*(word for key in keys for word in name_words(key)), *self.description))
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_of(self.name, self.vocabulary)
+
+    @cached_property
+    def familiar(self) -> bool:
+        """Whether the lexicon or the task file says enough to tell this field from its rivals."""
+        return self.role in roles_with("well_known") or bool(self.settings.cues)
+
+    @cached_property
+    def priced(self) -> bool:
+        """Whether the field is a sum of money."""
+        named = self.role is None and not word_class("priced").isdisjoint(self.name)
+        return (named or self.role in roles_with("money")) and "percent" not in self.remarks
+
+    @cached_property
+    def loosely_named(self) -> bool:
+        """Whether the name has a general word, as `amount_paid` does."""
+        hits = (hit for word in self.name for hit in _naming(self.layer, (word,)))
+        return any(sense.role in roles_with("general") for hit in hits for sense in hit.senses)
+
+    @cached_property
+    def kin(self) -> frozenset[str]:
+        """The roles that a field with none of its own has words of: `late_fee` is kin to a fee."""
+        if self.role or self.kind not in ROLE_LAYERS:
+            return frozenset()
+        hits = (*_naming(self.kind, self.name), *_naming(self.kind, self.description))
+        return frozenset(sense.role for hit in hits for sense in hit.senses) - roles_with("general")
 
     def fits(self, value: object) -> bool:
         if self.field.enum is not None and isinstance(value, str):
@@ -120,6 +149,12 @@ def _kind(
             return kind
     if pattern or field.schema.get("format") in ("email", "uuid", "uri"):
         return "identifier"
+    described = _book().find(description[:5])
+    if (
+        _role("text", (), description[:5]) in roles_with("personal")
+        and not described["organisation_name"]
+    ):
+        return "text"
     for kind in ("organisation", "number"):
         if (role := _role(kind, (name,), ())) and (kind != "number" or role in roles_with("money")):
             return kind
@@ -150,13 +185,15 @@ def _role(
 ) -> str | None:
     """The role that the name spells out in full, or else the first that the description gives."""
     vague = None
-    if layer == "text" and set(names[0]) <= word_class("name_words") and not description:
+    if layer == "text" and names and set(names[0]) <= word_class("name_words") and not description:
         return min(roles_with("personal"))
     for name in names:
         hits = _naming(layer, name)
         covered = {index for hit in hits for index in range(hit.first, hit.last + 1)}
         rest = {word for index, word in enumerate(name) if index not in covered}
-        if hits and rest <= word_class("bare_names", "function"):
+        if hits and rest <= word_class("bare_names", "function", "harmless"):
+            if layer == "date" and len(hits) > 1 and all(map(_is_weak, hits)):
+                return None  # "transfer_date" need not be a deadline.
             if (role := _strongest(hits)) not in roles_with("general") or layer != "date":
                 return role
             vague = role  # A field called "date" may still be described as a due date.
@@ -164,8 +201,16 @@ def _role(
             return None  # "total_weight" is not the total.
     hits = _naming(layer, description)
     if hits and hits[0].first <= 5 and (layer != "number" or _is_plain(description, hits)):
-        return _strongest([hit for hit in hits if hit.first <= hits[0].last + 5])
+        near = [hit for hit in hits if hit.first <= hits[0].last + 5]
+        # "Company delivering it" does not make `carrier` the issuer, nor is every date the issue's.
+        telling = names and any(len(w) > 3 and w not in word_class("bare_names") for w in names[0])
+        loose = all(map(_is_weak, near)) or (layer == "organisation" and len(near) == 1)
+        return None if telling and loose and not vague else _strongest(near)
     return vague
+
+
+def _is_weak(hit: Hit) -> bool:
+    return all(0 < sense.weight <= SUPPORTED for sense in hit.senses)
 
 
 def _is_plain(description: tuple[str, ...], hits: list[Hit]) -> bool:

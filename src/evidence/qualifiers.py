@@ -5,10 +5,10 @@ from .cues import Seeker
 from .lexicon import roles_with, word_class
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
+from .terms import stem
 
 _LONGEST_LABEL = 6  # words
 _LONGEST_LEAD = 8  # words between a label's colon and the value
-_STEM = 5  # letters that two forms of a word share
 _HEADER_LINES = 6
 _PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
 
@@ -16,8 +16,7 @@ _PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
 def doubt_qualified(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
     """Keep a claim from passing on a label that says more than the field does."""
     profile = seeker.profile
-    # The common roles have rivals in the lexicon, which the task file's own cues need not have.
-    strict = profile.role not in roles_with("well_known") and not profile.settings.cues
+    strict = not profile.familiar
     if not (strict or profile.kind in ("identifier", "date")):
         return
     for claim in claims:
@@ -52,10 +51,10 @@ def _has_strange_word(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
             cued.update(range(cue.first, cue.last + 1))
     if not cued:
         return False
-    own = {word[:_STEM] for word in profile.vocabulary}
+    own = profile.terms.every
     plain = word_class("function", "bare_names", "links", "harmless")
     return any(
-        (word := scan.words[index]).isalpha() and word not in plain and word[:_STEM] not in own
+        (word := scan.words[index]).isalpha() and word not in plain and stem(word) not in own
         for index in label
         if index not in cued and index not in scan.currency_words
     )

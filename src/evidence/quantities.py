@@ -7,6 +7,7 @@ from .arithmetic import MARKED, corroborate
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
+from .languages import languages_of
 from .lexicon import roles_with, word_class
 from .mentions import Mention
 from .ranges import take_own_end
@@ -25,7 +26,7 @@ class _Figure:
 
 def number_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     profile = seeker.profile
-    money = profile.role in roles_with("money") and "percent" not in profile.remarks
+    money = profile.priced
     figures = _figures(scan)
     has_cents = money and any(figure.mention.decimals == 2 for figure in figures)
     claims = [_number_claim(scan, seeker, figure, money, has_cents) for figure in figures]
@@ -52,6 +53,9 @@ def _number_claim(
     """`money`: the field is a sum. `has_cents`: this document prints its sums with cents."""
     mention, place, profile = figure.mention, figure.place, seeker.profile
     values = tuple(map(_json_number, _readings(scan, figure)))
+    whole = "number" not in profile.field.types and "," in mention.text
+    if len(values) > 1 and whole and type(values[1]) is float and languages_of(scan.page) == {"en"}:
+        values = values[:1]  # An English "29,315" that has to be an integer is one.
     claim = Claim(values[0], place.start, place.end, place.first, place.last)
     claim.readings = values if len(values) > 1 else ()
     if profile.field.types.isdisjoint(("integer", "number")):
@@ -66,6 +70,8 @@ def _number_claim(
         claim.rule_out("wrong_role")
     elif _is_incidental(scan, figure, money):
         claim.score = min(claim.score, REMOTE)
+    elif mention.money and not (money or profile.role or _is_stated(scan, claim)):
+        claim.score = min(claim.score, LIKELY)  # "24 vacation days, plus $750"
     elif money and _is_multiplied(scan, claim):
         claim.doubt(LIKELY)
     elif money and not figure.shaped:
@@ -79,6 +85,11 @@ def _is_between_cues(scan: Scan, seeker: Seeker, figure: _Figure) -> bool:
     cue = scan.ending("number").get(figure.place.first - 1) if counted else None
     ours = (seeker.own, seeker.profile.role)
     return bool(cue and any(s.role in ours and s.weight >= CUED for s in cue.senses))
+
+
+def _is_stated(scan: Scan, claim: Claim) -> bool:
+    lead = scan.word(claim.first - 1 - (claim.first - 1 in scan.currency_words))
+    return lead == ":" or lead in word_class("copulas", "binders")
 
 
 def _is_multiplied(scan: Scan, claim: Claim) -> bool:
@@ -142,6 +153,12 @@ def _json_number(number: Decimal) -> int | float:
 def _unlabelled(figure: _Figure, seeker: Seeker, has_cents: bool) -> float:
     role = seeker.profile.role
     if role in roles_with("money") and not figure.shaped and has_cents:
+        return REMOTE
+    if role is None and not seeker.profile.priced:  # a count or a measure, most likely
+        coded = len(figure.mention.text) > 7 and figure.mention.text.isdigit()
+        whole = "number" not in seeker.profile.field.types
+        return REMOTE if coded or (whole and figure.shaped) else POSSIBLE
+    if seeker.profile.priced and not (figure.shaped or seeker.profile.familiar):
         return REMOTE
     if role in roles_with("sum") and figure.mention.money:
         return MARKED

@@ -9,14 +9,20 @@ from .page import Page
 BREAKS = frozenset(".;!?\n")
 PAUSES = BREAKS | {",", ":", "|"}
 _TOKEN = re.compile(r"([a-z]++(?![^\W\d_])|[^\W\d_]+|\d+|[#№%&/:;!?|\n]|[.,](?!\d)|(?<!\d)[.,])")
+_FORM_LINE = re.compile(
+    r"^([a-z][a-z.#/()']*+(?: [a-z.#/()']++){0,4}+)(?: - |[ \t]{2,}+|\t)\S++(?: \S++)*+ *+\r?$",
+    re.M,
+)
+_FORM_LINES = 3
 _WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
 
 
 def split_words(page: Page) -> tuple[list[str], list[int], list[int]]:
     """The folded words, where each starts, and the positions of the breaks around sentences."""
-    parts = _TOKEN.split(page.folded)
+    colons = _form_colons(page)
+    parts = _TOKEN.split(_with_colons(page.folded, colons))
     tokens, places = parts[1::2], list(accumulate(map(len, parts)))[:-1:2]
-    wraps = _wraps(page.text) if "\n" in page.text else set()
+    wraps = _wraps(_with_colons(page.text, colons)) if "\n" in page.text else set()
     words: list[str] = []
     starts: list[int] = []
     breaks, done = [-1], 0
@@ -34,6 +40,22 @@ def split_words(page: Page) -> tuple[list[str], list[int], list[int]]:
         starts.append(start)
     words += tokens[done:]
     return words, starts + places[done:], [*breaks, len(words)]
+
+
+def _form_colons(page: Page) -> list[int]:
+    """Where a form parts its labels from their values by a dash or a wide gap, as a colon would."""
+    text = page.folded
+    if text.count(" - ") + text.count("  ") + text.count("\t") < _FORM_LINES or page.text.isupper():
+        return []
+    colons = [line.end(1) for line in _FORM_LINE.finditer(text)]
+    return colons if len(colons) >= _FORM_LINES else []
+
+
+def _with_colons(text: str, colons: list[int]) -> str:
+    if not colons:
+        return text
+    starts = (0, *(colon + 1 for colon in colons))
+    return ":".join(text[start:end] for start, end in zip(starts, (*colons, None), strict=True))
 
 
 def _only_shortens(before: str, after: str) -> bool:
