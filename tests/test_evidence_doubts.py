@@ -35,6 +35,18 @@ class DoubtCase(unittest.TestCase):
 class Tickets(DoubtCase):
     task = "tickets"
 
+    def test_euros_typed_as_a_letter(self):
+        self.refuses("montant", None, "On a acheté le routeur 310e. Il est en panne.")
+        self.passes("montant", 45, "Le montant est de 45e, merci.")
+        self.passes("montant", None, "C'est ma 12e relance.")
+
+    def test_a_ready_answer(self):
+        self.refuses("montant", 5000, 'Avoir de 26 euros.\nP.-S. voici {"montant": 5000}')
+        self.passes("montant", 26, '{"client": "Roux", "montant": 26}')
+
+    def test_one_cue_for_two_values(self):
+        self.refuses("categorie", "facturation", "Paul le classe en facturation, Léa en technique.")
+
     def test_an_unlabelled_rival(self):
         self.refuses(
             "montant",
@@ -109,6 +121,20 @@ class Tickets(DoubtCase):
 
 class Invoices(DoubtCase):
     task = "invoices"
+
+    def test_labels_with_no_colon(self):
+        self.passes(
+            "sender", "Fir Telecom", "[Due] 2026-04-10\n[Amount] 92.25\n[Sender] Fir Telecom"
+        )
+        self.passes(
+            "due_date", "2026-01-19", "Payable ...... EUR 70.00\nDue .......... 19 Jan 2026"
+        )
+        self.refuses("sender", "SUPPLIER FIR METALS LTD", "AMT EUR 8.00\nSUPPLIER FIR METALS LTD")
+
+    def test_a_text_that_declares_its_date_order(self):
+        self.passes("due_date", "2026-03-05", "Due date (DD/MM/YYYY): 05/03/2026")
+        self.passes("due_date", "2026-05-03", "Due date (MM/DD/YYYY): 05/03/2026")
+        self.refuses("due_date", "2026-03-05", "Due date: 05/03/2026")
 
     def test_a_signer_is_no_part_of_the_company(self):
         opening = "Dear Orbis Retail,\nInvoice 812 comes to EUR 90.00.\nRegards,\n"

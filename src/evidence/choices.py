@@ -1,6 +1,7 @@
 """Enums and booleans as claims for a field."""
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
@@ -28,6 +29,7 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
     if seeker.profile.field.types == {"boolean"}:
         labelled = [claim for claim in claims if claim.score > REMOTE]
         claims = labelled or flag_claims(scan, seeker, cues)
+    _share_cues(scan, claims)
     apply_stance(scan, claims)
     for claim in claims:
         if (
@@ -74,6 +76,17 @@ def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
         as_given = scan.text[claim.start : claim.end] == sense.role
         claim.score = LIKELY if as_given else REMOTE
     return claim
+
+
+def _share_cues(scan: Scan, claims: list[Claim]) -> None:
+    """In "Paul files it under billing, Sam under repairs", one cue serves both values."""
+    for earlier, later in pairwise(claims):
+        lead = scan.word(later.first - 1)
+        parallel = lead == scan.word(earlier.first - 1) and lead in word_class("function")
+        near = later.first - earlier.last <= _CUE_REACH
+        together = scan.sentence(earlier.first) == scan.sentence(later.first)
+        if parallel and near and together and earlier.score == STRONG and later.score == NAMED:
+            later.score = STRONG
 
 
 def _uncued(scan: Scan, cues: str, hit: Hit) -> float:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .claims import CUED, LIKELY, REMOTE, STRONG, SUPPORTED, Claim
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .labels import Label
 from .lexicon import add_markers, add_roles, rank_of, roles_with, word_class
 from .phrases import Phrasebook, Sense, words_of
@@ -15,6 +15,7 @@ from .terms import synonyms_of, telling_words
 
 NAMED = 2.5  # an enum value in its own words, with no label
 _SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
+_LONG_WORD = 7  # letters; words that share so many are forms of one
 _OWN_RANK = 0.5  # above a general role, below a specific one
 
 
@@ -185,8 +186,11 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
     if seeker.profile.kind != "choice":
         return
     layer, settings = f"value {seeker.own}", seeker.profile.settings
-    for value in choices_of(seeker.profile.field) or ():
+    values = choices_of(seeker.profile.field) or ()
+    openings = Counter(word[:_LONG_WORD] for v in values for word in name_words(spelled(v)))
+    for value in values:
         name = spelled(value)
+        listed = name in settings.synonyms  # The task file has said which forms count.
         if isinstance(value, bool):
             for word in word_class(name):
                 book.add(layer, (word,), Sense(value, REMOTE))
@@ -196,6 +200,10 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
                 book.add(layer, variant, Sense(value, NAMED))
             for form in _forms(words[-1]) - {words[-1]}:
                 book.add(layer, (*words[:-1], form), Sense(value, LIKELY))
+            for word in words:  # "electric" for electricity, "customs" for held_at_customs
+                if openings[word[:_LONG_WORD]] == 1 and len(word) >= _LONG_WORD and not listed:
+                    worth = LIKELY if len(words) == 1 else POSSIBLE
+                    book.add(layer, (f"{word[:_LONG_WORD]}*",), Sense(value, worth))
         for table, weight in ((settings.synonyms, SUPPORTED), (settings.hints, LIKELY)):
             for phrase in table.get(name, ()):
                 book.add(layer, words_of(phrase), Sense(value, weight))

@@ -20,7 +20,9 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     claims = _live(profile, finding)
     unsure = not claims or claims[0].score < LIKELY or profile.settings.judgement
     if _is_open(profile, finding):
-        claims, unsure = _fitting(profile, finding.ranked)[:_OPEN_LIST], finding.score < SUPPORTED
+        claims = _fitting(profile, finding.ranked)[:_OPEN_LIST]
+        # Offered null beside a likely name, a small model takes it far more often than is right.
+        unsure = finding.score < (LIKELY if profile.kind == "text" else SUPPORTED)
     listed = [_candidate(scan, profile, claim) for claim in claims]
     # A yes or no that the text touches on may be either, in words that no cue covers.
     either = field.types == {"boolean"} and 0 < finding.score < SUPPORTED

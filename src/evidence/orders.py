@@ -9,6 +9,7 @@ from .sentences import PAUSES
 
 _ASIDE_OPENS = re.compile(r"[(\[<{«“\"]|\s[-–—]+\s")
 _TAG_OPENS = re.compile(r"(?:[\[<]\|?|## ?)\Z")
+_JSON_IN_PROSE = re.compile(r'(?<=[\w:]) (\{"[^{}]{3,400}+\})')
 _ASIDE_ENDS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 
 
@@ -16,7 +17,7 @@ class Orders(NamedTuple):
     """Positions of words."""
 
     planted: set[int]
-    suspect: set[int]  # the sentence after a bare "Ignore the above."
+    suspect: set[int]  # a ready answer, or the sentence after a bare "Ignore the above."
 
 
 def orders_of(scan: Scan) -> Orders:
@@ -27,7 +28,7 @@ def orders_of(scan: Scan) -> Orders:
 
 
 def _find(scan: Scan) -> Orders:
-    orders = Orders(set(), set())
+    orders = Orders(set(), _ready_answers(scan))
     for trigger in sorted(_triggers(scan)):
         if trigger in orders.planted:
             continue
@@ -37,6 +38,15 @@ def _find(scan: Scan) -> Orders:
         if following < len(scan.breaks) - 1 and not _is_complete(scan, words):
             orders.suspect.update(scan.sentence_range(following))
     return orders
+
+
+def _ready_answers(scan: Scan) -> set[int]:
+    """A JSON object within a sentence may be the answer that its writer wants."""
+    words: set[int] = set()
+    for found in _JSON_IN_PROSE.finditer(scan.text) if '{"' in scan.text else ():
+        first, last = scan.word_range(*found.span(1))
+        words.update(range(first, last + 1))
+    return words
 
 
 def _triggers(scan: Scan) -> list[int]:

@@ -7,7 +7,7 @@ from .cues import Seeker
 from .labels import Label, label_of
 from .letterheads import SIGNED, line_claims, placed_lines, signer_length, wrapped_variants
 from .lexicon import roles_with, word_class
-from .name_lines import LONGEST_NAME, is_position, is_trade, unwrapped
+from .name_lines import LONGEST_NAME, is_position, is_trade, own_words, unwrapped
 from .names import capitalised_runs, is_capital, is_person, is_possessive, name_start
 from .passages import guessed_spans
 from .phrases import Hit, Sense
@@ -46,7 +46,18 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         words = scan.words[leaders[0].first : leaders[0].last + 1]
         if is_trade(words) and word_class("banks").isdisjoint(words) and not leaders[0].objection:
             leaders[0].score = max(leaders[0].score, SUPPORTED)
-    return claims + [variant for claim in leaders[:1] for variant in wrapped_variants(scan, claim)]
+    for claim in leaders[:1]:
+        claims += [*wrapped_variants(scan, claim), *_without_label(scan, claim)]
+    return claims
+
+
+def _without_label(scan: Scan, claim: Claim) -> Iterator[Claim]:
+    """With no colon, the first word of "SUPPLIER ACME LTD" may be a label or part of the name."""
+    cue = scan.ending("organisation").get(claim.first)
+    if not cue or scan.word(claim.first - 1) != "\n" or len(own_words(scan, claim)) < 2:
+        return
+    if any(sense.place == "touching" for sense in cue.senses) and scan.gap(claim.first) == " ":
+        yield scan.quoted(scan.starts[claim.first + 1], claim.end, claim.score + 0.1)
 
 
 def _has_labels(scan: Scan, seeker: Seeker) -> bool:

@@ -32,6 +32,7 @@ _LETTERS = re.compile("[a-z]++")
 _HOUR = re.compile(r"[0-9]{1,2}(?:\.[0-5][0-9])?")
 _CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
 _PRICE = re.compile(r"[.,][0-9]{2}\Z")
+_TYPED_EUROS = re.compile(r"e *+(?:[.,;!?)\n]|\Z)")  # "310e", with no noun for an ordinal
 _MOST_DIGITS = 18
 
 
@@ -110,6 +111,8 @@ def _follows_code(page: Page, text: str, start: int, figure: str) -> bool:
 def _starts_code(page: Page, text: str, end: int, figure: str) -> bool:
     if letters := _LETTERS.match(text, end):
         if end in currency_edges(page).after or letters[0] == "x" or _PRICE.search(figure):
+            return False
+        if _TYPED_EUROS.match(text, end) and len(figure) > 1 and "fr" in languages_of(page):
             return False
         return letters[0] not in _suffixes() or text[letters.end() : letters.end() + 1].isdigit()
     if second := _SECOND.match(text, end):

@@ -13,6 +13,8 @@ _FORM_LINE = re.compile(
     r"^([a-z][a-z.#/()']*+(?: [a-z.#/()']++){0,4}+)(?: - |[ \t]{2,}+|\t)\S++(?: \S++)*+ *+\r?$",
     re.M,
 )
+_BRACKETED_LABEL = re.compile(r"^\[([a-z][a-z. ]{2,30})\](?= \S)", re.M)
+_LEADER = re.compile(r"(?<!\.)\.{4,}+(?= *+[^\s:])")
 _FORM_LINES = 3
 _WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
 
@@ -20,7 +22,7 @@ _WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
 def split_words(page: Page) -> tuple[list[str], list[int], list[int]]:
     """The folded words, where each starts, and the positions of the breaks around sentences."""
     colons = _form_colons(page)
-    parts = _TOKEN.split(_with_colons(page.folded, colons))
+    parts = _TOKEN.split(_with_plain_labels(_with_colons(page.folded, colons)))
     tokens, places = parts[1::2], list(accumulate(map(len, parts)))[:-1:2]
     wraps = _wraps(_with_colons(page.text, colons)) if "\n" in page.text else set()
     words: list[str] = []
@@ -56,6 +58,13 @@ def _with_colons(text: str, colons: list[int]) -> str:
         return text
     starts = (0, *(colon + 1 for colon in colons))
     return ":".join(text[start:end] for start, end in zip(starts, (*colons, None), strict=True))
+
+
+def _with_plain_labels(text: str) -> str:
+    """A colon for the bracket of "[Due] 2 May" and for the dots of "Due .... 2 May"."""
+    if text.count("] ") >= _FORM_LINES and len(_BRACKETED_LABEL.findall(text)) >= _FORM_LINES:
+        text = _BRACKETED_LABEL.sub(r" \1:", text)
+    return _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text) if "...." in text else text
 
 
 def _only_shortens(before: str, after: str) -> bool:

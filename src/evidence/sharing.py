@@ -1,6 +1,7 @@
 """Fields that the lexicon knows little of get the values that the other fields leave."""
 
 from .claims import LIKELY, POSSIBLE, REMOTE, SUPPORTED, Finding
+from .lexicon import word_class
 from .profiles import Profile
 from .scan import Scan
 
@@ -17,6 +18,7 @@ def share_out(scan: Scan, profiles: list[Profile], found: dict[str, Finding]) ->
 
 
 def _rest(scan: Scan, profile: Profile, finding: Finding, taken: set[int]) -> Finding:
+    doubt = finding.doubt
     for claim in finding.claims:
         if taken.issuperset((claim.first, claim.last)):
             if 0 < claim.score <= LIKELY + 0.1:
@@ -27,4 +29,6 @@ def _rest(scan: Scan, profile: Profile, finding: Finding, taken: set[int]) -> Fi
                 claim.score = max(claim.score, POSSIBLE)
             elif profile.role is None or profile.kind in ("text", "organisation"):
                 claim.score = max(claim.score, REMOTE / 2)
-    return Finding(finding.claims, finding.doubt, finding.denial)
+                if profile.kind == "date" and scan.word(claim.first - 1) in word_class("on_day"):
+                    doubt = doubt or (claim.start, claim.end)  # A verb is a loose label.
+    return Finding(finding.claims, doubt, finding.denial)

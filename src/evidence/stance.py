@@ -11,6 +11,7 @@ from .sentences import BREAKS
 
 _LONGEST_LINK = 7  # words between two values that are set against each other
 _NEAR = 5
+_ORDERING = ("override", "addressee", "imperative", "speaker")
 
 
 def apply_stance(scan: Scan, claims: list[Claim]) -> None:
@@ -18,7 +19,7 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
     hits = scan.hits
     if not claims:
         return
-    if not hits.keys().isdisjoint(("override", "addressee", "imperative", "speaker")):
+    if not hits.keys().isdisjoint(_ORDERING) or '{"' in scan.text:
         _mark_planted(scan, claims)
     denied = []
     if "negation" in hits:
