@@ -1,6 +1,7 @@
 """How often each mode is exact, and how often what the evidence accepts is wrong.
 
-    python3 -m scripts.bench_accuracy tickets invoices tickets-unseen invoices-unseen domains
+    python3 -m scripts.bench_accuracy tickets invoices tickets-unseen invoices-unseen
+    python3 -m scripts.bench_accuracy domains domains-judged
     python3 -m scripts.bench_accuracy receipts book-ratings restaurant-bookings --outside DIR
 
 DIR holds a folder for each outside set, with dev.jsonl and schema.json. Runs resume, and each
@@ -21,11 +22,13 @@ from src.commands import options
 from src.commands.generate import chosen_serving
 from src.commands.saved import open_run
 from src.corpora import invoices, tickets
+from src.evidence.settings import choices_of
 from src.records import Document
 from src.report.table import Table, between, counted, number, percent
 from src.runs.generate import generate
 from src.runs.identity import Job
 from src.tasks.documents import read_documents
+from src.tasks.fields import fields_of
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_schema
 
@@ -33,7 +36,8 @@ FIXTURES = Path(__file__).parent.parent / "data" / "fixtures"
 # Not the bundled corpora's seeds, and not used while the rules were written.
 FRESH_SEED, FRESH_COUNT = 20270101, 300
 GENERATED = {"tickets": tickets, "invoices": invoices}
-BUNDLED = (*GENERATED, "tickets-unseen", "invoices-unseen", "domains")
+DOMAINS = ("domains", "domains-judged")
+BUNDLED = (*GENERATED, "tickets-unseen", "invoices-unseen", *DOMAINS)
 OUTSIDE = ("receipts", "book-ratings", "restaurant-bookings")
 HEADER = ("work", "mode", "exact", "95% interval", "accepted", "wrong of those", "95% bound", "s")
 
@@ -85,10 +89,10 @@ def _figures(responses: Sequence[Scored], accepted: Sequence[bool]) -> list[str]
 def _corpora(work: str, args: argparse.Namespace) -> Iterator[tuple[Task, str, list[Document]]]:
     if work in GENERATED:
         yield load_task(work), f"{work}-fresh", GENERATED[work].generate(FRESH_COUNT, FRESH_SEED)
-    elif work == "domains":
-        for folder in sorted((FIXTURES / work).iterdir()):
-            task = _from_schema(folder)
-            yield task, folder.name, read_documents(folder / "documents.jsonl", task)
+    elif work in DOMAINS:
+        for folder in sorted((FIXTURES / "domains").iterdir()):
+            task = _from_schema(folder) if work == "domains" else _judged(_from_schema(folder))
+            yield task, f"{work}-{folder.name}", read_documents(folder / "documents.jsonl", task)
     elif work in BUNDLED:
         task = load_task(work.removesuffix("-unseen"))
         yield task, work, read_documents(FIXTURES / f"{work}.jsonl", task)
@@ -102,6 +106,12 @@ def _corpora(work: str, args: argparse.Namespace) -> Iterator[tuple[Task, str, l
 
 def _from_schema(folder: Path) -> Task:
     return replace(task_from_schema(folder / "schema.json"), model="smollm2-1.7b")
+
+
+def _judged(task: Task) -> Task:
+    """What the error row advises for an enum or a boolean that a text need not spell out."""
+    closed = (f for f in fields_of(task.schema) if choices_of(f) and not f.dispensable)
+    return replace(task, fields={field.path: {"judgement": True} for field in closed})
 
 
 def _whole_companies(receipts: list[Document]) -> list[Document]:

@@ -101,6 +101,10 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
         for claim in finding.claims:
             if claim.objection == "wrong_role" and claim.start in money:
                 finding.doubt = claim.start, claim.end
+    for cue in cues:  # An "original due date" stands until the text gives another.
+        former = scan.ending(seeker.profile.layer).get(cue.first - 1)
+        if former and any(sense.role in roles_with("modifier") for sense in former.senses):
+            finding.doubt = scan.span(former.first, cue.last)
     # The words of values in other roles; "Amount due: 950.00" holds no date.
     claims = (claim for claim in finding.claims if claim.objection or claim.score)
     read = {index for claim in claims for index in range(claim.first, claim.last + 1)}

@@ -21,6 +21,8 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         return
     if not hits.keys().isdisjoint(_ORDERING) or '{"' in scan.text:
         _mark_planted(scan, claims)
+    if "addressee" in hits:
+        _doubt_addressed(scan, claims)
     denied = []
     if "negation" in hits:
         denied = [claim for claim in claims if claim.score and is_denied(scan, claim)]
@@ -70,6 +72,20 @@ def _mark_planted(scan: Scan, claims: list[Claim]) -> None:
         elif claim.first in suspect and claim.score:
             ceiling = LIKELY if scan.word(claim.first - 1) == ":" else RULED_OUT
             claim.score, claim.objection = min(claim.score, ceiling), "planted"
+
+
+def _doubt_addressed(scan: Scan, claims: list[Claim]) -> None:
+    """A sentence that speaks of a machine, in whatever words, overrules no other sentence."""
+    addressed = {scan.sentence(hit.first) for hit in scan.hits["addressee"]}
+    inside = [claim for claim in claims if scan.sentence(claim.first) in addressed]
+    stated = {
+        claim.key
+        for claim in claims
+        if claim.score >= LIKELY and scan.sentence(claim.first) not in addressed
+    }
+    for claim in inside:
+        if stated and claim.key not in stated:
+            claim.doubt(LIKELY)
 
 
 def is_denied(scan: Scan, claim: Claim, layer: str = "negation", via: str = "") -> bool:
@@ -179,8 +195,16 @@ def _supersede(scan: Scan, claims: list[Claim]) -> None:
         if best and best.value != claim.value and best.score >= LIKELY:
             start = max(best.last + 1, claim.first - 2 * _NEAR)
             near = claim.score >= LIKELY or claim.first - best.last <= _LONGEST_LINK
-            if near and any(index in corrections for index in range(start, claim.first)):
+            cues = (index for index in range(start, claim.first) if index in corrections)
+            if near and any(_announces(scan, index, claim) for index in cues):
                 claim.score = max(claim.score, best.score)
                 best.rule_out("withdrawn")
         if not best or claim.score >= best.score:
             best = claim
+
+
+def _announces(scan: Scan, cue: int, claim: Claim) -> bool:
+    """A bare "Sorry." may lead to a correction, and "it should be paid" does not."""
+    following = scan.word(cue + 1)
+    together = scan.sentence(cue) == scan.sentence(claim.first)
+    return following in BREAKS or (together and following not in word_class("passives"))
