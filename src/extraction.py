@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from .analysis.acceptance import DEFAULT_RULE, judge
-from .analysis.calibration import CALIBRATION, load_rule
+from .analysis.calibration import CALIBRATION, calibrated_model, load_rule
 from .console import note
+from .evidence.profiles import profiles_of
 from .evidence.reader import Reader
 from .files import sole_writer
 from .records import Manifest, read_rows
@@ -15,12 +16,14 @@ from .runs.folder import keeping_replaced
 from .runs.generate import generate
 from .runs.grounded import array_in
 from .runs.identity import Job
-from .runs.serving import Serving
+from .runs.serving import DEFAULT_MODEL, Serving
 from .tasks.sample import sample
 from .tasks.task import Task
 from .verdicts import write_jsonl, write_table
+from .weights.lock import locked_models
 
 EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
+_LARGER_MODEL = "smollm2-1.7b"
 
 
 def default_mode(task: Task) -> str:
@@ -30,6 +33,13 @@ def default_mode(task: Task) -> str:
     return "grounded"
 
 
+def default_model(task: Task, calibration: Path | None) -> str:
+    """The larger model is worth its cost only where the evidence leaves it real choices."""
+    if calibration and (name := calibrated_model(calibration)) in locked_models():
+        return name
+    return DEFAULT_MODEL if all(p.familiar for p in profiles_of(task)) else _LARGER_MODEL
+
+
 def extract(
     job: Job, folder: Path, choice: Serving, calibration: Path | None = None
 ) -> list[dict[str, Any]]:
@@ -37,6 +47,7 @@ def extract(
     (mode,), reader, rule = job.modes, Reader(job.task), DEFAULT_RULE
     if calibration is None and (folder / CALIBRATION).exists():
         calibration = folder / CALIBRATION
+    choice = replace(choice, default_model=default_model(job.task, calibration))
 
     def adopt_rule(manifest: Manifest) -> None:
         nonlocal rule

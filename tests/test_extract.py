@@ -10,7 +10,9 @@ from stand_in import StandIn
 from support import FolderCase, read_jsonl, run_cli, write_jsonl
 
 import src
+from src.extraction import default_model
 from src.spreadsheet import cell
+from src.tasks.task import Task
 
 SCHEMA = {
     "type": "object",
@@ -95,6 +97,24 @@ class Commands(FolderCase):
         verdicts = [row["verdict"] for row in read_jsonl(self.out / "verified.jsonl")]
         self.assertEqual(verdicts, ["accept", "review", "failed"])
         self.assertTrue((self.out / "review.html").exists())
+
+
+class DefaultModel(FolderCase):
+    def chosen(self, field, calibration=None):
+        schema = {"type": "object", "properties": {field: {"type": "number"}}}
+        return default_model(Task("own", schema, ""), calibration)
+
+    def test_the_larger_model_is_for_unfamiliar_fields(self):
+        self.assertEqual(self.chosen("total"), "smollm2-360m")
+        self.assertEqual(self.chosen("wingspan"), "smollm2-1.7b")
+
+    def test_a_calibrated_rule_keeps_its_model_if_that_is_a_locked_one(self):
+        path = self.folder / "calibration.json"
+        for made_with, chosen in (("gpt2-large", "gpt2-large"), ("own.gguf", "smollm2-1.7b")):
+            path.write_text(
+                json.dumps({"format": 1, "rule": {}, "made_for": {}, "model": made_with})
+            )
+            self.assertEqual(self.chosen("wingspan", path), chosen)
 
 
 class Python(FolderCase):

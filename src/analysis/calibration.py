@@ -114,21 +114,32 @@ def saved_form(calibration: Calibration, manifest: Manifest, mode: str) -> dict[
     }
 
 
-def load_rule(path: Path, manifest: Manifest, mode: str) -> Rule:
-    """The saved rule, if it was made for what `manifest` and `mode` describe."""
+def calibrated_model(path: Path) -> str:
+    return str(_read(path)[1].get("model"))
+
+
+def _read(path: Path) -> tuple[Rule, dict[str, Any]]:
     try:
         saved = json.loads(path.read_bytes())
         if saved["format"] > CALIBRATION_FORMAT:
             raise InputError(f"{path} has format {saved['format']}: upgrade extractlab to read it")
-        rule, made_for = Rule(**saved["rule"]), saved["made_for"]
+        rule = Rule(**saved["rule"])
         if not 0 <= rule.min_probability <= 1 or type(rule.agree_with_rules) is not bool:
             raise ValueError("its rule is out of range")
-        changed = [k for k, now in _made_for(manifest, mode).items() if made_for.get(k) != now]
+        if not isinstance(saved["made_for"], dict):
+            raise TypeError("it does not say what it was made for")
     except (FileNotFoundError, IsADirectoryError):
         raise InputError(f"no file {path}: `{PROGRAM} calibrate` writes one") from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a saved rule: {error}") from None
-    if changed:
+    return rule, saved
+
+
+def load_rule(path: Path, manifest: Manifest, mode: str) -> Rule:
+    """The saved rule, if it was made for what `manifest` and `mode` describe."""
+    rule, saved = _read(path)
+    made_for = saved["made_for"]
+    if changed := [k for k, now in _made_for(manifest, mode).items() if made_for.get(k) != now]:
         raise InputError(
             f"{path} was made for another {' and '.join(changed)} (task {saved.get('task')}, "
             f"model {saved.get('model')}, mode {made_for.get('mode')}), so its bound does not "

@@ -30,6 +30,7 @@ class Serving:
     timeout: float | None = None
     threads: int | None = None
     concurrency: int = 1
+    default_model: str = DEFAULT_MODEL  # where neither the user nor the task names one
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def serve(task: Task, choice: Serving) -> Iterator[Served]:
     from ..weights.store import obtain
 
     engine = ensure_engine()
-    weights = obtain(choice.model or task.model or DEFAULT_MODEL, quantiser_beside(engine))
+    weights = obtain(choice.model or task.model or choice.default_model, quantiser_beside(engine))
     threads = choice.threads or spare_threads()
     note(f"Starting {engine} with {weights.name} ({weights.quantisation}), threads: {threads}")
     slow = weights.path.stat().st_size > _SLOW_MODEL_BYTES
