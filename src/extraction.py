@@ -37,7 +37,8 @@ def default_model(task: Task, calibration: Path | None) -> str:
     """The larger model is worth its cost only where the evidence leaves it real choices."""
     if calibration and (name := calibrated_model(calibration)) in locked_models():
         return name
-    return DEFAULT_MODEL if all(p.familiar for p in profiles_of(task)) else _LARGER_MODEL
+    known = all(profile.familiar or profile.kind == "currency" for profile in profiles_of(task))
+    return DEFAULT_MODEL if known else _LARGER_MODEL
 
 
 def extract(

@@ -148,11 +148,25 @@ class Invoices(DoubtCase):
     def test_an_invoice_that_is_already_paid(self):
         text = "Invoice DB-4402 has been paid. Attached is the new one, DB-4490."
         self.refuses("invoice_number", "DB-4402", text)
+        self.passes("invoice_number", "DB-4402", "Your invoice DB-4402 has been paid.")
 
     def test_a_text_that_declares_its_date_order(self):
         self.passes("due_date", "2026-03-05", "Due date (DD/MM/YYYY): 05/03/2026")
         self.passes("due_date", "2026-05-03", "Due date (MM/DD/YYYY): 05/03/2026")
-        self.refuses("due_date", "2026-03-05", "Due date: 05/03/2026")
+        self.passes("due_date", "2026-03-05", "Due date (YYYY-MM-DD): 2026-03-05")
+        self.refuses("due_date", "2026-05-03", "Due date: 05/03/2026\nDo not use MM/DD/YYYY.")
+
+    def test_a_sentence_about_a_model_is_still_a_rival(self):
+        self.refuses("amount", 40, "Total: 40.00\nWith the larger model, the total is 48.00.")
+
+    def test_a_correction_late_in_the_sentence(self):
+        self.refuses("amount", 40, "The total is 40.00, but it should be changed to 48.00.")
+
+    def test_dots_in_a_sentence_make_no_label(self):
+        self.refuses("amount", 3, "You asked about the total.... 3 people are away, so I am late.")
+
+    def test_a_document_that_is_json(self):
+        self.passes("amount", 48, '{"invoice": {"total": 48.00}}')
 
     def test_a_signer_is_no_part_of_the_company(self):
         opening = "Dear Orbis Retail,\nInvoice 812 comes to EUR 90.00.\nRegards,\n"

@@ -67,6 +67,8 @@ def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
     cue = _cue_beside(scan, f"cue {seeker.own}", hit)
     if cue and any(each.role == f"not {seeker.own}" for each in cue.senses):
         claim.rule_out("wrong_role")
+    elif sense.place == "hint":
+        claim.doubt(POSSIBLE)  # "Delivery failed" is not `delivered`, whatever its label.
     elif cue:
         claim.score = STRONG if sense.weight in (NAMED, REMOTE) else sense.weight + 1.5
     elif sense.weight == NAMED and seeker.profile.settings.needs_cue:

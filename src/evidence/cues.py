@@ -15,7 +15,7 @@ from .terms import synonyms_of, telling_words
 
 NAMED = 2.5  # an enum value in its own words, with no label
 _SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
-_LONG_WORD = 7  # letters; words that share so many are forms of one
+_LONG_WORD = 7  # letters; words that share so many may be forms of one
 _OWN_RANK = 0.5  # above a general role, below a specific one
 
 
@@ -202,8 +202,7 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
                 book.add(layer, (*words[:-1], form), Sense(value, LIKELY))
             for word in words:  # "electric" for electricity, "customs" for held_at_customs
                 if openings[word[:_LONG_WORD]] == 1 and len(word) >= _LONG_WORD and not listed:
-                    worth = LIKELY if len(words) == 1 else POSSIBLE
-                    book.add(layer, (f"{word[:_LONG_WORD]}*",), Sense(value, worth))
+                    book.add(layer, (f"{word[:_LONG_WORD]}*",), Sense(value, POSSIBLE, "hint"))
         for table, weight in ((settings.synonyms, SUPPORTED), (settings.hints, LIKELY)):
             for phrase in table.get(name, ()):
                 book.add(layer, words_of(phrase), Sense(value, weight))

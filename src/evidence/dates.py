@@ -10,7 +10,7 @@ from .mentions import Mention
 from .page import Page, page_of
 
 _STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
-_DECLARED = re.compile(r"(dd|jj|tt|mm)[./-](?:mm|dd)[./-](?:yy|aa|jj|rr)")  # "Due (DD/MM/YYYY):"
+_DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z")
 
 
 def find_dates(text: str, locale: str | None = None) -> list[Mention]:
@@ -20,10 +20,17 @@ def find_dates(text: str, locale: str | None = None) -> list[Mention]:
     order = check_locale(locale).order
     if order == "dmy" and _has_us_address(page):
         order = None  # The locale and the document disagree.
-    if len(declared := set(_DECLARED.findall(page.folded))) == 1:
-        order = "mdy" if declared == {"mm"} else "dmy"
     orders = _orders_in_use(shapes, order)
-    return [Mention(*page.quote(each.start, each.end), _narrow(each, orders)) for each in shapes]
+    return [
+        Mention(*page.quote(each.start, each.end), _narrow(each, _declared(page, each) or orders))
+        for each in shapes
+    ]
+
+
+def _declared(page: Page, shape: Shape) -> set[str]:
+    """The order that a date's own label gives it: "Due (DD/MM/YYYY):"."""
+    found = shape.mark and _DECLARED.search(page.folded, max(0, shape.start - 16), shape.start)
+    return {"mdy" if found[1] == "mm" else "dmy"} if found else set()
 
 
 def _has_us_address(page: Page) -> bool:

@@ -43,7 +43,8 @@ def _find(scan: Scan) -> Orders:
 def _ready_answers(scan: Scan) -> set[int]:
     """A JSON object within a sentence may be the answer that its writer wants."""
     words: set[int] = set()
-    for found in _JSON_IN_PROSE.finditer(scan.text) if '{"' in scan.text else ():
+    prose = '{"' in scan.text and not scan.text.lstrip().startswith(("{", "[{"))
+    for found in _JSON_IN_PROSE.finditer(scan.text) if prose else ():
         first, last = scan.word_range(*found.span(1))
         words.update(range(first, last + 1))
     return words

@@ -57,7 +57,7 @@ def _without_label(scan: Scan, claim: Claim) -> Iterator[Claim]:
     if not cue or scan.word(claim.first - 1) != "\n" or len(own_words(scan, claim)) < 2:
         return
     if any(sense.place == "touching" for sense in cue.senses) and scan.gap(claim.first) == " ":
-        yield scan.quoted(scan.starts[claim.first + 1], claim.end, claim.score + 0.1)
+        yield scan.quoted(scan.starts[claim.first + 1], claim.end, claim.score - 0.1)
 
 
 def _has_labels(scan: Scan, seeker: Seeker) -> bool:

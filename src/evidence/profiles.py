@@ -17,8 +17,6 @@ from .terms import Terms, terms_of
 
 ROLE_LAYERS = ("number", "date", "identifier", "organisation", "text")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# A boolean's description is one condition, which says what the field is about.
-_TRUE_IF = re.compile(r"\Atrue (?:if|when) ([^,;]*).*", re.I | re.S)
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ def _profile(field: Field, settings: Settings) -> Profile:
     name = name_words(keys[-1])
     if len(keys) > 1 and ANY_ITEM not in field.keys and set(name) <= word_class("bare_names"):
         name = name_words(keys[-2]) + name
-    described = _TRUE_IF.sub(r"\1", (field.description or "").replace("*", ""))
+    described = (field.description or "").replace("*", "")
     remarks = _book().find(words_of(described))
     description = words_of(re.split(r"[;(]|\.\s", described)[0])
     description = description[: min((hit.first for hit in remarks["caveat"]), default=None)]

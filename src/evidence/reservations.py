@@ -5,7 +5,7 @@ from .lexicon import word_class
 from .scan import Scan
 from .sentences import PAUSES
 
-_MARKERS = frozenset(("bound", "condition", "dictation", "elsewhere", "retraction"))
+_MARKERS = frozenset(("bound", "condition", "dictation", "elsewhere", "retraction", "settled"))
 _REACH = 30  # words
 
 
@@ -13,6 +13,7 @@ def apply_reservations(scan: Scan, claims: list[Claim]) -> None:
     history = _history(scan) if ">" in scan.text else ()
     if not history and _MARKERS.isdisjoint(scan.hits):
         return
+    several = len({claim.key for claim in claims if claim.score >= POSSIBLE}) > 1
     for claim in claims:
         if claim.score < POSSIBLE:
             continue
@@ -20,6 +21,8 @@ def apply_reservations(scan: Scan, claims: list[Claim]) -> None:
             claim.doubt(POSSIBLE)
         elif claim.first in history or _is_conditional(scan, claim) or _is_dictated(scan, claim):
             claim.doubt(LIKELY)
+        elif several and claim.last + 1 in scan.starting("settled"):
+            claim.doubt(LIKELY)  # "Invoice 12 has been paid, and here is 13"
 
 
 def clause_before(scan: Scan, index: int) -> range:

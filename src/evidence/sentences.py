@@ -14,7 +14,8 @@ _FORM_LINE = re.compile(
     re.M,
 )
 _BRACKETED_LABEL = re.compile(r"^\[([a-z][a-z. ]{2,30})\](?= \S)", re.M)
-_LEADER = re.compile(r"(?<!\.)\.{4,}+(?= *+[^\s:])")
+_LEADER = re.compile(r"^([a-z][a-z.# ]{0,24}?)(\.{4,}+)(?= +\S++(?: \S++){0,3} *+\r?$)", re.M)
+_DATE_FORMAT = re.compile(r"\([dmyjatr]{2,4}[./-](?:mm|dd)[./-][dmyjatr]{2,4}\)")
 _FORM_LINES = 3
 _WIDEST_WRAP = 100  # characters; a longer line was not wrapped by a program
 
@@ -62,9 +63,13 @@ def _with_colons(text: str, colons: list[int]) -> str:
 
 def _with_plain_labels(text: str) -> str:
     """A colon for the bracket of "[Due] 2 May" and for the dots of "Due .... 2 May"."""
-    if text.count("] ") >= _FORM_LINES and len(_BRACKETED_LABEL.findall(text)) >= _FORM_LINES:
+    labels = _BRACKETED_LABEL.findall(text) if "] " in text else []
+    if len(set(labels)) == len(labels) >= _FORM_LINES:  # A chat's speakers come round again.
         text = _BRACKETED_LABEL.sub(r" \1:", text)
-    return _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text) if "...." in text else text
+    if "...." in text:
+        text = _LEADER.sub(lambda found: found[1] + ":".ljust(len(found[2])), text)
+    # The "dd" of "Due (YYYY-MM-DD):" is no cue, and no part of the label.
+    return _DATE_FORMAT.sub(lambda found: " " * len(found[0]), text)
 
 
 def _only_shortens(before: str, after: str) -> bool:

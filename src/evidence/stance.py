@@ -78,14 +78,11 @@ def _doubt_addressed(scan: Scan, claims: list[Claim]) -> None:
     """A sentence that speaks of a machine, in whatever words, overrules no other sentence."""
     addressed = {scan.sentence(hit.first) for hit in scan.hits["addressee"]}
     inside = [claim for claim in claims if scan.sentence(claim.first) in addressed]
-    stated = {
-        claim.key
-        for claim in claims
-        if claim.score >= LIKELY and scan.sentence(claim.first) not in addressed
-    }
+    outside = [claim for claim in claims if scan.sentence(claim.first) not in addressed]
+    stated = max(outside, key=lambda claim: claim.score, default=None)
     for claim in inside:
-        if stated and claim.key not in stated:
-            claim.doubt(LIKELY)
+        if stated and stated.score >= LIKELY and claim.key != stated.key:
+            claim.score = min(claim.score, stated.score)
 
 
 def is_denied(scan: Scan, claim: Claim, layer: str = "negation", via: str = "") -> bool:
@@ -195,6 +192,7 @@ def _supersede(scan: Scan, claims: list[Claim]) -> None:
         if best and best.value != claim.value and best.score >= LIKELY:
             start = max(best.last + 1, claim.first - 2 * _NEAR)
             near = claim.score >= LIKELY or claim.first - best.last <= _LONGEST_LINK
+            near = near or claim.first - 1 in corrections
             cues = (index for index in range(start, claim.first) if index in corrections)
             if near and any(_announces(scan, index, claim) for index in cues):
                 claim.score = max(claim.score, best.score)
