@@ -39,6 +39,9 @@ GENERATED = {"tickets": tickets, "invoices": invoices}
 DOMAINS = ("domains", "domains-judged")
 BUNDLED = (*GENERATED, "tickets-unseen", "invoices-unseen", *DOMAINS)
 OUTSIDE = ("receipts", "book-ratings", "restaurant-bookings")
+MODES = {"domains-judged": ["grounded"]} | {
+    work: ["constrained", "grounded", "rules"] for work in ("domains", *OUTSIDE[1:])
+}
 HEADER = ("work", "mode", "exact", "95% interval", "accepted", "wrong of those", "95% bound", "s")
 
 
@@ -61,9 +64,8 @@ def _measure(work: str, args: argparse.Namespace) -> list[list[str]]:
     """A row for each mode, over all of a work's corpora together."""
     responses: defaultdict[str, list[Scored]] = defaultdict(list)
     accepted: defaultdict[str, list[bool]] = defaultdict(list)
+    modes = args.modes or MODES.get(work, ["grounded", "rules"])
     for task, name, documents in _corpora(work, args):
-        from_schema = work in ("domains", "book-ratings", "restaurant-bookings")
-        modes = args.modes or [*(["constrained"] if from_schema else []), "grounded", "rules"]
         folder = args.out / f"{name}-{args.model or 'default'}"
         job = Job(task, name, documents, modes, args.limit, args.fresh, args.retry_errors)
         generate(job, folder, chosen_serving(args))
