@@ -23,6 +23,7 @@ from src.commands.generate import chosen_serving
 from src.commands.saved import open_run
 from src.corpora import invoices, tickets
 from src.evidence.settings import choices_of
+from src.paths import DATA
 from src.records import Document
 from src.report.table import Table, between, counted, number, percent
 from src.runs.generate import generate
@@ -32,7 +33,7 @@ from src.tasks.fields import fields_of
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_schema
 
-FIXTURES = Path(__file__).parent.parent / "data" / "fixtures"
+FIXTURES = DATA / "fixtures"
 # Not the bundled corpora's seeds, and not used while the rules were written.
 FRESH_SEED, FRESH_COUNT = 20270101, 300
 GENERATED = {"tickets": tickets, "invoices": invoices}

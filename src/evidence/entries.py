@@ -32,17 +32,28 @@ def entries_of(scan: Scan) -> list[Entry]:
     return entries
 
 
-def _entry(scan: Scan, mark: int) -> Entry | None:
-    first = last = mark
+def label_ending_at(scan: Scan, mark: int) -> range:
+    """The words from the last pause up to `mark`; none, if they are too many for a label."""
+    first = mark
     while mark - first <= _LONGEST_LABEL and scan.word(first - 1) not in PAUSES:
         first -= 1
+    return range(first, mark) if mark - first <= _LONGEST_LABEL else range(0)
+
+
+def plain_words() -> frozenset[str]:
+    """Those that say nothing of which field a label is for."""
+    return word_class("function", "bare_names", "links", "harmless")
+
+
+def _entry(scan: Scan, mark: int) -> Entry | None:
+    label, last = label_ending_at(scan, mark), mark
     while last - mark <= _LONGEST_VALUE and scan.word(last + 1) not in BREAKS | {"|"}:
         last += 1
-    if not 0 < mark - first <= _LONGEST_LABEL or last == mark or scan.words[mark - 1].isdigit():
+    if not label or last == mark or scan.words[mark - 1].isdigit():
         return None
     if scan.words[mark] == "?" and scan.words[mark + 1] not in word_class("true", "false"):
         return None
-    return Entry(range(first, mark), range(mark + 1, last + 1))
+    return Entry(label, range(mark + 1, last + 1))
 
 
 def fit(scan: Scan, profile: Profile, entry: Entry) -> float | None:
@@ -53,7 +64,7 @@ def fit(scan: Scan, profile: Profile, entry: Entry) -> float | None:
 
 @lru_cache(maxsize=4096)
 def _fit(terms: Terms, label: tuple[str, ...]) -> float | None:
-    plain = word_class("function", "bare_names", "links", "harmless")
+    plain = plain_words()
     telling = {stem(word) for word in label if word.isalpha() and word not in plain}
     said = {stem(word) for word in label}
     named = [not said.isdisjoint(forms) for forms in terms.name]

@@ -2,12 +2,13 @@
 
 from .claims import LIKELY, SUPPORTED, Claim
 from .cues import Seeker
+from .entries import label_ending_at, plain_words
 from .lexicon import roles_with, word_class
 from .scan import Scan
-from .sentences import BREAKS, PAUSES
+from .sentences import BREAKS
 from .terms import stem
 
-_LONGEST_LABEL = 6  # words
+_OWNER_REACH = 7  # words between "previous" and the value
 _LONGEST_LEAD = 8  # words between a label's colon and the value
 _HEADER_LINES = 6
 _PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
@@ -33,10 +34,7 @@ def _label_before(scan: Scan, claim: Claim) -> range:
     """The words of the label that the claim's sentence opens with, if it has a colon."""
     for colon in range(claim.first - 1, claim.first - _LONGEST_LEAD, -1):
         if scan.word(colon) == ":":
-            first = colon
-            while colon - first <= _LONGEST_LABEL and scan.word(first - 1) not in PAUSES:
-                first -= 1
-            return range(first, colon) if colon - first <= _LONGEST_LABEL else range(0)
+            return label_ending_at(scan, colon)
         if scan.word(colon) in BREAKS:
             break
     return range(0)
@@ -52,7 +50,7 @@ def _has_strange_word(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
     if not cued:
         return False
     own = profile.terms.every
-    plain = word_class("function", "bare_names", "links", "harmless")
+    plain = plain_words()
     return any(
         (word := scan.words[index]).isalpha() and word not in plain and stem(word) not in own
         for index in label
@@ -73,7 +71,7 @@ def _has_other_period(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
 def _is_another_s(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
     """As in "Previous claim number" and "the other driver's policy number"."""
     others = word_class("others")
-    lead = scan.words[max(0, claim.first - _LONGEST_LABEL - 1) : claim.first]
+    lead = scan.words[max(0, claim.first - _OWNER_REACH) : claim.first]
     if others.isdisjoint(lead) or not others.isdisjoint(seeker.profile.vocabulary):
         return False
     after = lead[max(i for i, word in enumerate(lead) if word in others) :]
