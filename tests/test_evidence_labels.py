@@ -71,6 +71,8 @@ class OneField(unittest.TestCase):
     def test_a_word_that_only_starts_like_a_value_does_not_pass(self):
         status = {"enum": ["delivered", "returned", None]}
         self.judged(False, [("status", status, "Status: delivery failed", "delivered")])
+        level = {"enum": ["easy", "hard", None]}
+        self.judged(False, [("level", level, "The task was hardly a problem.", "hard")])
 
     def test_a_value_that_may_be_cut_does_not_pass(self):
         cases = (

@@ -197,7 +197,8 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
         elif words := name_words(name):
             book.add(layer, words, Sense(value, NAMED))
             for variant in (*_halves(words[0]), (f"{words[0]}ly",)) if len(words) == 1 else ():
-                book.add(layer, variant, Sense(value, NAMED))
+                if variant[0] not in word_class("false_adverbs"):
+                    book.add(layer, variant, Sense(value, NAMED))
             for form in _forms(words[-1]) - {words[-1]}:
                 book.add(layer, (*words[:-1], form), Sense(value, LIKELY))
             for word in words:  # "electric" for electricity, "customs" for held_at_customs
