@@ -79,6 +79,7 @@ class InBrowser(unittest.TestCase):
         self.browser.open(self.mixed, "#sort=slow")
         self.browser.press("j", "j", "Enter")
         self.assertEqual(self.opened(), ["d10"])
+        self.assertEqual(self.browser.value("document.activeElement.id"), "opened")
         self.browser.press("j", "j", "k")
         self.assertEqual(self.opened(), ["d9"])
         self.browser.press("Escape")

@@ -27,7 +27,11 @@ function open(view, doc) {
   fill(byId("position"), at >= 0 && `${spelled(at + 1)} of ${spelled(documents.length)}`);
   byId("previous").disabled = at <= 0;
   byId("next").disabled = at < 0 || at === documents.length - 1;
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) {
+    dialog.showModal();
+    // Not by autofocus, which races with a key pressed while the page loads.
+    byId("opened").focus();
+  }
   // Redrawing removes or disables whatever had the focus.
   if (onTab) dialog.querySelector(".tabs [aria-current]").focus();
   else if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
