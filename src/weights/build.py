@@ -74,7 +74,7 @@ def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
         _fetch(model, folder, _missing(model, folder), room)
         convert(model.name, folder, converted)
         if quantiser:
-            _quantise(quantiser, converted, quantised, model)
+            quantise(quantiser, converted, quantised, model)
         (quantised if quantiser else converted).replace(target)
     finally:
         converted.unlink(missing_ok=True)
@@ -84,7 +84,7 @@ def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
     return digest
 
 
-def _quantise(quantiser: Path, source: Path, target: Path, model: LockedModel) -> None:
+def quantise(quantiser: Path, source: Path, target: Path, model: LockedModel) -> None:
     note(f"Quantising to {model.quantisation}")
     options = ["--token-embedding-type", model.embeddings.lower()] if model.embeddings else []
     command = [str(quantiser), *options, str(source), str(target), model.quantisation]
