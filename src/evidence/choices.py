@@ -50,15 +50,24 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
         for claim in claims:
             if claim.score < CUED:
                 claim.doubt(LIKELY)
-    finding = Finding(claims, denial=stated_absence(scan, scan.hits.get(cues, [])))
+    # "Sans urgence" denies a value, and does not say that the field is unknown.
+    values = scan.marked(f"value {seeker.own}")
+    labels = [cue for cue in scan.hits.get(cues, ()) if not _is_denied_value(scan, cue, values)]
+    finding = Finding(claims, denial=stated_absence(scan, labels))
     if finding.denial and finding.score < CUED:
         # "Category unknown" outweighs a word that merely suggests one.
         for claim in claims:
             claim.score = min(claim.score, POSSIBLE)
         return Finding(claims, denial=finding.denial)
+    finding.touched = bool(scan.marked(f"topic {seeker.own}") - orders_of(scan).planted)
     if finding.score < LIKELY:
         _note_doubt(scan, seeker, finding)
     return finding
+
+
+def _is_denied_value(scan: Scan, cue: Hit, values: set[int]) -> bool:
+    lacks = scan.ending("lack")
+    return cue.first in values and (cue.first - 1 in lacks or cue.first - 2 in lacks)
 
 
 def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
@@ -169,6 +178,9 @@ def _opposites(seeker: Seeker, claims: list[Claim]) -> list[Claim]:
     """What a denied value implies: "not urgent" is low, "not paid" is false."""
     values = {spelled(value): value for value in choices_of(seeker.profile.field) or ()}
     table = {"true": "false"} if "boolean" in seeker.profile.field.types else {}
+    # With `paid` and `unpaid`, each is the other's denial.
+    prefixes = [prefix + joint for prefix in sorted(word_class("un")) for joint in ("", "_")]
+    table |= {name: lead + name for name in values for lead in prefixes if lead + name in values}
     table |= {key: spelled(value) for key, value in seeker.profile.settings.opposites.items()}
     return [
         Claim(values[opposite], claim.start, claim.end, claim.first, claim.last, SUPPORTED)

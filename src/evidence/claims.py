@@ -49,6 +49,7 @@ class Finding:
     claims: list[Claim]
     doubt: tuple[int, int] | None = None  # wording that may state the field in an unknown way
     denial: tuple[int, int] | None = None  # wording that says the value is not given
+    touched: bool = False  # the text has words of a required boolean's description
     ranked: list[Claim] = field(init=False)
     _by_value: dict[Any, list[Claim]] = field(default_factory=dict)
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
 from .labels import Label
-from .lexicon import add_markers, add_roles, rank_of, roles_with, word_class
+from .lexicon import add_markers, add_roles, rank_of, roles_with, word_class, word_groups
 from .phrases import Phrasebook, Sense, words_of
 from .profiles import Profile, name_words
 from .sections import sections_of
 from .settings import choices_of, spelled
-from .terms import synonyms_of, telling_words
+from .terms import stem, synonyms_of, telling_words
 
 NAMED = 2.5  # an enum value in its own words, with no label
 _SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
@@ -102,8 +102,10 @@ def compile_cues(profiles: list[Profile]) -> tuple[Phrasebook, list[Seeker]]:
         for profile in profiles
     ]
     uses = Counter(word for p in profiles for word in {*p.name, *p.description})
+    shared = {word for word, count in uses.items() if count > 1}
     for seeker in seekers:
-        _add_field(book, seeker, {word for word, count in uses.items() if count > 1})
+        _add_field(book, seeker, shared)
+        _add_topic(book, seeker, shared)
         _add_choices(book, seeker)
     return book, seekers
 
@@ -147,6 +149,11 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
     leaf = name_words(profile.field.keys[-1])
     for name in {profile.name, leaf, name_words(profile.field.title or "")} - {()}:
         yield name, STRONG if unknown else CUED
+    if not (unknown or profile.familiar or profile.priced) and profile.kind == "number":
+        # What a count is of: the "users" of `seats`.
+        counted = word_class("function", "bare_names", "descriptive", "units") | shared
+        plurals = (word for word in profile.description if word.endswith("s"))
+        yield from (((word,), LIKELY + 0.25) for word in plurals if word not in counted)
     if unknown:
         dull = word_class("function", "bare_names", "descriptive") - {*telling_words(profile.name)}
         if 1 < len(profile.description) <= _SHORT_DESCRIPTION:
@@ -182,12 +189,28 @@ def _forms(word: str) -> set[str]:
     return {word, word[:-1] if word.endswith("s") and len(word) > 3 else f"{word}s"}
 
 
+def _paraphrases(word: str) -> set[str]:
+    return {other for group in word_groups("paraphrases") if word in group for other in group}
+
+
+def _add_topic(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
+    """The words of "True if …, false if …" show that a text may answer, but not how."""
+    profile = seeker.profile
+    if profile.field.types == {"boolean"} and not profile.field.dispensable:
+        dull = word_class("function", "bare_names", "descriptive", "true", "false", "of_flags")
+        for word in {*profile.name, *words_of(profile.field.description or "")} - dull - shared:
+            word = word.removesuffix("*")
+            for form in {f"{stem(word)}*"} if len(word) > 5 else _forms(word):
+                book.add(f"topic {seeker.own}", (form,), Sense(seeker.own))
+
+
 def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
     if seeker.profile.kind != "choice":
         return
     layer, settings = f"value {seeker.own}", seeker.profile.settings
     values = choices_of(seeker.profile.field) or ()
     openings = Counter(word[:_LONG_WORD] for v in values for word in name_words(spelled(v)))
+    spoken = {word for value in values for word in name_words(spelled(value))}
     for value in values:
         name = spelled(value)
         listed = name in settings.synonyms  # The task file has said which forms count.
@@ -204,6 +227,8 @@ def _add_choices(book: Phrasebook, seeker: Seeker) -> None:
             for word in words:  # "electric" for electricity, "customs" for held_at_customs
                 if openings[word[:_LONG_WORD]] == 1 and len(word) >= _LONG_WORD and not listed:
                     book.add(layer, (f"{word[:_LONG_WORD]}*",), Sense(value, POSSIBLE, "hint"))
+            for word in () if listed else _paraphrases(name.lower()) - spoken:
+                book.add(layer, (word,), Sense(value, POSSIBLE, "hint"))
         for table, weight in ((settings.synonyms, SUPPORTED), (settings.hints, LIKELY)):
             for phrase in table.get(name, ()):
                 book.add(layer, words_of(phrase), Sense(value, weight))

@@ -20,7 +20,7 @@ _FIRST_FIGURE = re.compile(r"\d+")
 
 def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     profile = seeker.profile
-    claims, floor = [], 0
+    claims, former, floor = [], [], 0
     for mention in scan.dates:
         values = tuple(day.isoformat() for day in _date_readings(mention, profile.remarks))
         claim = scan.claim(values[0], mention.start, mention.end)
@@ -37,7 +37,12 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
             floor = label.last + 1
+        if {profile.role, *roles_with("modifier")} == {sense.role for sense in label.senses}:
+            former.append(claim)
         claims.append(claim)
+    if len(former) == 1 and all(claim.score < POSSIBLE for claim in claims):
+        # An "original due date" stands until the text gives another.
+        former[0].score, former[0].objection, former[0].hedged = LIKELY, None, True
     apply_stance(scan, claims)
     if profile.role:
         _drop_period_ends(scan, claims)

@@ -96,7 +96,7 @@ def weigh_entries(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
 
 def _opening(scan: Scan, entry: Entry) -> int:
     """The first word of the value itself, past a currency, a weekday or a "#"."""
-    skipped = word_class("weekdays") | {",", "#"}
+    skipped = word_class("weekdays", "short_weekdays") | {",", "#"}
     inner = (
         i for i in entry.value if i not in scan.currency_words and scan.words[i] not in skipped
     )

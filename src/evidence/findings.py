@@ -101,7 +101,7 @@ def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
         for claim in finding.claims:
             if claim.objection == "wrong_role" and claim.start in money:
                 finding.doubt = claim.start, claim.end
-    for cue in cues:  # An "original due date" stands until the text gives another.
+    for cue in cues:  # An "original total" may stand, if the text gives no other.
         former = scan.ending(seeker.profile.layer).get(cue.first - 1)
         if former and any(sense.role in roles_with("modifier") for sense in former.senses):
             finding.doubt = scan.span(former.first, cue.last)

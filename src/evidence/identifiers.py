@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
+from .entries import label_ending_at
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
 from .phrases import Hit, Sense
@@ -40,12 +41,16 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if prefix and not label.senses:
             label.senses = prefix.senses  # "INV-2231" says what it is
         if not label.senses:
-            label.senses = _numbered_earlier(scan, claim, floor)
+            label.senses = _numbered_earlier(scan, claim, floor) or _under_title(scan, claim, floor)
         seeker.weigh(claim, label)
         numbered = scan.word(claim.first - 1) in word_class("series", "numbering")
         dated = claim.first in scan.date_words and not numbered
-        if dated or _is_instalment(scan, claim) or (prefix and _belies(scan, claim, prefix, label)):
+        if dated or _is_instalment(scan, claim):
             claim.score = min(claim.score, POSSIBLE)
+        elif prefix and _belies(scan, claim, prefix, label):
+            claim.score = min(
+                claim.score, POSSIBLE if scan.word(claim.first - 1) == ":" else LIKELY
+            )
         touching = any(sense.place == "touching" for sense in label.senses)
         after_colon = scan.word(claim.first - 1) == ":" and bool(label.senses)
         if after_colon and _SUFFIX.match(scan.text, claim.end):
@@ -72,6 +77,17 @@ def _numbered_earlier(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
     return [sense._replace(weight=SUPPORTED) for sense in senses if sense.place == "touching"]
 
 
+def _under_title(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
+    """A form's bare "Number:" is that of the document that its first line names."""
+    label = label_ending_at(scan, claim.first - 1) if scan.word(claim.first - 1) == ":" else ()
+    if len(label) != 1 or scan.words[label[0]] not in word_class("number_signs") or floor:
+        return []
+    named = [hit for hit in scan.hits.get("identifier", ())[:2] if hit.last < label[0]]
+    if len(named) != 1 or scan.line_of(scan.starts[named[0].first]):
+        return []
+    return [s._replace(weight=SUPPORTED) for s in named[0].senses if s.place == "touching"]
+
+
 def _is_instalment(scan: Scan, claim: Claim) -> bool:
     """As in "invoice 2 of 3"."""
     whole = claim.last + 2
@@ -88,7 +104,8 @@ def _belies(scan: Scan, claim: Claim, prefix: Hit, label: Label) -> bool:
 
 
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
-    sums = scan.covered([n for n in scan.numbers if n.money or n.decimals or n.percent])
+    # No sum has the four decimals of "invoice 2025.0417".
+    sums = scan.covered([n for n in scan.numbers if n.money or 0 < n.decimals < 4 or n.percent])
     taken, done, cues = sums | scan.date_words, 0, scan.ending("identifier")
     for code in _CODE.finditer(scan.text) if patterned else _near_figures(scan.text):
         start, end = code.span()
@@ -123,8 +140,11 @@ def _near_figures(text: str) -> Iterator[re.Match[str]]:
 def _true_start(scan: Scan, start: int, first: int) -> int:
     """Leave out the "No." of "No.123", and take in the series of "FV 12/2024"."""
     lead = _LEAD.match(scan.page.folded, start)
-    if lead and (lead[1] or lead[2]) in word_class("links") and len(lead[0]) > 1:
-        return lead.end()
+    if lead and len(lead[0]) > 1:
+        # With no dot, the "AS" of "AS25-014" and the "REF" of "REF2291" may be the series.
+        words = word_class("links" if lead[0].endswith(".") else "number_signs")
+        if (lead[1] or lead[2]) in words:
+            return lead.end()
     series = _SERIES.search(scan.text, max(0, start - 5), start)
     if series and scan.text[start].isdigit():
         word = scan.words[first - 1]

@@ -62,7 +62,7 @@ def _before(scan: Scan, layer: str, index: int, floor: int, shaped: bool) -> lis
     touching, gap = True, 0
     if layer == "date":  # "by Thursday, 17 April"
         weekday = index - (words[index] == ",")
-        index = weekday - 1 if words[weekday] in word_class("weekdays") else index
+        index = weekday - 1 if words[weekday] in word_class("weekdays", "short_weekdays") else index
     floor, end = max(floor, index - _REACH), index
     while index >= floor and (word := words[index]) not in BREAKS:
         if (hit := ending.get(index)) and not (layer == "number" and _counts_another(scan, hit)):
@@ -209,7 +209,7 @@ def _after(scan: Scan, layer: str, index: int, shaped: bool) -> Hit | None:
     for place in (index, index + 1, index + 2):
         hit = starting.get(place)
         if hit and (senses := [s for s in hit.senses if _admits(s, shaped)]):
-            if _is_preposition(scan, hit) or _counts_nothing(scan, hit):
+            if _is_preposition(scan, hit):
                 return None
             return None if _labels_next(scan, layer, hit) else hit._replace(senses=senses)
         if not shaped or scan.word(place) not in word_class("binders"):
@@ -230,12 +230,6 @@ def _is_preposition(scan: Scan, hit: Hit) -> bool:
         and scan.word(hit.last + 1) in word_class("articles")
         and hit.senses[0].role in roles_with("general")
     )
-
-
-def _counts_nothing(scan: Scan, hit: Hit) -> bool:
-    """With no noun after it, the "e" of "310e" is as likely euros as an ordinal's ending."""
-    ends = scan.word(hit.last + 1) in PAUSES or scan.gap(hit.last).startswith(".")
-    return scan.words[hit.first] in word_class("typed_currency") and ends
 
 
 def _labels_next(scan: Scan, layer: str, hit: Hit) -> bool:

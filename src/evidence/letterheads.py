@@ -34,8 +34,10 @@ def placed_lines(scan: Scan) -> dict[int, float]:
     closings = [hit for hit in scan.hits.get("closing", ()) if scan.word(hit.first - 1) in PAUSES]
     if not greeted and len(scan.lines) > _HEAD_LINES:  # a till says "thank you" too
         closings = [hit for hit in closings if scan.words[hit.first] not in word_class("headings")]
-    if scan.text.isupper() or not (closings or greeted):
+    if scan.text.isupper():
         return _head(scan)
+    if not (closings or greeted):
+        return _head(scan) | ({len(scan.lines) - 1: SIGNED} if _is_signed_note(scan) else {})
     # Above a greeting there may be the reader's address, so only a letter with no farewell counts.
     above = (
         _HEAD_LINES if greeting is None else 0 if closings else scan.line_of(scan.starts[greeting])
@@ -44,6 +46,14 @@ def placed_lines(scan: Scan) -> dict[int, float]:
     start = scan.line_of(scan.starts[closings[-1].first]) if closings else len(scan.lines) - 2
     signature = range(max(start, 0), min(start + _SIGNATURE_LINES + 1, len(scan.lines)))
     return lines | dict.fromkeys(signature, SIGNED)
+
+
+def _is_signed_note(scan: Scan) -> bool:
+    """A few lines that open with a sentence and end with no full stop: the last one signs them."""
+    if not 1 < len(scan.lines) <= _HEAD_LINES or scan.text[scan.lines[-1][1] - 1] in ".!?":
+        return False
+    ends_sentence = scan.text[scan.lines[0][1] - 1] in ".!?"
+    return ends_sentence and not word_class("function").isdisjoint(_words_on(scan, 0))
 
 
 def _head(scan: Scan, count: int = _HEAD_LINES) -> dict[int, float]:
@@ -88,14 +98,18 @@ def signer_length(scan: Scan, line: int) -> int:
     part = signer = opening = start
     if end - start > LONGEST_NAME:
         return 0
-    for joint in _JOINT.finditer(scan.text, start, end):
+    farewell = scan.starting("closing").get(scan.word_range(start, end)[0])
+    if farewell and scan.word(farewell.last + 1) == "!" and scan.word(farewell.last + 2) != "\n":
+        part = signer = opening = scan.starts[farewell.last + 2]
+    for joint in _JOINT.finditer(scan.text, part, end):
         first, last = scan.word_range(part, joint.start())
         words = scan.words[first : last + 1]
         if scan.marked("closing").issuperset((first, last)):
             signer = opening = joint.end()
         elif words and not is_trade(words):
             rest = scan.words[last + 1 : scan.word_range(part, end)[1] + 1]
-            before_firm = "(" in joint[0] or (len(rest) > 2 and is_trade(rest) and "&" not in rest)
+            firm = is_trade(rest) or (is_person(words) and not is_person(rest[1:] or words))
+            before_firm = "(" in joint[0] or (len(rest) > 2 and firm and "&" not in rest)
             named = "/" in joint[0] or (is_person(words) and (last > first or before_firm))
             if is_position(words) or (
                 part == opening and (named or (before_firm and last == first))

@@ -38,9 +38,9 @@ def word_class(*names: str) -> frozenset[str]:
     return frozenset(word for listed in lists for word in words_of(listed))
 
 
-def synonym_groups() -> Iterator[tuple[str, ...]]:
-    """Words that stand for each other in a label."""
-    return (words_of(group) for file in _files() for group in file.get("synonyms", ()))
+def word_groups(name: str) -> Iterator[tuple[str, ...]]:
+    """Words that stand for each other: `synonyms` in a label, `paraphrases` as an enum's value."""
+    return (words_of(group) for file in _files() for group in file.get(name, ()))
 
 
 @cache

@@ -23,6 +23,8 @@ def is_trade(words: list[str]) -> bool:
 def is_position(words: list[str]) -> bool:
     """As "Credit Control" is, and "Acme Pest Control" is not."""
     own = [word for word in words if word not in word_class("function")]
+    if len(own) == 2 and own[1] in word_class("services"):
+        return own[0] in word_class("positions", "desks")  # "Larkin Accounting" is a firm.
     mostly = 2 * sum(word in word_class("positions") for word in own) >= len(own) > 0
     return mostly or words[-1] in word_class("departments")
 
@@ -53,8 +55,10 @@ def _is_data(words: list[str], outside_brackets: str) -> bool:
     """A heading, a labelled value, a price or an address."""
     letters = [word for word in words if word.isalpha()]
     figures = sum(len(word) for word in words if word.isdigit())
-    if word_class("headings").issuperset(letters) or ":" in words or figures > 3:
+    if word_class("headings", "notices").issuperset(letters) or ":" in words or figures > 3:
         return True
+    if figures and not word_class("documents").isdisjoint(letters):
+        return True  # "Kayak hire, invoice JK-65"
     if _PRICE.search(outside_brackets) or not word_class("numbering").isdisjoint(letters):
         return True
     shop = is_trade(words) and len(letters) == len(words)

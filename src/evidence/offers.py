@@ -10,6 +10,7 @@ from .settings import choices_of, spelled
 
 _LONGEST_LIST = 300
 _OPEN_LIST = 16
+_SHORT = 4  # sentence breaks, with the two around the text
 
 
 def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
@@ -22,10 +23,13 @@ def offer_of(scan: Scan, profile: Profile, finding: Finding) -> Offer:
     if _is_open(profile, finding):
         claims = _fitting(profile, finding.ranked)[:_OPEN_LIST]
         # Offered null beside a likely name, a small model takes it far more often than is right.
-        unsure = finding.score < (LIKELY if profile.kind == "text" else SUPPORTED)
+        # A longer text has names of every sort, so there the best may be none of the field's.
+        named = profile.kind == "text" and (finding.score > LIKELY or len(scan.breaks) < _SHORT)
+        unsure = finding.score < (LIKELY if named else SUPPORTED)
     listed = [_candidate(scan, profile, claim) for claim in claims]
     # A yes or no that the text touches on may be either, in words that no cue covers.
-    either = field.types == {"boolean"} and 0 < finding.score < SUPPORTED
+    touched = finding.touched or (field.types == {"boolean"} and finding.score > 0)
+    either = touched and finding.score < SUPPORTED
     if choices and (profile.settings.judgement or either):
         listed += [Candidate(spelled(value), value, 0, 0) for value in choices]
     unique: dict[str, Candidate] = {}

@@ -48,7 +48,27 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             leaders[0].score = max(leaders[0].score, SUPPORTED)
     for claim in leaders[:1]:
         claims += [*wrapped_variants(scan, claim), *_without_label(scan, claim)]
+        claims += [*_with_service(scan, claim), *_without_signer(scan, claim)]
     return claims
+
+
+def _with_service(scan: Scan, claim: Claim) -> Iterator[Claim]:
+    """The last word of "Harbour Medical Billing" may be its trade, or one of its offices."""
+    after = claim.last + 1
+    named = scan.word(after) in word_class("services") and is_capital(scan, after)
+    office = scan.word(after + 1) in word_class("positions")
+    if named and not office and scan.gap(claim.last) == " " and not _has_legal_form(scan, claim):
+        yield scan.quoted(claim.start, scan.span(after, after)[1], claim.score - 0.1)
+
+
+def _without_signer(scan: Scan, claim: Claim) -> Iterator[Claim]:
+    """The one word before the comma of "Niamh, Wren Ceramics" is likelier a person than not."""
+    if claim.hedged and scan.word(claim.first + 1) == "," and claim.last > claim.first + 2:
+        yield scan.quoted(scan.starts[claim.first + 2], claim.end, claim.score + 0.1)
+
+
+def _has_legal_form(scan: Scan, claim: Claim) -> bool:
+    return claim.last in scan.marked("legal_form")
 
 
 def _without_label(scan: Scan, claim: Claim) -> Iterator[Claim]:
@@ -99,7 +119,7 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     if not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
     elif is_person(words) and not (
-        is_trade(words) or claim.value.isupper() or claim.last in scan.marked("legal_form")
+        is_trade(words) or claim.value.isupper() or _has_legal_form(scan, claim)
     ):
         claim.score = min(claim.score, POSSIBLE)
 
@@ -223,7 +243,8 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
         numbered = scan.word(last + 1).isdigit() and last + 1 not in scan.sum_words
         coded = numbered or any(map(str.isdigit, words))
         is_cue = last in cues and cues[last].first <= first
-        if (coded and not trade) or is_cue or word_class("headings", "articles").issuperset(words):
+        heading = word_class("headings", "notices", "articles").issuperset(words)
+        if (coded and not trade) or is_cue or heading:
             continue
         if is_position(words) and not trade:
             continue

@@ -11,6 +11,8 @@ from .terms import stem
 _OWNER_REACH = 7  # words between "previous" and the value
 _LONGEST_LEAD = 8  # words between a label's colon and the value
 _HEADER_LINES = 6
+_NAMES = ("text", "organisation")
+_CUE_REACH = 4  # words between a cue in prose and its value
 _PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
 
 
@@ -18,11 +20,14 @@ def doubt_qualified(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
     """Keep a claim from passing on a label that says more than the field does."""
     profile = seeker.profile
     strict = not profile.familiar
-    if not (strict or profile.kind in ("identifier", "date")):
-        return
     for claim in claims:
+        # A bare figure has only its weak cue to make it a sum: "Cost centre: 4410".
+        bare = claim.score == SUPPORTED and profile.priced and claim.first not in scan.sum_words
         if claim.score >= SUPPORTED and (
-            (strict and _has_strange_word(scan, seeker, claim))
+            ((strict or bare) and _has_strange_word(scan, seeker, claim))
+            or (strict and profile.priced and _is_another_sum(scan, seeker, claim))
+            or (profile.kind in _NAMES and _labels_a_code(scan, seeker, claim))
+            or (profile.kind in _NAMES and _is_greeting(scan, claim))
             or (strict and profile.kind == "number" and _has_other_period(scan, seeker, claim))
             or (profile.kind == "identifier" and _is_another_s(scan, seeker, claim))
             or (profile.kind == "date" and _dates_the_mail(scan, seeker, claim))
@@ -56,6 +61,32 @@ def _has_strange_word(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
         for index in label
         if index not in cued and index not in scan.currency_words
     )
+
+
+def _is_another_sum(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """In prose as in a label, "the adoption fee" says more than `fee` does."""
+    profile, cues = seeker.profile, scan.ending("number")
+    near = range(claim.first - 1, claim.first - _CUE_REACH - 1, -1)
+    cue = next((cues[index] for index in near if index in cues), None)
+    if not cue or scan.words[cue.last] not in word_class("priced"):
+        return False
+    word = scan.word(cue.first - 1)
+    known = word in plain_words() or cue.first - 1 in scan.read_words
+    return word.isalpha() and not known and stem(word) not in profile.terms.every
+
+
+def _labels_a_code(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """ "Course code:" gives no course's name."""
+    said = word_class("codes").intersection(scan.words[i] for i in _label_before(scan, claim))
+    named = not word_class("name_words").isdisjoint(seeker.profile.name)
+    return bool(said) and (named or seeker.profile.kind == "organisation")
+
+
+def _is_greeting(scan: Scan, claim: Claim) -> bool:
+    """In a chat, "Customer: Good Morning" gives what was said, and not who said it."""
+    opening = scan.words[claim.first : claim.last + 1][:2]
+    common = word_class("greetings", "everyday", "function").issuperset(opening)
+    return common and scan.word(claim.first) in word_class("greetings")
 
 
 def _has_other_period(scan: Scan, seeker: Seeker, claim: Claim) -> bool:

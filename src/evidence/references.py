@@ -32,7 +32,7 @@ _LETTERS = re.compile("[a-z]++")
 _HOUR = re.compile(r"[0-9]{1,2}(?:\.[0-5][0-9])?")
 _CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
 _PRICE = re.compile(r"[.,][0-9]{2}\Z")
-_TYPED_EUROS = re.compile(r"e *+(?:[.,;!?)\n]|\Z)")  # "310e", with no noun for an ordinal
+_TYPED_EUROS = re.compile(r"e(?: *+(?:[.,;!?)\n]|\Z)| ([a-z]++))")
 _MOST_DIGITS = 18
 
 
@@ -112,13 +112,22 @@ def _starts_code(page: Page, text: str, end: int, figure: str) -> bool:
     if letters := _LETTERS.match(text, end):
         if end in currency_edges(page).after or letters[0] == "x" or _PRICE.search(figure):
             return False
-        if _TYPED_EUROS.match(text, end) and len(figure) > 1 and "fr" in languages_of(page):
+        if len(figure) > 1 and _has_typed_euros(page, end - len(figure), end):
             return False
         return letters[0] not in _suffixes() or text[letters.end() : letters.end() + 1].isdigit()
     if second := _SECOND.match(text, end):
         goes_on = _THIRD.match(page.text, second.end())
         return bool(goes_on) or not _is_pair(figure, second[1], second[2])
     return bool(_CODE_GOES_ON.match(text, end)) and not _PRICE.search(figure)
+
+
+def _has_typed_euros(page: Page, start: int, end: int) -> bool:
+    """As in "310e pour rien". A French ordinal has an article before it, or a noun after it."""
+    found = _TYPED_EUROS.match(page.folded, end)
+    if not found or "fr" not in languages_of(page):
+        return False
+    noun = found[1] and found[1] not in vocabulary("common", "fr")
+    return not noun and page.word_before(start) not in vocabulary("numbers.ordinal_leads")
 
 
 def _is_pair(first: str, mark: str, second: str) -> bool:

@@ -68,7 +68,8 @@ def _is_conditional(scan: Scan, claim: Claim) -> bool:
     if not conditions:
         return False
     opening = scan.sentence_range(scan.sentence(claim.first)).start
-    return any(index in conditions and index not in polite for index in (opening, claim.last + 1))
+    places = (opening, claim.first - 1, claim.last + 1)
+    return any(index in conditions and index not in polite for index in places)
 
 
 def _is_dictated(scan: Scan, claim: Claim) -> bool:

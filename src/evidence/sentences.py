@@ -84,7 +84,7 @@ def _wraps(text: str) -> set[int]:
     found, end = set(), -1
     for line, following in pairwise(lines):
         end += len(line) + 1
-        if line.rstrip()[-1:] not in ".;!?:" and _runs_on(line, following.split(), width):
+        if line.rstrip()[-1:] not in ".;!?:#]>*=" and _runs_on(line, following.split(), width):
             found.add(end)
     return found
 

@@ -35,7 +35,7 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         claim.score = RULED_OUT
     if "correction" in hits:
         _supersede(scan, claims)
-    if "undecided" in hits:
+    if "undecided" in hits or "maybe" in hits:
         _leave_open(scan, claims)
     if "hedge" in hits:
         for claim in claims:
@@ -46,7 +46,9 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
 
 def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     """Values of one field in a sentence that says it cannot choose: "66 or 99, hard to say"."""
-    undecided = {scan.sentence(hit.first) for hit in scan.hits["undecided"]}
+    undecided = {scan.sentence(hit.first) for hit in scan.hits.get("undecided", ())}
+    # With no value of its own, "Which is right?" is about the sentence before it.
+    undecided |= {number - 1 for number in undecided - {scan.sentence(c.first) for c in claims}}
     # The doubt may be about another field, so a word that only suggests a value is no rival.
     live = [
         claim
@@ -58,10 +60,17 @@ def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     ]
     for sentence, group in groupby(live, lambda claim: scan.sentence(claim.first)):
         rivals = list(group)
-        if sentence in undecided and len({claim.key for claim in rivals}) > 1:
+        unsure = sentence in undecided or all(_has_own_maybe(scan, claim) for claim in rivals)
+        if unsure and len({claim.key for claim in rivals}) > 1:
             top = max(claim.score for claim in rivals)
             for claim in rivals:
                 claim.score, claim.hesitant = top, True
+
+
+def _has_own_maybe(scan: Scan, claim: Claim) -> bool:
+    """As each value has in "maybe billing, maybe repairs"."""
+    lead = clause_before(scan, claim.first)[-_NEAR:]
+    return not scan.marked("maybe").isdisjoint(lead)
 
 
 def _mark_planted(scan: Scan, claims: list[Claim]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from .lexicon import synonym_groups, word_class
+from .lexicon import word_class, word_groups
 
 _STEM = 6  # letters that two forms of a long word share
 
@@ -45,7 +45,7 @@ def _alike(word: str) -> frozenset[str]:
 @cache
 def _groups() -> dict[str, set[str]]:
     groups: dict[str, set[str]] = {}
-    for group in synonym_groups():
+    for group in word_groups("synonyms"):
         for word in group:
             groups.setdefault(stem(word), set()).update(group)
     return groups
