@@ -44,7 +44,7 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
             claim.doubt(POSSIBLE if scan.word(claim.last + 1) == ":" else LIKELY)
         elif seeker.profile.settings.needs_cue and _follows_negation(scan, seeker, claim):
             claim.doubt(LIKELY)
-    claims += _opposites(seeker, claims)
+    claims += _opposites(scan, seeker, claims)
     _add_up(claims)
     if _has_unknown_answer(scan, cues, claims):
         for claim in claims:
@@ -174,20 +174,26 @@ def _has_unknown_answer(scan: Scan, cues: str, claims: list[Claim]) -> bool:
     )
 
 
-def _opposites(seeker: Seeker, claims: list[Claim]) -> list[Claim]:
+def _opposites(scan: Scan, seeker: Seeker, claims: list[Claim]) -> list[Claim]:
     """What a denied value implies: "not urgent" is low, "not paid" is false."""
     values = {spelled(value): value for value in choices_of(seeker.profile.field) or ()}
     table = {"true": "false"} if "boolean" in seeker.profile.field.types else {}
     # With `paid` and `unpaid`, each is the other's denial.
-    prefixes = [prefix + joint for prefix in sorted(word_class("un")) for joint in ("", "_")]
+    prefixes = [
+        prefix + joint for prefix in sorted(word_class("denying_prefixes")) for joint in ("", "_")
+    ]
     table |= {name: lead + name for name in values for lead in prefixes if lead + name in values}
     table |= {key: spelled(value) for key, value in seeker.profile.settings.opposites.items()}
-    return [
-        Claim(values[opposite], claim.start, claim.end, claim.first, claim.last, SUPPORTED)
-        for claim in claims
-        if claim.objection == "withdrawn"
-        and (opposite := table.get(spelled(claim.value), "")) in values
-    ]
+    implied = []
+    for claim in claims:
+        opposite = table.get(spelled(claim.value), "")
+        if claim.objection == "withdrawn" and opposite in values:
+            # "Not paid until May" and "not paid by card" deny only the when or the how.
+            partial = scan.word(claim.last + 1) in word_class("circumstances")
+            implied.append(scan.claim(values[opposite], claim.start, claim.end, SUPPORTED))
+            if partial:
+                implied[-1].doubt(POSSIBLE)
+    return implied
 
 
 def _add_up(claims: list[Claim]) -> None:

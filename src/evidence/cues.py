@@ -14,6 +14,7 @@ from .settings import choices_of, spelled
 from .terms import stem, synonyms_of, telling_words
 
 NAMED = 2.5  # an enum value in its own words, with no label
+DESCRIBED = LIKELY + 0.25  # a cue that is only a word of the description
 _SHORT_DESCRIPTION = 4  # words; one so short may stand in a document as a label
 _LONG_WORD = 7  # letters; words that share so many may be forms of one
 _OWN_RANK = 0.5  # above a general role, below a specific one
@@ -149,11 +150,8 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
     leaf = name_words(profile.field.keys[-1])
     for name in {profile.name, leaf, name_words(profile.field.title or "")} - {()}:
         yield name, STRONG if unknown else CUED
-    if not (unknown or profile.familiar or profile.priced) and profile.kind == "number":
-        # What a count is of: the "users" of `seats`.
-        counted = word_class("function", "bare_names", "descriptive", "units") | shared
-        plurals = (word for word in profile.description if word.endswith("s"))
-        yield from (((word,), LIKELY + 0.25) for word in plurals if word not in counted)
+    if not (unknown or profile.familiar) and (counted := _counted(profile)):
+        yield counted, DESCRIBED
     if unknown:
         dull = word_class("function", "bare_names", "descriptive") - {*telling_words(profile.name)}
         if 1 < len(profile.description) <= _SHORT_DESCRIPTION:
@@ -173,10 +171,17 @@ def _own_phrases(seeker: Seeker, shared: set[str]) -> Iterator[tuple[tuple[str, 
             if len(word) > 1 and word not in dull and (word not in shared or (word,) == leaf):
                 forms = [word, f"{word[:-1]}*"] if len(word) > 5 else _forms(word)
                 sure = (word,) == leaf or (word in profile.name and word not in word_class("units"))
-                yield from (((form,), worth if sure else LIKELY + 0.25) for form in forms)
+                yield from (((form,), worth if sure else DESCRIBED) for form in forms)
                 if word in profile.name:
                     yield from ((halves, worth) for halves in _halves(word))
                     yield from (((alike,), LIKELY) for alike in synonyms_of(word) if alike != word)
+
+
+def _counted(profile: Profile) -> tuple[str, ...]:
+    """The "users" of a field that is described as "Number of users"."""
+    lead, noun = profile.description[:2], profile.description[2:3]
+    counts = word_class("numbering", "binders").issuperset(lead) and profile.kind == "number"
+    return noun if counts and word_class("function").isdisjoint(noun) else ()
 
 
 def _halves(word: str) -> list[tuple[str, str]]:
@@ -197,7 +202,7 @@ def _add_topic(book: Phrasebook, seeker: Seeker, shared: set[str]) -> None:
     """The words of "True if …, false if …" show that a text may answer, but not how."""
     profile = seeker.profile
     if profile.field.types == {"boolean"} and not profile.field.dispensable:
-        dull = word_class("function", "bare_names", "descriptive", "true", "false", "of_flags")
+        dull = word_class("function", "bare_names", "descriptive", "true", "false", "flag_wording")
         for word in {*profile.name, *words_of(profile.field.description or "")} - dull - shared:
             word = word.removesuffix("*")
             for form in {f"{stem(word)}*"} if len(word) > 5 else _forms(word):

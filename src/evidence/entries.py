@@ -96,7 +96,9 @@ def weigh_entries(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
 
 def _opening(scan: Scan, entry: Entry) -> int:
     """The first word of the value itself, past a currency, a weekday or a "#"."""
-    skipped = word_class("weekdays", "short_weekdays") | {",", "#"}
+    skipped = word_class("weekdays") | {",", "#"}
+    if entry.value[-1] in scan.date_words:
+        skipped |= word_class("short_weekdays")
     inner = (
         i for i in entry.value if i not in scan.currency_words and scan.words[i] not in skipped
     )

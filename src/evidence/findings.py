@@ -10,6 +10,7 @@ from .denominations import currency_claims
 from .entries import weigh_entries, with_whole_values
 from .identifiers import identifier_claims
 from .lexicon import roles_with, word_class
+from .names import without_title
 from .orders import orders_of
 from .organisations import organisation_claims
 from .passages import text_claims
@@ -76,6 +77,8 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
             ):
                 claim.rule_out("wrong_role")
     doubt_qualified(scan, seeker, claims)
+    if "untitled" in profile.remarks and profile.kind in ("text", "organisation"):
+        claims = [without_title(scan, claim) for claim in claims]
     if seeker.section:
         keep_to_section(scan, seeker.section, claims)
     finding = Finding(claims)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
@@ -22,6 +23,7 @@ _WORDLIKE = re.compile(r"@|[a-z]{3}")
 _SUFFIX = re.compile(r" [A-Z]{1,2}[ \t\r]*(?:\n|\Z)")  # it may belong to "No: 6620 A"
 _TELEPHONE = re.compile(r"(?:\(\d{3}\) |(?<![\w-])\d{3}-)\d{3}-\d{4}\Z")
 _STREET_OR_TOWN = re.compile(r",? [^\W\d_]")
+_YEAR_AND_SERIAL = re.compile(r"20\d\d\.\d{4,}")
 _LONGEST_CODE = 80
 _MOST_GROUPS = 8
 _REACH = 18  # words
@@ -48,9 +50,8 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         if dated or _is_instalment(scan, claim):
             claim.score = min(claim.score, POSSIBLE)
         elif prefix and _belies(scan, claim, prefix, label):
-            claim.score = min(
-                claim.score, POSSIBLE if scan.word(claim.first - 1) == ":" else LIKELY
-            )
+            named = scan.word(claim.first - 1) in word_class("documents")  # "invoice SO-617"
+            claim.score = min(claim.score, LIKELY if named else POSSIBLE)
         touching = any(sense.place == "touching" for sense in label.senses)
         after_colon = scan.word(claim.first - 1) == ":" and bool(label.senses)
         if after_colon and _SUFFIX.match(scan.text, claim.end):
@@ -80,11 +81,17 @@ def _numbered_earlier(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
 def _under_title(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
     """A form's bare "Number:" is that of the document that its first line names."""
     label = label_ending_at(scan, claim.first - 1) if scan.word(claim.first - 1) == ":" else ()
-    if len(label) != 1 or scan.words[label[0]] not in word_class("number_signs") or floor:
+    if len(label) != 1 or scan.words[label[0]] not in word_class("numbering") or floor:
         return []
+    _, title_end = scan.word_range(*scan.lines[0])
     named = [hit for hit in scan.hits.get("identifier", ())[:2] if hit.last < label[0]]
-    if len(named) != 1 or scan.line_of(scan.starts[named[0].first]):
+    plain = word_class("headings", "notices").issuperset(scan.words[: title_end + 1])
+    if not plain or len(named) != 1 or named[0].last > title_end:
         return []
+    if not all(
+        ":" in scan.text[slice(*line)] for line in scan.lines[1 : scan.line_of(claim.start)]
+    ):
+        return []  # Another heading lies between.
     return [s._replace(weight=SUPPORTED) for s in named[0].senses if s.place == "touching"]
 
 
@@ -104,8 +111,8 @@ def _belies(scan: Scan, claim: Claim, prefix: Hit, label: Label) -> bool:
 
 
 def _codes(scan: Scan, seeker: Seeker, patterned: bool) -> Iterator[tuple[int, int]]:
-    # No sum has the four decimals of "invoice 2025.0417".
-    sums = scan.covered([n for n in scan.numbers if n.money or 0 < n.decimals < 4 or n.percent])
+    decimals = [n for n in scan.numbers if n.decimals and not _YEAR_AND_SERIAL.fullmatch(n.text)]
+    sums = scan.covered([*decimals, *(n for n in scan.numbers if n.money or n.percent)])
     taken, done, cues = sums | scan.date_words, 0, scan.ending("identifier")
     for code in _CODE.finditer(scan.text) if patterned else _near_figures(scan.text):
         start, end = code.span()
@@ -140,11 +147,8 @@ def _near_figures(text: str) -> Iterator[re.Match[str]]:
 def _true_start(scan: Scan, start: int, first: int) -> int:
     """Leave out the "No." of "No.123", and take in the series of "FV 12/2024"."""
     lead = _LEAD.match(scan.page.folded, start)
-    if lead and len(lead[0]) > 1:
-        # With no dot, the "AS" of "AS25-014" and the "REF" of "REF2291" may be the series.
-        words = word_class("links" if lead[0].endswith(".") else "number_signs")
-        if (lead[1] or lead[2]) in words:
-            return lead.end()
+    if lead and (lead[1] or lead[2]) in _number_signs() and len(lead[0]) > 1:
+        return lead.end()
     series = _SERIES.search(scan.text, max(0, start - 5), start)
     if series and scan.text[start].isdigit():
         word = scan.words[first - 1]
@@ -160,6 +164,12 @@ def _true_start(scan: Scan, start: int, first: int) -> int:
         if (repeated and cue) or (labelled and not common and not named):
             return series.start()
     return start
+
+
+@cache
+def _number_signs() -> frozenset[str]:
+    """Of the words that link a label to its code, "as" and "is" may also be a series."""
+    return word_class("links") - (word_class("function") - word_class("numbering"))
 
 
 def _true_end(scan: Scan, start: int, end: int, taken: set[int]) -> int:

@@ -30,6 +30,7 @@ def placed_lines(scan: Scan) -> dict[int, float]:
     """Each such line, with what standing there is worth."""
     hellos = word_class("greetings") - word_class("headings")
     greeting = next((i + 1 for i in scan.breaks[:12] if scan.word(i + 1) in hellos), None)
+    greeting = 0 if greeting is None and _opens_with_salutation(scan) else greeting
     greeted = greeting is not None
     closings = [hit for hit in scan.hits.get("closing", ()) if scan.word(hit.first - 1) in PAUSES]
     if not greeted and len(scan.lines) > _HEAD_LINES:  # a till says "thank you" too
@@ -48,9 +49,19 @@ def placed_lines(scan: Scan) -> dict[int, float]:
     return lines | dict.fromkeys(signature, SIGNED)
 
 
+def _opens_with_salutation(scan: Scan) -> bool:
+    """As in "Carl," or "Ciao Ben,", above a line of prose."""
+    if len(scan.lines) < 3 or scan.text[scan.lines[0][1] - 1] != ",":
+        return False
+    opening, prose = _words_on(scan, 0), word_class("function").intersection(_words_on(scan, 1))
+    firm = is_trade(opening) or len(opening) - 2 in scan.marked("legal_form")
+    return len(opening) <= 3 and not firm and len(prose) > 2
+
+
 def _is_signed_note(scan: Scan) -> bool:
-    """A few lines that open with a sentence and end with no full stop: the last one signs them."""
-    if not 1 < len(scan.lines) <= _HEAD_LINES or scan.text[scan.lines[-1][1] - 1] in ".!?":
+    """A few lines that open with a sentence and end with a business: that one signs them."""
+    count = len(scan.lines)
+    if not 1 < count <= _HEAD_LINES or not is_trade(_words_on(scan, count - 1)[-1:]):
         return False
     ends_sentence = scan.text[scan.lines[0][1] - 1] in ".!?"
     return ends_sentence and not word_class("function").isdisjoint(_words_on(scan, 0))
@@ -99,7 +110,7 @@ def signer_length(scan: Scan, line: int) -> int:
     if end - start > LONGEST_NAME:
         return 0
     farewell = scan.starting("closing").get(scan.word_range(start, end)[0])
-    if farewell and scan.word(farewell.last + 1) == "!" and scan.word(farewell.last + 2) != "\n":
+    if farewell and scan.word(farewell.last + 1) == "!" and is_trade(_words_on(scan, line)[-1:]):
         part = signer = opening = scan.starts[farewell.last + 2]
     for joint in _JOINT.finditer(scan.text, part, end):
         first, last = scan.word_range(part, joint.start())
@@ -108,8 +119,9 @@ def signer_length(scan: Scan, line: int) -> int:
             signer = opening = joint.end()
         elif words and not is_trade(words):
             rest = scan.words[last + 1 : scan.word_range(part, end)[1] + 1]
-            firm = is_trade(rest) or (is_person(words) and not is_person(rest[1:] or words))
-            before_firm = "(" in joint[0] or (len(rest) > 2 and firm and "&" not in rest)
+            firm = len(rest) > 2 and "&" not in rest
+            firm = firm and (is_trade(rest) or (is_person(words) and not is_person(rest[1:])))
+            before_firm = firm or "(" in joint[0]
             named = "/" in joint[0] or (is_person(words) and (last > first or before_firm))
             if is_position(words) or (
                 part == opening and (named or (before_firm and last == first))

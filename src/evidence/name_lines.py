@@ -1,6 +1,7 @@
 """Which lines may be a company's name, and when two lines are one name."""
 
 import re
+from itertools import pairwise
 
 from .claims import Claim
 from .lexicon import word_class
@@ -23,8 +24,6 @@ def is_trade(words: list[str]) -> bool:
 def is_position(words: list[str]) -> bool:
     """As "Credit Control" is, and "Acme Pest Control" is not."""
     own = [word for word in words if word not in word_class("function")]
-    if len(own) == 2 and own[1] in word_class("services"):
-        return own[0] in word_class("positions", "desks")  # "Larkin Accounting" is a firm.
     mostly = 2 * sum(word in word_class("positions") for word in own) >= len(own) > 0
     return mostly or words[-1] in word_class("departments")
 
@@ -57,8 +56,9 @@ def _is_data(words: list[str], outside_brackets: str) -> bool:
     figures = sum(len(word) for word in words if word.isdigit())
     if word_class("headings", "notices").issuperset(letters) or ":" in words or figures > 3:
         return True
-    if figures and not word_class("documents").isdisjoint(letters):
-        return True  # "Kayak hire, invoice JK-65"
+    for word, following in pairwise(outside_brackets.split()):
+        if word in word_class("documents") and any(map(str.isdigit, following)):
+            return True  # "Kayak hire, invoice JK-65"
     if _PRICE.search(outside_brackets) or not word_class("numbering").isdisjoint(letters):
         return True
     shop = is_trade(words) and len(letters) == len(words)
@@ -73,7 +73,9 @@ def _is_formula(scan: Scan, first: int, last: int) -> bool:
     if scan.words[first] in word_class("addressing") and scan.word(last + 1) in (",", ":"):
         return True
     farewell = scan.starting("closing").get(first)
-    parting = farewell is not None and (farewell.last > first or farewell.last >= last - 1)
+    parting = farewell is not None and (
+        farewell.last > first or farewell.last >= last - 1 or scan.word(farewell.last + 1) == "!"
+    )
     greeting = scan.words[first] in word_class("greetings")
     return (parting or greeting) and not is_trade(scan.words[first : last + 1])
 

@@ -1,7 +1,9 @@
 """Proper names, told by their capitals."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from .claims import Claim
 from .lexicon import word_class
 from .scan import Scan
 from .sentences import PAUSES
@@ -111,6 +113,19 @@ def is_person(words: list[str]) -> bool:
     return (
         len(words) <= 3 and "&" not in words and (initial or words[0] in word_class("first_names"))
     )
+
+
+def without_title(scan: Scan, claim: Claim) -> Claim:
+    """ "Ada Quill" of "Dr Ada Quill". A couple's "Mr and Mrs Quill" stays whole."""
+    first = claim.first
+    while first < claim.last and scan.words[first] in word_class("titles"):
+        if len(scan.words[first]) == 1 or not is_capital(scan, first + 1):
+            break  # "M." may be an initial.
+        first += 1
+    if first == claim.first:
+        return claim
+    start = scan.starts[first]
+    return replace(claim, value=scan.printed(start, claim.end), start=start, first=first)
 
 
 def _is_cue(scan: Scan, index: int, end: int) -> bool:

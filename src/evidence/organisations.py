@@ -63,7 +63,9 @@ def _with_service(scan: Scan, claim: Claim) -> Iterator[Claim]:
 
 def _without_signer(scan: Scan, claim: Claim) -> Iterator[Claim]:
     """The one word before the comma of "Niamh, Wren Ceramics" is likelier a person than not."""
-    if claim.hedged and scan.word(claim.first + 1) == "," and claim.last > claim.first + 2:
+    rest = scan.words[claim.first + 2 : claim.last + 1]
+    listed = not word_class("conjunctions").isdisjoint(rest)  # "Oak, Ash and Thorn"
+    if claim.hedged and scan.word(claim.first + 1) == "," and len(rest) > 1 and not listed:
         yield scan.quoted(scan.starts[claim.first + 2], claim.end, claim.score + 0.1)
 
 
@@ -116,11 +118,11 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     if not any(sense.place != "hint" for sense in label.senses):
         _heed_line_label(scan, seeker, claim)
     words = scan.words[claim.first : claim.last + 1]
-    if not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
+    firm = is_trade(words) or _has_legal_form(scan, claim)
+    office = not firm and is_position(words)
+    if office or not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
-    elif is_person(words) and not (
-        is_trade(words) or claim.value.isupper() or _has_legal_form(scan, claim)
-    ):
+    elif is_person(words) and not (firm or claim.value.isupper()):
         claim.score = min(claim.score, POSSIBLE)
 
 
@@ -246,7 +248,7 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
         heading = word_class("headings", "notices", "articles").issuperset(words)
         if (coded and not trade) or is_cue or heading:
             continue
-        if is_position(words) and not trade:
+        if is_position(words) and not (trade or _may_be_practice(scan, first, last)):
             continue
         if last > first or scan.word(first - 1) not in BREAKS or scan.word(first - 2) == ":":
             line = scan.line_of(scan.starts[first])
@@ -256,6 +258,13 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
             firm = trade or signed or "&" in words
             score = LIKELY if firm and not shouted else REMOTE + 0.25 * (last > first)
             yield scan.quoted(*scan.span(first, last), score)
+
+
+def _may_be_practice(scan: Scan, first: int, last: int) -> bool:
+    """Unlike "VP Finance" under a name, "from Larkin Accounting" may be a firm."""
+    own = scan.words[first] not in word_class("positions", "desks")
+    cued = first - 1 in scan.ending("organisation")
+    return own and cued and scan.words[last] in word_class("services")
 
 
 def _without_department(scan: Scan, first: int, last: int) -> tuple[int, int]:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
 
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim
-from .cues import Seeker
+from .cues import DESCRIBED, Seeker
 from .labels import column_senses, label_of
 from .lexicon import roles_with, word_class
 from .name_lines import is_trade
@@ -29,20 +28,11 @@ def text_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     taken = {index for claim in claims for index in range(claim.first, claim.last + 1)}
     found = time_claims(scan) if seeker.profile.kind == "time" else _names(scan, seeker)
     claims += [claim for claim in found if claim.first not in taken]
-    if "untitled" in seeker.profile.remarks:
-        claims = [_without_title(scan, claim) for claim in claims]
     claims.sort(key=lambda claim: claim.start)
     apply_stance(scan, claims)
     if seeker.profile.kind == "text" and seeker.profile.role is None:
         claims += _other_extents(scan, claims)
     return claims
-
-
-def _without_title(scan: Scan, claim: Claim) -> Claim:
-    if claim.first == claim.last or scan.words[claim.first] not in word_class("titles"):
-        return claim
-    start = scan.starts[claim.first + 1]
-    return replace(claim, value=scan.printed(start, claim.end), start=start, first=claim.first + 1)
 
 
 def _other_extents(scan: Scan, claims: list[Claim]) -> list[Claim]:
@@ -99,7 +89,7 @@ def _is_lookalike(scan: Scan, seeker: Seeker, label: int, worth: float) -> bool:
     """ "Subscriber:" only starts like the "subscribed" of a description."""
     word, own = scan.words[label], seeker.profile.vocabulary
     known = not own.isdisjoint((word, f"{word}s", word.removesuffix("s")))
-    return LIKELY < worth < SUPPORTED and not known
+    return worth == DESCRIBED and not known
 
 
 def _may_be_shortened(scan: Scan, last: int) -> bool:

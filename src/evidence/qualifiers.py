@@ -84,8 +84,8 @@ def _labels_a_code(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
 
 def _is_greeting(scan: Scan, claim: Claim) -> bool:
     """In a chat, "Customer: Good Morning" gives what was said, and not who said it."""
-    opening = scan.words[claim.first : claim.last + 1][:2]
-    common = word_class("greetings", "everyday", "function").issuperset(opening)
+    opening = scan.words[claim.first : claim.last + 1][:3]
+    common = (word_class("greetings", "everyday", "function") | {","}).issuperset(opening)
     return common and scan.word(claim.first) in word_class("greetings")
 
 

@@ -33,6 +33,7 @@ _HOUR = re.compile(r"[0-9]{1,2}(?:\.[0-5][0-9])?")
 _CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
 _PRICE = re.compile(r"[.,][0-9]{2}\Z")
 _TYPED_EUROS = re.compile(r"e(?: *+(?:[.,;!?)\n]|\Z)| ([a-z]++))")
+_NAME_BEFORE = re.compile(r"[A-Z]\w++ \Z")  # "Paris 17e"
 _MOST_DIGITS = 18
 
 
@@ -127,7 +128,9 @@ def _has_typed_euros(page: Page, start: int, end: int) -> bool:
     if not found or "fr" not in languages_of(page):
         return False
     noun = found[1] and found[1] not in vocabulary("common", "fr")
-    return not noun and page.word_before(start) not in vocabulary("numbers.ordinal_leads")
+    district = found[1] and _NAME_BEFORE.search(page.text, max(0, start - 30), start)
+    ordinal = page.word_before(start) in vocabulary("numbers.ordinal_leads")
+    return not (noun or district or ordinal)
 
 
 def _is_pair(first: str, mark: str, second: str) -> bool:

@@ -35,7 +35,7 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         claim.score = RULED_OUT
     if "correction" in hits:
         _supersede(scan, claims)
-    if "undecided" in hits or "maybe" in hits:
+    if not hits.keys().isdisjoint(("undecided", "which", "maybe")):
         _leave_open(scan, claims)
     if "hedge" in hits:
         for claim in claims:
@@ -48,7 +48,8 @@ def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     """Values of one field in a sentence that says it cannot choose: "66 or 99, hard to say"."""
     undecided = {scan.sentence(hit.first) for hit in scan.hits.get("undecided", ())}
     # With no value of its own, "Which is right?" is about the sentence before it.
-    undecided |= {number - 1 for number in undecided - {scan.sentence(c.first) for c in claims}}
+    asking = {scan.sentence(hit.first) for hit in scan.hits.get("which", ())}
+    undecided |= {number - 1 for number in asking - {scan.sentence(c.first) for c in claims}}
     # The doubt may be about another field, so a word that only suggests a value is no rival.
     live = [
         claim
