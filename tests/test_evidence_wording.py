@@ -42,6 +42,16 @@ class Tickets(Gives):
         self.gives("categorie", None, "Peut-être la facturation, peut-être un souci technique.")
         self.gives("categorie", "technique", "C'est peut-être un souci technique.")
 
+    def test_a_question_that_is_not_answered(self):
+        self.gives("priorite", None, "Est-ce urgent ou pas ? Je verrai.")
+        self.gives(
+            "priorite", None, "Luc le met en priorité haute, Eva en priorité basse, à trancher."
+        )
+
+    def test_billed_is_not_the_word_invoice(self):
+        self.gives("montant", 140, "On m'a facturé 140 de trop.")
+        self.gives("montant", None, "On m'a facturé 140 ou 160 euros.", "Voir la facture 140.")
+
     def test_a_complaint_is_no_hesitation(self):
         self.gives("montant", 45, "Remboursez 45 € sur la facture de 120 €. Le PDF est illisible.")
 
@@ -65,8 +75,19 @@ class Invoices(Gives):
 
     def test_a_bare_number_is_that_of_the_title(self):
         self.gives("invoice_number", "FT2291", f"Invoice details\nNumber: FT2291{self.REST}")
-        for title in ("Order details", "Invoice enquiries", "Invoice\nYour membership"):
-            self.gives("invoice_number", None, f"{title}\nNumber: FT2291{self.REST}")
+        self.gives("invoice_number", None, f"Order details\nNumber: FT2291{self.REST}")
+        for title in ("Invoice enquiries", "Invoice\nYour membership"):
+            self.assertFalse(self.passes("invoice_number", f"{title}\nNumber: FT2291{self.REST}"))
+
+    def test_the_one_free_code_is_a_guess(self):
+        text = f"The invoice for the mugs, as agreed with you, is WC-25-08.{self.REST}"
+        self.gives("invoice_number", "WC-25-08", text)
+        self.assertFalse(self.passes("invoice_number", text))
+
+    def test_a_firm_s_own_fee_is_its_price(self):
+        self.assertTrue(self.passes("amount", "Our fee is EUR 900.00.\nFir Tools Ltd"))
+        for wording in ("Our fee for late payment is", "The reminder fee is"):
+            self.assertFalse(self.passes("amount", f"{wording} EUR 40.00.\nFir Tools Ltd"))
 
     def test_a_date_after_a_short_weekday(self):
         self.gives("due_date", "2025-06-20", f"We need the money by Fri, 20 Jun 2025.{self.REST}")
@@ -91,6 +112,10 @@ class Invoices(Gives):
             "Ciao Ben,\nWe hope that you like them. The total is EUR 90.00.\nWren Ceramics",
             "Hi Jo,\nTotal EUR 90.00.\nRegards,\nWren Ceramics\nVP Finance",
             "Your mugs are ready!\nThe total is EUR 90.00.\nWren Ceramics",
+            "Hi Jo,\nThe total is EUR 90.00.\nBest,\nWren Ceramics, Dayton, Ohio",
+            "Wren Ceramics renewal invoice\nTotal: EUR 90.00",
+            "Account 00518823\nTotal: EUR 90.00\nWren Ceramics",
+            "Unless Wren Ceramics receives EUR 90.00, we will stop.",
             "OVERDUE NOTICE\nPlease pay EUR 90.00 to Wren Ceramics.",
         )
 

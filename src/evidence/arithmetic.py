@@ -6,6 +6,7 @@ from decimal import Decimal
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, RULED_OUT, STRONG, SUPPORTED, Claim
 from .labels import Label
 from .lexicon import roles_with
+from .reservations import clause_before
 from .scan import Scan
 
 Sum = tuple[Claim, Decimal, Label]
@@ -22,7 +23,7 @@ def corroborate(scan: Scan, sums: list[Sum], *, required: bool) -> None:
     """
     sums = [each for each in sums if each[0].objection not in ("planted", "withdrawn")]
     if sums and all(amount == sums[0][1] for _, amount, _ in sums):
-        _favour_the_only(sums, required)
+        _favour_the_only(scan, sums, required)
         return
     sums = _outside_breakdown(scan, sums)
     parts = _by_part(sums)
@@ -56,7 +57,7 @@ def _doubt_unpaid(
             claim.score = LIKELY + 0.25
 
 
-def _favour_the_only(sums: list[Sum], required: bool) -> None:
+def _favour_the_only(scan: Scan, sums: list[Sum], required: bool) -> None:
     """The one sum of money in a document is its total, unless a cue says otherwise."""
     claim, amount, label = max(sums, key=lambda each: each[0].score)
     roles = {sense.role for sense in label.deciding()}
@@ -64,10 +65,20 @@ def _favour_the_only(sums: list[Sum], required: bool) -> None:
     priced = required and amount > 24 and amount.as_tuple().exponent == -2
     if claim.score >= (POSSIBLE if priced else MARKED) and not (claim.objection or claim.hedged):
         claim.score = max(claim.score, SUPPORTED)
+    elif required and not claim.score and _is_the_price(scan, claim):
+        claim.score, claim.objection = SUPPORTED, None
     elif (claim.score == POSSIBLE and not claim.hedged) or (
         not claim.score and roles & roles_with("sole")
     ):
         claim.score = LIKELY
+
+
+def _is_the_price(scan: Scan, claim: Claim) -> bool:
+    """A firm calls its price "our fee", and so it does no surcharge."""
+    prices = scan.starting("own_price")
+    if not prices or scan.marked("surcharge"):
+        return False
+    return any(index in prices for index in clause_before(scan, claim.first))
 
 
 def _promote_paid(claim: Claim, part: str | None, stated: float, built: bool) -> None:

@@ -12,7 +12,7 @@ from .languages import languages_of
 from .lexicon import word_class
 from .names import is_capital
 from .orders import orders_of
-from .phrases import Hit
+from .phrases import Hit, words_of
 from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
@@ -78,6 +78,8 @@ def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
         claim.rule_out("wrong_role")
     elif sense.place == "hint":
         claim.doubt(POSSIBLE)  # "Delivery failed" is not `delivered`, whatever its label.
+    elif hit.last - 1 in scan.ending(f"cue {seeker.own}") and _is_name(scan, hit, sense.role):
+        claim.score = STRONG  # A synonym may hold the label and the value: "en priorité basse".
     elif cue:
         claim.score = STRONG if sense.weight in (NAMED, REMOTE) else sense.weight + 1.5
     elif sense.weight == NAMED and seeker.profile.settings.needs_cue:
@@ -87,6 +89,10 @@ def _claim(scan: Scan, seeker: Seeker, hit: Hit) -> Claim:
         as_given = scan.text[claim.start : claim.end] == sense.role
         claim.score = LIKELY if as_given else REMOTE
     return claim
+
+
+def _is_name(scan: Scan, hit: Hit, value: object) -> bool:
+    return hit.first < hit.last and (scan.words[hit.last],) == words_of(spelled(value))
 
 
 def _share_cues(scan: Scan, claims: list[Claim]) -> None:
@@ -153,7 +159,8 @@ def _is_about_something_else(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
 
 def _is_own_label(scan: Scan, claim: Claim, cues: str) -> bool:
     """A word that is a value alone and a label with its colon: "Urgency: slight"."""
-    labels = scan.word(claim.last + 1) == ":" and claim.last + 1 in scan.ending(cues)
+    label = scan.starting(cues).get(claim.first)
+    labels = scan.word(claim.last + 1) == ":" and label is not None and label.last > claim.last
     return labels and scan.word(claim.last + 2) not in word_class("true")
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
+from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .entries import label_ending_at
 from .labels import Label, label_of
@@ -61,7 +61,21 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         floor = claim.last + 1
         claims.append(claim)
     apply_stance(scan, claims)
+    cued = any(s.role == profile.role for h in scan.hits.get("identifier", ()) for s in h.senses)
+    if cued and profile.role and all(claim.score < LIKELY for claim in claims):
+        # The text speaks of an invoice, and its one free code is called a number or is like one.
+        free = [
+            c
+            for c in claims
+            if c.score > POSSIBLE or (c.score == POSSIBLE and _is_numbered(scan, c))
+        ]
+        favour_the_only(free, LIKELY)
     return claims
+
+
+def _is_numbered(scan: Scan, claim: Claim) -> bool:
+    lead = claim.first - 1 - (scan.word(claim.first - 1) == ":")
+    return scan.word(lead) in word_class("numbering", "numbered")
 
 
 def _numbered_earlier(scan: Scan, claim: Claim, floor: int) -> list[Sense]:

@@ -23,6 +23,7 @@ _HEADED = 1.2
 _HEAD_LINES = 8
 _SIGNATURE_LINES = 5
 _JOINT = re.compile(r"(?:, | [-–—|/·•] | \()(?=\w)")
+_HEAD_JOINT = re.compile(r"[a-z], \w")
 _BRANCH = re.compile(r" ?\([^\d()\n]{2,40}\)")
 
 
@@ -96,11 +97,31 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             claim.score = SUPPORTED + 0.5
         else:
             claim.score = _signed(scan, line, words) if signed else _headed(scan, line, leading)
-        if signed and _JOINT.search(claim.value) and "&" not in claim.value.partition(",")[2]:
+        joined = _JOINT.search(claim.value) if signed else _HEAD_JOINT.search(claim.value)
+        if joined and "&" not in claim.value.partition(",")[2]:
             claim.doubt(LIKELY)  # one of its parts may be a person or a post that we do not know
         leading = False
         if claim.first not in taken:
             yield unwrapped(scan, claim)
+
+
+def likeliest_part(scan: Scan, claim: Claim) -> Iterator[Claim]:
+    """The company in "Niamh, Wren Ceramics" or "Ridge Auto, Dayton, Ohio", as a guess."""
+    joints = list(_JOINT.finditer(scan.text, claim.start, claim.end)) if claim.hedged else []
+    if not joints or "(" in claim.value:
+        return
+    starts, ends = (
+        [claim.start, *(j.end() for j in joints)],
+        [*(j.start() for j in joints), claim.end],
+    )
+    parts = [scan.quoted(*span, claim.score + 0.1) for span in zip(starts, ends, strict=True)]
+    parts = [part for part in parts if part.first < part.last]
+    words = [scan.words[part.first : part.last + 1] for part in parts]
+    firms = [part for part, own in zip(parts, words, strict=True) if is_trade(own) or "&" in own]
+    if len(firms) == 1:
+        yield firms[0]
+    elif len(parts) == 1 and word_class("conjunctions").isdisjoint(words[0]):
+        yield parts[0]  # "Oak, Ash and Thorn" is one name.
 
 
 def signer_length(scan: Scan, line: int) -> int:

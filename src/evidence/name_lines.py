@@ -42,6 +42,10 @@ def name_on(scan: Scan, line: int, skip: int = 0) -> tuple[int, int] | None:
     first, last = scan.word_range(start, end)
     if trailer and scan.text[start:end].rpartition(" ")[2].islower() and not scan.lowercase:
         return None  # "Invoice value - 90.00" is a label
+    if trailer and first == last and first in scan.ending("identifier"):
+        return None  # "Account 00518823"
+    if scan.text[start:end].rpartition(" ")[2] in word_class("documents") and not scan.lowercase:
+        return None  # "Acme Domains renewal invoice"
     outside = _BRACKETED.sub("", scan.page.folded[start:end])
     if _is_data(scan.words[first : last + 1], outside) or _is_formula(scan, first, last):
         return None

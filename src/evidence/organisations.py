@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim
 from .cues import Seeker
 from .labels import Label, label_of
-from .letterheads import SIGNED, line_claims, placed_lines, signer_length, wrapped_variants
+from .letterheads import (
+    SIGNED,
+    likeliest_part,
+    line_claims,
+    placed_lines,
+    signer_length,
+    wrapped_variants,
+)
 from .lexicon import roles_with, word_class
 from .name_lines import LONGEST_NAME, is_position, is_trade, own_words, unwrapped
 from .names import capitalised_runs, is_capital, is_person, is_possessive, name_start
@@ -48,7 +55,7 @@ def organisation_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             leaders[0].score = max(leaders[0].score, SUPPORTED)
     for claim in leaders[:1]:
         claims += [*wrapped_variants(scan, claim), *_without_label(scan, claim)]
-        claims += [*_with_service(scan, claim), *_without_signer(scan, claim)]
+        claims += [*_with_service(scan, claim), *likeliest_part(scan, claim)]
     return claims
 
 
@@ -59,14 +66,6 @@ def _with_service(scan: Scan, claim: Claim) -> Iterator[Claim]:
     office = scan.word(after + 1) in word_class("positions")
     if named and not office and scan.gap(claim.last) == " " and not _has_legal_form(scan, claim):
         yield scan.quoted(claim.start, scan.span(after, after)[1], claim.score - 0.1)
-
-
-def _without_signer(scan: Scan, claim: Claim) -> Iterator[Claim]:
-    """The one word before the comma of "Niamh, Wren Ceramics" is likelier a person than not."""
-    rest = scan.words[claim.first + 2 : claim.last + 1]
-    listed = not word_class("conjunctions").isdisjoint(rest)  # "Oak, Ash and Thorn"
-    if claim.hedged and scan.word(claim.first + 1) == "," and len(rest) > 1 and not listed:
-        yield scan.quoted(scan.starts[claim.first + 2], claim.end, claim.score + 0.1)
 
 
 def _has_legal_form(scan: Scan, claim: Claim) -> bool:
@@ -263,8 +262,8 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
 def _may_be_practice(scan: Scan, first: int, last: int) -> bool:
     """Unlike "VP Finance" under a name, "from Larkin Accounting" may be a firm."""
     own = scan.words[first] not in word_class("positions", "desks")
-    cued = first - 1 in scan.ending("organisation")
-    return own and cued and scan.words[last] in word_class("services")
+    cued = first - 1 - (scan.word(first - 1) == ":") in scan.ending("organisation")
+    return own and cued and scan.words[last] in word_class("services", "helplines")
 
 
 def _without_department(scan: Scan, first: int, last: int) -> tuple[int, int]:

@@ -37,6 +37,9 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         _supersede(scan, claims)
     if not hits.keys().isdisjoint(("undecided", "which", "maybe")):
         _leave_open(scan, claims)
+    if "or_not" in hits:
+        for claim in claims:
+            claim.hesitant |= claim.last + 1 in scan.starting("or_not")
     if "hedge" in hits:
         for claim in claims:
             if not claim.hesitant and _is_hedged(scan, claim):
@@ -49,6 +52,7 @@ def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     undecided = {scan.sentence(hit.first) for hit in scan.hits.get("undecided", ())}
     # With no value of its own, "Which is right?" is about the sentence before it.
     asking = {scan.sentence(hit.first) for hit in scan.hits.get("which", ())}
+    asking |= {n for n in undecided if scan.word(scan.sentence_range(n).start - 1) == "?"}
     undecided |= {number - 1 for number in asking - {scan.sentence(c.first) for c in claims}}
     # The doubt may be about another field, so a word that only suggests a value is no rival.
     live = [
