@@ -48,9 +48,18 @@ class Tickets(Gives):
             "priorite", None, "Luc le met en priorité haute, Eva en priorité basse, à trancher."
         )
 
-    def test_billed_is_not_the_word_invoice(self):
-        self.gives("montant", 140, "On m'a facturé 140 de trop.")
+    def test_one_currency_serves_two_rivals(self):
+        self.gives("montant", None, "Vous m'avez facturé 2 abonnements.")
         self.gives("montant", None, "On m'a facturé 140 ou 160 euros.", "Voir la facture 140.")
+
+    def test_a_question_about_a_sum_states_it(self):
+        self.gives("montant", 45, "Allez-vous me rembourser 45 € ou pas ?")
+        self.gives("montant", 45, "Remboursez-vous 45 € sur les 120 € ? N'hésitez pas à appeler.")
+
+    def test_a_contested_label_is_not_accepted(self):
+        for lead in ("Il est en", "Vous avez mis"):
+            text = f"{lead} priorité basse alors que c'est urgent !"
+            self.assertFalse(self.passes("priorite", text))
 
     def test_a_complaint_is_no_hesitation(self):
         self.gives("montant", 45, "Remboursez 45 € sur la facture de 120 €. Le PDF est illisible.")
@@ -86,8 +95,9 @@ class Invoices(Gives):
 
     def test_a_firm_s_own_fee_is_its_price(self):
         self.assertTrue(self.passes("amount", "Our fee is EUR 900.00.\nFir Tools Ltd"))
-        for wording in ("Our fee for late payment is", "The reminder fee is"):
+        for wording in ("Our fee for late payment is", "The reminder fee is", "Our fee is not"):
             self.assertFalse(self.passes("amount", f"{wording} EUR 40.00.\nFir Tools Ltd"))
+        self.assertFalse(self.passes("amount", "Our fee is EUR 80.00 an hour.\nFir Tools Ltd"))
 
     def test_a_date_after_a_short_weekday(self):
         self.gives("due_date", "2025-06-20", f"We need the money by Fri, 20 Jun 2025.{self.REST}")
@@ -188,6 +198,7 @@ class OwnSchema(Gives):
         self.gives("status", "unpaid", "Nobody has paid it.", "It is not paid.")
         self.assertFalse(self.passes("status", "The fine is halved if paid by Friday."))
         self.assertFalse(self.passes("status", "It was not paid until 3 May."))
+        self.assertFalse(self.passes("status", "If you haven't paid, please do so."))
 
     def test_a_paraphrase_is_offered_and_never_passes(self):
         self.field("period", "string", enum=["monthly", "yearly"])

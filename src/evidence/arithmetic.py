@@ -6,8 +6,8 @@ from decimal import Decimal
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, RULED_OUT, STRONG, SUPPORTED, Claim
 from .labels import Label
 from .lexicon import roles_with
-from .reservations import clause_before
 from .scan import Scan
+from .sentences import BREAKS
 
 Sum = tuple[Claim, Decimal, Label]
 MARKED = 1.25  # a sum with a currency and no label
@@ -74,11 +74,14 @@ def _favour_the_only(scan: Scan, sums: list[Sum], required: bool) -> None:
 
 
 def _is_the_price(scan: Scan, claim: Claim) -> bool:
-    """A firm calls its price "our fee", and so it does no surcharge."""
-    prices = scan.starting("own_price")
-    if not prices or scan.marked("surcharge"):
-        return False
-    return any(index in prices for index in clause_before(scan, claim.first))
+    """A plain "Our fee is 900." gives the price. Any more words may make it a rate or a part."""
+    start, end = claim.first - 1, claim.last + 1
+    while start in scan.currency_words:
+        start -= 1
+    while end in scan.currency_words:
+        end += 1
+    lead = scan.ending("own_price").get(start - (scan.word(start) == ":"))
+    return lead is not None and BREAKS.issuperset(map(scan.word, (lead.first - 1, end)))
 
 
 def _promote_paid(claim: Claim, part: str | None, stated: float, built: bool) -> None:

@@ -17,6 +17,7 @@ from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
 from .settings import choices_of, spelled
+from .silence import note_doubt, stated_absence
 from .stance import apply_stance
 
 _CUE_REACH = 6
@@ -38,7 +39,7 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
             and is_negated(scan, claim, cues)
         ):
             claim.rule_out("withdrawn")
-        elif _is_own_label(scan, claim, cues):
+        elif _is_own_label(scan, claim, cues) or _is_open_question(scan, seeker, claim):
             claim.doubt(POSSIBLE)
         elif claim.score < CUED and _is_about_something_else(scan, seeker, claim):
             claim.doubt(POSSIBLE if scan.word(claim.last + 1) == ":" else LIKELY)
@@ -46,6 +47,8 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
             claim.doubt(LIKELY)
     claims += _opposites(scan, seeker, claims)
     _add_up(claims)
+    if seeker.profile.settings.opposites:
+        _doubt_contradicted(scan, claims)
     if _has_unknown_answer(scan, cues, claims):
         for claim in claims:
             if claim.score < CUED:
@@ -61,7 +64,7 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
         return Finding(claims, denial=finding.denial)
     finding.touched = bool(scan.marked(f"topic {seeker.own}") - orders_of(scan).planted)
     if finding.score < LIKELY:
-        _note_doubt(scan, seeker, finding)
+        note_doubt(scan, seeker, finding)
     return finding
 
 
@@ -164,6 +167,21 @@ def _is_own_label(scan: Scan, claim: Claim, cues: str) -> bool:
     return labels and scan.word(claim.last + 2) not in word_class("true")
 
 
+def _is_open_question(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
+    """As in "Is it urgent or not?", of a field whose other value is the "not"."""
+    two_sided = seeker.profile.settings.opposites or isinstance(claim.value, bool)
+    return bool(two_sided) and claim.last + 1 in scan.starting("or_not")
+
+
+def _doubt_contradicted(scan: Scan, claims: list[Claim]) -> None:
+    """Unlike a form's entry, "you filed it as low priority" does not overrule "it is urgent"."""
+    labelled = {claim.value for claim in claims if claim.score == STRONG}
+    if len(labelled) == 1 and any(c.score >= SUPPORTED and c.value not in labelled for c in claims):
+        for claim in claims:
+            if claim.score == STRONG and scan.word(claim.first - 1) != ":":
+                claim.score = NAMED + 0.25
+
+
 def _follows_negation(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
     """As in "I would not go so far as to call it urgent"."""
     negations, own = scan.marked("negation"), scan.marked(f"value {seeker.own}")
@@ -198,7 +216,7 @@ def _opposites(scan: Scan, seeker: Seeker, claims: list[Claim]) -> list[Claim]:
             # "Not paid until May" and "not paid by card" deny only the when or the how.
             partial = scan.word(claim.last + 1) in word_class("circumstances")
             implied.append(scan.claim(values[opposite], claim.start, claim.end, SUPPORTED))
-            if partial:
+            if partial or not scan.marked("condition").isdisjoint(clause_before(scan, claim.first)):
                 implied[-1].doubt(POSSIBLE)
     return implied
 
@@ -212,53 +230,3 @@ def _add_up(claims: list[Claim]) -> None:
     for same in by_value.values():
         best = max(same, key=lambda claim: claim.score)
         best.score = min(best.score + 0.5 * (len(same) - 1), CUED)
-
-
-def stated_absence(scan: Scan, cues: list[Hit]) -> tuple[int, int] | None:
-    """Wording such as "priority not given" or "no due date"."""
-    absences, lacks = scan.starting("absence"), scan.ending("lack")
-    for cue in cues:
-        if scan.word(cue.last + 1) == ":" and scan.word(cue.last + 2) in ("?", ".", ";"):
-            return scan.span(cue.first, cue.last + 2)
-        for index in range(cue.last + 1, cue.last + _CUE_REACH):
-            if index in absences:
-                return scan.span(cue.first, absences[index].last)
-            if scan.word(index) in BREAKS or scan.word(index) == ",":
-                break
-        for index in (cue.first - 1, cue.first - 2):
-            following = scan.word(index + 1)
-            if index in lacks and following not in PAUSES and not following.isdigit():
-                return scan.span(lacks[index].first, cue.last)
-    return None
-
-
-def _note_doubt(scan: Scan, seeker: Seeker, finding: Finding) -> None:
-    """An enum can be paraphrased, so silence proves nothing while some wording is unread."""
-    ordered = orders_of(scan).planted
-    for cue in scan.hits.get(f"cue {seeker.own}", ()):
-        if cue.senses[0].weight == STRONG and cue.first not in ordered:
-            sentence = scan.sentence_range(scan.sentence(cue.first))
-            finding.doubt = scan.span(cue.first, max(cue.last, sentence.stop - 1))
-            return
-    if not (seeker.profile.settings.literal or "literal" in seeker.profile.remarks):
-        finding.doubt = _unread_clause(scan, ordered, f"value {seeker.own}")
-
-
-def _unread_clause(scan: Scan, ordered: set[int], own: str) -> tuple[int, int] | None:
-    """The first clause with content words that no cue, value or everyday word accounts for."""
-    read = ordered | scan.read_words
-    everyday = word_class("function", "everyday")
-    # A clause that states another field has room for a word or two of its own.
-    others = (
-        hits for layer, hits in scan.hits.items() if layer.startswith("value ") and layer != own
-    )
-    stating = {hit.first for hits in others for hit in hits if hit.senses[0].weight >= SUPPORTED}
-    first, unread = 0, 0
-    for index, word in enumerate([*scan.words, "\n"]):
-        if word in BREAKS or word == ",":
-            if unread > (0 if stating.isdisjoint(range(first, index)) else 2):
-                return scan.span(first, index - 1)
-            first, unread = index + 1, 0
-        elif len(word) > 2 and word.isalpha() and index not in read and word not in everyday:
-            unread += not (index > first and scan.text[scan.starts[index]].isupper())
-    return None

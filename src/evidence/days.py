@@ -33,8 +33,8 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
             claim.score = min(claim.score, _deadline_ceiling(scan, claim, label))
         if profile.role in roles_with("payment") and not label.senses and _is_past(scan, claim):
             claim.score = REMOTE
-        if profile.role in roles_with("payment") and claim.objection and _moves_money(scan, claim):
-            claim.score, claim.objection = LIKELY, None
+        if profile.role in roles_with("payment") and claim.objection:
+            _weigh_arrival(scan, claim)
         if "as_printed" in profile.remarks and profile.fits(mention.text):
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
@@ -106,12 +106,13 @@ def _deadline_ceiling(scan: Scan, claim: Claim, label: Label) -> float:
     return STRONG if about_money or not scan.sum_words else LIKELY
 
 
-def _moves_money(scan: Scan, claim: Claim) -> bool:
+def _weigh_arrival(scan: Scan, claim: Claim) -> None:
     """What is to "arrive by" a day may be the payment."""
     lead = clause_before(scan, claim.first)
-    if len(lead) < 2 or scan.words[lead[-2]] not in word_class("arriving"):
-        return False
-    return not (scan.sum_words.isdisjoint(lead) and scan.marked("payment").isdisjoint(lead))
+    if len(lead) > 1 and scan.words[lead[-2]] in word_class("arriving"):
+        goods = scan.sum_words.isdisjoint(lead) and scan.marked("payment").isdisjoint(lead)
+        if not goods or scan.words[lead[-1]] not in word_class("on_day"):
+            claim.score, claim.objection = POSSIBLE if goods else LIKELY, None
 
 
 def _is_past(scan: Scan, claim: Claim) -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from .choices import choice_finding, stated_absence
+from .choices import choice_finding
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
 from .cues import Seeker
 from .days import date_claims
@@ -21,6 +21,7 @@ from .scan import Scan
 from .sections import keep_to_section
 from .sentences import BREAKS
 from .sharing import share_out
+from .silence import stated_absence
 
 _FINDERS = {
     "number": number_claims,

@@ -81,6 +81,7 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
         span = name_on(scan, line, signer_length(scan, line) if signed else 0)
         if not span:
             past_address |= not leading and _is_address(scan, line)
+            leading = leading and not _titles_its_author(scan, line)
             continue
         claim = scan.quoted(*span)
         words = scan.words[claim.first : claim.last + 1]
@@ -97,12 +98,18 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
             claim.score = SUPPORTED + 0.5
         else:
             claim.score = _signed(scan, line, words) if signed else _headed(scan, line, leading)
-        joined = _JOINT.search(claim.value) if signed else _HEAD_JOINT.search(claim.value)
+        joined = (_JOINT if signed else _HEAD_JOINT).search(claim.value) and (signed or line > 0)
         if joined and "&" not in claim.value.partition(",")[2]:
             claim.doubt(LIKELY)  # one of its parts may be a person or a post that we do not know
         leading = False
         if claim.first not in taken:
             yield unwrapped(scan, claim)
+
+
+def _titles_its_author(scan: Scan, line: int) -> bool:
+    """Under "Your Blue Fox invoice", a name with an address is the reader's."""
+    titled = scan.text[slice(*scan.lines[line])].rpartition(" ")[2] in word_class("documents")
+    return titled and not word_class("headings", "notices").issuperset(_words_on(scan, line))
 
 
 def likeliest_part(scan: Scan, claim: Claim) -> Iterator[Claim]:

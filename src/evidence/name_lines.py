@@ -80,7 +80,7 @@ def _is_formula(scan: Scan, first: int, last: int) -> bool:
     parting = farewell is not None and (
         farewell.last > first or farewell.last >= last - 1 or scan.word(farewell.last + 1) == "!"
     )
-    greeting = scan.words[first] in word_class("greetings")
+    greeting = scan.words[first] in word_class("greetings", "footers")
     return (parting or greeting) and not is_trade(scan.words[first : last + 1])
 
 

@@ -37,9 +37,6 @@ def apply_stance(scan: Scan, claims: list[Claim]) -> None:
         _supersede(scan, claims)
     if not hits.keys().isdisjoint(("undecided", "which", "maybe")):
         _leave_open(scan, claims)
-    if "or_not" in hits:
-        for claim in claims:
-            claim.hesitant |= claim.last + 1 in scan.starting("or_not")
     if "hedge" in hits:
         for claim in claims:
             if not claim.hesitant and _is_hedged(scan, claim):
@@ -52,7 +49,6 @@ def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     undecided = {scan.sentence(hit.first) for hit in scan.hits.get("undecided", ())}
     # With no value of its own, "Which is right?" is about the sentence before it.
     asking = {scan.sentence(hit.first) for hit in scan.hits.get("which", ())}
-    asking |= {n for n in undecided if scan.word(scan.sentence_range(n).start - 1) == "?"}
     undecided |= {number - 1 for number in asking - {scan.sentence(c.first) for c in claims}}
     # The doubt may be about another field, so a word that only suggests a value is no rival.
     live = [
@@ -149,6 +145,9 @@ def _relate(scan: Scan, earlier: Claim, later: Claim) -> None:
     ):
         # In "invoice 8842, or 537.48 €" the second is another kind of thing, not a rival.
         alike = (earlier.first in scan.sum_words) >= (later.first in scan.sum_words)
+        # In "140 or 160 euros" the currency serves both, whatever stands before the first.
+        if not alike and len(between) == 1 and later.last + 1 in scan.currency_words:
+            earlier.objection = None
         if earlier.objection and later.score <= LIKELY and alike:
             later.rule_out(earlier.objection)
         elif not earlier.objection and not later.objection:
