@@ -75,12 +75,12 @@ def _favour_the_only(scan: Scan, sums: list[Sum], required: bool) -> None:
 
 def _is_the_price(scan: Scan, claim: Claim) -> bool:
     """A plain "Our fee is 900." gives the price. Any more words may make it a rate or a part."""
-    start, end = claim.first - 1, claim.last + 1
-    while start in scan.currency_words:
+    start, end = claim.first, claim.last + 1
+    while start - 1 in scan.currency_words:
         start -= 1
     while end in scan.currency_words:
         end += 1
-    lead = scan.ending("own_price").get(start - (scan.word(start) == ":"))
+    lead = scan.ending("own_price").get(scan.lead(start))
     return lead is not None and BREAKS.issuperset(map(scan.word, (lead.first - 1, end)))
 
 

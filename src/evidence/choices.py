@@ -16,7 +16,7 @@ from .phrases import Hit, words_of
 from .reservations import clause_before
 from .scan import Scan
 from .sentences import BREAKS, PAUSES
-from .settings import choices_of, spelled
+from .settings import spelled
 from .silence import note_doubt, stated_absence
 from .stance import apply_stance
 
@@ -62,7 +62,8 @@ def choice_finding(scan: Scan, seeker: Seeker) -> Finding:
         for claim in claims:
             claim.score = min(claim.score, POSSIBLE)
         return Finding(claims, denial=finding.denial)
-    finding.touched = bool(scan.marked(f"topic {seeker.own}") - orders_of(scan).planted)
+    if topic := scan.marked(f"topic {seeker.own}"):
+        finding.touched = not topic <= orders_of(scan).planted
     if finding.score < LIKELY:
         note_doubt(scan, seeker, finding)
     return finding
@@ -201,23 +202,17 @@ def _has_unknown_answer(scan: Scan, cues: str, claims: list[Claim]) -> bool:
 
 def _opposites(scan: Scan, seeker: Seeker, claims: list[Claim]) -> list[Claim]:
     """What a denied value implies: "not urgent" is low, "not paid" is false."""
-    values = {spelled(value): value for value in choices_of(seeker.profile.field) or ()}
-    table = {"true": "false"} if "boolean" in seeker.profile.field.types else {}
-    # With `paid` and `unpaid`, each is the other's denial.
-    prefixes = [
-        prefix + joint for prefix in sorted(word_class("denying_prefixes")) for joint in ("", "_")
-    ]
-    table |= {name: lead + name for name in values for lead in prefixes if lead + name in values}
-    table |= {key: spelled(value) for key, value in seeker.profile.settings.opposites.items()}
     implied = []
     for claim in claims:
-        opposite = table.get(spelled(claim.value), "")
-        if claim.objection == "withdrawn" and opposite in values:
-            # "Not paid until May" and "not paid by card" deny only the when or the how.
-            partial = scan.word(claim.last + 1) in word_class("circumstances")
-            implied.append(scan.claim(values[opposite], claim.start, claim.end, SUPPORTED))
-            if partial or not scan.marked("condition").isdisjoint(clause_before(scan, claim.first)):
-                implied[-1].doubt(POSSIBLE)
+        if claim.objection != "withdrawn" or spelled(claim.value) not in seeker.profile.opposites:
+            continue
+        value = seeker.profile.opposites[spelled(claim.value)]
+        opposite = scan.claim(value, claim.start, claim.end, SUPPORTED)
+        # "Not paid until May" and "not paid by card" deny only the when or the how.
+        partial = scan.word(claim.last + 1) in word_class("circumstances")
+        if partial or not scan.marked("condition").isdisjoint(clause_before(scan, claim.first)):
+            opposite.doubt(POSSIBLE)
+        implied.append(opposite)
     return implied
 
 

@@ -20,6 +20,8 @@ _FIRST_FIGURE = re.compile(r"\d+")
 
 def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
     profile = seeker.profile
+    deadline = profile.role in roles_with("payment")
+    once_ours = {profile.role, *roles_with("modifier")}
     claims, former, floor = [], [], 0
     for mention in scan.dates:
         values = tuple(day.isoformat() for day in _date_readings(mention, profile.remarks))
@@ -29,17 +31,17 @@ def date_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         seeker.weigh(claim, label)
         if profile.role not in roles_with("general"):
             _weigh_term_start(scan, claim)
-        if profile.role in roles_with("payment") and label.touching and claim.score:
+        if deadline and label.touching and claim.score:
             claim.score = min(claim.score, _deadline_ceiling(scan, claim, label))
-        if profile.role in roles_with("payment") and not label.senses and _is_past(scan, claim):
+        if deadline and not label.senses and _is_past(scan, claim):
             claim.score = REMOTE
-        if profile.role in roles_with("payment") and claim.objection:
+        if deadline and claim.objection:
             _weigh_arrival(scan, claim)
         if "as_printed" in profile.remarks and profile.fits(mention.text):
             claim.value, claim.readings = scan.printed(claim.start, claim.end), ()
         if not label.touching:
             floor = label.last + 1
-        if {profile.role, *roles_with("modifier")} == {sense.role for sense in label.senses}:
+        if {sense.role for sense in label.senses} == once_ours:
             former.append(claim)
         claims.append(claim)
     if len(former) == 1 and all(claim.score < POSSIBLE for claim in claims):

@@ -18,9 +18,7 @@ def currency_claims(scan: Scan, seeker: Seeker, amounts: list[Claim]) -> list[Cl
         claim.readings = codes if len(codes) > 1 else ()
         if any(claim.start - 2 <= each.end and each.start <= claim.end + 2 for each in amounts):
             claim.score = STRONG
-        elif claim.first - 1 - (scan.word(claim.first - 1) == ":") in scan.ending(
-            f"cue {seeker.own}"
-        ):
+        elif scan.lead(claim.first) in scan.ending(f"cue {seeker.own}"):
             claim.score = CUED
         elif amounts and _is_in_passing(scan, claim):
             denied = not scan.marked("negation").isdisjoint(clause_before(scan, claim.first))

@@ -65,7 +65,7 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
     profile = seeker.profile
     claims = _FINDERS[profile.kind](scan, seeker)
     if not profile.familiar:
-        if profile.kind in ("text", "organisation"):
+        if profile.worded:
             claims = with_whole_values(scan, claims)
         weigh_entries(scan, seeker, claims)
     if profile.kind != "date" and not _LIMITS.isdisjoint(profile.field.schema):
@@ -78,7 +78,7 @@ def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
             ):
                 claim.rule_out("wrong_role")
     doubt_qualified(scan, seeker, claims)
-    if "untitled" in profile.remarks and profile.kind in ("text", "organisation"):
+    if "untitled" in profile.remarks and profile.worded:
         claims = [without_title(scan, claim) for claim in claims]
     if seeker.section:
         keep_to_section(scan, seeker.section, claims)

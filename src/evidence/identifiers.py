@@ -9,6 +9,7 @@ from .cues import Seeker
 from .entries import label_ending_at
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
+from .name_lines import is_heading
 from .phrases import Hit, Sense
 from .scan import Scan
 from .stance import apply_stance
@@ -61,21 +62,21 @@ def identifier_claims(scan: Scan, seeker: Seeker) -> list[Claim]:
         floor = claim.last + 1
         claims.append(claim)
     apply_stance(scan, claims)
-    cued = any(s.role == profile.role for h in scan.hits.get("identifier", ()) for s in h.senses)
-    if cued and profile.role and all(claim.score < LIKELY for claim in claims):
-        # The text speaks of an invoice, and its one free code is called a number or is like one.
-        free = [
-            c
-            for c in claims
-            if c.score > POSSIBLE or (c.score == POSSIBLE and _is_numbered(scan, c))
-        ]
-        favour_the_only(free, LIKELY)
+    if profile.role and all(claim.score < LIKELY for claim in claims):
+        _favour_the_free_code(scan, profile.role, claims)
     return claims
 
 
-def _is_numbered(scan: Scan, claim: Claim) -> bool:
-    lead = claim.first - 1 - (scan.word(claim.first - 1) == ":")
-    return scan.word(lead) in word_class("numbering", "numbered")
+def _favour_the_free_code(scan: Scan, role: str, claims: list[Claim]) -> None:
+    """The text speaks of an invoice, and its one free code is called a number or is like one."""
+    if any(sense.role == role for hit in scan.hits.get("identifier", ()) for sense in hit.senses):
+        numbering = word_class("numbering", "numbered")
+        free = [
+            claim
+            for claim in claims
+            if claim.score > POSSIBLE or scan.word(scan.lead(claim.first)) in numbering
+        ]
+        favour_the_only(free, LIKELY)
 
 
 def _numbered_earlier(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
@@ -99,7 +100,7 @@ def _under_title(scan: Scan, claim: Claim, floor: int) -> list[Sense]:
         return []
     _, title_end = scan.word_range(*scan.lines[0])
     named = [hit for hit in scan.hits.get("identifier", ())[:2] if hit.last < label[0]]
-    plain = word_class("headings", "notices").issuperset(scan.words[: title_end + 1])
+    plain = is_heading(scan.words[: title_end + 1])
     if not plain or len(named) != 1 or named[0].last > title_end:
         return []
     if not all(

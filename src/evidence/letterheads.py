@@ -7,6 +7,8 @@ from .claims import LIKELY, POSSIBLE, SUPPORTED, Claim
 from .lexicon import word_class
 from .name_lines import (
     LONGEST_NAME,
+    has_legal_form,
+    is_heading,
     is_position,
     is_trade,
     name_above,
@@ -109,7 +111,7 @@ def line_claims(scan: Scan, placed: dict[int, float], taken: set[int]) -> Iterat
 def _titles_its_author(scan: Scan, line: int) -> bool:
     """Under "Your Blue Fox invoice", a name with an address is the reader's."""
     titled = scan.text[slice(*scan.lines[line])].rpartition(" ")[2] in word_class("documents")
-    return titled and not word_class("headings", "notices").issuperset(_words_on(scan, line))
+    return titled and not is_heading(_words_on(scan, line))
 
 
 def likeliest_part(scan: Scan, claim: Claim) -> Iterator[Claim]:
@@ -187,7 +189,7 @@ def wrapped_variants(scan: Scan, claim: Claim) -> Iterator[Claim]:
     if line >= _HEAD_LINES or not claim.value.isupper():
         return
     words = scan.words[claim.first : claim.last + 1]
-    registered = claim.last in scan.marked("legal_form")
+    registered = has_legal_form(scan, claim)
     above = name_above(scan, claim)
     if above and scan.words[scan.word_range(*above)[0]] not in words:
         short = len(own_words(scan, claim)) <= (1 if registered or is_trade(words) else 2)

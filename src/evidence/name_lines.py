@@ -21,6 +21,14 @@ def is_trade(words: list[str]) -> bool:
     return any(word in word_class("trades", "endings") for word in words)
 
 
+def is_heading(words: list[str]) -> bool:
+    return word_class("headings", "notices").issuperset(words)
+
+
+def has_legal_form(scan: Scan, claim: Claim) -> bool:
+    return claim.last in scan.marked("legal_form")
+
+
 def is_position(words: list[str]) -> bool:
     """As "Credit Control" is, and "Acme Pest Control" is not."""
     own = [word for word in words if word not in word_class("function")]
@@ -40,11 +48,12 @@ def name_on(scan: Scan, line: int, skip: int = 0) -> tuple[int, int] | None:
         end = trailer.start()
     end = start + len(scan.text[start:end].rstrip(" \t,;:*=-"))
     first, last = scan.word_range(start, end)
-    if trailer and scan.text[start:end].rpartition(" ")[2].islower() and not scan.lowercase:
+    ending = "" if scan.lowercase else scan.text[start:end].rpartition(" ")[2]
+    if trailer and ending.islower():
         return None  # "Invoice value - 90.00" is a label
     if trailer and first == last and first in scan.ending("identifier"):
         return None  # "Account 00518823"
-    if scan.text[start:end].rpartition(" ")[2] in word_class("documents") and not scan.lowercase:
+    if ending in word_class("documents"):
         return None  # "Acme Domains renewal invoice"
     outside = _BRACKETED.sub("", scan.page.folded[start:end])
     if _is_data(scan.words[first : last + 1], outside) or _is_formula(scan, first, last):
@@ -58,7 +67,7 @@ def _is_data(words: list[str], outside_brackets: str) -> bool:
     """A heading, a labelled value, a price or an address."""
     letters = [word for word in words if word.isalpha()]
     figures = sum(len(word) for word in words if word.isdigit())
-    if word_class("headings", "notices").issuperset(letters) or ":" in words or figures > 3:
+    if is_heading(letters) or ":" in words or figures > 3:
         return True
     for word, following in pairwise(outside_brackets.split()):
         if word in word_class("documents") and any(map(str.isdigit, following)):

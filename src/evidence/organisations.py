@@ -14,7 +14,7 @@ from .letterheads import (
     wrapped_variants,
 )
 from .lexicon import roles_with, word_class
-from .name_lines import LONGEST_NAME, is_position, is_trade, own_words, unwrapped
+from .name_lines import LONGEST_NAME, has_legal_form, is_position, is_trade, own_words, unwrapped
 from .names import capitalised_runs, is_capital, is_person, is_possessive, name_start
 from .passages import guessed_spans
 from .phrases import Hit, Sense
@@ -64,12 +64,8 @@ def _with_service(scan: Scan, claim: Claim) -> Iterator[Claim]:
     after = claim.last + 1
     named = scan.word(after) in word_class("services") and is_capital(scan, after)
     office = scan.word(after + 1) in word_class("positions")
-    if named and not office and scan.gap(claim.last) == " " and not _has_legal_form(scan, claim):
+    if named and not office and scan.gap(claim.last) == " " and not has_legal_form(scan, claim):
         yield scan.quoted(claim.start, scan.span(after, after)[1], claim.score - 0.1)
-
-
-def _has_legal_form(scan: Scan, claim: Claim) -> bool:
-    return claim.last in scan.marked("legal_form")
 
 
 def _without_label(scan: Scan, claim: Claim) -> Iterator[Claim]:
@@ -117,7 +113,7 @@ def _weigh(scan: Scan, seeker: Seeker, claim: Claim, floor: int) -> None:
     if not any(sense.place != "hint" for sense in label.senses):
         _heed_line_label(scan, seeker, claim)
     words = scan.words[claim.first : claim.last + 1]
-    firm = is_trade(words) or _has_legal_form(scan, claim)
+    firm = is_trade(words) or has_legal_form(scan, claim)
     office = not firm and is_position(words)
     if office or not word_class("banks").isdisjoint(words) or claim.value.startswith("("):
         claim.score = min(claim.score, LIKELY)
@@ -262,7 +258,7 @@ def _run_claims(scan: Scan, taken: set[int], placed: dict[int, float]) -> Iterat
 def _may_be_practice(scan: Scan, first: int, last: int) -> bool:
     """Unlike "VP Finance" under a name, "from Larkin Accounting" may be a firm."""
     own = scan.words[first] not in word_class("positions", "desks")
-    cued = first - 1 - (scan.word(first - 1) == ":") in scan.ending("organisation")
+    cued = scan.lead(first) in scan.ending("organisation")
     return own and cued and scan.words[last] in word_class("services", "helplines")
 
 

@@ -12,7 +12,7 @@ from .claims import SUPPORTED
 from .languages import world
 from .lexicon import add_markers, add_roles, role_names, roles_with, word_class
 from .phrases import Hit, Phrasebook, words_of
-from .settings import Settings, choices_of, read_settings, suggestion
+from .settings import Settings, choices_of, read_settings, spelled, suggestion
 from .terms import Terms, terms_of
 
 ROLE_LAYERS = ("number", "date", "identifier", "organisation", "text")
@@ -32,6 +32,11 @@ class Profile:
     @property
     def layer(self) -> str:
         return self.kind if self.kind in ROLE_LAYERS else "text"
+
+    @property
+    def worded(self) -> bool:
+        """Whether the field is a name or other free text."""
+        return self.kind in ("text", "organisation")
 
     @property
     def repeats(self) -> bool:
@@ -77,6 +82,16 @@ class Profile:
             return frozenset()
         hits = (*_naming(self.kind, self.name), *_naming(self.kind, self.description))
         return frozenset(sense.role for hit in hits for sense in hit.senses) - roles_with("general")
+
+    @cached_property
+    def opposites(self) -> dict[str, object]:
+        """For a value's spelling, the value that denying it implies. `unpaid` denies `paid`."""
+        values = {spelled(value): value for value in choices_of(self.field) or ()}
+        table = {"true": "false"} if "boolean" in self.field.types else {}
+        leads = [p + joint for p in sorted(word_class("denying_prefixes")) for joint in ("", "_")]
+        table |= {name: lead + name for name in values for lead in leads if lead + name in values}
+        table |= {key: spelled(value) for key, value in self.settings.opposites.items()}
+        return {name: values[other] for name, other in table.items() if other in values}
 
     def fits(self, value: object) -> bool:
         if self.field.enum is not None and isinstance(value, str):

@@ -11,7 +11,6 @@ from .terms import stem
 _OWNER_REACH = 7  # words between "previous" and the value
 _LONGEST_LEAD = 8  # words between a label's colon and the value
 _HEADER_LINES = 6
-_NAMES = ("text", "organisation")
 _CUE_REACH = 4  # words between a cue in prose and its value
 _PERIODS = ("per_year", "per_month", "per_week", "per_day", "per_hour")
 
@@ -26,8 +25,8 @@ def doubt_qualified(scan: Scan, seeker: Seeker, claims: list[Claim]) -> None:
         if claim.score >= SUPPORTED and (
             ((strict or bare) and _has_strange_word(scan, seeker, claim))
             or (strict and profile.priced and _is_another_sum(scan, seeker, claim))
-            or (profile.kind in _NAMES and _labels_a_code(scan, seeker, claim))
-            or (profile.kind in _NAMES and _is_greeting(scan, claim))
+            or (profile.worded and _labels_a_code(scan, seeker, claim))
+            or (profile.worded and _is_greeting(scan, claim))
             or (strict and profile.kind == "number" and _has_other_period(scan, seeker, claim))
             or (profile.kind == "identifier" and _is_another_s(scan, seeker, claim))
             or (profile.kind == "date" and _dates_the_mail(scan, seeker, claim))
@@ -84,9 +83,10 @@ def _labels_a_code(scan: Scan, seeker: Seeker, claim: Claim) -> bool:
 
 def _is_greeting(scan: Scan, claim: Claim) -> bool:
     """In a chat, "Customer: Good Morning" gives what was said, and not who said it."""
-    opening = scan.words[claim.first : claim.last + 1][:3]
-    common = (word_class("greetings", "everyday", "function") | {","}).issuperset(opening)
-    return common and scan.word(claim.first) in word_class("greetings")
+    if scan.word(claim.first) not in word_class("greetings"):
+        return False
+    opening = set(scan.words[claim.first : claim.last + 1][:3]) - {","}
+    return opening <= word_class("greetings", "everyday", "function")
 
 
 def _has_other_period(scan: Scan, seeker: Seeker, claim: Claim) -> bool:

@@ -99,6 +99,10 @@ class Scan:
         """The word at `index`. The document begins and ends like a line."""
         return self.words[index] if 0 <= index < len(self.words) else "\n"
 
+    def lead(self, index: int) -> int:
+        """The position of the word before `index`, past a label's colon."""
+        return index - 1 - (self.word(index - 1) == ":")
+
     def gap(self, index: int) -> str:
         """What lies between a word and the next: spaces, dashes, brackets."""
         if not 0 <= index < len(self.words) - 1:

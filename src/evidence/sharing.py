@@ -27,7 +27,7 @@ def _rest(scan: Scan, profile: Profile, finding: Finding, taken: set[int]) -> Fi
             # The role is one that no field has, and the lexicon may be wrong about it.
             if profile.role and profile.loosely_named and claim.first in scan.sum_words:
                 claim.score = max(claim.score, POSSIBLE)
-            elif profile.role is None or profile.kind in ("text", "organisation"):
+            elif profile.role is None or profile.worded:
                 claim.score = max(claim.score, REMOTE / 2)
                 if profile.kind == "date" and scan.word(claim.first - 1) in word_class("on_day"):
                     doubt = doubt or (claim.start, claim.end)  # A verb is a loose label.

@@ -61,8 +61,9 @@ def _leave_open(scan: Scan, claims: list[Claim]) -> None:
     ]
     for sentence, group in groupby(live, lambda claim: scan.sentence(claim.first)):
         rivals = list(group)
-        unsure = sentence in undecided or all(_has_own_maybe(scan, claim) for claim in rivals)
-        if unsure and len({claim.key for claim in rivals}) > 1:
+        if len({claim.key for claim in rivals}) < 2:
+            continue
+        if sentence in undecided or all(_has_own_maybe(scan, claim) for claim in rivals):
             top = max(claim.score for claim in rivals)
             for claim in rivals:
                 claim.score, claim.hesitant = top, True
