@@ -1,4 +1,4 @@
-"""A publisher's Llama or GPT-2 checkpoint as an unquantised GGUF file.
+"""A publisher's Llama, Granite or GPT-2 checkpoint as an unquantised GGUF file.
 
 Only locked files come here, so their layout is known. Runs are identified by the hash of the
 result: a change to a key, or to the order of anything, makes every earlier run a different one.
@@ -15,7 +15,7 @@ from .gguf import FILE_TYPES, Tensor, Value, write_gguf
 from .tensors import interleaved, read_tensors, transposed, widened
 
 _NORMAL_TOKEN, _CONTROL_TOKEN = 1, 3
-_PRE_TOKENISERS = {"llama": "smollm", "gpt2": "gpt-2"}
+_PRE_TOKENISERS = {"llama": "smollm", "granite": "refact", "gpt2": "gpt-2"}
 _LAYERS = {
     "llama": {
         "embed_tokens": "token_embd",
@@ -42,19 +42,21 @@ _LAYERS = {
         "mlp.c_proj": "ffn_down",
     },
 }
+_LAYERS["granite"] = _LAYERS["llama"]
 _TENSOR_NAME = re.compile(r"(?:model\.)?(?:(?:layers|h)\.([0-9]+)\.)?(.+)\.(\w+)")
 
 
 def convert(name: str, folder: Path, target: Path) -> None:
     config = _read(folder / "config.json")
     architecture = config["model_type"]
-    tensors = list(_tensors(folder / "model.safetensors", config))
-    shape = _llama_keys(config) if architecture == "llama" else _gpt2_keys(config)
+    shards = sorted(folder.glob("model*.safetensors"))
+    tensors = [tensor for shard in shards for tensor in _tensors(shard, config)]
+    shape = {"llama": _llama_keys, "granite": _granite_keys, "gpt2": _gpt2_keys}[architecture]
     keys: dict[str, Value] = {
         "general.architecture": architecture,
         "general.name": name,
         "general.file_type": FILE_TYPES[max(tensors, key=lambda tensor: tensor.size).dtype],
-        **{f"{architecture}.{key}": value for key, value in shape.items()},
+        **{f"{architecture}.{key}": value for key, value in shape(config).items()},
         **_tokeniser_keys(folder, config),
     }
     write_gguf(target, keys, tensors)
@@ -97,6 +99,15 @@ def _llama_keys(config: Any) -> dict[str, Value]:
     }
 
 
+def _granite_keys(config: Any) -> dict[str, Value]:
+    return _llama_keys(config) | {
+        "attention.scale": config["attention_multiplier"],
+        "embedding_scale": config["embedding_multiplier"],
+        "residual_scale": config["residual_multiplier"],
+        "logit_scale": config["logits_scaling"],
+    }
+
+
 def _gpt2_keys(config: Any) -> dict[str, Value]:
     return {
         "block_count": config["n_layer"],
@@ -111,6 +122,7 @@ def _gpt2_keys(config: Any) -> dict[str, Value]:
 def _tokeniser_keys(folder: Path, config: Any) -> dict[str, Value]:
     tokeniser = _read(folder / "tokenizer.json")
     ids: dict[str, int] = tokeniser["model"]["vocab"]
+    ids |= {token["content"]: token["id"] for token in tokeniser["added_tokens"]}
     tokens = sorted(ids, key=ids.__getitem__)
     special = {token["content"] for token in tokeniser["added_tokens"] if token["special"]}
     keys: dict[str, Value] = {
@@ -120,7 +132,10 @@ def _tokeniser_keys(folder: Path, config: Any) -> dict[str, Value]:
         "tokenizer.ggml.token_type": [
             _CONTROL_TOKEN if token in special else _NORMAL_TOKEN for token in tokens
         ],
-        "tokenizer.ggml.merges": tokeniser["model"]["merges"],
+        "tokenizer.ggml.merges": [
+            pair if isinstance(pair, str) else " ".join(pair)
+            for pair in tokeniser["model"]["merges"]
+        ],
         "tokenizer.ggml.bos_token_id": config["bos_token_id"],
         "tokenizer.ggml.eos_token_id": config["eos_token_id"],
         "tokenizer.ggml.add_bos_token": False,
