@@ -1,6 +1,6 @@
 import unittest
 
-from src.evidence.currencies import find_currencies
+from src.values.currencies import find_currencies
 
 
 def read(text, locale=None):

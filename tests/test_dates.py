@@ -2,7 +2,7 @@ import random
 import unittest
 from datetime import date
 
-from src.evidence.dates import find_dates
+from src.values.dates import find_dates
 
 MONTHS = {
     "en": "January February March April May June July August September October November December",

@@ -12,10 +12,10 @@ from pathlib import Path
 from support import read_jsonl
 
 from src.errors import InputError
-from src.evidence.currencies import find_currencies
-from src.evidence.dates import find_dates
-from src.evidence.locales import Locale, check_locale
-from src.evidence.numbers import find_numbers
+from src.values.currencies import find_currencies
+from src.values.dates import find_dates
+from src.values.locales import Locale, check_locale
+from src.values.numbers import find_numbers
 
 FINDERS = (find_numbers, find_dates, find_currencies)
 OUTSIDE = os.environ.get("EXTRACTLAB_TEST_DATA")

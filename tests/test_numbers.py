@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import spell
 
-from src.evidence.numbers import find_numbers
+from src.values.numbers import find_numbers
 
 
 def read(text, locale=None):

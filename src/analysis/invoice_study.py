@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Any
 
-from ..evidence.dates import find_dates
+from ..values.dates import find_dates
 from .kinds import is_impossible_date
 from .metrics import Rate
 from .scoring import Scored

@@ -6,12 +6,12 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ..evidence.currencies import find_currencies
-from ..evidence.dates import find_dates
-from ..evidence.numbers import find_numbers
 from ..tasks.contract import same
 from ..tasks.fields import field_at, fields_of, leaves
 from ..tasks.task import Task
+from ..values.currencies import find_currencies
+from ..values.dates import find_dates
+from ..values.numbers import find_numbers
 from .scoring import FieldResult, Scored
 
 # The first that applies names the mistake.

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ..console import note, say
 from ..errors import InputError
-from ..evidence.locales import check_locale
 from ..paths import PROGRAM
 from ..tasks.dialect import for_engine
 from ..tasks.documents import read_documents
 from ..tasks.starter import starter
 from ..tasks.taskfile import task_from_schema
+from ..values.locales import check_locale
 from . import options
 
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from ..values.page import Page
 from .claims import CUED, LIKELY, POSSIBLE, SUPPORTED, Claim, Finding
-from .page import Page
 from .results import Check, Span
 from .scan import Scan
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Any
 
+from ..values.languages import languages_of
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, Finding
 from .cues import NAMED, Seeker
 from .flags import flag_claims, is_negated
 from .forms import without_options
-from .languages import languages_of
 from .lexicon import word_class
 from .names import is_capital
 from .orders import orders_of

@@ -4,11 +4,11 @@ import re
 from datetime import date
 from itertools import pairwise
 
+from ..values.mentions import Mention
 from .claims import LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
 from .lexicon import roles_with, word_class
-from .mentions import Mention
 from .reservations import clause_before
 from .scan import Scan
 from .stance import apply_stance

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .page import Page
+from ..values.page import Page
 
 _PHRASE_WORD = re.compile(r"[^\W\d_]+\*?|\d+|[#№%&/:?]")
 _SHORTEST_STEM = 3

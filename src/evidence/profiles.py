@@ -8,8 +8,8 @@ from ..errors import InputError
 from ..tasks.fields import ANY_ITEM, Field, fields_of
 from ..tasks.task import Task
 from ..tasks.validator import violations
+from ..values.languages import world
 from .claims import SUPPORTED
-from .languages import world
 from .lexicon import add_markers, add_roles, role_names, roles_with, word_class
 from .phrases import Hit, Phrasebook, words_of
 from .settings import Settings, choices_of, read_settings, spelled, suggestion

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ..values.languages import languages_of
+from ..values.mentions import Mention
 from .arithmetic import MARKED, corroborate
 from .claims import CUED, LIKELY, POSSIBLE, REMOTE, STRONG, SUPPORTED, Claim, favour_the_only
 from .cues import Seeker
 from .labels import Label, label_of
-from .languages import languages_of
 from .lexicon import roles_with, word_class
-from .mentions import Mention
 from .ranges import take_own_end
 from .rivals import doubt_unexplained
 from .scan import Scan

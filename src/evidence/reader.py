@@ -8,11 +8,11 @@ from ..tasks.contract import is_valid
 from ..tasks.fields import assemble, field_at, leaves, whole
 from ..tasks.task import Task
 from ..tasks.validator import identity, violations
+from ..values.locales import check_locale
 from .checks import check_null, check_value
 from .claims import Finding
 from .cues import compile_cues
 from .findings import findings_of
-from .locales import check_locale
 from .offers import best_value, offer_of
 from .profiles import Profile, profiles_of
 from .reasons import PASSING

@@ -5,12 +5,12 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Any
 
+from ..values.currencies import find_currencies
+from ..values.dates import find_dates
+from ..values.mentions import Mention
+from ..values.numbers import find_numbers
+from ..values.page import page_of
 from .claims import POSSIBLE, Claim
-from .currencies import find_currencies
-from .dates import find_dates
-from .mentions import Mention
-from .numbers import find_numbers
-from .page import page_of
 from .phrases import Hit, Phrasebook
 from .sentences import split_words
 

@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate, compress, count, pairwise
 
+from ..values.page import Page
 from .lexicon import word_class
-from .page import Page
 
 BREAKS = frozenset(".;!?\n")
 PAUSES = BREAKS | {",", ":", "|"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..values.spellings import spellings_from
 from .claims import SUPPORTED, Claim
 from .lexicon import word_class
 from .scan import Scan
-from .spellings import spellings_from
 
 _LONGEST = 16  # words
 

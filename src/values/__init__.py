@@ -1,0 +1,1 @@
+"""Numbers, dates and currencies as a text prints them. Nothing here knows a field or a schema."""
