@@ -26,7 +26,7 @@ DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, and valid by const
 class Document:
     id: str
     text: str
-    expected: dict[str, Any] | None = None
+    expected: Any = None  # An object, or a list where the schema's top level is one.
     family: str | None = None
     negative: bool | None = None
 
@@ -50,7 +50,7 @@ class Row:
 
     id: str
     mode: str
-    expected: dict[str, Any] | None = None
+    expected: Any = None
     raw: str | None = None
     error: str | None = None
     finish_reason: str | None = None
@@ -59,7 +59,7 @@ class Row:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     tokens: tuple[Token, ...] | None = None  # Includes any fence that the server took off `raw`.
-    derived: dict[str, Any] | None = None
+    derived: Any = None
     calls: list[dict[str, Any]] | None = None  # `grounded`: field, raw, offered, for each call.
     earlier: list[dict[str, Any]] | None = None  # Failed attempts that this row follows.
 
@@ -82,11 +82,11 @@ _NULL = type(None)
 _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "id": (str,),
     "mode": (str,),
-    "expected": (dict, _NULL),
+    "expected": (dict, list, _NULL),
     "raw": (str, _NULL),
     "error": (str, _NULL),
     "latency_ms": (int, float),
-    "derived": (dict, _NULL),
+    "derived": (dict, list, _NULL),
 }
 
 

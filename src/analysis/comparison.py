@@ -109,7 +109,7 @@ def _matched(first: list[Scored], second: list[Scored]) -> list[tuple[Scored, Sc
 def _same_document(one: Scored, other: Scored) -> bool:
     if one.document and other.document and one.document.text != other.document.text:
         return False
-    return one.row.expected == other.row.expected
+    return bool(one.row.expected == other.row.expected)
 
 
 def _reworded(one: Scored, other: Scored) -> bool:

@@ -34,7 +34,7 @@ class Answerer:
         """The rows as they arrive. Raises WorkError, with no row, if the server is gone."""
         for row in self._answers(document.id, document.text, modes):
             # The label joins the row only now that the answer is in.
-            yield replace(row, expected=document.expected) if document.expected else row
+            yield replace(row, expected=document.expected)
 
     def _answers(self, id: str, text: str, modes: Sequence[str]) -> Iterator[Row]:
         asked = [mode for mode in modes if mode != "rules"]

@@ -45,15 +45,24 @@ def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> N
         raw = server.complete(*build_request(blind, _PROSE, schema, server.native)).raw
     except CallError as error:
         raise WorkError(f"the server failed a trial request with the schema: {error}") from None
-    keys = [json.dumps(key, ensure_ascii=False)[:20] for key in schema.get("properties", {})]
-    openings = keys if schema.get("required") else [*keys, "}"]
-    if not re.match(rf"\s*\{{\s*(?:{'|'.join(map(re.escape, openings))})", raw):
+    if not re.match(_opening(schema), raw):
         raise WorkError(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
             f"{raw[:80]!r}. Constrained answers would really be free ones, so nothing was run. "
             f"Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
             f"template that drops response_format, or a thinking model have the same effect."
         )
+
+
+def _opening(schema: dict[str, Any]) -> str:
+    """A pattern for how a value of `schema` begins: its bracket, and an object's first key."""
+    if "anyOf" in schema:
+        return "|".join(map(_opening, schema["anyOf"]))
+    if schema.get("type") == "array":
+        return r"\s*\["
+    keys = [json.dumps(key, ensure_ascii=False)[:20] for key in schema.get("properties", {})]
+    openings = keys if schema.get("required") else [*keys, "}"]
+    return rf"\s*\{{\s*(?:{'|'.join(map(re.escape, openings))})"
 
 
 def takes_grammar(server: Server) -> bool:

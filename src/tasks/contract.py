@@ -1,6 +1,9 @@
 """What "valid" and "the same" mean for a task: by its schema, or by r4's stricter checker."""
 
+from typing import Any
+
 from .. import structure
+from .fields import Field, all_fields, alternatives, types_of, whole
 from .task import Task
 from .validator import identity, violations
 
@@ -18,6 +21,26 @@ def same(task: Task, actual: object, expected: object) -> bool:
     if isinstance(actual, str) and isinstance(expected, str):
         return actual.split() == expected.split()
     return identity(actual) == identity(expected)
+
+
+def lists_of(schema: dict[str, Any]) -> list[Field]:
+    """The fields that are lists, and not tuples. A list at the top level has the path ""."""
+    return [field for field in (whole(schema), *all_fields(schema)) if _list_options(field)]
+
+
+def unordered_lists(task: Task) -> frozenset[str]:
+    """The paths of the lists whose order does not count: those so named, and every set."""
+    sets = (
+        field.path
+        for field in lists_of(task.schema)
+        if all(option.get("uniqueItems") for option in _list_options(field))
+    )
+    return frozenset((*task.unordered, *sets))
+
+
+def _list_options(field: Field) -> list[dict[str, Any]]:
+    arrays = [option for option in alternatives(field.schema) if "array" in types_of(option)]
+    return [option for option in arrays if "prefixItems" not in option]
 
 
 def complaint(task: Task, value: object) -> str | None:

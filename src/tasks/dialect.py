@@ -3,7 +3,7 @@
 from typing import Any
 
 from .enginepattern import engine_pattern
-from .fields import ANY_ITEM, alternatives, choices, types_of
+from .fields import ANY_ITEM, alternatives, choices, least_members, members, types_of
 from .formats import FORMATS
 from .references import inlined
 from .validator import listed
@@ -12,7 +12,9 @@ from .validator import listed
 _CHECKED_AFTERWARDS = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
+    *("minProperties", "maxProperties"),
 )
+_NOTHING_AT_ZERO = ("minLength", "minItems", "minProperties", "uniqueItems")
 _SAFE_INTEGER = 2**53 - 1  # Zod's bounds on every integer.
 
 _Notices = dict[str, None]  # A set that keeps its order.
@@ -31,11 +33,26 @@ def without_null(schema: dict[str, Any]) -> dict[str, Any]:
 
 def _translated(schema: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     options = [option for option in alternatives(schema) if types_of(option)]
-    return _any_of([_option(option, keys, notices) for option in options])
+    forms = [form for option in options for form in _by_length(option)]
+    return _any_of([_option(form, keys, notices) for form in forms])
+
+
+def _by_length(option: dict[str, Any]) -> list[dict[str, Any]]:
+    """The engine's tuples have one length, so one with optional members is sent as several."""
+    if not _is_fixed_tuple(option):
+        return [option]
+    first = members(option)
+    rest = {key: v for key, v in option.items() if key not in ("items", "minItems", "maxItems")}
+    lengths = range(least_members(option), len(first) + 1)
+    return [rest | {"prefixItems": first[:length]} for length in lengths]
+
+
+def _is_fixed_tuple(option: dict[str, Any]) -> bool:
+    return "prefixItems" in option and not isinstance(option.get("items"), dict)
 
 
 def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
-    path, types = ".".join(keys), types_of(option)
+    path, types = ".".join(keys) or "the top level", types_of(option)
     sent: dict[str, Any] = {"type": _spelled(types)}
     if (values := choices(option)) is not None:
         if "null" in listed(option.get("type", [])) and None not in values:
@@ -46,17 +63,23 @@ def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) ->
         sent |= _shape(option)
         if "pattern" in option and "pattern" not in sent:
             left_out.append("pattern")
+    if "prefixItems" in option and not _is_fixed_tuple(option):
+        left_out.append("prefixItems")
+    if option.get("propertyNames", {}) not in ({}, {"type": "string"}, True):
+        left_out += [] if option.get("properties") else ["propertyNames"]
+    if option.get("patternProperties"):
+        left_out.append("patternProperties")
     if left_out:
         names = ", ".join(f"`{key}`" for key in left_out)
         why = "the engine would ignore that, or silently change a value to fit"
         notices[f"{path}: each answer is checked for {names} afterwards; {why}"] = None
-    if "array" in types and isinstance(option.get("items"), dict):
-        sent["items"] = _translated(option["items"], (*keys, ANY_ITEM), notices)
-    return sent | _members(option, keys, notices) if "object" in types else sent
+    if "array" in types:
+        sent |= _items(option, keys, notices)
+    return sent | _properties(option, keys, notices) if "object" in types else sent
 
 
 def _binds(keyword: str, limit: Any) -> bool:
-    if limit is None or (keyword in ("minLength", "minItems", "uniqueItems") and not limit):
+    if limit is None or (keyword in _NOTHING_AT_ZERO and not limit):
         return False
     return bool(abs(limit) != _SAFE_INTEGER)
 
@@ -71,9 +94,22 @@ def _shape(option: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _members(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
+def _items(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
+    first = [_translated(part, (*keys, str(n)), notices) for n, part in enumerate(members(option))]
+    if _is_fixed_tuple(option):
+        return {"prefixItems": first, "minItems": len(first), "maxItems": len(first)}
+    if not isinstance(option.get("items"), dict):
+        return {}
+    return {"items": _any_of([*first, _translated(option["items"], (*keys, ANY_ITEM), notices)])}
+
+
+def _properties(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     if not option.get("properties"):
         other = option.get("additionalProperties", {})
+        if by_pattern := [p for p in option.get("patternProperties", {}).values() if p]:
+            other = {
+                "anyOf": [*by_pattern, other] if isinstance(other, dict) and other else by_pattern
+            }
         if not isinstance(other, dict) or not other:
             return {"additionalProperties": other is not False}
         return {"additionalProperties": _translated(other, (*keys, ANY_ITEM), notices)}
@@ -96,6 +132,8 @@ def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
             kept["enum"] = [value for value in option["enum"] if value is not None]
         if "properties" in option:
             kept["properties"] = {k: _without_null(v) for k, v in option["properties"].items()}
+        if "prefixItems" in option:
+            kept["prefixItems"] = [_without_null(part) for part in option["prefixItems"]]
         if "items" in option:
             kept["items"] = _without_null(option["items"])
         options.append(kept)

@@ -1,8 +1,13 @@
-"""A schema seen as fields, and a value seen as leaves. Both are addressed by dotted paths."""
+"""A schema seen as fields, and a value seen as leaves. Both are addressed by dotted paths.
+
+A list's items are one field, `lines.*`; a tuple's members are a field each, `point.0`. In a list
+at the top level, the field `*.name` has the leaves `0.name`, `1.name` and so on.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from .references import inlined, merged
@@ -17,7 +22,7 @@ class Field:
     keys: tuple[str, ...]
     types: frozenset[str]  # Without null.
     nullable: bool
-    required: bool  # Within its own object.
+    required: bool  # Within its own object or tuple.
     enum: tuple[Any, ...] | None  # Without null.
     title: str | None
     description: str | None
@@ -48,21 +53,43 @@ def children(parent: Field) -> list[Field]:
     options = alternatives(parent.schema)
     shapes: dict[str, list[Any]] = {}
     for option in options:
-        parts = option.get("properties", {})
-        if isinstance(option.get("items"), dict):
-            parts = parts | {ANY_ITEM: option["items"]}
-        for name, part in parts.items():
+        for name, part in _parts_by_key(option).items():
             if part is not False and part not in shapes.get(name, []):
                 shapes.setdefault(name, []).append(part)
+    demanded = [_required_keys(option) for option in options]
     return [
         _field(
             (*parent.keys, name),
             parts[0] if len(parts) == 1 else {"anyOf": parts},
-            name == ANY_ITEM or all(name in option.get("required", ()) for option in options),
+            name == ANY_ITEM or all(name in keys for keys in demanded),
             parent.dispensable,
         )
         for name, parts in shapes.items()
     ]
+
+
+def members(option: dict[str, Any]) -> list[dict[str, Any]]:
+    """The schemas of a tuple's positions, as far as a value can reach."""
+    first = option.get("prefixItems", [])
+    reached = first[: int(option.get("maxItems", len(first)))]
+    return list(takewhile(lambda part: part is not False, reached))
+
+
+def least_members(option: dict[str, Any]) -> int:
+    """A tuple that does not say how short it may be is asked for whole."""
+    count = len(members(option))
+    return min(count, int(option.get("minItems", count)))
+
+
+def _parts_by_key(option: dict[str, Any]) -> dict[str, Any]:
+    parts: dict[str, Any] = {str(n): part for n, part in enumerate(members(option))}
+    if isinstance(option.get("items"), dict):
+        parts[ANY_ITEM] = option["items"]
+    return {**option.get("properties", {}), **parts}
+
+
+def _required_keys(option: dict[str, Any]) -> set[str]:
+    return {*option.get("required", ()), *map(str, range(least_members(option)))}
 
 
 def alternatives(schema: Any) -> list[dict[str, Any]]:
@@ -91,7 +118,7 @@ def types_of(option: dict[str, Any]) -> list[str]:
         return [name for name in dict.fromkeys(names) if any(has_type(v, [name]) for v in values)]
     if "type" in option:
         return listed(option["type"])
-    if "properties" in option or "items" in option:
+    if "properties" in option or "items" in option or "prefixItems" in option:
         return ["object" if "properties" in option else "array"]
     return [name for name in TYPES if name != "integer"]
 
@@ -121,6 +148,28 @@ def _field(
     if not lists or None in lists:
         return field
     return replace(field, enum=tuple(v for each in lists for v in each or () if v is not None))
+
+
+class FieldIndex:
+    """Finds the field that a leaf's path falls under, however many fields there are."""
+
+    def __init__(self, fields: Iterable[Field] = ()):
+        self._field: Field | None = None
+        self._next: dict[str | None, FieldIndex] = {}  # By step of a path; None is any item.
+        for field in fields:
+            node = self
+            for key in field.keys:
+                for step in [None] if key == ANY_ITEM else key.split("."):
+                    node = node._next.setdefault(step, FieldIndex())
+            node._field = field
+
+    def at(self, path: str) -> Field | None:
+        """`items.0.price` finds `items.*.price`. A tuple's own member comes before `*`."""
+        nodes = [self]
+        for step in path.split("."):
+            ways = (step, None) if step.isdecimal() or step == ANY_ITEM else (step,)
+            nodes = [node._next[way] for node in nodes for way in ways if way in node._next]
+        return next((node._field for node in nodes if node._field), None)
 
 
 def field_at(fields: Iterable[Field], path: str) -> Field | None:

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from .fields import ANY_ITEM, Field, all_fields, children, fields_of
+from .fields import ANY_ITEM, Field, all_fields, children, fields_of, whole
 from .formats import FORMATS
 from .reading import letters
 from .validator import TYPES
@@ -14,12 +14,23 @@ def default_instruction(schema: dict[str, Any]) -> str:
     """The model never sees a schema that constrains it, so this says all that it needs to know."""
     fields = list(all_fields(schema))
     lines = [_one_line(schema["description"])] if schema.get("description") else []
-    lines.append("Extract these fields from the text:")
+    top = whole(schema)
+    is_list = "array" in top.types
+    lines.append(_list_opening(top, fields) if is_list else "Extract these fields from the text:")
     lines += [_line(field) for field in fields if field.keys[-1] != ANY_ITEM]
     if any(field.nullable for field in fields):
         lines.append("Use null for a field that the text does not state.")
-    lines.append("Answer with only a JSON object that has these keys.")
+    shape = "array" if is_list else "object that has these keys"
+    lines.append(f"Answer with only a JSON {shape}.")
     return "\n".join(lines)
+
+
+def _list_opening(top: Field, fields: list[Field]) -> str:
+    opening = f"Extract a {summary(top)} from the text"
+    if fields[0].keys == (ANY_ITEM,) and fields[0].description:
+        opening += f" ({_one_line(fields[0].description)})"
+    named = any(field.keys[-1] != ANY_ITEM for field in fields)
+    return f"{opening}, with these fields:" if named else f"{opening}."
 
 
 def default_max_tokens(schema: dict[str, Any]) -> int:
@@ -54,6 +65,10 @@ def _line(field: Field) -> str:
 
 def _kind(field: Field, name: str) -> str:
     schema = field.schema
+    if name == "array" and "prefixItems" in schema:
+        parts = children(field)
+        kinds = [summary(part) + "..." * (part.keys[-1] == ANY_ITEM) for part in parts]
+        return f"list [{', '.join(kinds)}]"
     if name == "array":
         items = [summary(part) for part in children(field) if part.keys[-1] == ANY_ITEM]
         return f"list of {items[0]}" if items else "list"

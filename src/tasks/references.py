@@ -9,7 +9,15 @@ MAX_SCHEMA_DEPTH = 32
 MAX_SCHEMA_NODES = 10_000
 
 # Two schemas that both describe a container's parts cannot be merged key by key.
-_STRUCTURAL = ("properties", "additionalProperties", "items", "anyOf")
+_STRUCTURAL = (
+    "properties",
+    "additionalProperties",
+    "patternProperties",
+    "prefixItems",
+    "items",
+    "anyOf",
+)
+_ONE_SCHEMA = ("items", "additionalProperties", "propertyNames")
 
 
 def target(root: Any, reference: str) -> Any:
@@ -27,6 +35,19 @@ def target(root: Any, reference: str) -> Any:
     return node
 
 
+def modern(node: dict[str, Any]) -> dict[str, Any]:
+    """`node` with a draft-7 tuple, `items: [...]`, spelled as in draft 2020-12."""
+    if not isinstance(node.get("items"), list):
+        return node
+    names = {"items": "prefixItems", "additionalItems": "items"}
+    return {names.get(key, key): value for key, value in node.items()}
+
+
+def is_never(node: Any) -> bool:
+    """Whether no value fits. Zod 3 writes `undefined` as `{"not": {}}`."""
+    return node is False or (isinstance(node, dict) and node.get("not") == {})
+
+
 def inlined(root: dict[str, Any]) -> dict[str, Any]:
     """A copy of `root` that tells its shape: `$ref` and `allOf` merged, `oneOf` as `anyOf`.
 
@@ -35,15 +56,15 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
     budget = iter(range(MAX_SCHEMA_NODES))
 
     def expand(node: Any, followed: tuple[str, ...], depth: int) -> Any:
-        if isinstance(node, bool):
-            return {} if node else False
+        if node is True or is_never(node):
+            return {} if node is True else False
         if depth > MAX_SCHEMA_DEPTH:
             raise InputError(f"the schema is nested over {MAX_SCHEMA_DEPTH} levels deep")
         if next(budget, None) is None:
             raise InputError(f"the schema has over {MAX_SCHEMA_NODES:,} parts once written out")
         own: dict[str, Any] = {}
         bases = []
-        for key, value in node.items():
+        for key, value in modern(node).items():
             if key == "$ref":
                 if value in followed or value == "#":
                     raise InputError(f"`$ref` {value!r} is recursive; a task needs fixed fields")
@@ -52,16 +73,27 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
                 bases += [expand(part, followed, depth + 1) for part in value]
             elif key in ("anyOf", "oneOf"):
                 bases.append({"anyOf": [expand(part, followed, depth + 1) for part in value]})
-            elif key == "properties":
+            elif key == "prefixItems":
+                own[key] = [expand(part, followed, depth + 1) for part in value]
+            elif key in ("properties", "patternProperties"):
                 own[key] = {name: expand(part, followed, depth + 1) for name, part in value.items()}
-            elif key in ("items", "additionalProperties") and isinstance(value, dict):
+            elif key in _ONE_SCHEMA and isinstance(value, dict):
                 own[key] = expand(value, followed, depth + 1)
             elif key not in ("$defs", "definitions"):
                 own[key] = value
-        return merged(*bases, own)
+        return _with_named_keys(merged(*bases, own))
 
     result: dict[str, Any] = expand(root, (), 0)
     return result
+
+
+def _with_named_keys(node: Any) -> Any:
+    """A map that requires certain keys, as Zod's record of an enum does, has them as fields."""
+    if not node or "properties" in node or not node.get("required"):
+        return node
+    if not isinstance(each := node.get("additionalProperties"), dict):
+        return node
+    return node | {"properties": dict.fromkeys(node["required"], each)}
 
 
 def merged(*parts: Any) -> Any:
@@ -71,7 +103,10 @@ def merged(*parts: Any) -> Any:
     result: dict[str, Any] = {}
     for part in parts:
         for key, value in part.items():
-            if key in _STRUCTURAL and result.get(key, value) != value:
+            if key == "properties" and key in result and all(map(_is_open, parts)):
+                shared = result[key].keys() & value.keys()
+                value = result[key] | value | {n: merged(result[key][n], value[n]) for n in shared}
+            elif key in _STRUCTURAL and result.get(key, value) != value:
                 raise InputError(
                     f"`{key}` is given twice for one value, through `$ref`, `allOf` or `anyOf`: "
                     "write that part of the schema out as one"
@@ -84,6 +119,10 @@ def merged(*parts: Any) -> Any:
                 value = _common_types(result[key], value)
             result[key] = value
     return result
+
+
+def _is_open(node: dict[str, Any]) -> bool:
+    return node.get("additionalProperties", True) in (True, {})
 
 
 def _common_types(*keywords: str | list[str]) -> list[str]:

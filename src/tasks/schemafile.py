@@ -1,22 +1,39 @@
 """Reading a task's schema, and refusing one that no answer could be asked or scored by."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .fields import ANY_ITEM, Field, all_fields, alternatives, whole
+from .fields import ANY_ITEM, Field, all_fields, alternatives, children, whole
 from .keywords import check_keywords
 from .reading import parse_json, read_text, suggestion
+from .references import inlined
 
 MAX_SCHEMA_BYTES = 4 << 20
 
 
 def read_schema(path: Path) -> dict[str, Any]:
-    schema: dict[str, Any] = parse_json(read_text(path, MAX_SCHEMA_BYTES), str(path))
+    return _parsed(read_text(path, MAX_SCHEMA_BYTES), str(path))
+
+
+def schema_from(value: dict[str, Any], where: str) -> dict[str, Any]:
+    """A copy of `value`, held to the same checks and limits as a file. `where` opens an error."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{where}: not JSON: {error}") from None
+    if len(text.encode(errors="surrogatepass")) > MAX_SCHEMA_BYTES:
+        raise InputError(f"{where} is over the limit of {MAX_SCHEMA_BYTES >> 20:,} MiB")
+    return _parsed(text, where)
+
+
+def _parsed(text: str, where: str) -> dict[str, Any]:
+    schema: dict[str, Any] = parse_json(text, where)
     try:
         check_schema(schema)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{where}: {error}") from None
     return schema
 
 
@@ -26,10 +43,11 @@ def check_schema(schema: Any) -> None:
         schema.get("json_schema", schema.get("schema")), dict
     ):
         raise InputError("this is a request's wrapper: keep only what is under its `schema` key")
-    top = whole(schema) if isinstance(schema, dict) else None
-    if not top or top.types != {"object"} or top.nullable or not any(all_fields(schema)):
+    top = whole(schema) if isinstance(schema, dict) and inlined(schema) else None
+    if not top or top.types not in ({"object"}, {"array"}) or top.nullable or not children(top):
         raise InputError(
-            'the top level must be an object with fields: {"type": "object", "properties": {...}}'
+            'the top level must be an object with fields, {"type": "object", "properties": {...}}, '
+            'or a list, {"type": "array", "items": {...}}'
         )
     _check_required(top)
     paths = set()

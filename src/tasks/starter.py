@@ -31,6 +31,9 @@ max_tokens = {max_tokens}
 # Settles 03/04/2024 and 1.727, in documents and in a spreadsheet's labels.
 {locale}
 
+# The lists whose order does not count in a score, by path. "" is a list at the top level.
+# unordered = []
+
 # The model to serve when no --model or --endpoint is given, and the seconds that a call may take.
 # model = "smollm2-1.7b"
 # timeout = 120
@@ -79,7 +82,7 @@ def _sample(field: Field) -> Any:
     if field.enum:
         return field.enum[0]
     if "array" in field.types:
-        return []
+        return [_sample(part) for part in children(field) if part.keys[-1].isdecimal()]
     if "object" in field.types:
         parts = (part for part in children(field) if part.keys[-1] != ANY_ITEM)
         return {part.keys[-1]: _sample(part) for part in parts if part.required}

@@ -13,7 +13,7 @@ TASK_FORMAT = 1
 @dataclass(frozen=True)
 class Example:
     text: str
-    values: dict[str, Any]
+    values: Any  # An object, or a list where the schema's top level is one.
 
     @property
     def answer(self) -> str:
@@ -38,6 +38,7 @@ class Task:
     schema_name: str = "extraction"
     checker: Literal["schema", "r4"] = "schema"
     locale: str | None = None
+    unordered: tuple[str, ...] = ()  # Paths of lists whose order does not count in a score.
     # The task file's [fields.PATH] tables, as written. Only the evidence code reads them.
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Defaults for options; they change no answer.
@@ -58,6 +59,7 @@ class Task:
             stored = {key: value for key, value in data.items() if key != "format"}
             stored["examples"] = tuple(Example(**example) for example in data["examples"])
             stored["stop"], stored["modes"] = tuple(data["stop"]), tuple(data["modes"])
+            stored["unordered"] = tuple(data.get("unordered", ()))
             return Task(**stored)
         except (KeyError, TypeError) as error:
             raise InputError(f"the run's copy of its task is damaged: {error}") from None

@@ -12,11 +12,11 @@ from .. import structure
 from ..errors import InputError
 from ..paths import CONFIGS
 from ..records import MODES
-from .contract import complaint
+from .contract import complaint, lists_of
 from .fields import fields_of
 from .instruction import default_instruction, default_max_tokens
 from .reading import Kind, parse_json, read_text, shown, suggestion
-from .schemafile import read_schema
+from .schemafile import read_schema, schema_from
 from .task import TASK_FORMAT, Example, Task
 
 BUNDLED = CONFIGS / "tasks"
@@ -57,6 +57,10 @@ _KEYS: dict[str, Kind] = {
     ),
     "checker": _one_of("schema", "r4"),
     "locale": _NAME,
+    "unordered": (
+        lambda value: isinstance(value, list) and all(isinstance(path, str) for path in value),
+        'a list of paths such as ["genres", "lines"]',
+    ),
     "modes": (lambda value: value and _list_of(str)(value), 'a list such as ["free", "grounded"]'),
     "model": _PATH,
     "timeout": (_between(0.001, 86_400, int, float), "a number of seconds, up to a day"),
@@ -84,6 +88,15 @@ def task_from_schema(path: Path) -> Task:
     schema = read_schema(path)
     stem = path.stem.removesuffix(".schema")
     name = stem if stem != "schema" else path.resolve().parent.name or stem
+    return _implied(schema, name)
+
+
+def task_from_mapping(schema: dict[str, Any], name: str) -> Task:
+    """As `task_from_schema`, for a schema that is in no file."""
+    return _implied(schema_from(schema, "the schema"), name)
+
+
+def _implied(schema: dict[str, Any], name: str) -> Task:
     return Task(name, schema, default_instruction(schema), max_tokens=default_max_tokens(schema))
 
 
@@ -106,6 +119,8 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     settings: dict[str, Any] = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
     if "modes" in table:
         settings["modes"] = _modes(table["modes"])
+    if "unordered" in table:
+        settings["unordered"] = _list_paths(table["unordered"], base.schema)
     if "corpus" in table:
         settings["corpus"] = _beside(path, table["corpus"])
     if table.get("model", "").lower().endswith(".gguf"):
@@ -148,6 +163,15 @@ def _modes(names: list[str]) -> tuple[str, ...]:
         if name not in MODES:
             raise InputError(f"no mode `{name}`; {suggestion(name, MODES)}")
     return tuple(mode for mode in MODES if mode in names)
+
+
+def _list_paths(paths: list[str], schema: dict[str, Any]) -> tuple[str, ...]:
+    lists = [field.path for field in lists_of(schema)]
+    for path in paths:
+        if path not in lists:
+            known = f"the lists are {shown(lists)}" if lists else "the schema has none"
+            raise InputError(f"`unordered`: {shown(path)} is not the path of a list; {known}")
+    return tuple(paths)
 
 
 def _example(task: Task, table: dict[str, Any], number: int) -> Example:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .formats import has_format
 from .matching import matches
 from .reading import shown
-from .references import target
+from .references import is_never, modern, target
 
 TYPES = ("null", "boolean", "integer", "number", "string", "array", "object")
 
@@ -59,9 +59,10 @@ def identity(value: Any) -> Hashable:
 
 def _check(root: Any, schema: Any, value: Any, keys: tuple[str, ...]) -> Iterator[Violation]:
     path = ".".join(keys)
-    if isinstance(schema, bool):
-        if not schema:
-            yield Violation(path, "false", "no value is allowed here")
+    if is_never(schema):
+        yield Violation(path, "false", "no value is allowed here")
+        return
+    if schema is True:
         return
     for keyword, demand in schema.items():
         if keyword in _RULES:
@@ -78,9 +79,17 @@ def _check(root: Any, schema: Any, value: Any, keys: tuple[str, ...]) -> Iterato
             yield from _judge_alternatives(keyword, outcomes, value, path)
     if isinstance(value, dict):
         yield from _check_object(root, schema, value, keys)
-    elif isinstance(value, list) and "items" in schema:
-        for index, item in enumerate(value):
-            yield from _check(root, schema["items"], item, (*keys, str(index)))
+    elif isinstance(value, list):
+        yield from _check_array(root, modern(schema), value, keys)
+
+
+def _check_array(
+    root: Any, schema: dict[str, Any], value: list[Any], keys: tuple[str, ...]
+) -> Iterator[Violation]:
+    first, rest = schema.get("prefixItems", ()), schema.get("items", True)
+    for index, item in enumerate(value):
+        part = first[index] if index < len(first) else rest
+        yield from _check(root, part, item, (*keys, str(index)))
 
 
 def _judge_alternatives(
@@ -104,14 +113,18 @@ def _check_object(
         if name not in value:
             yield Violation(".".join((*keys, name)), "required", "this key is missing")
     known, other = schema.get("properties", {}), schema.get("additionalProperties", True)
+    by_pattern = schema.get("patternProperties", {})
     for name, part in value.items():
         inner = (*keys, name)
         if "propertyNames" in schema:
             yield from _check(root, schema["propertyNames"], name, inner)
-        if name not in known and other is False:
+        demands = [known[name]] if name in known else []
+        demands += [each for pattern, each in by_pattern.items() if matches(name, pattern)]
+        if not demands and other is False:
             yield Violation(".".join(inner), "additionalProperties", "this key is not allowed")
-        else:
-            yield from _check(root, known.get(name, other), part, inner)
+            continue
+        for demand in demands or [other]:
+            yield from _check(root, demand, part, inner)
 
 
 def _is_multiple(number: float, step: float) -> bool:
@@ -148,5 +161,7 @@ _RULES: dict[str, tuple[list[str], Callable[[Any, Any], bool], str]] = {
     "format": (["string"], has_format, "is not a real value of the format {}"),
     "minItems": (["array"], lambda items, n: len(items) >= n, "has fewer than {} items"),
     "maxItems": (["array"], lambda items, n: len(items) <= n, "has more than {} items"),
+    "minProperties": (["object"], lambda keys, n: len(keys) >= n, "has fewer than {} keys"),
+    "maxProperties": (["object"], lambda keys, n: len(keys) <= n, "has more than {} keys"),
     "uniqueItems": (["array"], _is_unique, "holds the same item twice"),
 }
