@@ -16,6 +16,7 @@ from . import extraction
 from .console import silence
 from .errors import InputError
 from .evidence.reader import Reader
+from .inputs import guarding, protect
 from .records import MODES, Document
 from .runs.identity import Job
 from .runs.serving import Serving
@@ -100,7 +101,6 @@ def extract(
     With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
     With `progress`, notes and a progress bar go to stderr.
     """
-    chosen = _task(task, schema, locale)
     if mode is not None and mode not in MODES:
         raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
     if timeout is not None and not timeout > 0:
@@ -108,7 +108,9 @@ def extract(
     with (
         silence(not progress),
         nullcontext(out) if out else tempfile.TemporaryDirectory() as folder,
+        guarding("extract", Path(folder)),
     ):
+        chosen = _task(task, schema, locale)
         modes = [mode or extraction.default_mode(chosen)]
         job = Job(chosen, "documents", _documents(documents, chosen), modes)
         if not job.documents:
@@ -137,6 +139,7 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
 
 def _documents(given: Iterable[str] | Mapping[str, str] | Path, task: Task) -> list[Document]:
     if isinstance(given, Path):
+        protect(given)
         return read_documents(given, task)
     if isinstance(given, str):
         raise InputError(

@@ -6,10 +6,12 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from . import __version__
 from .console import note
 from .errors import InputError, WorkError
+from .inputs import guarding, protect
 from .paths import PROGRAM
 
 COMMANDS = {
@@ -57,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if signal.getsignal(stop) is signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)
     try:
-        status: int = args.main(args)
+        status = _run(args)
     except InputError as error:
         return _fail(str(error), 2)
     except WorkError as error:
@@ -71,6 +73,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         note("Interrupted. What was done is saved; the same command carries on.")
         return 130
+    return status
+
+
+def _run(args: argparse.Namespace) -> int:
+    """Every path that was given, apart from --out, is an input."""
+    options = dict(vars(args))
+    with guarding(args.command, options.pop("out", None)):
+        for value in options.values():
+            for each in value if isinstance(value, list) else [value]:
+                if isinstance(each, Path):
+                    protect(each)
+        status: int = args.main(args)
     return status
 
 

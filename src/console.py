@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -27,6 +28,13 @@ def note(text: str) -> None:
     """Print something about the work, apart from its result."""
     if not _SILENT.get():
         print(printable(text), file=sys.stderr, flush=True)
+
+
+def warn(text: str) -> None:
+    """A note that must arrive. A caller that asked for silence gets it as a Python warning."""
+    if _SILENT.get():
+        warnings.warn(printable(text), stacklevel=2)
+    note(text)
 
 
 @contextmanager

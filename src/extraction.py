@@ -12,7 +12,6 @@ from .evidence.reader import Reader
 from .files import sole_writer
 from .records import Manifest, read_rows
 from .runs.derived import evidence_digest
-from .runs.folder import keeping_replaced
 from .runs.generate import generate
 from .runs.grounded import array_in
 from .runs.identity import Job
@@ -64,7 +63,6 @@ def extract(
     with sole_writer(folder):
         rows = (row for row in read_rows(folder) if row.mode == mode and row.id in texts)
         results = [judge(reader, job.task, texts[r.id], r, rule) | {"mode": mode} for r in rows]
-        with keeping_replaced(folder, EXTRACTED, EXTRACTED_TABLE):
-            write_jsonl(folder / EXTRACTED, results)
-            write_table(folder / EXTRACTED_TABLE, job.task, results)
+        write_jsonl(folder / EXTRACTED, results)
+        write_table(folder / EXTRACTED_TABLE, job.task, results)
     return results

@@ -1,28 +1,58 @@
-"""Writing files so that a crash leaves the old content or the new, and locking a folder."""
+"""Writing files, and locking a folder.
+
+Every write follows one rule. A crash leaves the old content or the new. An input is never a target
+(inputs.py). A file that is not our own unedited output is kept before it is replaced (ledger.py).
+"""
 
 import fcntl
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
 from .errors import WorkError
+from .inputs import refuse_input
+from .ledger import Ledger, draft_of
+
+
+def replacing(
+    path: Path, encoding: str = "utf-8", ledger: Ledger | None = None
+) -> AbstractContextManager[TextIO]:
+    """A text file that takes the place of `path` only once it is complete.
+
+    A caller that writes many files passes one open `ledger`, which is then saved just once.
+    """
+
+    def put(draft: Path) -> None:
+        with nullcontext(ledger) if ledger else Ledger(path.parent) as opened:
+            opened.put(draft, path)
+
+    return _drafting(path, encoding, put)
+
+
+def updating(path: Path) -> AbstractContextManager[TextIO]:
+    """`replacing` for a caller that has read `path` and carries its content over: none is kept."""
+    return _drafting(path, "utf-8", lambda draft: draft.replace(path))
 
 
 @contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A text file that takes the place of `path` only once it is complete."""
+def _drafting(path: Path, encoding: str, put: Callable[[Path], object]) -> Iterator[TextIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    refuse_input(path)
+    draft = draft_of(path)
     try:
         # A model can emit half a surrogate pair; backslashreplace writes JSON's own escape for it.
-        with draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
+        with file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        put(draft)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -82,13 +82,6 @@ class Commands(FolderCase):
         (kept,) = self.out.glob("runs/*/extracted.csv")
         self.assertEqual(kept.read_bytes(), corrected)
 
-    def test_verify_keeps_the_result_for_other_documents(self):
-        for name in ("first", "second"):
-            write_jsonl(self.folder / "d.jsonl", [{"id": name, "text": BILL, "values": {}}])
-            self.succeed("verify", *self.task)
-        (kept,) = self.out.glob("runs/*/verified.jsonl")
-        self.assertEqual([row["id"] for row in read_jsonl(kept)], ["first"])
-
     def test_verify(self):
         claims = {"right": {"total": 48}, "subtotal": {"total": 40}, "broken": [1]}
         rows = [{"id": name, "text": BILL, "values": values} for name, values in claims.items()]

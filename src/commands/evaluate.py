@@ -57,6 +57,9 @@ def evaluate_folder(
 
 
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any]) -> None:
-    write_json(folder / EVALUATION, evaluation)
+    try:
+        write_json(folder / EVALUATION, evaluation)
+    except OSError as error:
+        note(f"Could not save {folder / EVALUATION}: {error.strerror}.")
     say(evaluation_text(scored, evaluation))
     refuse_unfinished(scored, folder)

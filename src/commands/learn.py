@@ -13,6 +13,7 @@ from ..course.wording import folded
 from ..course.work import MAX_NAME, Work, checked_id, read_work
 from ..errors import InputError
 from ..files import replacing, sole_writer
+from ..inputs import own_files
 from ..report.table import Table
 from . import options
 
@@ -79,7 +80,8 @@ def _open(args: argparse.Namespace, folder: Path, sheet: dict[str, str]) -> Cour
 
 def _resume(folder: Path) -> Work:
     try:
-        return read_work(folder / PROGRESS)
+        with own_files():
+            return read_work(folder / PROGRESS)
     except InputError as error:
         raise InputError(
             f"{error}. Copy your submission file over it, or move it away to start again"

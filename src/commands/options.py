@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..inputs import protect
 from ..records import MODES, Document
 from ..tasks.documents import read_documents
 from ..tasks.task import Task
@@ -83,4 +84,5 @@ def chosen_corpus(task: Task, data: Path | None = None) -> tuple[Path, list[Docu
     path = data or task.corpus
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
+    protect(path)
     return path, read_documents(path, task)

@@ -8,7 +8,7 @@ from ..analysis.published import published
 from ..analysis.selection import ScoredRun
 from ..console import note, say
 from ..errors import InputError, WorkError
-from ..files import replacing
+from ..files import updating
 from ..paths import PROGRAM, ROOT
 from ..report.doc_tables import refreshed
 from ..report.published import invoices_text, r4_text
@@ -76,7 +76,7 @@ def check_docs(root: Path, *, write: bool) -> None:
     if stale and not write:
         raise WorkError(f"tables have drifted: `{PROGRAM} reproduce --write` refreshes them")
     for page, new in stale.items():
-        with replacing(page) as file:
+        with updating(page) as file:
             file.write(new)
     say(f"{tables} tables agree with the recordings.")
 

@@ -5,7 +5,6 @@ import argparse
 from ..console import say
 from ..errors import InputError
 from ..evidence.reader import Reader
-from ..runs.folder import keeping_replaced
 from ..tasks.documents import read_claims
 from ..tasks.sample import sample
 from ..verdicts import summary, write_jsonl
@@ -23,8 +22,6 @@ def main(args: argparse.Namespace) -> int:
     task = options.chosen_task(args)
     reader, claims = Reader(task), read_claims(args.data, task)
     verified, page = args.out / VERIFIED, args.out / "review.html"
-    if verified.exists() and verified.samefile(args.data):
-        raise InputError(f"{verified} is both the input and the output: choose another --out")
     values = {document.id: claimed for document, claimed in claims}
     documents = sample([document for document, _ in claims], args.limit)
     results = [
@@ -33,8 +30,7 @@ def main(args: argparse.Namespace) -> int:
         | {"text": document.text}
         for document in documents
     ]
-    with keeping_replaced(args.out, VERIFIED):
-        write_jsonl(verified, results)
+    write_jsonl(verified, results)
     review_page(page, task, documents, results)
     say(summary(results))
     say(f"Saved {verified}. To review: {page}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..inputs import own_files
 from ..spreadsheet import write_csv
 from ..tasks.reading import letters
 from . import coding, experiment
@@ -62,7 +63,8 @@ def read_marks(path: Path) -> dict[str, Item]:
     """The rows on which the instructor has written something, by key."""
     if not path.exists():
         return {}
-    rows = read_csv(path, lambda text: letters(text) in _COLUMNS).rows
+    with own_files():
+        rows = read_csv(path, lambda text: letters(text) in _COLUMNS).rows
     wanted = [letters(name) for name in _COLUMNS]
     header = next((at for at, row in enumerate(rows) if {*wanted} <= {*map(letters, row)}), None)
     if header is None:

@@ -1,35 +1,17 @@
 """A run's folder. Rows made under different identities are never mixed, and never overwritten."""
 
-import filecmp
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
-from ..console import note
+from ..console import note, warn
 from ..errors import InputError
 from ..files import json_line, replacing, write_json
-from ..records import (
-    DOCUMENTS,
-    GENERATION,
-    JOURNAL,
-    MANIFEST,
-    TASK,
-    Document,
-    Manifest,
-    read_manifest,
-)
+from ..inputs import RUN_FILES, refuse_input
+from ..ledger import adopt, set_aside
+from ..records import DOCUMENTS, GENERATION, MANIFEST, TASK, Document, Manifest, read_manifest
 from ..tasks.task import Task
-
-EARLIER_RUNS = "runs"
-_ROWS = (JOURNAL, GENERATION)
-_RESULTS = ("evaluation.json", "report.html", "extracted.jsonl", "extracted.csv")
-# Removed in this order, so a crash never leaves rows without their manifest.
-_RUN_FILES = (*_RESULTS, *_ROWS, DOCUMENTS, TASK, MANIFEST)
 
 
 def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
@@ -55,6 +37,7 @@ def start_run(
     """Make `folder` hold this run, moving another out of the way."""
     if earlier := continued_run(folder, wanted, fresh=fresh):
         wanted = _merged(earlier, wanted)
+        adopt(folder / MANIFEST)
     else:
         _put_away(folder, wanted)
     write_json(folder / MANIFEST, asdict(wanted))
@@ -74,39 +57,11 @@ def copy_recording(recording: Path, folder: Path) -> None:
         _put_away(folder, wanted)
     write_json(folder / MANIFEST, asdict(wanted))
     for name in (TASK, DOCUMENTS, GENERATION):
-        shutil.copyfile(recording / name, folder / name)
-
-
-@contextmanager
-def keeping_replaced(folder: Path, *names: str) -> Iterator[None]:
-    """Results that are about to be written again. People correct them, so none is just lost."""
-    present = [name for name in names if (folder / name).exists()]
-    if not present:
-        yield
-        return
-    target = _set_aside(folder, present)
-    yield
-    if all(filecmp.cmp(folder / name, target / name, shallow=False) for name in present):
-        shutil.rmtree(target)
-        with suppress(OSError):  # It holds other runs.
-            target.parent.rmdir()
-    else:
-        note(f"The results have changed; the earlier ones are now in {target}")
-
-
-def _set_aside(folder: Path, names: Sequence[str]) -> Path:
-    """A new folder with a copy of these files. It appears whole, so a crash cannot split a run."""
-    archive = folder / EARLIER_RUNS
-    archive.mkdir(exist_ok=True)
-    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    stamps = (stamp if n == 1 else f"{stamp}-{n}" for n in count(1))
-    target = next(archive / name for name in stamps if not (archive / name).exists())
-    with tempfile.TemporaryDirectory(dir=archive, prefix=".") as scratch:
-        (draft := Path(scratch, "run")).mkdir()
-        for name in names:
-            shutil.copy2(folder / name, draft)
-        draft.rename(target)
-    return target
+        with (
+            (recording / name).open(encoding="utf-8", newline="") as source,
+            replacing(folder / name) as copy,
+        ):
+            shutil.copyfileobj(source, copy)
 
 
 def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
@@ -137,15 +92,20 @@ def _threads(manifest: Manifest) -> str | None:
 
 
 def _put_away(folder: Path, wanted: Manifest) -> None:
-    present = [name for name in _RUN_FILES if (folder / name).exists()]
+    present = [name for name in RUN_FILES if (folder / name).exists()]
     earlier = read_manifest(folder)
     if not earlier and (foreign := [name for name in (TASK, DOCUMENTS) if name in present]):
         raise InputError(f"{folder / foreign[0]} is not part of a run: choose another --out")
     if not present:
         return
-    target = _set_aside(folder, present)
+    for name in present:
+        refuse_input(folder / name)
+    target = set_aside(folder, present)
     for name in present:
         (folder / name).unlink()
-    changed = differences(earlier, wanted) if earlier else []
+    if not earlier:
+        warn(f"In the way of this run, and now in {target}: {', '.join(present)}")
+        return
+    changed = differences(earlier, wanted)
     reason = f"This run has another {' and '.join(changed)}" if changed else "Starting afresh"
     note(f"{reason}; the earlier one is now in {target}")

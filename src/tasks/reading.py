@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..inputs import protect
 from ..structure import decode
 
 MAX_NESTING = 100
@@ -20,6 +21,7 @@ _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
+    protect(path)
     try:
         if path.stat().st_size > max_bytes:
             raise InputError(f"{path} is over the limit of {max_bytes >> 20:,} MiB")

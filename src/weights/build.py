@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..console import note
 from ..errors import WorkError
-from ..files import write_json
+from ..files import updating
 from .convert import convert
 from .disk import require_space, taking_turns
 from .download import address, bytes_left, download
@@ -80,7 +80,8 @@ def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
         converted.unlink(missing_ok=True)
         quantised.unlink(missing_ok=True)
     digest = sha256_of(target)
-    write_json(target.with_suffix(".json"), _receipt(model, digest))
+    with updating(target.with_suffix(".json")) as receipt:
+        receipt.write(json.dumps(_receipt(model, digest), indent=2) + "\n")
     return digest
 
 
