@@ -248,7 +248,7 @@ class OwnFileTest(WeightsCase):
 class LockTest(unittest.TestCase):
     def test_every_file_is_pinned(self):
         models = locked_models()
-        self.assertEqual(len(models), 7)
+        self.assertEqual(len(models), 8)
         self.assertEqual(models["qwen2.5-7b"].folder, "q4")
         for model in models.values():
             self.assertRegex(model.revision, "^[0-9a-f]{40}$")

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .languages import entries, languages, vocabulary, world
-from .locales import check_locale
+from .locales import Locale, check_locale
 from .mentions import Mention
 from .page import Page, fold, page_of
 from .spellings import spellings_from
@@ -34,7 +34,7 @@ class _Name(NamedTuple):
     needs_amount: bool
 
 
-def find_currencies(text: str, locale: str | None = None) -> list[Mention]:
+def find_currencies(text: str, locale: str | Locale | None = None) -> list[Mention]:
     """Every currency in `text`, in order, with ISO 4217 codes as readings."""
     page = page_of(text)
     found = sightings(page)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .languages import vocabulary
 from .month_names import named_dates
 from .page import Page
+from .world_dates import world_dates
 
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # The first digit stands apart so that the search skips quickly over other characters.
@@ -17,6 +18,7 @@ _IN_FIGURES = re.compile(
     (?: (?P<mark>[./-])(?P<second>[0-9]{1,2}+)(?P=mark)(?P<third>[0-9]{2}(?:[0-9]{2})?|[0-9])
       | [ ]?(?P<spaced>[./-])[ ]?(?P<middle>[0-9]{1,2}+)[ ]?(?P=spaced)[ ]?(?P<year>[0-9]{4})
       | (?P<gap>[ ./-])(?P<roman>[ivx]{1,4})(?P=gap)(?P<roman_year>[0-9]{4})
+      | (?<=[0-9]{4})\.[ ](?P<late_month>[0-9]{1,2}+)\.[ ](?P<late_day>[0-9]{1,2}+)(?![.,][0-9])
       | (?P<compact>[0-9]{4})
     )(?![0-9])""",
     re.VERBOSE,
@@ -24,7 +26,7 @@ _IN_FIGURES = re.compile(
 
 
 class Shape(NamedTuple):
-    """`readings` is by order (dmy, mdy, ymd), and empty for an impossible or partial date."""
+    """`readings` is by order (dmy, mdy, ymd) or month; an impossible or partial date has none."""
 
     start: int
     end: int
@@ -34,17 +36,24 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=1)
 def date_shapes(page: Page) -> list[Shape]:
-    named = (
-        Shape(found.start, found.end, _readings(dmy=(found.year, found.month, found.day)))
-        for found in named_dates(page)
-    )
     kept: list[Shape] = []
-    for shape in sorted([*_in_figures(page), *named], key=lambda each: each.start):
+    for shape in sorted(
+        [*_in_figures(page), *_named(page)], key=lambda each: (each.start, -each.end)
+    ):
         if not kept or shape.start >= kept[-1].end:
             kept.append(shape)
         elif shape.readings and not kept[-1].readings:
             kept[-1] = shape
     return kept
+
+
+def _named(page: Page) -> Iterator[Shape]:
+    """A name that means two months has both readings."""
+    by_span: dict[tuple[int, int], dict[str, date]] = {}
+    for start, end, year, month, day in (*named_dates(page), *world_dates(page)):
+        readings = _readings(**{f"month {month}": (year, month, day)})
+        by_span.setdefault((start, end), {}).update(readings)
+    return (Shape(*span, readings) for span, readings in by_span.items())
 
 
 def _in_figures(page: Page) -> Iterator[Shape]:
@@ -67,6 +76,8 @@ def _shape(page: Page, found: re.Match[str], mark: str) -> Shape | None:
         if not (alone or page.word_before(start) in vocabulary("dates.cues")):
             return None
         return Shape(start, end, _readings(ymd=(first, found["compact"][:2], found["compact"][2:])))
+    if found["late_day"]:  # 2025. 10. 21.
+        return Shape(start, end, _readings(ymd=(first, found["late_month"], found["late_day"])))
     if found["roman"]:
         month = _ROMAN.index(found["roman"]) + 1 if found["roman"] in _ROMAN else 0
         return Shape(start, end, _readings(dmy=(found["roman_year"], month, first)))

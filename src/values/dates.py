@@ -5,7 +5,7 @@ from datetime import date
 
 from .date_shapes import Shape, date_shapes
 from .languages import world
-from .locales import check_locale
+from .locales import Locale, check_locale
 from .mentions import Mention
 from .page import Page, page_of
 
@@ -13,7 +13,7 @@ _STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
 _DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z")
 
 
-def find_dates(text: str, locale: str | None = None) -> list[Mention]:
+def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
     """Every whole and possible date in `text`, in order, with `datetime.date` readings."""
     page = page_of(text)
     shapes = [shape for shape in date_shapes(page) if shape.readings]
@@ -53,7 +53,9 @@ def _orders_in_use(shapes: list[Shape], local: str | None) -> set[str]:
 
 
 def _narrow(shape: Shape, orders: set[str]) -> tuple[date, ...]:
-    if shape.mark == ".":
+    if not shape.mark:
+        orders = set(shape.readings)
+    elif shape.mark == ".":
         orders = {"dmy", "mdy"} if orders == {"mdy"} else {"dmy"}
     likely = [day for order, day in shape.readings.items() if order in orders]
     return tuple(dict.fromkeys(likely or shape.readings.values()))

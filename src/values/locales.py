@@ -21,10 +21,10 @@ class Locale:
 
 
 @lru_cache(maxsize=64)
-def check_locale(tag: str | None) -> Locale:
+def check_locale(tag: str | Locale | None) -> Locale:
     """The conventions of `tag`. Raises InputError for a tag that cannot be used."""
-    if tag is None:
-        return Locale()
+    if not isinstance(tag, str):
+        return tag or Locale()
     parts = _TAG.fullmatch(tag.strip().lower())
     if not parts:
         raise InputError(f"locale {tag!r} is not a tag such as en-GB, fr or de-CH")

@@ -15,6 +15,7 @@ _NO_AMOUNT = r"(?![0-9]|[.,:'][0-9]| ?%)"
 _LONG_YEAR = re.compile(rf"(?:\.?,?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1,3}}(?![0-9./-]))")
 _SHORT_YEAR = re.compile(rf"(?:\.?,? ?'|[/.-]?|(\.?,? ))([0-9]{{2}}){_NO_AMOUNT}(?! [0-9]{{3}}\b)")
 _YEAR_BEFORE = re.compile(rf"(?<![0-9a-z/.-])({_YEAR})[ /.-]\Z")
+_TIED = re.compile(r"([/.-]| (?=[0-9]{2} [0-9]{4}\b))[0-9]")
 _WORD_NEXT = re.compile(" ?[a-z]")
 _LONGEST_FIGURE = len("22nd day of ")
 _LONGEST_DAY = 32
@@ -67,9 +68,12 @@ def _may_follow_spelled_day(page: Page, start: int, end: int) -> bool:
 
 def _month_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
     day = _day_after().match(page.folded, end) if month.leads else None
-    if not day or not (number := _day_number(day)) or _priced(page, day.end()):
+    if not day or not (number := _day_number(day)) or is_priced(page, day.end()):
         return
-    year, year_end = _year(page, day.end(), month, short=True)
+    # Two digits that are tied to the day alone are no year: "mar. 05/08", "March 5-10".
+    tie = _TIED.match(page.folded, day.end())
+    short = not tie or tie[1] == page.folded[end : day.end()].rstrip("0123456789") != " "
+    year, year_end = _year(page, day.end(), month, short=short)
     if not year and (leading := _YEAR_BEFORE.search(page.folded, max(0, start - 5), start)):
         year, start = leading[1], leading.start()
     yield NamedDate(start, year_end, year, month.number, number)
@@ -83,12 +87,12 @@ def _year(page: Page, position: int, month: _Month, *, short: bool) -> tuple[str
         # In "le 3 mars, 45 articles" the two digits count what follows them.
         loose = found[1] and ("," in found[1] or not month.short)
         year = "" if loose and _WORD_NEXT.match(page.folded, found.end()) else found[2]
-    if not found or not year or _priced(page, found.end()):
+    if not found or not year or is_priced(page, found.end()):
         return "", position
     return year, found.end()
 
 
-def _priced(page: Page, end: int) -> bool:
+def is_priced(page: Page, end: int) -> bool:
     """Whether a currency follows that has no amount of its own after it."""
     currency_end = currency_edges(page).after.get(end)
     if currency_end is None:

@@ -10,7 +10,7 @@ from .currency_edges import currency_edges
 from .date_shapes import date_shapes
 from .figures import Figure, figures
 from .languages import either, languages, languages_of, vocabulary
-from .locales import check_locale
+from .locales import Locale, check_locale
 from .mentions import Mention
 from .number_words import scaled, spelled_numbers
 from .page import Page, page_of
@@ -36,7 +36,7 @@ class _Number:
     holds_currency: bool = False
 
 
-def find_numbers(text: str, locale: str | None = None) -> list[Mention]:
+def find_numbers(text: str, locale: str | Locale | None = None) -> list[Mention]:
     """Every number in `text`, in order, with `Decimal` readings."""
     page = page_of(text)
     found = [*_in_digits(page, check_locale(locale).decimal), *_in_words(page)]

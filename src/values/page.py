@@ -9,7 +9,7 @@ from functools import lru_cache
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Accents typed as separate characters, soft hyphens, and marks of zero width.
 _UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
-_PLAIN = dict(zip("łŁßẞ’‘ʼ´−‐‑‒–", "llss''''-----", strict=True))
+_PLAIN = dict(zip("łŁßẞı’‘ʼ´−‐‑‒–", "llssi''''-----", strict=True))
 _LETTERS_ONLY = bytes(byte if chr(byte) in string.ascii_lowercase else 32 for byte in range(256))
 _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z)")
 _LOOK_BACK = 40
@@ -30,6 +30,8 @@ def _plain(character: str) -> str:
         return str(int(character))
     if unicodedata.category(character) in ("No", "So") or character in "ºª₨…":
         return character  # ², ½, № and their like would turn into other digits or letters
+    if "가" <= character <= "힣":
+        return character  # A Korean syllable would lose all but its first letter.
     return unicodedata.normalize("NFKD", character)[0]
 
 

@@ -25,7 +25,7 @@ _CODE = re.compile(r"[0-9a-z]++(?:[-/_][0-9a-z]++|[.,:][0-9]++)*+")
 _CODE_GOES_ON = re.compile(r"(?:[-/_][a-z]{1,8}+){1,4}+[-/_]?[0-9]|_[0-9a-z]|@[a-z]|-[a-z]\b")
 _SECOND = re.compile(r"([-/])([0-9]++(?:[.,][0-9]++)*+)")
 _THIRD = re.compile(r"[-/_][0-9A-Z]")
-_DAY_AND_MONTH = re.compile(
+DAY_AND_MONTH = re.compile(
     r"(?:0?[1-9]|[12][0-9]|3[01])(?:\.(?:0[1-9]|1[0-2])\.|/(?:0[1-9]|1[0-2]))(?![0-9/])"
 )
 _LETTERS = re.compile("[a-z]++")
@@ -63,7 +63,7 @@ def reference_end(page: Page, text: str, start: int, end: int) -> int:
     """Where the reference that holds the figure at `start` ends; 0 if it is a number."""
     if found := _DIALLED.match(text, start) or _IBAN.match(text, start):
         return found.end()
-    if (found := _DAY_AND_MONTH.match(text, start)) and _is_day_and_month(page, found):
+    if (found := DAY_AND_MONTH.match(text, start)) and is_day_and_month(page, found):
         return found.end()
     figure = text[start:end]
     if len(figure) > 2 * _MOST_DIGITS:
@@ -81,7 +81,7 @@ def reference_end(page: Page, text: str, start: int, end: int) -> int:
     return 0
 
 
-def _is_day_and_month(page: Page, found: re.Match[str]) -> bool:
+def is_day_and_month(page: Page, found: re.Match[str]) -> bool:
     """As in "le 15/10" and "bis 15.07."; with no such word, "15.07." is a price and a full stop."""
     key = "dates.cues_without_year" if "." in found[0] else "dates.cues"
     return found[0].startswith("0") or page.word_before(found.start()) in vocabulary(key)

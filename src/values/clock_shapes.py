@@ -1,0 +1,142 @@
+"""Where a page prints something shaped like a clock time."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from .currency_edges import currency_edges
+from .date_shapes import date_shapes
+from .languages import entries, world
+from .page import Page
+from .spellings import spellings
+
+_ALONE = r"(?<![0-9a-z])(?<![0-9][.,:/'])"
+_ENDS = r"(?![0-9]|[.,:][0-9])"
+_COLONS = re.compile(
+    r"""(?:(?<=[0-9]t)|(?<![0-9+])(?<![0-9][.:]))(?<!gmt-)(?<!utc-)
+    (?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])(?:[.,][0-9]{1,9}+)?)?
+    (?![0-9]|:[0-9])""",
+    re.VERBOSE,
+)
+_EAST_ASIAN = re.compile(
+    r"""(?<![0-9.])(?P<hour>[0-9]{1,2})[ ]?[時时点點시](?![間间간])
+    (?:[ ]?(?P<half>[半반])
+      |[ ]?(?P<minute>[0-5]?[0-9])[分분](?:[ ]?(?P<second>[0-5]?[0-9])[秒초])?)?""",
+    re.VERBOSE,
+)
+_ZONE = re.compile(r"-[01][0-9]:[0-5][0-9]")
+
+
+class Clock(NamedTuple):
+    start: int
+    end: int
+    hour: int
+    minutes: int = 0  # negative in "quarter to 5"
+    seconds: int = 0
+    padded: bool = False  # 09:30
+    settled: bool = False  # noon, or the time of an ISO stamp
+    plain: bool = True  # False for a figure that is a time only with words such as "pm"
+
+
+def clock_shapes(page: Page) -> list[Clock]:
+    """In order, the longest first. Shapes may overlap."""
+    found = [*_with_colons(page), *_east_asian(page), *_with_words(page), *_named(page)]
+    dated = {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
+    possible = (each for each in found if each.hour <= 24 and each.start not in dated)
+    return sorted(possible, key=lambda each: (each.start, -each.end))
+
+
+def _with_colons(page: Page) -> Iterator[Clock]:
+    position = 0
+    while found := _COLONS.search(page.folded, position):
+        stamp = page.folded[max(0, found.start() - 2) : found.start()]
+        settled = stamp[:1].isdigit() and stamp[1:] == "t"
+        yield _clock(found)._replace(settled=settled)
+        zone = _ZONE.match(page.folded, found.end()) if settled else None
+        position = (zone or found).end()
+
+
+def _east_asian(page: Page) -> Iterator[Clock]:
+    for found in _EAST_ASIAN.finditer(page.folded):
+        yield _clock(found)._replace(minutes=30) if found["half"] else _clock(found)
+
+
+def _clock(found: re.Match[str]) -> Clock:
+    hour, minute, second = (int(found[name] or 0) for name in ("hour", "minute", "second"))
+    return Clock(*found.span(), hour, minute, second, padded=found["hour"][0] == "0")
+
+
+def _with_words(page: Page) -> Iterator[Clock]:
+    for found in _worded().finditer(page.folded):
+        if found.start() in currency_edges(page).before:
+            continue
+        minutes = _count(found["minute"] or found["late_minute"] or found["spoken"] or "0")
+        for kind in ("offsets", "late_offsets"):
+            minutes += int(_meaning(kind, found[kind]))
+        if found["directions"]:
+            minutes += _count(found["count"]) * int(_meaning("directions", found["directions"]))
+        plain = any(found[name] for name in ("lead", "unit", "offsets", "directions"))
+        # "kl. 14.30" is quoted without its lead.
+        start = found.end("lead") if found["lead"] else found.start()
+        hour, padded = _count(found["hour"]), found["hour"][0] == "0"
+        settled = found["hour"] in words_by_meaning("named")
+        if -60 < minutes < 60:
+            yield Clock(start, found.end(), hour, minutes, 0, padded, settled, plain)
+
+
+def _named(page: Page) -> Iterator[Clock]:
+    names = words_by_meaning("named")
+    for start, word in page.places(page.words & names.keys()):
+        yield Clock(start, start + len(word), int(names[word]), settled=True)
+
+
+def _meaning(kind: str, printed: str | None) -> str:
+    return words_by_meaning(kind)[printed.replace("-", " ")] if printed else "0"
+
+
+def _count(printed: str) -> int:
+    return int(printed) if printed.isdigit() else _counts()[printed.replace("-", " ")]
+
+
+@cache
+def _counts() -> dict[str, int]:
+    named = {word: int(hour) for word, hour in words_by_meaning("named").items()}
+    return named | {
+        word: count for each in spellings() for word, count in each.small.items() if 0 < count < 60
+    }
+
+
+@cache
+def words_by_meaning(kind: str) -> dict[str, str]:
+    table = world("times")[kind]
+    return {phrase: meaning for meaning in table for phrase in entries(table[meaning])}
+
+
+def phrases(kind: str) -> str:
+    """A pattern for the longest phrase of one table of world/times.toml."""
+    return _any_of(list(words_by_meaning(kind)))
+
+
+def _any_of(words: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))).replace(r"\ ", "[ -]")
+
+
+@cache
+def _worded() -> re.Pattern[str]:
+    leads, units = (_any_of(list(entries(world("times")[key]))) for key in ("leads", "units"))
+    count = _any_of(list(_counts()))
+    hours = _any_of([word for word, value in _counts().items() if value <= 24])
+    minutes = _any_of([word for word, value in _counts().items() if value >= 10])
+    return re.compile(
+        rf"""{_ALONE}(?=[0-9a-z])
+        (?: (?P<lead>(?:{leads})\.?[ ]?)
+          | (?P<offsets>{phrases("offsets")})[ ]
+          | (?P<count>[0-9]{{1,2}}|{count})[ ](?P<directions>{phrases("directions")})[ ] )?
+        (?P<hour>[0-9]{{1,2}}|(?:{hours})\b)
+        (?:[.:](?P<minute>[0-5][0-9])|(?<=[a-z])[ -](?P<spoken>{minutes})\b)?{_ENDS}
+        (?: [ ]?(?P<unit>{units})(?![a-z])
+            (?(minute)|(?:[ ]?(?P<late_minute>[0-5][0-9]){_ENDS})?)
+            (?:[ ](?P<late_offsets>{phrases("late_offsets")})\b)? )?""",
+        re.VERBOSE,
+    )

@@ -1,0 +1,37 @@
+"""Common fractions: ½, 1½, 1 1/2 and 3/4."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from .date_shapes import date_shapes
+from .mentions import Mention
+from .page import page_of
+
+_FRACTION = re.compile(
+    r"""(?<![0-9a-z/⁄])(?<![0-9][.,:])
+    (?:(?P<whole>[0-9]{1,6})(?:[ ]?(?=[¼-¾⅐-⅞])|[ -]))?
+    (?: (?P<sign>[¼-¾⅐-⅞])
+      | (?P<above>[1-9][0-9]?|[¹²³⁴-⁹])[/⁄](?P<below>[1-9][0-9]{0,2}|[₁-₉])
+        (?![0-9]|[/⁄.,:][0-9])
+    )""",
+    re.VERBOSE,
+)
+
+
+def find_fractions(text: str) -> list[Mention]:
+    """Every fraction below one, with its whole part, in order, with `Decimal` readings."""
+    page = page_of(text)
+    dated = {at for shape in date_shapes(page) for at in range(shape.start, shape.end)}
+    mentions = []
+    for found in _FRACTION.finditer(page.folded):
+        parts = found["sign"] or f"{found['above']}⁄{found['below']}"
+        above, below = map(Decimal, unicodedata.normalize("NFKC", parts).split("⁄"))
+        start, end = found.span()
+        if above >= below or start in dated or end - 1 in dated:
+            continue
+        readings = [Decimal(found["whole"] or 0) + above / below]
+        if page.folded[start - 1 : start] == "-" and not page.before(start - 1)[-1:].strip():
+            start, readings = start - 1, [-readings[0]]
+        mentions.append(Mention(*page.quote(start, end), tuple(readings)))
+    return mentions

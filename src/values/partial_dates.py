@@ -1,0 +1,119 @@
+"""Days that a text prints without their year or their month, or with a month that is not known."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from .date_shapes import date_shapes
+from .languages import either, entries, languages, vocabulary
+from .mentions import Mention
+from .month_names import named_dates
+from .page import Page, page_of
+from .references import DAY_AND_MONTH, is_day_and_month
+from .world_dates import DAY, YEAR, world_dates
+
+# Scripts that write their vowels as marks have words that \w does not match.
+_WORD = r"(?:[^\W\d_]|[\u0900-\u0e7f]){1,20}+[.,]?"
+_UNKNOWN_MONTH = re.compile(rf"{DAY}\.?(?: {_WORD}){{1,3}} (?P<year>{YEAR})")
+_FIGURES = re.compile(r"(?<![0-9a-z])(?<![0-9][.,:/-])[0-9]{1,2}[./][0-9]{1,2}(?![0-9]|[./][0-9])")
+_NEXT_WORD = re.compile(r"[ -]([a-z]++)")
+_LEAP_YEAR = 2024
+
+
+class PartialDate(NamedTuple):
+    year: int | None
+    month: int | None
+    day: int
+
+
+# Start, end, and one reading.
+_Found = tuple[int, int, PartialDate]
+
+
+def find_partial_dates(text: str) -> list[Mention]:
+    """Every day that is no part of a whole date, in order, with `PartialDate` readings.
+
+    An ordinal that may count the next word ("the 13th floor") is marked `weak`.
+    """
+    page = page_of(text)
+    taken = {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
+    mentions = []
+    for finder in (_named, _in_figures, _unknown_month, _ordinals):  # the surest first
+        by_span: dict[tuple[int, int], dict[PartialDate, None]] = {}
+        for start, end, reading in finder(page):
+            if _is_possible(reading):
+                by_span.setdefault((start, end), {})[reading] = None
+        # In "mar. 5 août" the later name is the month, and the earlier a weekday.
+        for (start, end), readings in sorted(by_span.items(), reverse=True):
+            if taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                weak = finder is _ordinals and _may_count(page, end)
+                mentions.append(Mention(*page.quote(start, end), tuple(readings), weak=weak))
+    return sorted(mentions)
+
+
+def _named(page: Page) -> Iterator[_Found]:
+    for found in (*named_dates(page), *world_dates(page)):
+        if not found.year:
+            yield found.start, found.end, PartialDate(None, found.month, found.day)
+
+
+def _in_figures(page: Page) -> Iterator[_Found]:
+    """As in "15.07." and "le 15/10". A slash leaves the order open."""
+    for found in _FIGURES.finditer(page.folded):
+        start, end = found.span()
+        first, second = map(int, re.split("[./]", found[0]))
+        if "." in found[0]:
+            # With no word such as "bis", "15.07." may be a price that ends a sentence.
+            dotted = DAY_AND_MONTH.match(page.folded, start)
+            if dotted and (is_day_and_month(page, dotted) or _stands_apart(page, *dotted.span())):
+                yield start, dotted.end(), PartialDate(None, second, first)
+        elif found[0][0] == "0" or page.word_before(start) in vocabulary("dates.cues"):
+            yield start, end, PartialDate(None, second, first)
+            yield start, end, PartialDate(None, first, second)
+
+
+def _stands_apart(page: Page, start: int, end: int) -> bool:
+    """At the head of its line, or with a point that cannot be a full stop."""
+    following = page.text[end : end + 2].lstrip(" ")[:1]
+    return not page.before(start).strip() or following.islower() or following in (",", "-", ")")
+
+
+def _unknown_month(page: Page) -> Iterator[_Found]:
+    for found in _UNKNOWN_MONTH.finditer(page.folded):
+        yield *found.span(), PartialDate(int(found["year"]), None, int(found["day"]))
+
+
+def _ordinals(page: Page) -> Iterator[_Found]:
+    for found in _ordinal_pattern().finditer(page.folded):
+        day = int(found["day"]) if found["day"] else _ordinal_days()[found[0].replace("-", " ")]
+        yield *found.span(), PartialDate(None, None, day)
+
+
+def _may_count(page: Page, end: int) -> bool:
+    word = _NEXT_WORD.match(page.folded, end)
+    return word is not None and word[1] not in vocabulary("common")
+
+
+def _is_possible(reading: PartialDate) -> bool:
+    try:
+        date(_LEAP_YEAR, 1 if reading.month is None else reading.month, reading.day)
+    except ValueError:
+        return False
+    return True
+
+
+@cache
+def _ordinal_days() -> dict[str, int]:
+    return {
+        word: day for day, word in enumerate(entries(languages()["en"]["dates"]["ordinals"]), 1)
+    }
+
+
+@cache
+def _ordinal_pattern() -> re.Pattern[str]:
+    """As in "13th", or "thirteenth" after its article."""
+    suffixes = either(vocabulary("dates.day_suffixes", "en"))
+    return re.compile(rf"(?:{DAY}(?:{suffixes})|(?<=\bthe )(?:{either(_ordinal_days())}))\b")

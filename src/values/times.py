@@ -1,0 +1,74 @@
+"""Clock times. An hour that could be in either half of the day keeps both readings."""
+
+import re
+from datetime import time
+from functools import cache
+
+from .clock_shapes import Clock, clock_shapes, phrases, words_by_meaning
+from .languages import entries, languages_of, world
+from .mentions import Mention
+from .page import Page, page_of
+
+_LONGEST_PART = 24
+
+
+def find_times(text: str) -> list[Mention]:
+    """Every clock time in `text`, in order, with `datetime.time` readings, the printed first."""
+    page = page_of(text)
+    mentions, reached = [], 0
+    for clock in clock_shapes(page):
+        start, end, part = _part_of_day(page, clock, reached)
+        if start < reached or not (part or clock.plain):
+            continue
+        readings = tuple(_shifted(clock, hour) for hour in _hours(clock, part))
+        mentions.append(Mention(*page.quote(start, end), readings))
+        reached = end
+    return mentions
+
+
+def _part_of_day(page: Page, clock: Clock, reached: int) -> tuple[int, int, str]:
+    """The span with the words that say which half of the day it is, and what they say."""
+    after, before = _part_patterns()
+    parts = words_by_meaning("parts")
+    found = after.match(page.folded, clock.end)
+    if found and _is_part(page, clock, found[1]):
+        return clock.start, found.end(), parts[found[1].replace("-", " ")]
+    found = before.search(page.folded, max(reached, clock.start - _LONGEST_PART), clock.start)
+    if found and clock.plain and found[1] not in ("am", "pm"):
+        start = clock.start if found[1].isascii() else found.start()
+        return start, clock.end, parts[found[1].replace("-", " ")]
+    return clock.start, clock.end, ""
+
+
+def _is_part(page: Page, clock: Clock, words: str) -> bool:
+    if words == "am" and languages_of(page) == {"de"}:  # "um 8 am Bahnhof"
+        return False
+    return clock.plain or words not in entries(world("times")["countable"])
+
+
+def _hours(clock: Clock, part: str) -> list[int]:
+    hour = clock.hour
+    if clock.settled or not 0 < hour < 13:
+        return [hour]
+    early, late = hour % 12, hour % 12 + 12
+    if part == "night":
+        return [early if early < 6 else late]
+    if part == "evening" and hour == 12:
+        return [early]
+    if part:
+        return [early if part == "morning" else late]
+    return [hour] if clock.padded else [hour, (hour + 12) % 24]
+
+
+def _shifted(clock: Clock, hour: int) -> time:
+    minutes = (hour * 60 + clock.minutes) % (24 * 60)
+    return time(minutes // 60, minutes % 60, clock.seconds)
+
+
+@cache
+def _part_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    words = phrases("parts")
+    return (
+        re.compile(rf" ?({words})(?![^\W\d])"),
+        re.compile(rf"(?<![a-z.])({words})(?: at| around| um| a)? ?\Z"),
+    )
