@@ -1,0 +1,142 @@
+"""Labelled examples: which to show the model, which to hold out, and keeping a label from its text.
+
+The same few are shown with every document, so the server reads them once for the whole run.
+"""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..tasks.fields import ANY_ITEM, Field, FieldIndex, alternatives, children, fields_of, leaves, whole
+from ..tasks.task import Example, Task
+
+PROMPT_TOKENS = 1500  # Every token of examples slows every later token a little.
+_FEWEST_SHOWN, _MOST_SHOWN = 3, 32
+_FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 120
+_MOST_STUDIED = 200  # The evidence learns a task's conventions from these.
+_MOST_CONSIDERED = 1000
+_PIECES = re.compile(r"[A-Za-z]{1,5}|\S")  # About one token each, whatever the tokeniser.
+_SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
+
+
+class Taught(NamedTuple):
+    task: Task
+    held_out: list[Example]  # Neither shown nor studied, so they can set the threshold.
+
+
+def taught(task: Task, labelled: Iterable[Example]) -> Taught:
+    """`task` with the best of `labelled` as its examples, after any of its own."""
+    own = {text_key(example.text) for example in task.examples}
+    distinct = {text_key(example.text): example for example in labelled}
+    # In an order that is random but fixed, whatever order the file has.
+    pool = [distinct[key] for key in sorted(distinct) if key not in own][:_MOST_CONSIDERED]
+    top = whole(task.schema)
+    pool = [replace(each, values=in_order(top, each.values)) for each in pool]
+    room = PROMPT_TOKENS - sum(map(_cost, task.examples))
+    # Held out before any is chosen, so that they are a fair sample and not the dull remainder.
+    count = min(_MOST_HELD_OUT, len(pool) * 3 // 5)
+    held_out = pool[:count] if count >= _FEWEST_HELD_OUT else []
+    pool = pool[len(held_out) :]
+    chosen = _chosen(task, pool, room)
+    shown = (*task.examples, *chosen.values())
+    studied = [each for number, each in enumerate(pool) if number not in chosen][:_MOST_STUDIED]
+    return Taught(replace(task, examples=(*shown, *studied), shown=len(shown)), held_out)
+
+
+def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example]:
+    """Each in turn is the one that shows most of what is common and not yet shown, for its cost."""
+    index = FieldIndex(fields_of(task.schema))
+    longest = max(room // _FEWEST_SHOWN, 200)
+    candidates = {number: _abridged(each, longest) for number, each in enumerate(pool)}
+    traits = {number: set(_traits(index, each)) for number, each in candidates.items()}
+    costs = {number: _cost(each) for number, each in candidates.items()}
+    worth: dict[Hashable, float] = dict(Counter(t for each in traits.values() for t in each))
+    chosen: dict[int, Example] = {}
+    while len(chosen) < _MOST_SHOWN:
+        needed = len(chosen) + len(task.examples) < _FEWEST_SHOWN
+        left = [n for n in candidates if n not in chosen and (costs[n] <= room or needed)]
+        if not left:
+            break
+        best = max(left, key=lambda n: sum(worth[t] ** 0.5 for t in traits[n]) / costs[n] ** 0.5)
+        chosen[best], room = candidates[best], room - costs[best]
+        for trait in traits[best]:
+            worth[trait] /= 8
+    # The most typical one goes last, next to the document.
+    return dict(reversed(chosen.items()))
+
+
+def _traits(index: FieldIndex, example: Example) -> Iterator[Hashable]:
+    """What an example teaches: which fields are absent, which choices exist, how values look."""
+    for path, value in leaves(example.values).items():
+        field = index.at(path)
+        name = field.path if field else path
+        if not isinstance(value, str) or not field or field.enum is not None:
+            yield name, type(value) if type(value) in (int, float) else json.dumps(value)
+            continue
+        yield name, "printed" if value in example.text else "implied"
+        yield name, re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", value))[:8]
+        yield name, value.casefold()
+
+
+def _abridged(example: Example, tokens: int) -> Example:
+    """A long example without the sentences furthest from its values, the last first."""
+    excess = _cost(example) - tokens
+    if excess <= 0:
+        return example
+    sentences = [each for each in _SENTENCES.findall(example.text) if each]
+    values = {str(v).casefold() for v in leaves(example.values).values() if v not in (None, "")}
+    words = {word for value in values for word in re.findall(r"\w{4,}|\d+", value)} | values
+    kept = dict(enumerate(sentences))
+    for number in reversed(range(1, len(sentences))):
+        if excess > 0 and not any(word in sentences[number].casefold() for word in words):
+            excess -= len(_PIECES.findall(kept.pop(number)))
+    return replace(example, text="".join(kept.values()).rstrip(), whole=text_key(example.text))
+
+
+def _cost(example: Example) -> int:
+    turns = 10
+    return len(_PIECES.findall(example.text)) + len(_PIECES.findall(example.answer)) * 2 // 3 + turns
+
+
+def in_order(field: Field, value: Any, *, filled: bool = False) -> Any:
+    """`value` with its keys in the schema's order. With `filled`, a key left out is null."""
+    members = {member.keys[-1]: member for member in children(field)}
+    if len(alternatives(field.schema)) != 1 or not members:
+        return value
+    if isinstance(value, list):
+        kinds = (members.get(str(n), members.get(ANY_ITEM)) for n in range(len(value)))
+        return [in_order(k, v, filled=filled) if k else v for k, v in zip(kinds, value, strict=True)]
+    if not isinstance(value, dict):
+        return value
+    keys = [key for key in members if filled or key in value]
+    return {key: in_order(members[key], value.get(key), filled=filled) for key in keys} | {
+        key: part for key, part in value.items() if key not in members
+    }
+
+
+class Variants:
+    """A task, and its forms for the documents that are among its own examples."""
+
+    def __init__(self, task: Task):
+        shown = task.shown_examples
+        # Each form is a prompt for the server to read afresh, so there are only three.
+        forms = [replace(task, examples=kept, shown=None) for kept in (shown[1::2], shown[::2], shown)]
+        self._task = task
+        self._without = {
+            example.whole or text_key(example.text): forms[number % 2 if number < len(shown) else 2]
+            for number, example in enumerate(task.examples)
+        }
+
+    def for_text(self, text: str) -> Task:
+        """The task, with no example that has this text."""
+        return self._without.get(text_key(text), self._task) if self._without else self._task
+
+
+def text_key(text: str) -> str:
+    """The same for two texts that differ only in case or spacing."""
+    plain = " ".join(text.casefold().split())
+    return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:32]
