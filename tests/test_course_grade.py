@@ -144,6 +144,76 @@ class Marking(GradingCase):
         self.assertIn("row 2: the mark '3' is not a number from 0 to 2", self.grade().err)
         self.assertEqual((self.out / "grades/marking.csv").read_bytes(), before)
 
+    def add_columns(self, *more_rows):
+        rows = [
+            {"second marker": f"on {row['exercise']}"} | row | {"late": "-1", "sum": "=A1"}
+            for row in self.table("marking.csv")
+        ]
+        with (self.out / "grades/marking.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows([*reversed(rows), *more_rows])
+        return rows
+
+    def test_added_columns_stay_in_place_and_with_their_answers(self):
+        self.hand_in(finished_work("ada", 0))
+        self.book()
+        self.enter("1")
+        self.book()
+        expected = [[*(row | {"sum": "'=A1"}).items()] for row in self.add_columns()]
+        for _ in range(2):
+            self.book()
+            self.assertEqual([[*row.items()] for row in self.table("marking.csv")], expected)
+        self.assertFalse((self.out / "grades/runs").exists())
+
+    def test_an_added_cell_outlives_its_answer_as_a_mark_does(self):
+        self.hand_in(Work("ada", answers={"why-act": "First."}))
+        self.book()
+        self.add_columns()
+        self.hand_in(Work("ada", answers={"why-act": "Second."}))
+        self.book()
+        rows = [(row["answer"], row["late"]) for row in self.table("marking.csv")]
+        self.assertEqual(rows, [("Second.", ""), ("First.", "-1")])
+
+    def test_a_sheet_is_kept_if_it_says_what_the_new_one_cannot(self):
+        self.hand_in(Work("ada", answers={"why-act": "Because."}))
+        self.book()
+        sheet = self.out / "grades/marking.csv"
+        self.add_columns({"answer": "Ask Ada about this"})
+        edits = [sheet.read_bytes()]
+        self.assertIn("marking.csv has been edited", self.grade().err)
+        edits.append(sheet.read_bytes().replace(b"Because.", b"Because. [why?]"))
+        sheet.write_bytes(edits[1])
+        self.book()
+        kept = sorted(self.out.glob("grades/runs/*/marking.csv"))
+        self.assertEqual([path.read_bytes() for path in kept], edits)
+
+
+class InstructorsFiles(GradingCase):
+    def test_a_roster_is_never_written_over(self):
+        self.hand_in(Work("ada"))
+        (self.out / "grades").mkdir(parents=True)
+        for name in ("gradebook.csv", "roster-marked.csv", "marking.csv", "missed.csv"):
+            (roster := self.out / "grades" / name).write_text("id\nada\n")
+            self.assertIn("both the input and the output", self.grade("--roster", roster).err)
+            self.assertEqual([path.read_text() for path in roster.parent.iterdir()], ["id\nada\n"])
+            roster.unlink()
+
+    def test_only_our_own_unedited_feedback_is_ever_deleted(self):
+        _, *withdrawn = (self.hand_in(Work(learner)) for learner in ("ada", "bob", "cy"))
+        self.book()
+        folder = self.out / "grades/feedback"
+        for name in ("ada", "bob", "general"):
+            (folder / f"feedback-{name}.txt").write_text(f"For {name}")
+        for path in withdrawn:
+            path.unlink()
+        self.assertIn("feedback-general.txt", self.grade().err)
+        left = sorted(path.name for path in folder.iterdir())
+        self.assertEqual(left, ["feedback-ada.txt", "feedback-general.txt"])
+        self.assertEqual((folder / left[1]).read_text(), "For general")
+        kept = sorted(self.out.glob("grades/runs/*/feedback/*"))
+        self.assertEqual([path.read_text() for path in kept], ["For ada", "For bob"])
+
 
 class Rosters(GradingCase):
     def setUp(self):

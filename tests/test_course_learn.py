@@ -118,6 +118,23 @@ class Learning(FolderCase):
         self.assertEqual(self.learn().status, 2)
         self.assertTrue(read_json(self.out / "course" / "submission-ada.json")["answers"])
 
+    def test_with_no_progress_file_it_carries_on_from_the_submission(self):
+        self.learn("--id", "ada", typed="yes yes 2\n")
+        folder = self.out / "course"
+        handed_in = (folder / "submission-ada.json").read_bytes()
+        for words, typed, classmate in (([], "", 0), (["--id", "Ada"], "", 1), ([], "ada\n\n", 1)):
+            if classmate:
+                (folder / "submission-bob.json").write_bytes(handed_in.replace(b"ada", b"bob"))
+            (folder / "progress.json").unlink()
+            self.assertIn("1 of 26 exercises done", self.learn(*words, typed=typed).out)
+            self.assertEqual((folder / "submission-ada.json").read_bytes(), handed_in)
+
+    def test_lost_code_comes_back_as_it_was_last_checked(self):
+        shutil.copytree(LESSON / "solutions", self.out / "course")
+        self.learn("--id", "ada", "code-outcome")
+        (self.out / "course" / "outcome.py").unlink()
+        self.assertIn("9 of 9 cases pass", self.learn("code-outcome").out)
+
     def test_with_no_terminal_and_no_id_it_names_the_worksheet(self):
         self.assertIn("--worksheet", self.learn().err)
 

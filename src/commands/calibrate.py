@@ -17,6 +17,7 @@ from ..analysis.calibration import (
 from ..console import note, say
 from ..errors import InputError, WorkError
 from ..files import write_json
+from ..ledger import Ledger
 from ..records import DERIVED_MODES, Manifest
 from ..report.table import Table, counted, paragraph, percent
 from ..report.terminal import blocks, provenance
@@ -130,4 +131,6 @@ def _why_not(calibration: Calibration, needed: int) -> str:
 def _set_aside(path: Path) -> None:
     """A rule saved earlier must not pass for the result of a check that has just failed."""
     if path.exists():
+        with Ledger(path.parent) as ledger:
+            ledger.remove(path.with_name(_SET_ASIDE))
         note(f"The rule saved earlier is now {path.replace(path.with_name(_SET_ASIDE))}.")

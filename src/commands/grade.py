@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..console import note, say
-from ..course import gradebook, marking
+from ..course import gradebook
 from ..course.grading import Graded, feedback, grade, most_missed
+from ..course.marking_sheet import MarkingSheet
 from ..course.roster import Roster
 from ..course.submissions import Submission, read_folder
 from ..course.work import file_stem
 from ..errors import InputError
-from ..files import sole_writer
+from ..files import replacing, sole_writer
+from ..ledger import Ledger
 from ..report.table import Table
 from ..spreadsheet import write_csv
 from . import options
@@ -42,11 +44,13 @@ def main(args: argparse.Namespace) -> int:
         roster = Roster(args.roster, {s.learner for s in submissions} - {""}, args.id_column)
         submissions = gradebook.against_roster(submissions, roster.learners())
     with sole_writer(out):
-        entered = marking.read_marks(out / "marking.csv")
-        graded = {each.learner: grade(each.work, entered) for each in submissions if each.work}
+        sheet = MarkingSheet(out / "marking.csv")
+        graded = {
+            each.learner: grade(each.work, sheet.entered) for each in submissions if each.work
+        }
         items = [item for result in graded.values() for item in result.items]
         missed = most_missed(list(graded.values()))
-        marking.write_sheet(out / "marking.csv", items, entered)
+        sheet.write(items)
         write_csv(out / "gradebook.csv", gradebook.gradebook(submissions, graded))
         write_csv(out / "missed.csv", [_MISSED, *missed])
         _write_feedback(out / "feedback", graded)
@@ -67,12 +71,22 @@ def main(args: argparse.Namespace) -> int:
 
 def _write_feedback(folder: Path, graded: Mapping[str, Graded]) -> None:
     folder.mkdir(exist_ok=True)
-    # An earlier run's feedback would outlive a submission that has since been withdrawn.
-    for stale in folder.glob("feedback-*.txt"):
-        stale.unlink()
-    for learner, result in graded.items():
-        path = folder / f"feedback-{file_stem(learner)}.txt"
-        path.write_text(feedback(result), encoding="utf-8")
+    paths = {folder / f"feedback-{file_stem(learner)}.txt": r for learner, r in graded.items()}
+    # The ledger stays outside the folder, which is handed out.
+    with Ledger(folder.parent) as ledger:
+        for path, result in paths.items():
+            with replacing(path, ledger=ledger) as file:
+                file.write(feedback(result))
+        others = sorted({*folder.glob("feedback-*.txt")} - paths.keys())
+        if unknown := [path.name for path in others if path not in ledger]:
+            note(
+                f"Left in {folder}, though not from this grading: {len(unknown)}, "
+                f"such as {unknown[0]}."
+            )
+        # Our earlier feedback would outlive a submission that has since been withdrawn.
+        for path in others:
+            if path in ledger:
+                ledger.remove(path)
 
 
 def _report(submissions: Sequence[Submission]) -> None:

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from ..console import printable, say
 from ..course import dialogue, worksheet
-from ..course.course import PROGRESS, Course
+from ..course.course import Course, saved_work
 from ..course.syllabus import exercises, find
 from ..course.wording import folded
-from ..course.work import MAX_NAME, Work, checked_id, read_work
+from ..course.work import MAX_NAME, Work, checked_id
 from ..errors import InputError
 from ..files import replacing, sole_writer
-from ..inputs import own_files
 from ..report.table import Table
 from . import options
 
@@ -63,10 +62,9 @@ def main(args: argparse.Namespace) -> int:
 
 def _open(args: argparse.Namespace, folder: Path, sheet: dict[str, str]) -> Course:
     ids = [checked_id(typed) for typed in (args.id, sheet.get("learner")) if typed is not None]
-    if (folder / PROGRESS).exists():
-        work = _resume(folder)
-    else:
-        work = Work(ids[0]) if ids else _enrol(args.name)
+    if not (work := saved_work(folder, ids[0] if ids else None)):
+        new = Work(ids[0]) if ids else _enrol(args.name)
+        work = saved_work(folder, new.learner) or new
     if other := next((each for each in ids if each != work.learner), None):
         raise InputError(
             f"the work in {folder} is for {work.learner!r}, and {other!r} gets other questions: "
@@ -76,16 +74,6 @@ def _open(args: argparse.Namespace, folder: Path, sheet: dict[str, str]) -> Cour
     course = Course(work, folder)
     course.save()
     return course
-
-
-def _resume(folder: Path) -> Work:
-    try:
-        with own_files():
-            return read_work(folder / PROGRESS)
-    except InputError as error:
-        raise InputError(
-            f"{error}. Copy your submission file over it, or move it away to start again"
-        ) from None
 
 
 def _enrol(name: str | None) -> Work:
@@ -111,7 +99,7 @@ def _write_worksheet(course: Course) -> int:
 
 
 def _list(folder: Path) -> int:
-    course = Course(_resume(folder) if (folder / PROGRESS).exists() else Work(""), folder)
+    course = Course(saved_work(folder) or Work(""), folder)
     rows = [
         [str(number), each.name, str(each.episode), each.kind, "done" * course.is_done(each)]
         for number, each in enumerate(exercises(), start=1)

@@ -7,13 +7,30 @@ from pathlib import Path
 
 from ..errors import InputError, WorkError
 from ..files import replacing
+from ..inputs import own_files
 from ..tasks.reading import read_text
 from . import coding, experiment
 from .questions import OUTCOME, Form, shown
 from .syllabus import CONCLUSION, FORECAST, REWORD, Exercise, exercises, of_kind
-from .work import MAX_ANSWER, MAX_BYTES, Work, file_stem
+from .work import MAX_ANSWER, MAX_BYTES, Work, file_stem, read_work
 
 PROGRESS = "progress.json"
+
+
+def saved_work(folder: Path, learner: str | None = None) -> Work | None:
+    """The work in progress.json, or else in `learner`'s submission, or else in the only one."""
+    if (path := folder / PROGRESS).exists():
+        advice = "Move it away to carry on from your submission file"
+    else:
+        found = list(folder.glob(f"submission-{file_stem(learner) if learner else '*'}.json"))
+        if len(found) != 1:
+            return None
+        path, advice = found[0], "Move it away to start again"
+    try:
+        with own_files():
+            return read_work(path)
+    except InputError as error:
+        raise InputError(f"{error}. {advice}") from None
 
 
 class Course:
@@ -96,11 +113,12 @@ class Course:
         return "Saved."
 
     def code_file(self, exercise: Exercise) -> Path:
-        """The learner's copy of a starter. An existing one is never replaced."""
+        """The learner's code. A missing file comes back as last checked, or else as the starter."""
         path = self.folder / exercise.starter.name
         if not path.exists():
+            checked = self.work.answers.get(exercise.name)
             with replacing(path) as file:
-                file.write(exercise.starter.read_text(encoding="utf-8"))
+                file.write(checked or exercise.starter.read_text(encoding="utf-8"))
         return path
 
     def check_code(self, exercise: Exercise) -> str:

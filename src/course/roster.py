@@ -2,21 +2,18 @@
 
 import codecs
 import csv
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import replacing
-from ..spreadsheet import cell
+from ..spreadsheet import Returned, cell
 from ..tasks.reading import letters
 from .sheets import cell_at, read_csv
 from .work import learner_id
 
 PREFIX = "extractlab_"
-# 007, -5 and +33 6 12 cannot call anything, and the school's system needs them back unchanged.
-_HARMLESS = re.compile(r"[^=]?[0-9\s.,()/+-]*|[0-9].*", re.DOTALL)
 
 
 class Roster:
@@ -65,7 +62,7 @@ class Roster:
 
     def write(self, path: Path, names: Sequence[str], marks: Mapping[str, Sequence[object]]) -> int:
         """Add a column for each of `names`. Returns how many formulas were made plain text."""
-        rows = [[_inert(text) for text in row] for row in self._rows]
+        rows = [[cell(Returned(text)) for text in row] for row in self._rows]
         changed = sum(
             new != old
             for pair in zip(rows, self._rows, strict=True)
@@ -88,7 +85,3 @@ class Roster:
 
 def _id(text: str) -> str:
     return learner_id(text).strip("'\"")
-
-
-def _inert(text: str) -> str:
-    return text if _HARMLESS.fullmatch(text) else cell(text)

@@ -1,0 +1,94 @@
+"""marking.csv. Grading again keeps every mark and comment, and every column that was added."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import InputError
+from ..inputs import own_files
+from ..ledger import adopt
+from ..spreadsheet import Returned, cell, write_csv
+from ..tasks.reading import letters
+from .marking import Item, tidy
+from .sheets import cell_at, read_csv
+from .syllabus import of_kind
+
+_COLUMNS = ("exercise", "learner", "answer", "context", "mark", "out_of", "comment", "key")
+_FILLED_BY_US = ("exercise", "learner", "answer", "context", "out_of")
+_SUPERSEDED = "Not counted: this answer is no longer among the graded submissions."
+
+
+class MarkingSheet:
+    def __init__(self, path: Path):
+        self._path = path
+        with own_files():
+            saved = read_csv(path, lambda t: letters(t) in _COLUMNS).rows if path.exists() else None
+        rows = [list(_COLUMNS)] if saved is None else saved
+        wanted = {letters(name) for name in _COLUMNS}
+        top = next((at for at, row in enumerate(rows) if wanted <= {*map(letters, row)}), None)
+        if top is None:
+            raise InputError(f"{path} must keep its columns: {', '.join(_COLUMNS)}")
+        self._header = rows[top]
+        self._at = {name: [*map(letters, self._header)].index(letters(name)) for name in _COLUMNS}
+        self._width = max(map(len, rows[top:]))
+        self._rows: dict[str, list[str]] = {}  # By key.
+        self._has_loose_text = any(any(row) for row in rows[:top])
+        self.entered: dict[str, Item] = {}  # The rows on which the instructor has written.
+        for number, row in enumerate(rows[top + 1 :], start=top + 2):
+            if any(row) and row != self._header:
+                self._take(row, f"{path}, row {number}")
+
+    def _take(self, row: list[str], where: str) -> None:
+        exercise, learner, answer, _, mark, _, comment, key = (
+            cell_at(row, at) for at in self._at.values()
+        )
+        if not key or key in self.entered:
+            if mark or comment:
+                raise InputError(f"{where}: its key is missing or is used twice")
+            self._has_loose_text = True
+            return
+        self._has_loose_text |= key in self._rows
+        self._rows[key] = row
+        added = (text for at, text in enumerate(row) if at not in self._at.values())
+        if mark or comment or any(added):
+            most = next((e.marks for e in of_kind("code", "written") if e.name == exercise), 0)
+            points = _points(mark, most, where) if mark else None
+            comment = re.sub(r"^'(?=[=+@-])", "", comment)
+            self.entered[key] = Item(
+                exercise, learner, answer, _SUPERSEDED, points, most, comment, key
+            )
+
+    def write(self, items: Iterable[Item]) -> None:
+        """One exercise at a time, which is the fair way to mark. Superseded marks come last."""
+        order = {exercise.name: at for at, exercise in enumerate(of_kind("code", "written"))}
+        current = {i.key: i for i in sorted(items, key=lambda i: (order[i.exercise], i.learner))}
+        listed = current | {key: item for key, item in self.entered.items() if key not in current}
+        if self._is_carried_by(listed):
+            adopt(self._path)
+        write_csv(self._path, [self._padded(self._header), *map(self._row, listed.values())])
+
+    def _is_carried_by(self, listed: dict[str, Item]) -> bool:
+        """Whether the new sheet says all that this one does. If not, an edited one is kept."""
+        return not self._has_loose_text and all(
+            key in listed
+            and cell_at(row, self._at[name]).split() == cell(getattr(listed[key], name)).split()
+            for key, row in self._rows.items()
+            for name in _FILLED_BY_US
+        )
+
+    def _row(self, item: Item) -> list[object]:
+        row = self._padded(self._rows.get(item.key, []))
+        for name, at in self._at.items():
+            row[at] = getattr(item, name)
+        return row
+
+    def _padded(self, row: list[str]) -> list[object]:
+        return [*map(Returned, row), *[""] * (self._width - len(row))]
+
+
+def _points(typed: str, most: int, where: str) -> float:
+    if re.fullmatch(r"[0-9]{1,3}([.,][0-9]{1,3})?|[.,][0-9]{1,2}", typed):
+        points = float(typed.replace(",", "."))
+        if points <= most:
+            return tidy(points)
+    raise InputError(f"{where}: the mark {typed[:20]!r} is not a number from 0 to {most}")
