@@ -41,8 +41,8 @@ def _table(task: Task, results: Sequence[dict[str, Any]]) -> Iterator[list[objec
     # A list goes whole into one cell, so the columns do not depend on the documents.
     above_lists = (takewhile(ANY_ITEM.__ne__, field.keys) for field in fields_of(task.schema))
     columns = {".".join(keys): keys for keys in map(tuple, above_lists)}
-    names = [f"values.{path}" if path in _OWN_COLUMNS else path for path in columns]
-    yield ["id", "verdict", *names, "why", *(f"{path} evidence" for path in columns)]
+    names = [f"values.{path}" if path in _OWN_COLUMNS else path or "values" for path in columns]
+    yield ["id", "verdict", *names, "why", *(f"{path or 'values'} evidence" for path in columns)]
     for result in results:
         spans = (result["fields"].get(path, {}).get("evidence") for path in columns)
         yield [
@@ -64,5 +64,7 @@ def _causes(result: dict[str, Any]) -> list[str]:
 
 def _at(value: Any, keys: tuple[str, ...]) -> Any:
     for key in keys:
+        if isinstance(value, list):
+            value = {str(n): member for n, member in enumerate(value)}
         value = value.get(key) if isinstance(value, dict) else None
     return value

@@ -5,7 +5,7 @@ from task_files import GENERATED, FileCase, closed
 
 from src import structure
 from src.tasks.dialect import for_engine, without_null
-from src.tasks.fields import field_at, fields_of, leaves, nest
+from src.tasks.fields import FieldIndex, fields_of, leaves, nest
 from src.tasks.taskfile import task_from_schema
 from src.tasks.validator import violations
 
@@ -22,19 +22,20 @@ class Fields(unittest.TestCase):
     def test_pydantic_and_zod_give_plain_fields(self):
         for schema in (PYDANTIC, ZOD):
             fields = fields_of(schema)
-            due, city = field_at(fields, "due"), field_at(fields, "buyer.city")
+            index = FieldIndex(fields)
+            due, city = index.at("due"), index.at("buyer.city")
             self.assertEqual((due.types, due.nullable, due.required), ({"string"}, True, True))
             self.assertEqual(due.schema["format"], "date")
             self.assertEqual((city.keys, city.required), (("buyer", "city"), False))
-            self.assertEqual(field_at(fields, "currency").enum, ("EUR", "USD"))
-            self.assertEqual(field_at(fields, "kind").enum, ("order",))
+            self.assertEqual(index.at("currency").enum, ("EUR", "USD"))
+            self.assertEqual(index.at("kind").enum, ("order",))
             self.assertEqual(fields[0].description, "As printed")
-            self.assertEqual(field_at(fields, "lines.12.label").path, "lines.*.label")
-            self.assertIsNone(field_at(fields, "lines.first.label"))
-            self.assertIsNone(field_at(fields, "buyer"))
+            self.assertEqual(index.at("lines.12.label").path, "lines.*.label")
+            self.assertIsNone(index.at("lines.first.label"))
+            self.assertIsNone(index.at("buyer"))
 
     def test_a_decimal_is_a_number_or_a_string(self):
-        self.assertEqual(field_at(fields_of(PYDANTIC), "total").types, {"number", "string"})
+        self.assertEqual(FieldIndex(fields_of(PYDANTIC)).at("total").types, {"number", "string"})
 
     def test_all_of_round_a_reference_keeps_the_outer_description(self):
         schema = closed(a={"allOf": [{"$ref": "#/definitions/A"}], "description": "outer"})
@@ -134,7 +135,7 @@ class SchemaFile(FileCase):
             (closed(a={"$ref": "#/x"}) | {"x": {"if": {}}}, "#/x", "`if`"),
             (closed(a=TEXT | {"nullable": True}), "`nullable`"),
             (closed(a=TEXT | {"max_length": 3}), "did you mean `maxLength`"),
-            (closed(a=TEXT | {"format": "ipv4"}), "ipv4"),
+            (closed(a=TEXT | {"format": "iri"}), "iri"),
             (closed(a=TEXT | {"required": True}), "`required` must be a list"),
             (closed(a={"type": "str"}), "did you mean `string`"),
             (closed(a={"items": [TEXT], "prefixItems": [TEXT]}), "`items` must be one schema"),

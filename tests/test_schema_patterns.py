@@ -13,10 +13,10 @@ from src.tasks.patterns import parse
 ATOMS = [*'ab1."é😀-', *(f"\\{each}" for each in "dwsSWn/.\\")]
 ATOMS += ["[^a]", "[a-c1]", r"[\d\-.]", r"[\]^]", r"\u00e9", r"\x41"]
 COUNTS = ["", "", "", "", "*", "+", "?", "{2}", "{0,2}", "{1,}", "+?", "{0}"]
-LETTERS = 'aab1 ."\\é😀\n/-A]٣\xa0'
+LETTERS = 'aab1 ."\\é😀\n/-ABÉ]٣\xa0'
 IN_NODE = """
 const cases = JSON.parse(require("fs").readFileSync(0, "utf8"));
-console.log(JSON.stringify(cases.map(([p, texts]) => texts.map(t => RegExp(p, "u").test(t)))));
+console.log(JSON.stringify(cases.map(([p, f, texts]) => texts.map(t => RegExp(p, f).test(t)))));
 """
 
 
@@ -47,9 +47,10 @@ def random_cases():
 class Matching(unittest.TestCase):
     @unittest.skipUnless(shutil.which("node"), "Node.js, the reference for ECMA-262, is absent")
     def test_agrees_with_javascript(self):
-        cases = list(random_cases())
+        cases = [(p, flags, texts) for flags in ("u", "ui", "us") for p, texts in random_cases()]
         output = subprocess.check_output(["node", "-e", IN_NODE], input=json.dumps(cases).encode())
-        for (pattern, texts), wanted in zip(cases, json.loads(output), strict=True):
+        for (body, flags, texts), wanted in zip(cases, json.loads(output), strict=True):
+            pattern = f"(?{flags[1:]}){body}" if flags[1:] else body
             self.assertEqual([matches(text, pattern) for text in texts], wanted, pattern)
 
     def test_where_python_reads_a_pattern_otherwise(self):
@@ -67,6 +68,20 @@ class Matching(unittest.TestCase):
             with self.subTest(pattern):
                 self.assertEqual(matches(text, pattern), wanted)
 
+    def test_flags_and_anchors_as_pydantic_reads_them(self):
+        for pattern, good, bad in [
+            (r"(?i)^inv-\d+$", "InV-12", "inv-"),
+            ("^(?i:a)b$", "Ab", "AB"),
+            ("^(a(?i)b)c$", "aBc", "aBC"),
+            ("(?i)^a(?-i:b)$", "Ab", "AB"),
+            ("(?i)^[^k]$", "a", "K"),
+            (r"(?i)^[\W]$", "-", "s"),
+            ("(?i)^σß$", "ςẞ", "ΣSS"),
+            (r"(?s)\Aa.\z", "a\n", "a\n\n"),
+        ]:
+            with self.subTest(pattern):
+                self.assertEqual((matches(good, pattern), matches(bad, pattern)), (True, False))
+
     def test_a_pattern_that_would_backtrack_for_ever(self):
         self.assertFalse(matches("Acme" * 30 + ".", r"^(\w+ ?)+$"))
         self.assertTrue(matches("aaa", "^(a?){999999999}$"))
@@ -74,8 +89,9 @@ class Matching(unittest.TestCase):
     def test_what_cannot_be_read_is_named(self):
         for pattern, cause in [
             (r"(a)\1", r"`\1`"),
-            ("(?i)a", "`(?i`"),
-            (r"a\Z", r"`\Z`"),
+            ("(?ix)a", "`(?ix`"),
+            ("(?i)*", "nothing to repeat"),
+            (r"a\G", r"`\G`"),
             ("[[:alpha:]]", "[:alpha:]"),
             (r"\p{Script=Greek}", "Greek"),
             ("a{,3}", "{,3}"),
@@ -92,7 +108,7 @@ class Matching(unittest.TestCase):
     def test_noise_is_read_or_refused(self):
         rng, read = random.Random(17), 0
         for _ in range(1500):
-            pattern = "".join(rng.choices("\\()[]{}^$|?*+-,.:<=!au1dp", k=rng.randint(1, 7)))
+            pattern = "".join(rng.choices("\\()[]{}^$|?*+-,.:<=!au1dpis", k=rng.randint(1, 7)))
             try:
                 engine_pattern(pattern)
             except InputError:
@@ -120,6 +136,7 @@ class ForTheEngine(unittest.TestCase):
             ("^[0-9]{4}-[0-9]{2}$", "^[0-9]{4}-[0-9]{2}$"),
             (r"^FV\/\d+\.\w?$", "^FV/[0-9]+[.][0-9A-Z_a-z]?$"),
             ("^(?:a|é+)$", "^(a|[é]+)$"),
+            ("(?i)^ab1$", "^[Aa][Bb]1$"),
             ("^a$|^b$", "^(a|b)$"),
         ]:
             self.assertEqual(engine_pattern(pattern), sent)

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from ..records import DERIVED_MODES
-from ..tasks.fields import field_at, fields_of
+from ..tasks.fields import FieldIndex, fields_of
 from ..tasks.task import Task
 from .acceptance import acceptance, accepted_by_evidence
 from .intervals import bootstrap, percentile, rate_json, wilson
@@ -110,10 +110,11 @@ def _cost(responses: Sequence[Scored]) -> dict[str, float | None]:
 def _by_field(task: Task, responses: Sequence[Scored]) -> dict[str, Any]:
     """In schema order. The items of an array are pooled, as `items.*.price`."""
     fields = fields_of(task.schema)
+    index = FieldIndex(fields)
     seen = Counter((f.path, f.correct) for response in responses for f in response.fields)
     pooled: dict[str, Counter[bool]] = {field.path: Counter() for field in fields}
     for (path, correct), count in seen.items():
-        field = field_at(fields, path)
+        field = index.at(path)
         pooled.setdefault(field.path if field else path, Counter())[correct] += count
     return {path: rate_json(Rate(n[True], n.total())) for path, n in pooled.items() if n}
 

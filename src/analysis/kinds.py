@@ -6,13 +6,13 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ..tasks.contract import same
-from ..tasks.fields import field_at, fields_of, leaves
+from ..tasks.contract import comparable
+from ..tasks.fields import FieldIndex, fields_of, leaves
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
 from ..values.dates import find_dates
 from ..values.numbers import find_numbers
-from .scoring import FieldResult, Scored
+from .scoring import FieldResult, Scored, top_shape
 
 # The first that applies names the mistake.
 KINDS = {
@@ -34,12 +34,17 @@ _NOT_DIGITS = re.compile(r"[^0-9]")
 class Kinds:
     def __init__(self, task: Task):
         self._task = task
-        self._fields = fields_of(task.schema)
-        self._examples = [pair for each in task.examples for pair in leaves(each.values).items()]
+        self._fields, self._shape = FieldIndex(fields_of(task.schema)), top_shape(task)
+        self._in_examples = {
+            (field.path, comparable(value))
+            for example in task.examples
+            for path, value in leaves(example.values).items()
+            if (field := self._fields.at(path))
+        }
 
     def of(self, response: Scored) -> dict[str, str]:
         """A key of KINDS by path. An unreadable answer has no fields; a bare row has no text."""
-        if response.document is None or not isinstance(response.answer, dict):
+        if response.document is None or not isinstance(response.answer, self._shape):
             return {}
         return {field.path: self._kind(field, response.document.text) for field in response.wrong}
 
@@ -88,14 +93,11 @@ class Kinds:
         return any(value in map(str, mention.readings) for mention in find(text, locale))
 
     def _from_example(self, wrong: FieldResult) -> bool:
-        field = field_at(self._fields, wrong.path)
+        field = self._fields.at(wrong.path)
         # One of a few choices matches an example by chance; that shows no copying.
         if field is None or field.enum is not None or isinstance(wrong.actual, bool):
             return False
-        return any(
-            field_at([field], path) and same(self._task, wrong.actual, value)
-            for path, value in self._examples
-        )
+        return (field.path, comparable(wrong.actual)) in self._in_examples
 
 
 def is_impossible_date(value: Any) -> bool:

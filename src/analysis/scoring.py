@@ -1,14 +1,17 @@
 """One saved row to one judgement, with its reasons. Adding them up is `metrics`' job."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from .. import structure
 from ..records import DERIVED_MODES, Document, Row
 from ..tasks.contract import is_valid, same
-from ..tasks.fields import all_fields, field_at, fields_of, leaves
+from ..tasks.fields import FieldIndex, all_fields, fields_of, leaves, whole
 from ..tasks.task import Task
+from .alignment import Aligner
+from .spans import opening
 
 Outcome = Literal["correct", "loud", "silent"]
 OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")
@@ -62,13 +65,15 @@ class Scored:
 class Scorer:
     def __init__(self, task: Task, *, before_grammar: bool = True):
         self._task, self._before_grammar = task, before_grammar
-        self._named = tuple(all_fields(task.schema))
-        self._innermost = fields_of(task.schema)
+        self._named = FieldIndex(all_fields(task.schema))
+        self._innermost = FieldIndex(fields_of(task.schema))
+        self._aligner = Aligner(task)
+        self._shape = top_shape(task)
 
     def score(self, row: Row, document: Document | None = None) -> Scored:
         parseable, answer = answer_of(row)
-        given = leaves(answer) if isinstance(answer, dict) else None
-        label = leaves(row.expected) if row.expected else {}
+        given = leaves(answer) if isinstance(answer, self._shape) else None
+        label = leaves(self._aligner.aligned(row.expected, answer))
         fields = tuple(self._compare(path, value, given) for path, value in label.items())
         extra = self._extra(label, given) if given and row.expected is not None else ()
         if self._task.checker == "r4":
@@ -100,10 +105,11 @@ class Scorer:
             actual = given[path]
             return FieldResult(path, expected, actual, True, same(self._task, actual, expected))
         # Leaving an optional key out says the same as null.
-        field = field_at(self._named, path) if given is not None and expected is None else None
+        field = self._named.at(path) if given is not None and expected is None else None
         return FieldResult(path, expected, None, False, field is not None and not field.required)
 
     def _extra(self, label: dict[str, Any], given: dict[str, Any]) -> tuple[FieldResult, ...]:
+        filled = {parent for path in label for parent in _parents(path)}
         return tuple(
             FieldResult(path, None, value, True, False)
             for path, value in given.items()
@@ -111,15 +117,21 @@ class Scorer:
             and (value is not None or path.rpartition(".")[2].isdecimal())
             and self._asked_for(path)
             # An empty list where the label has items: those items are already counted as wrong.
-            and not (value in ([], {}) and any(key.startswith(f"{path}.") for key in label))
+            and not (value in ([], {}) and path in filled)
         )
 
     def _asked_for(self, path: str) -> bool:
         """Whether the schema names `path`, or leaves its shape open. Other keys are `valid`'s."""
-        parents = (path[:at] for at, mark in enumerate(path) if mark == ".")
-        return bool(field_at(self._named, path)) or any(
-            field_at(self._innermost, parent) for parent in parents
-        )
+        return bool(self._named.at(path)) or any(map(self._innermost.at, _parents(path)))
+
+
+def top_shape(task: Task) -> type:
+    """What an answer must be for its parts to count as fields."""
+    return list if "array" in whole(task.schema).types else dict
+
+
+def _parents(path: str) -> Iterator[str]:
+    return (path[:at] for at, mark in enumerate(path) if mark == ".")
 
 
 def generated_text(row: Row) -> str:
@@ -150,4 +162,5 @@ def why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
 
 
 def _fenced(row: Row) -> bool:
-    return "```" in generated_text(row).partition("{")[0]
+    text = generated_text(row)
+    return "```" in text[: opening(text)]

@@ -10,6 +10,8 @@ _KEY = re.compile(rf"({_STRING})\s*:", re.DOTALL)
 # In an object a bare value runs on to the next key, so a copied `11,113.79` is seen whole.
 _IN_OBJECT = re.compile(rf'{_STRING}|(?:[^,"{{}}\]\n]|,(?!\s*["}}]))++', re.DOTALL)
 _IN_ARRAY = re.compile(rf'{_STRING}|[^,"{{}}\]\n]++', re.DOTALL)
+# A `[` within a line of prose is punctuation, unless an object or a string follows it.
+_OPENING = re.compile(r'\{|^[ \t]*+(?:```\w*+ ?)?\[|\[(?=\s*+["{])', re.MULTILINE)
 _DEEPEST = 200  # Deeper than any schema. A runaway of brackets is not worth naming.
 
 
@@ -18,12 +20,18 @@ class Span(NamedTuple):
     end: int
 
 
+def opening(text: str) -> int:
+    """Where the answer's first bracket stands, or else the end of `text`."""
+    found = _OPENING.search(text)
+    return found.end() - 1 if found else len(text)
+
+
 def value_spans(text: str) -> dict[str, Span]:
-    """The span of each leaf of the first object in `text`, quotes included, by dotted path."""
+    """The span of each leaf of the first object or list in `text`, quotes included, by path."""
     spans: dict[str, Span] = {}
     # The key or index being read in each open object or array. None: a key comes next.
     keys: list[str | int | None] = []
-    at = len(text.partition("{")[0])
+    at = opening(text)
     while at < len(text) and len(keys) <= _DEEPEST:
         mark, end = text[at], at + 1
         if mark in "{[":

@@ -94,14 +94,14 @@ def _why_unreadable(row: Row) -> str:
 
 
 def _fields(reader: Reader | None, response: Scored) -> Iterator[str]:
-    if not isinstance(response.answer, dict):
+    if not isinstance(response.answer, dict | list):
         return
     verified = None
     if reader and response.document and not response.loud:
         verified = reader.verify(response.document.text, response.answer)
     checks = verified.fields if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
-    labelled, rows = leaves(response.row.expected), []
+    labelled, rows = {field.path for field in response.fields}, []
     for path in [*given, *(path for path in wrong if path not in given)]:
         right = (
             UNKNOWN if response.exact is None else "right" if path in labelled else "no such key"

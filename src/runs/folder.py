@@ -11,6 +11,7 @@ from ..files import json_line, replacing, write_json
 from ..inputs import RUN_FILES, refuse_input
 from ..ledger import adopt, set_aside
 from ..records import DOCUMENTS, GENERATION, MANIFEST, TASK, Document, Manifest, read_manifest
+from ..tasks.reading import parse_json
 from ..tasks.task import Task
 
 
@@ -42,8 +43,10 @@ def start_run(
         _put_away(folder, wanted)
     write_json(folder / MANIFEST, asdict(wanted))
     # Rows from evidence keep the cues that made them, whatever the task file says now.
-    if not (earlier and earlier.identity["evidence"] and (folder / TASK).exists()):
-        write_json(folder / TASK, task.to_json())
+    if earlier and earlier.identity["evidence"] and (folder / TASK).exists():
+        stored = Task.from_json(parse_json((folder / TASK).read_text("utf-8"), str(folder / TASK)))
+        task = replace(stored, unordered=task.unordered)  # It changes a score, and no answer.
+    write_json(folder / TASK, task.to_json())
     with replacing(folder / DOCUMENTS) as file:
         file.writelines(json_line(document.to_json()) + "\n" for document in documents)
 

@@ -48,10 +48,11 @@ class Columns:
         self._own: dict[str, int] = {}
         self._unused: dict[str, str] = {}  # Other columns, by their letters.
         self._top = _Slot(whole(task.schema))
+        self._inner: dict[tuple[str, ...], tuple[dict[str, Field], dict[str, Field]]] = {}
         names = [re.sub(r"\[([0-9]+)\]", r".\1", name).split(".") for name in header]
         # If any column is `expected.total`, then one named `total` or `id` is not a label.
         self._prefixed = any(
-            letters(first) == label_key and (rest or not _child(self._top.field, [first]))
+            letters(first) == label_key and (rest or not self._child(self._top.field, [first]))
             for first, *rest in names
         )
         for column, steps in enumerate(names):
@@ -110,7 +111,7 @@ class Columns:
         """Give `column` to the field that `steps` name, if there is one."""
         route, current = [], self._top.field
         while steps:
-            if not (found := _child(current, steps)):
+            if not (found := self._child(current, steps)):
                 return False
             key, current, steps = found
             route.append((key, current))
@@ -135,22 +136,30 @@ class Columns:
                 return self._reader.value(cells[slot.column], slot.field)
             except InputError as error:
                 raise InputError(f"column {shown(self._header[slot.column])}: {error}") from None
-        if any(each.field.keys[-1] == ANY_ITEM for each in slot.inside.values()):
-            items = slot.inside.values()
-            return [self._value(item, cells) for item in items if not item.is_blank(cells)]
+        is_tuple = "prefixItems" in slot.field.schema
+        if is_tuple or any(each.field.keys[-1] == ANY_ITEM for each in slot.inside.values()):
+            # A tuple's required member keeps its place when its cell is empty.
+            return [
+                self._value(item, cells)
+                for item in slot.inside.values()
+                if not item.is_blank(cells)
+                or (item.field.keys[-1] != ANY_ITEM and item.field.required)
+            ]
         values = ((key, self._value(inner, cells)) for key, inner in slot.inside.items())
         return {key: value for key, value in values if value is not _ABSENT}
 
-
-def _child(parent: Field, steps: list[str]) -> tuple[str, Field, list[str]] | None:
-    """The key and field that `steps` begin with, and the steps left. An exact name wins."""
-    for spelling in (str, letters):
-        for child in children(parent):
-            key = child.keys[-1]
-            if key == ANY_ITEM and re.fullmatch("[0-9]{1,6}", steps[0]):
-                return str(int(steps[0])), child, steps[1:]
+    def _child(self, parent: Field, steps: list[str]) -> tuple[str, Field, list[str]] | None:
+        """The key and field that `steps` begin with, and the steps left. An exact name wins."""
+        if parent.keys not in self._inner:
+            exact = {child.keys[-1]: child for child in reversed(children(parent))}
+            self._inner[parent.keys] = exact, {letters(key): each for key, each in exact.items()}
+        exact, loose = self._inner[parent.keys]
+        if ANY_ITEM in exact and re.fullmatch("[0-9]{1,6}", steps[0]):
+            position = str(int(steps[0]))
+            return position, exact.get(position, exact[ANY_ITEM]), steps[1:]
+        for spelling, known in ((str, exact), (letters, loose)):
             # A name may hold dots of its own, as `Invoice No.` does.
             for count in range(len(steps), 0, -1):
-                if spelling(key) and spelling(key) == spelling(".".join(steps[:count])):
-                    return key, child, steps[count:]
-    return None
+                if (name := spelling(".".join(steps[:count]))) and name in known:
+                    return known[name].keys[-1], known[name], steps[count:]
+        return None

@@ -1,5 +1,6 @@
 """What "valid" and "the same" mean for a task: by its schema, or by r4's stricter checker."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from .. import structure
@@ -18,9 +19,12 @@ def same(task: Task, actual: object, expected: object) -> bool:
     """Whether one leaf of an answer matches its label."""
     if task.checker == "r4":
         return type(actual) is type(expected) and actual == expected
-    if isinstance(actual, str) and isinstance(expected, str):
-        return actual.split() == expected.split()
-    return identity(actual) == identity(expected)
+    return comparable(actual) == comparable(expected)
+
+
+def comparable(leaf: object) -> Hashable:
+    """Equal for two leaves that are the same: runs of white space do not count."""
+    return " ".join(leaf.split()) if isinstance(leaf, str) else identity(leaf)
 
 
 def lists_of(schema: dict[str, Any]) -> list[Field]:

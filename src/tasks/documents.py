@@ -74,7 +74,8 @@ def _rows(path: Path, task: Task, label_key: str) -> Iterator[Source]:
     """Rows that have a text, an id of their own, and `family` and `negative` or None."""
     places: dict[str, str] = {}
     unnamed: Counter[str] = Counter()
-    names = [field.path for field in children(whole(task.schema))]
+    top = whole(task.schema)
+    names = [field.path for field in children(top)] if "object" in top.types else []
     for where, data in _sources(path, task, label_key):
         try:
             row = _checked({"text": data} if isinstance(data, str) else data)
@@ -155,10 +156,12 @@ def _label_elsewhere(
 ) -> dict[str, Any]:
     """Other keys are passed over, but a corpus must not lose its labels to their placing."""
     others = {key: value for key, value in row.items() if key not in (*OWN_KEYS, *LABEL_KEYS)}
-    if all(name in others for name in names):
+    if names and all(name in others for name in names):
         return {label_key: {name: others[name] for name in names}}
     for key, value in others.items():
         has_fields = isinstance(value, dict) and not value.keys().isdisjoint(names)
+        if not names and isinstance(value, list):
+            has_fields = bool(value)  # The top level is a list, which has no names to go by.
         if has_fields and (is_valid(task, value) or get_close_matches(key, [label_key, "label"])):
             raise InputError(f"`{key}` holds the task's fields: name it `{label_key}`")
     return {}

@@ -6,7 +6,8 @@ Left as written, `.` could close the string, and `\\d` turns the whole grammar o
 
 import re
 
-from .patterns import Chars, Choice, Node, Repeat, only, parse
+from .characters import Chars, only
+from .patterns import Choice, Node, Repeat, parse
 
 MAX_COUNT = 1_999  # One more, and the grammar fails to parse.
 MAX_SPANS = 64  # The engine tries a class's ranges one by one, for every token.

@@ -9,6 +9,9 @@ from .formats import FORMATS
 from .reading import letters
 from .validator import TYPES
 
+# An instruction is part of a run's identity, so naming these would keep saved runs from resuming.
+_TOLD_BY_THEIR_PATTERN = ("duration", "ipv4", "ipv6", "hostname")
+
 
 def default_instruction(schema: dict[str, Any]) -> str:
     """The model never sees a schema that constrains it, so this says all that it needs to know."""
@@ -72,7 +75,8 @@ def _kind(field: Field, name: str) -> str:
     if name == "array":
         items = [summary(part) for part in children(field) if part.keys[-1] == ANY_ITEM]
         return f"list of {items[0]}" if items else "list"
-    if name == "string" and schema.get("format") in FORMATS:
+    by_pattern = "pattern" in schema and schema.get("format") in _TOLD_BY_THEIR_PATTERN
+    if name == "string" and schema.get("format") in FORMATS and not by_pattern:
         return FORMATS[schema["format"]].words
     if name == "string" and len(schema.get("pattern", "")) in range(1, 41):
         return f"string matching {schema['pattern']}"

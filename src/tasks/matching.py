@@ -7,7 +7,8 @@ backtracking, an everyday pattern such as `^(\\w+ ?)+$` can take hours to refuse
 import re
 from functools import lru_cache
 
-from .patterns import WORD, Chars, Choice, Look, Node, Repeat, parse
+from .characters import Chars
+from .patterns import WORD, Choice, Look, Node, Repeat, parse
 
 
 def matches(text: str, pattern: str) -> bool:

@@ -2,50 +2,17 @@
 
 Python's `re` reads another dialect: its `$` passes a final line break, its `\\d` takes any
 script's digits. One tree serves both `matching.py` and the engine's dialect.
+Pydantic's users also write the flags `(?i)` and `(?s)` and the anchors `\\A` and `\\z`.
 """
 
 import re
-import sys
-import unicodedata
-from bisect import bisect
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import groupby
+from functools import lru_cache
 
 from ..errors import InputError
+from .characters import Chars, in_any_case, in_category, only
 
 MAX_GROUP_DEPTH = 32
-_END = sys.maxunicode + 1
-
-
-@dataclass(frozen=True)
-class Chars:
-    spans: tuple[tuple[int, int], ...]  # Code points: sorted, apart, each end excluded.
-
-    @staticmethod
-    def within(spans: Iterable[tuple[int, int]]) -> "Chars":
-        joined: list[tuple[int, int]] = []
-        for start, end in sorted(spans):
-            if joined and start <= joined[-1][1]:
-                start, end = joined[-1][0], max(end, joined.pop()[1])
-            joined.append((start, end))
-        return Chars(tuple(joined))
-
-    @staticmethod
-    def of(characters: str) -> "Chars":
-        return Chars.within((ord(each), ord(each) + 1) for each in characters)
-
-    def __contains__(self, character: str) -> bool:
-        after = bisect(self.spans, (ord(character), _END))
-        return after > 0 and ord(character) < self.spans[after - 1][1]
-
-    def __or__(self, other: "Chars") -> "Chars":
-        return Chars.within(self.spans + other.spans)
-
-    def __invert__(self) -> "Chars":
-        edges = [0, *(edge for span in self.spans for edge in span), _END]
-        return Chars(tuple((a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b))
 
 
 @dataclass(frozen=True)
@@ -75,6 +42,7 @@ _LINE_ENDS = Chars.of("\n\r\u2028\u2029")
 _BLANKS = Chars.of("\t\v\f \xa0\u1680\u202f\u205f\u3000\ufeff") | Chars(((0x2000, 0x200B),))
 _CLASSES = {"d": DIGIT, "w": WORD, "s": _BLANKS | _LINE_ENDS}
 _CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "b": "\b", "0": "\0"}
+_FLAGS = "(?=[-is])([is]*)(?:-([is]+))?"  # Those turned on, and those turned off.
 _COUNT = r"(?:([*+?])|\{([0-9]{1,9})(,([0-9]{0,9}))?\})\??"
 
 
@@ -91,6 +59,7 @@ def parse(pattern: str) -> Choice:
 class _Parser:
     def __init__(self, pattern: str):
         self.pattern, self.at = pattern, 0
+        self.flags: set[str] = set()  # Those that are on here. They end with their group.
 
     def take(self, expression: str) -> re.Match[str] | None:
         found = re.compile(expression, re.DOTALL).match(self.pattern, self.at)
@@ -106,9 +75,19 @@ class _Parser:
                 branches.append([])
             elif anchor := self.take(r"[$^]|\\[bB]"):
                 branches[-1].append(anchor[0])
+            elif edge := self.take(r"\\[AzZ]"):
+                branches[-1].append("^" if edge[0] == "\\A" else "$")
+            elif flags := self.take(rf"\(\?{_FLAGS}\)"):
+                self.switch(flags[1], flags[2])
             else:
                 branches[-1].append(self.counted(self.atom(depth)))
         return Choice(tuple(map(tuple, branches)))
+
+    def switch(self, on: str | None, off: str | None) -> None:
+        self.flags = (self.flags | set(on or "")) - set(off or "")
+
+    def cased(self, chars: Chars) -> Chars:
+        return in_any_case(chars) if "i" in self.flags else chars
 
     def counted(self, item: Node) -> Node:
         if not (count := self.take(_COUNT)):
@@ -121,18 +100,23 @@ class _Parser:
         return Repeat(item, least, int(most) if most else None)
 
     def atom(self, depth: int) -> Node:
-        if group := self.take(r"\((?:\?(<?)([=!])|\?:|\?P?<\w+>|(?!\?))"):
-            inside = self.choice(depth + 1)
+        if group := self.take(rf"\((?:\?(<?)([=!])|\?(?:{_FLAGS})?:|\?P?<\w+>|(?!\?))"):
+            outer = self.flags
+            self.switch(group[3], group[4])
+            inside, self.flags = self.choice(depth + 1), outer
             if not self.take(r"\)"):
                 raise InputError("it has a `(` with no `)`")
             return Look(inside, bool(group[1]), group[2] == "!") if group[2] else inside
-        if other := self.take(r"\(\?.?|\{,[0-9]*\}"):
+        if other := self.take(r"\(\?(?:[-a-zA-Z]+|.?)|\{,[0-9]*\}"):
             raise InputError(f"`{other[0]}` is not supported")
         if count := self.take(_COUNT):
             raise InputError(f"`{count[0]}` has nothing to repeat")
         if opening := self.take(r"\[\^?"):
-            return ~self.members() if opening[0] == "[^" else self.members()
-        return ~_LINE_ENDS if self.take(r"\.") else self.character()
+            members = self.cased(self.members())
+            return ~members if opening[0] == "[^" else members
+        if self.take(r"\."):
+            return ~Chars(()) if "s" in self.flags else ~_LINE_ENDS
+        return self.cased(self.character())
 
     def members(self) -> Chars:
         spans: list[tuple[int, int]] = []
@@ -163,27 +147,8 @@ class _Parser:
             return Chars.of(chr(int(code[1] or code[2], 16)))
         if named := self.take(r"\\([dwsDWS])|\\([pP])\{(Letter|[LMNPSZC][a-z]?)\}"):
             letter = named[1] or named[2]
-            chars = _category(named[3]) if named[3] else _CLASSES[letter.lower()]
+            chars = self.cased(in_category(named[3]) if named[3] else _CLASSES[letter.lower()])
             return ~chars if letter.isupper() else chars
         if escape := self.take(r"\\[pP]\{.*?\}|\\.?"):
             raise InputError(f"`{escape[0]}` is not supported")
         raise InputError("it has a `[` with no `]`")
-
-
-def only(chars: Chars) -> str | None:
-    """The character of a set that has just one."""
-    single = len(chars.spans) == 1 and chars.spans[0][1] - chars.spans[0][0] == 1
-    return chr(chars.spans[0][0]) if single else None
-
-
-@cache
-def _category(name: str) -> Chars:
-    spans, start = [], 0
-    for category, run in groupby(map(unicodedata.category, map(chr, range(_END)))):
-        end = start + len(list(run))
-        if category.startswith("L" if name == "Letter" else name):
-            spans.append((start, end))
-        start = end
-    if not spans:
-        raise InputError(f"`\\p{{{name}}}` is no Unicode category")
-    return Chars.within(spans)

@@ -82,9 +82,8 @@ def answered(
 
 
 def _fields(values: object, result: Result | None) -> dict[str, dict[str, Any]]:
-    given = leaves(values) if isinstance(values, dict) else {}
     fields: dict[str, dict[str, Any]] = {
-        path: {"path": path, "value": _spelled(value)} for path, value in given.items()
+        path: {"path": path, "value": _spelled(value)} for path, value in leaves(values).items()
     }
     for path, check in result["fields"].items() if result else ():
         shown = fields.setdefault(path, {"path": path})

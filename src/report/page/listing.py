@@ -12,7 +12,7 @@ from ...analysis.tokens import CHOOSERS, choices
 from ...evidence.reader import Reader
 from ...evidence.reasons import REASONS
 from ...records import Row
-from ...tasks.fields import field_at, fields_of
+from ...tasks.fields import FieldIndex, fields_of
 from ..figures import Entry
 from .answers import Answer, Result, answered, claimed, doubts_of, queued
 from .filters import Filters
@@ -78,7 +78,8 @@ class RunListing(Listing):
         self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
         self._entries = {entry["mode"]: entry for entry in entries}
         self._reader = Reader(scored.task) if scored.run.documents else None
-        self._kinds, self._schema_fields = Kinds(scored.task), fields_of(scored.task.schema)
+        self._kinds = Kinds(scored.task)
+        self._schema_fields = FieldIndex(fields_of(scored.task.schema))
         by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
         for mode, responses in scored.modes.items():
             for response in responses:
@@ -138,7 +139,7 @@ class RunListing(Listing):
     def _field_states(self, response: Scored) -> Iterator[tuple[str, str]]:
         for result in (*response.fields, *response.extra):
             # The items of an array are pooled, as `items.*.price`.
-            field = field_at(self._schema_fields, result.path)
+            field = self._schema_fields.at(result.path)
             path = field.path if field else result.path
             self.fields.setdefault(path)
             yield f"has.{path}", f"has a label for {path}"

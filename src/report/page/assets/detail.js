@@ -53,7 +53,9 @@ function sideBySide(doc) {
   if (DATA.columns.length === 1) return [];
   const answers = doc.answers.map((answer) => new Map(answer?.fields.map((f) => [f.path, f])));
   const paths = [...new Set(answers.flatMap((fields) => [...fields.keys()]))];
-  const expected = (path) => answers.map((fields) => fields.get(path)?.expected).find(Boolean);
+  // In a list whose order does not count, each mode may have another of the label's items at a path.
+  const labels = (path) => answers.map((fields) => fields.get(path)?.expected).filter(Boolean);
+  const expected = (path) => [...new Set(labels(path))].join(" / ") || undefined;
   const labelled = paths.some(expected);
   const rows = paths.map((path) => [
     el("bdi", path),
