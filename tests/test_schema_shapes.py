@@ -101,6 +101,12 @@ class Shapes(unittest.TestCase):
         self.assertNotIn("prefixItems", sent["properties"]["v"])
         self.assertIn("`prefixItems` afterwards", notice)
 
+    def test_a_format_still_binds_the_engine_where_the_pattern_beside_it_cannot(self):
+        duration = {"type": "string", "format": "duration"}
+        sent, [notice] = for_engine(closed(v=duration | {"pattern": "^P(?!$).*$"}))
+        self.assertEqual(sent, for_engine(closed(v=duration))[0])
+        self.assertIn("`pattern` afterwards", notice)
+
     def test_the_instruction_for_a_list_of_pairs(self):
         pair = {"prefixItems": [TEXT, {"type": "number", "description": "In kg"}]}
         task = task_from_mapping({"type": "array", "items": closed(load=pair)}, "t")

@@ -61,7 +61,7 @@ def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) ->
     left_out = [key for key in _CHECKED_AFTERWARDS if _binds(key, option.get(key))]
     if "string" in types:
         sent |= _shape(option)
-        if "pattern" in option and "pattern" not in sent:
+        if "pattern" in option and not engine_pattern(option["pattern"]):
             left_out.append("pattern")
     if "prefixItems" in option and not _is_fixed_tuple(option):
         left_out.append("prefixItems")
@@ -89,7 +89,7 @@ def _shape(option: dict[str, Any]) -> dict[str, Any]:
         return {"pattern": pattern}
     if option.get("format") == "date":
         return {"format": "date"}
-    if "pattern" not in option and option.get("format") in FORMATS:
+    if option.get("format") in FORMATS:
         return {"pattern": engine_pattern(f"^{FORMATS[option['format']].shape}$")}
     return {}
 
