@@ -22,13 +22,13 @@ from src.commands import options
 from src.commands.generate import chosen_serving
 from src.commands.saved import open_run
 from src.corpora import invoices, tickets
+from src.documents.reader import read_documents
 from src.evidence.settings import choices_of
 from src.paths import DATA
 from src.records import Document
 from src.report.table import Table, between, counted, number, percent
 from src.runs.generate import generate
 from src.runs.identity import Job
-from src.tasks.documents import read_documents
 from src.tasks.fields import fields_of
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_schema

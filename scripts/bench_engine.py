@@ -10,6 +10,7 @@ from collections import defaultdict
 
 from src.commands import options
 from src.commands.generate import chosen_serving
+from src.documents.sample import sample
 from src.evidence.reader import Reader
 from src.runs.answers import Answerer
 from src.runs.derived import Deriver
@@ -17,7 +18,6 @@ from src.runs.prefix import Prefix
 from src.runs.probe import takes_grammar, warm_up
 from src.runs.request import build_request, constraint
 from src.runs.serving import serve
-from src.tasks.sample import sample
 
 
 def main() -> None:

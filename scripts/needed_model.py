@@ -12,13 +12,15 @@ from src.cli import build_parser
 from src.commands import options
 from src.console import note, say
 from src.errors import InputError
+from src.textfile import STDIN
 
 
 def main(default: str, *words: str) -> int:
     args = build_parser(["run"]).parse_args(["run", *words])
     try:
         task = options.chosen_task(args)
-        options.chosen_corpus(task, args.data)
+        if args.data != STDIN:  # It can be read only once, and the run needs it.
+            options.chosen_corpus(task, args.data, args.encoding)
     except (InputError, OSError) as error:
         note(f"error: {error}")
         return 2

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
@@ -14,13 +14,14 @@ from typing import Any, Literal
 
 from . import extraction
 from .console import silence
+from .documents.corpus import Corpus
+from .documents.reader import check_text, documents_from, iter_documents
 from .errors import InputError
 from .evidence.reader import Reader
 from .inputs import guarding, protect
 from .records import MODES, Document
 from .runs.identity import Job
 from .runs.serving import Serving
-from .tasks.documents import read_documents
 from .tasks.task import Task
 from .tasks.taskfile import load_task, task_from_schema
 
@@ -64,9 +65,7 @@ class Verifier:
         self._reader = Reader(_task(task, schema, locale))
 
     def verify(self, text: str, values: object) -> Result:
-        if not isinstance(text, str):
-            raise InputError(f"`text` must be a string, not {type(text).__name__}")
-        checked = self._reader.verify(text, _as_json(values))
+        checked = self._reader.verify(check_text(text), _as_json(values))
         return _result({"values": values} | checked.to_json())
 
 
@@ -88,6 +87,7 @@ def extract(
     task: Location | None = None,
     schema: Schema | None = None,
     locale: str | None = None,
+    encoding: str = "utf-8",
     mode: str | None = None,
     model: str | None = None,
     endpoint: str | None = None,
@@ -112,7 +112,7 @@ def extract(
     ):
         chosen = _task(task, schema, locale)
         modes = [mode or extraction.default_mode(chosen)]
-        job = Job(chosen, "documents", _documents(documents, chosen), modes)
+        job = Job(chosen, "documents", _documents(documents, chosen, encoding), modes)
         if not job.documents:
             return []
         rule = Path(calibration) if calibration else None
@@ -137,20 +137,17 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
     return replace(chosen, locale=locale) if locale else chosen
 
 
-def _documents(given: Iterable[str] | Mapping[str, str] | Path, task: Task) -> list[Document]:
+def _documents(
+    given: Iterable[str] | Mapping[str, str] | Path, task: Task, encoding: str
+) -> Sequence[Document]:
     if isinstance(given, Path):
         protect(given)
-        return read_documents(given, task)
+        return Corpus(iter_documents(given, task, encoding))
     if isinstance(given, str):
         raise InputError(
             "`documents` is one string: give [text] for a text, or Path(...) for a file"
         )
-    pairs = list(given.items() if isinstance(given, Mapping) else enumerate(given))
-    if wrong := [name for name, text in pairs if not isinstance(text, str)]:
-        raise InputError(f"document {wrong[0]!r} is not a string")
-    if len({str(name) for name, _ in pairs}) < len(pairs):
-        raise InputError("two ids are the same once written as text")
-    return [Document(str(name), text) for name, text in pairs]
+    return documents_from(given.items() if isinstance(given, Mapping) else enumerate(given))
 
 
 def _as_json(value: object) -> object:

@@ -7,6 +7,7 @@ from typing import Any
 from .analysis.acceptance import DEFAULT_RULE, judge
 from .analysis.calibration import CALIBRATION, calibrated_model, load_rule
 from .console import note
+from .documents.sample import sample
 from .evidence.profiles import profiles_of
 from .evidence.reader import Reader
 from .files import sole_writer
@@ -16,7 +17,6 @@ from .runs.generate import generate
 from .runs.grounded import array_in
 from .runs.identity import Job
 from .runs.serving import DEFAULT_MODEL, Serving
-from .tasks.sample import sample
 from .tasks.task import Task
 from .verdicts import write_jsonl, write_table
 from .weights.lock import locked_models

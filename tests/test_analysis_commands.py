@@ -6,8 +6,8 @@ from dataclasses import replace
 from analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
 from support import FolderCase
 
+from src.documents.sample import sample
 from src.records import GENERATION, Document, Row
-from src.tasks.sample import sample
 
 DOCUMENTS = [order(n) for n in range(10)]
 FREE = [replace(answer(d, "free"), raw="```") for d in DOCUMENTS[:4]]

@@ -7,9 +7,9 @@ from unittest import mock
 
 from task_files import FileCase, closed
 
+from src.documents.reader import read_claims, read_documents
 from src.errors import InputError
 from src.records import Document
-from src.tasks.documents import read_claims, read_documents
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task
 
@@ -91,12 +91,13 @@ class Json(FileCase):
             ("d.json", json.dumps(ROWS) * 2, "more after"),
             ("d.csv", "text\na".encode("utf-16-le"), "UTF-8"),
             ("d.xlsx", b"PK", "CSV UTF-8"),
+            ("d.xls", b"", ".xlsx"),
         ]:
             with self.subTest(cause), self.refused(name, cause):
                 self.read(content, name)
 
     def test_the_row_limit_comes_before_any_row_is_checked(self):
-        with mock.patch("src.tasks.sources.MAX_DOCUMENTS", 2):
+        with mock.patch("src.documents.sources.MAX_DOCUMENTS", 2):
             self.assertEqual(len(self.read("text\na\nb", "d.csv")), 2)
             for name, content in (("d.jsonl", "{}\n" * 3), ("d.csv", "id,text\n" + "1,a\n" * 3)):
                 with self.refused("over 2 documents"):

@@ -5,8 +5,8 @@ import random
 
 from task_files import FileCase, closed
 
+from src.documents.reader import read_documents
 from src.records import Document
-from src.tasks.documents import read_documents
 from src.tasks.task import Task
 
 TEXT, NUMBER = {"type": ["string", "null"]}, {"type": ["number", "null"]}

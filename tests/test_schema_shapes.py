@@ -11,9 +11,9 @@ from support import read_json, run_cli, write_jsonl
 from task_files import FileCase, closed
 
 from src.analysis.spans import value_spans
+from src.documents.reader import read_documents
 from src.tasks.contract import unordered_lists
 from src.tasks.dialect import for_engine, without_null
-from src.tasks.documents import read_documents
 from src.tasks.fields import FieldIndex, all_fields, fields_of, leaves
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_mapping

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..documents.sample import sample
 from ..errors import InputError
 from ..records import MODES, Document, Row, Run
 from ..tasks.contract import complaint
-from ..tasks.sample import sample
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
 
@@ -50,7 +50,7 @@ def score_run(
     scorer, scored, missing = Scorer(task, before_grammar=llama_cpp), {}, {}
     for mode in _chosen_modes([*planned, *rows], modes):
         wanted = max(planned.get(mode, 0), len(rows[mode]))
-        documents = corpus
+        documents: Sequence[Document] = corpus
         if limit is not None and limit < wanted:
             wanted, documents = limit, sample(corpus, limit)
         chosen = (rows[mode][doc.id] for doc in documents if doc.id in rows[mode])

@@ -13,7 +13,9 @@ from .report import report_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "out", "modes", "limit", *options.SERVING)
+    options.add(
+        parser, *options.TASK, "data", "encoding", "out", "modes", "limit", *options.SERVING
+    )
     parser.add_argument(
         "--calibration",
         type=Path,

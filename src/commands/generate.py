@@ -13,7 +13,9 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "out", "modes", "limit", *options.SERVING)
+    options.add(
+        parser, *options.TASK, "data", "encoding", "out", "modes", "limit", *options.SERVING
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -24,7 +26,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[str]) -> Job:
-    path, documents = options.chosen_corpus(task, args.data)
+    path, documents = options.chosen_corpus(task, args.data, args.encoding)
     return Job(task, path.name, documents, modes, args.limit, args.fresh, args.retry_errors)
 
 

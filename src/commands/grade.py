@@ -25,11 +25,11 @@ _LISTED = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="the files handed in")
-    parser.add_argument("--roster", metavar="FILE", type=Path, help="a class list, as CSV")
+    parser.add_argument("--roster", metavar="FILE", type=Path, help="a class list, as CSV or .xlsx")
     parser.add_argument(
         "--id-column", metavar="NAME", help="the roster's column of ids (default: found by its ids)"
     )
-    options.add(parser, "out")
+    options.add(parser, "encoding", "out")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -41,7 +41,8 @@ def main(args: argparse.Namespace) -> int:
         raise InputError(f"{args.folder} has no files in it")
     roster = None
     if args.roster:
-        roster = Roster(args.roster, {s.learner for s in submissions} - {""}, args.id_column)
+        submitted = {s.learner for s in submissions} - {""}
+        roster = Roster(args.roster, submitted, args.id_column, args.encoding)
         submissions = gradebook.against_roster(submissions, roster.learners())
     with sole_writer(out):
         sheet = MarkingSheet(out / "marking.csv")

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..console import note, say
+from ..documents.reader import read_documents
 from ..errors import InputError
 from ..paths import PROGRAM
 from ..tasks.dialect import for_engine
-from ..tasks.documents import read_documents
 from ..tasks.starter import starter
 from ..tasks.taskfile import task_from_schema
+from ..textfile import STDIN, name_of
 from ..values.locales import check_locale
 from . import options
 
@@ -20,7 +21,7 @@ from . import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--schema", metavar="FILE", type=Path, help="the JSON Schema to start from")
     parser.add_argument("--data", metavar="PATH", type=Path, help="documents for the task")
-    options.add(parser, "locale")
+    options.add(parser, "encoding", "locale")
     parser.add_argument(
         "--out",
         metavar="DIR",
@@ -36,13 +37,13 @@ def main(args: argparse.Namespace) -> int:
     check_locale(args.locale)
     task = replace(task_from_schema(args.schema), locale=args.locale)
     if args.data:
-        documents = read_documents(args.data, task)
+        documents = read_documents(args.data, task, args.encoding)
         labels = "without" if documents[0].expected is None else "with"
-        note(f"Documents in {args.data}: {len(documents):,}, {labels} labels.")
+        note(f"Documents in {name_of(args.data)}: {len(documents):,}, {labels} labels.")
     for notice in for_engine(task.schema)[1]:
         note(notice)
     path = args.out / f"{task.name}.toml"
-    corpus = _seen_from(args.out, args.data) if args.data else None
+    corpus = _seen_from(args.out, args.data) if args.data not in (None, STDIN) else None
     text = starter(task, _seen_from(args.out, args.schema), corpus)
     if args.out.exists() and not args.out.is_dir():
         raise InputError(f"--out {args.out} is a file; give the folder to write {path.name} in")

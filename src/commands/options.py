@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..documents.corpus import Corpus
+from ..documents.reader import iter_documents
 from ..errors import InputError
 from ..inputs import protect
-from ..records import MODES, Document
-from ..tasks.documents import read_documents
+from ..records import MODES
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
+from ..textfile import UTF8, check_encoding
 
 
 def positive_integer(text: str) -> int:
@@ -37,6 +39,13 @@ def _modes(text: str) -> tuple[str, ...]:
     return tuple(mode for mode in MODES if mode in names)
 
 
+def _encoding(name: str) -> str:
+    try:
+        return check_encoding(name)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def _option(metavar: str, help: str, **more: Any) -> dict[str, Any]:
     return {"metavar": metavar, "help": help} | more
 
@@ -44,7 +53,10 @@ def _option(metavar: str, help: str, **more: Any) -> dict[str, Any]:
 _OPTIONS: dict[str, dict[str, Any]] = {
     "task": _option("NAME|FILE", "a bundled task (default: tickets) or a task file"),
     "schema": _option("FILE", "a JSON Schema in place of a task", type=Path),
-    "data": _option("PATH", "documents in place of the task's own", type=Path),
+    "data": _option("PATH", "documents in place of the task's own; - is standard input", type=Path),
+    "encoding": _option(
+        "NAME", "of your text files, such as cp1252 (default: utf-8)", type=_encoding, default=UTF8
+    ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
@@ -80,9 +92,11 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
     return replace(task, locale=args.locale) if args.locale else task
 
 
-def chosen_corpus(task: Task, data: Path | None = None) -> tuple[Path, list[Document]]:
+def chosen_corpus(
+    task: Task, data: Path | None = None, encoding: str = UTF8
+) -> tuple[Path, Corpus]:
     path = data or task.corpus
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
     protect(path)
-    return path, read_documents(path, task)
+    return path, Corpus(iter_documents(path, task, encoding))

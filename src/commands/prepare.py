@@ -5,15 +5,15 @@ from collections import Counter
 from pathlib import Path
 
 from ..console import say
+from ..documents.sample import sample
 from ..files import write_json
 from ..runs.identity import Job
-from ..tasks.sample import sample
 from . import options
 from .generate import chosen_job
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "out", "modes", "limit")
+    options.add(parser, *options.TASK, "data", "encoding", "out", "modes", "limit")
     parser.set_defaults(fresh=False, retry_errors=False)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..analysis.selection import ScoredRun
 from ..console import say
+from ..documents.sample import sample
 from ..errors import InputError
 from ..extraction import EXTRACTED
 from ..records import GENERATION, JOURNAL, MANIFEST, Document
 from ..report.page.pages import write_report, write_review
 from ..report.page.results import read_results
-from ..tasks.sample import sample
 from ..tasks.task import Task
 from . import options
 from .saved import chosen_run, open_run

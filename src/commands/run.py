@@ -22,7 +22,9 @@ _LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_er
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "out", "modes", "limit", *options.SERVING)
+    options.add(
+        parser, *options.TASK, "data", "encoding", "out", "modes", "limit", *options.SERVING
+    )
     parser.add_argument(
         "--recorded",
         nargs="?",

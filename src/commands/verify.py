@@ -3,24 +3,24 @@
 import argparse
 
 from ..console import say
+from ..documents.reader import read_claims
+from ..documents.sample import sample
 from ..errors import InputError
 from ..evidence.reader import Reader
-from ..tasks.documents import read_claims
-from ..tasks.sample import sample
 from ..verdicts import summary, write_jsonl
 from . import options
 from .report import VERIFIED, review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "out", "limit")
+    options.add(parser, *options.TASK, "data", "encoding", "out", "limit")
 
 
 def main(args: argparse.Namespace) -> int:
     if args.data is None:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
     task = options.chosen_task(args)
-    reader, claims = Reader(task), read_claims(args.data, task)
+    reader, claims = Reader(task), read_claims(args.data, task, args.encoding)
     verified, page = args.out / VERIFIED, args.out / "review.html"
     values = {document.id: claimed for document, claimed in claims}
     documents = sample([document for document, _ in claims], args.limit)

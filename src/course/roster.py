@@ -1,32 +1,34 @@
 """A class list from a school's system: who is on it, and a copy with the marks added."""
 
-import codecs
 import csv
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from ..documents.cell_formats import Fault
+from ..documents.delimited import split_row
 from ..errors import InputError
 from ..files import replacing
 from ..spreadsheet import Returned, cell
 from ..tasks.reading import letters
-from .sheets import cell_at, read_csv
+from ..textfile import UTF8
+from .sheets import cell_at, read_table
 from .work import learner_id
 
 PREFIX = "extractlab_"
 
 
 class Roster:
-    def __init__(self, path: Path, submitted: Collection[str], id_column: str | None):
+    def __init__(
+        self, path: Path, submitted: Collection[str], id_column: str | None, encoding: str = UTF8
+    ):
         """With no `id_column`, the ids are in the column that holds the most submitted ones."""
 
         def is_known(text: str) -> bool:
             return letters(text) == letters(id_column) if id_column else _id(text) in submitted
 
-        self._rows, self._delimiter = read_csv(path, is_known)
-        original = path.read_bytes()
-        self._encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
-        self._line_end = "\r\n" if b"\r\n" in original else "\n"
+        self._sheet = read_table(path, is_known, encoding)
+        self._rows = self._sheet.rows
         hits = [
             (at, column)
             for at, row in enumerate(self._rows)
@@ -39,6 +41,19 @@ class Roster:
                 f"{path} does not have {sought}: name the ids' column with --id-column"
             )
         self._header, self._column = hits[0] if id_column else self._locate(path, hits)
+        self._check_rows()
+
+    def _check_rows(self) -> None:
+        """A row that a comma or a line break has split would give a mark to the wrong name."""
+        width = len(self._rows[self._header])
+        below = list(zip(self._sheet.places, self._rows, strict=True))[self._header + 1 :]
+        # Rows that all end in a delimiter are whole, and so is a note that stops short of the ids.
+        widest = max(width, min((len(row) for _, row in below if any(row[1:])), default=0))
+        for where, row in below:
+            if len(row) > widest or any(row[width:]):
+                raise split_row(where, len(row), width, self._sheet.delimiter)
+            if row[self._column :] and isinstance(learner := row[self._column], Fault):
+                raise InputError(f"{where}: the id {learner} {learner.cause}")
 
     def _locate(self, path: Path, hits: Sequence[tuple[int, int]]) -> tuple[int, int]:
         (column, most), *others = Counter(column for _, column in hits).most_common()
@@ -76,8 +91,9 @@ class Roster:
             values = marks.get(_id(cell_at(row, self._column)), ())
             for name, value in zip(names, values, strict=False):
                 row[header.index(PREFIX + name)] = cell(value)
-        with replacing(path, encoding=self._encoding) as file:
-            csv.writer(file, delimiter=self._delimiter, lineterminator=self._line_end).writerows(
+        sheet = self._sheet
+        with replacing(path, encoding=sheet.encoding) as file:
+            csv.writer(file, delimiter=sheet.delimiter, lineterminator=sheet.line_end).writerows(
                 rows
             )
         return changed

@@ -1,41 +1,62 @@
-"""A spreadsheet's CSV with every cell as it stands, for files that are written back."""
+"""A CSV file or a workbook with every cell as it stands, for files that are written back."""
 
-import csv
-import io
+import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..tasks.reading import read_text
+from ..documents.delimited import best_delimiter, records
+from ..documents.workbook import WORKBOOK_SUFFIXES, Workbook
+from ..textfile import UTF8, TextFile, opened
 
 _MAX_BYTES = 256 << 20
 
 
 class Sheet(NamedTuple):
     rows: list[list[str]]
-    delimiter: str
+    places: list[str]  # Where each row is, for a message.
+    # How to write it back as CSV. The defaults are what Excel opens without a question.
+    delimiter: str = ","
+    encoding: str = "utf-8-sig"
+    line_end: str = "\r\n"
 
 
-def read_csv(path: Path, is_known: Callable[[str], bool]) -> Sheet:
+def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sheet:
+    """A CSV file, or the visible sheet of a workbook that has cells that the caller knows."""
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return read_csv(path, is_known, encoding)
+    with opened(path, _MAX_BYTES) as file:
+        book = Workbook(str(path), file)
+        fitting = [
+            sheet
+            for sheet in book.sheets
+            if any(is_known(cell) for _, cells in book.rows(sheet) for cell in cells)
+        ]
+        if not fitting:
+            return Sheet([], [])
+        sheet = book.only(fitting, "the learners' ids")
+        numbered = list(book.rows(sheet))
+    width = max(len(cells) for _, cells in numbered)
+    return Sheet(
+        [cells + [""] * (width - len(cells)) if cells else [] for _, cells in numbered],
+        [f"{path}, sheet {sheet!r}, row {number}" for number, _ in numbered],
+    )
+
+
+def read_csv(path: Path, is_known: Callable[[str], bool], encoding: str | None = None) -> Sheet:
     """Read with the delimiter that sets apart the most cells that the caller knows."""
-    text = read_text(path, _MAX_BYTES)
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_BYTES))
-
-    def rows(delimiter: str, strict: bool) -> list[list[str]]:
-        return list(csv.reader(io.StringIO(text), delimiter=delimiter, strict=strict))
-
-    def fit(delimiter: str) -> int:
-        return sum(is_known(cell) for row in rows(delimiter, strict=False) for cell in row)
-
-    delimiter = max(",;\t|", key=fit)
-    try:
-        # Without `strict`, one unclosed quote would swallow every learner below it.
-        return Sheet(rows(delimiter, strict=True), delimiter)
-    except csv.Error as error:
-        raise InputError(
-            f"{path}: a cell that opens with a quote must close with one ({error})"
-        ) from None
+    with opened(path, _MAX_BYTES) as file:
+        original = file.read()
+        lines = list(TextFile(str(path), file, encoding).lines())
+    delimiter = best_delimiter(lines, is_known)
+    numbered = list(records(str(path), lines, delimiter))
+    return Sheet(
+        [cells for _, cells in numbered],
+        [f"{path}, line {line}" for line, _ in numbered],
+        delimiter if any(cells[1:] for _, cells in numbered) else ",",
+        "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else encoding or UTF8,
+        "\r\n" if b"\r" in original else "\n",
+    )
 
 
 def cell_at(row: list[str], column: int) -> str:

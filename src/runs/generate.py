@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..console import Progress, note
+from ..documents.sample import sample
 from ..engine.http import CallError
 from ..engine.server import Server
 from ..errors import WorkError
 from ..evidence.reader import Reader
 from ..files import sole_writer
 from ..records import DERIVED_MODES, MODES, Document, Manifest, Row, read_rows
-from ..tasks.sample import sample
 from . import probe
 from .answers import Answerer
 from .derived import Deriver

@@ -1,1 +1,1 @@
-"""What is asked: task files, the schema subset and its validator, reading documents."""
+"""What is asked: task files, the schema subset and its validator."""

@@ -9,37 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..inputs import protect
 from ..structure import decode
+from ..textfile import TextFile, name_of, opened
 
 MAX_NESTING = 100
 
 Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
 
-_RESAVE = 'this is not UTF-8 text. Save the file again as UTF-8 (in Excel, "CSV UTF-8")'
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
-    protect(path)
-    try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path} is over the limit of {max_bytes >> 20:,} MiB")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    with opened(path, max_bytes) as file:
+        return file.read()
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    try:
-        text = with_line_feeds(read_bytes(path, max_bytes).decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = len((error.object[: error.start] + b"?").splitlines())
-        raise InputError(f"{path}, line {line}: {_RESAVE}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: {_RESAVE}")
-    return text
+def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
+    """With no `encoding`, the file is of a format that is always UTF-8."""
+    with opened(path, max_bytes) as file:
+        return TextFile(name_of(path), file, encoding).text()
 
 
 def with_line_feeds(text: str) -> str:
@@ -60,10 +48,16 @@ def parse_json(text: str, where: str) -> Any:
         for each in level:
             if isinstance(each, dict | list):
                 inner += [*each, *each.values()] if isinstance(each, dict) else each
-            elif isinstance(each, str) and (half := _HALF_PAIR.search(each)):
-                raise InputError(f"{where}: {half[0]!a} is half of a character: remove it")
+            elif isinstance(each, str) and (problem := half_character(each)):
+                raise InputError(f"{where}: {problem}")
         level = inner
     return value
+
+
+def half_character(text: str) -> str | None:
+    """The complaint about a lone surrogate in `text`, which could be neither stored nor sent."""
+    half = None if text.isascii() else _HALF_PAIR.search(text)
+    return f"{half[0]!a} is half of a character: remove it" if half else None
 
 
 def shown(value: object) -> str:

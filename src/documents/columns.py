@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..errors import InputError
+from ..tasks.fields import ANY_ITEM, Field, children, whole
+from ..tasks.reading import letters, shown
+from ..tasks.task import Task
+from .cell_formats import Fault
 from .cells import CellReader, truth_of
-from .fields import ANY_ITEM, Field, children, whole
-from .reading import letters, shown
-from .task import Task
 
 OWN_KEYS = ("id", "text", "family", "negative")
 LABEL_KEYS = ("expected", "values")
@@ -95,7 +96,9 @@ class Columns:
             )
 
     def row(self, cells: list[str]) -> dict[str, Any]:
-        row: dict[str, Any] = {key: cells[at] for key, at in self._own.items() if cells[at]}
+        row: dict[str, Any] = {
+            key: str(self._usable(cells, at)) for key, at in self._own.items() if cells[at]
+        }
         if "text" not in row:
             raise InputError(
                 "its `text` cell is empty: fill it, or delete a row of totals or notes"
@@ -106,6 +109,11 @@ class Columns:
         if top.inside or not top.is_blank(cells):
             row[self._label_key] = self._value(top, cells)
         return row
+
+    def _usable(self, cells: list[str], column: int) -> str:
+        if isinstance(cell := cells[column], Fault):
+            raise InputError(f"column {shown(self._header[column])}: {shown(cell)} {cell.cause}")
+        return cell
 
     def _claim(self, steps: list[str], column: int) -> bool:
         """Give `column` to the field that `steps` name, if there is one."""
@@ -132,8 +140,9 @@ class Columns:
             if not slot.inside:
                 return [] if "array" in slot.field.types else None
         if slot.column is not None:
+            cell = self._usable(cells, slot.column)
             try:
-                return self._reader.value(cells[slot.column], slot.field)
+                return self._reader.value(cell, slot.field)
             except InputError as error:
                 raise InputError(f"column {shown(self._header[slot.column])}: {error}") from None
         is_tuple = "prefixItems" in slot.field.schema

@@ -1,4 +1,4 @@
-"""Reading documents and their labels from JSONL, a JSON array, CSV, TSV, or a folder of files.
+"""Reading documents and their labels from JSONL, a JSON array, CSV, TSV, a workbook or a folder.
 
 Every container becomes the same rows first, so each is held to the same checks.
 """
@@ -6,7 +6,7 @@ Every container becomes the same rows first, so each is held to the same checks.
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -14,35 +14,44 @@ from typing import Any
 
 from ..errors import InputError
 from ..records import Document
+from ..tasks.contract import complaint, is_valid
+from ..tasks.fields import children, whole
+from ..tasks.reading import half_character, letters, shown
+from ..tasks.task import Task
+from ..textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from .columns import LABEL_KEYS, OWN_KEYS
-from .contract import complaint, is_valid
-from .fields import children, whole
-from .reading import letters, read_text, shown
+from .corpus import Corpus
 from .sources import (
     MAX_CHARACTERS,
+    MAX_DOCUMENTS,
     MAX_FILE_BYTES,
     SINGLE_SUFFIXES,
     Source,
     folder_rows,
     json_rows,
     single_row,
+    too_many,
 )
-from .tables import find_header, table_rows
-from .task import Task
+from .tables import csv_rows, find_header, workbook_rows
+from .workbook import WORKBOOK_SUFFIXES, Workbook
 
 MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 
-_NOT_TEXT = dict.fromkeys((".xlsx", ".xls", ".xlsm", ".ods", ".numbers"), 'save it as "CSV UTF-8"')
+_NOT_TEXT = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), 'save it as .xlsx or "CSV UTF-8"')
 _NOT_TEXT |= dict.fromkeys((".pdf", ".doc", ".docx", ".msg"), "save its text as a .txt file")
 _NOT_TEXT |= dict.fromkeys((".zip", ".gz"), "unpack it")
 _STARTS_AS_JSON = re.compile(r'\s*+(\Z|[{\[][\s{]*")')  # An empty file counts: it has no rows.
 
 
-def read_documents(path: Path, task: Task) -> list[Document]:
+def read_documents(path: Path, task: Task, encoding: str = UTF8) -> list[Document]:
     """The documents at `path`, all with a label or all without. InputError names what is wrong."""
-    documents = []
+    return list(iter_documents(path, task, encoding))
+
+
+def iter_documents(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Document]:
+    """As `read_documents`, one at a time. A fault is raised when its row is reached."""
     first: dict[bool, str] = {}  # Where a labelled row, and an unlabelled one, first stood.
-    for where, row in _rows(path, task, "expected"):
+    for where, row in _rows(path, task, "expected", encoding):
         label = row.get("expected")
         if label is not None and (problem := complaint(task, label)):
             raise InputError(f"{where}: the label breaks the schema: {problem}")
@@ -52,14 +61,13 @@ def read_documents(path: Path, task: Task) -> list[Document]:
                 f"{first[False]}: it has no label, though {first[True]} has one. "
                 "Label every document or none: a score on some would pass for a score on all"
             )
-        documents.append(Document(row["id"], row["text"], label, row["family"], row["negative"]))
-    return documents
+        yield Document(row["id"], row["text"], label, row["family"], row["negative"])
 
 
-def read_claims(path: Path, task: Task) -> list[tuple[Document, object]]:
+def read_claims(path: Path, task: Task, encoding: str = UTF8) -> list[tuple[Document, object]]:
     """Each document with the values that some system extracted from it, valid or not."""
     claims = []
-    for where, row in _rows(path, task, "values"):
+    for where, row in _rows(path, task, "values", encoding):
         if "values" not in row:
             raise InputError(
                 f"{where}: no `values` to verify; give them under that key, "
@@ -70,13 +78,45 @@ def read_claims(path: Path, task: Task) -> list[tuple[Document, object]]:
     return claims
 
 
-def _rows(path: Path, task: Task, label_key: str) -> Iterator[Source]:
+def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]:
+    """Documents from ids and texts given in Python, within the limits that a file's are held to."""
+
+    def checked() -> Iterator[Document]:
+        seen: set[str] = set()
+        for given, text in pairs:
+            try:
+                name = _within_name_limit("id", str(given))
+                document = Document(name, check_text(text))
+            except InputError as error:
+                raise InputError(f"document {shown(given)}: {error}") from None
+            if name in seen:
+                raise InputError(f"two ids are the same once written as text: {shown(name)}")
+            seen.add(name)
+            if len(seen) > MAX_DOCUMENTS:
+                raise too_many("`documents`")
+            yield document
+
+    return Corpus(checked())
+
+
+def check_text(text: object) -> str:
+    """`text`, if it can be a document."""
+    if not isinstance(text, str):
+        raise InputError(f"`text` must be a string, not {shown(text)}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters")
+    if problem := half_character(text):
+        raise InputError(problem)
+    return text
+
+
+def _rows(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Source]:
     """Rows that have a text, an id of their own, and `family` and `negative` or None."""
     places: dict[str, str] = {}
     unnamed: Counter[str] = Counter()
     top = whole(task.schema)
     names = [field.path for field in children(top)] if "object" in top.types else []
-    for where, data in _sources(path, task, label_key):
+    for where, data in _sources(path, task, label_key, check_encoding(encoding)):
         try:
             row = _checked({"text": data} if isinstance(data, str) else data)
             if label_key not in row:
@@ -87,31 +127,43 @@ def _rows(path: Path, task: Task, label_key: str) -> Iterator[Source]:
         if name in places:
             raise InputError(f"{where}: duplicate id {shown(name)}, first at {places[name]}")
         places[name] = where
+        if len(places) > MAX_DOCUMENTS:
+            raise too_many(name_of(path))
         yield Source(where, row)
     if not places:
         kinds = ", ".join(SINGLE_SUFFIXES)
         cause = f"no file in it ends in {kinds}" if path.is_dir() else "it is empty of rows"
-        raise InputError(f"{path} has no documents: {cause}")
+        raise InputError(f"{name_of(path)} has no documents: {cause}")
 
 
-def _sources(path: Path, task: Task, label_key: str) -> Iterator[Source]:
+def _sources(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Source]:
     suffix = path.suffix.lower()
-    if path.is_dir():
-        return folder_rows(path, label_key)
-    if suffix in _NOT_TEXT:
+    if path != STDIN and path.is_dir():
+        yield from folder_rows(path, label_key, encoding)
+    elif suffix in _NOT_TEXT:
         raise InputError(f"{path}: {suffix} files are not read; {_NOT_TEXT[suffix]}")
-    if suffix == ".eml":
-        return iter([single_row(path, path.parent, label_key)])
-    text = read_text(path, MAX_FILE_BYTES)
-    is_json = suffix in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(text)
-    if suffix in SINGLE_SUFFIXES and not is_json:
+    elif suffix == ".eml":
+        yield single_row(path, path.parent, label_key, encoding)
+    elif suffix in WORKBOOK_SUFFIXES:
+        with opened(path, MAX_FILE_BYTES) as file:
+            yield from workbook_rows(Workbook(str(path), file), task, label_key)
+    else:
+        with opened(path, MAX_FILE_BYTES) as file:
+            yield from _text_rows(path, TextFile(name_of(path), file, encoding), task, label_key)
+
+
+def _text_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterable[Source]:
+    suffix = path.suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(next(file.pieces(), "")):
+        return json_rows(file)
+    if path == STDIN or suffix in SINGLE_SUFFIXES:
         # Excel's "Text (tab delimited)" is a table under the name of a single document.
-        header = find_header(text, task)
+        header = find_header(file, task)
         if not header or header.known < 2:
-            return iter([single_row(path, path.parent, label_key)])
-    if is_json:
-        return json_rows(path, text)
-    return table_rows(path, text, task, label_key, complete=label_key == "expected")
+            if path == STDIN:
+                return [Source(file.name, file.text().strip())]
+            return [single_row(path, path.parent, label_key, file.encoding or UTF8)]
+    return csv_rows(file, task, label_key)
 
 
 def _checked(data: Any) -> dict[str, Any]:
@@ -120,10 +172,7 @@ def _checked(data: Any) -> dict[str, Any]:
     row = {_own_spelling(key): value for key, value in data.items()} | data
     if "text" not in row:
         raise InputError(f"this row has no `text`, only {shown(list(data))}")
-    if not isinstance(row["text"], str):
-        raise InputError(f"`text` must be a string, not {shown(row['text'])}")
-    if len(row["text"]) > MAX_CHARACTERS:
-        raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters")
+    row["text"] = check_text(row["text"])
     if not isinstance(row.setdefault("negative"), bool | None):
         raise InputError(f"`negative` must be true or false, not {shown(row['negative'])}")
     return row | {key: _name(key, row.get(key)) for key in ("id", "family")}
@@ -139,9 +188,15 @@ def _name(key: str, value: Any) -> str | None:
         return None
     if type(value) not in (str, int):
         raise InputError(f"`{key}` must be a string or a whole number, not {shown(value)}")
-    if len(str(value)) > MAX_NAME_CHARACTERS:
+    return _within_name_limit(key, str(value)).strip() or None
+
+
+def _within_name_limit(key: str, name: str) -> str:
+    if len(name) > MAX_NAME_CHARACTERS:
         raise InputError(f"`{key}` is over the limit of {MAX_NAME_CHARACTERS:,} characters")
-    return str(value).strip() or None
+    if problem := half_character(name):
+        raise InputError(f"`{key}`: {problem}")
+    return name
 
 
 def _id_from_text(text: str, unnamed: Counter[str]) -> str:

@@ -10,14 +10,14 @@ from html.parser import HTMLParser
 from typing import Any, cast
 
 from ..errors import InputError
-from .reading import with_line_feeds
+from ..tasks.reading import with_line_feeds
 
 _SHOWN_HEADERS = ("From", "Subject", "Date")
 _HIDDEN = {"script", "style", "title"}
 _BLOCKS = re.compile("p|div|br|hr|li|tr|table|h[1-6]|blockquote|pre|dt|dd|section|address")
 
 
-def mail_text(data: bytes, where: str) -> str:
+def mail_text(data: bytes, where: str, encoding: str) -> str:
     # As plain text, a sender and a date stay as they were written, even malformed.
     headers = HeaderRegistry()
     for name in _SHOWN_HEADERS:

@@ -11,9 +11,10 @@ from typing import Any
 
 from ..errors import InputError
 from ..paths import CONFIGS
-from .fields import Field, alternatives
-from .matching import matches
-from .reading import parse_json, shown
+from ..tasks.fields import Field, alternatives
+from ..tasks.matching import matches
+from ..tasks.reading import parse_json, shown
+from .cell_formats import Number
 
 _NUMBER = r"[+-]?(?:[0-9]{{0,30}}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}}){{0,9}}{group}[0-9]{{3}})"
 _NUMBER_WITH = {
@@ -39,6 +40,9 @@ class CellReader:
 
     def value(self, cell: str, field: Field) -> Any:
         """The value of a cell that is not empty. One that fits no type of `field` stays text."""
+        if isinstance(cell, Number) and field.types & {"integer", "number"}:
+            return cell.value
+        cell = str(cell)
         word, dated = cell.casefold(), _takes_dates(field)
         named = [v for v in field.enum or () if isinstance(v, str) and v.casefold() == word]
         if named:
