@@ -28,6 +28,15 @@ class Currencies(unittest.TestCase):
             }
         )
 
+    def test_a_currency_behind_a_scale_or_named_after_an_amount(self):
+        self.check(
+            {
+                "480 TEUR, 3 MSEK, 5 k€": "EUR SEK EUR",
+                "3만 원, 500 грн, 20 reais, 5万美元": "KRW UAH BRL USD",
+                "병원 and 元気, a teurer Fehler": "",
+            }
+        )
+
     def test_words_that_only_look_like_currencies(self):
         texts = [
             "try all 5 on top",

@@ -66,6 +66,18 @@ class Dates(unittest.TestCase):
             le 3 mars, 45 articles; le 3 mars 2000 euros; 1.234.567"""
         self.check(dict.fromkeys(texts.split(";"), ""))
 
+    def test_a_weekday_that_looks_like_a_month_takes_no_part_of_the_date(self):
+        texts = "mar. 05/08/2025;mar 05.08.2025;Mar. 05-08-25;mar. 2025-08-05;mar. 5 août 2025"
+        self.check(dict.fromkeys(texts.split(";"), "2025-08-05"), "fr-FR")
+        self.check({"mar. 5 de agosto de 2025": "2025-08-05"}, "es")
+        self.check({"Mar/05/2025": "2025-03-05", "mar. 05/08": ""})
+
+    def test_part_of_a_time_or_of_another_date_is_no_year(self):
+        texts = "18 Nov 10:20;18 nov. 10h20;18 nov. 10 h 20;18 Nov 10 am;18. Nov. 10 Uhr"
+        self.check(dict.fromkeys(texts.split(";"), ""))
+        self.check({"18 Nov 10": "2010-11-18", "November 18, 2025 at 10:20": "2025-11-18"})
+        self.check({"3 mar. 25/08/2025": "2025-08-25"})
+
     def test_the_order_is_never_guessed(self):
         both = "2024-04-03|2024-03-04"
         self.check(

@@ -1,4 +1,4 @@
-"""What the three finders have in common: offsets, locales, and outside data."""
+"""What the finders have in common: offsets, locales, and outside data."""
 
 import os
 import random
@@ -14,10 +14,14 @@ from support import read_jsonl
 from src.errors import InputError
 from src.values.currencies import find_currencies
 from src.values.dates import find_dates
+from src.values.fractions import find_fractions
 from src.values.locales import Locale, check_locale
 from src.values.numbers import find_numbers
+from src.values.partial_dates import find_partial_dates
+from src.values.times import find_times
 
 FINDERS = (find_numbers, find_dates, find_currencies)
+WITHOUT_LOCALE = (find_times, find_fractions, find_partial_dates)
 OUTSIDE = os.environ.get("EXTRACTLAB_TEST_DATA")
 
 
@@ -25,13 +29,15 @@ class Offsets(unittest.TestCase):
     def test_mentions_quote_any_text_in_order(self):
         rng = random.Random(4)
         words = """0 1 05 12 250 2024 1.727 9,50 $ € USD zł gr RM euros cent mille vingt et un half
-            a million and point May mars IV k h tel % İ ß ﬁ ½ 😀 \u0301 \u200b \ud800 \0"""
+            a million and point May mars IV k h tel % CR TEUR MM minus 万 億 円 五 十 時 月 日
+            pm noon th İ ß ﬁ ½ 😀 \u0301 \u200b \ud800 \0"""
         pieces = [*words.split(), *" " * 16, *".,-/:'()+\n\u00a0"]
         seen = 0
         for _ in range(2000):
             text = "".join(rng.choices(pieces, k=rng.randint(0, 14)))
-            for find in FINDERS:
-                found = find(text, rng.choice([None, "fr", "en-US"]))
+            locale = rng.choice([None, "fr", "en-US"])
+            for find in FINDERS + WITHOUT_LOCALE:
+                found = find(text, locale) if find in FINDERS else find(text)
                 seen += len(found)
                 for each in found:
                     self.assertTrue(each.text and each.readings, repr(text))
@@ -53,7 +59,7 @@ class Offsets(unittest.TestCase):
             "1'" * 25_000,
             "1." + "0" * 50_000,
         ):
-            self.assertEqual([find(text, None) for find in FINDERS], [[], [], []])
+            self.assertEqual([find(text) for find in FINDERS + WITHOUT_LOCALE], [[]] * 6)
 
 
 class Locales(unittest.TestCase):

@@ -57,11 +57,11 @@ class Figures(Cases):
             {
                 "-7.10, −7,10 €, -$7.10, $-7.10, USD -7.10": "-7.10 -7.10 -7.10 -7.10 -7.10",
                 "ROUNDING 0.02-": "-0.02",
-                "Credit ($7.10)\nNet: (7.10) ok": "-7.10 -7.10",
+                "Credit ($7.10)\nNet: (7.10) ok": "-7.10|7.10 -7.10",
                 "the fee ($7.10) is due": "7.10|-7.10",
                 "sept euros (7,00 €), note (3)": "7 7.00 3",
                 "3-5, 10€-12€, $10-$12, 1 000-2 000": "3 5 10 12 10 12 1000 2000",
-                "- 45\nTotal - 9.00": "45 9.00",
+                "- 45\nTotal - 9.00": "45 9.00|-9.00",
             }
         )
 
@@ -175,7 +175,7 @@ class Words(Cases):
                 "entre cent et vingt": "100 20",
                 "zwischen fünf und zwanzig": "5 20",
                 "Montant : cent\nDeux remarques": "100 2",
-                "dix pour cent, 50 cent": "10 50",
+                "dix pour cent, 50 cent": "10 0.50|50",
             }
         )
 

@@ -37,6 +37,7 @@ class Clock(NamedTuple):
     padded: bool = False  # 09:30
     settled: bool = False  # noon, or the time of an ISO stamp
     plain: bool = True  # False for a figure that is a time only with words such as "pm"
+    four_digits: bool = False  # 10:20
 
 
 def clock_shapes(page: Page) -> list[Clock]:
@@ -52,7 +53,7 @@ def _with_colons(page: Page) -> Iterator[Clock]:
     while found := _COLONS.search(page.folded, position):
         stamp = page.folded[max(0, found.start() - 2) : found.start()]
         settled = stamp[:1].isdigit() and stamp[1:] == "t"
-        yield _clock(found)._replace(settled=settled)
+        yield _clock(found)._replace(settled=settled, four_digits=len(found["hour"]) == 2)
         zone = _ZONE.match(page.folded, found.end()) if settled else None
         position = (zone or found).end()
 
@@ -82,7 +83,8 @@ def _with_words(page: Page) -> Iterator[Clock]:
         hour, padded = _count(found["hour"]), found["hour"][0] == "0"
         settled = found["hour"] in words_by_meaning("named")
         if -60 < minutes < 60:
-            yield Clock(start, found.end(), hour, minutes, 0, padded, settled, plain)
+            four_digits = len(found["hour"]) == 2 and bool(found["minute"] or found["late_minute"])
+            yield Clock(start, found.end(), hour, minutes, 0, padded, settled, plain, four_digits)
 
 
 def _named(page: Page) -> Iterator[Clock]:

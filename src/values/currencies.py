@@ -10,6 +10,7 @@ from .locales import Locale, check_locale
 from .mentions import Mention
 from .page import Page, fold, page_of
 from .spellings import spellings_from
+from .world_currencies import world_currencies
 
 _FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
 _CLEAR_AMOUNT = re.compile(r"[0-9][0-9.,']{2,}")
@@ -49,6 +50,7 @@ def find_currencies(text: str, locale: str | Locale | None = None) -> list[Menti
 @lru_cache(maxsize=1)
 def sightings(page: Page) -> list[Sighting]:
     found = [*_signs(page), *_words(page)]
+    found += [Sighting(start, end, _codes(name)) for start, end, name in world_currencies(page)]
     kept: list[Sighting] = []
     for sighting in sorted(found, key=lambda each: (each.start, -each.end)):
         if not kept or sighting.start >= kept[-1].end:

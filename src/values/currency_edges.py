@@ -17,11 +17,12 @@ class Edges(NamedTuple):
 
     before: dict[int, int]  # from where a number starts, to where the currency starts
     after: dict[int, int]  # from where a number ends, to where the currency ends
+    ends: set[int]  # where each currency ends
 
 
 @lru_cache(maxsize=1)
 def currency_edges(page: Page) -> Edges:
-    edges, text = Edges({}, {}), page.folded
+    edges, text = Edges({}, {}, set()), page.folded
     for start, end, _ in sightings(page):
         left, right = start - (text[start - 1 : start] == " "), end
         if (
@@ -30,6 +31,7 @@ def currency_edges(page: Page) -> Edges:
         ):
             right += 1
         right += text[right : right + 1] == " "
+        edges.ends.add(end)
         lean = _lean(text, left, start, end, right)
         if lean >= 0:
             edges.before[end] = edges.before[right] = start

@@ -1,6 +1,7 @@
 """Numbers written in digits: where each starts and ends, and what its marks may mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -46,8 +47,12 @@ def figures(page: Page) -> Iterator[Figure]:
         if stray := _STRAY_SPACE.match(text, end):
             end = stray.end() if _is_lone_price(page, start, stray.end()) else end
         position = end
-        if text[start - 1 : start] == "." and _starts_with_point(page, start - 1):
+        if text[start - 1 : start] in (".", ",") and _starts_with_mark(page, start - 1, end):
             start -= 1
+        elif text[start - 2 : start] == " ," and end - start == 2 and text[start:end].isdigit():
+            # In "Total ,65" the comma is a decimal mark, or has strayed from its word.
+            yield start, end, _values(text[start:end]) | _values(text[start - 1 : end])
+            continue
         if values := _values(text[start:end].replace(". ", ".").replace(", ", ",")):
             yield start, end, values
 
@@ -65,9 +70,18 @@ def _values(figure: str) -> dict[str, Decimal]:
     return values
 
 
-def _starts_with_point(page: Page, point: int) -> bool:
-    """As in ".75", but not in "No.75" or at the end of a row of dots."""
-    return page.folded[point - 1 : point] in ("", " ", "\t", "\n", "-", "$", "€", "£")
+def _starts_with_mark(page: Page, mark: int, end: int) -> bool:
+    """As in ".75" and ",65 €", but not in "No.75" or at the end of a row of dots."""
+    previous = page.folded[mark - 1 : mark]
+    if previous not in " \t\n-(:" and unicodedata.category(previous) != "Sc":  # a currency's sign
+        return False
+    if page.folded[mark] == ".":
+        return True
+    # A comma may also have strayed from the word or figure before it.
+    edges = currency_edges(page)
+    priced = mark in edges.before or end in edges.after
+    opens = page.before(mark).rstrip()[-1:] in ("", ":", "-")
+    return page.text[mark] == "," and page.folded[mark + 1 : end].isdigit() and (priced or opens)
 
 
 def _is_lone_price(page: Page, start: int, end: int) -> bool:

@@ -29,6 +29,16 @@ def entries(listed: str | list[str]) -> Iterator[str]:
     return map(fold, listed.split() if isinstance(listed, str) else listed)
 
 
+@cache
+def sizes(table: str) -> dict[str, tuple[int, ...]]:
+    """The words of one table of world/amounts.toml, each with the sizes that it may mean."""
+    found: dict[str, tuple[int, ...]] = {}
+    for size, words in world("amounts")[table].items():
+        for word in entries(words):
+            found[word] = (*found.get(word, ()), int(size))
+    return found
+
+
 def either(phrases: Iterable[str]) -> str:
     """A pattern for the longest of `phrases`, with spaces or hyphens between their words."""
     return "|".join(sorted(phrases, key=len, reverse=True)).replace(" ", "[ -]")

@@ -1,5 +1,6 @@
 """A value as a text prints it."""
 
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 
@@ -18,3 +19,10 @@ class Mention(NamedTuple):
     decimals: int = 0  # digits after the decimal mark, in the first reading
     percent: bool = False
     money: bool = False  # a currency stands before it, after it or inside it
+    bare: tuple[Decimal, ...] = ()  # with no sign and no scale: 45 for "-$45k"
+    signs: tuple[int, ...] = (1,)  # both where a mark may be a minus: "$61.20 CR"
+    scales: tuple[int, ...] = (1,)  # holds 1 too where letters may be a unit: "1.2 MM"
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(self.readings) > 1

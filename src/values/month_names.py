@@ -6,12 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from .currency_edges import currency_edges
-from .languages import either, entries, languages, languages_of, vocabulary
+from .languages import either, entries, languages, languages_of, vocabulary, world
 from .page import Page
 from .spellings import spellings, spellings_from
 
 _YEAR = r"(?:1[89]|2[01])[0-9]{2}"
-_NO_AMOUNT = r"(?![0-9]|[.,:'][0-9]| ?%)"
+_NO_AMOUNT = r"(?![0-9]|[.,:'/][0-9]| ?%)"
 _LONG_YEAR = re.compile(rf"(?:\.?,?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1,3}}(?![0-9./-]))")
 _SHORT_YEAR = re.compile(rf"(?:\.?,? ?'|[/.-]?|(\.?,? ))([0-9]{{2}}){_NO_AMOUNT}(?! [0-9]{{3}}\b)")
 _YEAR_BEFORE = re.compile(rf"(?<![0-9a-z/.-])({_YEAR})[ /.-]\Z")
@@ -87,6 +87,8 @@ def _year(page: Page, position: int, month: _Month, *, short: bool) -> tuple[str
         # In "le 3 mars, 45 articles" the two digits count what follows them.
         loose = found[1] and ("," in found[1] or not month.short)
         year = "" if loose and _WORD_NEXT.match(page.folded, found.end()) else found[2]
+        if _clock_word().match(page.folded, found.end()) and int(found[2]) <= 24:  # "3 mars 10h20"
+            year = ""
     if not found or not year or is_priced(page, found.end()):
         return "", position
     return year, found.end()
@@ -135,6 +137,12 @@ def _day_after() -> re.Pattern[str]:
     links = either(vocabulary("dates.links"))
     lead = rf"(?:\.?\s{{0,3}}(?:(?:{links})\s)?|[/-])"
     return re.compile(rf"{lead}{_day_pattern(True)}(?![a-z0-9]|[.,:'][0-9]{{1,3}}(?![0-9])| ?%)")
+
+
+@cache
+def _clock_word() -> re.Pattern[str]:
+    words = vocabulary("clock").union(entries(world("times")["units"]))
+    return re.compile(rf" ?(?:{'|'.join(map(re.escape, words))})(?![a-z])")
 
 
 @cache

@@ -1,27 +1,30 @@
 """The numbers in a text, in digits or in words. `1.727` stays open unless something settles it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 
 from .currency_edges import currency_edges
 from .date_shapes import date_shapes
 from .figures import Figure, figures
-from .languages import either, languages, languages_of, vocabulary
+from .languages import either, languages_of, vocabulary
 from .locales import Locale, check_locale
 from .mentions import Mention
+from .myriads import myriad_numbers
 from .number_words import scaled, spelled_numbers
 from .page import Page, page_of
 from .references import is_hour
-from .signs import no_cents_end, signed
-from .spellings import spellings
+from .scales import declared_scales, is_money, scale_of
+from .signs import follows_minus_word, has_ledger_mark, no_cents_end, signed
 
 _NEXT_WORD = re.compile(r"( ?)([a-z]++)(?![0-9'])")
+_MINOR_UNIT = re.compile(r" ?(¢|[a-z]++)")
+_RANGE_LINK = re.compile(r" ?[-—~/] ?| [a-z]{1,3} ")  # a dash, "to", "and", "bis", "à"
 _CLAUSE_END = re.compile(r" ?(?:[.,;!?)](?![0-9])|\r?\n|\Z)")
-# Between a scale and its currency: "1,5 Mio. €", "2 millions d'euros".
-_LINK_TO_CURRENCY = re.compile(r"\.| [a-z]'| [a-z]{2} ")
 
 
 @dataclass(slots=True)
@@ -30,16 +33,24 @@ class _Number:
 
     start: int
     end: int
-    values: tuple[Decimal, ...]
+    bare: tuple[Decimal, ...]
+    signs: tuple[int, ...] = (1,)
+    scales: tuple[int, ...] = (1,)
     spelled: bool = False
     percent: bool = False
     holds_currency: bool = False
+
+    @property
+    def values(self) -> tuple[Decimal, ...]:
+        factors = [sign * scale for sign in self.signs for scale in self.scales]
+        return tuple(dict.fromkeys(scaled(each, by) for by in factors for each in self.bare))
 
 
 def find_numbers(text: str, locale: str | Locale | None = None) -> list[Mention]:
     """Every number in `text`, in order, with `Decimal` readings."""
     page = page_of(text)
-    found = [*_in_digits(page, check_locale(locale).decimal), *_in_words(page)]
+    myriads = (_with_sign(page, *each) for each in myriad_numbers(page))
+    found = [*myriads, *_in_digits(page, check_locale(locale).decimal), *_in_words(page)]
     kept: list[_Number] = []
     reached = 0
     for number in sorted(found, key=lambda each: each.start):
@@ -51,7 +62,10 @@ def find_numbers(text: str, locale: str | Locale | None = None) -> list[Mention]
         unit = _unit_pattern().match(page.folded, number.end)
         number.percent = bool(unit and unit["percent"])
         reached = unit.end() if unit else kept[-1].end
-    return [_mention(page, number) for number in kept]
+    for low, high in pairwise(kept):
+        _join_range(page, low, high)
+    _apply_headings(page, kept)
+    return [_mention(page, _as_minor_unit(page, number)) for number in kept]
 
 
 def _in_digits(page: Page, local_mark: str | None) -> Iterator[_Number]:
@@ -69,13 +83,47 @@ def _in_digits(page: Page, local_mark: str | None) -> Iterator[_Number]:
                 values = [by_mark[marks[0]]]
             elif not marks and _is_grouped_money(page, start, end):
                 values = values[:1]
-        scale, end = _scale(page, start, end)
-        start, end, signs = signed(page, start, end)
-        if scale != 1 or signs != (1,):
-            values = [
-                *dict.fromkeys(scaled(each, scale * sign) for sign in signs for each in values)
-            ]
-        yield _Number(start, end, tuple(values))
+        scales, scale_end = scale_of(page, start, end)
+        number = _with_sign(page, start, scale_end, values, scales)
+        if -1 in number.signs and page.folded.startswith(")", end) and scales == (1,):
+            # The scale may stand outside the brackets: "$(1.2) million".
+            number.scales, scale_end = scale_of(page, number.start, end + 1)
+            if number.scales != (1,):
+                number.start -= page.folded[number.start - 1 : number.start] == "("
+                number.end = scale_end
+        yield number
+
+
+def _with_sign(
+    page: Page, start: int, end: int, bare: Sequence[Decimal], scales: tuple[int, ...] = (1,)
+) -> _Number:
+    start, end, signs = signed(page, start, end)
+    return _Number(start, end, tuple(bare), signs, scales)
+
+
+def _join_range(page: Page, low: _Number, high: _Number) -> None:
+    """In "$45 - $50k" the scale may belong to both ends, and the dash is no minus."""
+    edges = currency_edges(page)
+    start, end = edges.after.get(low.end, low.end), edges.before.get(high.start, high.start)
+    link = _RANGE_LINK.fullmatch(page.folded, start, end)
+    if not link or low.bare[0] * low.scales[0] >= high.bare[0] * high.scales[0]:
+        return
+    # "Invoice 17 - EUR 410" and "Item 3 - 45.00" are no ranges.
+    priced_alike = low.start in edges.before or high.start not in edges.before
+    alike = priced_alike and _decimals(low.bare[0]) == _decimals(high.bare[0])
+    if link[0] == " - " and alike and not has_ledger_mark(page, high.start, high.end):
+        high.signs = high.signs[:1]
+    if low.scales == (1,) and low.bare[0] < high.bare[0]:
+        low.scales = tuple(dict.fromkeys((*high.scales, 1)))
+
+
+def _apply_headings(page: Page, numbers: list[_Number]) -> None:
+    """Below "(in thousands)" a figure may be scaled, or be a count or a year."""
+    headings = declared_scales(page)
+    for number in numbers:
+        above = bisect(headings, number.start, key=lambda heading: heading.end)
+        if above and number.scales == (1,) and not (number.percent or number.spelled):
+            number.scales = (1, *headings[above - 1].factors)
 
 
 def _marks_in_use(page: Page, found: list[Figure], local_mark: str | None) -> list[str]:
@@ -85,7 +133,7 @@ def _marks_in_use(page: Page, found: list[Figure], local_mark: str | None) -> li
         if len(by_mark) == 1:
             ((mark, value),) = by_mark.items()
             # "Version 2.10" and "room 4.5" are written so in every country.
-            amount = value >= 1000 or _decimals(value) == 2 or _is_money(page, start, end)
+            amount = value >= 1000 or _decimals(value) == 2 or is_money(page, start, end)
             if amount and page.word_before(start) not in vocabulary("numbering"):
                 marks.add(mark)
     return list(marks)
@@ -97,20 +145,7 @@ def _is_grouped_money(page: Page, start: int, end: int) -> bool:
         return False
     # A bare price shows no language.
     enough = 5 if page.folded[start - 1 : start] in ("$", "£") else 10
-    return len(page.words) > enough and _is_money(page, start, end)
-
-
-def _scale(page: Page, start: int, end: int) -> tuple[int, int]:
-    """The factor that follows a figure (k, Mio., million) and where it ends."""
-    word = _NEXT_WORD.match(page.folded, end)
-    if not word or word[2] not in _scales():
-        return 1, end
-    factor, needs_money = _scales()[word[2]]
-    if len(word[2]) == 1:  # "4K" is a screen, and "5 m" a length
-        needs_money = needs_money or bool(word[1]) or page.text[end].isupper()
-    if needs_money and not _is_money(page, start, word.end()):
-        return 1, end
-    return factor, word.end()
+    return len(page.words) > enough and is_money(page, start, end)
 
 
 def _in_words(page: Page) -> Iterator[_Number]:
@@ -123,7 +158,8 @@ def _in_words(page: Page) -> Iterator[_Number]:
         if not (
             in_date or is_hour(page, end, int(value)) or _ordinal_pattern().match(page.folded, end)
         ):
-            yield _Number(start, end, (value,), spelled=True)
+            signs = (1, -1) if follows_minus_word(page, start) else (1,)
+            yield _Number(start, end, (value,), signs, spelled=True)
 
 
 def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
@@ -148,57 +184,45 @@ def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
             return False
         end = cents.end
     # With cents of its own, "1.250 € 50" can only be grouped.
-    whole = main.values[0]
-    main.end, main.values = end, (whole + value.scaleb(-2).copy_sign(whole),)
+    sizes = dict.fromkeys(each.copy_abs() for each in main.values if not _decimals(each))
+    main.end, main.bare, main.scales = end, tuple(each + value.scaleb(-2) for each in sizes), (1,)
     main.holds_currency = True
     return True
 
 
+def _as_minor_unit(page: Page, number: _Number) -> _Number:
+    """A field may count "80p" or "50 cents" in either unit, so both are readings."""
+    unit = _MINOR_UNIT.match(page.folded, number.end)
+    if not unit or number.holds_currency or is_money(page, number.start, number.end):
+        return number
+    named = any(unit[1] in vocabulary("money.cents", tag) for tag in languages_of(page))
+    glued = page.text[number.end : unit.end()] in vocabulary("money.cent_signs")
+    if named or glued or unit[1] == "¢":
+        number.bare = (*(each.scaleb(-2) for each in number.bare), *number.bare)
+    return number
+
+
 def _mention(page: Page, number: _Number) -> Mention:
     start, end = number.start, number.end
-    money = number.holds_currency or _is_money(page, start, end)
+    money = number.holds_currency or is_money(page, start, end)
     weak = page.folded[start:end] in vocabulary("numbers.weak") and not (money or number.percent)
-    decimals = _decimals(number.values[0])
+    readings = number.values
     return Mention(
         *page.quote(start, end),
-        number.values,
-        number.spelled,
-        weak,
-        decimals,
-        number.percent,
-        money,
+        readings,
+        spelled=number.spelled,
+        weak=weak,
+        decimals=_decimals(readings[0]),
+        percent=number.percent,
+        money=money,
+        bare=number.bare,
+        signs=number.signs,
+        scales=number.scales,
     )
-
-
-def _is_money(page: Page, start: int, end: int) -> bool:
-    edges = currency_edges(page)
-    if start in edges.before or end in edges.after:
-        return True
-    if page.folded[start] in "-(" and start + 1 in edges.after:
-        return True
-    link = _LINK_TO_CURRENCY.match(page.folded, end)
-    if not link or link.end() not in edges.after:
-        return False
-    return page.word_before(end) in _scales() or ("'" in link[0] and page.folded[end - 1] == "0")
 
 
 def _decimals(value: Decimal) -> int:
     return -int(value.as_tuple().exponent)
-
-
-@cache
-def _scales() -> dict[str, tuple[int, bool]]:
-    """Each word's factor, and whether it is one only in an amount of money."""
-    scales = {
-        word: (factor, False)
-        for spelling in spellings()
-        for word, factor in spelling.large.items()
-        if factor >= 1000
-    }
-    for file in languages().values():
-        for key, needs_money in (("abbreviations", False), ("money_abbreviations", True)):
-            scales |= {word: (factor, needs_money) for word, factor in file["numbers"][key].items()}
-    return scales
 
 
 @cache

@@ -90,5 +90,5 @@ class Page:
 
 @lru_cache(maxsize=1)
 def page_of(text: str) -> Page:
-    """The three finders read one document in turn, so they share the last one's page."""
+    """The finders read one document in turn, so they share the last one's page."""
     return Page(text)

@@ -5,8 +5,9 @@ from functools import cache
 
 from .currency_edges import currency_edges
 from .date_shapes import date_shapes
-from .languages import languages_of, vocabulary
+from .languages import entries, languages_of, vocabulary, world
 from .page import Page
+from .scales import scale_of
 
 _CONTACT = re.compile(r"(?:[ .:#]|n[or°º]\b){0,8}+(\+?\(?[0-9](?:[0-9]|[ ./()-]{1,2}[0-9]){5,24}+)")
 _DIALLED = re.compile(
@@ -111,6 +112,8 @@ def _follows_code(page: Page, text: str, start: int, figure: str) -> bool:
 
 def _starts_code(page: Page, text: str, end: int, figure: str) -> bool:
     if letters := _LETTERS.match(text, end):
+        if scale_of(page, end - len(figure), end).end > end:
+            return False
         if end in currency_edges(page).after or letters[0] == "x" or _PRICE.search(figure):
             return False
         if len(figure) > 1 and _has_typed_euros(page, end - len(figure), end):
@@ -152,6 +155,6 @@ def _is_pair(first: str, mark: str, second: str) -> bool:
 
 @cache
 def _suffixes() -> frozenset[str]:
-    """The letters that may be glued to a number: 40ml, 2.5k."""
-    keys = ("units", "numbers.abbreviations", "numbers.money_abbreviations", "money.cents")
-    return frozenset().union(*map(vocabulary, keys))
+    """The letters that may be glued to a number, besides a scale: 40ml, 80p."""
+    keys = ("units", "money.cents", "money.cent_signs")
+    return frozenset(entries(world("amounts")["ledger_marks"])).union(*map(vocabulary, keys))

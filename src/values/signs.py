@@ -1,36 +1,62 @@
-"""Negative amounts as accountants print them: -5, -$5, 5.00- and (5.00)."""
+"""Negative amounts as accountants print them: -5, -$5, 5.00-, (5.00) and 5.00 CR."""
 
 import re
+from functools import cache
 
 from .currency_edges import currency_edges
+from .languages import either, entries, world
 from .page import Page
+from .scales import prefix_before
+from .spellings import spellings_from
 
 _CENTS = re.compile(r"[.,][0-9]{2}\Z")
+_PERCENT = re.compile(" ?%")
 _NO_CENTS = re.compile(r"[.,] ?[-—]{1,2}(?![0-9a-z-])")
 _TRAILING_MINUS = re.compile(r"-(?![0-9a-z$€£-])")
+_LAST_DASH = re.compile(r" ?-[ \t\r]*+(?:\n|\||\Z)")
+_LOOSE_DASH = re.compile(r"(?<![-—])(?:-[ \t]{1,8}|—[ \t]{0,8})\Z")
+_AFTER_WHOLE_NUMBER = re.compile(r"-[ \t\r]*+(?:\n|\||\Z)| ?[CD]R\b(?!\.? [A-Z])")
+_YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
+_COLUMN_START = re.compile(r"(?:\A|[:|\t]| {2}) *\Z")
 _OPENS = ("", " ", "\t", "\n", "(", "[", ":", "=", ";", "|", '"')
+_EITHER = (1, -1)
+
+# A span, and the signs that its figure may have.
+_Signed = tuple[int, int, tuple[int, ...]]
 
 
-def signed(page: Page, start: int, end: int) -> tuple[int, int, tuple[int, ...]]:
+def signed(page: Page, start: int, end: int) -> _Signed:
     """The span of a figure with its sign, and the signs that it may have."""
     text, edges = page.folded, currency_edges(page)
-    outer = edges.before.get(start, start)
-    if text[outer - 1 : outer] not in ("-", "(") and "-" not in text[max(0, start - 1) : end + 1]:
-        return start, end, (1,)
-    cents = _CENTS.search(text, start, end)
-    if text[start - 1 : start] == "-" and _is_minus(page, start - 1):
-        return start - 1, end, (-1,)
-    if outer < start and text[outer - 1 : outer] == "-" and _is_minus(page, outer - 1):
-        return outer - 1, end, (-1,)
-    if cents and _TRAILING_MINUS.match(text, end):
+    first = edges.before.get(start, start) - len(prefix_before(page, start))
+    percent = _PERCENT.match(text, end)
+    last = percent.end() if percent else edges.after.get(end, end)
+    for edge in (start, first):
+        if text[edge - 1 : edge] == "-" and _is_minus(page, edge - 1):
+            return edge - 1, end, (-1,)
+    if _CENTS.search(text, start, end) and _TRAILING_MINUS.match(text, end):
         return start, end + 1, (-1,)
-    if text[outer - 1 : outer] + text[end : end + 1] != "()" or not (cents or outer < start):
-        return start, end, (1,)
-    if page.ends_line(end + 1) or page.before(outer - 1).rstrip().endswith(":"):
-        return outer - 1, end + 1, (-1,)
-    # In a sentence, brackets may as well hold an aside: "the fee ($50.00) is due".
-    repeats_words = outer - 1 in edges.before
-    return start, end, (1,) if repeats_words else (1, -1)
+    # A bare whole number is mostly a count, which a bullet or a bracket leaves as it is.
+    amount = (first, last) != (start, end) or not text[start:end].isdigit()
+    for left, right in ((first, last), (first, end), (start, last), (start, end)):
+        left -= text[left - 1 : left] == " "
+        right += text[right : right + 1] == " "
+        if text[left - 1 : left] + text[right : right + 1] in ("()", "<>"):
+            return _bracketed(page, start, end, left - 1, right + 1, amount)
+    if _after_loose_dash(page, start, amount) or _after_loose_dash(page, first, amount):
+        return start, end, _EITHER
+    if follows_minus_word(page, first):
+        return start, end, _EITHER
+    if amount and has_ledger_mark(page, first, end):
+        return start, end, _EITHER
+    if _AFTER_WHOLE_NUMBER.match(page.text, end):
+        return start, end, _EITHER
+    return start, end, (1,)
+
+
+def follows_minus_word(page: Page, start: int) -> bool:
+    """As in "minus 20", which may also be a subtraction."""
+    return _word_before().search(page.before(start)) is not None
 
 
 def no_cents_end(page: Page, end: int) -> int:
@@ -44,4 +70,71 @@ def _is_minus(page: Page, dash: int) -> bool:
     currency = currency_edges(page).before.get(dash)
     if currency is not None and page.folded[dash - 1] != " ":
         return not page.before(currency).rstrip()[-1:].isdigit()
-    return page.folded[dash - 1 : dash] in _OPENS
+    previous = page.folded[dash - 1 : dash]
+    # Chinese and Japanese leave no space before a sign.
+    return previous in _OPENS or (previous >= "\u3000" and not _ends_figure(page, dash))
+
+
+def _ends_figure(page: Page, position: int) -> bool:
+    """As before the dash of "3万-5万" and "3日-5日"."""
+    return any(map(str.isdigit, page.before(position)[-3:]))
+
+
+def _bracketed(page: Page, start: int, end: int, left: int, right: int, amount: bool) -> _Signed:
+    percent = _PERCENT.match(page.folded, end)
+    if percent or not amount:
+        lead = page.before(left)
+        in_column = lead.strip() and _COLUMN_START.search(lead)
+        # "VAT (20%)", "note (3)", "Smith (2019)"
+        remark = percent or end - start < 3 or _YEAR.fullmatch(page.folded, start, end)
+        return start, end, (1,) if remark and not in_column else _EITHER
+    currency = currency_edges(page).before.get(left)
+    if currency is not None and spellings_from(page.word_before(currency)):
+        return start, end, (1,)  # It repeats the words: "seven euros (7.00 €)".
+    lead = page.before(left if currency is None else currency)
+    plain = page.folded[end - 1].isdigit() and _CENTS.search(page.folded, start, end)
+    if _COLUMN_START.search(lead) and (plain or right - left > end - start + 2):
+        return left, right, (-1,)
+    # After words, brackets may as well hold an aside: "the fee ($50.00) is due".
+    return start, end, (-1, 1) if page.ends_line(right) else _EITHER
+
+
+def _after_loose_dash(page: Page, edge: int, amount: bool) -> bool:
+    """Whether a dash that stands apart may be a minus. It may also be a bullet or a separator."""
+    lead = page.before(edge)
+    dash = _LOOSE_DASH.search(lead)
+    if not dash:
+        return False
+    previous = lead[: dash.start()]
+    if previous[-1:] in (",", ".") and previous[-2:-1].isdigit():  # "85,- 12,50"
+        return False
+    position = edge - len(lead) + dash.start()
+    after_currency = position - 1 in currency_edges(page).ends
+    marked = page.text[position] == "−" or previous.rstrip().endswith((":", "="))
+    return amount or marked or after_currency
+
+
+def has_ledger_mark(page: Page, start: int, end: int) -> bool:
+    """As in "$61.20 CR", and "410 € -" at the end of a line."""
+    before, after = _ledger_marks()
+    last = currency_edges(page).after.get(end, end)
+    if before.search(page.before(start)) or after.match(page.folded, end):
+        return True
+    if page.folded[end - 1] in "-—":  # "85,-"
+        return False
+    return bool(after.match(page.folded, last) or _LAST_DASH.match(page.folded, last))
+
+
+@cache
+def _word_before() -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{either(entries(world('amounts')['minus_words']))}) ?\Z")
+
+
+@cache
+def _ledger_marks() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    marks = either(entries(world("amounts")["ledger_marks"]))
+    words = either(entries(world("amounts")["ledger_words"]))
+    return (
+        re.compile(rf"(?<![a-z])(?:{marks})\.? ?\Z"),
+        re.compile(rf"[ \t]{{0,8}}\(?(?:(?:{marks})\b|(?:{words})\b(?! [a-z]))"),
+    )

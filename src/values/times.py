@@ -15,15 +15,25 @@ _LONGEST_PART = 24
 def find_times(text: str) -> list[Mention]:
     """Every clock time in `text`, in order, with `datetime.time` readings, the printed first."""
     page = page_of(text)
-    mentions, reached = [], 0
+    found, reached = [], 0
     for clock in clock_shapes(page):
         start, end, part = _part_of_day(page, clock, reached)
         if start < reached or not (part or clock.plain):
             continue
-        readings = tuple(_shifted(clock, hour) for hour in _hours(clock, part))
-        mentions.append(Mention(*page.quote(start, end), readings))
+        found.append((start, end, clock, part))
         reached = end
-    return mentions
+    twelve_hours = any(part for *_, part in found)
+    return [
+        Mention(*page.quote(start, end), _readings(clock, part, twelve_hours))
+        for start, end, clock, part in found
+    ]
+
+
+def _readings(clock: Clock, part: str, twelve_hours: bool) -> tuple[time, ...]:
+    """09:30 is on the 24-hour clock. So is 10:20, unless its document writes "pm" or the like."""
+    as_printed = clock.padded or (clock.four_digits and not twelve_hours)
+    hours = [clock.hour] if as_printed and not part else _hours(clock, part)
+    return tuple(_shifted(clock, hour) for hour in hours)
 
 
 def _part_of_day(page: Page, clock: Clock, reached: int) -> tuple[int, int, str]:
@@ -51,13 +61,15 @@ def _hours(clock: Clock, part: str) -> list[int]:
     if clock.settled or not 0 < hour < 13:
         return [hour]
     early, late = hour % 12, hour % 12 + 12
+    if hour == 12 and clock.minutes < 0 and part in ("morning", "afternoon"):
+        return [late, early]  # The words may describe the twelve, or the minutes before it.
     if part == "night":
         return [early if early < 6 else late]
     if part == "evening" and hour == 12:
         return [early]
     if part:
         return [early if part == "morning" else late]
-    return [hour] if clock.padded else [hour, (hour + 12) % 24]
+    return [hour, (hour + 12) % 24]
 
 
 def _shifted(clock: Clock, hour: int) -> time:
