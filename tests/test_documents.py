@@ -1,8 +1,10 @@
 import contextlib
 import io
 import json
+import os
 import random
-from email.message import EmailMessage
+import unittest
+from pathlib import Path
 from unittest import mock
 
 from task_files import FileCase, closed
@@ -13,6 +15,7 @@ from src.records import Document
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task
 
+SAMPLES = Path(os.environ.get("EXTRACTLAB_TEST_DATA", "absent")) / "files"
 TASK = Task("t", closed(total={"type": ["number", "null"]}), "")
 ROWS = [
     {"id": "a", "text": "Café\u20281", "expected": {"total": 1}},
@@ -135,9 +138,6 @@ class Json(FileCase):
 
 
 class Folders(FileCase):
-    def mail(self, content):
-        return read_documents(self.write("m.eml", content), TASK)[0].text
-
     def test_files_come_in_natural_order_and_others_are_mentioned(self):
         for name in ("n10.txt", "n2.TXT", "old/n2.txt", ".hidden.txt", "scan.pdf"):
             self.write(name, "\ufeffone\r\ntwo\r\n")
@@ -158,30 +158,17 @@ class Folders(FileCase):
         with self.refused("no documents", ".eml"):
             read_documents(self.folder, TASK)
 
-    def test_an_e_mail_is_its_headers_and_plain_part(self):
-        message = EmailMessage()
-        message["From"], message["To"] = "Zoë <z@example.org>", "me@example.org"
-        message["Subject"], message["Date"] = "Facture n° 7", "Mon, 04 Mar 2024 10:00:00 +0100"
-        message.set_content("Payez 12 € svp", charset="iso-8859-15", cte="quoted-printable")
-        message.add_alternative("<p>other</p>", subtype="html")
-        message.add_attachment("not this", filename="a.txt")
-        self.assertEqual(
-            self.mail(message.as_bytes().replace(b"\n", b"\r\n")),
-            "From: Zoë <z@example.org>\nSubject: Facture n° 7\n"
-            "Date: Mon, 04 Mar 2024 10:00:00 +0100\n\nPayez 12 € svp",
-        )
 
-    def test_html_keeps_its_cells_apart(self):
-        html = (
-            "<style>p{}</style><p>A &amp;\n<b>B</b></p><table><tr><td>2</td> <td>100</td></table>"
-        )
-        self.assertEqual(self.mail(f"Content-Type: text/html\n\n{html}"), "A & B\n2\t100")
-
-    def test_flowed_lines_are_joined(self):
-        text = self.mail("Content-Type: text/plain; format=flowed\n\nAcme \nLtd\n-- \nZoë")
-        self.assertEqual(text, "Acme Ltd\n-- \nZoë")
-
-    def test_an_e_mail_that_cannot_be_decoded(self):
-        for content in (b"Subject: a\n\ncaf\xe9", "Content-Type: text/plain; charset=none\n\na"):
-            with self.refused("m.eml", "character set"):
-                self.mail(content)
+@unittest.skipUnless(SAMPLES.is_dir(), "EXTRACTLAB_TEST_DATA has no files")
+class AsPeopleSendThem(FileCase):
+    def test_each_gives_what_it_must(self):
+        for name, must in json.loads((SAMPLES / "expected.json").read_bytes()).items():
+            with self.subTest(name):
+                if "encoding" in must or "refusal_names" in must:
+                    with self.refused(must.get("refusal_names", "--encoding")):
+                        read_documents(SAMPLES / name, TASK)
+                if "refusal_names" not in must:
+                    documents = read_documents(SAMPLES / name, TASK, must.get("encoding", "utf-8"))
+                    text = "\n".join(document.text for document in documents)
+                    self.assertEqual([s for s in must["text_contains"] if s not in text], [])
+                    self.assertEqual([s for s in must["text_lacks"] if s in text], [])

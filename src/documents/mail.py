@@ -6,18 +6,33 @@ import email.policy
 import re
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
-from html.parser import HTMLParser
 from typing import Any, cast
 
 from ..errors import InputError
 from ..tasks.reading import with_line_feeds
+from .markup import html_text
 
 _SHOWN_HEADERS = ("From", "Subject", "Date")
-_HIDDEN = {"script", "style", "title"}
-_BLOCKS = re.compile("p|div|br|hr|li|tr|table|h[1-6]|blockquote|pre|dt|dd|section|address")
+_FORWARDED = "---------- Forwarded message ----------"
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_META_CHARSET = re.compile(rb"<meta\s[^<>]*?charset=[\"']?([\w-]+)", re.IGNORECASE)
+# Senders name one character set and write in a larger one, which is what mail readers decode.
+_READ_AS = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "tis-620": "cp874",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+_OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8"}
+# The library decodes a header by its label, which leaves Windows-1252's signs as control codes.
+_WINDOWS_SIGNS = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 
 
 def mail_text(data: bytes, where: str, encoding: str) -> str:
+    """`encoding` is for the parts that declare none."""
     # As plain text, a sender and a date stay as they were written, even malformed.
     headers = HeaderRegistry()
     for name in _SHOWN_HEADERS:
@@ -25,61 +40,84 @@ def mail_text(data: bytes, where: str, encoding: str) -> str:
     policy = email.policy.default.clone(header_factory=headers)
     try:
         message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=policy)
-        lines = [f"{name}: {message[name]}".strip() for name in _SHOWN_HEADERS if message[name]]
-        body = _body(message, "plain").strip() or _html_text(_body(message, "html"))
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{where}: its text is not in the character set that it declares ({error}). "
-            "Export the message again, or save its text as a UTF-8 .txt file"
-        ) from None
+        if message.keys():
+            return _message(message, encoding)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
     except RecursionError:
         raise InputError(f"{where}: its parts are nested too deeply") from None
-    if not message.keys():
-        raise InputError(f"{where} is not an e-mail: it has no headers. Rename plain text to .txt")
-    return "\n".join([*lines, "", body])
+    except (ValueError, IndexError) as error:  # The library's answer to some malformed headers.
+        raise InputError(f"{where}: it is damaged ({error}). Export the message again") from None
+    raise InputError(f"{where} is not an e-mail: it has no headers. Rename plain text to .txt")
 
 
-def _body(message: EmailMessage, kind: str) -> str:
-    if (part := message.get_body([kind])) is None:
+def _message(message: EmailMessage, encoding: str) -> str:
+    lines = [f"{name}: {message[name]}".strip() for name in _SHOWN_HEADERS if message[name]]
+    return "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
+
+
+def _shown(part: EmailMessage, encoding: str) -> str:
+    """What a mail reader displays of `part` without being asked to open anything."""
+    kind = part.get_content_type()
+    if kind in _ENCRYPTED:
+        raise InputError("its text is encrypted or sealed: open it, and save the text as .txt")
+    if kind == "text/html":
+        return html_text(_decoded(part, encoding))
+    if kind == "text/plain":
+        return _unflowed(_decoded(part, encoding), part).strip()
+    if kind in ("message/rfc822", "message/global"):
+        forwarded = cast(EmailMessage, part.get_payload(0))
+        return f"{_FORWARDED}\n{_message(forwarded, encoding).strip()}"
+    if part.get_content_maintype() != "multipart":
         return ""
-    payload = cast(bytes, part.get_payload(decode=True))
-    text = with_line_feeds(payload.decode(part.get_content_charset("utf-8")))
-    return _unflowed(text, part) if part.get_param("format") == "flowed" else text
+    if not part.is_multipart():
+        raise InputError("the boundary between its parts is missing. Export the message again")
+    parts = cast(list[EmailMessage], part.get_payload())
+    if kind == "multipart/related":  # One part is the page, and the others are its pictures.
+        named = (each for each in parts if each["Content-ID"] == part.get_param("start", ""))
+        parts = [next(named, parts[0])] if parts else []
+    inline = [each for each in parts if not each.is_attachment()]
+    if kind == "multipart/alternative":  # The last is the most faithful (RFC 2046, 5.1.4).
+        return next(filter(None, (_shown(each, encoding) for each in reversed(inline))), "")
+    return "\n\n".join(filter(None, (_shown(each, encoding) for each in inline)))
 
 
-def _unflowed(text: str, part: Any) -> str:
+def _decoded(part: EmailMessage, encoding: str) -> str:
+    payload, label = cast(bytes, part.get_payload(decode=True)), part.get_content_charset()
+    if not label and part.get_content_subtype() == "html":
+        label = found[1].decode().lower() if (found := _META_CHARSET.search(payload)) else None
+        label = None if label in ("unicode", "utf-16") else label  # The tag itself is ASCII.
+    if not label or label in ("us-ascii", "ascii"):  # The default, which says nothing.
+        try:
+            return with_line_feeds(payload.decode("ascii" if payload.isascii() else encoding))
+        except UnicodeError:
+            raise InputError(
+                f"it declares no character set for its text, which is not {encoding.upper()}: "
+                "name one, as in --encoding cp1252"
+            ) from None
+    try:
+        name = codecs.lookup(_OTHER_NAMES.get(label, label)).name
+        return with_line_feeds(payload.decode(_READ_AS.get(name, name)))
+    except (ValueError, LookupError) as error:
+        raise InputError(
+            f"its text is not in the character set that it declares ({error}). "
+            "Export the message again, or save its text as a UTF-8 .txt file"
+        ) from None
+
+
+def _unflowed(text: str, part: EmailMessage) -> str:
     """RFC 3676: a line that ends in a space was wrapped by the sender's program."""
-    joint = "" if part.get_param("delsp") == "yes" else " "
-    return re.sub(r"(?m)(?<!^--) \n(?![>\n])", joint, re.sub("(?m)^ ", "", text))
-
-
-def _html_text(html: str) -> str:
-    reader = _TextOfHtml()
-    reader.feed(html)
-    reader.close()
-    text = re.sub(" ?\t[ \t]*", "\t", re.sub(" +", " ", "".join(reader.pieces)))
-    lines = (line.strip() for line in text.split("\n"))
-    return "\n".join(filter(None, lines))
-
-
-class _TextOfHtml(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-        self._hidden = self._hidden or tag in _HIDDEN
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = self._hidden and tag not in _HIDDEN
-        if _BLOCKS.fullmatch(tag):
-            self.pieces.append("\n")
-        elif tag in ("td", "th"):
-            # A tab, since a space would join the cells 2 and 100 into the number 2 100.
-            self.pieces.append("\t")
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self.pieces.append(re.sub(r"[ \t\n]+", " ", data))
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    pieces, open_depth = [], None  # The quote marks of a line that the next may continue.
+    for line in text.split("\n"):
+        words = line.lstrip(">")
+        depth, words = line[: len(line) - len(words)], words.removeprefix(" ")
+        if depth == open_depth and words not in ("", "-- "):
+            pieces[-1] = pieces[-1].removesuffix(" ") + joint
+        else:
+            pieces.append(f"\n{depth} " if depth else "\n")
+        pieces.append(words)
+        open_depth = depth if words.endswith(" ") and words != "-- " else None
+    return "".join(pieces)

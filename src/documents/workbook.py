@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import IO
 from xml.etree.ElementTree import Element
 
 from ..errors import InputError
 from .cell_formats import BUILT_IN, Fault, shown_number
 from .delimited import Record
+from .markup import struck
 from .package import MAX_UNPACKED_BYTES, Package
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
@@ -124,12 +127,17 @@ def _column(reference: str) -> int:
 
 def _rich_text(string: Element) -> str:
     """Its own text and that of its runs, without the phonetic guides that East Asian text has."""
-    pieces = [string.findtext("t", "")]
+    runs = [(False, _unescaped(string.findtext("t", "")))]
     for run in string.iterfind("r"):
         text, strike = run.findtext("t", ""), run.find("rPr/strike")
-        is_struck = strike is not None and strike.get("val", "1") in _TRUE and text.strip()
-        pieces.append(f"~~{text.strip()}~~ " if is_struck else text)
-    return _unescaped("".join(pieces))
+        is_struck = strike is not None and strike.get("val", "1") in _TRUE
+        runs.append((is_struck, _unescaped(text)))
+    text = ""
+    for is_struck, alike in groupby(runs, key=itemgetter(0)):
+        words = "".join(piece for _, piece in alike)
+        gap = " " if text[-1:].strip() and words[:1].strip() else ""
+        text += gap + (struck(words) if is_struck else words)
+    return text
 
 
 def _unescaped(text: str) -> str:
