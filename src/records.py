@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .errors import InputError
 from .paths import PROGRAM
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 MANIFEST = "manifest.json"
 TASK = "task.json"
 DOCUMENTS = "documents.jsonl"
@@ -19,7 +19,7 @@ GENERATION = "generation.json"
 JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
 
 MODES = ("free", "forced", "constrained", "grounded", "rules")
-DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, and valid by construction.
+DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,10 @@ class Row:
     completion_tokens: int | None = None
     tokens: tuple[Token, ...] | None = None  # Includes any fence that the server took off `raw`.
     derived: Any = None
-    calls: list[dict[str, Any]] | None = None  # `grounded`: field, raw, offered, for each call.
+    second_raw: str | None = None  # `grounded`: the second reading.
+    # `grounded`, by path: whether the readings agree, then each one's probability if it is known.
+    support: dict[str, list[Any]] | None = None
+    calls: list[dict[str, Any]] | None = None  # `grounded` in format 1: field, raw, offered.
     earlier: list[dict[str, Any]] | None = None  # Failed attempts that this row follows.
 
     def to_json(self) -> dict[str, Any]:
@@ -87,6 +90,7 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "error": (str, _NULL),
     "latency_ms": (int, float),
     "derived": (dict, list, _NULL),
+    "support": (dict, _NULL),
 }
 
 

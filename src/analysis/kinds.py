@@ -37,7 +37,7 @@ class Kinds:
         self._fields, self._shape = FieldIndex(fields_of(task.schema)), top_shape(task)
         self._in_examples = {
             (field.path, comparable(value))
-            for example in task.examples
+            for example in task.shown_examples
             for path, value in leaves(example.values).items()
             if (field := self._fields.at(path))
         }

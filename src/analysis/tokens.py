@@ -140,13 +140,13 @@ def _choice(task: Task, row: Row, value: Value | None, free: Value | None) -> Ch
 def _why_unknown(task: Task, row: Row, value: Value) -> str | None:
     tokens = row.tokens or ()
     known = [tokens[n].logprob is not None for n in value.inside]
-    if row.calls is not None and value.inside and not any(known) and confidence(row) is not None:
+    if row.mode == "grounded" and value.inside and not any(known) and confidence(row) is not None:
         return "Code wrote this value; the model was not asked."
     if all(token.logprob is None for token in tokens):
         return "The server gave no token probabilities."
     if value.forced or value.ended is not None:
         return "Sampling also picks tokens other than the first." if task.temperature else None
-    if row.calls is None and not all(known):
+    if row.mode != "grounded" and not all(known):
         return "The server gave no probabilities for part of this value."
     if not value.spelled.isascii() and (row.completion_tokens or 0) > _reported(tokens):
         return "A character was split over tokens, and the server reports only the last."

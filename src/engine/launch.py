@@ -30,12 +30,20 @@ class Launched:
 
 @contextmanager
 def launch(
-    engine: Path, model: Path, *, context: int, threads: int, slots: int = 1, key: str | None = None
+    engine: Path,
+    model: Path,
+    *,
+    context: int,
+    threads: int,
+    slots: int = 1,
+    key: str | None = None,
+    flash_attention: bool = False,
 ) -> Iterator[Launched]:
     """A ready server on a free loopback port, behind `key` or a random one."""
     port, key = _free_port(), key or secrets.token_urlsafe(24)
     options = ["--host", "127.0.0.1", "--port", str(port), "-c", str(context * slots)]
-    options += ["-np", str(slots), "-t", str(threads), "-ngl", "999", "-fa", "off"]
+    options += ["-np", str(slots), "-t", str(threads), "-ngl", "999"]
+    options += ["-fa", "on" if flash_attention else "off"]
     options += ["--cache-ram", "0", "-fit", "off", "--no-webui", "--no-slots", "--offline"]
     # The key is kept off the command line, which other users can read.
     environment = clean_environment() | {"LLAMA_API_KEY": key}

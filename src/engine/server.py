@@ -27,6 +27,7 @@ class Server:
     native: bool  # It has llama.cpp's own endpoints: /completion, /tokenize, /apply-template.
     one_cache: bool  # One process with one slot, so each request meets the last one's cache.
     takes_logprobs: bool = True
+    gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
 
     def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
         if self.model and path != NATIVE:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..engine.http import CallError
+from ..engine.replies import Reply
 from ..engine.server import Server
 from ..evidence import Reader
 from ..records import Token
@@ -51,7 +52,6 @@ class Grounded:
         self._task, self._reader, self._server, self._prefix = task, reader, server, prefix
         self._unordered = unordered_lists(task)
         self._room = self._room_for_text()
-        self._harmless_token = server.tokenize("a")[-1] if server.native else 0
 
     def fits(self, text: str) -> bool:
         """Whether `text` is read whole. No character takes more than four tokens."""
@@ -62,7 +62,7 @@ class Grounded:
         pieces = [text] if self.fits(text) else self._pieces(text)
         schema = self._task.schema if len(pieces) == 1 else parts.for_a_part(self._task.schema)
         read: Callable[[str, dict[str, Any], bool], Reading]
-        read = self._by_token if self._server.native else self._by_call
+        read = self._by_token if self._server.gives_next_tokens else self._by_call
         readings: list[Reading] = []
         for piece in pieces:
             readings.append(read(piece, schema, len(pieces) == 1))
@@ -78,7 +78,7 @@ class Grounded:
         if self._prefix:
             (self._prefix.rewind if primed else self._prefix.prime)(prompt)
         tokens = self._server.tokenize(prompt, add_special=True)
-        oracle = ServerOracle(self._server, tokens, self._harmless_token)
+        oracle = ServerOracle(self._server, tokens)
         allowance = self._allowance(len(tokens), text)
         draft = Draft(oracle, Choices(self._reader, text), self._unordered, allowance)
         second = SecondReading(oracle, allowance)
@@ -98,7 +98,7 @@ class Grounded:
     def _by_call(self, text: str, schema: dict[str, Any], _primed: bool) -> Reading:
         """Without llama.cpp's own endpoints, each reading is one constrained call."""
         forward = for_engine(schema)[0]
-        first = self._server.complete(*build_request(self._task, text, forward, False))
+        first = self._constrained(text, forward)
         tokens = list(first.tokens or ())
         reading = Reading(None, tokens, first.raw, None, first.prompt_tokens, first.completion_tokens)
         if first.finish_reason == "length":
@@ -107,7 +107,7 @@ class Grounded:
             values = decode(first.raw)
         except ValueError as error:
             raise CallError(f"the server ignored the schema: {error}", 200) from None
-        second = self._server.complete(*build_request(self._task, text, _reversed(forward), False))
+        second = self._constrained(text, _reversed(forward))
         try:
             again = decode(second.raw)
         except ValueError:
@@ -117,6 +117,9 @@ class Grounded:
             second=second.raw,
             completion_tokens=_total(first.completion_tokens, second.completion_tokens),
         )
+
+    def _constrained(self, text: str, schema: dict[str, Any]) -> Reply:
+        return self._server.complete(*build_request(self._task, text, schema, self._server.native))
 
     def _pieces(self, text: str) -> list[str]:
         if self._room is None or self._room < _SMALLEST_PART:

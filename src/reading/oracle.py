@@ -30,13 +30,13 @@ class Oracle(Protocol):
 class ServerOracle:
     """The server's cache holds the prompt, so a question costs only what is new in the answer."""
 
-    def __init__(self, server: Server, prompt: Sequence[int], harmless_token: int):
+    def __init__(self, server: Server, prompt: Sequence[int]):
         self._server, self._prompt = server, prompt
         # The server gives no probabilities with a token that ends inside a character. They are
         # taken before any bias, so making it write a harmless token does not change them.
         self._settings = {
             "n_predict": 1,
-            "logit_bias": [[harmless_token, 1000]],
+            "logit_bias": [[server.tokenize("a")[-1], 1000]],
             "samplers": ["top_k"],
             "top_k": 1,
             "response_fields": ["completion_probabilities"],

@@ -8,9 +8,11 @@ from typing import Any
 from ..engine.http import CallError
 from ..engine.server import Server, refuse_if_unauthorised
 from ..errors import WorkError
+from ..reading.grounded import Grounded
 from ..records import DERIVED_MODES, Document, Row
 from ..tasks.task import Task
-from .derived import Deriver
+from .derived import rules_row
+from .passes import Pass
 from .prefix import Prefix
 from .request import build_request, constraint, rendered_prompt
 
@@ -19,16 +21,13 @@ _SMALLEST_CONTEXT = 256
 
 
 class Answerer:
-    def __init__(
-        self,
-        task: Task,
-        modes: Sequence[str],
-        server: Server | None,
-        prefix: Prefix | None,
-        deriver: Deriver | None,
-    ):
-        self._task, self._server, self._prefix, self._deriver = task, server, prefix, deriver
-        self._schemas = {m: constraint(task, m) for m in modes if m not in DERIVED_MODES}
+    def __init__(self, asked: Pass, server: Server | None, prefix: Prefix | None):
+        self._task: Task = asked.prompt
+        self._reader, self._server, self._prefix = asked.reader, server, prefix
+        self._schemas = {m: constraint(self._task, m) for m in asked.modes - set(DERIVED_MODES)}
+        self._grounded = None
+        if server and "grounded" in asked.modes:
+            self._grounded = Grounded(self._task, self._reader, server, prefix)
 
     def rows(self, document: Document, modes: Sequence[str]) -> Iterator[Row]:
         """The rows as they arrive. Raises WorkError, with no row, if the server is gone."""
@@ -47,9 +46,9 @@ class Answerer:
                 parts = {"error": refusal} if refusal else self._ask(text, mode, server)
                 latency_ms = round(prime_ms + _since(started), 3)
                 yield Row(id, mode, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
-        if "rules" in modes and self._deriver:
+        if "rules" in modes:
             started = time.perf_counter()
-            parts = self._deriver.rules(text)
+            parts = rules_row(self._task, self._reader, text)
             yield Row(id, "rules", latency_ms=_since(started), **parts)
 
     def _prime(self, text: str, server: Server) -> str | None:
@@ -57,7 +56,7 @@ class Answerer:
         try:
             if token := server.control_token(text):
                 return f"the document holds the control token {token}, which would end its turn"
-            if self._prefix:
+            if self._prefix and (not self._grounded or self._grounded.fits(text)):
                 self._prefix.prime(rendered_prompt(self._task, text, server))
         except CallError as error:
             return _survived(error, server)
@@ -66,8 +65,8 @@ class Answerer:
     def _ask(self, text: str, mode: str, server: Server) -> dict[str, Any]:
         parts: dict[str, Any] = {}
         try:
-            if mode == "grounded" and self._deriver:
-                self._deriver.grounded(text, server, self._prefix, parts)
+            if mode == "grounded" and self._grounded:
+                self._grounded.read(text, parts)
             else:
                 request = build_request(self._task, text, self._schemas[mode], server.native)
                 parts |= vars(server.complete(*request))

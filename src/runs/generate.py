@@ -1,7 +1,6 @@
 """The generation loop: find what is missing from a run, ask for it, and save each row."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,71 +10,83 @@ from ..documents.sample import sample
 from ..engine.http import CallError
 from ..engine.server import Server
 from ..errors import WorkError
-from ..evidence.reader import Reader
+from ..evidence import Reader
 from ..files import sole_writer
-from ..records import DERIVED_MODES, MODES, Document, Manifest, Row, read_rows
+from ..records import MODES, Document, Manifest, Row, read_rows
 from . import probe
 from .answers import Answerer
-from .derived import Deriver
 from .folder import continued_run, start_run
 from .identity import Job, describe
 from .journal import journal
+from .passes import Pass, passes
 from .prefix import Prefix
 from .request import constraint
-from .serving import Serving, serve
+from .serving import Host, Need, Serving
 from .workers import side_by_side
 
 _HOW_SERVED = ("engine", "machine", "timeout_s", "concurrency")
-Work = tuple[Document, Sequence[str]]
 Attempts = dict[tuple[str, str], list[dict[str, Any]]]
 
 
-def generate(
-    job: Job, folder: Path, choice: Serving, before: Callable[[Manifest], None] = lambda _: None
+def generate(job: Job, folder: Path, choice: Serving) -> None:
+    """Bring the run in `folder` up to what `job` asks for, with a server for that run alone."""
+    with Host(choice) as host:
+        generate_on(host, job, folder)
+
+
+def generate_on(
+    host: Host, job: Job, folder: Path, before: Callable[[Manifest], None] = lambda _: None
 ) -> None:
-    """Bring the run in `folder` up to what `job` asks for. `before` may still refuse it."""
+    """As `generate`, on a server that outlives the run. `before` may still refuse the run."""
     job = replace(job, modes=[mode for mode in MODES if mode in job.modes])
-    reader = Reader(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
-    deriver = Deriver(job.task, reader) if set(job.modes) & set(DERIVED_MODES) else None
-    needs_model = job.modes != ["rules"]
-    with sole_writer(folder), serve(job.task, choice) if needs_model else nullcontext() as served:
-        wanted = describe(job, served, choice.concurrency)
+    Reader(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
+    documents = sample(job.documents, job.limit)
+    with sole_writer(folder):
+        served = None
+        if job.modes != ["rules"]:
+            served = host.serving(job.task, Need.of(job.task, (each.text for each in documents)))
+        wanted = describe(job, served, host.choice.concurrency)
         before(wanted)
         try:
-            _generate(job, folder, wanted, served.server if served else None, deriver)
+            _generate(job, documents, folder, wanted, host, served.server if served else None)
         except CallError as error:
             raise WorkError(f"the server failed before the run began: {error}") from None
 
 
 def _generate(
-    job: Job, folder: Path, wanted: Manifest, server: Server | None, deriver: Deriver | None
+    job: Job,
+    documents: Sequence[Document],
+    folder: Path,
+    wanted: Manifest,
+    host: Host,
+    server: Server | None,
 ) -> None:
-    concurrency = wanted.concurrency
     continuing = continued_run(folder, wanted, fresh=job.fresh)
-    work, attempts = _missing(job, read_rows(folder) if continuing else ())
-    prefix = None
+    done, attempts = _saved(job, read_rows(folder) if continuing else ())
+    work = passes(job.task, _missing(job, documents, done))
     if work and server:
         for notice in wanted.notices:
             note(f"Note: {notice}")
-        # First, as it displaces the prefix; and before we know whether logprobs are welcome.
-        _check_enforcement(job, replace(server, takes_logprobs=False), deriver)
-        if server.native and server.one_cache and concurrency == 1:
-            prefix = pinned if (pinned := Prefix(job.task, server)).pin() else None
-        server = probe.warm_up(job.task, server)
-        wanted = replace(wanted, repeatable=prefix is not None)
+        server = _checked(job, server, host)
+        wanted = replace(wanted, repeatable=_pinned(work[0], server, host) is not None)
+        server = _warm(work[0], server, host)
     elif continuing:
         # No call will be made, so how this server was started is no part of the run.
         same = {name: getattr(continuing, name) for name in _HOW_SERVED}
         wanted = replace(wanted, **same)
     # Only now is the folder touched: a server that fails its checks displaces no earlier run.
     start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
-    answerer = Answerer(job.task, job.modes, server, prefix, deriver)
+
+    def rows(asked: Pass) -> Iterator[Iterator[Row]]:
+        answerer = Answerer(asked, server, server and _pinned(asked, server, host))
+        return (answerer.rows(documents[position], modes) for position, modes in asked.work)
+
     with journal(folder, job.documents) as save:
-        _ask_for(work, answerer, attempts, save, sum(wanted.planned.values()), concurrency)
+        _ask_for(work, rows, attempts, save, sum(wanted.planned.values()), host.choice.concurrency)
 
 
-def _missing(job: Job, saved: Iterable[Row]) -> tuple[list[Work], Attempts]:
-    """The modes that each document still needs, and the failed attempts that are to be redone."""
+def _saved(job: Job, saved: Iterable[Row]) -> tuple[dict[str, set[str]], Attempts]:
+    """The ids that each mode has answered, and the failed attempts that are to be redone."""
     done: dict[str, set[str]] = {mode: set() for mode in job.modes}
     attempts: Attempts = {}
     for row in saved:
@@ -84,29 +95,53 @@ def _missing(job: Job, saved: Iterable[Row]) -> tuple[list[Work], Attempts]:
             attempts[row.id, row.mode] = [*(row.earlier or ()), attempt]
         elif row.mode in done:
             done[row.mode].add(row.id)
-    needs = (
-        (document, tuple(mode for mode in job.modes if document.id not in done[mode]))
-        for document in sample(job.documents, job.limit)
-    )
-    return [(document, modes) for document, modes in needs if modes], attempts
+    return done, attempts
 
 
 _NOT_OF_AN_ATTEMPT = ("id", "mode", "expected", "earlier")
 
 
-def _check_enforcement(job: Job, server: Server, deriver: Deriver | None) -> None:
-    schemas = [constraint(job.task, m) for m in job.modes if m not in DERIVED_MODES]
-    if deriver and "grounded" in job.modes:
-        deriver.by_grammar = probe.takes_grammar(server)
-        if not deriver.by_grammar and not any(schemas):
-            schemas.append(constraint(job.task, "constrained"))
-    for schema in filter(None, schemas):
-        probe.require_enforcement(job.task, schema, server)
+def _missing(
+    job: Job, documents: Sequence[Document], done: dict[str, set[str]]
+) -> Iterator[tuple[int, str, Sequence[str]]]:
+    for position, document in enumerate(documents):
+        if modes := [mode for mode in job.modes if document.id not in done[mode]]:
+            yield position, document.text, modes
+
+
+def _checked(job: Job, server: Server, host: Host) -> Server:
+    """Prove that the server does what each mode rests on. This displaces any pinned prefix."""
+    key = ("checked", job.task.style, repr(job.task.schema), *job.modes)
+    if key not in host.prepared:
+        # We do not yet know whether logprobs are welcome.
+        cautious = replace(server, takes_logprobs=False)
+        by_token = "grounded" in job.modes and probe.gives_next_tokens(server)
+        asked = {"constrained" if m == "grounded" and not by_token else m for m in job.modes}
+        for mode in sorted(asked & {"forced", "constrained"}):
+            probe.require_enforcement(job.task, constraint(job.task, mode) or {}, cautious)
+        host.prepared[key] = by_token
+    return replace(server, gives_next_tokens=host.prepared[key])
+
+
+def _pinned(asked: Pass, server: Server, host: Host) -> Prefix | None:
+    if not (server.native and server.one_cache and host.choice.concurrency == 1):
+        return None
+    if host.prepared.get("start") != asked.start:
+        prefix = Prefix(asked.prompt, server)
+        host.prepared |= {"start": asked.start, "prefix": prefix if prefix.pin() else None}
+    kept: Prefix | None = host.prepared["prefix"]
+    return kept
+
+
+def _warm(asked: Pass, server: Server, host: Host) -> Server:
+    if "takes_logprobs" not in host.prepared:
+        host.prepared["takes_logprobs"] = probe.warm_up(asked.prompt, server).takes_logprobs
+    return replace(server, takes_logprobs=host.prepared["takes_logprobs"])
 
 
 def _ask_for(
-    work: list[Work],
-    answerer: Answerer,
+    work: list[Pass],
+    rows: Callable[[Pass], Iterator[Iterator[Row]]],
     attempts: Attempts,
     save: Callable[[Row], None],
     planned: int,
@@ -115,7 +150,7 @@ def _ask_for(
     if not work:
         note(f"Nothing is missing: all {planned} rows are saved. --fresh starts a new run.")
         return
-    done = planned - sum(len(modes) for _, modes in work)
+    done = planned - sum(len(modes) for asked in work for _, modes in asked.work)
     if done:
         note(f"Resuming: {done} of {planned} rows are already saved.")
     errors: list[Row] = []
@@ -127,7 +162,8 @@ def _ask_for(
             errors.extend([row] if row.error else [])
             progress.advance()
 
-        side_by_side((answerer.rows(*item) for item in work), keep, concurrency)
+        for asked in work:
+            side_by_side(rows(asked), keep, concurrency)
     if errors:
         note(f"Error rows, which count as failures: {len(errors)}. The first: {errors[0].error}")
         if any(row.mode != "rules" for row in errors):

@@ -34,7 +34,9 @@ class Job:
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
     """The manifest that `job` asks for. A part of the identity that it does not use is null."""
-    task, stored = job.task, job.task.to_json()
+    task = job.task
+    shown = [{"text": example.text, "values": example.values} for example in task.shown_examples]
+    stored = vars(task) | {"examples": shown}
     identity: dict[str, Any] = {
         "corpus": _digest(document.to_json() for document in job.documents),
         "task": _digest(stored[key] for key in (*_ASKING, "schema_name", "checker")),

@@ -8,16 +8,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..engine import gbnf
 from ..engine.http import CallError
-from ..engine.replies import NATIVE
 from ..engine.server import Server, refuse_if_unauthorised
 from ..errors import WorkError
+from ..reading.oracle import ServerOracle
 from ..tasks.task import Task
 from .request import build_request
 
 _PROSE = "Write one sentence about the sea."
-_UNLIKELY = "~~probe"
 
 
 def warm_up(task: Task, server: Server) -> Server:
@@ -65,14 +63,14 @@ def _opening(schema: dict[str, Any]) -> str:
     return rf"\s*\{{\s*(?:{'|'.join(map(re.escape, openings))})"
 
 
-def takes_grammar(server: Server) -> bool:
-    """Whether the server enforces a GBNF grammar of ours."""
+def gives_next_tokens(server: Server) -> bool:
+    """Whether the server lists the model's own next tokens, whichever one it is made to write."""
     if not server.native:
         return False
-    body = {"prompt": _PROSE, "n_predict": 12, "grammar": f"root ::= {gbnf.literal(_UNLIKELY)}"}
     try:
-        return server.complete(NATIVE, body).raw == _UNLIKELY
+        oracle = ServerOracle(server, server.tokenize(_PROSE, add_special=True))
+        return sum(candidate.probability > 1e-9 for candidate in oracle.after(b"")) > 1
     except CallError as error:
-        if error.status in (400, 404, 405, 501):
+        if error.status in (200, 400, 404, 405, 501):
             return False
         raise

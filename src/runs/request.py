@@ -50,7 +50,7 @@ def sampling(task: Task) -> dict[str, Any]:
 def messages(task: Task, text: str) -> list[dict[str, str]]:
     """A conversation for a chat model: the instruction, any examples, then the text alone."""
     turns = [("system", task.instruction)] if task.instruction else []
-    for example in task.examples:
+    for example in task.shown_examples:
         turns += [("user", example.text), ("assistant", example.answer)]
     return [{"role": role, "content": content} for role, content in (*turns, ("user", text))]
 
@@ -60,7 +60,7 @@ def plain_prompt(task: Task, text: str) -> str:
 
     It ends with a line break, because a schema's grammar allows no space before the first brace.
     """
-    pairs = [*((example.text, example.answer) for example in task.examples), (text, "")]
+    pairs = [*((example.text, example.answer) for example in task.shown_examples), (text, "")]
     shown = (
         f"{task.input_label}\n{given}\n{task.output_label}\n{answer}" for given, answer in pairs
     )

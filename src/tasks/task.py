@@ -1,4 +1,4 @@
-"""A task: what to ask for, how to ask, and what marks each field in a text. It holds no labels."""
+"""A task: what to ask for, how to ask, and what marks each field in a text."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 from ..errors import InputError
 
-TASK_FORMAT = 1
+TASK_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Example:
     text: str
     values: Any  # An object, or a list where the schema's top level is one.
+    whole: str | None = None  # If `text` is abridged, what identifies the whole text.
 
     @property
     def answer(self) -> str:
@@ -27,6 +28,7 @@ class Task:
     schema: dict[str, Any]
     instruction: str
     examples: tuple[Example, ...] = ()
+    shown: int | None = None  # How many of them the model sees. The evidence studies them all.
     style: Literal["chat", "completion"] = "chat"
     # A plain completion reads: instruction, then `input_label`, text, `output_label`, answer.
     input_label: str = "Text:"
@@ -46,6 +48,10 @@ class Task:
     model: str | None = None
     timeout: float | None = None
     corpus: Path | None = None
+
+    @property
+    def shown_examples(self) -> tuple[Example, ...]:
+        return self.examples[: self.shown]
 
     def to_json(self) -> dict[str, Any]:
         """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""

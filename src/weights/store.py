@@ -11,8 +11,6 @@ from .build import provide, served_name
 from .gguf import FILE_TYPES, read_keys
 from .lock import locked_models, sha256_of
 
-# A longer context costs memory whether or not a document fills it.
-MAX_CONTEXT = 4096
 _SHARD = re.compile(r"(.+)-[0-9]{5}-of-((?!00000)[0-9]{5})\.gguf")
 
 
@@ -22,7 +20,7 @@ class Weights:
     path: Path  # The first shard; the engine finds the others beside it.
     sha256: str  # Of the file. For several shards, of their hashes, each on a line.
     quantisation: str
-    context: int
+    context: int  # The longest that it was trained for.
     chat: bool  # False for a base model, which has no chat template.
 
 
@@ -77,7 +75,7 @@ def _weights(name: str, path: Path, hashes: list[str]) -> Weights:
         path=path,
         sha256=hashes[0] if len(hashes) == 1 else hashlib.sha256(listing).hexdigest(),
         quantisation=_quantisation(keys.get("general.file_type")),
-        context=min(trained, MAX_CONTEXT),
+        context=trained,
         chat="tokenizer.chat_template" in keys,
     )
 
