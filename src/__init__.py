@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from .errors import InputError, WorkError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Result", "Verifier", "WorkError", "extract", "verify"]
+__all__ = ["Extractor", "InputError", "Result", "Verifier", "WorkError", "extract", "verify"]
 
 if TYPE_CHECKING:
-    from .api import Result, Verifier, extract, verify
+    from .api import Extractor, Result, Verifier, extract, verify
 
 
 def __getattr__(name: str) -> object:

@@ -3,30 +3,45 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from datetime import date
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date, time
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from . import extraction
+from .analysis.acceptance import Judge
 from .console import silence
 from .documents.corpus import Corpus
-from .documents.reader import check_text, documents_from, iter_documents
+from .documents.reader import check_text, documents_from, iter_documents, read_examples
 from .errors import InputError
-from .evidence.reader import Reader
-from .inputs import guarding, protect
+from .inputs import guarding, protect, recording_reads, versions
+from .reading.examples import Taught, taught
 from .records import MODES, Document
 from .runs.identity import Job
 from .runs.serving import Serving
-from .tasks.task import Task
-from .tasks.taskfile import load_task, task_from_schema
+from .tasks.contract import complaint
+from .tasks.task import Example, Task
+from .tasks.taskfile import load_task, task_from_mapping, task_from_schema
+
+
+class ModelClass(Protocol):
+    """A Pydantic model, or any class with these two methods."""
+
+    def model_json_schema(self) -> dict[str, Any]: ...
+    def model_validate_json(self, text: str, /) -> Any: ...
+
 
 Location = str | os.PathLike[str]
-Schema = Mapping[str, Any] | Location
+Schema = Mapping[str, Any] | Location | ModelClass
+Documents = Iterable[str] | Mapping[str, str] | Path
+Examples = Iterable[tuple[str, object]] | Location
 
 
 @dataclass(frozen=True)
@@ -40,6 +55,8 @@ class Evidence:
 class FieldCheck:
     reason: str
     evidence: Evidence | None
+    passed: bool
+    confidence: float | None  # None where no model gave a probability.
 
 
 @dataclass(frozen=True)
@@ -48,12 +65,21 @@ class Result:
     values: Any
     verdict: Literal["accept", "review", "failed"]
     fields: dict[str, FieldCheck]
-    doubts: tuple[str, ...] = ()  # What a calibrated rule held against it.
+    doubts: tuple[str, ...] = ()  # What a calibrated rule held against a single reading.
     error: str | None = None
+    _schema: object = field(default=None, repr=False, compare=False)
+
+    def instance(self) -> Any:
+        """`values` as an instance of the class that was given as `schema`, whatever the verdict."""
+        if not hasattr(self._schema, "model_validate_json"):
+            raise InputError("`schema` was not a class with model_validate_json")
+        if self.verdict == "failed":
+            raise InputError(f"this result failed: {self.error or 'its values break the schema'}")
+        return self._schema.model_validate_json(json.dumps(_as_json(self.values)))
 
 
 class Verifier:
-    """`verify` for many documents: the task is read and its cues are compiled once."""
+    """`verify` for many documents, with no model: the task is read once."""
 
     def __init__(
         self,
@@ -61,32 +87,91 @@ class Verifier:
         task: Location | None = None,
         schema: Schema | None = None,
         locale: str | None = None,
+        examples: Examples | None = None,
     ):
-        self._reader = Reader(_task(task, schema, locale))
+        self._judge = Judge(_taught(_task(task, schema, locale), examples, "utf-8").task)
+        self._schema = schema
 
     def verify(self, text: str, values: object) -> Result:
-        checked = self._reader.verify(check_text(text), _as_json(values))
-        return _result({"values": values} | checked.to_json())
+        return _verified(self._judge, text, values, self._schema)
 
 
-def verify(
-    text: str,
-    values: object,
-    *,
-    task: Location | None = None,
-    schema: Schema | None = None,
-    locale: str | None = None,
-) -> Result:
-    """Whether `text` supports each of `values` in its role. Needs no model."""
-    return Verifier(task=task, schema=schema, locale=locale).verify(text, values)
+class Extractor:
+    """`extract` for many calls: the model stays loaded, and the examples stay read.
+
+    Use it in a `with` block, or call `close`. Calls from several threads take turns.
+    """
+
+    def __init__(
+        self,
+        *,
+        task: Location | None = None,
+        schema: Schema | None = None,
+        locale: str | None = None,
+        examples: Examples | None = None,
+        encoding: str = "utf-8",
+        mode: str | None = None,
+        model: str | None = None,
+        endpoint: str | None = None,
+        timeout: float | None = None,
+        calibration: Location | None = None,
+        progress: bool = False,
+    ):
+        if mode is not None and mode not in MODES:
+            raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
+        if timeout is not None and not timeout > 0:
+            raise InputError("`timeout` must be a number of seconds above 0")
+        with silence(not progress):
+            chosen, held_out = _taught(_task(task, schema, locale), examples, encoding)
+        self._job = Job(chosen, "documents", (), [mode or "grounded"], held_out=held_out)
+        self._schema, self._encoding, self._progress = schema, encoding, progress
+        self._calibration = Path(calibration) if calibration else None
+        given = (task, schema, examples, calibration)
+        self._inputs = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
+        self._host = extraction.host_for(Serving(model, endpoint, timeout), self._calibration)
+        self._turn = threading.Lock()
+        weakref.finalize(self, self._host.close)
+
+    def __enter__(self) -> "Extractor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the server, if one was started here. A later call starts another."""
+        self._host.close()
+
+    def extract(self, documents: Documents, *, out: Location | None = None) -> list[Result]:
+        with self._working("extract", out) as folder:
+            job = replace(self._job, documents=_documents(documents, self._job.task, self._encoding))
+            calibration = self._calibration or extraction.saved_calibration(folder)
+            rows = extraction.extract(self._host, job, folder, calibration) if job.documents else []
+        return [_result(row, self._schema) for row in rows]
+
+    def verify(self, text: str, values: object) -> Result:
+        """Check `values` against the model's own reading of `text`."""
+        with self._working("verify", None) as folder:
+            job = replace(self._job, documents=documents_from([(0, text)]))
+            (row,) = extraction.verify(self._host, job, [_as_json(values)], folder)
+        return _result(row | {"id": None, "values": values}, self._schema)
+
+    @contextmanager
+    def _working(self, command: str, out: Location | None) -> Iterator[Path]:
+        with self._turn, silence(not self._progress), tempfile.TemporaryDirectory() as scratch:
+            with guarding(command, folder := Path(out or scratch)):
+                for path in self._inputs:
+                    protect(path)
+                yield folder
 
 
 def extract(
-    documents: Iterable[str] | Mapping[str, str] | Path,
+    documents: Documents,
     *,
     task: Location | None = None,
     schema: Schema | None = None,
     locale: str | None = None,
+    examples: Examples | None = None,
     encoding: str = "utf-8",
     mode: str | None = None,
     model: str | None = None,
@@ -101,23 +186,63 @@ def extract(
     With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
     With `progress`, notes and a progress bar go to stderr.
     """
-    if mode is not None and mode not in MODES:
-        raise InputError(f"no mode {mode!r}; there are {', '.join(MODES)}")
-    if timeout is not None and not timeout > 0:
-        raise InputError("`timeout` must be a number of seconds above 0")
-    with (
-        silence(not progress),
-        nullcontext(out) if out else tempfile.TemporaryDirectory() as folder,
-        guarding("extract", Path(folder)),
-    ):
-        chosen = _task(task, schema, locale)
-        modes = [mode or extraction.default_mode(chosen)]
-        job = Job(chosen, "documents", _documents(documents, chosen, encoding), modes)
-        if not job.documents:
-            return []
-        rule = Path(calibration) if calibration else None
-        rows = extraction.extract(job, Path(folder), Serving(model, endpoint, timeout), rule)
-    return [_result(row) for row in rows]
+    with Extractor(
+        task=task,
+        schema=schema,
+        locale=locale,
+        examples=examples,
+        encoding=encoding,
+        mode=mode,
+        model=model,
+        endpoint=endpoint,
+        timeout=timeout,
+        calibration=calibration or (extraction.saved_calibration(Path(out)) if out else None),
+        progress=progress,
+    ) as extractor:
+        return extractor.extract(documents, out=out)
+
+
+def verify(
+    text: str,
+    values: object,
+    *,
+    task: Location | None = None,
+    schema: Schema | None = None,
+    locale: str | None = None,
+) -> Result:
+    """Whether `text` supports each of `values` in its role. Needs no model."""
+    return _verified(_judge_for(task, schema, locale), text, values, schema)
+
+
+def _verified(judge: Judge, text: str, values: object, schema: object) -> Result:
+    return _result({"values": values} | judge.claimed(check_text(text), _as_json(values)), schema)
+
+
+def _judge_for(task: Location | None, schema: Schema | None, locale: str | None) -> Judge:
+    """One that an earlier call built, if its schema is the same and its files are unchanged."""
+    given = _as_text(schema) if isinstance(schema, Mapping) else schema
+    if not isinstance(given, str | os.PathLike | type | None):
+        return Judge(_task(task, schema, locale))
+    kept = _kept_judge(os.getcwd(), task, given, isinstance(schema, Mapping), locale)
+    if not kept or kept[1] != versions(kept[1]):
+        with recording_reads() as read:
+            built = Judge(_task(task, schema, locale))
+        kept[:] = built, versions(read)
+    judge: Judge = kept[0]
+    return judge
+
+
+@lru_cache(maxsize=16)
+def _kept_judge(*_key: object) -> list[Any]:
+    """A place for a judge, and the versions of the files that it was built from."""
+    return []
+
+
+def _as_text(schema: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(dict(schema))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"`schema` is not JSON: {error}") from None
 
 
 def _task(task: Location | None, schema: Schema | None, locale: str | None) -> Task:
@@ -126,19 +251,36 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
     elif task is not None or schema is None:
         raise InputError("give either `task` or `schema`")
     elif isinstance(schema, Mapping):
-        # Through a file, so that it meets the same checks as one given on the command line.
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "schema.json")).write_text(json.dumps(dict(schema)))
-            chosen = task_from_schema(path)
+        chosen = task_from_mapping(json.loads(_as_text(schema)), "schema")
     elif isinstance(schema, str | os.PathLike):
         chosen = task_from_schema(Path(schema))
+    elif hasattr(schema, "model_json_schema"):
+        chosen = task_from_mapping(schema.model_json_schema(), getattr(schema, "__name__", "schema"))
     else:
-        raise InputError("`schema` must be a dict, as from model_json_schema(), or a file's path")
+        raise InputError("`schema` must be a dict, a class with model_json_schema, or a file's path")
     return replace(chosen, locale=locale) if locale else chosen
 
 
+def _taught(task: Task, examples: Examples | None, encoding: str) -> Taught:
+    if isinstance(examples, str | os.PathLike):
+        return taught(task, read_examples(Path(examples), task, encoding))
+    return taught(task, (_example(task, n, pair) for n, pair in enumerate(examples or (), start=1)))
+
+
+def _example(task: Task, number: int, pair: object) -> Example:
+    try:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise InputError("it must be a pair of a text and its values")
+        values = _as_json(pair[1])
+        if problem := complaint(task, values):
+            raise InputError(f"its values break the schema: {problem}")
+        return Example(check_text(pair[0]), values)
+    except InputError as error:
+        raise InputError(f"example {number}: {error}") from None
+
+
 def _documents(
-    given: Iterable[str] | Mapping[str, str] | Path, task: Task, encoding: str
+    given: Documents, task: Task, encoding: str
 ) -> Sequence[Document]:
     if isinstance(given, Path):
         protect(given)
@@ -152,21 +294,23 @@ def _documents(
 
 def _as_json(value: object) -> object:
     """Pydantic's model_dump() leaves dates, decimals and enums as Python objects."""
+    if hasattr(value, "model_dump"):
+        return _as_json(value.model_dump(by_alias=True))
     if isinstance(value, Enum):
         return _as_json(value.value)
     if isinstance(value, dict):
         return {key: _as_json(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | frozenset):
         return [_as_json(part) for part in value]
     if isinstance(value, Decimal):
         return float(value)
-    return value.isoformat() if isinstance(value, date) else value
+    return value.isoformat() if isinstance(value, date | time) else value
 
 
-def _result(row: dict[str, Any]) -> Result:
+def _result(row: dict[str, Any], schema: object) -> Result:
     fields = {
-        path: FieldCheck(check["reason"], Evidence(**span) if (span := check["evidence"]) else None)
+        path: FieldCheck(**check | {"evidence": check["evidence"] and Evidence(**check["evidence"])})
         for path, check in row["fields"].items()
     }
-    doubts = tuple(row.get("doubts", ()))
-    return Result(row.get("id"), row["values"], row["verdict"], fields, doubts, row.get("error"))
+    told = (row["verdict"], fields, tuple(row.get("doubts", ())), row.get("error"))
+    return Result(row.get("id"), row["values"], *told, schema)

@@ -4,8 +4,8 @@ Files are compared by device and inode, so a link or another spelling of a path 
 """
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -61,6 +61,9 @@ class _Files:
         if inode := _inode(path):
             self._paths[inode] = path
 
+    def paths(self) -> list[Path]:
+        return list(self._paths.values())
+
     def find(self, path: Path) -> Path | None:
         """The name under which this file was added."""
         known = self._paths.get(inode := _inode(path))
@@ -84,6 +87,25 @@ def guarding(command: str, out: Path | None) -> Iterator[None]:
         yield
     finally:
         _WORK.reset(token)
+
+
+@contextmanager
+def recording_reads() -> Iterator[list[Path]]:
+    """A list that holds, once the block has ended, every input that was read within it."""
+    read: list[Path] = []
+    with guarding("", None):
+        yield read
+        read += work[0].paths() if (work := _WORK.get()) else ()
+
+
+def versions(paths: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:
+    """For each file, something that changes when the file does."""
+    found: dict[Path, tuple[int, int, int] | None] = dict.fromkeys(paths)
+    for path in found:
+        with suppress(OSError):
+            status = path.stat()
+            found[path] = status.st_ino, status.st_size, status.st_ctime_ns
+    return found
 
 
 def own_files() -> AbstractContextManager[None]:

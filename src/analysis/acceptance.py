@@ -1,53 +1,118 @@
 """Whether to accept an answer without a label, and, given labels, how often that was wrong."""
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..evidence.reader import NoCandidate, Reader
+from ..evidence import Reader, Support
+from ..reading.examples import Variants
 from ..records import Row
 from ..tasks.contract import complaint, is_valid, same
-from ..tasks.fields import leaves
 from ..tasks.task import Task
+from .alignment import Aligner
 from .intervals import rate_json, upper_bound
 from .metrics import Rate
 from .scoring import LOUD, Scored, answer_of, why_loud
 from .tokens import confidence
 
+DEFAULT_THRESHOLD = 0.9
+_INDEX = re.compile(r"(?<![^.])[0-9]+(?![^.])")
+
 
 @dataclass(frozen=True)
 class Rule:
-    """What `accept` takes beyond the evidence, which it always takes."""
+    """How probable each value must be. In `grounded` that is the product of its two readings."""
 
-    min_probability: float = 0.0  # The model's own, for each value that it wrote.
-    agree_with_rules: bool = False
+    min_probability: float
 
     def __str__(self) -> str:
-        parts = ["evidence"]
-        parts += [f"probability >= {self.min_probability}"] if self.min_probability else []
-        return " + ".join(parts + (["agreement with rules"] if self.agree_with_rules else []))
+        return f"probability >= {self.min_probability}" if self.min_probability else "evidence alone"
 
 
-DEFAULT_RULE = Rule()
+def default_rule(mode: str) -> Rule:
+    """With one reading, the evidence must wholly understand a value, and that is the test."""
+    return Rule(DEFAULT_THRESHOLD if mode == "grounded" else 0.0)
 
 
-def judge(reader: Reader, task: Task, text: str, row: Row, rule: Rule) -> dict[str, Any]:
-    """A row of extracted.jsonl. The row's label, if it has one, is not looked at."""
-    parseable, values = answer_of(row)
-    if loud := why_loud(row, parseable, parseable and is_valid(task, values)):
-        cause = f"{LOUD[loud]}: {complaint(task, values)}" if loud == "invalid" else LOUD[loud]
-        failure = {"verdict": "failed", "fields": {}, "doubts": [], "error": row.error or cause}
-        return {"id": row.id, "values": None} | failure
-    doubts = improbable(row, rule.min_probability)
-    doubts += disputed(reader, task, text, values) if rule.agree_with_rules else []
-    judged = {"id": row.id, "values": values} | reader.verify(text, values).to_json()
-    if doubts and judged["verdict"] == "accept":
-        judged["verdict"] = "review"
-    return judged | {"doubts": doubts}
+class Judge:
+    """Gives rows their verdicts. A row's label, if it has one, is not looked at."""
+
+    def __init__(self, task: Task):
+        self._task, self._variants = task, Variants(task)
+        self._readers = {id(task): Reader(task)}
+
+    def verdict(self, text: str, row: Row, rule: Rule | None = None) -> dict[str, Any]:
+        """A row of extracted.jsonl."""
+        least = (rule or default_rule(row.mode)).min_probability
+        parseable, values = answer_of(row)
+        loud = why_loud(row, parseable, parseable and is_valid(self._task, values))
+        # Two readings that break the schema in one field still give the others.
+        if loud and not (loud == "invalid" and row.support):
+            failure = {"verdict": "failed", "fields": {}, "doubts": []}
+            return {"id": row.id, "values": None} | failure | self._error(row, loud, values)
+        checked = self._reader(text).verify(text, values, _support(row), least).to_json()
+        doubts = [] if row.support else _improbable(row, least)
+        if doubts and checked["verdict"] == "accept":
+            checked["verdict"] = "review"
+        judged = {"id": row.id, "values": values} | checked | {"doubts": doubts}
+        return judged | self._error(row, loud, values) if loud else judged
+
+    def claimed(self, text: str, values: object, row: Row | None = None) -> dict[str, Any]:
+        """The verdict on values from elsewhere, compared with the model's own `row` if given."""
+        support = None if row is None else self._borne_out(values, row)
+        return self._reader(text).verify(text, values, support, DEFAULT_THRESHOLD).to_json()
+
+    def _borne_out(self, values: object, row: Row) -> dict[str, Support]:
+        """The model's support for each of `values`, which is none where it read something else."""
+        read = _support(row) or {}
+        ours = _with_lengths(Aligner(self._task).aligned(row.derived, values))
+        theirs, as_read = _with_lengths(values), _with_lengths(row.derived)
+        # An item that has changed places is no surer than the least sure of its kind.
+        weakest: dict[str, Support] = {}
+        for path in sorted(read, key=lambda path: (read[path].agreed, read[path].probability or 0)):
+            weakest.setdefault(_INDEX.sub("*", path), read[path])
+        support = {}
+        for path in read.keys() | theirs.keys():
+            moved = not same(self._task, ours.get(path), as_read.get(path))
+            found = weakest.get(_INDEX.sub("*", path)) if moved else read.get(path)
+            alike = same(self._task, theirs.get(path), ours.get(path))
+            support[path] = found if found and alike else Support(False)
+        return support
+
+    def _reader(self, text: str) -> Reader:
+        task = self._variants.for_text(text)
+        if id(task) not in self._readers:
+            self._readers[id(task)] = Reader(task)
+        return self._readers[id(task)]
+
+    def _error(self, row: Row, loud: str, values: object) -> dict[str, str]:
+        detail = f": {complaint(self._task, values)}" if loud == "invalid" else ""
+        return {"error": row.error or LOUD[loud] + detail}
 
 
-def improbable(row: Row, least: float) -> list[str]:
-    if not least:
+def _support(row: Row) -> dict[str, Support] | None:
+    if row.support is None:
+        return None
+    return {
+        path: Support(agreed, math.prod(chances) if chances else None)
+        for path, (agreed, *chances) in row.support.items()
+    }
+
+
+def _with_lengths(value: object, path: str = "") -> dict[str, Any]:
+    """The leaves of `value` by path, and under each list's own path, its length."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    found: dict[str, Any] = {path: [len(value)]} if isinstance(value, list) else {}
+    for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+        found |= _with_lengths(part, f"{path}.{key}" if path else str(key))
+    return found or {path: value}
+
+
+def _improbable(row: Row, least: float) -> list[str]:
+    if not least or row.mode == "grounded":
         return []
     if (chances := confidence(row)) is None:
         return ["the rule needs token probabilities, and the server gave none"]
@@ -58,32 +123,14 @@ def improbable(row: Row, least: float) -> list[str]:
     ]
 
 
-def disputed(reader: Reader, task: Task, text: str, values: Any) -> list[str]:
-    try:
-        theirs = leaves(reader.rules(text))
-    except NoCandidate as error:
-        return [f"rules alone give no answer: {error}"]
-    ours = leaves(values)
-    return [
-        f"{path}: rules alone give another value"
-        for path in ours | theirs
-        if not same(task, ours.get(path), theirs.get(path))
-    ]
-
-
-def accepted_by_evidence(
-    task: Task, modes: Mapping[str, Sequence[Scored]]
-) -> dict[str, list[bool]]:
-    """For each response, whether the evidence alone accepts it. A loud one is never accepted."""
-    reader = Reader(task)
-    known: dict[tuple[str, str], bool] = {}  # Modes often give a document the same answer.
+def accepted_by_default(task: Task, modes: Mapping[str, Sequence[Scored]]) -> dict[str, list[bool]]:
+    """For each response, whether its mode's default rule accepts it."""
+    judge = Judge(task)
 
     def accepts(response: Scored) -> bool:
         if response.loud or (document := response.document) is None:
             return False
-        if (key := (document.id, repr(response.answer))) not in known:
-            known[key] = reader.verify(document.text, response.answer).verdict == "accept"
-        return known[key]
+        return bool(judge.verdict(document.text, response.row)["verdict"] == "accept")
 
     return {mode: list(map(accepts, responses)) for mode, responses in modes.items()}
 

@@ -1,109 +1,101 @@
-"""Choose an acceptance rule on half of a labelled run, and check that one rule once on the rest.
+"""Setting the threshold from labelled answers, with a bound on the error of what it accepts.
 
-The bound is honest because the checking half takes no part in the choice, the split ignores
-outcomes, and a failed check is not followed by a second try with another rule.
+The thresholds are fixed beforehand, and each one's bound takes a share of the 5% risk. So all the
+bounds hold at once, and so does that of whichever threshold the outcomes lead us to choose.
 """
 
-import hashlib
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..console import warn
 from ..errors import InputError
-from ..evidence.reader import Reader
 from ..paths import PROGRAM
+from ..reading.examples import text_key
 from ..records import Manifest
 from ..tasks.task import Task
-from .acceptance import Rule, judge
+from .acceptance import Judge, Rule, default_rule
 from .intervals import ALPHA, upper_bound
 from .scoring import Scored
-from .tokens import confidence
 
 CALIBRATION = "calibration.json"
-CALIBRATION_FORMAT = 1
-_SEED = 17
-_PROBABILITIES = (0.0, 0.2, 0.5, 0.8, 0.95)
+CALIBRATION_FORMAT = 2
+DEFAULT_MAX_ERROR = 0.05
+_THRESHOLDS = {"grounded": (0.5, 0.8, 0.9, 0.95, 0.99), "rules": (0.0,)}
+_FOR_ONE_READING = (0.0, 0.5, 0.8, 0.95)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One rule on one half."""
+    """What one rule does with the labelled documents."""
 
     rule: Rule
     documents: int
     accepted: int
     wrong: int
-
-    @property
-    def bound(self) -> float:
-        return upper_bound(self.wrong, self.accepted) or 1.0
+    bound: float
 
 
 @dataclass(frozen=True)
 class Calibration:
     max_error: float
-    choosing: tuple[Trial, ...]
-    check: Trial
+    trials: tuple[Trial, ...]
+    chosen: Trial
 
     @property
     def passed(self) -> bool:
-        return self.check.bound <= self.max_error
+        return self.chosen.bound <= self.max_error
 
 
-def clean_acceptances_needed(max_error: float) -> int:
+def clean_acceptances_needed(max_error: float, mode: str) -> int:
     """The fewest acceptances, none of them wrong, whose bound is within `max_error`."""
-    return math.ceil(math.log(ALPHA) / math.log1p(-max_error))
+    return math.ceil(math.log(ALPHA / len(_rules(mode))) / math.log1p(-max_error))
 
 
-def split(responses: Sequence[Scored]) -> tuple[list[Scored], list[Scored]]:
-    """The choosing half and the checking half. A repeated text is no new trial: it counts once."""
-    by_draw: dict[bytes, Scored] = {}
+def distinct_labelled(responses: Sequence[Scored]) -> list[Scored]:
+    """A repeated text is no new trial: it counts once."""
+    by_text: dict[str, Scored] = {}
     for response in responses:
         if response.exact is not None and response.document:
-            seeded = json.dumps([_SEED, response.document.text.split()])
-            by_draw.setdefault(hashlib.sha256(seeded.encode()).digest(), response)
-    shuffled = [by_draw[draw] for draw in sorted(by_draw)]
-    return shuffled[: len(shuffled) // 2], shuffled[len(shuffled) // 2 :]
+            by_text.setdefault(text_key(response.document.text), response)
+    return list(by_text.values())
 
 
-def calibrate(
-    task: Task, choosing: Sequence[Scored], checking: Sequence[Scored], max_error: float
-) -> Calibration:
-    reader = Reader(task)
-    trials = tuple(_trial(reader, task, choosing, rule) for rule in _family(choosing))
-    # The most generous rule that would pass here; failing that, the one that comes closest.
-    passing = [trial for trial in trials if trial.bound <= max_error]
-    best = max(passing, key=lambda t: t.accepted) if passing else min(trials, key=lambda t: t.bound)
-    return Calibration(max_error, trials, _trial(reader, task, checking, best.rule))
+def calibrate(task: Task, responses: Sequence[Scored], mode: str, max_error: float) -> Calibration:
+    """The most generous rule that is proved good enough. Without proof, none below the default."""
+    judge, rules = Judge(task), _rules(mode)
+    trials = tuple(_trial(judge, responses, rule, ALPHA / len(rules)) for rule in rules)
+    proved = [trial for trial in trials if trial.bound <= max_error]
+    usual = default_rule(mode).min_probability
+    strict = [trial for trial in trials if trial.rule.min_probability >= usual]
+    plausible = [trial for trial in strict if trial.wrong <= max_error * trial.accepted]
+    return Calibration(max_error, trials, (proved or plausible or strict[-1:])[0])
 
 
-def _family(responses: Sequence[Scored]) -> list[Rule]:
-    """Simplest first, so that a tie goes to the simpler rule."""
-    if any(response.row.mode == "rules" for response in responses):
-        return [Rule()]
-    measured = any(confidence(response.row) for response in responses)
-    floors = _PROBABILITIES if measured else _PROBABILITIES[:1]
-    return [Rule(floor, agree) for floor in floors for agree in (False, True)]
+def _rules(mode: str) -> list[Rule]:
+    return [Rule(least) for least in _THRESHOLDS.get(mode, _FOR_ONE_READING)]
 
 
-def _trial(reader: Reader, task: Task, responses: Sequence[Scored], rule: Rule) -> Trial:
-    """Through `judge`, so that what is measured is what `extract` will do."""
+def _trial(judge: Judge, responses: Sequence[Scored], rule: Rule, risk: float) -> Trial:
+    """Through the judge, so that what is measured is what `extract` will do."""
     accepted = [
         r
         for r in responses
-        if r.document and judge(reader, task, r.document.text, r.row, rule)["verdict"] == "accept"
+        if r.document and judge.verdict(r.document.text, r.row, rule)["verdict"] == "accept"
     ]
-    return Trial(rule, len(responses), len(accepted), sum(not r.exact for r in accepted))
+    wrong = sum(not response.exact for response in accepted)
+    bound = upper_bound(wrong, len(accepted), risk) or 1.0
+    return Trial(rule, len(responses), len(accepted), wrong, bound)
 
 
 def saved_form(calibration: Calibration, manifest: Manifest, mode: str) -> dict[str, Any]:
-    check = calibration.check
+    check = calibration.chosen
     return {
         "format": CALIBRATION_FORMAT,
-        "rule": asdict(check.rule),
+        "rule": vars(check.rule),
         "max_error": calibration.max_error,
         "upper_bound": check.bound,
         "check": {"documents": check.documents, "accepted": check.accepted, "wrong": check.wrong},
@@ -123,8 +115,8 @@ def _read(path: Path) -> tuple[Rule, dict[str, Any]]:
         saved = json.loads(path.read_bytes())
         if saved["format"] > CALIBRATION_FORMAT:
             raise InputError(f"{path} has format {saved['format']}: upgrade extractlab to read it")
-        rule = Rule(**saved["rule"])
-        if not 0 <= rule.min_probability <= 1 or type(rule.agree_with_rules) is not bool:
+        rule = Rule(saved["rule"]["min_probability"])
+        if not 0 <= rule.min_probability <= 1:
             raise ValueError("its rule is out of range")
         if not isinstance(saved["made_for"], dict):
             raise TypeError("it does not say what it was made for")
@@ -135,17 +127,25 @@ def _read(path: Path) -> tuple[Rule, dict[str, Any]]:
     return rule, saved
 
 
-def load_rule(path: Path, manifest: Manifest, mode: str) -> Rule:
-    """The saved rule, if it was made for what `manifest` and `mode` describe."""
+def load_rule(path: Path, manifest: Manifest, mode: str) -> tuple[Rule, float | None]:
+    """The saved rule and its bound, if it was made for what `manifest` and `mode` describe."""
     rule, saved = _read(path)
-    made_for = saved["made_for"]
-    if changed := [k for k, now in _made_for(manifest, mode).items() if made_for.get(k) != now]:
+    made_for, outdated = saved["made_for"], saved["format"] == 1
+    now = _made_for(manifest, mode)
+    compared = [part for part in now if not (outdated and part == "evidence")]
+    if changed := [part for part in compared if made_for.get(part) != now[part]]:
         raise InputError(
             f"{path} was made for another {' and '.join(changed)} (task {saved.get('task')}, "
             f"model {saved.get('model')}, mode {made_for.get('mode')}), so its bound does not "
             "hold here: calibrate again"
         )
-    return rule
+    if not outdated:
+        return rule, saved.get("upper_bound")
+    warn(
+        f"{path} was measured under version 1 of the verdict, so its bound no longer holds. Its "
+        "threshold applies where it is stricter than the default. Calibrate again for a bound."
+    )
+    return Rule(max(rule.min_probability, default_rule(mode).min_probability)), None
 
 
 def _made_for(manifest: Manifest, mode: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from ..records import DERIVED_MODES
 from ..tasks.fields import FieldIndex, fields_of
 from ..tasks.task import Task
-from .acceptance import acceptance, accepted_by_evidence
+from .acceptance import acceptance, accepted_by_default
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS, Kinds
 from .metrics import Rate, metrics, rates
@@ -32,7 +32,7 @@ def evaluate(scored: ScoredRun, *, verifying: bool = True) -> dict[str, Any]:
     """Without `verifying`, the costliest part is left out: `acceptance` is null."""
     against = _against(scored)
     verifying = verifying and bool(scored.run.documents)
-    accepted = accepted_by_evidence(scored.task, scored.modes) if verifying else {}
+    accepted = accepted_by_default(scored.task, scored.modes) if verifying else {}
     return {
         key_of(mode): _entry(scored, mode, accepted.get(mode)) | {"against": against[mode]}
         for mode in scored.modes

@@ -29,14 +29,14 @@ def rate_json(rate: Rate) -> dict[str, Any]:
     return rate._asdict() | {"share": rate.share, "interval": interval and list(interval)}
 
 
-def upper_bound(hits: int, of: int) -> float | None:
+def upper_bound(hits: int, of: int, alpha: float = ALPHA) -> float | None:
     """Clopper and Pearson's exact one-sided bound: above it, so few hits would be a 5% event."""
     if not of:
         return None
     low, high = hits / of, 1.0
     while high - low > 1e-12:
         middle = (low + high) / 2
-        low, high = (middle, high) if lower_tail(hits, of, middle) > ALPHA else (low, middle)
+        low, high = (middle, high) if lower_tail(hits, of, middle) > alpha else (low, middle)
     return high
 
 

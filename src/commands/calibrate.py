@@ -1,4 +1,4 @@
-"""`calibrate`: choose an acceptance rule, check it once, and save it for `extract`."""
+"""`calibrate`: set the threshold from a labelled run, and save it for `extract`."""
 
 import argparse
 import math
@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ..analysis.calibration import (
     CALIBRATION,
+    DEFAULT_MAX_ERROR,
     Calibration,
     Trial,
     calibrate,
     clean_acceptances_needed,
+    distinct_labelled,
     saved_form,
-    split,
 )
 from ..console import note, say
 from ..errors import InputError, WorkError
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-error",
         type=_share,
-        default=0.05,
+        default=DEFAULT_MAX_ERROR,
         metavar="SHARE",
         help="the most wrong answers to allow among those accepted (default: 0.05)",
     )
@@ -58,32 +59,26 @@ def main(args: argparse.Namespace) -> int:
     if (manifest := scored.run.manifest) is None:
         raise InputError(f"{args.out} has no manifest and no texts, and a rule needs both")
     refuse_unfinished(scored, args.out)
-    choosing, checking = split(scored.modes[mode])
-    needed = clean_acceptances_needed(args.max_error)
-    if len(checking) < needed or not choosing:
+    responses = distinct_labelled(scored.modes[mode])
+    needed, path = clean_acceptances_needed(args.max_error, mode), args.out / CALIBRATION
+    if len(responses) < needed:
+        _set_aside(path)
         raise WorkError(
-            f"too few labels: this run has {len(choosing) + len(checking)} distinct labelled "
-            f"documents, and half are kept for the check. A bound of {percent(args.max_error)} "
-            f"takes {needed} acceptances there with none wrong, so at least {2 * needed} "
-            "documents, and more if some go to review. No rule was saved"
+            f"too few labels: this run has {len(responses)} distinct labelled documents. A bound "
+            f"of {percent(args.max_error)} takes {needed} acceptances with none wrong, so at "
+            "least that many documents, and more if some go to review. No rule was saved"
         )
-    calibration = calibrate(scored.task, choosing, checking, args.max_error)
-    say(
-        blocks(
-            paragraph(" ".join([*provenance(scored), f"Mode {mode}."])),
-            _table("choosing half", calibration.choosing),
-            _table("checking half", (calibration.check,)),
-        )
-    )
-    path = args.out / CALIBRATION
+    calibration = calibrate(scored.task, responses, mode, args.max_error)
+    heading = paragraph(" ".join([*provenance(scored), f"Mode {mode}."]))
+    say(blocks(heading, _table(calibration.trials)))
     if not calibration.passed:
         _set_aside(path)
         raise WorkError(f"{_why_not(calibration, needed)}. No rule was saved")
     write_json(path, saved_form(calibration, _with_evidence(manifest, scored.task, mode), mode))
     promise = (
-        f"With 95% confidence, at most {percent(calibration.check.bound)} of what this rule "
-        "accepts is wrong. That holds for documents like the labelled ones, with this task and "
-        "model."
+        f"Chosen: {calibration.chosen.rule}. With 95% confidence, at most "
+        f"{percent(calibration.chosen.bound)} of what it accepts is wrong. That holds for "
+        "documents like the labelled ones, with this task and model."
     )
     say(f"\n{paragraph(promise)}\nSaved {path}")
     return 0
@@ -95,11 +90,11 @@ def _with_evidence(manifest: Manifest, task: Task, mode: str) -> Manifest:
     if mode not in DERIVED_MODES:
         return replace(manifest, identity=manifest.identity | {"evidence": today})
     if manifest.identity.get("evidence") != today:
-        note("These rows were made by other evidence code, so `extract` will refuse this rule.")
+        note("These rows were made under another version of the verdict, so `extract` will refuse this rule.")
     return manifest
 
 
-def _table(title: str, trials: tuple[Trial, ...]) -> str:
+def _table(trials: tuple[Trial, ...]) -> str:
     rows = [
         [
             str(trial.rule),
@@ -109,22 +104,22 @@ def _table(title: str, trials: tuple[Trial, ...]) -> str:
         ]
         for trial in trials
     ]
-    return Table([title, "accepted", "wrong of those", "95% bound"], rows).terminal()
+    return Table(["rule", "accepted", "wrong of those", "95% bound"], rows).terminal()
 
 
 def _why_not(calibration: Calibration, needed: int) -> str:
-    check, limit = calibration.check, percent(calibration.max_error)
-    if check.wrong:
+    best, limit = min(calibration.trials, key=lambda t: t.bound), percent(calibration.max_error)
+    if best.wrong:
         return (
-            f"the check failed: {check.wrong} of {check.accepted} accepted answers were wrong, so "
-            f"the share may be as high as {percent(check.bound)}, above {limit}"
+            f"the check failed: at best, {best.wrong} of {best.accepted} accepted answers were "
+            f"wrong, so the share may be as high as {percent(best.bound)}, above {limit}"
         )
-    if not check.accepted:
-        return "the check failed: the rule accepted nothing. `show ID` gives each field's reason"
+    if not best.accepted:
+        return "the check failed: no rule accepted anything. `show ID` gives each field's reason"
     return (
-        f"too few labels: {check.accepted} were accepted in the check, none wrong, and a bound of "
-        f"{limit} takes {needed}. At this rate that is about "
-        f"{2 * math.ceil(needed * check.documents / check.accepted)} labelled documents"
+        f"too few labels: {best.accepted} were accepted, none wrong, and a bound of {limit} takes "
+        f"{needed}. At this rate that is about "
+        f"{math.ceil(needed * best.documents / best.accepted)} labelled documents"
     )
 
 

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from ..console import say
+from ..console import note, say
 from ..records import GENERATION
 from ..runs.generate import generate
 from ..runs.identity import Job
@@ -14,7 +14,7 @@ from . import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(
-        parser, *options.TASK, "data", "encoding", "out", "modes", "limit", *options.SERVING
+        parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING
     )
 
 
@@ -27,7 +27,11 @@ def main(args: argparse.Namespace) -> int:
 
 def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[str]) -> Job:
     path, documents = options.chosen_corpus(task, args.data, args.encoding)
-    return Job(task, path.name, documents, modes, args.limit, args.fresh, args.retry_errors)
+    task, held_out = options.with_examples(task, args)
+    if args.examples:
+        note(f"Examples: {len(task.shown_examples)} are shown to the model.")
+    settings = (args.limit, args.fresh, args.retry_errors)
+    return Job(task, path.name, documents, modes, *settings, held_out=held_out)
 
 
 def chosen_serving(args: argparse.Namespace) -> Serving:

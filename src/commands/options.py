@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..documents.corpus import Corpus
-from ..documents.reader import iter_documents
+from ..documents.reader import iter_documents, read_examples
 from ..errors import InputError
 from ..inputs import protect
+from ..reading.examples import Taught, taught
 from ..records import MODES
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
-from ..textfile import UTF8, check_encoding
+from ..textfile import STDIN, UTF8, check_encoding
 
 
 def positive_integer(text: str) -> int:
@@ -57,6 +58,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": _option(
         "NAME", "of your text files, such as cp1252 (default: utf-8)", type=_encoding, default=UTF8
     ),
+    "examples": _option(
+        "PATH", "labelled documents to learn from, in any form that --data takes", type=Path
+    ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
@@ -77,6 +81,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
 }
 TASK = ("task", "schema", "locale")
+DATA = ("data", "examples", "encoding")
 SERVING = ("model", "endpoint", "timeout", "threads", "concurrency", "retry-errors", "fresh")
 
 
@@ -90,6 +95,12 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
         raise InputError("give --task or --schema, not both")
     task = task_from_schema(args.schema) if args.schema else load_task(args.task or default)
     return replace(task, locale=args.locale) if args.locale else task
+
+
+def with_examples(task: Task, args: argparse.Namespace) -> Taught:
+    if args.examples == STDIN and args.data == STDIN:
+        raise InputError("standard input can be read once: give --examples or --data a file")
+    return taught(task, read_examples(args.examples, task, args.encoding) if args.examples else ())
 
 
 def chosen_corpus(

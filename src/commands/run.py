@@ -2,13 +2,12 @@
 
 import argparse
 
-from ..console import note, say
+from ..console import say
 from ..errors import InputError
 from ..files import sole_writer
-from ..records import DERIVED_MODES, read_run
+from ..records import DERIVED_MODES, MODES, read_run
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
-from ..runs.grounded import array_in
 from ..runs.identity import Job
 from ..tasks.task import Task
 from . import options
@@ -18,12 +17,12 @@ from .prepare import prepare
 from .report import report_folder
 from .saved import recording
 
-_LIVE_ONLY = ("task", "schema", "locale", "data", "model", "endpoint", "retry_errors")
+_LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint", "retry_errors")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(
-        parser, *options.TASK, "data", "encoding", "out", "modes", "limit", *options.SERVING
+        parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING
     )
     parser.add_argument(
         "--recorded",
@@ -39,7 +38,7 @@ def main(args: argparse.Namespace) -> int:
         _replay(args)
     else:
         task = options.chosen_task(args)
-        job = chosen_job(args, task, args.modes or _every_mode(task))
+        job = chosen_job(args, task, args.modes or sorted({*task.modes, *DERIVED_MODES}, key=MODES.index))
         with sole_writer(args.out):
             prepare(job, args.out)
         generate(job, args.out, chosen_serving(args))
@@ -48,13 +47,6 @@ def main(args: argparse.Namespace) -> int:
     page = report_folder(args.out, modes=args.modes, limit=args.limit)
     say(f"\nEvery answer, token by token: {page}")
     return 0
-
-
-def _every_mode(task: Task) -> tuple[str, ...]:
-    if array := array_in(task):
-        note(f"`{array}` is an array, so modes grounded and rules are left out.")
-        return task.modes
-    return tuple(dict.fromkeys((*task.modes, *DERIVED_MODES)))
 
 
 def _replay(args: argparse.Namespace) -> None:

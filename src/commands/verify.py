@@ -1,4 +1,4 @@
-"""verify: check values that any system extracted against their text. No model, no labels."""
+"""verify: check values that any system extracted against their text. It needs no labels."""
 
 import argparse
 
@@ -6,30 +6,31 @@ from ..console import say
 from ..documents.reader import read_claims
 from ..documents.sample import sample
 from ..errors import InputError
-from ..evidence.reader import Reader
+from ..extraction import host_for, verify
+from ..runs.identity import Job
 from ..verdicts import summary, write_jsonl
 from . import options
+from .generate import chosen_serving
 from .report import VERIFIED, review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, "data", "encoding", "out", "limit")
+    options.add(parser, *options.TASK, *options.DATA, "out", "limit", *options.SERVING)
 
 
 def main(args: argparse.Namespace) -> int:
     if args.data is None:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
-    task = options.chosen_task(args)
-    reader, claims = Reader(task), read_claims(args.data, task, args.encoding)
+    task = options.with_examples(options.chosen_task(args), args).task
+    claims = read_claims(args.data, task, args.encoding)
     verified, page = args.out / VERIFIED, args.out / "review.html"
     values = {document.id: claimed for document, claimed in claims}
     documents = sample([document for document, _ in claims], args.limit)
-    results = [
-        {"id": document.id, "values": values[document.id]}
-        | reader.verify(document.text, values[document.id]).to_json()
-        | {"text": document.text}
-        for document in documents
-    ]
+    job = Job(task, args.data.name, documents, (), None, args.fresh, args.retry_errors)
+    with host_for(chosen_serving(args)) as host:
+        reading = host if args.model or args.endpoint else None
+        verdicts = verify(reading, job, [values[each.id] for each in documents], args.out)
+    results = [v | {"text": each.text} for v, each in zip(verdicts, documents, strict=True)]
     write_jsonl(verified, results)
     review_page(page, task, documents, results)
     say(summary(results))

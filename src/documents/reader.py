@@ -17,7 +17,7 @@ from ..records import Document
 from ..tasks.contract import complaint, is_valid
 from ..tasks.fields import children, whole
 from ..tasks.reading import half_character, letters, shown
-from ..tasks.task import Task
+from ..tasks.task import Example, Task
 from ..textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from .columns import LABEL_KEYS, OWN_KEYS
 from .corpus import Corpus
@@ -62,6 +62,17 @@ def iter_documents(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Doc
                 "Label every document or none: a score on some would pass for a score on all"
             )
         yield Document(row["id"], row["text"], label, row["family"], row["negative"])
+
+
+def read_examples(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Example]:
+    for document in iter_documents(path, task, encoding):
+        if document.expected is None:
+            raise InputError(
+                f"{name_of(path)} has no labels, and an example is a text with its right values: "
+                "give them under `expected`, in a column for each field, or in a .json file "
+                "beside the document"
+            )
+        yield Example(document.text, document.expected)
 
 
 def read_claims(path: Path, task: Task, encoding: str = UTF8) -> list[tuple[Document, object]]:

@@ -32,6 +32,8 @@ def taught(task: Task, labelled: Iterable[Example]) -> Taught:
     """`task` with the best of `labelled` as its examples, after any of its own."""
     own = {text_key(example.text) for example in task.examples}
     distinct = {text_key(example.text): example for example in labelled}
+    if not distinct:
+        return Taught(task, [])
     # In an order that is random but fixed, whatever order the file has.
     pool = [distinct[key] for key in sorted(distinct) if key not in own][:_MOST_CONSIDERED]
     top = whole(task.schema)

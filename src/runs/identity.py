@@ -11,7 +11,7 @@ from .. import __version__
 from ..engine import machine
 from ..records import DERIVED_MODES, Document, Manifest
 from ..tasks.dialect import for_engine
-from ..tasks.task import Task
+from ..tasks.task import Example, Task
 from .derived import evidence_digest
 from .request import sampling
 from .serving import R4_TIMEOUT, Served
@@ -30,6 +30,7 @@ class Job:
     limit: int | None = None
     fresh: bool = False
     retry_errors: bool = False
+    held_out: Sequence[Example] = ()  # Labelled examples that the task does not hold.
 
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
