@@ -1,134 +1,176 @@
-"""Everything that one document says about a task's fields."""
+"""Goes through an answer, and gathers the place of each value and the doubts about it."""
 
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
-from .choices import choice_finding
-from .claims import CUED, LIKELY, POSSIBLE, REMOTE, SUPPORTED, Claim, Finding
-from .cues import Seeker
-from .days import date_claims
-from .denominations import currency_claims
-from .entries import weigh_entries, with_whole_values
-from .identifiers import identifier_claims
-from .lexicon import roles_with, word_class
-from .names import without_title
-from .orders import orders_of
-from .organisations import organisation_claims
-from .passages import text_claims
-from .phrases import Hit
-from .qualifiers import doubt_qualified
-from .quantities import number_claims
-from .scan import Scan
-from .sections import keep_to_section
-from .sentences import BREAKS
-from .sharing import share_out
-from .silence import stated_absence
-
-_FINDERS = {
-    "number": number_claims,
-    "date": date_claims,
-    "identifier": identifier_claims,
-    "organisation": organisation_claims,
-    "text": text_claims,
-    "time": text_claims,
-}
-_LIMITS = {
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "enum",
-    "pattern",
-    "format",
-}
+from ..tasks.fields import ANY_ITEM, leaves
+from ..tasks.validator import identity
+from . import lists, vetoes
+from .claims import Analysis, Tie
+from .profiles import Profile, Profiles
+from .results import Doubt
+from .unexplained import Leftovers
 
 
-def findings_of(scan: Scan, seekers: list[Seeker]) -> dict[str, Finding]:
-    found: dict[str, Finding] = {}
-    amounts: list[Claim] = []
-    # Currencies come last, since the one that matters is the one beside the amount.
-    for seeker in sorted(seekers, key=lambda seeker: seeker.profile.kind == "currency"):
-        profile = seeker.profile
-        if profile.kind == "choice":
-            finding = choice_finding(scan, seeker)
-        elif profile.kind == "currency":
-            finding = Finding(currency_claims(scan, seeker, amounts))
-        else:
-            finding = _quoted_finding(scan, seeker)
-        if profile.role in roles_with("sum") and finding.score >= LIKELY:
-            amounts += finding.ranked[:1]
-        found[profile.field.path] = finding
-    quoted = [seeker.profile for seeker in seekers if seeker.profile.kind in _FINDERS]
-    return found | share_out(scan, quoted, found)
+@dataclass(frozen=True)
+class Habits:
+    """What labelled examples show about the fields. Each key starts with a field's path."""
+
+    copies: dict[str, bool] = field(default_factory=dict)
+    waived: frozenset[tuple[str, str, str]] = frozenset()  # With a doubt's reason and variety.
+    shown: frozenset[tuple[str, Any]] = frozenset()  # With the identity of an example's value.
 
 
-def _quoted_finding(scan: Scan, seeker: Seeker) -> Finding:
-    profile = seeker.profile
-    claims = _FINDERS[profile.kind](scan, seeker)
-    if not profile.familiar:
-        if profile.worded:
-            claims = with_whole_values(scan, claims)
-        weigh_entries(scan, seeker, claims)
-    if profile.kind != "date" and not _LIMITS.isdisjoint(profile.field.schema):
-        # A labelled value that the schema refuses still stands, so no other takes its place.
-        for claim in claims:
-            if (
-                REMOTE <= claim.score < CUED
-                and not claim.readings
-                and not profile.fits(claim.value)
-            ):
-                claim.rule_out("wrong_role")
-    doubt_qualified(scan, seeker, claims)
-    if "untitled" in profile.remarks and profile.worded:
-        claims = [without_title(scan, claim) for claim in claims]
-    if seeker.section:
-        keep_to_section(scan, seeker.section, claims)
-    finding = Finding(claims)
-    if finding.score <= SUPPORTED:
-        _explain_silence(scan, seeker, finding)
-    return finding
+@dataclass
+class Finding:
+    """What the text says about one leaf or one list, before anything is decided."""
+
+    owner: str  # The field's path.
+    reason: str  # The reason if it passes.
+    at: tuple[int, int] | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+    is_list: bool = False
+    left_out: bool = False
 
 
-def _explain_silence(scan: Scan, seeker: Seeker, finding: Finding) -> None:
-    """A label with no value that we can read: either it says "none", or we missed the value."""
-    roles = (seeker.own, seeker.profile.role)
-    cues = [
-        hit
-        for hit in scan.hits.get(seeker.profile.layer, ())
-        if any(s.role in roles and s.weight >= SUPPORTED and s.place != "after" for s in hit.senses)
-    ]
-    finding.denial = stated_absence(scan, cues)
-    if finding.denial or finding.score >= POSSIBLE:
-        return
-    if seeker.profile.role in roles_with("sum") and seeker.alone:
-        # Cues may mislead, and a text with sums in it seldom lacks the one that matters.
-        money = {mention.start for mention in scan.numbers if mention.money}
-        for claim in finding.claims:
-            if claim.objection == "wrong_role" and claim.start in money:
-                finding.doubt = claim.start, claim.end
-    for cue in cues:  # An "original total" may stand, if the text gives no other.
-        former = scan.ending(seeker.profile.layer).get(cue.first - 1)
-        if former and any(sense.role in roles_with("modifier") for sense in former.senses):
-            finding.doubt = scan.span(former.first, cue.last)
-    # The words of values in other roles; "Amount due: 950.00" holds no date.
-    claims = (claim for claim in finding.claims if claim.objection or claim.score)
-    read = {index for claim in claims for index in range(claim.first, claim.last + 1)}
-    read |= orders_of(scan).planted | scan.marked("period") | scan.currency_words
-    if cues and seeker.profile.kind == "date":
-        read |= scan.covered([n for n in scan.numbers if n.money or n.decimals])
-    elif cues:
-        read |= scan.date_words | (set() if seeker.profile.kind == "number" else scan.sum_words)
-    for cue in cues:
-        if _leads_to_value(scan, cue, read, seeker.profile.kind == "date"):
-            sentence = scan.sentence_range(scan.sentence(cue.first))
-            finding.doubt = scan.span(cue.first, sentence.stop - 1)
+class Inspection:
+    """`leftovers` is given when there is no model."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        profiles: Profiles,
+        habits: Habits,
+        values: object,
+        leftovers: Leftovers | None = None,
+    ) -> None:
+        self._analysis, self._profiles, self._habits = analysis, profiles, habits
+        self._leftovers = leftovers
+        self._given = leaves(values) or ({"": []} if values == [] else {})
+        self._values = {
+            path: (profiles.at(path), value)
+            for path, value in self._given.items()
+            if value is not None and not isinstance(value, list | dict)
+        }
+        self._answer = vetoes.Answer(analysis, list(self._values.values()))
+        self._judged: dict[tuple[Profile, Any], Finding] = {}
+
+    def findings(self) -> dict[str, Finding]:
+        found = {
+            path: self._value(*self._values[path]) if path in self._values else self._empty(path)
+            for path in self._given
+        }
+        for path in self._profiles.left_out(self._given):
+            found[path] = self._empty(path)
+            found[path].left_out = True
+        tables = self._tables()
+        for path, columns in tables.items():
+            found[path] = Finding(path, "supported", is_list=True)
+            for cell, doubt in lists.of_rows(self._answer, columns):
+                self._add(found[cell], [doubt])
+            found[path].doubts += self._missed(columns)
+        for path, doubt in lists.of_totals(self._answer, tables, self._values):
+            self._add(found[path], [doubt])
+        return found
+
+    def _value(self, profile: Profile, value: Any) -> Finding:
+        key = profile, identity(value)
+        if key not in self._judged:
+            self._judged[key] = self._judge(profile, value)
+        known = self._judged[key]
+        return Finding(known.owner, known.reason, known.at, list(known.doubts))
+
+    def _judge(self, profile: Profile, value: Any) -> Finding:
+        answer, path = self._answer, profile.path
+        if profile.settings.judgement:
+            # Two readings can agree on a choice, but hardly on a summary.
+            by_readings = self._leftovers is None and profile.kind in ("choice", "number")
+            return Finding(path, "implied" if by_readings else "unchecked")
+        places = answer.likeliest(profile, value)
+        if self._habits.copies.get(path) is False:
+            places = [
+                place for place in places if place.flaw is None or place.flaw.reason != "fragment"
+            ]
+        finding = Finding(path, "supported" if places else "implied")
+        for number, place in enumerate(places):
+            doubts = self._heeded(path, vetoes.of_place(answer, profile, place))
+            if number == 0 or len(doubts) < len(finding.doubts):
+                finding.at, finding.doubts = (place.start, place.end), doubts
+            if not doubts:
+                break
+        if not places:
+            self._add(finding, self._unprinted(profile, value))
+        self._add(finding, vetoes.of_value(answer, profile, value))
+        if self._leftovers and not finding.doubts:
+            finding.doubts += self._leftovers.of_value(answer, profile, value)
+        return finding
+
+    def _unprinted(self, profile: Profile, value: Any) -> Iterator[Doubt]:
+        """A choice may be implied, and so may a value of a field whose examples mostly are."""
+        is_choice = profile.kind == "choice" or isinstance(value, bool)
+        implied = (
+            not profile.is_literal if is_choice else self._habits.copies.get(profile.path) is False
+        )
+        if implied and not self._leftovers:
             return
+        claims = [] if profile.repeats else self._analysis.claims(profile, Tie.NAMED)
+        instead = self._analysis.span(claims[0].value) if claims else None
+        if not profile.choices and (profile.path, identity(value)) in self._habits.shown:
+            yield Doubt("from_example", instead)
+        yield Doubt("not_in_text", instead)
 
+    def _empty(self, path: str) -> Finding:
+        """A null, or an empty list or object, which says that all it could hold is absent."""
+        inner = self._profiles.within(path)
+        finding = Finding(inner[0].path, "absent")
+        in_row = any(step.isdecimal() for step in path.split("."))
+        for profile in inner:
+            if profile.settings.judgement:
+                if self._leftovers and len(inner) == 1:
+                    finding.reason = "unchecked"
+                continue
+            hesitant = [claim for claim in self._analysis.claims(profile, Tie.CUED) if claim.open]
+            if hesitant and not profile.repeats:
+                spans = [self._analysis.span(claim.value) for claim in hesitant]
+                finding.reason, finding.at = "left_open", (spans[0][0], spans[-1][1])
+            if not (in_row and profile.repeats):  # Other rows may well have a value.
+                self._add(finding, vetoes.of_null(self._analysis, profile))
+            if self._leftovers and not finding.doubts:
+                finding.doubts += self._leftovers.of_null(profile)
+                finding.at = finding.at or self._leftovers.blank_of(profile)
+        return finding
 
-def _leads_to_value(scan: Scan, cue: Hit, read: set[int], dated: bool) -> bool:
-    """Words after the cue's colon, or a piece of a date, as in "due on 15 March"."""
-    value = range(cue.last + 1, cue.last + 4)
-    words = list(takewhile(lambda word: word not in BREAKS, map(scan.word, value)))
-    ends_label = scan.words[cue.first] in word_class("function")  # the "by" of "Sold by:"
-    filled = words[:1] == [":"] and len(words) > 1 and not ends_label
-    partial = dated and any(map(str.isdigit, words))
-    return (filled or partial) and read.isdisjoint(range(value.start, value.stop + 1))
+    def _tables(self) -> dict[str, lists.Columns]:
+        """Every list that is not empty, by its path, with the values that it holds directly."""
+        tables: dict[str, lists.Columns] = {}
+        for path in self._given:
+            steps = path.split(".")
+            outline = self._profiles.within(path)[0].path.split(".")[: len(steps)]
+            depths = [depth for depth, step in enumerate(outline) if path and step == ANY_ITEM]
+            for depth in depths:
+                columns = tables.setdefault(".".join(steps[:depth]), {})
+                if depth == depths[-1] and path in self._values:
+                    profile, value = self._values[path]
+                    cell = lists.Cell(path, ".".join(steps[: depth + 1]), value)
+                    columns.setdefault(profile, []).append(cell)
+        return tables
+
+    def _missed(self, columns: lists.Columns) -> Iterator[Doubt]:
+        """With no model, nothing else vouches for a list's length."""
+        for profile, cells in columns.items():
+            if self._leftovers and not profile.settings.judgement:
+                if profile.field.keys.count(ANY_ITEM) > 1:
+                    yield Doubt("unconfirmed")  # No rule says which outer row holds an inner one.
+                else:
+                    yield from self._leftovers.of_list(
+                        self._answer, profile, [c.value for c in cells]
+                    )
+
+    def _add(self, finding: Finding, doubts: Iterable[Doubt]) -> None:
+        if finding.reason != "unchecked":
+            finding.doubts += self._heeded(finding.owner, doubts)
+
+    def _heeded(self, path: str, doubts: Iterable[Doubt]) -> list[Doubt]:
+        waived = self._habits.waived
+        return [doubt for doubt in doubts if (path, doubt.reason, doubt.variety) not in waived]

@@ -1,15 +1,18 @@
-"""What a Reader hands back."""
+"""What a Reader is given and what it hands back."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from ..tasks.fields import Field
+from .reasons import PASSING
 
 Verdict = Literal["accept", "review", "failed"]
 
 
-class NoCandidate(Exception):
-    """A field that cannot be null has no value in the text."""
+class Support(NamedTuple):
+    """What a model's two readings say about one value, or about one list's length."""
+
+    agreed: bool
+    probability: float | None = None  # None: the server gives no probabilities.
 
 
 class Span(NamedTuple):
@@ -18,35 +21,30 @@ class Span(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    """A judgement's value that the text does not name has the empty span at 0."""
+class Doubt(NamedTuple):
+    """A reason not to pass a value, and the stretch of the sheet that shows it."""
 
-    printed: str
-    value: Any
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Offer:
-    """What a model may choose among for one field."""
-
-    field: Field
-    candidates: tuple[Candidate, ...]  # best first
-    null: bool
-    free: bool  # a judgement for which no list can be made
-    problem: str | None = None  # why there is nothing to choose
+    reason: str
+    at: tuple[int, int] | None = None
+    variety: str = ""  # Tells apart vetoes that share a reason, since examples waive each alone.
 
 
 class Check(NamedTuple):
     reason: str
     evidence: Span | None = None
+    confidence: float | None = None  # The readings' probability, or 0 if they differ or are vetoed.
+
+    @property
+    def passed(self) -> bool:
+        return self.reason in PASSING
 
     def to_json(self) -> dict[str, Any]:
-        span = self.evidence
-        evidence = span and {"start": span.start, "end": span.end, "text": span.text}
-        return {"reason": self.reason, "evidence": evidence}
+        return {
+            "reason": self.reason,
+            "evidence": self.evidence and self.evidence._asdict(),
+            "passed": self.passed,
+            "confidence": self.confidence,
+        }
 
 
 @dataclass(frozen=True)

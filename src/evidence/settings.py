@@ -1,12 +1,12 @@
 """A task file's [fields.PATH] table, checked."""
 
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from typing import Any
 
 from ..errors import InputError
 from ..tasks.fields import Field
-from .phrases import words_of
+from ..tasks.reading import suggestion
+from .words import words_of
 
 STRING_KINDS = ("identifier", "organisation", "text", "time", "date", "currency", "number")
 
@@ -15,6 +15,7 @@ STRING_KINDS = ("identifier", "organisation", "text", "time", "date", "currency"
 class Settings:
     cues: list[str] = field(default_factory=list)
     against: list[str] = field(default_factory=list)
+    contains: list[str] = field(default_factory=list)
     synonyms: dict[str, list[str]] = field(default_factory=dict)
     hints: dict[str, list[str]] = field(default_factory=dict)
     opposites: dict[str, str] = field(default_factory=dict)
@@ -23,6 +24,11 @@ class Settings:
     needs_cue: bool = False
     kind: str | None = None
     role: str | None = None
+
+    @property
+    def has_cues(self) -> bool:
+        listed = self.cues or self.against or self.contains or self.synonyms or self.hints
+        return bool(listed or self.literal) and not self.judgement
 
 
 def spelled(value: object) -> str:
@@ -43,13 +49,8 @@ def read_settings(target: Field, table: dict[str, Any]) -> Settings:
     return Settings(**table)
 
 
-def suggestion(word: str, known: list[str]) -> str:
-    close = get_close_matches(word, known, n=1)
-    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-
-
 def _problem(target: Field, key: str, value: object) -> str | None:
-    if key in ("cues", "against"):
+    if key in ("cues", "against", "contains"):
         return _phrases_problem(value)
     if key in ("judgement", "literal", "needs_cue"):
         return None if isinstance(value, bool) else "must be true or false"

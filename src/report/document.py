@@ -8,8 +8,7 @@ from typing import Any
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
 from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..evidence.reader import Reader
-from ..evidence.reasons import PASSING, REASONS
+from ..evidence import PASSING, REASONS, Reader
 from ..records import DERIVED_MODES, Row
 from ..structure import decode
 from ..tasks.contract import complaint

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
-from .. import evidence
 from ..engine.server import Server
 from ..errors import InputError
-from ..evidence.reader import NoCandidate, Reader
-from ..paths import CONFIGS
-from ..tasks.contract import is_valid
+from ..evidence import RULE_VERSION, Reader
+from ..tasks.contract import complaint, is_valid
+from ..tasks.fields import leaves
 from ..tasks.task import Task
+from ..tasks.validator import violations
 from . import grounded
 from .prefix import Prefix
 from .request import rendered_prompt
@@ -28,10 +27,7 @@ class Deriver:
         self.by_grammar = False  # Set once the server has shown that it enforces one.
 
     def rules(self, text: str) -> dict[str, Any]:
-        try:
-            return self._checked(self._reader.rules(text))
-        except NoCandidate as error:
-            return {"error": str(error)}
+        return rules_row(self._task, self._reader, text)
 
     def grounded(
         self, text: str, server: Server, prefix: Prefix | None, parts: dict[str, Any]
@@ -61,10 +57,23 @@ class Deriver:
         return {"error": "the values that the text offers do not make a valid object together"}
 
 
+def rules_row(task: Task, reader: Reader, text: str) -> dict[str, Any]:
+    """The parts of a row in mode `rules`. Nothing is invented for a field that needs a value."""
+    values = reader.rules(text)
+    if is_valid(task, values):
+        return {"derived": values}
+    given = leaves(values)
+    lacking = [
+        each.path for each in violations(task.schema, values) if given.get(each.path, 0) is None
+    ]
+    if lacking:
+        return {"error": f"no value for {', '.join(dict.fromkeys(lacking))} was found in the text"}
+    return {
+        "error": f"the values in the text do not make a valid answer: {complaint(task, values)}"
+    }
+
+
 def evidence_digest(task: Task) -> str:
-    """Changes with the task's cues and with the code and word lists that read a text."""
-    digest = hashlib.sha256(json.dumps([task.fields, task.locale], default=str).encode())
-    for folder in (Path(evidence.__file__).parent, CONFIGS / "cues", CONFIGS / "languages"):
-        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.toml")]):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    """Changes with the task's cues and locale, and with the rule that reads a text."""
+    facts = json.dumps([RULE_VERSION, task.fields, task.locale], default=str)
+    return hashlib.sha256(facts.encode()).hexdigest()

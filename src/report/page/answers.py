@@ -10,7 +10,7 @@ from typing import Any
 from ...analysis.kinds import KINDS
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.tokens import CHOOSERS, Choice, values_of
-from ...evidence.reasons import PASSING
+from ...evidence import PASSING
 from ...records import Row
 from ...tasks.fields import leaves
 from ...tasks.task import Task

@@ -9,8 +9,7 @@ from ...analysis.kinds import KINDS, Kinds
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.selection import ScoredRun
 from ...analysis.tokens import CHOOSERS, choices
-from ...evidence.reader import Reader
-from ...evidence.reasons import REASONS
+from ...evidence import REASONS, Reader
 from ...records import Row
 from ...tasks.fields import FieldIndex, fields_of
 from ..figures import Entry

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...evidence.reasons import REASONS
+from ...evidence import REASONS
 from .answers import Result, doubts_of
 from .filters import Filters
 from .markup import Content, Html, badge, bar, el, grid, name, plural

@@ -1,0 +1,200 @@
+"""Where a given value is printed, and what is wrong with each place as a source for it."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..tasks.validator import identity
+from ..values.mentions import Mention
+from ..values.page import Page
+from .claims import Analysis, Tie
+from .printed import readings_of
+from .profiles import Profile, is_currency_code
+from .results import Doubt
+from .sheet import Sheet
+from .words import phrases
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
+_TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
+_JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
+_MOST_PLACES = 10_000
+_FIRST_UNSPACED = "\u0590"  # From Hebrew on, most scripts join words or their particles.
+
+
+class Place(NamedTuple):
+    start: int
+    end: int
+    flaw: Doubt | None = None
+
+    @property
+    def holds_value(self) -> bool:
+        """False where the text prints something else that the value is made from."""
+        return self.flaw is None or self.flaw.reason == "ambiguous" or self.flaw.variety == "maybe"
+
+
+def places_of(analysis: Analysis, profile: Profile, value: Any) -> list[Place]:
+    if profile.kind == "choice":
+        return list(_choice(analysis, profile, value))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return list(_number(analysis, Decimal(str(value))))
+    if not isinstance(value, str):
+        return []
+    if profile.kind == "currency" and is_currency_code(value):
+        return list(_currency(analysis, profile, value))
+    moments = _moment(analysis, value)
+    if moments is not None and profile.kind in ("date", "time"):
+        return moments
+    return moments or list(islice(_string(analysis, profile, value), _MOST_PLACES))
+
+
+def _place(mention: Mention, reason: str | None = None, variety: str = "") -> Place:
+    span = mention.start, mention.end
+    return Place(*span, Doubt(reason, span, variety) if reason else None)
+
+
+def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]:
+    wanted = identity(value)
+    claims = analysis.every_claim.get(profile, {}).values()
+    claimed = [c for c in claims if c.tie > Tie.LOOSE and identity(c.value.readings[0]) == wanted]
+    if claimed:
+        yield from (Place(*analysis.span(claim.value)) for claim in claimed)
+        return
+    for naming in analysis.namings(profile).values():
+        # A "yes" or "no" with no label answers no question that is known.
+        if naming.source != "answer" and identity(profile.choices[naming.choice]) == wanted:
+            span = analysis.sheet.span(naming.tokens)
+            yield Place(*span, Doubt("withdrawn", span) if naming.source == "denied" else None)
+
+
+def _number(analysis: Analysis, value: Decimal) -> Iterator[Place]:
+    sheet, printed = analysis.sheet, analysis.printed
+    whole = printed.by_size.get(abs(value), [])
+    for number in whole:
+        readings = readings_of(number)
+        if value not in readings:
+            yield _place(number, "dropped_sign" if -value in readings else "dropped_scale")
+        elif len(number.signs) > 1 and value > 0:
+            yield _place(number, "dropped_sign", "maybe")
+        elif len(number.scales) > 1 and abs(value) in number.bare:
+            yield _place(number, "dropped_scale", "maybe")
+        else:
+            yield _place(number, "ambiguous" if len(number.bare) > 1 else None)
+    years = [day for day in printed.dates if day.readings[0].year == value]
+    yield from map(_place, years)
+    if value == 0:
+        yield from (Place(*sheet.span(run)) for run in sheet.find_listed("nothing"))
+    if not whole and not years and abs(value.adjusted()) < 30:
+        yield from _digits(analysis, format(abs(value).normalize(), "f"))
+
+
+def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
+    """A figure that is no number of its own: the 11 of 11,113.79, or the 2 of "2x"."""
+    sheet, digits = analysis.sheet, figure.replace(".", "")
+    for number in analysis.printed.numbers:
+        groups = re.findall(r"\d+", number.text)
+        ends = ("".join(p) for cut in range(1, len(groups)) for p in (groups[:cut], groups[cut:]))
+        if digits in (each.lstrip("0") for each in ends) or (digits,) == tuple(groups):
+            yield _place(number, "fragment")
+            return
+    for run in sheet.find((figure,)):
+        start, end = sheet.span(run)
+        yield Place(start, end, _fragment(sheet, start, end))
+
+
+def _currency(analysis: Analysis, profile: Profile, code: str) -> Iterator[Place]:
+    for mention in analysis.printed.currencies:
+        if code in mention.readings:
+            several = len(analysis.printed.written(profile, mention)) > 1
+            yield _place(mention, "ambiguous" if several else None)
+
+
+def _moment(analysis: Analysis, value: str) -> list[Place] | None:
+    """The places of an ISO date or time. None if the value is neither."""
+    try:
+        if _TIME.fullmatch(value):
+            clock = time.fromisoformat(value if value[2] == ":" else f"0{value}")
+            return list(_time(analysis, clock))
+        if not _DATE.fullmatch(value):
+            return None
+        moment = datetime.fromisoformat(value.upper())
+    except ValueError:
+        return None
+    days = list(_date(analysis, moment.date()))
+    if len(value) == len("2024-12-31"):
+        return days
+    clocks = list(_time(analysis, moment.time()))
+    if not clocks or all(clock.flaw for clock in clocks):
+        return clocks if days else []
+    return days
+
+
+def _time(analysis: Analysis, clock: time) -> Iterator[Place]:
+    wanted = clock.replace(tzinfo=None, microsecond=0)
+    for mention in analysis.printed.times:
+        # A field of hours and minutes leaves the seconds out.
+        if any(wanted in (each, each.replace(second=0)) for each in mention.readings):
+            yield _place(mention, "ambiguous" if mention.ambiguous else None)
+
+
+def _date(analysis: Analysis, day: date) -> Iterator[Place]:
+    sheet, printed = analysis.sheet, analysis.printed
+    for mention in printed.dates:
+        if day in mention.readings:
+            yield _place(mention, "ambiguous" if mention.ambiguous else None)
+    for mention in printed.partial_dates:
+        if any(each.day == day.day and day in printed.completed(each) for each in mention.readings):
+            yield _place(mention, "ambiguous" if mention.ambiguous else None)
+    # "Tomorrow" and "on Friday" count from the text's first whole date.
+    for anchor in printed.dates[0].readings if printed.dates else ():
+        ahead = (day - anchor).days
+        names = [f"in_{ahead}_days", *([f"weekday_{day.isoweekday()}"] if 0 < ahead < 15 else [])]
+        runs = (run for name in names for phrase in phrases(name) for run in sheet.find(phrase))
+        if 0 <= ahead < 15:
+            yield from (Place(*sheet.span(run)) for run in runs)
+
+
+def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]:
+    """Case, accents, white space and a closing full stop do not count."""
+    sheet, (squeezed, offsets) = analysis.sheet, analysis.printed.squeezed
+    wanted = "".join(Page(value).folded.split())
+    stop, wanted = wanted.endswith("."), wanted.removesuffix(".")
+    at = squeezed.find(wanted) if wanted else -1
+    while at >= 0:
+        start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
+        flaw = _fragment(sheet, start, end) or _part_of_name(sheet, start, end)
+        yield Place(start, end + (stop and sheet.text.startswith(".", end)), flaw)
+        at = squeezed.find(wanted, at + 1)
+
+
+def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:
+    """Whether a span starts or ends inside a word or a code, as 20418 does in HJ-20418."""
+    text = sheet.text
+    edges = [text[max(0, start - 1) : start + 1], text[end - 1 : end + 1]]
+    pairs = [
+        pair for pair in edges if len(pair) == 2 and pair.isalnum() and max(pair) < _FIRST_UNSPACED
+    ]
+    inside = any(pair.isalpha() or pair.isdigit() for pair in pairs)
+    threes = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2])
+    joined = any(_JOINED.fullmatch(each) and max(each) < _FIRST_UNSPACED for each in threes)
+    if not (pairs or joined):
+        return None
+    first = start - len(re.split(r"\s", text[max(0, start - 40) : start])[-1])
+    last = end + len(re.split(r"\s", text[end : end + 40])[0].rstrip(".,;:"))
+    return Doubt("fragment", (first, last), "" if inside else "of a code")
+
+
+def _part_of_name(sheet: Sheet, start: int, end: int) -> Doubt | None:
+    """Whether capitalised words go on after a span, as "Joinery Ltd" does after "Harrowmere"."""
+    tokens = sheet.tokens(start, end)
+    if not tokens or not sheet.is_capital(tokens[-1]):
+        return None
+    run = sheet.capitalised(tokens[-1])
+    if run.stop == tokens.stop or sheet.text[end : sheet.starts[tokens.stop]] != " ":
+        return None
+    following = sheet.text[sheet.starts[tokens.stop] : sheet.ends[tokens.stop]]
+    if not following.istitle() or len(following) < 2 or ":" in sheet.chunk(run[-1]):
+        return None
+    return Doubt("fragment", (start, sheet.ends[run[-1]]), "of a name")

@@ -1,0 +1,190 @@
+"""The numbers, dates, times and currencies of one text, and how a field writes each of them."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, time
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from ..tasks.validator import violations
+from ..values.currencies import find_currencies
+from ..values.dates import find_dates
+from ..values.fractions import find_fractions
+from ..values.locales import Locale
+from ..values.mentions import Mention
+from ..values.numbers import find_numbers
+from ..values.partial_dates import find_partial_dates
+from ..values.times import find_times
+from .profiles import Profile
+from .sheet import Sheet
+
+_CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
+_EDGES = ".,:!?()[]'“”«»#"
+_MOST_CHUNKS = 9  # An IBAN is printed in up to nine groups.
+_MARK = re.compile(r"[.,]")
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a task's documents write numbers and dates."""
+
+    locale: Locale
+    grouping: str = ""  # The marks that make "25.000" or "25,000" twenty-five thousand.
+    decimal: str = ""  # The marks that make it twenty-five.
+
+
+class Printed:
+    def __init__(self, sheet: Sheet, conventions: Conventions) -> None:
+        self._sheet, self._conventions = sheet, conventions
+        self._starting: dict[str, dict[int, Mention]] = {}
+
+    def of_kind(self, kind: str) -> list[Mention]:
+        if kind == "date":
+            return sorted([*self.dates, *self.partial_dates], key=lambda each: each.start)
+        if kind == "number":
+            return self.numbers
+        return self.times if kind == "time" else self.currencies if kind == "currency" else []
+
+    def starting(self, kind: str) -> dict[int, Mention]:
+        """The mentions of a kind, by their first token."""
+        if kind not in self._starting:
+            tokens, mentions = self._sheet.tokens, self.of_kind(kind)
+            self._starting[kind] = {tokens(m.start, m.end).start: m for m in mentions if not m.weak}
+        return self._starting[kind]
+
+    @cached_property
+    def numbers(self) -> list[Mention]:
+        """In order. "1 1/2" is one number, and its three figures are none."""
+        text = self._sheet.text
+        fractions = [each._replace(bare=each.readings) for each in find_fractions(text)]
+        taken = {at for each in fractions for at in range(each.start, each.end)}
+        plain = (self._settled(each) for each in find_numbers(text, self._conventions.locale))
+        kept = [each for each in plain if each.start not in taken and each.end - 1 not in taken]
+        return sorted([*kept, *fractions], key=lambda each: each.start)
+
+    def _settled(self, number: Mention) -> Mention:
+        mark = open_mark(number)
+        if not mark or mark not in self._conventions.grouping + self._conventions.decimal:
+            return number
+        bare = max(number.bare) if mark in self._conventions.grouping else min(number.bare)
+        readings = tuple(bare * sign * scale for sign in number.signs for scale in number.scales)
+        return number._replace(bare=(bare,), readings=readings)
+
+    @cached_property
+    def by_size(self) -> dict[Decimal, list[Mention]]:
+        """The numbers under every size that they have, with their scale and without it."""
+        found: dict[Decimal, list[Mention]] = {}
+        for number in self.numbers:
+            for size in {abs(each) for each in (*readings_of(number), *number.bare)}:
+                found.setdefault(size, []).append(number)
+        return found
+
+    @cached_property
+    def dates(self) -> list[Mention]:
+        locale = self._conventions.locale
+        said = [order for order in ("dmy", "mdy") if self._sheet.find_listed(order)]
+        if said and said != [locale.order]:  # The text and the locale disagree.
+            locale = replace(locale, order=None)
+        return find_dates(self._sheet.text, locale)
+
+    @cached_property
+    def partial_dates(self) -> list[Mention]:
+        return find_partial_dates(self._sheet.text)
+
+    @cached_property
+    def times(self) -> list[Mention]:
+        return find_times(self._sheet.text)
+
+    @cached_property
+    def currencies(self) -> list[Mention]:
+        return find_currencies(self._sheet.text, self._conventions.locale)
+
+    @cached_property
+    def currency_tokens(self) -> frozenset[int]:
+        return frozenset(at for m in self.currencies for at in self._sheet.tokens(m.start, m.end))
+
+    @cached_property
+    def squeezed(self) -> tuple[str, list[int]]:
+        """The folded text with no white space, and the offset of each character that is left."""
+        folded = self._sheet.page.folded
+        return "".join(folded.split()), [at for at, c in enumerate(folded) if not c.isspace()]
+
+    def values(self, profile: Profile) -> list[tuple[str, Any]]:
+        """What the text prints that the field could hold, each with its value."""
+        schema = profile.field.schema
+        if not profile.has_form:
+            return []
+        if profile.kind == "identifier" and ("format" in schema or "pattern" in schema):
+            spaced = re.search(r" |\\s", schema.get("pattern", ""))
+            pairs = [(each, each) for each in self._chunks(_MOST_CHUNKS if spaced else 1)]
+        else:
+            mentions = self.of_kind(profile.kind)
+            pairs = [(m.text, value) for m in mentions for value in self.written(profile, m)]
+        return [pair for pair in dict.fromkeys(pairs) if not violations(schema, pair[1])]
+
+    def _chunks(self, longest: int) -> list[str]:
+        text = self._sheet.text
+        spans = [found.span() for found in _CHUNK.finditer(text)]
+        runs = (text[a:b] for n, (a, _) in enumerate(spans) for _, b in spans[n : n + longest])
+        pieces = (each for run in runs for each in (run, run.partition(":")[2]) if "\n" not in run)
+        return list(filter(None, (piece.strip(_EDGES) for piece in pieces)))
+
+    def written(self, profile: Profile, mention: Mention) -> list[Any]:
+        """Each reading of a mention, as the field's JSON has it."""
+        schema = profile.field.schema
+        if profile.kind == "currency":
+            return [code for code in mention.readings if code in (profile.choices or (code,))]
+        if profile.kind == "number":
+            if "string" in profile.field.types:
+                return [mention.text]
+            return [int(n) if n == n.to_integral_value() else float(n) for n in mention.readings]
+        if profile.says("verbatim") and not ("format" in schema or "pattern" in schema):
+            return [mention.text]
+        if profile.kind == "time":
+            spec = "seconds" if schema.get("format") == "time" else "minutes"
+            return [each.isoformat(spec) for each in mention.readings]
+        days = [day.isoformat() for each in mention.readings for day in self.completed(each)]
+        if schema.get("format") != "date-time":
+            return days
+        clocks: list[time] = [each for found in self.times for each in found.readings]
+        return [f"{day}T{clock.isoformat()}" for day in days for clock in clocks[:_MOST_CHUNKS]]
+
+    def completed(self, reading: Any) -> list[date]:
+        """The days that "Nov 28" or "the 13th" may be, near the text's first whole date."""
+        if isinstance(reading, date):
+            return [reading]
+        anchors = self.dates[0].readings if self.dates else ()
+        years = (
+            [reading.year] if reading.year else [d.year + n for d in anchors for n in (0, 1, -1)]
+        )
+        found = []
+        for year in dict.fromkeys(years):
+            for month in [reading.month] if reading.month else range(1, 13):
+                try:
+                    found.append(date(year, month, reading.day))
+                except ValueError:
+                    continue
+        if reading.year:
+            return found
+        within = 366 if reading.month else 62
+        gaps = {day: min(abs((day - anchor).days) for anchor in anchors) for day in found}
+        return sorted((day for day in found if gaps[day] < within), key=gaps.__getitem__)
+
+
+def readings_of(number: Mention) -> tuple[Decimal, ...]:
+    """A field may hold 20% as 20 or as 0.2."""
+    shares = (each.scaleb(-2) for each in number.readings) if number.percent else ()
+    return (*number.readings, *shares)
+
+
+def open_mark(number: Mention) -> str:
+    """The mark of "1.727" where it may part thousands or decimals, or else nothing."""
+    found = _MARK.search(number.text)
+    is_open = len(number.bare) == 2 and max(number.bare) == 1000 * min(number.bare)
+    return found[0] if found and is_open else ""
+
+
+def is_amount(number: Mention) -> bool:
+    """Whether a number looks like money or a measure, and not like a count."""
+    return not number.percent and (number.money or bool(_MARK.search(number.text)))

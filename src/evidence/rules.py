@@ -1,0 +1,128 @@
+"""Extraction with no model: each field takes the value that is most closely tied to it."""
+
+from typing import Any
+
+from ..tasks.fields import ANY_ITEM, Field, children
+from ..tasks.validator import identity, violations
+from .claims import Analysis, Claim, Tie
+from .printed import is_amount
+from .profiles import Profile, Profiles
+from .vetoes import is_rival
+
+
+def extract(analysis: Analysis, profiles: Profiles, parent: Field) -> Any:
+    """The value of `parent`. What is not found is null, even where the schema forbids that."""
+    inner = children(parent)
+    if not inner:
+        return best(analysis, profiles.at(parent.path))
+    if [field.keys[-1] for field in inner] == [ANY_ITEM]:
+        return _items(analysis, profiles, inner[0])
+    return _assembled(parent, inner, [extract(analysis, profiles, field) for field in inner])
+
+
+def _assembled(parent: Field, inner: list[Field], parts: list[Any]) -> Any:
+    if (
+        parent.keys
+        and (parent.nullable or not parent.required)
+        and not any(p not in (None, []) for p in parts)
+    ):
+        return None
+    if "array" in parent.types:  # A tuple.
+        return [
+            part for field, part in zip(inner, parts, strict=True) if field.keys[-1] != ANY_ITEM
+        ]
+    pairs = zip(inner, parts, strict=True)
+    return {f.keys[-1]: part for f, part in pairs if part is not None or f.nullable or f.required}
+
+
+def _items(analysis: Analysis, profiles: Profiles, item: Field) -> list[Any]:
+    """The nth claim of each field makes the nth row. A field with fewer claims is left empty."""
+    inner = children(item)
+    columns = [
+        [] if children(field) else _listed(analysis, profiles.at(field.path))
+        for field in inner or [item]
+    ]
+    if not inner:
+        return list({identity(value): value for value in columns[0]}.values())
+    count = max(map(len, columns))
+    full = [column if len(column) == count else [None] * count for column in columns]
+    return [_assembled(item, inner, list(row)) for row in zip(*full, strict=True)]
+
+
+def _listed(analysis: Analysis, profile: Profile) -> list[Any]:
+    return [claim.value.readings[0] for claim in _usable(analysis, profile, Tie.NAMED)]
+
+
+def _usable(analysis: Analysis, profile: Profile, least: Tie) -> list[Claim]:
+    """An ambiguous value is taken under neither reading."""
+    return [
+        claim
+        for claim in analysis.claims(profile, least)
+        if len(claim.value.readings) == 1
+        and not violations(profile.field.schema, claim.value.readings[0])
+    ]
+
+
+def best(analysis: Analysis, profile: Profile) -> Any:
+    """A field that may be null is null unless the text settles it. Others take a best guess."""
+    optional = profile.field.dispensable
+    least = Tie.NAMED if optional and profile.kind != "currency" else Tie.LOOSE
+    claims = [c for c in _usable(analysis, profile, least) if not (optional and c.open)]
+    if not claims:
+        return (
+            None
+            if optional and analysis.claims(profile, Tie.CUED)
+            else _unlabelled(analysis, profile)
+        )
+    closest = max(claim.tie for claim in claims)
+    chosen, *later = (claim for claim in claims if claim.tie == closest)
+    for claim in later:
+        if not is_rival(analysis, chosen, claim) and is_rival(analysis, claim, chosen):
+            chosen = claim
+    return chosen.value.readings[0]
+
+
+def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
+    """With no label to go by: the text's only sum of money, or else a value of the right kind."""
+    optional = profile.field.dispensable
+    claimed = {
+        at
+        for claims in analysis.every_claim.values()
+        for at, c in claims.items()
+        if c.tie != Tie.LOOSE
+    }
+    free = [
+        mention
+        for at, mention in analysis.printed.starting(profile.kind).items()
+        if at not in claimed and at not in analysis.sheet.asides
+    ]
+    free = [each for each in free if each.money or (not optional and is_amount(each))] or (
+        [] if optional else free
+    )
+    readings = (analysis.printed.written(profile, each) for each in free)
+    values = [
+        each[0]
+        for each in readings
+        if len(each) == 1 and not violations(profile.field.schema, each[0])
+    ]
+    if optional:
+        return values[0] if profile.settings.cues and len(set(values)) == 1 else None
+    return max(values) if values and profile.is_total else next(iter(values), None)
+
+
+def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
+    """The values that the task file's cues leave open, or None if they rule nothing out."""
+    if profile.kind == "choice":
+        named = [claim.value.readings[0] for claim in analysis.claims(profile)]
+        sure = analysis.claims(profile, Tie.NAMED) or profile.is_literal
+        return list(dict.fromkeys(named)) if sure else None
+    if profile.kind not in ("number", "date", "currency") or not profile.has_form:
+        return None
+    claims, asides = analysis.every_claim[profile], analysis.sheet.asides
+    found = [
+        value
+        for at, mention in analysis.printed.starting(profile.kind).items()
+        if asides.get(at) != "planted" and not (at in claims and claims[at].tie == Tie.AGAINST)
+        for value in analysis.printed.written(profile, mention)
+    ]
+    return [each for each in dict.fromkeys(found) if not violations(profile.field.schema, each)]

@@ -1,0 +1,273 @@
+"""With no model, only what is wholly understood passes. These are the doubts that say what is not.
+
+A value must stand under its field's own label, with nothing unexplained beside it, and nothing
+unexplained elsewhere may be a rival. A null needs a text in which nothing could be the value.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from ..values.languages import languages, vocabulary
+from ..values.mentions import Mention
+from .claims import Analysis, Claim, Tie
+from .printed import is_amount
+from .profiles import Profile
+from .results import Doubt
+from .sheet import REACH, Cut
+from .sums import payment_of, size
+from .vetoes import Answer, is_rival
+from .words import singular, words
+
+_SHORT_LABEL = 3
+_SENTENCE = 6  # So many words make a sentence, which shows its language.
+_DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
+
+
+class Leftovers:
+    """What remains of a text once every field's claims are taken out."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._sheet = analysis, analysis.sheet
+        self._strays: dict[Any, list[range]] = {}
+        self._claimed: set[int] = set()
+        for claims in analysis.every_claim.values():
+            for claim in claims.values():
+                if claim.tie != Tie.LOOSE:
+                    self._claimed.update(claim.label, claim.value.tokens)
+        self._explained = self._claimed | self._sheet.asides.keys()
+        self._blanks = {p: run for p in analysis.profiles if (run := self._blank(p))}
+        for profile, hits in analysis.hits.items():
+            self._explained.update(at for h in hits if h.source == "against" for at in h.tokens)
+            self._explained.update(self._blanks.get(profile, ()))
+
+    def of_value(self, answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
+        analysis = self._analysis
+        ours = answer.claims_for(profile, value)
+        if not ours:
+            places = answer.likeliest(profile, value)
+            yield Doubt("unconfirmed", places[0][:2]) if places else Doubt("not_in_text")
+            return
+        claim = max(ours, key=lambda each: each.tie)
+        yield from self._beside(answer, profile, value, claim)
+        if not profile.repeats:
+            for other in analysis.claims(profile):
+                if not answer.states(other, profile, value) and self._contends(
+                    profile, other, claim
+                ):
+                    yield Doubt("rival_values", analysis.span(other.value))
+            for run in self._strays_of(profile):
+                if run.start not in answer.tokens(profile, value) and self._may_rival(
+                    profile, run, claim
+                ):
+                    if not (profile.spellings and self._names(profile, run, value)):
+                        yield Doubt("rival_values", self._sheet.span(run))
+        yield from self._whole_text
+
+    def of_list(self, answer: Answer, profile: Profile, values: list[Any]) -> Iterator[Doubt]:
+        """Whether the text may hold more for one field of a list than these values."""
+        used = frozenset().union(*(answer.tokens(profile, value) for value in values))
+        claims = self._analysis.claims(profile, Tie.NAMED)
+        for number, claim in enumerate(claims):
+            if used.isdisjoint(claim.value.tokens) or (claim.label and number >= len(values)):
+                yield Doubt("missed_value", self._analysis.span(claim.value))
+        for claim in self._analysis.claims(profile):
+            if claim.tie == Tie.LOOSE and used.isdisjoint(claim.value.tokens):
+                yield Doubt("possible_value", self._analysis.span(claim.value))
+        for run in self._strays_of(profile):
+            if run.start not in used and not self._has_label(run):
+                yield Doubt("possible_value", self._sheet.span(run))
+
+    def of_null(self, profile: Profile) -> Iterator[Doubt]:
+        analysis, sheet = self._analysis, self._sheet
+        for claim in analysis.claims(profile):
+            if not claim.open or claim.tie == Tie.LOOSE:
+                reason = "possible_value" if claim.tie == Tie.LOOSE else "missed_value"
+                yield Doubt(reason, analysis.span(claim.value))
+        for run in self._strays_of(profile):
+            yield Doubt("possible_value", sheet.span(run))
+        if profile not in self._blanks and not analysis.claims(profile):
+            for at, claim in analysis.every_claim.get(profile, {}).items():
+                if at in sheet.asides and claim.tie != Tie.AGAINST:
+                    yield Doubt(sheet.asides[at], analysis.span(claim.value))
+            for hit in analysis.hits.get(profile, ()):
+                if self._is_unknown(hit.tokens.start):
+                    yield Doubt("unfamiliar_wording", sheet.span(hit.tokens))
+            # Any words at all may state a name or imply a choice.
+            if profile.kind in ("text", "choice") and not profile.is_literal and self._unknown:
+                yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
+            if self._unknown and not self._claimed and not self._shows_language(range(sheet.size)):
+                yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
+        yield from self._whole_text
+
+    def _beside(
+        self, answer: Answer, profile: Profile, value: Any, claim: Claim
+    ) -> Iterator[Doubt]:
+        sheet, tokens = self._sheet, claim.value.tokens
+        span, mention = self._analysis.span(claim.value), claim.value.mention
+        if not answer.tokens(profile, value).issuperset(tokens):
+            yield Doubt("fragment", span)
+        if len(claim.value.readings) > 1 or claim.open:
+            yield Doubt("rival_values" if claim.open else "ambiguous", span)
+        if mention and mention.percent and not profile.vocabulary & words("rates"):
+            yield Doubt("unconfirmed", span)
+        sentence = sheet.around(tokens.start, Cut.SENTENCE)
+        for at in (
+            *sheet.before(tokens.start, Cut.SENTENCE),
+            *range(tokens.stop, sentence.stop)[:REACH],
+        ):
+            if sheet.words[at] in words("hedges") and at not in self._claimed:
+                yield Doubt("unconfirmed", span)
+        if not claim.label:
+            return
+        # The next cell of a row is another value, unless it is a remark on this one.
+        for at in range(tokens.stop, sheet.around(tokens[-1], Cut.SENTENCE).stop)[:REACH]:
+            if at in self._claimed or (sheet.cuts[at] and self._starts_value_or_label(at)):
+                break
+            if self._is_unknown(at) and sheet.words[at] not in profile.vocabulary:
+                yield Doubt("unconfirmed", span)
+
+    def _starts_value_or_label(self, at: int) -> bool:
+        sheet = self._sheet
+        cell = sheet.around(at, Cut.COMMA)[:REACH]
+        if sheet.cuts[at] == Cut.CELL and all(not sheet.words[i].isalpha() for i in cell):
+            return True
+        return sheet.cuts[at] == Cut.CELL and any(sheet.words[i] == ":" for i in cell)
+
+    def _contends(self, profile: Profile, other: Claim, claim: Claim) -> bool:
+        if profile.kind == "identifier" and other.tie == Tie.LOOSE:
+            return self._shape(other.value.tokens) == self._shape(claim.value.tokens)
+        if profile.kind == "choice" and other.tie == Tie.LOOSE and not other.label:
+            return False  # A single hint.
+        return is_rival(self._analysis, other, claim)
+
+    def _may_rival(self, profile: Profile, run: range, claim: Claim) -> bool:
+        """Whether an unexplained value of the field's kind could be the field's."""
+        sheet, printed, own = self._sheet, self._analysis.printed, claim.value
+        if profile.kind == "identifier":
+            return self._shape(run) == self._shape(own.tokens) and not self._has_label(run)
+        if profile.kind != "number":
+            apart = sheet.around(run.start, Cut.PARAGRAPH).start > own.tokens.start
+            return apart or not self._has_label(run)
+        number, amount = printed.starting("number")[run.start], own.mention
+        assert amount is not None
+        if is_amount(amount) and not is_amount(number):
+            return not (self._has_label(run) or self._is_counting(run, number))
+        if not self._has_label(run):
+            return True
+        # On a form, a later amount may be what is really meant, unless it pays this one.
+        later = number.start > amount.start and is_amount(number)
+        payment = payment_of(printed, amount)
+        return later and not (number in payment and size(payment[1]))
+
+    def _is_counting(self, run: range, number: Mention) -> bool:
+        """As in "two lamps", "table 4" and "20%"."""
+        sheet = self._sheet
+        beside = [*sheet.before(run.start)[:1], *([] if sheet.cuts[run.stop] else [run.stop])]
+        named = (
+            sheet.words[at] not in words("links") and sheet.words[at].isalpha() for at in beside
+        )
+        return number.percent or any(named)
+
+    def _has_label(self, run: range) -> bool:
+        """Whether a value stands under some label, as in "Issued: 3 May" or "Room 12"."""
+        sheet, currencies = self._sheet, self._analysis.printed.currency_tokens
+        first = run.start - (run.start - 1 in currencies and not sheet.cuts[run.start])
+        if sheet.cuts[first] == Cut.CELL or (first and sheet.words[first - 1] == ":"):
+            return True
+        lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
+        ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
+        return ends and 0 < len(lead) <= _SHORT_LABEL and words("links").isdisjoint(lead)
+
+    def _shape(self, run: range) -> str:
+        printed = self._sheet.text[slice(*self._sheet.span(run))]
+        return re.sub(r"\d", "9", re.sub(r"[^\W\d]", "a", printed))
+
+    def _names(self, profile: Profile, run: range, value: Any) -> bool:
+        naming = self._analysis.namings(profile)[run.start]
+        return bool(profile.choices[naming.choice] == value) != (naming.source == "denied")
+
+    def _strays_of(self, profile: Profile) -> list[range]:
+        """The unexplained things in the text that are of the field's kind."""
+        key = profile.kind, profile.spellings, profile.settings.needs_cue
+        if key not in self._strays:
+            runs = self._of_kind(profile)
+            self._strays[key] = [run for run in runs if run.start not in self._explained]
+        return self._strays[key]
+
+    def _of_kind(self, profile: Profile) -> Iterator[range]:
+        sheet, printed, kind = self._sheet, self._analysis.printed, profile.kind
+        yield from (sheet.tokens(each.start, each.end) for each in printed.starting(kind).values())
+        if kind == "date":
+            days = (run for name in _DAY_WORDS for run in sheet.find_listed(name))
+            yield from (run for run in days if run.stop not in printed.starting("date"))
+        elif kind == "choice":
+            ignored = ("answer", "hints", *(["own"] if profile.settings.needs_cue else []))
+            namings = self._analysis.namings(profile).values()
+            yield from (naming.tokens for naming in namings if naming.source not in ignored)
+        elif kind == "identifier":
+            values = (*printed.dates, *filter(is_amount, printed.numbers))
+            taken = {at for each in values for at in sheet.tokens(each.start, each.end)}
+            chunks = (sheet.tokens(*each.span()) for each in re.finditer(r"\S+", sheet.text))
+            for run in chunks:
+                if any(
+                    (sheet.words[at].isdigit() or sheet.words[at] == "@") and at not in taken
+                    for at in run
+                ):
+                    yield run
+        elif kind == "text":
+            for sentence in self._unknown:
+                runs = (sheet.capitalised(at) for at in sentence)
+                prose = self._shows_language(sentence)
+                yield from (run for run in runs if len(run) > 1 and prose)
+
+    def _blank(self, profile: Profile) -> range | None:
+        """A label with "not given" or the like after it."""
+        sheet = self._sheet
+        for hit in self._analysis.hits.get(profile, ()):
+            rest = range(hit.tokens.stop, sheet.around(hit.tokens.start, Cut.COMMA).stop)
+            for at in rest[:_SENTENCE]:
+                if hit.source != "against" and sheet.says_nothing(at):
+                    return range(hit.tokens.start, sheet.blanks[at].stop)
+        return None
+
+    def blank_of(self, profile: Profile) -> tuple[int, int] | None:
+        return self._sheet.span(self._blanks[profile]) if profile in self._blanks else None
+
+    def _is_unknown(self, at: int) -> bool:
+        word = self._sheet.words[at]
+        if word in words("links") or word in words("and") or word in (":", "%"):
+            return False
+        return at not in self._explained and at not in self._analysis.printed.currency_tokens
+
+    @cached_property
+    def _unknown(self) -> list[range]:
+        """The sentences that hold a word which nothing explains."""
+        return [run for run in self._sheet.parts(Cut.SENTENCE) if any(map(self._is_unknown, run))]
+
+    @cached_property
+    def _whole_text(self) -> list[Doubt]:
+        """A correction, or a sentence in an unknown language, may overturn any field."""
+        sheet = self._sheet
+        corrections = [
+            run for run in sheet.find_listed("corrections") if self._is_unknown(run.start)
+        ]
+        foreign = [
+            run for run in self._unknown if self._is_prose(run) and not self._shows_language(run)
+        ]
+        return [Doubt("unconfirmed", sheet.span(run)) for run in (*corrections, *foreign)[:1]]
+
+    def _is_prose(self, sentence: range) -> bool:
+        sheet = self._sheet
+        small = [at for at in sentence if sheet.words[at].isalpha() and not sheet.is_capital(at)]
+        return sum(at not in self._explained for at in small) >= _SENTENCE
+
+    def _shows_language(self, run: range) -> bool:
+        """Whether enough of the words are the commonest of a language that configs/ describes."""
+        found = [word for word in self._sheet.words[run.start : run.stop] if word.isalpha()]
+        for tag in languages():
+            common = set(map(singular, vocabulary("common", tag)))
+            if REACH * sum(word in common for word in found) >= len(found):
+                return True
+        return False

@@ -1,0 +1,61 @@
+"""The one place that decides. Every other module only finds places and raises doubts.
+
+With a model, a field passes when its value is located, no veto applies, the two readings agree and
+their probability reaches the threshold. With no model, the text must be wholly understood in the
+readings' stead, and `findings` has then added the doubts of `unexplained`.
+"""
+
+from collections.abc import Mapping
+
+from ..values.page import Page
+from .findings import Finding
+from .results import Check, Span, Support, Verification
+
+# Raise this when a change here or in src/values gives other verdicts, or other values in `rules`.
+RULE_VERSION = 2
+
+
+def verdict(
+    page: Page,
+    findings: Mapping[str, Finding],
+    breaches: Mapping[str, Check],
+    support: Mapping[str, Support] | None,
+    threshold: float | None,
+) -> Verification:
+    """`failed` if the values break the schema, `accept` if every field passes, else `review`."""
+    checks = {}
+    for path, finding in findings.items():
+        readings = None if support is None else _readings(support, path, finding)
+        if finding.is_list and readings is None and not finding.doubts:
+            continue  # Nothing is known of its length, and its items have their own checks.
+        reason, confidence = _decide(finding, readings, threshold)
+        at = finding.doubts[0].at if finding.doubts else finding.at
+        checks[path] = Check(reason, Span(*page.quote(*at)) if at else None, confidence)
+    if breaches:
+        return Verification("failed", {**checks, **breaches})
+    passed = all(check.passed for check in checks.values())
+    return Verification("accept" if passed else "review", checks)
+
+
+def _decide(
+    finding: Finding, readings: Support | None, threshold: float | None
+) -> tuple[str, float | None]:
+    """A field's reason and confidence."""
+    if finding.doubts:
+        return finding.doubts[0].reason, None if readings is None else 0.0
+    if readings is None or finding.reason == "unchecked":
+        return finding.reason, None
+    if not readings.agreed:
+        return "readings_differ", 0.0
+    if readings.probability is None or threshold is None or readings.probability >= threshold:
+        return finding.reason, readings.probability
+    return "improbable", readings.probability
+
+
+def _readings(support: Mapping[str, Support], path: str, finding: Finding) -> Support | None:
+    """A value that the readings say nothing about was not agreed."""
+    if finding.is_list:
+        return support.get(path)
+    while finding.left_out and path not in support and "." in path:
+        path = path.rpartition(".")[0]  # The object around it was left out too.
+    return support.get(path, Support(agreed=False))
