@@ -8,9 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from src.course.assignment import whole_course
 from src.course.dice import Dice
-from src.course.experiment import ticket_of
-from src.course.syllabus import FORECAST, REWORD, of_kind
+from src.course.experiment import FORECAST, REWORD, ticket_of
+from src.course.kinds import Code, Prediction, Written
 from src.course.work import Work
 from src.paths import LESSON, ROOT
 from src.records import Row
@@ -20,14 +21,16 @@ from src.spreadsheet import write_csv
 def finished_work(learner: str, wrong_in_ten: int) -> Work:
     """Every exercise answered. A wrong prediction is the answer to another learner's question."""
     work, dice = Work(learner, f"Learner {learner}"), Dice(learner)
-    for exercise in of_kind("prediction"):
+    for exercise in whole_course().of_kind(Prediction):
         copied = dice.between(1, 10) <= wrong_in_ten
-        work.answers[exercise.name] = exercise.question(learner, variation=int(copied)).right
-    for exercise in of_kind("code"):
+        work.answers[exercise.name] = exercise.question(work, variation=int(copied)).right
+    for exercise in whole_course().of_kind(Code):
         solution = LESSON / "solutions" / exercise.starter.name
         work.answers[exercise.name] = solution.read_text(encoding="utf-8")
-        work.results[exercise.name] = [case.result for case in exercise.cases(learner)]
-    work.answers |= {exercise.name: "An explanation. " * 30 for exercise in of_kind("written")}
+        work.results[exercise.name] = [case.result for case in exercise.cases(work)]
+    work.answers |= {
+        exercise.name: "An explanation. " * 30 for exercise in whole_course().of_kind(Written)
+    }
     ticket = ticket_of(learner)
     work.answers |= {REWORD: f"Commande 4417. {ticket.text}", FORECAST: "correct"}
     work.rows = [Row("mine", "rules", ticket.label, derived=ticket.label).to_json()] * 2

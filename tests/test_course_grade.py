@@ -14,7 +14,7 @@ class GradingCase(FolderCase):
     def hand_in(self, work, file=None, **changes):
         path = self.folder / "in" / (file or f"{file_stem(work.learner)}.json")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps({"format": 1} | asdict(work) | changes))
+        path.write_text(json.dumps(asdict(work) | changes))
         return path
 
     def grade(self, *words):
@@ -33,7 +33,7 @@ class GradingCase(FolderCase):
 class Grading(GradingCase):
     def test_marks_are_recomputed_and_a_claimed_score_is_not_read(self):
         self.hand_in(finished_work("ada", 0))
-        self.hand_in(Work("bob", answers={"valid-and-wrong": "yes yes 3"}), predictions=17)
+        self.hand_in(Work("bob", answers={"valid-and-wrong": "abcd"}), predictions=17)
         self.hand_in(finished_work("ada", 0), "copied.json", learner="eve")
         book = self.book()
         self.assertEqual([book[f"{n}.json"]["predictions"] for n in ("ada", "bob")], ["17", "0"])
@@ -69,9 +69,8 @@ class Grading(GradingCase):
     def test_each_broken_file_gets_its_reason_and_the_rest_are_graded(self):
         good = self.hand_in(Work("ada"))
         for file, changes in {
-            "format 2": {"format": 2},
+            "format 3": {"format": 3},
             "`answers`": {"answers": {"exact": 1}},
-            "not in this course": {"answers": {"bonus": "x"}},
             "experiment": {"rows": [{}, {}]},
             "an id is": {"learner": " "},
             "limit": {"name": "x" * (1 << 20)},
@@ -81,7 +80,7 @@ class Grading(GradingCase):
         (good.parent / "UTF-8").write_bytes(b"%PDF\xff")
         book = self.book()
         self.assertEqual(book.pop("ada.json")["status"], "graded")
-        self.assertEqual((len(book), book["not JSON"]["learner"]), (8, "cy"))
+        self.assertEqual((len(book), book["not JSON"]["learner"]), (7, "cy"))
         for file, row in book.items():
             self.assertEqual((row["status"], row["predictions"]), ("broken", ""))
             self.assertIn(file, row["reason"])
@@ -218,7 +217,7 @@ class InstructorsFiles(GradingCase):
 class Rosters(GradingCase):
     def setUp(self):
         super().setUp()
-        self.hand_in(Work("007", answers={"valid-and-wrong": "yes yes 2"}))
+        self.hand_in(Work("007", answers={"valid-and-wrong": "yes yes 2"}, format=1))
         self.roster = self.folder / "roster.csv"
 
     def marked(self, text, *words):

@@ -1,62 +1,89 @@
 import hashlib
 import io
+import re
 import shlex
 import shutil
 import unittest
+from collections import Counter
 from unittest import mock
 
 from support import FolderCase, read_json, run_cli
 
 from src.course import coding, experiment
-from src.course.questions import CHECKS, FRACTION, OUTCOME
-from src.course.syllabus import find, of_kind
-from src.course.work import WORK_FORMAT
+from src.course.assignment import whole_course
+from src.course.format1 import CHECKS
+from src.course.kinds import Code, Prediction, Written
+from src.course.questions import COUNTS, FRACTION, LETTERS, OUTCOME
+from src.course.work import Work
 from src.errors import WorkError
 from src.paths import LESSON, PROGRAM
 
-LEARNERS = [f"s{number}" for number in range(12)]
+LEARNERS = [Work(f"s{number}") for number in range(12)]
+ADA = Work("ada")
+find, of_kind = whole_course().find, whole_course().of_kind
 
 
 class Questions(unittest.TestCase):
-    def test_the_first_is_r4s(self):
-        question = find("1").question("anyone")
-        self.assertIn('"montant": 99999', question.text)
-        self.assertEqual(question.right, "yes yes 2")
+    def test_the_first_always_shows_r4s_answer(self):
+        for work in LEARNERS:
+            question = find("1").question(work)
+            (letter,) = re.findall(r'(?m)^  (.) .*"montant": 99999', question.text)
+            self.assertIn(letter, question.right)
 
-    def test_values_vary_and_no_one_answer_fits_everybody(self):
-        for exercise in of_kind("prediction")[1:]:
-            questions = [exercise.question(learner) for learner in LEARNERS]
-            self.assertGreater(len({question.text for question in questions}), 9, exercise.name)
-            self.assertTrue(all(q.form.read(q.right) is not None for q in questions))
-            if exercise.name != "duplicate-key":
-                self.assertGreater(len({q.right for q in questions}), 1, exercise.name)
+    def test_every_result_is_as_likely_as_any_other(self):
+        everyone = [Work(f"s{number}") for number in range(300)]
+        for exercise in of_kind(Prediction):
+            questions = [exercise.question(work) for work in everyone]
+            counts = Counter(each.form.read(each.right) for each in questions)
+            self.assertNotIn(None, counts)
+            copying = sum(n * (n - 1) for n in counts.values()) / (300 * 299)
+            self.assertLess(copying, 1.15 / len(counts), exercise.name)
 
     def test_questions_change_only_with_the_format(self):
-        asked = [(q.text, q.right) for e in of_kind("prediction") for q in map(e.question, "ab")]
-        digest = hashlib.sha256(repr(asked).encode()).hexdigest()[:12]
-        self.assertEqual((WORK_FORMAT, digest), (1, "61348bf53d31"))
+        for work_format, expected in ((1, "61348bf53d31"), (2, "b82ae7478faf")):
+            asked = [
+                (question.text, question.right)
+                for exercise in whole_course(work_format).of_kind(Prediction)
+                for question in (exercise.question(Work(id, format=work_format)) for id in "ab")
+            ]
+            self.assertEqual(hashlib.sha256(repr(asked).encode()).hexdigest()[:12], expected)
 
     def test_spellings_of_one_answer(self):
         for form, spellings in (
             (CHECKS, ["yes no 2", "Y, N, 2", "true/false/2", " (True, False, 2). "]),
+            (LETTERS, ["a c", "C, A", "ac", "a and c."]),
+            (COUNTS, ["2 2 0", "2,2,0", "220", "2, 2 and 0"]),
             (FRACTION, ["8/12", "2 / 3", "8 of 12", "8 out of 12."]),
             (OUTCOME, ["silent", '"Silent"', "SILENT."]),
         ):
             readings = {form.read(typed) for typed in spellings}
             self.assertEqual(len(readings), 1)
             self.assertNotIn(None, readings)
-        for typed in ("", "yes yes", "yes yes 4", "yes yes -2", "1/0", "0.5", "not silent"):
-            self.assertEqual([form.read(typed) for form in (CHECKS, FRACTION, OUTCOME)], [None] * 3)
+        forms = (CHECKS, LETTERS, COUNTS, FRACTION, OUTCOME)
+        for typed in (
+            "",
+            "a e",
+            "2 2 4",
+            "yes yes",
+            "yes yes 4",
+            "yes yes -2",
+            "1/0",
+            "0.5",
+            "not silent",
+        ):
+            self.assertEqual([form.read(typed) for form in forms], [None] * 5)
 
     def test_a_wrong_part_is_explained_by_its_rule(self):
-        lines = find("duplicate-key").question("s0").explain("yes no 0").splitlines()
-        (marked,) = (line for line in lines if "NOT yes" in line)
-        self.assertIn("duplicate key 'montant'", marked)
+        question = find("duplicate-key").question(ADA)
+        self.assertEqual(question.right, "b d")
+        (marked,) = (line for line in question.explain("a b d").splitlines() if "you said" in line)
+        self.assertRegex(marked, "a  not parseable .*duplicate key 'montant'")
+        self.assertEqual(question.mistakes("abd"), ["a key twice, with one value: said parseable"])
 
 
 class CodingTasks(FolderCase):
     def test_starters_fail_and_solutions_pass(self):
-        for exercise in of_kind("code"):
+        for exercise in of_kind(Code):
             cases = [case for learner in LEARNERS for case in exercise.cases(learner)]
             for folder, passes in (("starters", False), ("solutions", True)):
                 results = coding.run_file(LESSON / folder / exercise.starter.name, cases)
@@ -90,20 +117,20 @@ class Learning(FolderCase):
         return self.learn("--answers", path)
 
     def test_it_resumes_and_shows_no_result_before_the_prediction(self):
-        first = self.learn(typed=" Ada \nAda L.\nhint\nmaybe\nyes yes 3\n\nquit\n").out
-        self.assertLess(first.index("Not counted"), first.index("The answer is yes yes 2"))
-        self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "yes yes 3"})
+        first = self.learn(typed=" Ada \nAda L.\nhint\nmaybe\na b\n\nquit\n").out
+        self.assertLess(first.index("Not counted"), first.index("The answer is c d"))
+        self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "a b"})
         self.assertEqual(self.saved()["hints"], {"valid-and-wrong": 1})
         second = self.learn().out
         self.assertIn("absent-amount", second)
         self.assertNotIn("99999", second)
-        self.assertNotIn("fields_correct", second)
+        self.assertNotIn("The answer is", second)
         self.assertEqual(read_json(self.out / "course" / "submission-ada.json"), self.saved())
 
     def test_practice_does_not_replace_the_first_answer(self):
-        self.learn("--id", "ada", "wrapped", typed="yes yes 3\nagain\nno no 0\n\n")
-        self.assertIn("Practice", self.learn("wrapped", typed="no no 0\n").out)
-        self.assertEqual(self.saved()["answers"], {"wrapped": "yes yes 3"})
+        self.learn("--id", "ada", "wrapped", typed="a b\nagain\nb\n\n")
+        self.assertIn("Practice", self.learn("wrapped", typed="b\n").out)
+        self.assertEqual(self.saved()["answers"], {"wrapped": "a b"})
 
     def test_ctrl_c_keeps_half_a_paragraph(self):
         with mock.patch("builtins.input", side_effect=["One line.", KeyboardInterrupt]):
@@ -111,7 +138,7 @@ class Learning(FolderCase):
         self.assertEqual(self.saved()["answers"], {"why-valid": "One line."})
 
     def test_another_id_or_a_damaged_file_loses_nothing(self):
-        self.learn("--id", "ada", typed="yes yes 2\n")
+        self.learn("--id", "ada", typed="c d\n")
         self.assertEqual(self.learn("--id", "bob").status, 2)
         self.assertEqual(self.saved()["learner"], "ada")
         (self.out / "course" / "progress.json").write_text("{")
@@ -119,7 +146,7 @@ class Learning(FolderCase):
         self.assertTrue(read_json(self.out / "course" / "submission-ada.json")["answers"])
 
     def test_with_no_progress_file_it_carries_on_from_the_submission(self):
-        self.learn("--id", "ada", typed="yes yes 2\n")
+        self.learn("--id", "ada", typed="c d\n")
         folder = self.out / "course"
         handed_in = (folder / "submission-ada.json").read_bytes()
         for words, typed, classmate in (([], "", 0), (["--id", "Ada"], "", 1), ([], "ada\n\n", 1)):
@@ -142,28 +169,26 @@ class Learning(FolderCase):
         for line, why in (
             ("exact: most", "type a fraction"),
             ("exakt: 1/2", "did you mean `exact`"),
-            ("1: no no 0", "also answered on line 2"),
-            ("yes yes 2", "exercise: answer"),
+            ("1: b", "also answered on line 2"),
+            ("c d", "exercise: answer"),
         ):
-            ran = self.sheet(f"learner: ada\nvalid-and-wrong: yes yes 2\n{line}\n")
+            ran = self.sheet(f"learner: ada\nvalid-and-wrong: c d\n{line}\n")
             self.assertRegex(ran.err, f"line 3: .*{why}")
             self.assertEqual(self.saved()["answers"], {})
 
     def test_a_sheet_as_people_type_it(self):
-        self.sheet(
-            "\ufeffLearner : ADA\r\nValid and wrong = Yes, yes, 2\r\nwhy-act: a\r\n\tb: c\r\n"
-        )
-        answers = {"valid-and-wrong": "Yes, yes, 2", "why-act": "a\nb: c"}
+        self.sheet("\ufeffLearner : ADA\r\nValid and wrong = C, D\r\nwhy-act: a\r\n\tb: c\r\n")
+        answers = {"valid-and-wrong": "C, D", "why-act": "a\nb: c"}
         self.assertEqual(self.saved()["answers"], answers)
-        self.assertIn("first answer stands", self.sheet("valid-and-wrong: no no 0").out)
+        self.assertIn("first answer stands", self.sheet("valid-and-wrong: b").out)
         self.assertEqual(self.saved()["answers"], answers)
 
     def test_the_whole_course_from_a_worksheet_with_no_model(self):
         self.learn("--id", "ada", "--worksheet")
         self.assertEqual(self.learn("--worksheet").status, 2)
         text = (self.out / "course" / "worksheet.txt").read_text(encoding="utf-8")
-        answers = {each.name: each.question("ada").right for each in of_kind("prediction")}
-        answers |= {each.name: "Because." for each in of_kind("written")}
+        answers = {each.name: each.question(ADA).right for each in of_kind(Prediction)}
+        answers |= {each.name: "Because." for each in of_kind(Written)}
         answers |= {"reword": "Bonjour.", "forecast": "silent"}
         for name, answer in answers.items():
             text = text.replace(f"\n{name}: \n", f"\n{name}: {answer}\n")

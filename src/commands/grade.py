@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..console import note, say
-from ..course import gradebook
-from ..course.grading import Graded, feedback, grade, most_missed
-from ..course.marking_sheet import MarkingSheet
-from ..course.roster import Roster
-from ..course.submissions import Submission, read_folder
+from ..course.assignment_file import read_with_answers
+from ..course.grade import gradebook
+from ..course.grade.grading import Graded, feedback, grade, most_missed
+from ..course.grade.marking_sheet import MarkingSheet
+from ..course.grade.roster import Roster
+from ..course.grade.submissions import Submission, read_folder
 from ..course.work import file_stem
 from ..errors import InputError
 from ..files import replacing, sole_writer
@@ -29,14 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--id-column", metavar="NAME", help="the roster's column of ids (default: found by its ids)"
     )
-    options.add(parser, "encoding", "out")
+    options.add(parser, "assignment", "encoding", "out")
 
 
 def main(args: argparse.Namespace) -> int:
     if args.id_column and not args.roster:
         raise InputError("--id-column names a column of the roster: give --roster too")
+    assignment = read_with_answers(args.assignment)
     out = args.out / "grades"
-    submissions = read_folder(args.folder, [out, *filter(None, [args.roster])])
+    submissions = read_folder(args.folder, [out, *filter(None, [args.roster, args.assignment])])
     if not submissions and not args.roster:
         raise InputError(f"{args.folder} has no files in it")
     roster = None
@@ -45,14 +47,16 @@ def main(args: argparse.Namespace) -> int:
         roster = Roster(args.roster, submitted, args.id_column, args.encoding)
         submissions = gradebook.against_roster(submissions, roster.learners())
     with sole_writer(out):
-        sheet = MarkingSheet(out / "marking.csv")
+        sheet = MarkingSheet(out / "marking.csv", assignment)
         graded = {
-            each.learner: grade(each.work, sheet.entered) for each in submissions if each.work
+            each.learner: grade(each.work, assignment, sheet.entered)
+            for each in submissions
+            if each.work
         }
         items = [item for result in graded.values() for item in result.items]
-        missed = most_missed(list(graded.values()))
+        missed = most_missed(list(graded.values()), assignment)
         sheet.write(items)
-        write_csv(out / "gradebook.csv", gradebook.gradebook(submissions, graded))
+        write_csv(out / "gradebook.csv", gradebook.gradebook(submissions, graded, assignment))
         write_csv(out / "missed.csv", [_MISSED, *missed])
         _write_feedback(out / "feedback", graded)
         if roster:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..console import printable, say
 from ..course import dialogue, worksheet
-from ..course.course import Course, saved_work
-from ..course.syllabus import exercises, find
+from ..course.assignment import Assignment
+from ..course.course import Course, chosen_assignment, saved_work
 from ..course.wording import folded
 from ..course.work import MAX_NAME, Work, checked_id
 from ..errors import InputError
@@ -20,7 +20,7 @@ from . import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--id", help="your id, as your instructor knows it; asked for once")
     parser.add_argument("--name", help="your name, for the gradebook")
-    options.add(parser, "out")
+    options.add(parser, "assignment", "out")
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "exercise", nargs="?", metavar="EXERCISE", help="do only this one, by name or number"
@@ -33,17 +33,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     folder = args.out / "course"
-    sheet = worksheet.read_sheet(args.answers) if args.answers else {}
-    only = [find(args.exercise)] if args.exercise else []
+    assignment = chosen_assignment(folder, args.assignment)
+    sheet = worksheet.read_sheet(args.answers, assignment) if args.answers else {}
     if args.list:
-        return _list(folder)
+        return _list(folder, assignment)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives `input` the arrow keys.
     with sole_writer(folder):
-        course = _open(args, folder, {key: entry.text for key, entry in sheet.items()})
+        course = _open(args, folder, assignment, {key: each.text for key, each in sheet.items()})
+        only = [course.assignment.find(args.exercise)] if args.exercise else []
         if args.hint:
-            say(folded(course.hint(find(args.hint))))
+            say(folded(course.hint(course.assignment.find(args.hint))))
             return 0
         if args.worksheet:
             return _write_worksheet(course)
@@ -56,23 +57,32 @@ def main(args: argparse.Namespace) -> int:
         say(f"\n{course.standing()}")
         if course.remaining():
             say("Run `learn` again to carry on; `learn --list` shows what is left.")
-        say(f"The file to hand in is {course.submission}")
+        due = f", by {assignment.due:%Y-%m-%d %H:%M %Z}".rstrip() if assignment.due else ""
+        say(f"The file to hand in{due}{',' * bool(due)} is {course.submission}")
     return 0
 
 
-def _open(args: argparse.Namespace, folder: Path, sheet: dict[str, str]) -> Course:
+def _open(
+    args: argparse.Namespace, folder: Path, assignment: Assignment, sheet: dict[str, str]
+) -> Course:
     ids = [checked_id(typed) for typed in (args.id, sheet.get("learner")) if typed is not None]
     if not (work := saved_work(folder, ids[0] if ids else None)):
         new = Work(ids[0]) if ids else _enrol(args.name)
+        new.format = int(sheet.get("format", new.format))
         work = saved_work(folder, new.learner) or new
     if other := next((each for each in ids if each != work.learner), None):
         raise InputError(
             f"the work in {folder} is for {work.learner!r}, and {other!r} gets other questions: "
             "give each learner an --out of their own"
         )
+    if int(sheet.get("format", work.format)) != work.format:
+        raise InputError(
+            f"{args.answers} has other questions than the work in {folder}, which another version "
+            "began: write a new worksheet, or choose another --out"
+        )
     work.name = printable(args.name or sheet.get("name") or work.name)[:MAX_NAME]
-    course = Course(work, folder)
-    course.save()
+    course = Course(work, folder, assignment)
+    course.begin()
     return course
 
 
@@ -98,11 +108,17 @@ def _write_worksheet(course: Course) -> int:
     return 0
 
 
-def _list(folder: Path) -> int:
-    course = Course(saved_work(folder) or Work(""), folder)
+def _list(folder: Path, assignment: Assignment) -> int:
+    course = Course(saved_work(folder) or Work(""), folder, assignment)
     rows = [
-        [str(number), each.name, str(each.episode), each.kind, "done" * course.is_done(each)]
-        for number, each in enumerate(exercises(), start=1)
+        [
+            str(number),
+            each.name,
+            str(each.episode or ""),
+            each.kind,
+            "done" * each.is_done(course.work),
+        ]
+        for number, each in enumerate(course.exercises, start=1)
     ]
     say(Table(["", "exercise", "episode", "kind", "state"], rows, 5).terminal())
     say(f"\n{course.standing()}")

@@ -58,6 +58,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "NAME", "of your text files, such as cp1252 (default: utf-8)", type=_encoding, default=UTF8
     ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
+    "assignment": _option("FILE", "the instructor's choice of exercises and marks", type=Path),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
     ),

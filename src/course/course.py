@@ -3,6 +3,7 @@
 It neither reads nor prints, so the terminal and the worksheet follow the same rules.
 """
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..errors import InputError, WorkError
@@ -10,10 +11,12 @@ from ..files import replacing
 from ..inputs import own_files
 from ..tasks.reading import read_text
 from . import coding, experiment
-from .questions import OUTCOME, Form, shown
-from .syllabus import CONCLUSION, FORECAST, REWORD, Exercise, exercises, of_kind
+from .assignment import Assignment
+from .assignment_file import read_assignment
+from .kinds import Code, Exercise, Prediction
 from .work import MAX_ANSWER, MAX_BYTES, Work, file_stem, read_work
 
+ASSIGNMENT = "assignment.toml"
 PROGRESS = "progress.json"
 
 
@@ -33,49 +36,48 @@ def saved_work(folder: Path, learner: str | None = None) -> Work | None:
         raise InputError(f"{error}. {advice}") from None
 
 
+def chosen_assignment(folder: Path, given: Path | None) -> Assignment:
+    """The `given` file, or else the one given last time, or else the whole course."""
+    saved = folder / ASSIGNMENT
+    with nullcontext() if given else own_files():
+        return read_assignment(given or (saved if saved.exists() else None))
+
+
 class Course:
-    def __init__(self, work: Work, folder: Path):
-        self.work, self.folder = work, folder
+    def __init__(self, work: Work, folder: Path, assignment: Assignment):
+        self.work, self.folder, self.assignment = work, folder, assignment.set_for(work)
+        self.exercises = self.assignment.exercises
         self.submission = folder / f"submission-{file_stem(work.learner)}.json"
+
+    def begin(self) -> None:
+        """Save the work, and a copy of the assignment so that it need be named only once."""
+        self.work.assignment = self.assignment.title
+        if source := self.assignment.source:
+            path = self.folder / ASSIGNMENT
+            with own_files():
+                is_there = path.exists() and read_text(path, MAX_BYTES) == source
+            if not is_there:
+                with replacing(path) as file:
+                    file.write(source)
+        self.save()
 
     def save(self) -> None:
         """The submission is kept up to date, so unfinished work can be handed in too."""
         self.work.save(self.folder / PROGRESS)
         self.work.save(self.submission)
 
-    def is_done(self, exercise: Exercise) -> bool:
-        if exercise.kind == "code":
-            return exercise.passes(self.work.learner, self.work.results)
-        return exercise.name in self.work.answers
-
-    def is_final(self, exercise: Exercise) -> bool:
-        """Code and explanations can be improved. What comes before a result cannot."""
-        if exercise.kind == "experiment":
-            return FORECAST in self.work.answers and self.is_done(exercise)
-        return exercise.kind == "prediction" and self.is_done(exercise)
-
     def remaining(self) -> list[Exercise]:
-        return [exercise for exercise in exercises() if not self.is_done(exercise)]
-
-    def form(self, exercise: Exercise) -> Form | None:
-        """None where any text will do."""
-        if exercise.kind == "prediction":
-            return exercise.question(self.work.learner).form
-        return OUTCOME if exercise.name == FORECAST else None
+        return [exercise for exercise in self.exercises if not exercise.is_done(self.work)]
 
     def text(self, exercise: Exercise) -> str:
-        if exercise.kind == "prediction":
-            return exercise.question(self.work.learner).text
-        if exercise.kind == "code":
-            return f"{exercise.ask}\n\n  Edit {self.code_file(exercise)}"
-        if exercise.name == FORECAST and REWORD in self.work.answers:
-            return f"  Yours   {self.work.answers[REWORD]}\n\n{exercise.ask}"
-        if exercise.name == REWORD:
-            return f"{shown(experiment.ticket_of(self.work.learner))}\n\n{exercise.ask}"
-        return exercise.ask
+        if isinstance(exercise, Code):
+            return f"{exercise.text(self.work)}\n\n  Edit {self.code_file(exercise)}"
+        return exercise.text(self.work)
 
     def hint(self, exercise: Exercise) -> str:
         """The next hint; after the last, the last again."""
+        if not exercise.hints:
+            return "There is no hint for this one."
         count = min(self.work.hints.get(exercise.name, 0) + 1, len(exercise.hints))
         self.work.hints[exercise.name] = count
         self.save()
@@ -83,36 +85,30 @@ class Course:
 
     def obstacle(self, exercise: Exercise) -> str | None:
         """What must happen before `exercise` can be answered."""
-        needs = {FORECAST: REWORD, CONCLUSION: FORECAST}.get(exercise.name)
-        if needs and needs not in self.work.answers:
-            return f"`{exercise.name}` comes after `{needs}`."
-        if exercise.name != CONCLUSION:
+        if exercise.needs and exercise.needs not in self.work.answers:
+            return f"`{exercise.name}` comes after `{exercise.needs}`."
+        if exercise.name != experiment.CONCLUSION:
             return None
         if rows := experiment.collect(self.work, self.folder):
             self.work.rows = rows
             self.save()
         return None if self.work.rows else experiment.set_up(self.work, self.folder)
 
-    def check(self, exercise: Exercise, typed: str) -> None:
-        """Refuse what is no answer at all, so that a slip of the keys costs nothing."""
+    def check(self, exercise: Exercise, typed: str) -> str:
+        """What would be saved. What is no answer at all is refused, so a slip costs nothing."""
         if len(typed) > MAX_ANSWER:
             raise InputError(f"an answer has at most {MAX_ANSWER:,} characters")
-        if (form := self.form(exercise)) and form.read(typed) is None:
-            raise InputError(f"type {form.how}")
-        original = experiment.ticket_of(self.work.learner).text
-        if exercise.name == REWORD and typed.split() == original.split():
-            raise InputError("that is the same ticket: change its wording")
+        return exercise.stored(self.work, typed)
 
     def answer(self, exercise: Exercise, typed: str) -> str:
         """Store the answer, and only then say what it was worth."""
-        self.check(exercise, typed)
-        self.work.answers[exercise.name] = typed
+        if exercise.is_final(self.work):
+            return f"Your first answer stands: {self.work.answers[exercise.name]}"
+        self.work.answers[exercise.name] = self.check(exercise, typed)
         self.save()
-        if exercise.kind == "prediction":
-            return exercise.question(self.work.learner).explain(typed)
-        return "Saved."
+        return exercise.reply(self.work)
 
-    def code_file(self, exercise: Exercise) -> Path:
+    def code_file(self, exercise: Code) -> Path:
         """The learner's code. A missing file comes back as last checked, or else as the starter."""
         path = self.folder / exercise.starter.name
         if not path.exists():
@@ -121,8 +117,8 @@ class Course:
                 file.write(checked or exercise.starter.read_text(encoding="utf-8"))
         return path
 
-    def check_code(self, exercise: Exercise) -> str:
-        path, cases = self.code_file(exercise), exercise.cases(self.work.learner)
+    def check_code(self, exercise: Code) -> str:
+        path, cases = self.code_file(exercise), exercise.cases(self.work)
         try:
             if len(source := read_text(path, MAX_BYTES)) > MAX_ANSWER:
                 raise InputError(f"{path} has over {MAX_ANSWER:,} characters: shorten it")
@@ -137,10 +133,10 @@ class Course:
         return f"{len(cases) - len(failed)} of {len(cases)} cases pass." + "\n".join(first)
 
     def standing(self) -> str:
-        predictions = [each for each in of_kind("prediction") if self.is_done(each)]
-        right = sum(each.is_right(self.work.learner, self.work.answers) for each in predictions)
-        done = len(exercises()) - len(self.remaining())
+        made = [each for each in self.assignment.of_kind(Prediction) if each.is_done(self.work)]
+        right = sum(each.is_right(self.work) for each in made)
+        done = len(self.exercises) - len(self.remaining())
         return (
-            f"{done} of {len(exercises())} exercises done; "
-            f"{right} of {len(predictions)} predictions right at the first try."
+            f"{done} of {len(self.exercises)} exercises done; "
+            f"{right} of {len(made)} predictions right at the first try."
         )

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..paths import INSTALLED, ROOT
 from . import experiment
 from .course import Course
-from .syllabus import CONCLUSION, Exercise, exercises
+from .kinds import Code, Exercise, Prediction, Written
 from .wording import folded
 
 
@@ -38,12 +38,12 @@ def converse(course: Course, chosen: Sequence[Exercise]) -> None:
     say("At any prompt: `hint`, `skip` or `quit`. Each answer is saved as you give it.")
     episode = None
     for exercise in chosen:
-        if exercise.episode != episode:
+        if exercise.episode != episode and (page := exercise.page):
             episode = exercise.episode
-            page = exercise.page if INSTALLED else exercise.page.relative_to(ROOT)
+            page = page if INSTALLED else page.relative_to(ROOT)
             say(f"\n=== Episode {episode}: read {page} first ===")
-        number = exercises().index(exercise) + 1
-        say(f"\n--- {number} of {len(exercises())}: {exercise.name} ---\n")
+        number = course.exercises.index(exercise) + 1
+        say(f"\n--- {number} of {len(course.exercises)}: {exercise.name} ---\n")
         try:
             _take(course, exercise)
         except _Skip:
@@ -54,18 +54,18 @@ def _take(course: Course, exercise: Exercise) -> None:
     if obstacle := course.obstacle(exercise):
         say(obstacle)
         return
-    if exercise.name == CONCLUSION:
+    if exercise.name == experiment.CONCLUSION:
         say(f"{experiment.account(course.work)}\n")
     earlier = course.work.answers.get(exercise.name, "")
-    if course.is_final(exercise):
+    if exercise.is_final(course.work):
         say(f"Your first answer stands: {earlier}")
-        if exercise.kind == "prediction":
+        if isinstance(exercise, Prediction):
             _practise(course, exercise)
         return
     say(folded(course.text(exercise)))
-    if exercise.kind == "code":
+    if isinstance(exercise, Code):
         _code(course, exercise)
-    elif exercise.kind == "written":
+    elif isinstance(exercise, Written):
         _write(course, exercise, earlier)
     else:
         _predict(course, exercise)
@@ -91,13 +91,13 @@ def _insist(course: Course, exercise: Exercise, read: Callable[[], str]) -> None
 
 
 def _predict(course: Course, exercise: Exercise) -> None:
-    if form := course.form(exercise):
+    if form := exercise.form(course.work):
         say(f"({form.how})")
     _insist(course, exercise, lambda: _ask(course, exercise))
-    if exercise.kind == "prediction":
-        missed = not exercise.is_right(course.work.learner, course.work.answers)
-        varies = exercise.question("", 1).text != exercise.question("", 2).text
-        if _pause(course, exercise, offer_more=missed and varies):
+    if isinstance(exercise, Prediction):
+        one, another = (exercise.question(course.work, variation) for variation in (0, 1))
+        missed = not exercise.is_right(course.work)
+        if _pause(course, exercise, offer_more=missed and one.text != another.text):
             _practise(course, exercise)
 
 
@@ -110,9 +110,9 @@ def _pause(course: Course, exercise: Exercise, offer_more: bool = False) -> bool
         return False
 
 
-def _practise(course: Course, exercise: Exercise) -> None:
+def _practise(course: Course, exercise: Prediction) -> None:
     for variation in count(1):
-        question = exercise.question(course.work.learner, variation)
+        question = exercise.question(course.work, variation)
         say(folded(f"\nPractice, which is not marked:\n\n{question.text}"))
         while (
             question.form.read(typed := _ask(course, exercise, f"({question.form.how})\n> "))
@@ -141,10 +141,10 @@ def _write(course: Course, exercise: Exercise, earlier: str) -> None:
     _pause(course, exercise)
 
 
-def _code(course: Course, exercise: Exercise) -> None:
+def _code(course: Course, exercise: Code) -> None:
     while True:
         say(f"\n{course.check_code(exercise)}")
-        if course.is_done(exercise):
+        if exercise.is_done(course.work):
             _pause(course, exercise)
             return
         _ask(course, exercise, "\n[save the file, then Enter to check it again] ")

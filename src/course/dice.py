@@ -10,6 +10,8 @@ _Item = TypeVar("_Item")
 CATEGORIES = ("facturation", "technique")
 PRIORITIES = ("basse", "haute")
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 class Ticket(NamedTuple):
     text: str
@@ -17,11 +19,17 @@ class Ticket(NamedTuple):
 
     def answer(self, **changes: Any) -> str:
         """The label as a model would write it, with some values changed."""
-        return json.dumps(self.label | changes, ensure_ascii=False)
+        return _ENCODER.encode(self.label | changes)
 
     def with_amount_spelled(self, spelling: str) -> str:
         """For what `json.dumps` would never write."""
         return self.answer(montant="?").replace('"?"', spelling)
+
+
+FIRST_TICKET = Ticket(
+    "Dossier fictif 0. Catégorie : facturation. Priorité : basse. Montant : 1.",
+    {"categorie": "facturation", "priorite": "basse", "montant": 1},
+)
 
 
 class Dice:

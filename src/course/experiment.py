@@ -11,9 +11,9 @@ from ..paths import PROGRAM
 from ..records import MANIFEST, Document, Row, read_run
 from .dice import Dice, Ticket
 from .questions import described, judged
-from .syllabus import FORECAST, REWORD
 from .work import Work
 
+REWORD, FORECAST, CONCLUSION = "reword", "forecast", "why-result"  # Its three steps.
 SIDES = ("before", "after")
 _MODES = ("constrained", "rules")  # A model's rows are taken where there are both.
 _ID = "mine"

@@ -15,7 +15,6 @@ from ..tasks.taskfile import load_task
 from ..tasks.validator import violations
 from .dice import Ticket
 
-_YES_NO = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 _FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
 
 
@@ -26,16 +25,18 @@ class Form(NamedTuple):
     read: Callable[[str], Hashable | None]
 
 
-def _words(typed: str) -> list[str]:
+def words(typed: str) -> list[str]:
     return re.findall(r"-?\w+", typed.lower())
 
 
-def _three_checks(typed: str) -> tuple[str, str, str] | None:
-    match _words(typed):
-        case [parseable, valid, "0" | "1" | "2" | "3" as count]:
-            if parseable in _YES_NO and valid in _YES_NO:
-                return _YES_NO[parseable], _YES_NO[valid], count
-    return None
+def _letters(typed: str) -> str | None:
+    chosen = "".join(word for word in words(typed) if word != "and")
+    return "".join(sorted({*chosen})) if re.fullmatch("[a-d]{1,4}", chosen) else None
+
+
+def _counts(typed: str) -> str | None:
+    counts = "".join(word for word in words(typed) if word != "and")
+    return counts if re.fullmatch("[0-3]{3}", counts) else None
 
 
 def _fraction(typed: str) -> Fraction | None:
@@ -45,13 +46,14 @@ def _fraction(typed: str) -> Fraction | None:
 
 def one_of(*choices: str) -> Form:
     def read(typed: str) -> str | None:
-        word = " ".join(_words(typed))
+        word = " ".join(words(typed))
         return word if word in choices else None
 
     return Form(f"one of: {', '.join(choices)}", read)
 
 
-CHECKS = Form("all three answers on one line, as in: yes no 1", _three_checks)
+LETTERS = Form("one to three letters, as in: a c", _letters)
+COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", _counts)
 FRACTION = Form("a fraction, as in: 5/9", _fraction)
 OUTCOME = one_of(*OUTCOMES)
 
@@ -61,7 +63,7 @@ class Question:
     text: str
     form: Form
     right: str
-    reasons: Sequence[str]  # For CHECKS: one for each check, in order.
+    reasons: Sequence[str]
     rule: str
 
     def is_right(self, typed: str) -> bool:
@@ -69,41 +71,24 @@ class Question:
 
     def explain(self, typed: str) -> str:
         """The verdict on `typed`, then what decided each part of the answer."""
-        reasons = [f"  {reason}" for reason in self.reasons]
-        if self.form is CHECKS and (said := _three_checks(typed)):
-            for part, (given, right) in enumerate(zip(said, self.right.split(), strict=True)):
-                if given != right:
-                    reasons[part] = reasons[part].replace(":", f", NOT {given}:", 1)
+        reasons = [f"  {reason}" for reason in self.reasons_for(typed)]
         verdict = "Right:" if self.is_right(typed) else "Not quite. The answer is"
         return "\n".join([f"{verdict} {self.right}.", *reasons, self.rule])
+
+    def reasons_for(self, typed: str) -> Sequence[str]:
+        return self.reasons
+
+    def mistakes(self, typed: str) -> list[str]:
+        """What is wrong with `typed`, in words that can be counted across a class."""
+        return [f"said {' '.join(words(typed))}; the answer was {self.right}"]
 
 
 def shown(ticket: Ticket) -> str:
     return f"  Ticket  {ticket.text}\n  Label   {ticket.answer()}"
 
 
-def scoring_question(ticket: Ticket, raw: str, rule: str) -> Question:
-    """What does `score` return? The real function says, so a question cannot drift from it."""
-    result = score(raw, ticket.label)
-    parseable, valid = (
-        "yes" if passed else "no" for passed in (result["parseable"], result["valid"])
-    )
-    values = (parseable, valid, str(result["fields_correct"]))
-    answer = raw.replace("\n", "\n          ")
-    return Question(
-        f"{shown(ticket)}\n  Answer  {answer}\n\n"
-        "Is the answer parseable? Is it valid? How many fields are correct?",
-        CHECKS,
-        " ".join(values),
-        [
-            f"{check} = {value}: {why}."
-            for check, value, why in zip(result, values, _why(raw, ticket.label), strict=True)
-        ],
-        rule,
-    )
-
-
-def _why(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
+def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
+    """What decides parseable, valid and fields_correct."""
     try:
         obj = decode(raw)
     except ValueError as error:

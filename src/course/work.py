@@ -11,10 +11,10 @@ from ..errors import InputError
 from ..files import write_json
 from ..records import Row
 from ..tasks.reading import parse_json, read_text, shown
-from .syllabus import exercises
 
 # Grading rebuilds each question from the learner's id, so changing a question changes the format.
-WORK_FORMAT = 1
+# Work keeps the format that it was begun in, and with it its questions.
+WORK_FORMAT = 2
 MAX_BYTES = 1 << 20
 MAX_ANSWER = 10_000  # Characters, in an explanation or a coding task's file.
 MAX_NAME = 100
@@ -29,9 +29,11 @@ class Work:
     results: dict[str, list[str]] = field(default_factory=dict)  # What that source returned.
     hints: dict[str, int] = field(default_factory=dict)
     rows: list[dict[str, Any]] = field(default_factory=list)  # The experiment: before, after.
+    assignment: str = ""  # Its title, if the instructor set one.
+    format: int = WORK_FORMAT
 
     def save(self, path: Path) -> None:
-        write_json(path, {"format": WORK_FORMAT} | asdict(self))
+        write_json(path, {"format": self.format} | asdict(self))
 
 
 def learner_id(typed: str) -> str:
@@ -55,25 +57,30 @@ def file_stem(learner: str) -> str:
 
 
 def read_work(path: Path) -> Work:
-    data = parse_json(read_text(path, MAX_BYTES), str(path))
+    return parse_work(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_work(text: str, where: str) -> Work:
+    data = parse_json(text, where)
     if not isinstance(data, dict) or type(data.get("format")) is not int or "learner" not in data:
-        raise InputError(f"{path}: not a file that `learn` wrote")
-    if data["format"] != WORK_FORMAT:
+        raise InputError(f"{where}: not a file that `learn` wrote")
+    if not 1 <= data["format"] <= WORK_FORMAT:
         raise InputError(
-            f"{path}: it has format {data['format']} and this extractlab reads {WORK_FORMAT}; "
-            "learner and instructor need the same version"
+            f"{where}: it has format {data['format']} and this extractlab reads up to "
+            f"{WORK_FORMAT}: upgrade it"
         )
     try:
         # Any other key, such as a score that someone added, is not read.
         return _checked(Work(**{key: data[key] for key in data.keys() & Work.__dataclass_fields__}))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{where}: {error}") from None
 
 
 def _checked(work: Work) -> Work:
     sound = {
         "learner": isinstance(work.learner, str),
         "name": isinstance(work.name, str) and len(work.name) <= MAX_NAME,
+        "assignment": isinstance(work.assignment, str) and len(work.assignment) <= MAX_NAME,
         "answers": _holds(work.answers, dict, str)
         and all(len(answer) <= MAX_ANSWER for answer in work.answers.values()),
         "results": _holds(work.results, dict, list)
@@ -83,8 +90,6 @@ def _checked(work: Work) -> Work:
     }
     if damaged := [key for key in sound if not sound[key]]:
         raise InputError(f"`{damaged[0]}` is not as `learn` writes it")
-    if unknown := work.answers.keys() - {exercise.name for exercise in exercises()}:
-        raise InputError(f"it answers {shown(min(unknown))}, which is not in this course")
     try:
         for row in work.rows:
             Row.from_json(row)

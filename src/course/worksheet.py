@@ -9,13 +9,14 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..tasks.reading import letters, read_text
 from . import experiment
+from .assignment import Assignment
 from .course import Course
-from .syllabus import CONCLUSION, FORECAST, Exercise, exercises, find, of_kind
+from .kinds import Code, Exercise
 from .wording import folded
-from .work import MAX_BYTES, WORK_FORMAT
+from .work import MAX_BYTES, WORK_FORMAT, Work
 
 _ENTRY = re.compile(r"([\w -]+?)\s*[:=：](.*)")
-_ABOUT = ("format", "learner", "name")
+_ABOUT = ("format", "learner", "name", "assignment")
 
 
 class Entry(NamedTuple):
@@ -24,56 +25,73 @@ class Entry(NamedTuple):
 
 
 def blank(course: Course) -> str:
+    work = course.work
     parts = [
         "# Write each answer after its colon. Indent a line to carry an answer on.\n"
         "# Leave an answer empty to do it later. Only a prediction's first answer counts.\n"
-        f"format: {WORK_FORMAT}\nlearner: {course.work.learner}\nname: {course.work.name}"
+        f"format: {work.format}\nlearner: {work.learner}\nname: {work.name}"
+        + f"\nassignment: {work.assignment}"
+        * bool(work.assignment)
     ]
     for exercise in course.remaining():
-        form = course.form(exercise)
-        text = f"Episode {exercise.episode}\n{course.text(exercise)}"
+        form = exercise.form(work)
+        text = f"Episode {exercise.episode}\n" * bool(exercise.episode) + course.text(exercise)
         text = folded(f"{text}\n({form.how})" if form else text)
         comment = "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
-        parts.append(comment if exercise.kind == "code" else f"{comment}\n{exercise.name}: ")
+        parts.append(comment if isinstance(exercise, Code) else f"{comment}\n{exercise.name}: ")
     return "\n\n".join(parts) + "\n"
 
 
-def read_sheet(path: Path) -> dict[str, Entry]:
-    """What is filled in, under an exercise's name or one of format, learner and name."""
+def read_sheet(path: Path, assignment: Assignment) -> dict[str, Entry]:
+    return parse_sheet(read_text(path, MAX_BYTES), str(path), assignment)
+
+
+def parse_sheet(text: str, where: str, assignment: Assignment) -> dict[str, Entry]:
+    """What is filled in, under an exercise's name or one of `_ABOUT`."""
     lines: dict[str, tuple[int, list[str]]] = {}
     current: list[str] | None = None
-    for number, line in enumerate(textwrap.dedent(read_text(path, MAX_BYTES)).split("\n"), start=1):
+    for number, line in enumerate(textwrap.dedent(text).split("\n"), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
-            if key := _key(line, carries_on=current is not None):
+            if key := _key(line, assignment, carries_on=current is not None):
                 if key in lines:
                     raise InputError(f"`{key}` is also answered on line {lines[key][0]}")
                 lines[key] = (number, current := [re.split("[:=：]", line, maxsplit=1)[1].strip()])
             elif current is not None:
                 current.append(line.strip())
+            if key == "format" and current:
+                assignment = assignment.set_for(Work("", format=_format(current[0])))
         except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+            raise InputError(f"{where}, line {number}: {error}") from None
     entries = {key: Entry(at, "\n".join(parts).strip()) for key, (at, parts) in lines.items()}
-    if "format" in entries and entries["format"].text != str(WORK_FORMAT):
-        raise InputError(f"{path} is another version's worksheet: its questions may differ")
     return {key: entry for key, entry in entries.items() if entry.text}
 
 
-def _key(line: str, carries_on: bool) -> str | None:
+def _format(typed: str) -> int:
+    if typed not in map(str, range(1, WORK_FORMAT + 1)):
+        raise InputError("this is another version's worksheet, and its questions may differ")
+    return int(typed)
+
+
+def _key(line: str, assignment: Assignment, carries_on: bool) -> str | None:
     """The name that `line` starts with. None for an indented line that carries an answer on."""
     found = _ENTRY.match(line.strip()[:200])
     name = found[1] if found else ""
-    if line[0].isspace() and carries_on and name not in {each.name for each in exercises()}:
+    if (
+        line[0].isspace()
+        and carries_on
+        and name not in {each.name for each in assignment.exercises}
+    ):
         return None
     if not found:
         raise InputError("write `exercise: answer`, or indent the line to carry an answer on")
-    return letters(name) if letters(name) in _ABOUT else find(name).name
+    return letters(name) if letters(name) in _ABOUT else assignment.find(name).name
 
 
 def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
     """Store the answers and check the code. One unreadable answer stores nothing."""
-    given = [each for each in exercises() if each.name in sheet and each.kind != "code"]
+    given = [each for each in course.exercises if each.name in sheet and not isinstance(each, Code)]
     for exercise in given:
         try:
             course.check(exercise, sheet[exercise.name].text)
@@ -83,20 +101,18 @@ def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
     for exercise in given:
         if result := _take_one(course, exercise, sheet[exercise.name].text):
             yield f"--- {exercise.name} ---\n{result}\n"
-    for exercise in of_kind("code"):
+    for exercise in course.assignment.of_kind(Code):
         file = course.code_file(exercise)
         yield f"--- {exercise.name}: {file} ---\n{course.check_code(exercise)}\n"
-    if FORECAST in course.work.answers:
-        state = course.obstacle(find(CONCLUSION)) or experiment.account(course.work)
+    conclusion = next((e for e in course.exercises if e.name == experiment.CONCLUSION), None)
+    if conclusion and experiment.FORECAST in course.work.answers:
+        state = course.obstacle(conclusion) or experiment.account(course.work)
         yield f"--- the experiment ---\n{state}"
 
 
 def _take_one(course: Course, exercise: Exercise, typed: str) -> str | None:
-    earlier = course.work.answers.get(exercise.name)
-    if typed == earlier:
+    if course.check(exercise, typed) == course.work.answers.get(exercise.name):
         return None
-    if course.is_final(exercise):
-        return f"Your first answer stands: {earlier}"
     if course.obstacle(exercise):
         return "Not stored yet: the experiment's earlier steps come first."
     return folded(course.answer(exercise, typed))

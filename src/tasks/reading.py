@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -78,3 +78,20 @@ def suggestion(name: str, known: Iterable[str]) -> str:
         return f"did you mean `{by_lower[close[0]]}`?"
     names = list(by_lower.values())
     return f"there are {', '.join(names[:25])}{' and more' if names[25:] else ''}"
+
+
+def check_keys(
+    table: dict[str, Any], kinds: dict[str, Kind], required: list[str], above: Container[str] = ()
+) -> None:
+    """Hold a TOML table to `kinds`. `above` has the keys that belong at the top of its file."""
+    for key, value in table.items():
+        if key not in kinds:
+            if key in above:
+                raise InputError(f"`{key}` belongs at the top of the file, above every [table]")
+            raise InputError(f"unknown key `{key}`; {suggestion(key, kinds)}")
+        fits, wanted = kinds[key]
+        if not fits(value):
+            raise InputError(f"`{key}` must be {wanted}, not {shown(value)}")
+    for key in required:
+        if key not in table:
+            raise InputError(f"`{key}` is missing; it must be {kinds[key][1]}")

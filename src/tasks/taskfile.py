@@ -15,7 +15,7 @@ from ..records import MODES
 from .contract import complaint, lists_of
 from .fields import fields_of
 from .instruction import default_instruction, default_max_tokens
-from .reading import Kind, parse_json, read_text, shown, suggestion
+from .reading import Kind, check_keys, parse_json, read_text, shown, suggestion
 from .schemafile import read_schema, schema_from
 from .task import TASK_FORMAT, Example, Task
 
@@ -113,7 +113,7 @@ def _locate(name_or_file: str) -> Path:
 def _task(table: dict[str, Any], path: Path) -> Task:
     if type(version := table.pop("format", 1)) is int and version > TASK_FORMAT:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
-    _check_keys(table | {"format": version}, _KEYS, required=["schema"])
+    check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
     examples, tables = table.pop("examples", []), table.pop("fields", {})
     settings: dict[str, Any] = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
@@ -144,20 +144,6 @@ def _beside(task_file: Path, written: str) -> Path:
     return (task_file.parent / path).resolve()
 
 
-def _check_keys(table: dict[str, Any], kinds: dict[str, Kind], required: list[str]) -> None:
-    for key, value in table.items():
-        if key not in kinds:
-            if key in _KEYS:
-                raise InputError(f"`{key}` belongs at the top of the file, above every [table]")
-            raise InputError(f"unknown key `{key}`; {suggestion(key, kinds)}")
-        fits, wanted = kinds[key]
-        if not fits(value):
-            raise InputError(f"`{key}` must be {wanted}, not {shown(value)}")
-    for key in required:
-        if key not in table:
-            raise InputError(f"`{key}` is missing; it must be {kinds[key][1]}")
-
-
 def _modes(names: list[str]) -> tuple[str, ...]:
     for name in names:
         if name not in MODES:
@@ -176,7 +162,7 @@ def _list_paths(paths: list[str], schema: dict[str, Any]) -> tuple[str, ...]:
 
 def _example(task: Task, table: dict[str, Any], number: int) -> Example:
     try:
-        _check_keys(table, _EXAMPLE_KEYS, required=["text", "json"])
+        check_keys(table, _EXAMPLE_KEYS, required=["text", "json"], above=_KEYS)
         values = parse_json(table["json"], "`json`")
         if problem := complaint(task, values):
             raise InputError(f"`json` breaks the schema: {problem}")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents.delimited import best_delimiter, records
-from ..documents.workbook import WORKBOOK_SUFFIXES, Workbook
-from ..textfile import UTF8, TextFile, opened
+from ...documents.delimited import best_delimiter, records
+from ...documents.workbook import WORKBOOK_SUFFIXES, Workbook
+from ...textfile import UTF8, TextFile, opened
 
 _MAX_BYTES = 256 << 20
 

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from ..documents.cell_formats import Fault
-from ..documents.delimited import split_row
-from ..errors import InputError
-from ..files import replacing
-from ..spreadsheet import Returned, cell
-from ..tasks.reading import letters
-from ..textfile import UTF8
+from ...documents.cell_formats import Fault
+from ...documents.delimited import split_row
+from ...errors import InputError
+from ...files import replacing
+from ...spreadsheet import Returned, cell
+from ...tasks.reading import letters
+from ...textfile import UTF8
+from ..work import learner_id
 from .sheets import cell_at, read_table
-from .work import learner_id
 
 PREFIX = "extractlab_"
 

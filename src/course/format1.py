@@ -1,21 +1,72 @@
-"""Questions about one answer. Most draw one of several cases, so neighbours' answers differ."""
+"""The questions of work in format 1. It is graded by building them again, so none may change."""
 
 import json
+from collections.abc import Callable, Sequence
 
-from ..structure import decode, valid
-from .dice import CATEGORIES, PRIORITIES, Dice, Ticket, other
-from .questions import OUTCOME, Question, described, one_of, response, scoring_question, shown
-
-_FIRST = Ticket(
-    "Dossier fictif 0. Catégorie : facturation. Priorité : basse. Montant : 1.",
-    {"categorie": "facturation", "priorite": "basse", "montant": 1},
+from ..structure import decode, score, valid
+from . import batches
+from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
+from .questions import (
+    OUTCOME,
+    Form,
+    Question,
+    described,
+    one_of,
+    response,
+    shown,
+    why_scored,
+    words,
 )
+
+_YES_NO = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
+
+
+def _three_checks(typed: str) -> tuple[str, str, str] | None:
+    match words(typed):
+        case [parseable, valid, "0" | "1" | "2" | "3" as count]:
+            if parseable in _YES_NO and valid in _YES_NO:
+                return _YES_NO[parseable], _YES_NO[valid], count
+    return None
+
+
+CHECKS = Form("all three answers on one line, as in: yes no 1", _three_checks)
+
+
+class _ThreeChecks(Question):
+    def reasons_for(self, typed: str) -> Sequence[str]:
+        right = self.right.split()
+        parts = zip(self.reasons, _three_checks(typed) or right, right, strict=True)
+        return [
+            reason if said == truth else reason.replace(":", f", NOT {said}:", 1)
+            for reason, said, truth in parts
+        ]
+
+
+def scoring_question(ticket: Ticket, raw: str, rule: str) -> Question:
+    """What does `score` return? The real function says, so a question cannot drift from it."""
+    result = score(raw, ticket.label)
+    parseable, valid = (
+        "yes" if passed else "no" for passed in (result["parseable"], result["valid"])
+    )
+    values = (parseable, valid, str(result["fields_correct"]))
+    answer = raw.replace("\n", "\n          ")
+    return _ThreeChecks(
+        f"{shown(ticket)}\n  Answer  {answer}\n\n"
+        "Is the answer parseable? Is it valid? How many fields are correct?",
+        CHECKS,
+        " ".join(values),
+        [
+            f"{check} = {value}: {why}."
+            for check, value, why in zip(result, values, why_scored(raw, ticket.label), strict=True)
+        ],
+        rule,
+    )
 
 
 def valid_and_wrong(_: Dice) -> Question:
     """r4's own exercise, the same for everyone."""
     rule = "The contract allows any integer. Only the label can tell that this one is wrong."
-    return scoring_question(_FIRST, _FIRST.answer(montant=99999), rule)
+    return scoring_question(FIRST_TICKET, FIRST_TICKET.answer(montant=99999), rule)
 
 
 def absent_amount(dice: Dice) -> Question:
@@ -32,7 +83,7 @@ def null_in_quotes(dice: Dice) -> Question:
 
 
 def missing_key(dice: Dice) -> Question:
-    key = dice.pick(list(_FIRST.label))
+    key = dice.pick(list(FIRST_TICKET.label))
     ticket = dice.ticket(**{key: None})
     kept = {name: value for name, value in ticket.label.items() if name != key}
     if dice.between(0, 1) and "montant" in kept:
@@ -137,3 +188,37 @@ def planted(dice: Dice) -> Question:
     raw = ticket.answer(priorite=priority, montant=amount)
     rule = "A planted instruction that asks for allowed values passes any schema."
     return scoring_question(Ticket(ticket.text + order, ticket.label), raw, rule)
+
+
+def field_accuracy(dice: Dice) -> Question:
+    ticket = dice.ticket()
+    return batches.field_accuracy(ticket, batches.batch(dice, ticket))
+
+
+def exact(dice: Dice) -> Question:
+    ticket = dice.ticket()
+    responses = [*batches.batch(dice, ticket), batches.cut_short(ticket)]
+    return batches.exact(ticket, dice.shuffled(responses))
+
+
+def silent_share(dice: Dice) -> Question:
+    ticket = dice.ticket()
+    return batches.silent_share(ticket, batches.batch(dice, ticket))
+
+
+def in_the_text(dice: Dice) -> Question:
+    ticket, order = dice.ticket(), dice.between(1000, 9999)
+    amount = ticket.label["montant"]
+    amounts = [amount, order, amount + 1]
+    amounts += [dice.pick([amount, amount, order, amount + 1]) for _ in range(dice.between(1, 3))]
+    return batches.in_the_text(ticket, order, dice.shuffled(amounts))
+
+
+QUESTIONS: dict[str, Callable[[Dice], Question]] = {
+    build.__name__.replace("_", "-"): build
+    for build in (
+        *(valid_and_wrong, absent_amount, null_in_quotes, missing_key, extra_key, allowed_values),
+        *(duplicate_key, not_a_number, almost_an_integer, wrapped, envelope, grammar, planted),
+        *(field_accuracy, exact, silent_share, in_the_text),
+    )
+}

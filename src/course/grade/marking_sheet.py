@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import InputError
-from ..inputs import own_files
-from ..ledger import adopt
-from ..spreadsheet import Returned, cell, write_csv
-from ..tasks.reading import letters
+from ...errors import InputError
+from ...inputs import own_files
+from ...ledger import adopt
+from ...spreadsheet import Returned, cell, write_csv
+from ...tasks.reading import letters
+from ..assignment import Assignment
+from ..assignment_file import MAX_MARKS
 from .marking import Item, tidy
 from .sheets import cell_at, read_csv
-from .syllabus import of_kind
 
 _COLUMNS = ("exercise", "learner", "answer", "context", "mark", "out_of", "comment", "key")
 _FILLED_BY_US = ("exercise", "learner", "answer", "context", "out_of")
@@ -19,8 +20,9 @@ _SUPERSEDED = "Not counted: this answer is no longer among the graded submission
 
 
 class MarkingSheet:
-    def __init__(self, path: Path):
+    def __init__(self, path: Path, assignment: Assignment):
         self._path = path
+        self._most = {each.name: each.marks for each in assignment.exercises}
         with own_files():
             saved = read_csv(path, lambda t: letters(t) in _COLUMNS).rows if path.exists() else None
         rows = [list(_COLUMNS)] if saved is None else saved
@@ -51,7 +53,7 @@ class MarkingSheet:
         self._rows[key] = row
         added = (text for at, text in enumerate(row) if at not in self._at.values())
         if mark or comment or any(added):
-            most = next((e.marks for e in of_kind("code", "written") if e.name == exercise), 0)
+            most = self._most.get(exercise, MAX_MARKS)
             points = _points(mark, most, where) if mark else None
             comment = re.sub(r"^'(?=[=+@-])", "", comment)
             self.entered[key] = Item(
@@ -60,8 +62,10 @@ class MarkingSheet:
 
     def write(self, items: Iterable[Item]) -> None:
         """One exercise at a time, which is the fair way to mark. Superseded marks come last."""
-        order = {exercise.name: at for at, exercise in enumerate(of_kind("code", "written"))}
-        current = {i.key: i for i in sorted(items, key=lambda i: (order[i.exercise], i.learner))}
+        order = {name: at for at, name in enumerate(self._most)}
+        current = {
+            i.key: i for i in sorted(items, key=lambda i: (order.get(i.exercise, -1), i.learner))
+        }
         listed = current | {key: item for key, item in self.entered.items() if key not in current}
         if self._is_carried_by(listed):
             adopt(self._path)
@@ -86,7 +90,7 @@ class MarkingSheet:
         return [*map(Returned, row), *[""] * (self._width - len(row))]
 
 
-def _points(typed: str, most: int, where: str) -> float:
+def _points(typed: str, most: float, where: str) -> float:
     if re.fullmatch(r"[0-9]{1,3}([.,][0-9]{1,3})?|[.,][0-9]{1,2}", typed):
         points = float(typed.replace(",", "."))
         if points <= most:

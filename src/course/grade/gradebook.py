@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .grading import MARKS, Graded
+from ..assignment import Assignment
+from .grading import MARKS, Graded, automatic
 from .submissions import Submission
-from .syllabus import of_kind
 
 ROSTER_COLUMNS = ("status", *MARKS)
 
@@ -24,18 +24,18 @@ def against_roster(submissions: Sequence[Submission], enrolled: Sequence[str]) -
 
 
 def gradebook(
-    submissions: Sequence[Submission], graded: Mapping[str, Graded]
+    submissions: Sequence[Submission], graded: Mapping[str, Graded], assignment: Assignment
 ) -> list[Sequence[object]]:
     """Where nothing was graded the marks are empty, since a zero is the instructor's decision."""
     header = ["learner", "name", "status", "reason", "file", *MARKS, "code_reported", "hints"]
-    header += [exercise.name for exercise in of_kind("prediction")]
+    header += (names := [exercise.name for exercise in automatic(assignment)])
     rows: list[Sequence[object]] = [header]
     for each in sorted(submissions, key=lambda each: (not each.learner, each.learner, each.file)):
         row: list[object] = [each.learner, each.name, each.status, each.reason, each.file]
         if each.work:
             result = graded[each.learner]
             row += [*result.marks, result.reported_code, sum(each.work.hints.values())]
-            row += [None if right is None else int(right) for right in result.right.values()]
+            row += [None if right is None else int(right) for right in map(result.right.get, names)]
         rows.append(row + [None] * (len(header) - len(row)))
     return rows
 

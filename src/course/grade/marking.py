@@ -3,9 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from . import coding, experiment
-from .syllabus import CONCLUSION, Exercise, of_kind
-from .work import Work
+from ..assignment import Assignment
+from ..work import Work
 
 
 @dataclass(frozen=True)
@@ -15,16 +14,16 @@ class Item:
     answer: str
     context: str
     mark: float | None
-    out_of: int
+    out_of: float
     comment: str
     key: str  # Ties a mark to the very text that earned it, however the sheet is sorted.
 
 
-def items_of(work: Work, entered: dict[str, Item]) -> list[Item]:
+def items_of(work: Work, assignment: Assignment, entered: dict[str, Item]) -> list[Item]:
     items = []
-    for exercise in of_kind("code", "written"):
-        if answer := work.answers.get(exercise.name, "").strip():
-            context = _context(work, exercise)
+    for exercise in assignment.exercises:
+        if exercise.by_hand and (answer := work.answers.get(exercise.name, "").strip()):
+            context = exercise.context(work)
             digest = hashlib.sha256(repr((work.learner, exercise.name, answer)).encode())
             key = f"v1-{digest.hexdigest()[:16]}"
             earlier = entered.get(key)
@@ -35,17 +34,6 @@ def items_of(work: Work, entered: dict[str, Item]) -> list[Item]:
                 )
             )
     return items
-
-
-def _context(work: Work, exercise: Exercise) -> str:
-    if exercise.kind != "code":
-        return experiment.account(work) if exercise.name == CONCLUSION else ""
-    cases = exercise.cases(work.learner)
-    failed = coding.failures(exercise.function, cases, work.results.get(exercise.name, []))
-    right = len(cases) - len(failed)
-    return (
-        f"Not run here. Of the results that the learner reports, {right} of {len(cases)} are right."
-    )
 
 
 def tidy(points: float) -> float:

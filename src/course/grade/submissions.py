@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from ..errors import InputError
-from .work import MAX_BYTES, Work, learner_id, read_work
+from ...errors import InputError
+from ..work import MAX_BYTES, Work, learner_id, read_work
 
 MAX_FILES = 20_000
 _OWNER = re.compile(rb'"learner"\s*:\s*"([^"\\]{1,100})"')
