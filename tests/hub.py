@@ -70,28 +70,34 @@ def bf16(*numbers):
     return b"".join(struct.pack("<f", number)[2:] for number in numbers)
 
 
-def checkpoint():
-    tensors = {
-        "model.norm.weight": ([2], bf16(1.5, -2)),
-        "model.layers.0.self_attn.q_proj.weight": ([8, 1], bf16(*range(8))),
-    }
+def safetensors(tensors):
     header, data = {"__metadata__": {}}, b""
     for name, (shape, raw) in tensors.items():
         offsets = [len(data), len(data) + len(raw)]
         header[name] = {"dtype": "BF16", "shape": shape, "data_offsets": offsets}
         data += raw
     encoded = json.dumps(header).encode()
+    return struct.pack("<Q", len(encoded)) + encoded + data
+
+
+def checkpoint(*, sharded=False, **settings):
+    norm = {"model.norm.weight": ([2], bf16(1.5, -2))}
+    query = {"model.layers.0.self_attn.q_proj.weight": ([8, 1], bf16(*range(8)))}
+    shards = {"model.safetensors": norm | query}
+    if sharded:  # Listed out of order, as a lock file may have them.
+        shards = {"model-00002-of-00002.safetensors": query}
+        shards["model-00001-of-00002.safetensors"] = norm
     config = {"model_type": "llama", "max_position_embeddings": 8192, "hidden_size": 8}
     config |= {"num_attention_heads": 2, "num_key_value_heads": 2, "num_hidden_layers": 1}
     config |= {"intermediate_size": 8, "vocab_size": 3, "rms_norm_eps": 1e-5, "rope_theta": 100}
     config |= {"bos_token_id": 0, "eos_token_id": 0}
     tokeniser = {
-        "added_tokens": [{"content": "<end>", "special": True}],
+        "added_tokens": [{"id": 0, "content": "<end>", "special": True}],
         "model": {"vocab": {"a": 1, "<end>": 0, "aa": 2}, "merges": ["a a"]},
     }
     return {
-        "config.json": json.dumps(config).encode(),
+        "config.json": json.dumps(config | settings).encode(),
         "tokenizer.json": json.dumps(tokeniser).encode(),
         "tokenizer_config.json": b'{"chat_template": "{{ messages }}"}',
-        "model.safetensors": struct.pack("<Q", len(encoded)) + encoded + data,
+        **{name: safetensors(tensors) for name, tensors in shards.items()},
     }

@@ -47,6 +47,7 @@ class ConverterTest(unittest.TestCase):
 
     def test_the_served_files_give_the_reference_tokens(self):
         self.check("smollm2-135m", "smollm2-135m", quantised=True)
-        # GPT-2 is too large to fetch for a test, so it is checked where it has been built.
-        for path in sorted(models_dir().glob("gpt2-medium/*.gguf")):
-            self.check("gpt2-medium", path, quantised="unquantised" not in path.name)
+        # The others are too large to fetch for a test, so they are checked where they were built.
+        for name in ("gpt2-medium", "granite-3.3-2b"):
+            for path in sorted(models_dir().glob(f"{name}/*.gguf")):
+                self.check(name, path, quantised="unquantised" not in path.name)

@@ -19,6 +19,7 @@ from unittest import mock
 
 from hub import Hub, bf16, checkpoint, lock_entry
 
+from src.console import silence
 from src.errors import InputError, WorkError
 from src.paths import ROOT
 from src.weights.convert import convert
@@ -28,6 +29,8 @@ from src.weights.store import describe, obtain
 from src.weights.tensors import transposed
 
 FIRST, SECOND = "m-00001-of-00002.gguf", "m-00002-of-00002.gguf"
+QUANTISED = ["tiny-Q8_0.gguf", "tiny-Q8_0.json"]
+UNQUANTISED = ["tiny-unquantised.gguf", "tiny-unquantised.json"]
 BASE = {"general.architecture": "gpt2", "gpt2.context_length": 1024, "general.file_type": 15}
 
 
@@ -48,10 +51,22 @@ class WeightsCase(unittest.TestCase):
         self.addCleanup(self.hub.close)
         locked = {"ready": lock_entry("q4", self.shards), "tiny": lock_entry("t", checkpoint())}
         locked["tiny"]["embeddings"] = "F16"
-        (lock := self.scratch / "lock.json").write_text(json.dumps({"models": locked}))
-        self.enterContext(mock.patch("src.weights.lock.LOCK_FILE", lock))
+        self.lock(locked)
+        self.enterContext(mock.patch("src.weights.lock.LOCK_FILE", self.scratch / "lock.json"))
         settings = {"EXTRACTLAB_MODELS": str(self.models), "HF_ENDPOINT": f"{self.hub.url}/"}
         self.enterContext(mock.patch.dict(os.environ, settings | {"no_proxy": "*"}))
+
+    def lock(self, models):
+        (self.scratch / "lock.json").write_text(json.dumps({"models": models}))
+
+    def publish(self, files):
+        self.hub.files = dict(files)
+        self.lock({"tiny": lock_entry("t", files)})
+
+    def quantiser(self, script='cp "$3" "$4"'):
+        (path := self.scratch / "llama-quantize").write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return path
 
     def gguf(self, keys):
         write_gguf(path := self.scratch / "own.gguf", keys, [])
@@ -122,6 +137,22 @@ class DownloadTest(WeightsCase):
                     obtain(name, None)
         self.assertEqual(self.hub.requests, [])
 
+    def test_only_what_is_left_to_download_is_announced(self):
+        entry = lock_entry("q4", self.shards)
+        entry["files"][0]["bytes"] = 1_500_000_000
+        self.lock({"ready": entry})
+        self.leave(f"{FIRST}.part", b"")
+        os.truncate(self.models / "q4" / f"{FIRST}.part", 300_000_000)
+        self.hub.files.clear()
+        with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=10**10)):
+            self.assertRaises(WorkError, obtain, "ready", None)
+        said = "Downloading 1.2 GB for ready, which needs 1.2 GB of disk\n"
+        self.assertTrue(self.notes.getvalue().endswith(said))
+
+    def test_a_caller_that_wants_silence_is_still_told_of_a_download(self):
+        with silence(), self.assertWarnsRegex(UserWarning, "Downloading 1 MB for tiny"):
+            obtain("tiny", None)
+
     def test_a_hub_address_with_no_scheme(self):
         os.environ["HF_ENDPOINT"] = self.hub.url.removeprefix("http://")
         with self.assertRaisesRegex(InputError, "HF_ENDPOINT"):
@@ -131,7 +162,9 @@ class DownloadTest(WeightsCase):
         command = [sys.executable, ROOT / "scripts" / "fetch_model.py", "smollm2-135m"]
         done = subprocess.run([*command, "--unquantised"], capture_output=True, text=True)
         self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stderr, f"^error: could not download {self.hub.url}/Hugg.*HTTP 404")
+        self.assertRegex(done.stderr, f"error: could not download {self.hub.url}/Hugg.*HTTP 404")
+        size = "Downloading 272 MB for smollm2-135m, which needs 543 MB of disk until it is built"
+        self.assertEqual(done.stderr.splitlines()[:-1], [size])
 
     def test_the_second_of_two_waits_and_fetches_nothing(self):
         self.hub.faults, waiting = ["hold"], threading.Event()
@@ -149,11 +182,6 @@ class DownloadTest(WeightsCase):
 
 
 class ConversionTest(WeightsCase):
-    def quantiser(self, script):
-        (path := self.scratch / "llama-quantize").write_text(f"#!/bin/sh\n{script}\n")
-        path.chmod(0o755)
-        return path
-
     def test_vectors_are_widened_and_heads_interleaved(self):
         weights = obtain("tiny", None)
         data = weights.path.read_bytes()
@@ -168,7 +196,7 @@ class ConversionTest(WeightsCase):
         self.assertEqual(matrix.shape, (3, 2))
         self.assertEqual(struct.unpack("<6f", matrix.load()), (0, 3, 1, 4, 2, 5))
 
-    def test_a_damaged_file_or_receipt_is_built_again_without_a_download(self):
+    def test_a_damaged_file_or_receipt_is_built_again(self):
         weights = obtain("tiny", None)
         data, receipt = weights.path.read_bytes(), weights.path.with_suffix(".json")
         for path, damage in (
@@ -180,21 +208,96 @@ class ConversionTest(WeightsCase):
             self.assertEqual(obtain("tiny", None), weights)
             self.assertEqual(weights.path.read_bytes(), data)
         self.assertEqual(self.notes.getvalue().count("building it again"), 3)
-        self.assertEqual(len(self.hub.requests), len(checkpoint()))
 
-    def test_a_built_file_needs_neither_its_sources_nor_a_folder_to_write_in(self):
+    def test_a_built_file_needs_no_folder_to_write_in(self):
         weights = obtain("tiny", None)
-        for name in (*checkpoint(), ".lock"):
-            (self.models / "t" / name).unlink()
+        (self.models / "t" / ".lock").unlink()
         self.assertEqual(obtain("tiny", None), weights)
         self.assertEqual(len(list((self.models / "t").iterdir())), 2)
 
-    def test_a_quantiser_that_fails_leaves_nothing_to_reuse(self):
-        with self.assertRaisesRegex(WorkError, "status 3:\nno room"):
-            obtain("tiny", self.quantiser('head -c 9 "$3" >"$4"; echo no room >&2; exit 3'))
-        self.assertEqual(self.listing("t"), sorted(checkpoint()))
-        weights = obtain("tiny", self.quantiser('[ "$2 $5" = "f16 Q8_0" ] && cp "$3" "$4"'))
-        self.assertEqual(weights.path.name, "tiny-Q8_0.gguf")
+    def test_shards_give_the_same_file_as_one_checkpoint(self):
+        whole = obtain("tiny", None)
+        self.publish(checkpoint(sharded=True))
+        self.assertEqual(obtain("tiny", None), whole)
+        self.assertEqual(len(self.hub.requests), 4 + 5)
+        self.assertEqual(self.listing("t"), UNQUANTISED)
+
+    def test_a_shard_that_fails_is_the_only_one_fetched_again(self):
+        self.publish(files := checkpoint(sharded=True))
+        last = "model-00001-of-00002.safetensors"
+        del self.hub.files[last]
+        with self.assertRaisesRegex(WorkError, f"{last}: HTTP 404"):
+            obtain("tiny", None)
+        self.hub.files, self.hub.requests = files, []
+        obtain("tiny", None)
+        self.assertEqual(self.hub.requests, [(last, 0)])
+
+    def test_granite_keeps_its_four_scales(self):
+        scales = {"attention_multiplier": 0.25, "embedding_multiplier": 12.0}
+        scales |= {"residual_multiplier": 0.5, "logits_scaling": 8.0}
+        self.publish(checkpoint(sharded=True, model_type="granite", **scales))
+        keys = read_keys(obtain("tiny", None).path)
+        names = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
+        self.assertEqual([keys[f"granite.{name}"] for name in names], [*scales.values()])
+
+
+class LeftoverTest(WeightsCase):
+    def setUp(self):
+        super().setUp()
+        self.converter = self.enterContext(mock.patch("src.weights.build.convert", wraps=convert))
+
+    def test_only_the_served_file_and_its_receipt_stay(self):
+        seen = self.scratch / "seen"
+        obtain("tiny", self.quantiser(f'ls "$(dirname "$3")" >"{seen}"; cp "$3" "$4"'))
+        self.assertEqual(self.listing("t"), QUANTISED)
+        # The disk that was announced counts on the download being gone by then.
+        self.assertEqual(seen.read_text().split(), UNQUANTISED)
+
+    def test_an_unquantised_file_is_quantised_as_it_is_and_kept(self):
+        whole = obtain("tiny", None)
+        self.hub.files.clear()
+        self.assertEqual(obtain("tiny", self.quantiser()).sha256, whole.sha256)
+        self.assertEqual(self.listing("t"), QUANTISED + UNQUANTISED)
+        self.assertEqual(self.converter.call_count, 1)
+
+    def test_a_damaged_unquantised_file_is_not_quantised(self):
+        whole = obtain("tiny", None)
+        whole.path.write_bytes(whole.path.read_bytes()[:-1] + b"x")
+        self.assertEqual(obtain("tiny", self.quantiser()).sha256, whole.sha256)
+
+    def test_after_a_quantiser_fails_nothing_is_fetched_or_converted_again(self):
+        for script, left in (
+            ('[ "$2 $5" = "f16 Q8_0" ] && cp "$3" "$4"', QUANTISED),
+            ("", UNQUANTISED),
+        ):
+            shutil.rmtree(self.models, ignore_errors=True)
+            with self.assertRaisesRegex(WorkError, "status 3:\nno room"):
+                obtain("tiny", self.quantiser('head -c 9 "$3" >"$4"; echo no room >&2; exit 3'))
+            self.assertEqual(self.listing("t/unfinished"), UNQUANTISED)
+            obtain("tiny", self.quantiser(script) if script else None)
+            self.assertEqual(self.listing("t"), left)
+        self.assertEqual(len(self.hub.requests), 2 * len(checkpoint()))
+        self.assertEqual(self.converter.call_count, 2)
+
+    def test_an_interrupted_conversion_keeps_the_download_alone(self):
+        def interrupted(name, files, target):
+            target.write_bytes(b"GGUF")
+            raise KeyboardInterrupt
+
+        with mock.patch("src.weights.build.convert", interrupted):
+            self.assertRaises(KeyboardInterrupt, obtain, "tiny", None)
+        self.assertEqual(self.listing("t/unfinished"), sorted(checkpoint()))
+
+    def test_files_that_a_user_put_there_are_used_and_kept(self):
+        (folder := self.models / "t").mkdir(parents=True)
+        own = {"model.safetensors": checkpoint()["model.safetensors"], "config.json": b"mine"}
+        own["model-mine.safetensors"] = b"no part of the model"
+        for name, data in own.items():
+            (folder / name).write_bytes(data)
+        obtain("tiny", self.quantiser())
+        self.assertNotIn(("model.safetensors", 0), self.hub.requests)
+        self.assertEqual(self.listing("t"), sorted(own) + QUANTISED)
+        self.assertEqual({name: (folder / name).read_bytes() for name in own}, own)
 
 
 class OwnFileTest(WeightsCase):

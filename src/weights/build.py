@@ -1,16 +1,25 @@
-"""Filling a locked model's folder: what is missing is fetched or built, what is sound is kept."""
+"""Filling a locked model's folder: what is missing is fetched or built, what is sound is kept.
+
+A model is built in a folder of its own, which lasts until the build succeeds, so that another
+attempt carries on from there. Nothing outside that folder is deleted.
+"""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
-from ..console import note
+from ..console import note, warn
 from ..errors import WorkError
 from ..files import updating
 from .convert import convert
-from .disk import require_space, taking_turns
+from .disk import in_units, require_space, taking_turns
 from .download import address, bytes_left, download
 from .lock import LockedFile, LockedModel, sha256_of
+
+_UNFINISHED = "unfinished"
+# 8 bits a weight take under 0.6 of 16.
+_QUANTISED_SHARE = 0.6
 
 
 def served_name(model: LockedModel, quantised: bool) -> str:
@@ -40,8 +49,13 @@ def _missing(model: LockedModel, folder: Path) -> list[LockedFile]:
 
 
 def _fetch(model: LockedModel, folder: Path, files: list[LockedFile], room_to_build: int) -> None:
-    if needed := room_to_build + sum(bytes_left(file, folder) for file in files):
-        require_space(folder, needed)
+    left = sum(bytes_left(file, folder) for file in files)
+    if left or room_to_build:
+        require_space(folder, left + room_to_build)
+    if left:
+        disk = f"needs {in_units(left + room_to_build)} of disk"
+        until = " until it is built" if room_to_build else ""
+        warn(f"Downloading {in_units(left)} for {model.name}, which {disk}{until}")
     for file in files:
         if (folder / file.name).exists():
             note(f"{folder / file.name} does not match the lock file; fetching it again")
@@ -63,26 +77,60 @@ def _checked_hash(model: LockedModel, target: Path) -> str | None:
     return digest if receipt == _receipt(model, digest) else None
 
 
-def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
-    folder = target.parent
-    converted, quantised = folder / "converted.part", folder / "quantised.part"
-    if target.exists():
-        note(f"{target} does not match its receipt; building it again")
-    # The conversion is the size of its source, and 8 bits a weight take under 0.6 of 16.
-    room = int(sum(file.size for file in model.files) * (1.6 if quantiser else 1))
-    try:
-        _fetch(model, folder, _missing(model, folder), room)
-        convert(model.name, folder, converted)
-        if quantiser:
-            quantise(quantiser, converted, quantised, model)
-        (quantised if quantiser else converted).replace(target)
-    finally:
-        converted.unlink(missing_ok=True)
-        quantised.unlink(missing_ok=True)
-    digest = sha256_of(target)
+def _write_receipt(model: LockedModel, target: Path, digest: str) -> None:
     with updating(target.with_suffix(".json")) as receipt:
         receipt.write(json.dumps(_receipt(model, digest), indent=2) + "\n")
+
+
+def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
+    work = target.parent / _UNFINISHED
+    work.mkdir(exist_ok=True)
+    if target.exists():
+        note(f"{target} does not match its receipt; building it again")
+    built, digest = _unquantised(model, work, to_quantise=quantiser is not None)
+    if quantiser:
+        source, built = built, work / "quantised.part"
+        try:
+            require_space(work, int(source.stat().st_size * _QUANTISED_SHARE))
+            quantise(quantiser, source, built, model)
+        except BaseException:
+            built.unlink(missing_ok=True)
+            raise
+        digest = sha256_of(built)
+        if source.parent != work:
+            note(f"{source} was kept. Only Compose, or an engine with no llama-quantize, needs it")
+    _write_receipt(model, target, digest)
+    built.replace(target)
+    shutil.rmtree(work)
     return digest
+
+
+def _unquantised(model: LockedModel, work: Path, *, to_quantise: bool) -> tuple[Path, str]:
+    """The conversion and its hash: one that is sound already, or else a new one in `work`."""
+    converted = work / served_name(model, quantised=False)
+    for path in (work.parent / converted.name, converted):
+        if digest := _checked_hash(model, path):
+            return path, digest
+    # Sources that were put in the model's folder are used where they are.
+    fetched = _missing(model, work.parent)
+    paths = {
+        file.name: (work if file in fetched else work.parent) / file.name for file in model.files
+    }
+    # The conversion is the size of its sources, and the fetched ones go before it is quantised.
+    size, freed = sum(file.size for file in model.files), sum(file.size for file in fetched)
+    room = size + (max(0, int(size * _QUANTISED_SHARE) - freed) if to_quantise else 0)
+    converted.unlink(missing_ok=True)
+    _fetch(model, work, [file for file in fetched if not file.matches(paths[file.name])], room)
+    try:
+        convert(model.name, paths, converted)
+    except BaseException:
+        converted.unlink(missing_ok=True)
+        raise
+    digest = sha256_of(converted)
+    _write_receipt(model, converted, digest)
+    for file in fetched:
+        paths[file.name].unlink()
+    return converted, digest
 
 
 def quantise(quantiser: Path, source: Path, target: Path, model: LockedModel) -> None:

@@ -46,10 +46,11 @@ _LAYERS["granite"] = _LAYERS["llama"]
 _TENSOR_NAME = re.compile(r"(?:model\.)?(?:(?:layers|h)\.([0-9]+)\.)?(.+)\.(\w+)")
 
 
-def convert(name: str, folder: Path, target: Path) -> None:
-    config = _read(folder / "config.json")
+def convert(name: str, files: dict[str, Path], target: Path) -> None:
+    """`files` says where each of the publisher's files is, by its name."""
+    config = _read(files["config.json"])
     architecture = config["model_type"]
-    shards = sorted(folder.glob("model*.safetensors"))
+    shards = [files[each] for each in sorted(files) if each.endswith(".safetensors")]
     tensors = [tensor for shard in shards for tensor in _tensors(shard, config)]
     shape = {"llama": _llama_keys, "granite": _granite_keys, "gpt2": _gpt2_keys}[architecture]
     keys: dict[str, Value] = {
@@ -57,7 +58,7 @@ def convert(name: str, folder: Path, target: Path) -> None:
         "general.name": name,
         "general.file_type": FILE_TYPES[max(tensors, key=lambda tensor: tensor.size).dtype],
         **{f"{architecture}.{key}": value for key, value in shape(config).items()},
-        **_tokeniser_keys(folder, config),
+        **_tokeniser_keys(files, config),
     }
     write_gguf(target, keys, tensors)
 
@@ -119,8 +120,8 @@ def _gpt2_keys(config: Any) -> dict[str, Value]:
     }
 
 
-def _tokeniser_keys(folder: Path, config: Any) -> dict[str, Value]:
-    tokeniser = _read(folder / "tokenizer.json")
+def _tokeniser_keys(files: dict[str, Path], config: Any) -> dict[str, Value]:
+    tokeniser = _read(files["tokenizer.json"])
     ids: dict[str, int] = tokeniser["model"]["vocab"]
     ids |= {token["content"]: token["id"] for token in tokeniser["added_tokens"]}
     tokens = sorted(ids, key=ids.__getitem__)
@@ -140,6 +141,6 @@ def _tokeniser_keys(folder: Path, config: Any) -> dict[str, Value]:
         "tokenizer.ggml.eos_token_id": config["eos_token_id"],
         "tokenizer.ggml.add_bos_token": False,
     }
-    if template := _read(folder / "tokenizer_config.json").get("chat_template"):
+    if template := _read(files["tokenizer_config.json"]).get("chat_template"):
         keys["tokenizer.chat_template"] = template
     return keys

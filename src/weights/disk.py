@@ -1,6 +1,7 @@
 """Sharing a model's folder with other processes, and not filling the disk."""
 
 import fcntl
+import math
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,12 @@ def taking_turns(folder: Path) -> Iterator[None]:
             note(f"Waiting for another process that is filling {folder}")
             fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def in_units(size: int) -> str:
+    """As in "270 MB" and "5.1 GB"."""
+    megabytes = math.ceil(size / MEGABYTE)
+    return f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:.1f} GB"
 
 
 def require_space(folder: Path, size: int) -> None:
