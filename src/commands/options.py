@@ -62,6 +62,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "PATH", "labelled documents to learn from, in any form that --data takes", type=Path
     ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
+    "assignment": _option("FILE", "the instructor's choice of exercises and marks", type=Path),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
     ),
