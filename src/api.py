@@ -144,7 +144,9 @@ class Extractor:
 
     def extract(self, documents: Documents, *, out: Location | None = None) -> list[Result]:
         with self._working("extract", out) as folder:
-            job = replace(self._job, documents=_documents(documents, self._job.task, self._encoding))
+            job = replace(
+                self._job, documents=_documents(documents, self._job.task, self._encoding)
+            )
             calibration = self._calibration or extraction.saved_calibration(folder)
             rows = extraction.extract(self._host, job, folder, calibration) if job.documents else []
         return [_result(row, self._schema) for row in rows]
@@ -255,9 +257,13 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
     elif isinstance(schema, str | os.PathLike):
         chosen = task_from_schema(Path(schema))
     elif hasattr(schema, "model_json_schema"):
-        chosen = task_from_mapping(schema.model_json_schema(), getattr(schema, "__name__", "schema"))
+        chosen = task_from_mapping(
+            schema.model_json_schema(), getattr(schema, "__name__", "schema")
+        )
     else:
-        raise InputError("`schema` must be a dict, a class with model_json_schema, or a file's path")
+        raise InputError(
+            "`schema` must be a dict, a class with model_json_schema, or a file's path"
+        )
     return replace(chosen, locale=locale) if locale else chosen
 
 
@@ -279,9 +285,7 @@ def _example(task: Task, number: int, pair: object) -> Example:
         raise InputError(f"example {number}: {error}") from None
 
 
-def _documents(
-    given: Documents, task: Task, encoding: str
-) -> Sequence[Document]:
+def _documents(given: Documents, task: Task, encoding: str) -> Sequence[Document]:
     if isinstance(given, Path):
         protect(given)
         return Corpus(iter_documents(given, task, encoding))
@@ -309,7 +313,9 @@ def _as_json(value: object) -> object:
 
 def _result(row: dict[str, Any], schema: object) -> Result:
     fields = {
-        path: FieldCheck(**check | {"evidence": check["evidence"] and Evidence(**check["evidence"])})
+        path: FieldCheck(
+            **check | {"evidence": check["evidence"] and Evidence(**check["evidence"])}
+        )
         for path, check in row["fields"].items()
     }
     told = (row["verdict"], fields, tuple(row.get("doubts", ())), row.get("error"))

@@ -28,7 +28,9 @@ class Rule:
     min_probability: float
 
     def __str__(self) -> str:
-        return f"probability >= {self.min_probability}" if self.min_probability else "evidence alone"
+        return (
+            f"probability >= {self.min_probability}" if self.min_probability else "evidence alone"
+        )
 
 
 def default_rule(mode: str) -> Rule:

@@ -21,9 +21,7 @@ _LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(
-        parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING
-    )
+    options.add(parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING)
     parser.add_argument(
         "--recorded",
         nargs="?",
@@ -38,7 +36,9 @@ def main(args: argparse.Namespace) -> int:
         _replay(args)
     else:
         task = options.chosen_task(args)
-        job = chosen_job(args, task, args.modes or sorted({*task.modes, *DERIVED_MODES}, key=MODES.index))
+        job = chosen_job(
+            args, task, args.modes or sorted({*task.modes, *DERIVED_MODES}, key=MODES.index)
+        )
         with sole_writer(args.out):
             prepare(job, args.out)
         generate(job, args.out, chosen_serving(args))

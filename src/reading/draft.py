@@ -185,7 +185,9 @@ def speller_at(oracle: Oracle, written: bytes, gap: bytes, shape: Shape, last_st
     return Speller(oracle, written, gap, shape, opened, last_step)
 
 
-def engine_value(oracle: Oracle, written: bytes, field: Field, most: int) -> tuple[Any, list[Token]]:
+def engine_value(
+    oracle: Oracle, written: bytes, field: Field, most: int
+) -> tuple[Any, list[Token]]:
     schema = {"anyOf": [field.schema, {"type": "null"}]} if may_be_absent(field) else field.schema
     reply = oracle.value_after(written, for_engine(schema)[0], most)
     try:
@@ -197,7 +199,11 @@ def engine_value(oracle: Oracle, written: bytes, field: Field, most: int) -> tup
 def shown(spelled: Spelled) -> bytes:
     """What the model reads back: its own spelling, unless that is a printed form of the value."""
     own = _as_json(spelled.spelling)
-    return own if identity(decode(own.decode())) == identity(spelled.value) else spelling_of(spelled.value)
+    return (
+        own
+        if identity(decode(own.decode())) == identity(spelled.value)
+        else spelling_of(spelled.value)
+    )
 
 
 def _as_json(spelling: bytes) -> bytes:

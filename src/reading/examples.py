@@ -11,7 +11,16 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..tasks.fields import ANY_ITEM, Field, FieldIndex, alternatives, children, fields_of, leaves, whole
+from ..tasks.fields import (
+    ANY_ITEM,
+    Field,
+    FieldIndex,
+    alternatives,
+    children,
+    fields_of,
+    leaves,
+    whole,
+)
 from ..tasks.task import Example, Task
 
 PROMPT_TOKENS = 1500  # Every token of examples slows every later token a little.
@@ -101,7 +110,9 @@ def _abridged(example: Example, tokens: int) -> Example:
 
 def _cost(example: Example) -> int:
     turns = 10
-    return len(_PIECES.findall(example.text)) + len(_PIECES.findall(example.answer)) * 2 // 3 + turns
+    return (
+        len(_PIECES.findall(example.text)) + len(_PIECES.findall(example.answer)) * 2 // 3 + turns
+    )
 
 
 def in_order(field: Field, value: Any, *, filled: bool = False) -> Any:
@@ -111,7 +122,9 @@ def in_order(field: Field, value: Any, *, filled: bool = False) -> Any:
         return value
     if isinstance(value, list):
         kinds = (members.get(str(n), members.get(ANY_ITEM)) for n in range(len(value)))
-        return [in_order(k, v, filled=filled) if k else v for k, v in zip(kinds, value, strict=True)]
+        return [
+            in_order(k, v, filled=filled) if k else v for k, v in zip(kinds, value, strict=True)
+        ]
     if not isinstance(value, dict):
         return value
     keys = [key for key in members if filled or key in value]
@@ -126,7 +139,9 @@ class Variants:
     def __init__(self, task: Task):
         shown = task.shown_examples
         # Each form is a prompt for the server to read afresh, so there are only three.
-        forms = [replace(task, examples=kept, shown=None) for kept in (shown[1::2], shown[::2], shown)]
+        forms = [
+            replace(task, examples=kept, shown=None) for kept in (shown[1::2], shown[::2], shown)
+        ]
         self._task = task
         self._without = {
             example.whole or text_key(example.text): forms[number % 2 if number < len(shown) else 2]

@@ -46,9 +46,7 @@ def _flattened(
         yield from _flattened(part, (*keys, key), inherited)
 
 
-def compared(
-    first: Any, second: Any, tokens: tuple[Sequence[Token], Sequence[Token]]
-) -> Finding:
+def compared(first: Any, second: Any, tokens: tuple[Sequence[Token], Sequence[Token]]) -> Finding:
     """What two whole answers, each with its tokens, come to."""
     # The wrapping gives a single value and a list a path too.
     ours, theirs = (_leaf_chances([Token('{"":', 0.0), *each, Token("}", 0.0)]) for each in tokens)

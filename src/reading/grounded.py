@@ -100,7 +100,9 @@ class Grounded:
         forward = for_engine(schema)[0]
         first = self._constrained(text, forward)
         tokens = list(first.tokens or ())
-        reading = Reading(None, tokens, first.raw, None, first.prompt_tokens, first.completion_tokens)
+        reading = Reading(
+            None, tokens, first.raw, None, first.prompt_tokens, first.completion_tokens
+        )
         if first.finish_reason == "length":
             return reading
         try:

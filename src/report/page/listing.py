@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...analysis.acceptance import DEFAULT_RULE, judge
+from ...analysis.acceptance import Judge
 from ...analysis.kinds import KINDS, Kinds
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.selection import ScoredRun
 from ...analysis.tokens import CHOOSERS, choices
-from ...evidence import REASONS, Reader
+from ...evidence import REASONS
 from ...records import Row
 from ...tasks.fields import FieldIndex, fields_of
 from ..figures import Entry
@@ -76,7 +76,7 @@ class RunListing(Listing):
         self.fields = {field.path: None for field in fields_of(scored.task.schema)}
         self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
         self._entries = {entry["mode"]: entry for entry in entries}
-        self._reader = Reader(scored.task) if scored.run.documents else None
+        self._judge = Judge(scored.task) if scored.run.documents else None
         self._kinds = Kinds(scored.task)
         self._schema_fields = FieldIndex(fields_of(scored.task.schema))
         by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
@@ -105,9 +105,9 @@ class RunListing(Listing):
             self.file(f"{row.mode}.{key}", f"{row.mode}: {label}")
 
     def _judged(self, response: Scored) -> Result | None:
-        if self._reader is None or response.document is None:
+        if self._judge is None or response.document is None:
             return None
-        return judge(self._reader, self._task, response.document.text, response.row, DEFAULT_RULE)
+        return self._judge.verdict(response.document.text, response.row)
 
     def _in_queue(self, answer: Answer, response: Scored, result: Result | None) -> Answer:
         if result is None:
