@@ -62,7 +62,12 @@ class TextFile:
     encoding: str | None  # None for a format that is always UTF-8, whatever --encoding says.
 
     def pieces(self) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder(check_encoding(self.encoding or UTF8))()
+        codec = codecs.lookup(check_encoding(self.encoding or UTF8))
+        self.file.seek(0)
+        if self.file.read(3) == codecs.BOM_UTF8 and not codec.name.startswith(UTF8):
+            # Most encodings would take it without an error, and garble the first column's name.
+            raise InputError(f"{self.name} is marked as UTF-8: leave out --encoding")
+        decoder = codec.incrementaldecoder()
         line_ends = io.IncrementalNewlineDecoder(None, translate=True)
         self.file.seek(0)
         line, at_top, ended = 1, True, False
@@ -74,7 +79,8 @@ class TextFile:
                 read = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
                 raise self._refusal(line + max(read.count(b"\n"), read.count(b"\r"))) from None
             if "\0" in text:
-                raise self._refusal(line + text.count("\n", 0, text.index("\0")))
+                line += text.count("\n", 0, text.index("\0"))
+                raise self._refusal(line, "Remove its NUL characters, or save")
             if text:
                 yield text.removeprefix("\ufeff") if at_top else text
                 line, at_top = line + text.count("\n"), False
@@ -93,8 +99,8 @@ class TextFile:
     def text(self) -> str:
         return "".join(self.pieces())
 
-    def _refusal(self, line: int) -> InputError:
-        fix = 'Save the file again as UTF-8 (in Excel, "CSV UTF-8")'
+    def _refusal(self, line: int, first_step: str = "Save") -> InputError:
+        fix = f'{first_step} the file again as UTF-8 (in Excel, "CSV UTF-8")'
         if self.encoding:
             fix += (
                 ", or name its encoding: --encoding cp1252 for a CSV from Excel in the West, "

@@ -9,6 +9,7 @@ from src.documents.reader import read_documents
 from src.tasks.task import Task
 
 TASK = Task("t", closed(total={"type": "number"}), "")
+PARAGRAPHS = "".join(f"<p id={n}>a" for n in range(600))
 
 
 def part(kind, body, *headers):
@@ -96,6 +97,7 @@ class Messages(FileCase):
             (part("multipart/mixed; boundary=b", "Total: 5"), "boundary"),
             (multipart("encrypted", plain("a")), "encrypted"),
             (part("text/html", "<div>" * 2000), "nested"),
+            (part("text/html", f"<style>{'p{a:b}' * 2000}</style>{PARAGRAPHS}"), "style sheet"),
             ("Just a note", "not an e-mail"),
         ]:
             with self.subTest(cause), self.refused("m.eml", cause):

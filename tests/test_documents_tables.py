@@ -119,6 +119,8 @@ class Tables(FileCase):
             ("text,amout\na,1", "line 1", "`amout`; did you mean `amount`"),
             ("Title\ntext,sender,amount\na,b,1", "line 2", "no column `due_date`"),
             ('id,text\n1,"a\nb"\n2,Hello, world', "line 4", "more cells"),
+            ("id,text,note\n1,Pay 1,250.00,\n2,b,", "line 2", "more cells"),
+            ("id,text,note\n1,a,b\n2,Pay\n50,c", "line 3", "only 2"),
             ('id,text\n1,"open\n2,b', "line 2", "quote"),
             ("id,text\n1,a\nTotal,", "line 3", "`text` cell is empty"),
             ("id,text\n1,a\n\n1,b", "line 4", "duplicate id"),

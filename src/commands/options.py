@@ -10,6 +10,7 @@ from ..documents.corpus import Corpus
 from ..documents.reader import iter_documents
 from ..errors import InputError
 from ..inputs import protect
+from ..paths import DATA
 from ..records import MODES
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
@@ -100,4 +101,5 @@ def chosen_corpus(
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
     protect(path)
-    return path, Corpus(iter_documents(path, task, encoding))
+    bundled = path.resolve().is_relative_to(DATA)
+    return path, Corpus(iter_documents(path, task, UTF8 if bundled else encoding))

@@ -19,7 +19,7 @@ _DEFAULTS = {name: {"text-decoration": "line-through"} for name in ("del", "s", 
     "pre": {"white-space": "pre"},
     "a": {"color": "#0000ee"},
 }
-_LENGTH = re.compile(r"(?<![\w.#-])(-?[0-9]*\.?[0-9]++)(px|pt|rem|em|%|in|cm|mm)?(?!\w)")
+_LENGTH = re.compile(r"(?<![\w.#-])(-?(?:[0-9]*+\.)?[0-9]++)(px|pt|rem|em|%|in|cm|mm)?(?!\w)")
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "rem": 16, "in": 96, "cm": 37.8, "mm": 3.78}
 _FONT_SIZES = dict(zip("1234567", ("10", "13", "16", "18", "24", "32", "48"), strict=True))
 _SIDES = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
@@ -69,7 +69,7 @@ def look_of(tag: Start, declared: dict[str, str], parent: Look) -> Look:
 
 
 def _from_attributes(tag: Start) -> dict[str, str]:
-    given = {name: value.strip().lower() for name, value in tag.attributes.items()}
+    given = {name: value.strip().lower() for name, value in tag.attributes().items()}
     style = {
         "display": "none" if "hidden" in given else None,
         "background": given.get("bgcolor"),

@@ -8,6 +8,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from .looks import Look, look_of
@@ -25,12 +26,17 @@ _NO_WIDTH = re.compile("[\0\xad\u034f\u200b\u2060\ufeff]|(?<![^\0-\xff])[\u200c\
 def html_text(source: str) -> str:
     pairs = pairwise(events(source)) if re.search("(?i)<style", source) else ()
     sheet = Stylesheet("\n".join(css for tag, css in pairs if type(css) is str and _is_css(tag)))
+
+    @lru_cache(maxsize=1024)  # A table's rows repeat the same tags in the same places.
+    def styled(tag: Start, around: Look, begun: frozenset[Step]) -> tuple[Look, frozenset[Step]]:
+        declared, onward = sheet.style(tag, begun)
+        return look_of(tag, declared, around), onward
+
     page, stack = _Page(), [_Element(Look(), frozenset())]
     for event in events(source):
         parent = stack[-1]
         if isinstance(event, Start):
-            declared, begun = sheet.style(event, parent.begun)
-            stack.append(element := _Element(look_of(event, declared, parent.look), begun))
+            stack.append(element := _Element(*styled(event, parent.look, parent.begun)))
             if event.name == "br" and not element.look.removed:
                 page.break_line(element.look)
             elif not element.look.removed:
@@ -56,7 +62,9 @@ def struck(text: str) -> str:
 
 
 def _is_css(tag: object) -> bool:
-    return isinstance(tag, Start) and tag.name == "style" and tag.attributes.get("media") != "print"
+    return (
+        isinstance(tag, Start) and tag.name == "style" and tag.attributes().get("media") != "print"
+    )
 
 
 @dataclass

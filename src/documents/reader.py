@@ -159,7 +159,8 @@ def _text_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterab
     if path == STDIN or suffix in SINGLE_SUFFIXES:
         # Excel's "Text (tab delimited)" is a table under the name of a single document.
         header = find_header(file, task)
-        if not header or header.known < 2:
+        is_one_column = path == STDIN and letters(next(file.lines())[:20]) == "text"
+        if not header or (header.known < 2 and not is_one_column):
             if path == STDIN:
                 return [Source(file.name, file.text().strip())]
             return [single_row(path, path.parent, label_key, file.encoding or UTF8)]

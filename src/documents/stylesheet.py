@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from .tags import Start
 
-MAX_COMPARISONS = 10_000_000  # Of an element with a selector or a declaration.
+MAX_COMPARISONS = 2_000_000  # Of an element with a selector or a declaration.
 
 Declarations = dict[str, tuple[bool, str]]  # By property: whether it is !important, and its value.
 
@@ -51,7 +51,8 @@ class Stylesheet:
 
     def style(self, tag: Start, begun: frozenset[Step]) -> tuple[dict[str, str], frozenset[Step]]:
         """The element's properties, and `begun` as it is for the element's children."""
-        names, matched, onward = _names(tag), [], set()
+        attributes = tag.attributes()
+        names, matched, onward = _names(tag.name, attributes), [], set()
         steps = [*begun, *(step for name in names for step in self._starts.get(name, ()))]
         for step in steps:
             rule = self._rules[step.rule]
@@ -66,7 +67,7 @@ class Stylesheet:
         self._comparisons += len(steps) + sum(map(len, layers))
         if self._comparisons > MAX_COMPARISONS:
             raise InputError("its style sheet is too large to apply: save its text as a .txt file")
-        layers.append(_declarations(_COMMENT.sub("", tag.attributes.get("style", ""))))
+        layers.append(_declarations(_COMMENT.sub("", attributes.get("style", ""))))
         ranked = sorted((each for layer in layers for each in layer.items()), key=lambda d: d[1][0])
         return {name: value for name, (_, value) in ranked}, frozenset(onward)
 
@@ -111,10 +112,10 @@ def _rule(selector: str, declarations: Declarations) -> _Rule | None:
     return _Rule(parts, (ids, classes, tags), declarations) if parts else None
 
 
-def _names(tag: Start) -> set[str]:
+def _names(tag: str, attributes: dict[str, str]) -> set[str]:
     """Every simple selector that matches `tag`."""
-    names = ["*", tag.name, f"#{tag.attributes.get('id', '')}"]
-    names += [f".{name}" for name in tag.attributes.get("class", "").split()]
-    for key, value in tag.attributes.items():
+    names = ["*", tag, f"#{attributes.get('id', '')}"]
+    names += [f".{name}" for name in attributes.get("class", "").split()]
+    for key, value in attributes.items():
         names += [f"[{key}]", f"[{key}={value}]"]
     return set(map(str.lower, names))

@@ -49,7 +49,11 @@ _RAW_END = {name: re.compile(rf"(?i)</{name}\b|\Z") for name in ("script", "styl
 
 class Start(NamedTuple):
     name: str
-    attributes: dict[str, str]
+    source: str  # Its attributes as they were written.
+
+    def attributes(self) -> dict[str, str]:
+        pairs = reversed(_ATTRIBUTE.findall(self.source))  # Of two alike, the first counts.
+        return {key.lower(): html.unescape("".join(value)) for key, *value in pairs}
 
 
 class End(NamedTuple):
@@ -80,8 +84,7 @@ def _open(names: list[str], name: str, attributes: str) -> Iterator[Start | End]
             yield from _unwind(names, depth)
     if len(names) >= MAX_DEPTH:
         raise InputError(f"its HTML is nested over {MAX_DEPTH:,} levels deep")
-    pairs = reversed(_ATTRIBUTE.findall(attributes))  # Of two with one name, the first counts.
-    yield Start(name, {key.lower(): html.unescape("".join(value)) for key, *value in pairs})
+    yield Start(name, attributes)
     if name in _VOID:
         yield End(len(names))
     else:

@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from ...documents.cell_formats import Fault
@@ -54,6 +55,11 @@ class Roster:
                 raise split_row(where, len(row), width, self._sheet.delimiter)
             if row[self._column :] and isinstance(learner := row[self._column], Fault):
                 raise InputError(f"{where}: the id {learner} {learner.cause}")
+        # In a list of full rows, two short ones that add up to one were one.
+        if 2 * sum(len(row) >= width for _, row in below) >= len(below) - 1:
+            for (where, row), (_, rest) in pairwise(below):
+                if len(row) < width and len(rest) < width and len(row + rest) == width + 1:
+                    raise split_row(where, len(row), width, self._sheet.delimiter)
 
     def _locate(self, path: Path, hits: Sequence[tuple[int, int]]) -> tuple[int, int]:
         (column, most), *others = Counter(column for _, column in hits).most_common()
