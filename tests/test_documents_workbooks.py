@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from task_files import FileCase, closed
 
-from src.course.roster import Roster
+from src.course.grade.roster import Roster
 from src.documents.reader import read_documents
 from src.errors import InputError
 from src.records import Document

@@ -14,6 +14,7 @@ from ..paths import CONFIGS
 from ..tasks.fields import Field, alternatives
 from ..tasks.matching import matches
 from ..tasks.reading import parse_json, shown
+from ..values.locales import check_locale
 from .cell_formats import Number
 
 _NUMBER = r"[+-]?(?:[0-9]{{0,30}}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}}){{0,9}}{group}[0-9]{{3}})"
@@ -33,7 +34,7 @@ class CellReader:
     """Reads the label cells of one file."""
 
     def __init__(self, locale: str | None):
-        self._locale = locale
+        self._locale, self._habits = locale, check_locale(locale)
         # By topic: a cell that the locale had to settle, and one that is written against it.
         self._settled: dict[str, str] = {}
         self._contrary: dict[str, str] = {}
@@ -54,7 +55,7 @@ class CellReader:
             return parse_json(cell, "the cell")
         if field.types & {"integer", "number"} and (numbers := _numbers(cell)):
             whole = {mark: number for mark, number in numbers.items() if number % 1 == 0}
-            only_whole = "number" not in field.types and not _habit(self._locale, "decimal")
+            only_whole = "number" not in field.types and not self._habits.decimal
             return self._one(cell, whole if whole and only_whole else numbers, "decimal")
         if "boolean" in field.types and (truth := truth_of(cell)) is not None:
             return truth
@@ -63,7 +64,7 @@ class CellReader:
         return cell
 
     def _one(self, cell: str, readings: dict[str, Any], topic: str) -> Any:
-        values, habit = list(dict.fromkeys(readings.values())), _habit(self._locale, topic)
+        values, habit = list(dict.fromkeys(readings.values())), getattr(self._habits, topic)
         if len(values) > 1:
             if habit not in readings:
                 raise InputError(
@@ -139,23 +140,5 @@ def _dates(cell: str) -> dict[str, str]:
 
 
 @cache
-def _habit(locale: str | None, topic: str) -> str | None:
-    """What a tag's region, or else its language, says about `decimal` or `order`."""
-    language, *rest = re.split("[-_.]", (locale or "").strip().lower())
-    tables = _config("languages/world/locales.toml")
-    places = [*(("regions", each.upper()) for each in rest), ("languages", language)]
-    for kind, code in places:
-        for habit, codes in tables[kind][topic].items():
-            if code in codes.split():
-                return str(habit)
-    return None
-
-
-@cache
 def _words(meaning: str) -> frozenset[str]:
-    return frozenset(_config("cells.toml")[meaning].split())
-
-
-@cache
-def _config(name: str) -> dict[str, Any]:
-    return tomllib.loads((CONFIGS / name).read_text("utf-8"))
+    return frozenset(tomllib.loads((CONFIGS / "cells.toml").read_text("utf-8"))[meaning].split())
