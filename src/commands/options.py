@@ -10,6 +10,7 @@ from ..documents.corpus import Corpus
 from ..documents.reader import iter_documents
 from ..errors import InputError
 from ..inputs import protect
+from ..paths import DATA
 from ..records import MODES
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
@@ -58,6 +59,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "NAME", "of your text files, such as cp1252 (default: utf-8)", type=_encoding, default=UTF8
     ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
+    "assignment": _option("FILE", "the instructor's choice of exercises and marks", type=Path),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
     ),
@@ -99,4 +101,5 @@ def chosen_corpus(
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")
     protect(path)
-    return path, Corpus(iter_documents(path, task, encoding))
+    bundled = path.resolve().is_relative_to(DATA)
+    return path, Corpus(iter_documents(path, task, UTF8 if bundled else encoding))
