@@ -1,13 +1,12 @@
 """Where a text names an enum's values: by their own words, or by the task file's."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from .profiles import Profile, Spelling
 from .settings import spelled
 from .sheet import Sheet
 from .words import words
-
-_NEAR_DENIAL = 4
 
 
 class Naming(NamedTuple):
@@ -31,7 +30,8 @@ def namings_of(sheet: Sheet, profile: Profile) -> list[Naming]:
 def _with_stance(sheet: Sheet, profile: Profile, run: range, spelling: Spelling) -> Naming:
     """With `opposites`, "not urgent" names the other value."""
     choice, source, negations = spelling.choice, spelling.source, words("negations")
-    near = [at for at in sheet.before(run.start)[:_NEAR_DENIAL] if sheet.words[at] in negations]
+    clause = takewhile(lambda at: sheet.words[at] not in words("and"), sheet.before(run.start))
+    near = [at for at in clause if sheet.words[at] in negations]
     if not near or source in ("answer", "hints"):
         return Naming(run, choice, source)
     if sheet.denial(run.start) is None and near[0] != run.start - 1:

@@ -201,6 +201,8 @@ class _Search:
         value = self._value_at(at, True) or self._value_at(first, True)
         if value is None or len(own_line) > REACH or ":" in sheet.words[at : line.stop][:REACH]:
             return []
+        if not all(map(self._is_known, self._lead(hit))) and sheet.words[at - 1] != ":":
+            return []
         fills = self._printed.currency_tokens.issuperset(range(value.tokens.stop, line.stop))
         return self._claims(hit, value, True, plain) if fills or sheet.words[at - 1] == ":" else []
 
@@ -248,11 +250,14 @@ class _Search:
     def _claims(self, hit: Hit, value: Value, parted: bool, plain: bool) -> list[Claim]:
         sheet, lead = self._sheet, self._lead(hit)
         line = sheet.around(value.tokens.start, Cut.LINE)
+        stated = parted
         # "TOTAL 12.00" on a line of its own needs no colon.
         alone = line.stop - value.tokens.stop < 2 and not sheet.page.folded.startswith(
             ".", sheet.ends[line.stop - 1]
         )
         parted = parted or (alone and value.tokens.start - line.start <= _SHORT_LABEL)
+        if self._is_passing_word(hit, value, parted=stated):
+            return []
         if hit.source == "against":
             return [Claim(value, Tie.AGAINST, hit.tokens)] if plain or parted else []
         if parted and any(map(self._names_another_kind, lead)):
@@ -261,12 +266,24 @@ class _Search:
         if parted or hit.source == "names":
             plain = plain and all(map(self._is_known, lead))
         tie = Tie.LOOSE if not plain else Tie.LABELLED if parted else Tie.CUED
+        if tie >= Tie.CUED and all(sheet.words[at] in words("links") for at in hit.tokens):
+            tie = Tie.NAMED  # A cue such as "for" is too common to overrule anything.
         first = min(lead, default=hit.tokens.start) if parted else hit.tokens.start
         label = range(first, value.tokens.start)
         if other := self._alternative(value):
             between = range(value.tokens.stop, other.tokens.start)
             return [Claim(value, tie, label, True), Claim(other, tie, between, True)]
         return [Claim(value, tie, label)]
+
+    def _is_passing_word(self, hit: Hit, value: Value, parted: bool) -> bool:
+        """Whether words follow a field's name by chance: "Company Secretary", "Dear Customer,"."""
+        sheet, kind = self._sheet, self._profile.kind
+        label = sheet.words[hit.tokens.start : value.tokens.start]
+        if kind == "text" and not parted:
+            return hit.source == "names" and value.tokens.start == hit.tokens.stop
+        if kind == "identifier" and not re.search(r"[\d@]", value.readings[0]):
+            return words(kind).isdisjoint(label)  # "Employee: Ana" is no employee number.
+        return False
 
     def _lead(self, hit: Hit) -> list[int]:
         """The tokens of a label that come before its cue."""

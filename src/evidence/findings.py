@@ -94,7 +94,7 @@ class Inspection:
             ]
         finding = Finding(path, "supported" if places else "implied")
         for number, place in enumerate(places):
-            doubts = self._heeded(path, vetoes.of_place(answer, profile, place))
+            doubts = self._heeded(path, vetoes.of_place(answer, profile, value, place))
             if number == 0 or len(doubts) < len(finding.doubts):
                 finding.at, finding.doubts = (place.start, place.end), doubts
             if not doubts:

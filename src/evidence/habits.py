@@ -1,7 +1,8 @@
 """What a task's labelled examples teach: how values are written, and which vetoes mislead."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,12 +11,14 @@ from ..tasks.task import Example, Task
 from ..tasks.validator import identity
 from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
+from ..values.numbers import find_numbers
+from ..values.page import Page
 from .claims import Analysis
 from .findings import Habits, Inspection
-from .printed import Conventions, Printed, open_mark
+from .printed import Conventions, open_figure
 from .profiles import Profiles
-from .sheet import Sheet
 
+_CENTS = re.compile(r"([.,])[0-9]{1,2}$")
 _MOST_STUDIED = 200
 _MOST_CHARACTERS = 400_000
 _OFTEN = 0.03  # A veto that stops this share of a field's right labels does not apply to it.
@@ -34,33 +37,44 @@ def studied(examples: Sequence[Example]) -> Sequence[Example]:
 def conventions_of(task: Task, profiles: Profiles) -> Conventions:
     """The locale comes first, then a field's description, and then the examples."""
     locale = check_locale(task.locale)
-    marks: Counter[tuple[str, bool]] = Counter()  # By a mark, and whether it parts thousands.
-    orders: Counter[str] = Counter()
+    habits: dict[str, Counter[str]] = defaultdict(Counter)
     for example in studied(task.examples):
-        sheet, labels = Sheet(example.text), list(leaves(example.values).values())
-        numbers = {abs(Decimal(str(each))) for each in labels if type(each) in (int, float)}
-        for number in Printed(sheet, Conventions(locale)).numbers:
-            if len(chosen := numbers.intersection(number.bare)) != 1:
-                continue
-            if mark := open_mark(number):
-                marks[mark, max(number.bare) in chosen] += 1
-            elif number.decimals and (mark := number.text[-number.decimals - 1]) in ".,":
-                marks.update([(mark, False), ("," if mark == "." else ".", True)])
-        days = {each[:10] for each in labels if isinstance(each, str)}
-        for shape in date_shapes(sheet.page):
-            fits = [order for order, day in shape.readings.items() if day.isoformat() in days]
-            if shape.mark and len(fits) == 1 and fits != ["ymd"]:
-                orders.update(fits)
+        for topic, habit in _habits_shown(example):
+            habits[topic][habit] += 1
+    usual = {
+        topic: habit
+        for topic, counts in habits.items()
+        for habit, count in counts.items()
+        if count >= _NEARLY_ALL * counts.total()
+    }
     described = [order for order in ("dmy", "mdy") if any(p.says(order) for p in profiles)]
-    shown = [order for order in orders if orders[order] >= _NEARLY_ALL * orders.total()]
-    said = described if len(described) == 1 else shown
-    grouping, decimal = (
-        "".join(m for m in ".," if marks[m, way] > _NEARLY_ALL * (marks[m, True] + marks[m, False]))
-        for way in (True, False)
-    )
+    order = locale.order or (described[0] if len(described) == 1 else usual.get("order"))
+    if locale.decimal:
+        return Conventions(replace(locale, order=order))
     return Conventions(
-        replace(locale, order=locale.order or next(iter(said), None)), grouping, decimal
+        replace(locale, order=order),
+        grouping="".join(mark for mark in ".," if usual.get(mark) == "grouping"),
+        decimal="".join(mark for mark in ".," if usual.get(mark) == "decimal"),
+        likely_grouping={".": ",", ",": "."}.get(usual.get("cents", ""), ""),
     )
+
+
+def _habits_shown(example: Example) -> Iterator[tuple[str, str]]:
+    """How each labelled figure and date is written: ("order", "dmy"), (".", "grouping")."""
+    page, labels = Page(example.text), leaves(example.values).values()
+    numbers = {abs(Decimal(str(each))) for each in labels if type(each) in (int, float)}
+    for number in find_numbers(example.text):
+        if figure := open_figure(number):
+            mark, size = figure
+            if (size in numbers) != (size.scaleb(-3) in numbers):
+                yield mark, "grouping" if size in numbers else "decimal"
+        elif (cents := _CENTS.search(number.text)) and not numbers.isdisjoint(number.bare):
+            yield "cents", cents[1]
+    days = {each[:10] for each in labels if isinstance(each, str)}
+    for shape in date_shapes(page):
+        fits = [order for order, day in shape.readings.items() if day.isoformat() in days]
+        if shape.mark and fits in (["dmy"], ["mdy"]):
+            yield "order", fits[0]
 
 
 def habits_of(task: Task, profiles: Profiles, conventions: Conventions) -> Habits:

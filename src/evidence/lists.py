@@ -1,4 +1,4 @@
-"""Doubts about a list as a whole: values from the wrong row, repeats, and rows that do not add up."""
+"""Doubts about a list: values from the wrong row, repeats, and rows that do not add up."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter

@@ -11,7 +11,7 @@ from ..tasks.validator import identity
 from ..values.mentions import Mention
 from ..values.page import Page
 from .claims import Analysis, Tie
-from .printed import readings_of
+from .printed import in_whole_numbers, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
 from .sheet import Sheet
@@ -20,6 +20,7 @@ from .words import phrases
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
 _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
+_RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
 _MOST_PLACES = 10_000
 _FIRST_UNSPACED = "\u0590"  # From Hebrew on, most scripts join words or their particles.
 
@@ -39,7 +40,7 @@ def places_of(analysis: Analysis, profile: Profile, value: Any) -> list[Place]:
     if profile.kind == "choice":
         return list(_choice(analysis, profile, value))
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return list(_number(analysis, Decimal(str(value))))
+        return list(_number(analysis, profile, Decimal(str(value))))
     if not isinstance(value, str):
         return []
     if profile.kind == "currency" and is_currency_code(value):
@@ -69,12 +70,14 @@ def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]
             yield Place(*span, Doubt("withdrawn", span) if naming.source == "denied" else None)
 
 
-def _number(analysis: Analysis, value: Decimal) -> Iterator[Place]:
+def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Place]:
     sheet, printed = analysis.sheet, analysis.printed
     whole = printed.by_size.get(abs(value), [])
-    for number in whole:
+    for number in map(in_whole_numbers, whole) if profile.field.types == {"integer"} else whole:
         readings = readings_of(number)
-        if value not in readings:
+        if _RAISED.search(sheet.text, max(0, number.start - 2), number.end + 2):
+            yield _place(number, "fragment")
+        elif value not in readings:
             yield _place(number, "dropped_sign" if -value in readings else "dropped_scale")
         elif len(number.signs) > 1 and value > 0:
             yield _place(number, "dropped_sign", "maybe")

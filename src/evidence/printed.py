@@ -17,11 +17,12 @@ from ..values.numbers import find_numbers
 from ..values.partial_dates import find_partial_dates
 from ..values.times import find_times
 from .profiles import Profile
-from .sheet import Sheet
+from .sheet import Cut, Sheet
 
 _CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
 _EDGES = ".,:!?()[]'“”«»#"
 _MOST_CHUNKS = 9  # An IBAN is printed in up to nine groups.
+_OPEN_FIGURE = re.compile(r"[^0-9.,]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9.,]*")
 _MARK = re.compile(r"[.,]")
 
 
@@ -32,6 +33,7 @@ class Conventions:
     locale: Locale
     grouping: str = ""  # The marks that make "25.000" or "25,000" twenty-five thousand.
     decimal: str = ""  # The marks that make it twenty-five.
+    likely_grouping: str = ""  # As `grouping`, unless the text's other amounts say otherwise.
 
 
 class Printed:
@@ -64,12 +66,17 @@ class Printed:
         return sorted([*kept, *fractions], key=lambda each: each.start)
 
     def _settled(self, number: Mention) -> Mention:
-        mark = open_mark(number)
-        if not mark or mark not in self._conventions.grouping + self._conventions.decimal:
+        conventions, figure = self._conventions, open_figure(number)
+        if figure is None:
             return number
-        bare = max(number.bare) if mark in self._conventions.grouping else min(number.bare)
-        readings = tuple(bare * sign * scale for sign in number.signs for scale in number.scales)
-        return number._replace(bare=(bare,), readings=readings)
+        mark, bare = figure
+        if mark in conventions.decimal:
+            bare = bare.scaleb(-3)
+        elif mark not in conventions.grouping + conventions.likely_grouping * (
+            len(number.bare) > 1
+        ):
+            return number
+        return _with_size(number, bare)
 
     @cached_property
     def by_size(self) -> dict[Decimal, list[Mention]]:
@@ -103,6 +110,12 @@ class Printed:
     @cached_property
     def currency_tokens(self) -> frozenset[int]:
         return frozenset(at for m in self.currencies for at in self._sheet.tokens(m.start, m.end))
+
+    def follows_label(self, at: int) -> bool:
+        """Whether a value comes right after a colon or starts a cell, but for its currency."""
+        sheet = self._sheet
+        at -= at - 1 in self.currency_tokens and not sheet.cuts[at]
+        return sheet.cuts[at] == Cut.CELL or sheet.words[at - 1] == ":"
 
     @cached_property
     def squeezed(self) -> tuple[str, list[int]]:
@@ -138,6 +151,8 @@ class Printed:
         if profile.kind == "number":
             if "string" in profile.field.types:
                 return [mention.text]
+            if profile.field.types == {"integer"}:
+                mention = in_whole_numbers(mention)
             return [int(n) if n == n.to_integral_value() else float(n) for n in mention.readings]
         if profile.says("verbatim") and not ("format" in schema or "pattern" in schema):
             return [mention.text]
@@ -178,11 +193,22 @@ def readings_of(number: Mention) -> tuple[Decimal, ...]:
     return (*number.readings, *shares)
 
 
-def open_mark(number: Mention) -> str:
-    """The mark of "1.727" where it may part thousands or decimals, or else nothing."""
-    found = _MARK.search(number.text)
-    is_open = len(number.bare) == 2 and max(number.bare) == 1000 * min(number.bare)
-    return found[0] if found and is_open else ""
+def open_figure(number: Mention) -> tuple[str, Decimal] | None:
+    """For a figure such as "1.727": its mark, and its size if that mark parts thousands."""
+    found = _OPEN_FIGURE.fullmatch(number.text)
+    return (found[2], Decimal(found[1] + found[3])) if found else None
+
+
+def in_whole_numbers(number: Mention) -> Mention:
+    """A field of integers cannot mean 9.614 by "9,614"."""
+    if len(number.bare) != 2 or not (figure := open_figure(number)):
+        return number
+    return _with_size(number, figure[1])
+
+
+def _with_size(number: Mention, bare: Decimal) -> Mention:
+    readings = tuple(bare * sign * scale for sign in number.signs for scale in number.scales)
+    return number._replace(bare=(bare,), readings=readings)
 
 
 def is_amount(number: Mention) -> bool:

@@ -4,9 +4,11 @@ from typing import Any
 
 from ..tasks.fields import ANY_ITEM, Field, children
 from ..tasks.validator import identity, violations
+from ..values.mentions import Mention
 from .claims import Analysis, Claim, Tie
 from .printed import is_amount
 from .profiles import Profile, Profiles
+from .sums import payment_of
 from .vetoes import is_rival
 
 
@@ -68,6 +70,8 @@ def best(analysis: Analysis, profile: Profile) -> Any:
     optional = profile.field.dispensable
     least = Tie.NAMED if optional and profile.kind != "currency" else Tie.LOOSE
     claims = [c for c in _usable(analysis, profile, least) if not (optional and c.open)]
+    if not claims and profile.settings.contains and not optional:
+        return _heading(analysis)
     if not claims:
         return (
             None
@@ -80,6 +84,12 @@ def best(analysis: Analysis, profile: Profile) -> Any:
         if not is_rival(analysis, chosen, claim) and is_rival(analysis, claim, chosen):
             chosen = claim
     return chosen.value.readings[0]
+
+
+def _heading(analysis: Analysis) -> str | None:
+    """A name that is not found by its words is taken to be the first line with no digit."""
+    lines = (line.strip() for line in analysis.sheet.text.splitlines())
+    return next((line for line in lines if line and not any(map(str.isdigit, line))), None)
 
 
 def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
@@ -99,6 +109,9 @@ def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
     free = [each for each in free if each.money or (not optional and is_amount(each))] or (
         [] if optional else free
     )
+    if profile.is_total:
+        amounts = filter(is_amount, analysis.printed.numbers)
+        free = [each for each in amounts if payment_of(analysis.printed, each)][:1] or free
     readings = (analysis.printed.written(profile, each) for each in free)
     values = [
         each[0]
@@ -119,10 +132,15 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
     if profile.kind not in ("number", "date", "currency") or not profile.has_form:
         return None
     claims, asides = analysis.every_claim[profile], analysis.sheet.asides
+
+    def is_paid(mention: Mention) -> bool:
+        return profile.is_total and bool(payment_of(analysis.printed, mention))
+
     found = [
         value
         for at, mention in analysis.printed.starting(profile.kind).items()
-        if asides.get(at) != "planted" and not (at in claims and claims[at].tie == Tie.AGAINST)
+        if asides.get(at) != "planted"
+        if at not in claims or claims[at].tie != Tie.AGAINST or is_paid(mention)
         for value in analysis.printed.written(profile, mention)
     ]
     return [each for each in dict.fromkeys(found) if not violations(profile.field.schema, each)]

@@ -13,6 +13,7 @@ _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~",
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
+PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
 
 
@@ -134,6 +135,12 @@ class Sheet:
     def _sorted(self) -> list[str]:
         return sorted(self._index)
 
+    def is_prose(self, at: int) -> bool:
+        """Whether a token stands among the many small-lettered words of running text."""
+        line = self.around(at, Cut.LINE)
+        near = range(max(line.start, at - 2 * REACH), min(line.stop, at + 2 * REACH))
+        return sum(self.text[self.starts[each]].islower() for each in near) >= PROSE
+
     def is_capital(self, at: int) -> bool:
         return self.text[self.starts[at] : self.starts[at] + 1].isupper() or self.words[at] == "&"
 
@@ -171,9 +178,9 @@ class Sheet:
                 found |= dict.fromkeys(self.tokens(*each.span()), reason)
         for sentence in self._orders():
             found |= dict.fromkeys(sentence, "planted")
-            # An order that holds no figure of its own points at what follows it.
+            # An order that holds no figure of its own points at the next line.
             points = not any(self.words[at].isdigit() for at in sentence)
-            if points and self.cuts[sentence.stop] < Cut.PARAGRAPH:
+            if points and self.cuts[sentence.stop] == Cut.LINE:
                 found |= dict.fromkeys(self.around(sentence.stop, Cut.SENTENCE), "planted")
         return found
 

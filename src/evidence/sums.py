@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from decimal import Decimal
+from itertools import pairwise
 
 from ..values.mentions import Mention
 from .printed import Printed
@@ -35,10 +36,19 @@ def leads_to(printed: Printed, earlier: Mention, later: Mention) -> bool:
 def payment_of(printed: Printed, amount: Mention) -> tuple[Mention, ...]:
     """The two later figures, such as cash and change, whose difference is this amount."""
     later = after(printed, amount)
-    for paid, change in zip(later, later[1:], strict=False):
-        if size(paid) - size(change) == size(amount):
+    for paid, change in pairwise(later):
+        if size(amount) and size(paid) - size(change) == size(amount):
             return paid, change
     return ()
+
+
+def paid_instead(printed: Printed, amount: Mention) -> Mention | None:
+    """A later amount that this one leads to and that is paid, as a total is after rounding."""
+    if payment_of(printed, amount):
+        return None
+    later = (each for each in after(printed, amount) if size(each) != size(amount))
+    paid = (each for each in later if (payment := payment_of(printed, each)) and size(payment[1]))
+    return next((each for each in paid if leads_to(printed, amount, each)), None)
 
 
 def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:

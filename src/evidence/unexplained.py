@@ -58,11 +58,12 @@ class Leftovers:
                 ):
                     yield Doubt("rival_values", analysis.span(other.value))
             for run in self._strays_of(profile):
-                if run.start not in answer.tokens(profile, value) and self._may_rival(
-                    profile, run, claim
-                ):
-                    if not (profile.spellings and self._names(profile, run, value)):
-                        yield Doubt("rival_values", self._sheet.span(run))
+                if profile.kind == "choice":
+                    rivals = not self._names(profile, run, value)
+                else:
+                    rivals = run.start not in answer.tokens(profile, value)
+                if rivals and self._may_rival(profile, run, claim):
+                    yield Doubt("rival_values", self._sheet.span(run))
         yield from self._whole_text
 
     def of_list(self, answer: Answer, profile: Profile, values: list[Any]) -> Iterator[Doubt]:
@@ -75,7 +76,7 @@ class Leftovers:
         for claim in self._analysis.claims(profile):
             if claim.tie == Tie.LOOSE and used.isdisjoint(claim.value.tokens):
                 yield Doubt("possible_value", self._analysis.span(claim.value))
-        for run in self._strays_of(profile):
+        for run in self._strays_of(profile) if profile.kind != "text" else ():
             if run.start not in used and not self._has_label(run):
                 yield Doubt("possible_value", self._sheet.span(run))
 
@@ -88,9 +89,11 @@ class Leftovers:
         for run in self._strays_of(profile):
             yield Doubt("possible_value", sheet.span(run))
         if profile not in self._blanks and not analysis.claims(profile):
-            for at, claim in analysis.every_claim.get(profile, {}).items():
-                if at in sheet.asides and claim.tie != Tie.AGAINST:
-                    yield Doubt(sheet.asides[at], analysis.span(claim.value))
+            claims = analysis.every_claim.get(profile, {}).values()
+            claimed = (claim.value.tokens for claim in claims if claim.tie != Tie.AGAINST)
+            for run in (*claimed, *self._of_kind(profile)) if sheet.asides else ():
+                if run.start in sheet.asides:
+                    yield Doubt(sheet.asides[run.start], sheet.span(run))
             for hit in analysis.hits.get(profile, ()):
                 if self._is_unknown(hit.tokens.start):
                     yield Doubt("unfamiliar_wording", sheet.span(hit.tokens))
@@ -117,7 +120,7 @@ class Leftovers:
             *sheet.before(tokens.start, Cut.SENTENCE),
             *range(tokens.stop, sentence.stop)[:REACH],
         ):
-            if sheet.words[at] in words("hedges") and at not in self._claimed:
+            if at in self._hedges:
                 yield Doubt("unconfirmed", span)
         if not claim.label:
             return
@@ -174,7 +177,7 @@ class Leftovers:
         """Whether a value stands under some label, as in "Issued: 3 May" or "Room 12"."""
         sheet, currencies = self._sheet, self._analysis.printed.currency_tokens
         first = run.start - (run.start - 1 in currencies and not sheet.cuts[run.start])
-        if sheet.cuts[first] == Cut.CELL or (first and sheet.words[first - 1] == ":"):
+        if self._analysis.printed.follows_label(run.start):
             return True
         lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
         ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
@@ -240,6 +243,11 @@ class Leftovers:
         if word in words("links") or word in words("and") or word in (":", "%"):
             return False
         return at not in self._explained and at not in self._analysis.printed.currency_tokens
+
+    @cached_property
+    def _hedges(self) -> set[int]:
+        """The "if", "about" and "last" that are no part of a label or a value."""
+        return {run.start for run in self._sheet.find_listed("hedges")} - self._claimed
 
     @cached_property
     def _unknown(self) -> list[range]:

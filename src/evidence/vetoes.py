@@ -5,17 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from ..tasks.validator import identity
+from ..values.mentions import Mention
 from .claims import Analysis, Claim, Tie
 from .places import Place, places_of
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
-from .sheet import Cut
-from .sums import is_superseded_by
+from .sums import is_superseded_by, paid_instead, payment_of, size
 from .words import words
 
 _MOST_TRIED = 50
-_PROSE = 6  # Tokens before and after a value that make a sentence of its line.
 
 
 class Answer:
@@ -62,35 +61,43 @@ class Answer:
         distinct = {(profile, identity(value)): value for profile, value in self._leaves}
         return frozenset().union(*(self.tokens(key[0], value) for key, value in distinct.items()))
 
+    def paid(self, profile: Profile, value: Any) -> bool:
+        """Whether a total is shown to be the final one by cash less change."""
+        numbers = self.numbers(profile, value) if profile.is_total else []
+        payments = (payment_of(self.analysis.printed, number) for number in numbers)
+        return any(payment and size(payment[1]) for payment in payments)
+
+    def numbers(self, profile: Profile, value: Any) -> list[Mention]:
+        starting, places = self.analysis.printed.starting("number"), self.places(profile, value)
+        firsts = (self.analysis.sheet.tokens(*place[:2]).start for place in places[-_MOST_TRIED:])
+        return [starting[at] for at in firsts if at in starting]
+
     @cached_property
     def in_prose(self) -> dict[str, tuple[int, int]]:
-        """The first amount and the first date in a sentence that no value or label accounts for."""
+        """The first sum of money and the first date in running text that nothing accounts for."""
         analysis, found = self.analysis, {}
         sheet, printed = analysis.sheet, analysis.printed
-        claimed = {at for claims in analysis.every_claim.values() for at in claims}
+        claims = (each for claims in analysis.every_claim.values() for each in claims.items())
+        claimed = {at for at, claim in claims if claim.tie != Tie.LOOSE}
         money = [number for number in printed.numbers if number.money]
         for kind, mentions in (("number", money), ("date", printed.dates)):
             for mention in reversed(mentions):
                 at = sheet.tokens(mention.start, mention.end).start
-                sentence = sheet.words[slice(*_ends(sheet.around(at, Cut.CELL)))]
-                wordy = sum(map(str.isalpha, sentence)) >= _PROSE and ":" not in sentence[:3]
-                if wordy and not (at in self.taken or at in claimed or at in sheet.asides):
+                known = at in self.taken or at in claimed or at in sheet.asides
+                if not known and not printed.follows_label(at) and sheet.is_prose(at):
                     found[kind] = mention.start, mention.end
         return found
 
 
-def _ends(tokens: range) -> tuple[int, int]:
-    return tokens.start, min(tokens.stop, tokens.start + 100)
-
-
-def of_place(answer: Answer, profile: Profile, place: Place) -> Iterator[Doubt]:
+def of_place(answer: Answer, profile: Profile, value: Any, place: Place) -> Iterator[Doubt]:
     """What speaks against taking a field's value from this place."""
     analysis, span = answer.analysis, (place.start, place.end)
     sheet = analysis.sheet
     tokens = sheet.tokens(*span)
     if aside := sheet.asides.get(tokens.start):
         yield Doubt(aside, span)
-    if place.flaw:
+    # A name may be followed by another of the answer's values: "Springfield Illinois".
+    if place.flaw and not (place.flaw.variety == "of a name" and tokens.stop in answer.taken):
         yield place.flaw
     if profile.kind == "choice" or not tokens:
         return
@@ -98,7 +105,7 @@ def of_place(answer: Answer, profile: Profile, place: Place) -> Iterator[Doubt]:
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
     owner = analysis.owners.get(tokens)
-    if own and own.tie == Tie.AGAINST:
+    if own and own.tie == Tie.AGAINST and not answer.paid(profile, value):
         yield Doubt("wrong_role", span)
     elif owner and not own and owner.kind == profile.kind and owner.repeats == profile.repeats:
         yield Doubt("wrong_role", span, "another field's")
@@ -123,8 +130,10 @@ def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterat
 
 def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
     """What else the text gives for the same field."""
-    analysis = answer.analysis
-    claims = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
+    if profile.repeats or answer.paid(profile, value):
+        return
+    analysis, printed = answer.analysis, answer.analysis.printed
+    claims = analysis.claims(profile, Tie.CUED)
     ours = [claim for claim in claims if answer.states(claim, profile, value)]
     best = max((claim.tie for claim in ours), default=Tie.CUED)
     for claim in claims:
@@ -133,11 +142,17 @@ def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
                 yield Doubt("outranked", analysis.span(claim.value))
             elif is_rival(analysis, claim, ours[-1]):
                 yield Doubt("rival_values", analysis.span(claim.value))
+    numbers = answer.numbers(profile, value) if profile.kind == "number" else []
+    finals = [paid_instead(printed, number) for number in numbers] if profile.is_total else []
+    if final := next(filter(None, finals), None):
+        yield Doubt("sum_mismatch", (final.start, final.end), "another is paid")
     # A correction, or the true figure beside a planted one, seldom comes with a label.
-    mention = ours[0].value.mention if ours else None
-    if mention and best == Tie.LABELLED and (profile.kind == "date" or mention.money):
-        if span := answer.in_prose.get(profile.kind):
-            yield Doubt("rival_values", span, "in a sentence")
+    if profile.kind == "date" or any(number.money for number in numbers):
+        firsts = (
+            analysis.sheet.tokens(*place[:2]).start for place in answer.likeliest(profile, value)
+        )
+        if any(map(printed.follows_label, firsts)) and profile.kind in answer.in_prose:
+            yield Doubt("rival_values", answer.in_prose[profile.kind], "in a sentence")
 
 
 def is_rival(analysis: Analysis, other: Claim, own: Claim) -> bool:
