@@ -115,7 +115,7 @@ class Analysis:
             at
             for profile, claims in found.items()
             for claim in claims.values()
-            if profile.kind == "number" and claim.tie >= Tie.CUED
+            if profile.kind == "number" and claim.tie >= Tie.NAMED
             for at in range(claim.value.tokens.start - 1, claim.value.tokens.stop + 1)
         }
         for profile in self.profiles:
@@ -161,7 +161,9 @@ class _Search:
         trailing = []
         for hit in hits:
             claims = self._column(hit) or self._following(hit)
-            if not claims or claims[0].tie == Tie.LOOSE:
+            if not claims or (
+                claims[0].tie == Tie.LOOSE and claims[0].label.stop > hit.tokens.stop
+            ):
                 trailing.append(hit)
             for claim in claims:
                 _keep(found, claim)
@@ -184,7 +186,8 @@ class _Search:
                 return self._below(hit, at, plain) if cut == Cut.LINE else []
             if cut in (Cut.COMMA, Cut.SENTENCE) or (cut and parted and not colon and not plain):
                 break
-            parted = parted or colon or cut == Cut.CELL
+            dash = sheet.page.folded[sheet.ends[at - 1] : sheet.starts[at]] in (" - ", " — ")
+            parted = parted or colon or dash or cut == Cut.CELL
             if value := self._value_at(at, parted):
                 return self._claims(hit, value, parted, plain)
             if not self._is_known(at):
@@ -235,7 +238,11 @@ class _Search:
     def _preceding(self, hit: Hit) -> Claim | None:
         """A number may have its label after it: "6 guests", "45 € to pay"."""
         sheet = self._sheet
-        if self._profile.kind != "number" or sheet.words[hit.tokens.stop] == ":":
+        if (
+            self._profile.kind != "number"
+            or sheet.words[hit.tokens.stop] == ":"
+            or self._is_common(hit)
+        ):
             return None
         for at in sheet.before(hit.tokens.start):
             if value := self._value_at(at, False):
@@ -265,15 +272,32 @@ class _Search:
         # A task file's cue speaks for itself in a sentence. A bare name does not.
         if parted or hit.source == "names":
             plain = plain and all(map(self._is_known, lead))
-        tie = Tie.LOOSE if not plain else Tie.LABELLED if parted else Tie.CUED
-        if tie >= Tie.CUED and all(sheet.words[at] in words("links") for at in hit.tokens):
-            tie = Tie.NAMED  # A cue such as "for" is too common to overrule anything.
+        tie = (
+            Tie.LOOSE
+            if not plain or self._starts_row(value)
+            else Tie.LABELLED
+            if parted
+            else Tie.CUED
+        )
+        if self._is_common(hit):
+            tie = min(tie, Tie.NAMED)
         first = min(lead, default=hit.tokens.start) if parted else hit.tokens.start
         label = range(first, value.tokens.start)
         if other := self._alternative(value):
             between = range(value.tokens.stop, other.tokens.start)
             return [Claim(value, tie, label, True), Claim(other, tie, between, True)]
         return [Claim(value, tie, label)]
+
+    def _is_common(self, hit: Hit) -> bool:
+        """A cue such as "for" is too common to overrule anything."""
+        return all(self._sheet.words[at] in words("links") for at in hit.tokens)
+
+    def _starts_row(self, value: Value) -> bool:
+        """In "Total 60.00 3.60" the label does not say which of the figures is meant."""
+        sheet, currencies = self._sheet, self._printed.currency_tokens
+        rest = range(value.tokens.stop, sheet.around(value.tokens.start, Cut.SENTENCE).stop)[:3]
+        following = next((at for at in rest if at not in currencies), None)
+        return self._profile.kind == "number" and following in self._printed.starting("number")
 
     def _is_passing_word(self, hit: Hit, value: Value, parted: bool) -> bool:
         """Whether words follow a field's name by chance: "Company Secretary", "Dear Customer,"."""

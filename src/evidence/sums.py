@@ -47,8 +47,16 @@ def paid_instead(printed: Printed, amount: Mention) -> Mention | None:
     if payment_of(printed, amount):
         return None
     later = (each for each in after(printed, amount) if size(each) != size(amount))
-    paid = (each for each in later if (payment := payment_of(printed, each)) and size(payment[1]))
-    return next((each for each in paid if leads_to(printed, amount, each)), None)
+    for each in later:
+        payment = [size(figure) for figure in payment_of(printed, each)]
+        if (
+            payment
+            and payment[1]
+            and payment[0] != size(amount)
+            and leads_to(printed, amount, each)
+        ):
+            return each
+    return None
 
 
 def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:

@@ -135,13 +135,13 @@ def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
     analysis, printed = answer.analysis, answer.analysis.printed
     claims = analysis.claims(profile, Tie.CUED)
     ours = [claim for claim in claims if answer.states(claim, profile, value)]
+    loosely = [c for c in analysis.claims(profile) if answer.states(c, profile, value)]
     best = max((claim.tie for claim in ours), default=Tie.CUED)
     for claim in claims:
         if claim.tie >= best and not answer.states(claim, profile, value):
-            if not ours:
-                yield Doubt("outranked", analysis.span(claim.value))
-            elif is_rival(analysis, claim, ours[-1]):
-                yield Doubt("rival_values", analysis.span(claim.value))
+            nearest = ours or loosely
+            if not nearest or is_rival(analysis, claim, nearest[-1]):
+                yield Doubt("rival_values" if ours else "outranked", analysis.span(claim.value))
     numbers = answer.numbers(profile, value) if profile.kind == "number" else []
     finals = [paid_instead(printed, number) for number in numbers] if profile.is_total else []
     if final := next(filter(None, finals), None):
