@@ -63,4 +63,5 @@ def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:
     """Whether `other` is a step on the way to `amount`, or the payment shows `amount` as final."""
     if leads_to(printed, other, amount):
         return True
-    return bool(payment_of(printed, amount)) and not payment_of(printed, other)
+    payment = payment_of(printed, amount)
+    return bool(payment) and other not in payment and not payment_of(printed, other)

@@ -65,7 +65,9 @@ class Answer:
         """Whether a total is shown to be the final one by cash less change."""
         numbers = self.numbers(profile, value) if profile.is_total else []
         payments = (payment_of(self.analysis.printed, number) for number in numbers)
-        return any(payment and size(payment[1]) for payment in payments)
+        # "Total 700, paid 200" shows a balance of 500, and no total.
+        own = {claim.value.mention for claim in self.analysis.claims(profile, Tie.CUED)}
+        return any(each and size(each[1]) and each[0] not in own for each in payments)
 
     def numbers(self, profile: Profile, value: Any) -> list[Mention]:
         starting, places = self.analysis.printed.starting("number"), self.places(profile, value)
@@ -135,12 +137,10 @@ def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
     analysis, printed = answer.analysis, answer.analysis.printed
     claims = analysis.claims(profile, Tie.CUED)
     ours = [claim for claim in claims if answer.states(claim, profile, value)]
-    loosely = [c for c in analysis.claims(profile) if answer.states(c, profile, value)]
     best = max((claim.tie for claim in ours), default=Tie.CUED)
     for claim in claims:
         if claim.tie >= best and not answer.states(claim, profile, value):
-            nearest = ours or loosely
-            if not nearest or is_rival(analysis, claim, nearest[-1]):
+            if not ours or is_rival(analysis, claim, ours[-1]):
                 yield Doubt("rival_values" if ours else "outranked", analysis.span(claim.value))
     numbers = answer.numbers(profile, value) if profile.kind == "number" else []
     finals = [paid_instead(printed, number) for number in numbers] if profile.is_total else []
