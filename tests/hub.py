@@ -39,6 +39,8 @@ class _Handler(BaseHTTPRequestHandler):
         hub.asked.set()
         if fault == "hold":
             hub.released.wait(30)
+        if isinstance(fault, dict):
+            return self.reply(429, b"", fault)
         if fault == "busy":
             return self.reply(503, b"", {})
         start = 0 if fault == "no ranges" else start

@@ -14,25 +14,31 @@ def envelope(content=PERFECT, **choice):
 
 def first_instance(schema):
     """The first value that a schema of objects and enums allows."""
+    if "anyOf" in schema:
+        return first_instance(schema["anyOf"][0])
     if "properties" in schema:
         return {key: first_instance(part) for key, part in schema["properties"].items()}
     return schema["enum"][0] if "enum" in schema else 1
 
 
-def obedient(call):
-    schema = call.body.get("response_format", {}).get("json_schema", {}).get("schema")
-    call.send(envelope(json.dumps(first_instance(schema)) if schema else "Bonjour !"))
+def schema_in(body):
+    return body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+
+def obedient(call, **more):
+    schema = schema_in(call.body)
+    call.send(envelope(json.dumps(first_instance(schema)) if schema else "Bonjour !") | more)
 
 
 class Call(BaseHTTPRequestHandler):
     def do_GET(self):
-        status, body = self.server.pages.get(self.path, (404, {}))
+        status, body = self.server.pages.get(self.path, self.server.no_page)
         self.send(body, status)
 
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path != "/v1/chat/completions":
-            return self.send({}, 404)
+            return self.do_GET()
         self.text = self.body["messages"][-1]["content"]
         if "about the sea" in self.text:
             self.server.uncounted.append(self.body)
@@ -54,9 +60,10 @@ class Call(BaseHTTPRequestHandler):
 
 
 class StandIn(ThreadingHTTPServer):
-    """`answer` meets documents, and `trial` the warm-ups and the enforcement probe."""
+    """`answer` meets documents, and `trial` the uncounted requests before them."""
 
     request_queue_size = 64
+    no_page = (404, {})
 
     def __init__(self, answer=obedient, trial=obedient):
         super().__init__(("127.0.0.1", 0), Call)

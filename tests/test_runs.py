@@ -39,7 +39,7 @@ class RunCase(FolderCase):
 class Protocol(RunCase):
     def test_r4_requests_to_the_byte(self):
         self.generate()
-        self.assertEqual((len(self.server.uncounted), len(self.server.counted)), (3, 200))
+        self.assertEqual((len(self.server.uncounted), len(self.server.counted)), (4, 200))
         free = {"temperature": 0, "seed": 17, "max_tokens": 128, "stream": False}
         free["messages"] = [
             {"role": "system", "content": SYSTEM},

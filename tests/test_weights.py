@@ -105,6 +105,17 @@ class DownloadTest(WeightsCase):
         half = len(self.shards[FIRST]) // 2
         self.assertEqual(self.hub.requests[:3], [(FIRST, 0), (FIRST, half), (FIRST, half)])
 
+    def test_a_rate_limit_is_waited_out_up_to_the_ceiling(self):
+        slept = self.enterContext(mock.patch("src.waiting.time")).sleep
+        self.hub.faults = ["break", {"Retry-After": 86400}]
+        with self.assertRaisesRegex(WorkError, "HTTP 429.*86400 s.*same command resumes"):
+            obtain("ready", None)
+        self.assertEqual((self.listing("q4"), slept.call_args_list), ([f"{FIRST}.part"], []))
+        self.hub.faults = [{"RateLimit": '"resolvers";r=0;t=240'}]
+        obtain("ready", None)
+        self.assert_complete()
+        slept.assert_called_once_with(240)
+
     def test_a_hub_that_ignores_ranges(self):
         self.leave(f"{FIRST}.part", self.shards[FIRST][:9])
         self.hub.faults = ["no ranges"]

@@ -126,7 +126,8 @@ def _model(manifest: Manifest | None) -> str:
 
 
 def _engine(manifest: Manifest | None) -> str:
-    return _facts(manifest.engine if manifest else {}, build="llama.cpp {}")
+    engine = manifest.engine if manifest else {}
+    return _facts(engine, build="Ollama {}" if engine.get("kind") == "Ollama" else "llama.cpp {}")
 
 
 def _hardware(manifest: Manifest | None) -> str:

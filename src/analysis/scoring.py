@@ -141,7 +141,7 @@ def generated_text(row: Row) -> str:
 
 def answer_of(row: Row) -> tuple[bool, Any]:
     """Whether the row holds a readable answer, and that answer."""
-    if row.mode in DERIVED_MODES:
+    if row.mode in DERIVED_MODES or row.derived is not None:
         return row.derived is not None, row.derived
     try:
         return True, structure.decode(row.raw or "")

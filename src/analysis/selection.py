@@ -46,7 +46,8 @@ def score_run(
         rows[row.mode][row.id] = row
     planned = run.manifest.planned if run.manifest else {}
     corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
-    llama_cpp = run.manifest is None or bool(run.manifest.engine.get("build"))
+    engine = run.manifest.engine if run.manifest else None
+    llama_cpp = engine is None or bool(engine.get("build") and engine.get("kind") != "Ollama")
     scorer, scored, missing = Scorer(task, before_grammar=llama_cpp), {}, {}
     for mode in _chosen_modes([*planned, *rows], modes):
         wanted = max(planned.get(mode, 0), len(rows[mode]))

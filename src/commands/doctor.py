@@ -109,10 +109,11 @@ def _endpoint(url: str, model: str | None) -> list[Finding]:
         server = identify(client, model)
     except WorkError as error:
         return [Finding("missing", "endpoint", str(error))]
-    kind = f"llama.cpp {server.build}" if server.native else "OpenAI-compatible"
+    kind = f"{server.manner.kind} {server.build or ''}".strip()
+    name = server.answers_as or "not stated"
     one_slot = server.native and server.one_cache
     cache = "one slot: runs are repeatable" if one_slot else "cannot be pinned: runs may differ"
     return [
-        Finding("ok", "endpoint", f"{client.url}: {kind}, model {server.model or 'not stated'}"),
+        Finding("ok", "endpoint", f"{client.url}: {kind}, model {name}"),
         Finding("ok" if one_slot else "note", "cache", cache),
     ]

@@ -1,17 +1,22 @@
 """JSON over HTTP, with one deadline for the whole call and a cap on the answer's size.
 
-It never retries, follows no redirect and uses no proxy, so the key goes to one address only.
+It follows no redirect and uses no proxy, so the key goes to one address only. A request is sent
+again only if the server turned it away for load, which is no answer.
 """
 
 import http.client
 import io
 import json
 import socket
+import threading
 import time
+from email.message import Message
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import InputError
+from ..errors import InputError, WorkError
+from ..waiting import Patience
+from .crowding import OVERFILLED, Gate
 
 MAX_BODY = 1 << 20
 
@@ -22,6 +27,12 @@ class CallError(Exception):
     def __init__(self, message: str, status: int | None = None):
         super().__init__(message)
         self.status = status
+
+
+class _Throttled(CallError):
+    def __init__(self, message: str, headers: Message):
+        super().__init__(message, 429)
+        self.headers = headers
 
 
 class Client:
@@ -45,12 +56,35 @@ class Client:
             self._headers["Authorization"] = f"Bearer {key}"
         self.url = f"{parts.scheme}://{parts.netloc}{self._base}"
         self.timeout = timeout
+        self.route: str | None = None  # A llama.cpp router wants the model's name in every POST.
+        self._gate, self._thread = Gate(), threading.local()
 
     def call(self, path: str, body: object = None, timeout: float | None = None) -> dict[str, Any]:
-        """POST `body`, or GET without one. Returns the JSON object that came back."""
-        limit = timeout or self.timeout
+        """POST `body`, or GET without one. Returns the JSON object that came back.
+
+        Raises WorkError, not CallError, if the server limits requests for too long.
+        """
+        if self.route and isinstance(body, dict):
+            body = body | {"model": self.route}
+        patience, started = Patience(self.url), self.clock()
+        while True:
+            try:
+                with self._gate.turn() as limit:
+                    self._thread.lost = time.perf_counter() - started
+                    return self._attempt(path, body, timeout or self.timeout)
+            except _Throttled as error:
+                patience.wait(error.headers, str(error))
+            except CallError as error:
+                if OVERFILLED not in str(error) or not self._gate.narrow(limit):
+                    raise
+
+    def clock(self) -> float:
+        """Seconds for timing calls. It stands still while this thread is kept waiting its turn."""
+        return time.perf_counter() - float(getattr(self._thread, "lost", 0))
+
+    def _attempt(self, path: str, body: object, limit: float) -> dict[str, Any]:
         try:
-            status, data = self._exchange(path, body, limit)
+            status, headers, data = self._exchange(path, body, limit)
         except TimeoutError:
             raise CallError(f"timed out after {limit:g} s") from None
         except (OSError, http.client.HTTPException, UnicodeError) as error:
@@ -61,13 +95,21 @@ class Client:
             answer = json.loads(data)
         except (ValueError, RecursionError):
             answer = None
-        if status != 200:
-            raise CallError(f"HTTP {status}: {self._quotable(_complaint(answer, data))}", status)
-        if not isinstance(answer, dict):
-            raise CallError("broken envelope: the response is not a JSON object", status)
-        return answer
+        said = answer.get("error") if isinstance(answer, dict) else None
+        if status == 200 and not said:
+            if not isinstance(answer, dict):
+                raise CallError("broken envelope: the response is not a JSON object", status)
+            return answer
+        message = f"HTTP {status}: {self._quotable(_complaint(answer, data))}"
+        code = said.get("code") if isinstance(said, dict) else None
+        if code == "insufficient_quota":  # A 429 that no wait ends.
+            raise WorkError(f"{self.url} has no quota left ({message}). The same command resumes.")
+        # A gateway that has already sent its 200 can only give the real status in the body.
+        if 429 in (status, code):
+            raise _Throttled(message, headers)
+        raise CallError(message, status)
 
-    def _exchange(self, path: str, body: object, limit: float) -> tuple[int, bytes]:
+    def _exchange(self, path: str, body: object, limit: float) -> tuple[int, Message, bytes]:
         deadline = time.monotonic() + limit
         kind = http.client.HTTPSConnection if self._secure else http.client.HTTPConnection
         connection = kind(self._host, self._port, timeout=limit)
@@ -82,7 +124,7 @@ class Client:
             data = response.read(MAX_BODY + 1)
             if response.length and len(data) <= MAX_BODY:
                 raise http.client.IncompleteRead(data, response.length)
-            return response.status, data
+            return response.status, response.headers, data
 
     def _quotable(self, text: str) -> str:
         """Some servers repeat the key in their errors, and errors are saved."""
@@ -123,6 +165,8 @@ def _is_plain(text: str) -> bool:
 
 def _complaint(answer: object, data: bytes) -> str:
     error = answer.get("error") if isinstance(answer, dict) else None
+    if isinstance(error, str) and error:
+        return error
     if not isinstance(error, dict):
         # Decoded first: a server's own escapes could hide the key from being taken out.
         said = json.dumps(answer, ensure_ascii=False) if answer else data.decode(errors="replace")
@@ -132,4 +176,5 @@ def _complaint(answer: object, data: bytes) -> str:
             f"the document is too long: its prompt has {error.get('n_prompt_tokens')} tokens "
             f"and the context holds {error.get('n_ctx')}"
         )
-    return str(error.get("message", error))
+    message, field = str(error.get("message", error)), error.get("param")
+    return f"{field}: {message}" if field and str(field) not in message else message

@@ -21,6 +21,12 @@ class Reply:
     tokens: tuple[Token, ...] | None
     prompt_tokens: int | None
     completion_tokens: int | None
+    derived: Any = None  # What `raw` means, where the server needed the schema in another form.
+
+
+class OnlyThought(CallError):
+    def __init__(self) -> None:
+        super().__init__("the model spent its tokens on thinking and gave no answer", 200)
 
 
 def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
@@ -32,7 +38,7 @@ def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
             counts = envelope.get("tokens_evaluated"), envelope.get("tokens_predicted")
         else:
             choice, usage = envelope["choices"][0], envelope.get("usage") or {}
-            raw = choice["message"]["content"] if path == CHAT else choice["text"]
+            raw = _content(envelope) if path == CHAT else choice["text"]
             finish, entries = (
                 choice.get("finish_reason"),
                 (choice.get("logprobs") or {}).get("content"),
@@ -43,9 +49,43 @@ def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
         raise CallError(f"broken envelope: {type(error).__name__} {error}", 200) from None
     if not isinstance(raw, str):
         raise CallError(f"the content is {'null' if raw is None else 'not text'}", 200)
-    prompt_tokens, completion_tokens = (n if isinstance(n, int) else None for n in counts)
+    read, written = (n if isinstance(n, int) else None for n in counts)
     finish = finish if isinstance(finish, str) else None
-    return Reply(raw, finish, tokens, prompt_tokens, completion_tokens)
+    return Reply(raw, finish, tokens, read, written)
+
+
+def has_thought(envelope: dict[str, Any]) -> bool:
+    """Whether a chat answer shows that the model thought first."""
+    message = _part(envelope, "choices", 0, "message")
+    return bool(
+        any(_part(message, key) for key in ("reasoning_content", "reasoning", "thinking"))
+        or _part(envelope, "usage", "completion_tokens_details", "reasoning_tokens")
+        or str(_part(message, "content")).lstrip().startswith("<think>")
+    )
+
+
+def prompt_tokens(envelope: dict[str, Any]) -> int:
+    count = _part(envelope, "usage", "prompt_tokens")
+    return count if isinstance(count, int) else 0
+
+
+def _content(envelope: dict[str, Any]) -> object:
+    message = envelope["choices"][0]["message"]
+    if not message.get("content"):
+        if refusal := message.get("refusal"):
+            raise CallError(f"the model refused: {' '.join(str(refusal).split())[:500]}", 200)
+        if has_thought(envelope):
+            raise OnlyThought
+    return message["content"]
+
+
+def _part(value: Any, *keys: str | int) -> Any:
+    try:
+        for key in keys:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value
 
 
 def _token(entry: dict[str, Any]) -> Token:

@@ -1,46 +1,60 @@
-"""A running server: waiting for it, and finding out what it is and can do by asking it."""
+"""A running server: waiting for it, and asking it for text and tokens."""
 
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import InputError, WorkError
+from ..errors import WorkError
+from . import kinds, names, ollama, strict
+from .discovery import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Facts, discover, props_page
+from .discovery import refuse_if_unauthorised as refuse_if_unauthorised
 from .http import CallError, Client
+from .manner import Body, require_plausible_count, schema_of
 from .replies import NATIVE, Reply, open_envelope
 
-_UNAVAILABLE = (None, 502, 503, 504)
-_ASK_TIMEOUT = 10
 # For servers with no tokenizer to ask: how the common chat templates spell their turns.
 _CONTROL_SPELLING = re.compile(r"<[|｜][^|｜<>\s]{1,40}[|｜]>|\[/?INST\]|<(?:start|end)_of_turn>")
 
 
-@dataclass(frozen=True)
-class Server:
-    client: Client
-    model: str | None  # What to route by; llama.cpp ignores it.
-    model_path: str | None
-    model_size: int | None
-    build: str | None
-    context: int | None
-    native: bool  # It has llama.cpp's own endpoints: /completion, /tokenize, /apply-template.
-    one_cache: bool  # One process with one slot, so each request meets the last one's cache.
-    takes_logprobs: bool = True
+class Verbatim(dict[str, Any]):
+    """A body that a protocol fixes. It is sent as it is, whatever the server would prefer."""
 
+
+@dataclass(frozen=True)
+class Server(Facts):
     def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
+        """The answer to the whole of `body`, from the model that the run names."""
+        verbatim = isinstance(body, Verbatim)
         if self.model and path != NATIVE:
             body = body | {"model": self.model}
         if not self.takes_logprobs:
             body = {key: value for key, value in body.items() if "logprobs" not in key}
-        return open_envelope(path, self.client.call(path, body, timeout))
+
+        def send(sent: Body) -> Body:
+            if verbatim:
+                return self.client.call(path, sent, timeout)
+            return self.manner.send(self.client, path, sent, timeout)
+
+        envelope = send(body)
+        self._require_same_model(envelope.get("model"))
+        reply = open_envelope(path, envelope)
+        if self.manner.cuts or (verbatim and self.manner.kind == kinds.OLLAMA):
+            ollama.require_whole(body, reply, send)
+        elif self.manner.kind != kinds.LLAMA_CPP and path != NATIVE:
+            require_plausible_count(body, reply)
+        if self.manner.strict and not verbatim and (schema := schema_of(body)):
+            return replace(reply, derived=strict.from_strict_mode(reply.raw, schema))
+        return reply
 
     def tokenize(self, text: str, **options: bool) -> list[Any]:
         tokens: list[Any] = self._ask("/tokenize", {"content": text} | options, "tokens", list)
         return tokens
 
     def apply_template(self, messages: list[dict[str, str]]) -> str:
-        return str(self._ask("/apply-template", {"messages": messages}, "prompt", str))
+        body = {"messages": messages} | self.manner.thinking_off
+        return str(self._ask("/apply-template", body, "prompt", str))
 
     def control_token(self, text: str) -> str | None:
         """The first part of `text` that the model would read as a control token, if any."""
@@ -58,11 +72,24 @@ class Server:
     def outlived(self, failure: CallError) -> bool:
         """Whether the server is still there, so that `failure` was that one call's."""
         try:
-            self.client.call("/health", timeout=_ASK_TIMEOUT)
+            if self.client.route:  # A router is healthy even when the model's own process is gone.
+                self.client.call(props_page(self.client), timeout=LOAD_SECONDS)
+            else:
+                self.client.call("/health", timeout=ASK_SECONDS)
         except CallError as error:
+            if self.client.route:
+                return False
             # With no health page to say otherwise, a 503 means what it says.
-            return error.status not in _UNAVAILABLE and failure.status != 503
+            return error.status not in UNAVAILABLE and failure.status != 503
         return True
+
+    def _require_same_model(self, answered: object) -> None:
+        expected = self.answers_as
+        if expected and answered and not names.stands_for(expected, str(answered)):
+            raise WorkError(
+                f"an answer from {self.client.url} came from {answered}, not {expected}, and was "
+                f"not saved. Once {expected} is served there, the same command resumes."
+            )
 
     def _ask(self, path: str, body: dict[str, Any], key: str, kind: type) -> Any:
         value = self.client.call(path, body).get(key)
@@ -84,65 +111,13 @@ def wait_until_ready(
 
 
 def identify(client: Client, wanted: str | None = None) -> Server:
-    props = _optional(client, "/props")
-    # Each llama-server process has its own random marker, so a load balancer shows up here.
-    peers = [props, *(_optional(client, "/props") for _ in range(3 if props else 0))]
-    if len({str((peer.get("model_path"), peer.get("build_info"))) for peer in peers}) > 1:
-        raise WorkError(f"the servers behind {client.url} differ in model or build")
-    listed = _get(_optional(client, "/v1/models"), "data", list) or []
-    models = {str(model.get("id")): model for model in listed if isinstance(model, dict)}
-    if wanted is None and len(models) > 1:
-        raise InputError(f"{client.url} has several models; give --model: {', '.join(models)}")
-    name = wanted or next(iter(models), None)
-    if wanted and props and len(models) == 1:
-        # llama.cpp ignores the name in a request, and would answer with whatever it has loaded.
-        (name,) = models
-        if not any(_stem(wanted) in _stem(str(n)) for n in (name, props.get("model_path"))):
-            raise InputError(f"the server at {client.url} has {name} loaded, not {wanted}")
-    native = bool(props) and "tokens" in _optional(client, "/tokenize", {"content": "x"})
-    return Server(
-        client,
-        model=name,
-        model_path=_get(props, "model_path", str),
-        model_size=_get(_get(models.get(name or ""), "meta", dict), "size", int),
-        build=_get(props, "build_info", str),
-        context=_get(_get(props, "default_generation_settings", dict), "n_ctx", int),
-        native=native,
-        one_cache=props.get("total_slots") == 1
-        and len({str(peer.get("media_marker")) for peer in peers}) == 1,
-    )
-
-
-def refuse_if_unauthorised(error: CallError, client: Client) -> None:
-    if error.status in (401, 403):
-        raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
+    return Server(**vars(discover(client, wanted)))
 
 
 def _trouble(client: Client) -> CallError | None:
     """Why the server cannot be used now. Any other answer, 404 too, shows that it is up."""
     try:
-        client.call("/health", timeout=_ASK_TIMEOUT)
+        client.call("/health", timeout=ASK_SECONDS)
     except CallError as error:
-        return error if error.status in _UNAVAILABLE else None
+        return error if error.status in UNAVAILABLE else None
     return None
-
-
-def _optional(client: Client, path: str, body: object = None) -> dict[str, Any]:
-    try:
-        return client.call(path, body, _ASK_TIMEOUT)
-    except CallError as error:
-        if error.status != 403:  # A proxy may close these pages to a key that is good.
-            refuse_if_unauthorised(error, client)
-        if error.status in _UNAVAILABLE:
-            # Taking a lost answer for "unknown" would change the run's identity.
-            raise WorkError(f"{client.url} stopped answering: {error}") from None
-        return {}
-
-
-def _stem(model: str) -> str:
-    return model.rpartition("/")[2].lower()
-
-
-def _get(mapping: dict[str, Any] | None, key: str, kind: type) -> Any:
-    value = (mapping or {}).get(key)
-    return value if isinstance(value, kind) else None

@@ -1,7 +1,7 @@
 """From one document to its rows, a mode at a time. A failure becomes a row like any other."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +13,6 @@ from ..tasks.task import Task
 from .derived import Deriver
 from .prefix import Prefix
 from .request import build_request, constraint, rendered_prompt
-
-# Below this many, a server's token count is too doubtful to accuse it of cutting a document.
-_SMALLEST_CONTEXT = 256
 
 
 class Answerer:
@@ -39,13 +36,14 @@ class Answerer:
     def _answers(self, id: str, text: str, modes: Sequence[str]) -> Iterator[Row]:
         asked = [mode for mode in modes if mode != "rules"]
         if asked and (server := self._server):
-            started = time.perf_counter()
+            clock = server.client.clock
+            started = clock()
             refusal = self._prime(text, server)
-            prime_ms = _since(started) if self._prefix else 0.0
+            prime_ms = _since(started, clock) if self._prefix else 0.0
             for mode in asked:
-                started = time.perf_counter()
+                started = clock()
                 parts = {"error": refusal} if refusal else self._ask(text, mode, server)
-                latency_ms = round(prime_ms + _since(started), 3)
+                latency_ms = round(prime_ms + _since(started, clock), 3)
                 yield Row(id, mode, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
         if "rules" in modes and self._deriver:
             started = time.perf_counter()
@@ -73,9 +71,6 @@ class Answerer:
                 parts |= vars(server.complete(*request))
         except CallError as error:
             parts["error"] = _survived(error, server)
-        # Some servers cut a long prompt and answer 200. No word takes less than one token.
-        if _SMALLEST_CONTEXT <= (read := parts.get("prompt_tokens") or 0) < len(text.split()):
-            parts["error"] = f"the document is too long: the server read only {read} tokens of it"
         return parts
 
 
@@ -90,5 +85,5 @@ def _survived(error: CallError, server: Server) -> str:
     return str(error)
 
 
-def _since(started: float) -> float:
-    return round((time.perf_counter() - started) * 1000, 3)
+def _since(started: float, clock: Callable[[], float] = time.perf_counter) -> float:
+    return round((clock() - started) * 1000, 3)

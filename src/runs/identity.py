@@ -13,7 +13,7 @@ from ..records import DERIVED_MODES, Document, Manifest
 from ..tasks.dialect import for_engine
 from ..tasks.task import Task
 from .derived import evidence_digest
-from .request import sampling
+from .request import left_to_server, sampling, server_notices
 from .serving import R4_TIMEOUT, Served
 
 _ASKING = ("schema", "instruction", "examples", "style", "input_label", "output_label")
@@ -50,9 +50,12 @@ def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
     if served:
         server, model = served.server, served.model_facts()
         engine = {"build": server.build, "context": server.context, "command": served.command}
+        engine["kind"] = server.manner.kind
         unhashed = {"name": model["name"], "size": server.model_size}
+        unhashed |= {"digest": server.model_digest} if server.model_digest else {}
         identity["model"] = {"sha256": model["sha256"]} if model["sha256"] else unhashed
-        identity["engine"] = {"build": server.build}
+        left = left_to_server(task, server)
+        identity["engine"] = {"build": server.build} | ({"sampling": left} if left else {})
     count = min(len(job.documents), job.limit or len(job.documents))
     return Manifest(
         identity=identity,
@@ -78,7 +81,7 @@ def _notices(job: Job, served: Served | None) -> list[str]:
             f"{served.weights.name} is a base model and this task is a chat, "
             f"so it reads a template that it was not trained on."
         )
-    return notices
+    return notices + (server_notices(job.task, served.server) if served else [])
 
 
 def _digest(values: Iterable[object]) -> str:

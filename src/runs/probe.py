@@ -10,19 +10,20 @@ from typing import Any
 
 from ..engine import gbnf
 from ..engine.http import CallError
-from ..engine.replies import NATIVE
+from ..engine.replies import NATIVE, OnlyThought
 from ..engine.server import Server, refuse_if_unauthorised
+from ..engine.trial import PROSE
 from ..errors import WorkError
 from ..tasks.task import Task
-from .request import build_request
+from .request import as_published, build_request
 
-_PROSE = "Write one sentence about the sea."
 _UNLIKELY = "~~probe"
 
 
 def warm_up(task: Task, server: Server) -> Server:
     """Two uncounted calls. Returns `server`, which asks for no logprobs if it refuses them."""
-    request = build_request(replace(task, max_tokens=4), _PROSE, None, server.native)
+    limit = task.max_tokens if _counts_thinking(server) else 4
+    request = build_request(replace(task, max_tokens=limit), PROSE, None, server.native)
     failures: list[CallError] = []
     for _ in range(2):
         try:
@@ -34,24 +35,65 @@ def warm_up(task: Task, server: Server) -> Server:
                 server = replace(server, takes_logprobs=False)
     # A request that is refused with no document in it would be refused with every one.
     if len(failures) == 2 and all(300 <= (failure.status or 0) < 500 for failure in failures):
-        raise WorkError(f"{server.client.url}{request.path} refuses our requests: {failures[1]}")
+        raise WorkError(
+            f"{server.client.url}{request.path} refuses our requests: {failures[1]}"
+            f"{_way_out(task, failures[1])}"
+        )
     return server
 
 
 def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> None:
     """Ask for prose under `schema`. Only a grammar could make the model open with its keys."""
-    blind = replace(task, instruction="", examples=(), stop=(), max_tokens=48)
     try:
-        raw = server.complete(*build_request(blind, _PROSE, schema, server.native)).raw
+        raw = _prose_under(task, schema, server)
     except CallError as error:
-        raise WorkError(f"the server failed a trial request with the schema: {error}") from None
-    if not re.match(_opening(schema), raw):
+        raise WorkError(
+            f"the server failed a trial request with the schema: {error}{_way_out(task, error)}"
+        ) from None
+    if not re.match(_opening(server.manner.form_of(schema)), raw):
         raise WorkError(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
             f"{raw[:80]!r}. Constrained answers would really be free ones, so nothing was run. "
             f"Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
             f"template that drops response_format, or a thinking model have the same effect."
         )
+
+
+def _prose_under(task: Task, schema: dict[str, Any], server: Server) -> str:
+    blind = replace(task, instruction="", examples=(), stop=())
+    if not as_published(task):  # Losing its examples must not make it r4's protocol.
+        blind = replace(blind, checker="schema")
+
+    def ask(limit: int) -> str:
+        request = build_request(replace(blind, max_tokens=limit), PROSE, schema, server.native)
+        return server.complete(*request).raw
+
+    # A model that cannot stop thinking needs the room that a document would get.
+    roomy = max(task.max_tokens, 48)
+    try:
+        return ask(roomy if _counts_thinking(server) else 48)
+    except OnlyThought:
+        return ask(roomy)
+
+
+def _counts_thinking(server: Server) -> bool:
+    """OpenAI's reasoning models refuse a request whose limit their thinking uses up."""
+    return "max_tokens" in server.manner.refused and not server.manner.thinking_off
+
+
+def _way_out(task: Task, error: CallError) -> str:
+    thought = isinstance(error, OnlyThought)
+    if not as_published(task):
+        return ". It cannot be told to stop: raise the task's `max_tokens`." if thought else ""
+    if not thought and error.status not in (400, 422, 500):
+        return ""
+    switch = (
+        "start the server with thinking off (llama.cpp: --reasoning off), or " if thought else ""
+    )
+    return (
+        f"\nr4's requests are sent as published, and are never fitted to a server: "
+        f'{switch}use a copy of the task file without `checker = "r4"`.'
+    )
 
 
 def _opening(schema: dict[str, Any]) -> str:
@@ -69,7 +111,7 @@ def takes_grammar(server: Server) -> bool:
     """Whether the server enforces a GBNF grammar of ours."""
     if not server.native:
         return False
-    body = {"prompt": _PROSE, "n_predict": 12, "grammar": f"root ::= {gbnf.literal(_UNLIKELY)}"}
+    body = {"prompt": PROSE, "n_predict": 12, "grammar": f"root ::= {gbnf.literal(_UNLIKELY)}"}
     try:
         return server.complete(NATIVE, body).raw == _UNLIKELY
     except CallError as error:

@@ -5,8 +5,9 @@ The document's text is all that comes in here, so a label cannot reach the model
 
 from typing import Any, NamedTuple
 
+from ..engine.kinds import LM_STUDIO, OLLAMA, VLLM
 from ..engine.replies import CHAT, COMPLETIONS, NATIVE
-from ..engine.server import Server
+from ..engine.server import Server, Verbatim
 from ..tasks.dialect import for_engine, without_null
 from ..tasks.task import Task
 
@@ -24,6 +25,11 @@ def constraint(task: Task, mode: str) -> dict[str, Any] | None:
     return schema
 
 
+def as_published(task: Task) -> bool:
+    """Whether this is r4's protocol, whose requests nothing may be added to or changed in."""
+    return task.checker == "r4" and task.style == "chat" and not task.examples
+
+
 def build_request(task: Task, text: str, schema: dict[str, Any] | None, native: bool) -> Request:
     body = sampling(task) | {"stream": False}
     if task.style == "completion" and native:
@@ -37,14 +43,41 @@ def build_request(task: Task, text: str, schema: dict[str, Any] | None, native: 
     if task.style == "completion":
         return Request(COMPLETIONS, body | {"prompt": plain_prompt(task, text)})
     # Probabilities only observe: they change no answer.
-    return Request(
-        CHAT, body | {"messages": messages(task, text), "logprobs": True, "top_logprobs": 1}
-    )
+    body |= {"messages": messages(task, text), "logprobs": True, "top_logprobs": 1}
+    return Request(CHAT, Verbatim(body) if as_published(task) else body)
 
 
 def sampling(task: Task) -> dict[str, Any]:
     settings = {"temperature": task.temperature, "seed": task.seed, "max_tokens": task.max_tokens}
     return settings | ({"stop": list(task.stop)} if task.stop else {})
+
+
+def left_to_server(task: Task, server: Server) -> dict[str, Any]:
+    """The sampling settings that the server decides and that are not neutral. Null: not told."""
+    if as_published(task):
+        return server.defaults or {}
+    return {name: None for name in ("temperature", "seed") if name in server.manner.refused}
+
+
+def server_notices(task: Task, server: Server) -> list[str]:
+    """What the user should know about whose answers these are, and who chose the sampling."""
+    notices, left = [], left_to_server(task, server)
+    if server.model and server.answers_as not in (None, server.model):
+        notices.append(f"The server answers for {server.model} as {server.answers_as}.")
+    if not as_published(task):
+        notices += [f"The server refuses our `{name}`, so its own applies." for name in left]
+    elif left:
+        listed = ", ".join(f"{name} {value}" for name, value in left.items())
+        notices.append(
+            f"r4's requests are sent as published, so the server's own sampling defaults apply, "
+            f"and these are not neutral: {listed}."
+        )
+    elif server.manner.kind in (OLLAMA, VLLM, LM_STUDIO):
+        notices.append(
+            f"r4's requests are sent as published, so {server.manner.kind}'s own repetition "
+            f"penalty applies, which may not be neutral."
+        )
+    return notices
 
 
 def messages(task: Task, text: str) -> list[dict[str, str]]:

@@ -46,7 +46,8 @@ class Served:
             path = self.server.model_path
             file = PurePosixPath(path).name if path else None
             return {
-                "name": file or self.server.model,
+                # A router's models can share a file name, or a file.
+                "name": (None if self.server.client.route else file) or self.server.answers_as,
                 "file": file,
                 "sha256": None,
                 "quantisation": None,

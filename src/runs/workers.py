@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 
 from ..records import Row
 
@@ -35,7 +36,11 @@ def side_by_side(jobs: Iterator[Iterable[Row]], keep: Callable[[Row], None], wor
         work()
         return
     # Daemons, so that Ctrl-C does not wait for the calls in flight.
-    threads = [threading.Thread(target=work_in_thread, daemon=True) for _ in range(workers)]
+    threads = [
+        # With the caller's context, which says whether notes are wanted.
+        threading.Thread(target=copy_context().run, args=(work_in_thread,), daemon=True)
+        for _ in range(workers)
+    ]
     try:
         for thread in threads:
             thread.start()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..console import Progress, note
 from ..errors import InputError, WorkError
+from ..waiting import Patience
 from .disk import MEGABYTE
 from .lock import LockedFile, LockedModel
 
@@ -48,6 +49,7 @@ def _part(file: LockedFile, folder: Path) -> Path:
 
 def _complete(url: str, file: LockedFile, folder: Path) -> None:
     """Connect again after a break, for as long as each connection gets further."""
+    patience = Patience(url)
     while left := bytes_left(file, folder):
         cause = "the connection closed early"
         try:
@@ -55,6 +57,9 @@ def _complete(url: str, file: LockedFile, folder: Path) -> None:
         except urllib.error.HTTPError as error:
             error.close()
             cause = f"HTTP {error.code} {error.reason}"
+            if error.code == http.HTTPStatus.TOO_MANY_REQUESTS:
+                patience.wait(error.headers, cause)
+                continue
         except urllib.error.URLError as error:
             cause = str(error.reason)
         except (OSError, http.client.HTTPException) as error:

@@ -1,0 +1,214 @@
+"""Finding out what a server is, which model answers there and what it can do, by asking it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import quote
+
+from ..errors import InputError, WorkError
+from . import kinds, names, ollama, trial
+from .http import CallError, Client
+from .manner import Body, Manner
+
+UNAVAILABLE = (None, 502, 503, 504)
+ASK_SECONDS = 10
+LOAD_SECONDS = 600  # Routers, Ollama and LM Studio load a model when it is first named.
+_OWNERS = {"vllm": kinds.VLLM, "organization_owner": kinds.LM_STUDIO}
+
+
+@dataclass(frozen=True)
+class Facts:
+    client: Client
+    model: str | None  # What to route by; a lone llama.cpp ignores it.
+    model_path: str | None = None
+    model_size: int | None = None
+    build: str | None = None
+    context: int | None = None
+    native: bool = False  # It has llama.cpp's own /completion, /tokenize and /apply-template.
+    one_cache: bool = False  # One process with one slot: each request meets the last one's cache.
+    takes_logprobs: bool = True
+    answers_as: str | None = None  # The model that every answer must come from.
+    model_digest: str | None = None
+    defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
+    manner: Manner = field(default_factory=Manner)
+
+
+def discover(client: Client, wanted: str | None) -> Facts:
+    client.route = None
+    props, no_props = _page(client, "/props")
+    models = _listed(client)
+    if wanted is None and len(models) > 1:
+        raise InputError(f"{client.url} has several models; give --model: {', '.join(models)}")
+    name = wanted or next(iter(models), None)
+    if props.get("role") == "router":
+        return _behind_router(client, name, models)
+    if "model_path" in props:
+        return _alone(client, props, wanted, models)
+    if version := _get(_page(client, "/api/version")[0], "version", str):
+        tags = _page(client, "/api/tags")[0]
+        if "models" in tags:
+            return _ollama(client, name, version, _entries(tags, "models", "name"))
+    owner = next((str(model.get("owned_by")) for model in models.values()), "")
+    kind = kinds.LM_STUDIO if "Unexpected endpoint" in no_props else _OWNERS.get(owner, kinds.OTHER)
+    return _compatible(client, name, kind, models)
+
+
+def refuse_if_unauthorised(error: CallError, client: Client) -> None:
+    if error.status in (401, 403):
+        raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
+
+
+def props_page(client: Client) -> str:
+    return f"/props?model={quote(client.route, safe='')}" if client.route else "/props"
+
+
+def _behind_router(client: Client, name: str | None, models: dict[str, Body]) -> Facts:
+    if name is None:
+        raise InputError(f"the router at {client.url} lists no model: give --model")
+    client.route = name = next((id for id in models if id.lower() == name.lower()), name)
+    try:
+        props = client.call(props_page(client), timeout=LOAD_SECONDS)
+    except CallError as error:
+        refuse_if_unauthorised(error, client)
+        if error.status == 400 and name not in models:
+            raise _no_such_model(client, name, models) from None
+        raise WorkError(f"the router at {client.url} cannot serve {name}: {error}") from None
+    # The list tells a model's size only once it is loaded.
+    return _llama_cpp(client, props, _get(props, "model_alias", str) or name, _listed(client))
+
+
+def _alone(client: Client, props: Body, wanted: str | None, models: dict[str, Body]) -> Facts:
+    """llama.cpp ignores the name in a request, and would answer with whatever it has loaded."""
+    name = next(iter(models)) if len(models) == 1 else _get(props, "model_alias", str)
+    known = [*(_get(models.get(name), "aliases", list) or ()), name or "", props["model_path"]]
+    if wanted and not any(names.is_part_of(wanted, str(each)) for each in known):
+        loaded = name or props["model_path"]
+        raise InputError(f"the server at {client.url} has {loaded} loaded, not {wanted}")
+    return _llama_cpp(client, props, name, models)
+
+
+def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, Body]) -> Facts:
+    # Each llama-server process has its own random marker, so a load balancer shows up here.
+    peers = [props, *(_page(client, props_page(client))[0] for _ in range(3))]
+    settings = [_get(peer, "default_generation_settings", dict) for peer in peers]
+    defaults = [_not_neutral(kinds.LLAMA_CPP, _get(each, "params", dict)) for each in settings]
+    described = [(peer.get("model_path"), peer.get("build_info")) for peer in peers]
+    if len({str(each) for each in zip(described, defaults, strict=True)}) > 1:
+        raise WorkError(f"the servers behind {client.url} differ in model, build or sampling")
+    manner = _manner(kinds.LLAMA_CPP)
+    manner.neutral |= kinds.USUAL_CUTS
+    return Facts(
+        client,
+        model=name,
+        model_path=_get(props, "model_path", str),
+        model_size=_get(_get(models.get(name or ""), "meta", dict), "size", int),
+        build=_get(props, "build_info", str),
+        context=_get(settings[0], "n_ctx", int),
+        native="tokens" in _page(client, "/tokenize", {"content": "x"})[0],
+        one_cache=props.get("total_slots") == 1
+        and len({str(peer.get("media_marker")) for peer in peers}) == 1,
+        answers_as=name,
+        defaults=defaults[0],
+        manner=manner,
+    )
+
+
+def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, Body]) -> Facts:
+    spellings = {str(wanted).lower(), f"{wanted}:latest".lower()}
+    if not (name := next((name for name in models if name.lower() in spellings), None)):
+        raise _no_such_model(client, wanted, models)
+    manner = _manner(kinds.OLLAMA)
+    manner.ollama_api, manner.cuts = True, not ollama.refuses_long_prompts(version)
+    _trial(client, manner, name, models)  # It loads the model, and only then is its context told.
+    loaded = _entries(_page(client, "/api/ps")[0], "models", "name")
+    told = _get(_page(client, "/api/show", {"model": name})[0], "parameters", str)
+    return Facts(
+        client,
+        model=name,
+        model_size=_get(models[name], "size", int),
+        build=version,
+        context=_get(loaded.get(name), "context_length", int),
+        answers_as=name,
+        model_digest=_get(models[name], "digest", str),
+        defaults=_not_neutral(kinds.OLLAMA, ollama.parameters(told or "")),
+        manner=manner,
+    )
+
+
+def _compatible(client: Client, name: str | None, kind: str, models: dict[str, Body]) -> Facts:
+    manner = _manner(kind)
+    envelope = _trial(client, manner, name, models)
+    if envelope.get("system_fingerprint") == ollama.FINGERPRINT:  # Behind a proxy for /v1 alone.
+        manner = replace(_manner(kinds.OLLAMA), cuts=True)
+        envelope = _trial(client, manner, name, models)
+    answered = _get(envelope, "model", str)
+    if name and models and not answered and not any(names.same(name, other) for other in models):
+        raise _no_such_model(client, name, models)
+    # A name that the server does not list is a gateway's own for the model that was asked for.
+    listed = answered and any(names.same(answered, other) for other in models)
+    if name and listed and not names.stands_for(name, answered):
+        raise InputError(f"the server at {client.url} answers with {answered}, not {name}")
+    return Facts(
+        client,
+        model=name,
+        context=_get(models.get(name or ""), "max_model_len", int),
+        takes_logprobs="logprobs" not in manner.refused,
+        answers_as=name if not answered or (name and names.same(name, answered)) else answered,
+        manner=manner,
+    )
+
+
+def _trial(client: Client, manner: Manner, name: str | None, models: dict[str, Body]) -> Body:
+    loads = manner.kind in (kinds.OLLAMA, kinds.LM_STUDIO)
+    try:
+        return trial.settle(client, manner, name, LOAD_SECONDS if loads else client.timeout)
+    except CallError as error:
+        refuse_if_unauthorised(error, client)
+        if error.status in (400, 404) and models and name not in models:
+            raise _no_such_model(client, name, models) from None
+        return {}  # A base model may take no chat. The warm-ups will tell.
+
+
+def _manner(kind: str) -> Manner:
+    return Manner(kind, dict(kinds.NEUTRAL[kind]), dict(kinds.THINKING_OFF[kind]))
+
+
+def _not_neutral(kind: str, settings: Body | None) -> Body | None:
+    if settings is None:
+        return None
+    return {
+        name: round(value, 4) if isinstance(value, float) else value
+        for name, neutral in kinds.NEUTRAL[kind].items()
+        if (value := settings.get(name, neutral)) != neutral
+    }
+
+
+def _no_such_model(client: Client, name: str | None, models: dict[str, Body]) -> InputError:
+    listed = ", ".join(models) or "none"
+    return InputError(f"{client.url} has no model {name or 'to use'}; it lists: {listed}")
+
+
+def _listed(client: Client) -> dict[str, Body]:
+    return _entries(_page(client, "/v1/models")[0], "data", "id")
+
+
+def _entries(page: Body, key: str, name: str) -> dict[str, Body]:
+    listed = _get(page, key, list) or []
+    return {str(entry.get(name)): entry for entry in listed if isinstance(entry, dict)}
+
+
+def _page(client: Client, path: str, body: object = None) -> tuple[Body, str]:
+    """A page that not every server has, or else the server's complaint."""
+    try:
+        return client.call(path, body, ASK_SECONDS), ""
+    except CallError as error:
+        if error.status != 403:  # A proxy may close these pages to a key that is good.
+            refuse_if_unauthorised(error, client)
+        if error.status in UNAVAILABLE:
+            # Taking a lost answer for "unknown" would change the run's identity.
+            raise WorkError(f"{client.url} stopped answering: {error}") from None
+        return {}, str(error)
+
+
+def _get(mapping: Body | None, key: str, kind: type) -> Any:
+    value = (mapping or {}).get(key)
+    return value if isinstance(value, kind) else None
