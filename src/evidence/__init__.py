@@ -4,11 +4,10 @@ The model chooses. This code locates, normalises, and may only veto. It has no s
 domain: a field's words come from its schema and its task file. Read the modules in this order:
 
 1. `results` and `reasons` are what comes out. `settings` and `profiles` say what a field is.
-2. `words` and `sheet` cut a text into tokens. `printed` finds its numbers, dates and the like, and
-   `choices` finds the words for an enum's values.
-3. `claims` ties values to the labels that they stand under. `places` finds a given value.
-4. `vetoes` doubts one value, `lists` doubts rows, and `sums` does their arithmetic.
-5. `unexplained` adds the doubts that stand in for a model's readings when there is no model.
+2. `words` and `sheet` cut a text into tokens, and `printed` finds its numbers, dates and the like.
+3. `candidates` reads a value at a token, `claims` ties it to a label, and `analysis` holds both.
+4. `places` finds a given value. `vetoes` doubts it, `lists` doubts rows, and `sums` adds them up.
+5. `unexplained` adds the doubts that stand in for the readings when there is no model.
 6. `findings` gathers the doubts about an answer, and `verdict` is the one place that decides.
 7. `habits` learns from examples, `rules` extracts with no model, and `reader` is the way in.
 """

@@ -7,7 +7,8 @@ from typing import Any
 from ..tasks.fields import ANY_ITEM, leaves
 from ..tasks.validator import identity
 from . import lists, vetoes
-from .claims import Analysis, Tie
+from .analysis import Analysis
+from .claims import Tie
 from .profiles import Profile, Profiles
 from .results import Doubt
 from .unexplained import Leftovers

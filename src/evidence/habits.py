@@ -13,7 +13,7 @@ from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
 from ..values.numbers import find_numbers
 from ..values.page import Page
-from .claims import Analysis
+from .analysis import Analysis
 from .findings import Habits, Inspection
 from .printed import Conventions, open_figure
 from .profiles import Profiles

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from ..tasks.validator import identity
 from ..values.mentions import Mention
 from ..values.page import Page
-from .claims import Analysis, Tie
+from .analysis import Analysis
+from .claims import Tie
 from .printed import in_whole_numbers, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt

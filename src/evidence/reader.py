@@ -10,7 +10,7 @@ from ..tasks.task import Task
 from ..tasks.validator import violations
 from ..values.locales import check_locale
 from . import rules
-from .claims import Analysis
+from .analysis import Analysis
 from .findings import Habits, Inspection
 from .habits import conventions_of, habits_of
 from .places import places_of

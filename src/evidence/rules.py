@@ -5,7 +5,8 @@ from typing import Any
 from ..tasks.fields import ANY_ITEM, Field, children
 from ..tasks.validator import identity, violations
 from ..values.mentions import Mention
-from .claims import Analysis, Claim, Tie
+from .analysis import Analysis
+from .claims import Claim, Tie
 from .printed import is_amount
 from .profiles import Profile, Profiles
 from .sums import payment_of
@@ -131,7 +132,7 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
         return list(dict.fromkeys(named)) if sure else None
     if profile.kind not in ("number", "date", "currency") or not profile.has_form:
         return None
-    claims, asides = analysis.every_claim[profile], analysis.sheet.asides
+    claims = analysis.every_claim[profile]
 
     def is_paid(mention: Mention) -> bool:
         return profile.is_total and bool(payment_of(analysis.printed, mention))
@@ -139,7 +140,6 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
     found = [
         value
         for at, mention in analysis.printed.starting(profile.kind).items()
-        if asides.get(at) != "planted"
         if at not in claims or claims[at].tie != Tie.AGAINST or is_paid(mention)
         for value in analysis.printed.written(profile, mention)
     ]

@@ -178,9 +178,9 @@ class Sheet:
                 found |= dict.fromkeys(self.tokens(*each.span()), reason)
         for sentence in self._orders():
             found |= dict.fromkeys(sentence, "planted")
-            # An order that holds no figure of its own points at the next line.
+            # An order that holds no figure of its own points at the next sentence.
             points = not any(self.words[at].isdigit() for at in sentence)
-            if points and self.cuts[sentence.stop] == Cut.LINE:
+            if points and self.cuts[sentence.stop] < Cut.PARAGRAPH:
                 found |= dict.fromkeys(self.around(sentence.stop, Cut.SENTENCE), "planted")
         return found
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from ..values.languages import languages, vocabulary
 from ..values.mentions import Mention
-from .claims import Analysis, Claim, Tie
+from .analysis import Analysis
+from .claims import Claim, Tie
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
@@ -22,6 +23,7 @@ from .words import singular, words
 
 _SHORT_LABEL = 3
 _SENTENCE = 6  # So many words make a sentence, which shows its language.
+_GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
 _DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
 
 
@@ -52,6 +54,7 @@ class Leftovers:
         claim = max(ours, key=lambda each: each.tie)
         yield from self._beside(answer, profile, value, claim)
         if not profile.repeats:
+            yield from self._unread_labels(profile)
             for other in analysis.claims(profile):
                 if not answer.states(other, profile, value) and self._contends(
                     profile, other, claim
@@ -104,6 +107,16 @@ class Leftovers:
                 yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
         yield from self._whole_text
 
+    def _unread_labels(self, profile: Profile) -> Iterator[Doubt]:
+        """The field's label and a colon, before something that is not understood as its value."""
+        sheet, claims = self._sheet, self._analysis.every_claim[profile].values()
+        read = {at for claim in claims for at in claim.label} | sheet.asides.keys()
+        for hit in self._analysis.hits.get(profile, ()):
+            first, stop = hit.tokens.start, hit.tokens.stop
+            is_label = sheet.cuts[first] and ":" in sheet.words[stop - 1 : stop + 1]
+            if is_label and hit.source != "against" and first not in read:
+                yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
+
     def _beside(
         self, answer: Answer, profile: Profile, value: Any, claim: Claim
     ) -> Iterator[Doubt]:
@@ -128,7 +141,9 @@ class Leftovers:
         for at in range(tokens.stop, sheet.around(tokens[-1], Cut.SENTENCE).stop)[:REACH]:
             if at in self._claimed or (sheet.cuts[at] and self._starts_value_or_label(at)):
                 break
-            if self._is_unknown(at) and sheet.words[at] not in profile.vocabulary:
+            # A linking word that leads nowhere is something else: the "A" of "6620 A".
+            dangles = sheet.words[at] in words("links") and sheet.cuts[at + 1] >= Cut.SENTENCE
+            if dangles or (self._is_unknown(at) and sheet.words[at] not in profile.vocabulary):
                 yield Doubt("unconfirmed", span)
 
     def _starts_value_or_label(self, at: int) -> bool:
@@ -181,7 +196,8 @@ class Leftovers:
             return True
         lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
         ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
-        return ends and 0 < len(lead) <= _SHORT_LABEL and words("links").isdisjoint(lead)
+        grammar = any(word in words(name) for word in lead for name in _GRAMMAR)
+        return ends and 0 < len(lead) <= _SHORT_LABEL and not grammar
 
     def _shape(self, run: range) -> str:
         printed = self._sheet.text[slice(*self._sheet.span(run))]
@@ -246,8 +262,9 @@ class Leftovers:
 
     @cached_property
     def _hedges(self) -> set[int]:
-        """The "if", "about" and "last" that are no part of a label or a value."""
-        return {run.start for run in self._sheet.find_listed("hedges")} - self._claimed
+        """The "if", "about" and "write" that are no part of a label or a value."""
+        runs = (*self._sheet.find_listed("hedges"), *self._sheet.find_listed("commands"))
+        return {run.start for run in runs} - self._claimed
 
     @cached_property
     def _unknown(self) -> list[range]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..tasks.validator import identity
 from ..values.mentions import Mention
-from .claims import Analysis, Claim, Tie
+from .analysis import Analysis
+from .claims import Claim, Tie
 from .places import Place, places_of
 from .printed import is_amount
 from .profiles import Profile

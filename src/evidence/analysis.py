@@ -1,0 +1,110 @@
+"""One text, read for all of a task's fields."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from .candidates import Candidates, Naming, Value, namings_of
+from .claims import Claim, Hit, Search, Tie
+from .printed import Conventions, Printed
+from .profiles import Profile
+from .sheet import Sheet
+from .words import words_of
+
+
+class Analysis:
+    """All that is known of one text before any answer is looked at."""
+
+    def __init__(self, text: str, profiles: Iterable[Profile], conventions: Conventions) -> None:
+        self.sheet = Sheet(text)
+        self.printed = Printed(self.sheet, conventions)
+        self.profiles = list(profiles)
+        self._namings: dict[Any, dict[int, Naming]] = {}
+        self._by_token: dict[Profile, dict[int, Claim]] = {}
+
+    def namings(self, profile: Profile) -> dict[int, Naming]:
+        """By first token. Fields with the same choices share them."""
+        key = profile.spellings, tuple(profile.settings.opposites.items())
+        if key not in self._namings:
+            self._namings[key] = {n.tokens.start: n for n in namings_of(self.sheet, profile)}
+        return self._namings[key]
+
+    def claims(self, profile: Profile, least: Tie = Tie.LOOSE) -> list[Claim]:
+        """In the text's order, without those that are quoted, planted or denied."""
+        return [claim for claim in self._standing.get(profile, ()) if claim.tie >= least]
+
+    def standing(self, profile: Profile) -> dict[int, Claim]:
+        """The claims that are more than loosely tied, by each of their values' tokens."""
+        if profile not in self._by_token:
+            claims = self.claims(profile, Tie.NAMED)
+            self._by_token[profile] = {at: claim for claim in claims for at in claim.value.tokens}
+        return self._by_token[profile]
+
+    def span(self, value: Value) -> tuple[int, int]:
+        mention = value.mention
+        return (mention.start, mention.end) if mention else self.sheet.span(value.tokens)
+
+    @cached_property
+    def hits(self) -> dict[Profile, list[Hit]]:
+        """A phrase within a longer one does not count: the "total" of "total tax"."""
+        found = [
+            Hit(run, profile, source)
+            for profile in self.profiles
+            for source, listed in (
+                ("names", profile.names),
+                ("cues", map(words_of, profile.settings.cues)),
+                ("against", map(words_of, profile.settings.against)),
+            )
+            for phrase in listed
+            for run in self.sheet.find(phrase)
+        ]
+        found.sort(key=lambda hit: (hit.tokens.start, -hit.tokens.stop))
+        kept: dict[Profile, list[Hit]] = {}
+        longest = range(0)
+        for hit in found:
+            if hit.tokens.stop > longest.stop or hit.tokens == longest:
+                longest = hit.tokens
+                kept.setdefault(hit.profile, []).append(hit)
+        return kept
+
+    @cached_property
+    def every_claim(self) -> dict[Profile, dict[int, Claim]]:
+        """Each field's claims, by the value's first token."""
+        sheet, printed = self.sheet, self.printed
+        values = {p: Candidates(sheet, printed, p, self.namings(p)) for p in self.profiles}
+        labels = frozenset(hit.tokens.start for hits in self.hits.values() for hit in hits)
+        found = {
+            p: Search(sheet, printed, p, values[p], labels).claims(self.hits.get(p, []))
+            for p in self.profiles
+        }
+        # A currency needs no label if it stands beside an amount that has one.
+        amounts = {
+            at
+            for profile, claims in found.items()
+            for claim in claims.values()
+            if profile.kind == "number" and claim.tie >= Tie.NAMED
+            for at in range(claim.value.tokens.start - 1, claim.value.tokens.stop + 1)
+        }
+        for profile in (each for each in self.profiles if each.kind == "currency"):
+            for value in map(values[profile].mentioned, printed.currencies):
+                tie = Tie.LOOSE if amounts.isdisjoint(value.tokens) else Tie.NAMED
+                found[profile].setdefault(value.tokens.start, Claim(value, tie))
+        return found
+
+    @cached_property
+    def _standing(self) -> dict[Profile, list[Claim]]:
+        sheet = self.sheet
+        return {
+            profile: [
+                claim
+                for at, claim in sorted(claims.items())
+                if at not in sheet.asides and (profile.spellings or sheet.denial(at) is None)
+            ]
+            for profile, claims in self.every_claim.items()
+        }
+
+    @cached_property
+    def owners(self) -> dict[range, Profile]:
+        """The values that stand under one field's own label, on a form."""
+        claims = ((p, claim) for p in self.profiles for claim in self.claims(p, Tie.LABELLED))
+        return {claim.value.tokens: profile for profile, claim in claims}

@@ -1,0 +1,172 @@
+"""What could be one field's value at a token: a figure, a code, a name, or a word for a choice."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from ..values.mentions import Mention
+from .printed import Printed
+from .profiles import Profile, Spelling
+from .settings import spelled
+from .sheet import Cut, Sheet
+from .words import words, words_of
+
+_LONGEST_VALUE = 200  # In tokens.
+
+
+class Value(NamedTuple):
+    tokens: range
+    readings: tuple[Any, ...]  # As JSON. Several if it is ambiguous, none if it does not fit.
+    mention: Mention | None = None
+
+
+class Naming(NamedTuple):
+    """A place where the text names one of an enum's values."""
+
+    tokens: range
+    choice: int
+    source: str  # That of its `Spelling`, or "denied".
+
+
+class Candidates:
+    def __init__(
+        self, sheet: Sheet, printed: Printed, profile: Profile, namings: dict[int, Naming]
+    ) -> None:
+        self._sheet, self._printed, self._profile = sheet, printed, profile
+        self.namings = namings
+
+    def is_known(self, at: int) -> bool:
+        """Whether a token may stand in the field's label."""
+        word = self._sheet.words[at]
+        if word in self._profile.vocabulary or word in words("links") or word in (":", "%"):
+            return True
+        if at in self._printed.currency_tokens or self._sheet.words[at + 1] == "%":
+            return True
+        return any(word.startswith(stem[:-1]) for stem in self._stems)
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return [word for word in self._profile.vocabulary if len(word) > 1 and word[-1] == "*"]
+
+    def at(self, at: int, parted: bool) -> Value | None:
+        """The value of the field's kind that starts at a token."""
+        sheet, kind = self._sheet, self._profile.kind
+        if kind == "choice":
+            naming = self.namings.get(at)
+            if not naming or naming.source == "denied":
+                return None
+            is_blank = naming.source == "answer" and sheet.says_nothing(at)  # The "n" of "n/a".
+            return None if is_blank else self.chosen(naming)
+        if kind in ("identifier", "text"):
+            if sheet.words[at] in (":", "#", "№") or sheet.says_nothing(at):
+                return None
+            tokens = self._code(at, parted) if kind == "identifier" else self._words(at, parted)
+            return self._quoted(tokens) if tokens else None
+        if (mention := self._printed.starting(kind).get(at)) is None:
+            return None
+        value = self.mentioned(mention)
+        rest = range(value.tokens.stop, sheet.around(at, Cut.SENTENCE).stop)[:4]
+        if mention.percent and any(sheet.words[i].isdigit() for i in rest):
+            return None  # The rate in "VAT 20%: 128.00" is a part of the label.
+        return value
+
+    def mentioned(self, mention: Mention) -> Value:
+        readings = self._printed.written(self._profile, mention)
+        return Value(self._sheet.tokens(mention.start, mention.end), tuple(readings), mention)
+
+    def chosen(self, naming: Naming) -> Value:
+        return Value(naming.tokens, (self._profile.choices[naming.choice],))
+
+    def _code(self, at: int, parted: bool) -> range:
+        """Characters up to a space, with a digit among them. On a form, such groups join."""
+        sheet, stop = self._sheet, at
+        taken = self._printed.starting("number").get(at)
+        if at in self._printed.currency_tokens or (taken and (taken.money or taken.decimals == 2)):
+            return range(0)
+        day = self._printed.starting("date").get(at)
+        if day and " " in day.text:
+            return range(0)
+        while stop == at or (parted and not sheet.cuts[stop]):
+            chunk = sheet.chunk(stop)
+            if not re.search(r"[\d@]", chunk) or chunk.endswith(":"):
+                break
+            stop = sheet.tokens(sheet.starts[stop], sheet.starts[stop] + len(chunk)).stop
+        return range(at, stop) or (self._words(at, parted) if parted else range(0))
+
+    def _words(self, at: int, parted: bool) -> range:
+        """On a form, the rest of the cell. In a sentence, a run of capitalised words."""
+        sheet = self._sheet
+        if not parted:
+            run = sheet.capitalised(at)
+            return range(0) if self.is_known(at) or sheet.words[run.stop] == ":" else run
+        line = range(at, sheet.around(at, Cut.LINE).stop)[:_LONGEST_VALUE]
+        colons = (i for i in line if sheet.words[i] == ":" and sheet.chunk(i).strip("*") == ":")
+        colon = next(colons, None)
+        # With no further label on the line, the stop in "SDN. BHD." ends nothing.
+        ends = (Cut.CELL,) if colon is None else (Cut.CELL, Cut.SENTENCE)
+        stop = next((i for i in line[1:] if sheet.cuts[i] in ends), line.stop)
+        return range(at, stop if colon is None else min(stop, colon - 1))
+
+    def _quoted(self, tokens: range) -> Value:
+        sheet = self._sheet
+        start, end = sheet.span(tokens)
+        text = sheet.text[start:end]
+        if text.count("(") > text.count(")") and sheet.text.startswith(")", end):
+            text += ")"
+        last = sheet.words[tokens[-1]]
+        shortened = last.isalpha() and (len(last) == 1 or (len(last) < 5 and "." in text))
+        if sheet.text.startswith(".", end) and (shortened or f"{last}." in self._dotted):
+            text += "."
+        return Value(tokens, (text,))
+
+    @cached_property
+    def _dotted(self) -> set[str]:
+        return {each.lower() for each in self._profile.settings.contains if each.endswith(".")}
+
+    def containing(self) -> Iterator[Value]:
+        """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""
+        sheet = self._sheet
+        runs = (
+            run for each in self._profile.settings.contains for run in sheet.find(words_of(each))
+        )
+        ends: dict[int, int] = {}
+        for run in runs:
+            first = run.start
+            for at in sheet.before(run.start, Cut.LINE):
+                gap = sheet.text[sheet.ends[at] : sheet.starts[at + 1]]
+                parted = sheet.cuts[at + 1] in (Cut.COMMA, Cut.CELL) or gap in (" / ", " - ")
+                if parted or not sheet.is_capital(at):
+                    break
+                first = at
+            if first < run.start:
+                ends[first] = max(ends.get(first, 0), run.stop, sheet.capitalised(run[-1]).stop)
+        return (self._quoted(range(first, stop)) for first, stop in ends.items())
+
+
+def namings_of(sheet: Sheet, profile: Profile) -> list[Naming]:
+    """In order. Of two phrases that overlap, the first and then the longer one counts."""
+    found = [(run, each) for each in profile.spellings for run in sheet.find(each.phrase)]
+    found.sort(key=lambda pair: (pair[0].start, -pair[0].stop))
+    namings, reached = [], 0
+    for run, spelling in found:
+        if run.start >= reached:
+            namings.append(_with_stance(sheet, profile, run, spelling))
+            reached = run.stop
+    return namings
+
+
+def _with_stance(sheet: Sheet, profile: Profile, run: range, spelling: Spelling) -> Naming:
+    """With `opposites`, "not urgent" names the other value."""
+    choice, source, negations = spelling.choice, spelling.source, words("negations")
+    clause = takewhile(lambda at: sheet.words[at] not in words("and"), sheet.before(run.start))
+    near = [at for at in clause if sheet.words[at] in negations]
+    if not near or source in ("answer", "hints"):
+        return Naming(run, choice, source)
+    if sheet.denial(run.start) is None and near[0] != run.start - 1:
+        return Naming(run, choice, "hints")  # "I never got my invoice" may deny something else.
+    names = [spelled(each) for each in profile.choices]
+    if (opposite := profile.settings.opposites.get(names[choice])) is None:
+        return Naming(run, choice, "denied")
+    return Naming(range(near[0], run.stop), names.index(spelled(opposite)), source)
