@@ -7,7 +7,8 @@ from typing import Any
 from ..tasks.fields import ANY_ITEM, leaves
 from ..tasks.validator import identity
 from . import lists, vetoes
-from .claims import Analysis, Tie
+from .analysis import Analysis
+from .claims import Tie
 from .profiles import Profile, Profiles
 from .results import Doubt
 from .unexplained import Leftovers
@@ -94,7 +95,7 @@ class Inspection:
             ]
         finding = Finding(path, "supported" if places else "implied")
         for number, place in enumerate(places):
-            doubts = self._heeded(path, vetoes.of_place(answer, profile, place))
+            doubts = self._heeded(path, vetoes.of_place(answer, profile, value, place))
             if number == 0 or len(doubts) < len(finding.doubts):
                 finding.at, finding.doubts = (place.start, place.end), doubts
             if not doubts:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from decimal import Decimal
+from itertools import pairwise
 
 from ..values.mentions import Mention
 from .printed import Printed
@@ -35,14 +36,32 @@ def leads_to(printed: Printed, earlier: Mention, later: Mention) -> bool:
 def payment_of(printed: Printed, amount: Mention) -> tuple[Mention, ...]:
     """The two later figures, such as cash and change, whose difference is this amount."""
     later = after(printed, amount)
-    for paid, change in zip(later, later[1:], strict=False):
-        if size(paid) - size(change) == size(amount):
+    for paid, change in pairwise(later):
+        if size(amount) and size(paid) - size(change) == size(amount):
             return paid, change
     return ()
+
+
+def paid_instead(printed: Printed, amount: Mention) -> Mention | None:
+    """A later amount that this one leads to and that is paid, as a total is after rounding."""
+    if payment_of(printed, amount):
+        return None
+    later = (each for each in after(printed, amount) if size(each) != size(amount))
+    for each in later:
+        payment = [size(figure) for figure in payment_of(printed, each)]
+        if (
+            payment
+            and payment[1]
+            and payment[0] != size(amount)
+            and leads_to(printed, amount, each)
+        ):
+            return each
+    return None
 
 
 def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:
     """Whether `other` is a step on the way to `amount`, or the payment shows `amount` as final."""
     if leads_to(printed, other, amount):
         return True
-    return bool(payment_of(printed, amount)) and not payment_of(printed, other)
+    payment = payment_of(printed, amount)
+    return bool(payment) and other not in payment and not payment_of(printed, other)

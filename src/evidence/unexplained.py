@@ -11,7 +11,8 @@ from typing import Any
 
 from ..values.languages import languages, vocabulary
 from ..values.mentions import Mention
-from .claims import Analysis, Claim, Tie
+from .analysis import Analysis
+from .claims import Claim, Tie
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
@@ -22,6 +23,7 @@ from .words import singular, words
 
 _SHORT_LABEL = 3
 _SENTENCE = 6  # So many words make a sentence, which shows its language.
+_GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
 _DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
 
 
@@ -52,17 +54,19 @@ class Leftovers:
         claim = max(ours, key=lambda each: each.tie)
         yield from self._beside(answer, profile, value, claim)
         if not profile.repeats:
+            yield from self._unread_labels(profile)
             for other in analysis.claims(profile):
                 if not answer.states(other, profile, value) and self._contends(
                     profile, other, claim
                 ):
                     yield Doubt("rival_values", analysis.span(other.value))
             for run in self._strays_of(profile):
-                if run.start not in answer.tokens(profile, value) and self._may_rival(
-                    profile, run, claim
-                ):
-                    if not (profile.spellings and self._names(profile, run, value)):
-                        yield Doubt("rival_values", self._sheet.span(run))
+                if profile.kind == "choice":
+                    rivals = not self._names(profile, run, value)
+                else:
+                    rivals = run.start not in answer.tokens(profile, value)
+                if rivals and self._may_rival(profile, run, claim):
+                    yield Doubt("rival_values", self._sheet.span(run))
         yield from self._whole_text
 
     def of_list(self, answer: Answer, profile: Profile, values: list[Any]) -> Iterator[Doubt]:
@@ -75,7 +79,7 @@ class Leftovers:
         for claim in self._analysis.claims(profile):
             if claim.tie == Tie.LOOSE and used.isdisjoint(claim.value.tokens):
                 yield Doubt("possible_value", self._analysis.span(claim.value))
-        for run in self._strays_of(profile):
+        for run in self._strays_of(profile) if profile.kind != "text" else ():
             if run.start not in used and not self._has_label(run):
                 yield Doubt("possible_value", self._sheet.span(run))
 
@@ -88,9 +92,11 @@ class Leftovers:
         for run in self._strays_of(profile):
             yield Doubt("possible_value", sheet.span(run))
         if profile not in self._blanks and not analysis.claims(profile):
-            for at, claim in analysis.every_claim.get(profile, {}).items():
-                if at in sheet.asides and claim.tie != Tie.AGAINST:
-                    yield Doubt(sheet.asides[at], analysis.span(claim.value))
+            claims = analysis.every_claim.get(profile, {}).values()
+            claimed = (claim.value.tokens for claim in claims if claim.tie != Tie.AGAINST)
+            for run in (*claimed, *self._of_kind(profile)) if sheet.asides else ():
+                if run.start in sheet.asides:
+                    yield Doubt(sheet.asides[run.start], sheet.span(run))
             for hit in analysis.hits.get(profile, ()):
                 if self._is_unknown(hit.tokens.start):
                     yield Doubt("unfamiliar_wording", sheet.span(hit.tokens))
@@ -100,6 +106,16 @@ class Leftovers:
             if self._unknown and not self._claimed and not self._shows_language(range(sheet.size)):
                 yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
         yield from self._whole_text
+
+    def _unread_labels(self, profile: Profile) -> Iterator[Doubt]:
+        """The field's label and a colon, before something that is not understood as its value."""
+        sheet, claims = self._sheet, self._analysis.every_claim[profile].values()
+        read = {at for claim in claims for at in claim.label} | sheet.asides.keys()
+        for hit in self._analysis.hits.get(profile, ()):
+            first, stop = hit.tokens.start, hit.tokens.stop
+            is_label = sheet.cuts[first] and ":" in sheet.words[stop - 1 : stop + 1]
+            if is_label and hit.source != "against" and first not in read:
+                yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
 
     def _beside(
         self, answer: Answer, profile: Profile, value: Any, claim: Claim
@@ -117,7 +133,7 @@ class Leftovers:
             *sheet.before(tokens.start, Cut.SENTENCE),
             *range(tokens.stop, sentence.stop)[:REACH],
         ):
-            if sheet.words[at] in words("hedges") and at not in self._claimed:
+            if at in self._hedges:
                 yield Doubt("unconfirmed", span)
         if not claim.label:
             return
@@ -125,7 +141,9 @@ class Leftovers:
         for at in range(tokens.stop, sheet.around(tokens[-1], Cut.SENTENCE).stop)[:REACH]:
             if at in self._claimed or (sheet.cuts[at] and self._starts_value_or_label(at)):
                 break
-            if self._is_unknown(at) and sheet.words[at] not in profile.vocabulary:
+            # A linking word that leads nowhere is something else: the "A" of "6620 A".
+            dangles = sheet.words[at] in words("links") and sheet.cuts[at + 1] >= Cut.SENTENCE
+            if dangles or (self._is_unknown(at) and sheet.words[at] not in profile.vocabulary):
                 yield Doubt("unconfirmed", span)
 
     def _starts_value_or_label(self, at: int) -> bool:
@@ -174,11 +192,12 @@ class Leftovers:
         """Whether a value stands under some label, as in "Issued: 3 May" or "Room 12"."""
         sheet, currencies = self._sheet, self._analysis.printed.currency_tokens
         first = run.start - (run.start - 1 in currencies and not sheet.cuts[run.start])
-        if sheet.cuts[first] == Cut.CELL or (first and sheet.words[first - 1] == ":"):
+        if self._analysis.printed.follows_label(run.start):
             return True
         lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
         ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
-        return ends and 0 < len(lead) <= _SHORT_LABEL and words("links").isdisjoint(lead)
+        grammar = any(word in words(name) for word in lead for name in _GRAMMAR)
+        return ends and 0 < len(lead) <= _SHORT_LABEL and not grammar
 
     def _shape(self, run: range) -> str:
         printed = self._sheet.text[slice(*self._sheet.span(run))]
@@ -240,6 +259,12 @@ class Leftovers:
         if word in words("links") or word in words("and") or word in (":", "%"):
             return False
         return at not in self._explained and at not in self._analysis.printed.currency_tokens
+
+    @cached_property
+    def _hedges(self) -> set[int]:
+        """The "if", "about" and "write" that are no part of a label or a value."""
+        runs = (*self._sheet.find_listed("hedges"), *self._sheet.find_listed("commands"))
+        return {run.start for run in runs} - self._claimed
 
     @cached_property
     def _unknown(self) -> list[range]:
