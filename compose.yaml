@@ -19,6 +19,11 @@ x-python: &python
   mem_limit: 2g
   cpus: 1
 
+# The long form, since the short one takes a bare folder name for a volume's.
+x-models: &models
+  type: bind
+  source: ${EXTRACTLAB_MODELS:-./models}
+
 services:
   fetch:
     <<: *python
@@ -30,7 +35,7 @@ services:
     volumes:
       - ./src:/app/src:ro
       - ./configs:/app/configs:ro
-      - ${EXTRACTLAB_MODELS:-./models}:/app/models
+      - {<<: *models, target: /app/models}
 
   server:
     <<: *confined
@@ -47,7 +52,7 @@ services:
       LLAMA_ARG_DEVICE: CUDA0
       CUDA_CACHE_PATH: /tmp/cuda
     volumes:
-      - ${EXTRACTLAB_MODELS:-./models}:/models:ro
+      - {<<: *models, target: /models, read_only: true}
     healthcheck:
       test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8080/health"]
       interval: 5s
@@ -84,7 +89,7 @@ services:
       - ./lesson:/app/lesson:ro
       - ./src:/app/src:ro
       - ./tests:/app/tests:ro
-      - ${EXTRACTLAB_MODELS:-./models}:/app/models:ro
+      - {<<: *models, target: /app/models, read_only: true}
       - ./outputs:/app/outputs
 
 networks:

@@ -5,12 +5,21 @@
 
 # setting NAME DEFAULT: the value in the environment, else the one in .env, as Compose has it.
 setting() {
-  value=$(printenv "$1") || value=
-  if [ -z "$value" ] && [ -f "$root/.env" ]; then
-    value=$(sed -n -E "s/^(export +)?$1 *= *//p" "$root/.env" | tail -n 1 | tr -d "\r\"'" |
-      sed -E 's/ +(#.*)?$//')
+  if ! value=$(printenv "$1") && [ -f "$root/.env" ]; then
+    value=$(LC_ALL=C awk -v wanted="$1" -f "$root/scripts/setting.awk" <"$root/.env")
   fi
   printf '%s\n' "${value:-$2}"
+}
+
+# models_folder BASE: where Compose mounts the models from. A relative path starts at BASE.
+models_folder() {
+  folder=$(setting EXTRACTLAB_MODELS "$root/models")
+  case $folder in
+    /*) ;;
+    \~*) folder=${folder#?} && folder=$HOME/${folder#/} ;;
+    *) folder=$1/${folder#./} ;;
+  esac
+  printf '%s\n' "$folder"
 }
 
 # Prints why Compose cannot be used, or nothing if it can.

@@ -8,6 +8,10 @@ root=$(CDPATH='' cd "$(dirname "$0")/.." && pwd -P)
 here=$(pwd -P)
 options=("$@")
 [[ $here == "$root" ]] || options=(--out "$root/outputs" "${options[@]}")
+# Settled once, for Compose and a native run alike. Only a path in .env starts at the project.
+if [[ ${EXTRACTLAB_MODELS:-} ]]; then base=$here; else base=$root; fi
+EXTRACTLAB_MODELS=$(models_folder "$base")
+export EXTRACTLAB_MODELS
 
 main() {
   read_options "${options[@]}"
@@ -106,11 +110,8 @@ absolute() {
 # Each path that the options name appears in the container under the same name, and nothing else.
 share_files() {
   mounts=()
-  if [[ ${EXTRACTLAB_MODELS:-} ]]; then
-    EXTRACTLAB_MODELS=$(absolute "$EXTRACTLAB_MODELS")
-  fi
   out=$(absolute "$out")
-  for folder in "$(setting EXTRACTLAB_MODELS "$root/models")" "$root/outputs" "$out"; do
+  for folder in "$EXTRACTLAB_MODELS" "$root/outputs" "$out"; do
     writable_folder "$folder" || native "the containers' user $RUN_AS cannot write to $folder"
   done
   share "$out" rw

@@ -33,7 +33,7 @@ fi
 choose "$where"
 model=${model:-$SERVER_MODEL}
 
-models=$(setting EXTRACTLAB_MODELS "$root/models")
+models=$(models_folder "$root")
 for folder in "$models" "$root/outputs"; do
   if ! writable_folder "$folder"; then
     echo "error: $folder must be writable by user $RUN_AS, as whom the containers run" >&2

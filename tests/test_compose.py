@@ -10,6 +10,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from test_scripts import MODEL_FOLDERS
+
 from src.paths import ROOT
 from src.weights.lock import locked_models
 from src.weights.store import obtain
@@ -24,10 +26,37 @@ grep '^[^ ]* / ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1
 grep '/models ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1"""
 
 
-@unittest.skipUnless(
+needs_docker = unittest.skipUnless(
     os.environ.get("EXTRACTLAB_TEST_DOCKER") == "1",
     "needs a Docker engine: set EXTRACTLAB_TEST_DOCKER=1",
 )
+
+
+@needs_docker
+class SettingsTest(unittest.TestCase):
+    def test_compose_mounts_the_folder_that_the_scripts_prepare(self):
+        root = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        shutil.copy(ROOT / "compose.yaml", root)
+        needed = dict.fromkeys(("RUN_AS", "SERVER_KEY", "SERVER_MODEL", "SERVER_MODEL_FILE"), "1")
+        settings = {k: v for k, v in os.environ.items() if k != "EXTRACTLAB_MODELS"} | needed
+        config = ["docker", "compose", "--profile", "acquisition", "config", "--format", "json"]
+        for written, meant in MODEL_FOLDERS.items():
+            (root / ".env").write_text(f"BASE=$HOME/base\r\nexport EXTRACTLAB_MODELS={written}\r\n")
+            services = json.loads(subprocess.check_output(config, cwd=root, env=settings))
+            mounts = {
+                name: (mount["type"], mount["source"].replace("$$", "$"), "read_only" in mount)
+                for name, service in services["services"].items()
+                for mount in service["volumes"]
+                if mount["target"].endswith("/models")
+            }
+            folder = meant.format(home=Path.home(), root=root)
+            wanted = {
+                name: ("bind", folder, name != "fetch") for name in ("fetch", "server", "app")
+            }
+            self.assertEqual(mounts, wanted, written)
+
+
+@needs_docker
 class ComposeTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

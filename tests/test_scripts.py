@@ -30,8 +30,19 @@ esac
 STAND_INS = {
     "docker": DOCKER,
     "nvidia-smi": '[ "$1" = "--id=${HAS_GPU:-0}" ] && echo "${DRIVER:-570.86.10}"',
-    "python3": '[ "$1" = -c ] || echo "python3 $*" >>"$CALLS"',
+    "python3": '[ "$1" = -c ] && exit; echo "python3 $*" >>"$CALLS"; echo "in $EXTRACTLAB_MODELS."',
     "id": "echo 1234",
+}
+# EXTRACTLAB_MODELS as written in .env, and the folder that Compose makes of it.
+MODEL_FOLDERS = {
+    "~/m": "{home}/m",
+    "${HOME}/my models # big": "{home}/my models",
+    "$BASE/it's": "{home}/base/it's",
+    '"${UNSET:-${BASE}}/a # \\"b\\"" # c': '{home}/base/a # "b"',
+    "'$HOME'": "{root}/$HOME",
+    "big#1": "{root}/big#1",
+    "./a$$b": "{root}/a$b",
+    "": "{root}/models",
 }
 CPU = {"HAS_GPU": "none"}
 
@@ -129,6 +140,20 @@ class SetupTest(ScriptCase):
         for model in locked_models().values():
             file = self.settings("--cpu", model.name)["SERVER_MODEL_FILE"]
             self.assertEqual(file, f"{model.folder}/{served_name(model, quantised=False)}")
+
+    def test_both_scripts_read_the_models_folder_as_compose_does(self):
+        home = self.scratch / "home"
+        for written, meant in MODEL_FOLDERS.items():
+            with self.subTest(written):
+                folder = Path(meant.format(home=home, root=self.root))
+                lines = f"BASE=$HOME/base\r\nexport EXTRACTLAB_MODELS={written}\r\n"
+                (self.root / ".env").write_text(lines)
+                self.call("setup.sh", "--cpu", HOME=str(home))
+                folder.rmdir()
+                self.call("run.sh", cwd=self.scratch, HOME=str(home))
+                self.assertTrue(folder.is_dir())
+                native = self.call("run.sh", cwd=self.scratch, HOME=str(home), FAILING="info")
+                self.assertIn(f"in {folder}.", native)
 
     def test_a_rootless_engine_maps_its_root_to_the_user(self):
         self.assertEqual(self.settings("--cpu", SECURITY="name=rootless")["RUN_AS"], "0:0")
