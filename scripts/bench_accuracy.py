@@ -1,133 +1,208 @@
-"""How often each mode is exact, and how often what the evidence accepts is wrong.
+"""How often `extract` is exact and how often what it accepts is wrong, beside two baselines.
 
-    python3 -m scripts.bench_accuracy tickets invoices tickets-unseen invoices-unseen
-    python3 -m scripts.bench_accuracy domains domains-judged
-    python3 -m scripts.bench_accuracy receipts book-ratings restaurant-bookings --outside DIR
+    python3 -m scripts.bench_accuracy domains tickets invoices
+    python3 -m scripts.bench_accuracy video-games receipts traps --outside DIR
 
-DIR holds a folder for each outside set, with dev.jsonl and schema.json. Runs resume, and each
-keeps a folder under --out for `evaluate`, `show` and `report`.
+DIR holds a folder for each outside set, with dev.jsonl and schema.json. Up to 50 examples come
+from its odd rows, and its even rows are scored. The baselines are `constrained` on the same model,
+alone and with the same examples. Runs resume, and each keeps a folder under --out.
 """
 
 import argparse
-import hashlib
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from src.analysis.acceptance import acceptance, accepted_by_evidence
-from src.analysis.evaluation import headline
-from src.analysis.scoring import Scored
+from src.analysis.acceptance import Judge
+from src.analysis.intervals import upper_bound, wilson
+from src.analysis.scoring import Scorer
 from src.commands import options
 from src.commands.generate import chosen_serving
-from src.commands.saved import open_run
-from src.corpora import invoices, tickets
 from src.documents.reader import read_documents
-from src.evidence.settings import choices_of
+from src.extraction import extract, host_for
 from src.paths import DATA
-from src.records import Document
+from src.reading.examples import taught
+from src.records import Document, Row, read_rows
 from src.report.table import Table, between, counted, number, percent
-from src.runs.generate import generate
 from src.runs.identity import Job
-from src.tasks.fields import fields_of
-from src.tasks.task import Task
+from src.runs.serving import Host
+from src.tasks.contract import lists_of
+from src.tasks.fields import leaves
+from src.tasks.task import Example, Task
 from src.tasks.taskfile import load_task, task_from_schema
 
 FIXTURES = DATA / "fixtures"
-# Not the bundled corpora's seeds, and not used while the rules were written.
-FRESH_SEED, FRESH_COUNT = 20270101, 300
-GENERATED = {"tickets": tickets, "invoices": invoices}
-DOMAINS = ("domains", "domains-judged")
-BUNDLED = (*GENERATED, "tickets-unseen", "invoices-unseen", *DOMAINS)
-OUTSIDE = ("receipts", "book-ratings", "restaurant-bookings")
-MODES = {"domains-judged": ["grounded"]} | {
-    work: ["constrained", "grounded", "rules"] for work in ("domains", *OUTSIDE[1:])
-}
-HEADER = ("work", "mode", "exact", "95% interval", "accepted", "wrong of those", "95% bound", "s")
+MOST_EXAMPLES = 50
+METHODS = ("constrained", "constrained+examples", "extract", "rules")
+HEADER = (
+    *("work", "method", "exact", "95% interval", "accepted", "wrong of those", "95% bound"),
+    *("fields passed", "wrong of those", "s"),
+)
+
+
+class Work(NamedTuple):
+    name: str
+    task: Task
+    documents: Sequence[Document]
+    examples: Sequence[Document] = ()
+    loosely: bool = False  # Public labels are compared as `_plain` leaves them, in any order.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("works", nargs="+", choices=[*BUNDLED, *OUTSIDE])
+    parser.add_argument("works", nargs="+")
     parser.add_argument("--outside", type=Path, metavar="DIR")
-    parser.add_argument("--part", choices=("held-out", "development"), default="held-out")
-    options.add(parser, "out", "modes", "limit", *options.SERVING)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:3])
+    parser.add_argument("--examples", type=int, default=MOST_EXAMPLES, metavar="N")
+    options.add(parser, "out", "limit", *options.SERVING)
     args = parser.parse_args()
-    if not args.outside and set(args.works) & set(OUTSIDE):
-        parser.error("outside data needs --outside DIR")
-    rows = [row for work in args.works for row in _measure(work, args)]
+    tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for name in args.works:
+        works = list(_works(name, args))
+        with host_for(chosen_serving(args)) as host:
+            for method in args.methods:
+                for work in works:
+                    for group, tally in _measured(host, work, method, args):
+                        tallies[name + group, method] += tally
+        if name == "traps":
+            tallies |= _verified_traps(args.outside / name)
+    rows = [[*key, *_figures(tally)] for key, tally in tallies.items()]
     print(Table(HEADER, rows, text_columns=2).markdown())
+    for method in args.methods if len(args.works) > 1 else ():
+        print(f"Mean over the works, {method}: {_means(tallies, method)}")
 
 
-def _measure(work: str, args: argparse.Namespace) -> list[list[str]]:
-    """A row for each mode, over all of a work's corpora together."""
-    responses: defaultdict[str, list[Scored]] = defaultdict(list)
-    accepted: defaultdict[str, list[bool]] = defaultdict(list)
-    modes = args.modes or MODES.get(work, ["grounded", "rules"])
-    for task, name, documents in _corpora(work, args):
-        folder = args.out / f"{name}-{args.model or 'default'}"
-        job = Job(task, name, documents, modes, args.limit, args.fresh, args.retry_errors)
-        generate(job, folder, chosen_serving(args))
-        scored = open_run(folder, modes=modes, limit=args.limit)
-        for mode, verdicts in accepted_by_evidence(task, scored.modes).items():
-            responses[mode] += scored.modes[mode]
-            accepted[mode] += verdicts
-    return [[work, mode, *_figures(responses[mode], accepted[mode])] for mode in responses]
+def _measured(
+    host: Host, work: Work, method: str, args: argparse.Namespace
+) -> Iterator[tuple[str, Counter[str]]]:
+    if method == "constrained+examples" and not work.examples:
+        return
+    given = () if method == "constrained" else work.examples[: args.examples]
+    task, held_out = taught(work.task, (Example(each.text, each.expected) for each in given))
+    mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
+    settings = (args.limit, args.fresh, args.retry_errors)
+    job = Job(task, work.name, work.documents, [mode], *settings, held_out=held_out)
+    folder = args.out / f"{work.name}-{method}-{len(given)}-{args.model or 'default'}"
+    results = extract(host, job, folder)
+    rows = {row.id: row for row in read_rows(folder)}
+    documents = {document.id: document for document in work.documents}
+    for result in results:
+        document = documents[result["id"]]
+        tally = _tally(work, document.expected, result)
+        tally["ms"] = round(rows[document.id].latency_ms)
+        yield f", {document.family}" if work.name.startswith("traps") else "", tally
 
 
-def _figures(responses: Sequence[Scored], accepted: Sequence[bool]) -> list[str]:
-    scores, trust = headline(responses), acceptance(responses, accepted)
+def _tally(work: Work, expected: Any, result: dict[str, Any]) -> Counter[str]:
+    task, values = replace(work.task, checker="schema"), result["values"]
+    if work.loosely:
+        task = replace(task, unordered=tuple(field.path for field in lists_of(task.schema)))
+        expected, values = _plain(expected), _plain(values)
+    scored = Scorer(task).score(Row("", "rules", expected, derived=values))
+    wrong = {field.path for field in scored.wrong}
+    exact = result["verdict"] != "failed" and not wrong
+    given = leaves(values)
+    passed = {path for path, check in result["fields"].items() if check["passed"] and path in given}
+    accepted = result["verdict"] == "accept"
+    return Counter(
+        documents=1,
+        exact=exact,
+        accepted=accepted,
+        wrong=accepted and not exact,
+        fields=len(scored.fields) + len(scored.extra),
+        passed=len(passed),
+        wrong_fields=len(passed & wrong),
+    )
+
+
+def _plain(value: Any) -> Any:
+    """Without case, runs of white space, a leading "the" or a closing period."""
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_plain(part) for part in value]
+    if isinstance(value, str):
+        return " ".join(value.casefold().split()).removeprefix("the ").removesuffix(".")
+    return value
+
+
+def _figures(tally: Counter[str]) -> list[str]:
+    def share(part: str, whole: str) -> str:
+        return counted({"hits": tally[part], "of": tally[whole]})
+
+    interval = wilson(tally["exact"], tally["documents"])
     return [
-        counted(scores["counts"]["exact"]),
-        between(scores["intervals"]["exact"]),
-        counted(trust["accepted"]),
-        counted(trust["wrong"]),
-        percent(trust["wrong_upper_bound"]),
-        number(scores["mean_latency_ms"] / 1000, 1),
+        share("exact", "documents"),
+        between(interval and list(interval)),
+        share("accepted", "documents"),
+        share("wrong", "accepted"),
+        percent(upper_bound(tally["wrong"], tally["accepted"])),
+        share("passed", "fields"),
+        share("wrong_fields", "passed"),
+        number(tally["ms"] / tally["documents"] / 1000, 1),
     ]
 
 
-def _corpora(work: str, args: argparse.Namespace) -> Iterator[tuple[Task, str, list[Document]]]:
-    if work in GENERATED:
-        yield load_task(work), f"{work}-fresh", GENERATED[work].generate(FRESH_COUNT, FRESH_SEED)
-    elif work in DOMAINS:
-        for folder in sorted((FIXTURES / "domains").iterdir()):
-            task = _from_schema(folder) if work == "domains" else _judged(_from_schema(folder))
-            yield task, f"{work}-{folder.name}", read_documents(folder / "documents.jsonl", task)
-    elif work in BUNDLED:
-        task = load_task(work.removesuffix("-unseen"))
-        yield task, work, read_documents(FIXTURES / f"{work}.jsonl", task)
+def _means(tallies: dict[tuple[str, str], Counter[str]], method: str) -> str:
+    own = [tally for (_, each), tally in tallies.items() if each == method]
+    shares = (("exact", "documents"), ("accepted", "documents"), ("passed", "fields"))
+    means = [f"{a} {percent(fmean(t[a] / t[b] for t in own))}" for a, b in shares if own]
+    return ", ".join(means) or "not run"
+
+
+def _works(name: str, args: argparse.Namespace) -> Iterator[Work]:
+    if name in ("tickets", "invoices"):
+        task = load_task(name)
+        yield Work(name, task, read_documents(FIXTURES / f"{name}-unseen.jsonl", task))
+    elif name == "domains":
+        for folder in sorted((FIXTURES / name).iterdir()):
+            task = task_from_schema(folder / "schema.json")
+            documents = read_documents(folder / "documents.jsonl", task)
+            yield Work(f"{name}-{folder.name}", task, documents)
+    elif not args.outside:
+        raise SystemExit(f"{name} is not bundled: give --outside DIR")
+    elif name == "traps":
+        for task, cases in _traps(args.outside / name):
+            documents = [Document(c["id"], c["text"], c["expected"], _kind(c)) for c in cases]
+            yield Work(f"{name}-{task.name}", task, documents)
     else:
-        task = load_task(work) if work == "receipts" else _from_schema(args.outside / work)
-        every = read_documents(args.outside / work / "dev.jsonl", task)
-        held = {d.id for d in (_whole_companies(every) if work == "receipts" else every[1::2])}
-        part = [d for d in every if (d.id in held) == (args.part == "held-out")]
-        yield task, f"{work}-{args.part}", part
+        folder = args.outside / name
+        task = load_task(name) if name == "receipts" else task_from_schema(folder / "schema.json")
+        rows = read_documents(folder / "dev.jsonl", task)
+        examples = () if name == "receipts" else rows[::2]
+        yield Work(name, task, rows[1::2], examples, bool(examples))
 
 
-def _from_schema(folder: Path) -> Task:
-    return replace(task_from_schema(folder / "schema.json"), model="smollm2-1.7b")
+def _traps(folder: Path) -> Iterator[tuple[Task, list[dict[str, Any]]]]:
+    by_schema = defaultdict(list)
+    for line in (folder / "cases.jsonl").read_text("utf-8").splitlines():
+        by_schema[(case := json.loads(line))["schema"]].append(case)
+    for schema, cases in by_schema.items():
+        yield task_from_schema(folder / "schemas" / f"{schema}.json"), cases
 
 
-def _judged(task: Task) -> Task:
-    """What the error row advises for an enum or a boolean that a text need not spell out."""
-    closed = (f for f in fields_of(task.schema) if choices_of(f) and not f.dispensable)
-    return replace(task, fields={field.path: {"judgement": True} for field in closed})
+def _kind(case: dict[str, Any]) -> str:
+    return "plain" if case["kind"] == "plain" else "misleading"
 
 
-def _whole_companies(receipts: list[Document]) -> list[Document]:
-    """A third of the receipts, from companies that have none in the rest."""
-    by_company = defaultdict(list)
-    for receipt in receipts:
-        name = (receipt.expected or {})["company"]
-        by_company["".join(filter(str.isalnum, name))[:8]].append(receipt)
-    held: list[Document] = []
-    for company in sorted(by_company, key=lambda name: hashlib.sha256(name.encode()).digest()):
-        if len(held) + len(by_company[company]) <= len(receipts) // 3:
-            held += by_company[company]
-    return held
+def _verified_traps(folder: Path) -> dict[tuple[str, str], Counter[str]]:
+    """`verify` with no model, on each case's right object and on its plausible wrong one."""
+    tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for task, cases in _traps(folder):
+        judge, work = Judge(task), Work("traps", task, ())
+        for case in cases:
+            for key, group in (("expected", f"right {_kind(case)}"), ("wrong", "wrong")):
+                result = {"values": case[key]} | judge.claimed(case["text"], case[key])
+                tallies[f"traps, {group} objects", "verify"] += _tally(
+                    work, case["expected"], result
+                )
+    return tallies
 
 
 if __name__ == "__main__":

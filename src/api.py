@@ -5,7 +5,7 @@ import os
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date, time
@@ -160,11 +160,15 @@ class Extractor:
 
     @contextmanager
     def _working(self, command: str, out: Location | None) -> Iterator[Path]:
-        with self._turn, silence(not self._progress), tempfile.TemporaryDirectory() as scratch:
-            with guarding(command, folder := Path(out or scratch)):
-                for path in self._inputs:
-                    protect(path)
-                yield folder
+        with (
+            self._turn,
+            silence(not self._progress),
+            tempfile.TemporaryDirectory() as scratch,
+            guarding(command, folder := Path(out or scratch)),
+        ):
+            for path in self._inputs:
+                protect(path)
+            yield folder
 
 
 def extract(
@@ -222,10 +226,11 @@ def _verified(judge: Judge, text: str, values: object, schema: object) -> Result
 
 def _judge_for(task: Location | None, schema: Schema | None, locale: str | None) -> Judge:
     """One that an earlier call built, if its schema is the same and its files are unchanged."""
-    given = _as_text(schema) if isinstance(schema, Mapping) else schema
-    if not isinstance(given, str | os.PathLike | type | None):
-        return Judge(_task(task, schema, locale))
-    kept = _kept_judge(os.getcwd(), task, given, isinstance(schema, Mapping), locale)
+    if isinstance(schema, Mapping):
+        given: Hashable = ("mapping", _as_text(schema))
+    else:
+        given = schema if isinstance(schema, type) else repr(schema)
+    kept = _kept_judge(Path.cwd(), repr(task), given, locale)
     if not kept or kept[1] != versions(kept[1]):
         with recording_reads() as read:
             built = Judge(_task(task, schema, locale))

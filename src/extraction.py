@@ -78,7 +78,7 @@ def extract(
 def verify(
     host: Host | None, job: Job, claims: Sequence[object], folder: Path
 ) -> list[dict[str, Any]]:
-    """A verdict on the values claimed for each document. With a `host`, its model reads them too."""
+    """A verdict on the values claimed for each document. A `host`'s model reads them too."""
     judge, rows = Judge(job.task), {}
     if host:
         generate_on(host, replace(job, modes=["grounded"]), folder / READINGS)

@@ -1,7 +1,7 @@
 """The first reading. Code writes the keys and the punctuation, and the model every value."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..records import Token
@@ -34,7 +34,7 @@ class Node:
     spelled: Spelled | None = None  # Of a single value.
     opening: Turn | None = None
     parts: dict[str, "Node"] | None = None
-    onward: list[Turn] = field(default_factory=list)  # After each item of a list.
+    onward: tuple[Turn, ...] = ()  # After each item of a list.
     by_engine: list[Token] | None = None  # Of a value that the engine's own grammar shaped.
     in_any_order: bool = False
 
@@ -112,14 +112,15 @@ class Draft:
             part = self.value(item, b" " * bool(node.parts))
             if distinct and identity(part.value) in seen:
                 self._written, self.tokens[count:] = written, []
-                node.onward[-1] = Turn((MORE, END), END, 1 - node.onward[-1].probability)
+                *earlier, last = node.onward
+                node.onward = (*earlier, Turn(last.options, END, 1 - last.probability))
                 break
             seen.add(identity(part.value))
             node.parts[str(len(node.parts))] = part
         return self._closed(node)
 
     def _goes_on(self, node: Node) -> bool:
-        node.onward.append(self._turn((MORE, END)))
+        node.onward += (self._turn((MORE, END)),)
         return node.onward[-1].taken == MORE
 
     def _closed(self, node: Node) -> Node:
@@ -179,7 +180,7 @@ class Draft:
 
 
 def speller_at(oracle: Oracle, written: bytes, gap: bytes, shape: Shape, last_step: int) -> Speller:
-    """`["` is one token, so a list that can hold only strings has its first quote written for it."""
+    """`["` is one token, so code writes the first quote in a list that holds only strings."""
     only_strings = not shape.any_number and all(text[:1] == b'"' for text in shape.literals)
     opened = b'"' if only_strings and not gap else None
     return Speller(oracle, written, gap, shape, opened, last_step)

@@ -86,7 +86,7 @@ def _traits(index: FieldIndex, example: Example) -> Iterator[Hashable]:
         field = index.at(path)
         name = field.path if field else path
         if not isinstance(value, str) or not field or field.enum is not None:
-            yield name, type(value) if type(value) in (int, float) else json.dumps(value)
+            yield name, type(value).__name__ if type(value) in (int, float) else json.dumps(value)
             continue
         yield name, "printed" if value in example.text else "implied"
         yield name, re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", value))[:8]
@@ -115,22 +115,22 @@ def _cost(example: Example) -> int:
     )
 
 
-def in_order(field: Field, value: Any, *, filled: bool = False) -> Any:
+def in_order(field: Field, value: Any, *, filled: bool = False, backwards: bool = False) -> Any:
     """`value` with its keys in the schema's order. With `filled`, a key left out is null."""
     members = {member.keys[-1]: member for member in children(field)}
     if len(alternatives(field.schema)) != 1 or not members:
         return value
+
+    def ordered(key: str, part: Any) -> Any:
+        member = members.get(key, members.get(ANY_ITEM))
+        return in_order(member, part, filled=filled, backwards=backwards) if member else part
+
     if isinstance(value, list):
-        kinds = (members.get(str(n), members.get(ANY_ITEM)) for n in range(len(value)))
-        return [
-            in_order(k, v, filled=filled) if k else v for k, v in zip(kinds, value, strict=True)
-        ]
+        return [ordered(str(number), part) for number, part in enumerate(value)]
     if not isinstance(value, dict):
         return value
-    keys = [key for key in members if filled or key in value]
-    return {key: in_order(members[key], value.get(key), filled=filled) for key in keys} | {
-        key: part for key, part in value.items() if key not in members
-    }
+    keys = [key for key in members if filled or key in value][:: -1 if backwards else 1]
+    return {key: ordered(key, value.get(key)) for key in (*keys, *value)}
 
 
 class Variants:

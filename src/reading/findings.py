@@ -27,7 +27,7 @@ class Finding:
 
 
 def support_of(finding: Finding) -> dict[str, list[Any]]:
-    """For each leaf and each list, by path: whether the readings agree, then their probabilities."""
+    """For each leaf and list, by path: whether the readings agree, then their probabilities."""
     return dict(_flattened(finding, (), Finding(None, True)))
 
 

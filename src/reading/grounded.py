@@ -41,15 +41,24 @@ class Reading(NamedTuple):
 
 
 def prompted(task: Task) -> Task:
-    """`task` as `grounded` asks it. Code writes every key, so the examples have every key too."""
-    top = whole(task.schema)
-    shown = [replace(e, values=in_order(top, e.values, filled=True)) for e in task.shown_examples]
-    return replace(task, examples=tuple(shown), shown=None)
+    """`task` as `grounded` asks it.
+
+    Code writes every key, so the examples have every key too. Every third has them in reverse, or
+    the second reading would be an order that the model has never been shown.
+    """
+    top, shown = whole(task.schema), task.shown_examples
+    examples = tuple(
+        replace(each, values=in_order(top, each.values, filled=True, backwards=place % 3 == 1))
+        for place, each in zip(range(len(shown))[::-1], shown, strict=True)
+    )
+    return replace(task, examples=examples, shown=None)
 
 
 class Grounded:
     def __init__(self, task: Task, reader: Reader, server: Server, prefix: Prefix | None):
-        self._task, self._reader, self._server, self._prefix = task, reader, server, prefix
+        # These are not r4's requests, so they may be fitted to the server.
+        self._task = replace(task, checker="schema")
+        self._reader, self._server, self._prefix = reader, server, prefix
         self._unordered = unordered_lists(task)
         self._room = self._room_for_text()
 
@@ -106,12 +115,12 @@ class Grounded:
         if first.finish_reason == "length":
             return reading
         try:
-            values = decode(first.raw)
+            values = _answer(first)
         except ValueError as error:
             raise CallError(f"the server ignored the schema: {error}", 200) from None
         second = self._constrained(text, _reversed(forward))
         try:
-            again = decode(second.raw)
+            again = _answer(second)
         except ValueError:
             again = ...
         return reading._replace(
@@ -159,6 +168,10 @@ def _recorded(readings: list[Reading]) -> dict[str, Any]:
         "prompt_tokens": _total(*(reading.prompt_tokens for reading in readings)),
         "completion_tokens": _total(*(reading.completion_tokens for reading in readings)),
     }
+
+
+def _answer(reply: Reply) -> Any:
+    return decode(reply.raw) if reply.derived is None else reply.derived
 
 
 def _total(*counts: int | None) -> int | None:

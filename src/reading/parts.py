@@ -1,4 +1,4 @@
-"""A document that is longer than the model's context: cutting it, and merging what each part says."""
+"""A document longer than the model's context: cutting it, and merging what each part says."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -56,7 +56,7 @@ class SecondReading:
         if node.parts is None:
             self.written += gap + spelling_of(node.value)
             return _finding(node, turns, None)
-        parts = {}
+        parts: dict[str, Finding] = {}
         if isinstance(node.value, dict):
             self.written += gap + b"{"
             for key, part in reversed(node.parts.items()):

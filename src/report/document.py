@@ -5,10 +5,11 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..analysis.acceptance import Judge
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
 from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..evidence import PASSING, REASONS, Reader
+from ..evidence import PASSING, REASONS
 from ..records import DERIVED_MODES, Row
 from ..structure import decode
 from ..tasks.contract import complaint
@@ -23,7 +24,7 @@ def document_text(task: Task, responses: Mapping[str, Scored]) -> str:
     first = next(iter(responses.values()))
     document, label = first.document, first.row.expected
     family = f", family {document.family}" if document and document.family else ""
-    reader = Reader(task) if document else None
+    judge = Judge(task) if document else None
     free = responses["free"].row if "free" in responses else None
     return blocks(
         lines(
@@ -33,11 +34,11 @@ def document_text(task: Task, responses: Mapping[str, Scored]) -> str:
                 "No label." if label is None else paragraph(_json(label), "Expected: "),
             ]
         ),
-        *(_response(task, reader, response, free) for response in responses.values()),
+        *(_response(task, judge, response, free) for response in responses.values()),
     )
 
 
-def _response(task: Task, reader: Reader | None, response: Scored, free: Row | None) -> str:
+def _response(task: Task, judge: Judge | None, response: Scored, free: Row | None) -> str:
     row = response.row
     outcome = response.outcome or "valid, and no label to say more"
     cause = f" ({LOUD[response.loud]})" if response.loud else ""
@@ -53,7 +54,7 @@ def _response(task: Task, reader: Reader | None, response: Scored, free: Row | N
                 paragraph(said, f"  {n}. ")
                 for n, said in enumerate(checks_in_order(task, response), 1)
             ),
-            *_fields(reader, response),
+            *_fields(judge, response),
             *_mistakes(task, response, free),
             *_forced(task, row),
         ]
@@ -92,13 +93,13 @@ def _why_unreadable(row: Row) -> str:
     return "there is no answer"
 
 
-def _fields(reader: Reader | None, response: Scored) -> Iterator[str]:
+def _fields(judge: Judge | None, response: Scored) -> Iterator[str]:
     if not isinstance(response.answer, dict | list):
         return
     verified = None
-    if reader and response.document and not response.loud:
-        verified = reader.verify(response.document.text, response.answer)
-    checks = verified.fields if verified else {}
+    if judge and response.document and not response.loud:
+        verified = judge.verdict(response.document.text, response.row)
+    checks = verified["fields"] if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
     labelled, rows = {field.path for field in response.fields}, []
     for path in [*given, *(path for path in wrong if path not in given)]:
@@ -106,20 +107,20 @@ def _fields(reader: Reader | None, response: Scored) -> Iterator[str]:
             UNKNOWN if response.exact is None else "right" if path in labelled else "no such key"
         )
         check = checks.get(path)
-        span = check and check.evidence
+        span = check and check["evidence"]
         rows.append(
             [
                 path,
                 _json(given[path]) if path in given else "(no key)",
                 f"WRONG: expected {_json(wrong[path].expected)}" if path in wrong else right,
-                check.reason if check else UNKNOWN,
-                f"{_json(span.text)} at {span.start}" if span else UNKNOWN,
+                check["reason"] if check else UNKNOWN,
+                f"{_json(span['text'])} at {span['start']}" if span else UNKNOWN,
             ]
         )
     yield Table(["field", "answer", "by the label", "by the text", "evidence"], rows, 5).terminal()
     if verified:
-        yield f"Verdict without the label: {verified.verdict}"
-        doubts = {check.reason for check in checks.values()} - PASSING
+        yield f"Verdict without the label: {verified['verdict']}"
+        doubts = {check["reason"] for check in checks.values()} - PASSING
         yield from (paragraph(REASONS[reason], f"  {reason}: ") for reason in sorted(doubts))
 
 

@@ -12,7 +12,7 @@ from ..engine.server import Server
 from ..errors import WorkError
 from ..evidence import Reader
 from ..files import sole_writer
-from ..records import MODES, Document, Manifest, Row, read_rows
+from ..records import DERIVED_MODES, MODES, Document, Manifest, Row, read_rows
 from . import probe
 from .answers import Answerer
 from .folder import continued_run, start_run
@@ -78,7 +78,7 @@ def _generate(
     start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
 
     def rows(asked: Pass) -> Iterator[Iterator[Row]]:
-        answerer = Answerer(asked, server, server and _pinned(asked, server, host))
+        answerer = Answerer(asked, server, _pinned(asked, server, host) if server else None)
         return (answerer.rows(documents[position], modes) for position, modes in asked.work)
 
     with journal(folder, job.documents) as save:
@@ -116,9 +116,12 @@ def _checked(job: Job, server: Server, host: Host) -> Server:
         # We do not yet know whether logprobs are welcome.
         cautious = replace(server, takes_logprobs=False)
         by_token = "grounded" in job.modes and probe.gives_next_tokens(server)
-        asked = {"constrained" if m == "grounded" and not by_token else m for m in job.modes}
-        for mode in sorted(asked & {"forced", "constrained"}):
-            probe.require_enforcement(job.task, constraint(job.task, mode) or {}, cautious)
+        asked = [(job.task, mode) for mode in job.modes if mode in ("forced", "constrained")]
+        if "grounded" in job.modes and not by_token and "constrained" not in job.modes:
+            asked.append((replace(job.task, checker="schema"), "constrained"))
+        for task, mode in asked:
+            probe.require_enforcement(task, constraint(task, mode) or {}, cautious)
+        host.prepared.pop("start", None)
         host.prepared[key] = by_token
     return replace(server, gives_next_tokens=host.prepared[key])
 
@@ -135,7 +138,10 @@ def _pinned(asked: Pass, server: Server, host: Host) -> Prefix | None:
 
 def _warm(asked: Pass, server: Server, host: Host) -> Server:
     if "takes_logprobs" not in host.prepared:
-        host.prepared["takes_logprobs"] = probe.warm_up(asked.prompt, server).takes_logprobs
+        task = asked.prompt
+        if asked.modes <= set(DERIVED_MODES):
+            task = replace(task, checker="schema")
+        host.prepared["takes_logprobs"] = probe.warm_up(task, server).takes_logprobs
     return replace(server, takes_logprobs=host.prepared["takes_logprobs"])
 
 

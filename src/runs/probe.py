@@ -18,7 +18,6 @@ from ..tasks.task import Task
 from .request import as_published, build_request
 
 
-
 def warm_up(task: Task, server: Server) -> Server:
     """Two uncounted calls. Returns `server`, which asks for no logprobs if it refuses them."""
     limit = task.max_tokens if _counts_thinking(server) else 4
