@@ -170,7 +170,7 @@ def _works(name: str, args: argparse.Namespace) -> Iterator[Work]:
     elif name == "traps":
         for task, cases in _traps(args.outside / name):
             documents = [Document(c["id"], c["text"], c["expected"], _kind(c)) for c in cases]
-            yield Work(f"{name}-{task.name}", task, documents)
+            yield Work(f"{name}-{task.name}-{task.locale}", task, documents)
     else:
         folder = args.outside / name
         task = load_task(name) if name == "receipts" else task_from_schema(folder / "schema.json")
@@ -180,11 +180,12 @@ def _works(name: str, args: argparse.Namespace) -> Iterator[Work]:
 
 
 def _traps(folder: Path) -> Iterator[tuple[Task, list[dict[str, Any]]]]:
-    by_schema = defaultdict(list)
+    groups = defaultdict(list)
     for line in (folder / "cases.jsonl").read_text("utf-8").splitlines():
-        by_schema[(case := json.loads(line))["schema"]].append(case)
-    for schema, cases in by_schema.items():
-        yield task_from_schema(folder / "schemas" / f"{schema}.json"), cases
+        case = json.loads(line)
+        groups[case["schema"], case["locale"]].append(case)
+    for (schema, locale), cases in sorted(groups.items(), key=str):
+        yield replace(task_from_schema(folder / "schemas" / f"{schema}.json"), locale=locale), cases
 
 
 def _kind(case: dict[str, Any]) -> str:

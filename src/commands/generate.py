@@ -13,7 +13,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING)
+    options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", *options.SERVING)
 
 
 def main(args: argparse.Namespace) -> int:

@@ -83,7 +83,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
 }
 TASK = ("task", "schema", "locale")
-DATA = ("data", "examples", "encoding")
+INPUTS = ("data", "examples", "encoding")
 SERVING = ("model", "endpoint", "timeout", "threads", "concurrency", "retry-errors", "fresh")
 
 

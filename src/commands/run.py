@@ -21,7 +21,7 @@ _LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, *options.DATA, "out", "modes", "limit", *options.SERVING)
+    options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", *options.SERVING)
     parser.add_argument(
         "--recorded",
         nargs="?",

@@ -15,7 +15,7 @@ from .report import VERIFIED, review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, *options.DATA, "out", "limit", *options.SERVING)
+    options.add(parser, *options.TASK, *options.INPUTS, "out", "limit", *options.SERVING)
 
 
 def main(args: argparse.Namespace) -> int:
