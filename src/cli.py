@@ -30,7 +30,8 @@ COMMANDS = {
     "compare": "pair two runs by document",
     "reproduce": "set a run beside published figures, or check the docs' tables",
     "learn": "do the exercises, resuming where you stopped",
-    "grade": "grade a folder of submissions",
+    "assign": "check an assignment, and write the learners' copy and an autograder",
+    "grade": "grade a school's download, and write the marks to upload",
     "doctor": "say what is installed, what is missing and how to fix it",
 }
 

@@ -18,18 +18,19 @@ from .ledger import Ledger, draft_of
 
 
 def replacing(
-    path: Path, encoding: str = "utf-8", ledger: Ledger | None = None
+    path: Path, encoding: str = "utf-8", ledger: Ledger | None = None, *, sync: bool = True
 ) -> AbstractContextManager[TextIO]:
     """A text file that takes the place of `path` only once it is complete.
 
     A caller that writes many files passes one open `ledger`, which is then saved just once.
+    If they can all be made again, it need not `sync` each one to the disk.
     """
 
     def put(draft: Path) -> None:
         with nullcontext(ledger) if ledger else Ledger(path.parent) as opened:
             opened.put(draft, path)
 
-    return _drafting(path, encoding, put)
+    return _drafting(path, encoding, put, sync)
 
 
 def updating(path: Path) -> AbstractContextManager[TextIO]:
@@ -38,7 +39,9 @@ def updating(path: Path) -> AbstractContextManager[TextIO]:
 
 
 @contextmanager
-def _drafting(path: Path, encoding: str, put: Callable[[Path], object]) -> Iterator[TextIO]:
+def _drafting(
+    path: Path, encoding: str, put: Callable[[Path], object], sync: bool = True
+) -> Iterator[TextIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
     refuse_input(path)
     draft = draft_of(path)
@@ -50,8 +53,9 @@ def _drafting(path: Path, encoding: str, put: Callable[[Path], object]) -> Itera
     try:
         with file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         put(draft)
     finally:
         draft.unlink(missing_ok=True)

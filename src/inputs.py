@@ -43,7 +43,11 @@ TARGETS = {
         "course/before.jsonl",
         "course/after.jsonl",
     ),
+    "assign": ("assignment/assignment.toml", "assignment/autograder.zip"),
     "grade": (
+        "results.json",
+        "grades/class.html",
+        "grades/upload.csv",
         "grades/gradebook.csv",
         "grades/marking.csv",
         "grades/missed.csv",

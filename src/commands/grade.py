@@ -1,87 +1,155 @@
-"""grade: a folder of submissions to a gradebook, feedback and a marking sheet."""
+"""grade: from a school's download to a gradebook, feedback, a marking sheet and the upload."""
 
 import argparse
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..console import note, say
 from ..course.assignment_file import read_with_answers
-from ..course.grade import gradebook
-from ..course.grade.grading import Graded, feedback, grade, most_missed
+from ..course.grade import gradebook, gradescope
+from ..course.grade.class_page import write_class_page
+from ..course.grade.classroom import Classroom, check_assignment, grade_class
+from ..course.grade.decisions import CHECKED, Decisions
+from ..course.grade.grading import feedback
+from ..course.grade.hand_ins import read_hand_ins
+from ..course.grade.marking import tidy
 from ..course.grade.marking_sheet import MarkingSheet
 from ..course.grade.roster import Roster
-from ..course.grade.submissions import Submission, read_folder
+from ..course.grade.upload import Unsettled, Upload
 from ..course.work import file_stem
 from ..errors import InputError
-from ..files import replacing, sole_writer
+from ..files import replacing, sole_writer, write_json
 from ..ledger import Ledger
-from ..report.table import Table
+from ..report.table import Table, paragraph
 from ..spreadsheet import write_csv
 from . import options
 
-_MISSED = ("exercise", "episode", "wrong", "right", "unanswered", "hinted")
 _LISTED = 10
 
 
+def _points(text: str) -> float:
+    try:
+        points = float(text.replace(",", "."))
+    except ValueError:
+        points = math.nan
+    if not 0 < points <= 100_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of points")
+    return points
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="FOLDER", type=Path, help="the files handed in")
-    parser.add_argument("--roster", metavar="FILE", type=Path, help="a class list, as CSV or .xlsx")
-    parser.add_argument(
+    add = parser.add_argument
+    add("hand_ins", metavar="HAND-INS", type=Path, help="a zip from Canvas or Moodle, or a folder")
+    add(
+        "--roster",
+        metavar="FILE",
+        type=Path,
+        help="the school's export or a class list, as CSV or .xlsx",
+    )
+    add(
         "--id-column", metavar="NAME", help="the roster's column of ids (default: found by its ids)"
+    )
+    add(
+        "--column",
+        metavar="NAME",
+        help="the roster's assignment that takes the marks, if it has several",
+    )
+    add(
+        "--points",
+        metavar="N",
+        type=_points,
+        help="what that is out of, if the roster does not say",
+    )
+    add(
+        "--gradescope",
+        action="store_true",
+        help="grade one submission, and write only results.json",
     )
     options.add(parser, "assignment", "encoding", "out")
 
 
 def main(args: argparse.Namespace) -> int:
-    if args.id_column and not args.roster:
-        raise InputError("--id-column names a column of the roster: give --roster too")
+    for option in ("id-column", "column", "points"):
+        if getattr(args, option.replace("-", "_")) and not args.roster:
+            raise InputError(f"--{option} is about the roster: give --roster too")
     assignment = read_with_answers(args.assignment)
+    if args.gradescope:
+        if args.roster:
+            raise InputError("--gradescope grades one submission, and takes no --roster")
+        write_json(args.out / "results.json", gradescope.results(args.hand_ins, assignment))
+        say(f"Saved {args.out / 'results.json'}")
+        return 0
     out = args.out / "grades"
-    submissions = read_folder(args.folder, [out, *filter(None, [args.roster, args.assignment])])
-    if not submissions and not args.roster:
-        raise InputError(f"{args.folder} has no files in it")
-    roster = None
+    passed_over = [out, args.out / "assignment", *filter(None, [args.roster, args.assignment])]
+    hand_ins = read_hand_ins(args.hand_ins, assignment, passed_over)
+    if not hand_ins and not args.roster:
+        raise InputError(f"{args.hand_ins} has no files in it")
+    check_assignment(hand_ins, assignment)
+    roster = upload = unsettled = None
     if args.roster:
-        submitted = {s.learner for s in submissions} - {""}
-        roster = Roster(args.roster, submitted, args.id_column, args.encoding)
-        submissions = gradebook.against_roster(submissions, roster.learners())
+        typed = {each.typed_id for each in hand_ins} - {""}
+        roster = Roster(args.roster, typed, args.id_column, args.encoding)
+        try:
+            if roster.export or args.column or args.points:
+                upload = Upload(roster, assignment.title, args.column, args.points)
+        except Unsettled as error:
+            unsettled = f"upload.csv was not written: {error}"
     with sole_writer(out):
         sheet = MarkingSheet(out / "marking.csv", assignment)
-        graded = {
-            each.learner: grade(each.work, assignment, sheet.entered)
-            for each in submissions
-            if each.work
-        }
-        items = [item for result in graded.values() for item in result.items]
-        missed = most_missed(list(graded.values()), assignment)
-        sheet.write(items)
-        write_csv(out / "gradebook.csv", gradebook.gradebook(submissions, graded, assignment))
-        write_csv(out / "missed.csv", [_MISSED, *missed])
-        _write_feedback(out / "feedback", graded)
-        if roster:
-            marks = gradebook.roster_marks(submissions, graded)
-            if count := roster.write(out / "roster-marked.csv", gradebook.ROSTER_COLUMNS, marks):
-                note(f"Roster cells that would run as formulas, now behind an apostrophe: {count}.")
-    _report(submissions)
-    if worst := [[str(value) for value in row] for row in missed[:5] if row[2]]:
-        say(f"\nMissed most:\n{Table(_MISSED, worst).terminal()}")
-    say(f"\nIn {out}: gradebook.csv, marking.csv, missed.csv and feedback/.")
-    if roster:
+        decisions = Decisions(out / "decisions.csv", assignment, roster)
+        classroom = grade_class(hand_ins, assignment, roster, upload, decisions, sheet.entered)
+        to_mark = (each for each in classroom.graded.values() if each.learner.status != "excused")
+        sheet.write(item for each in to_mark for item in each.items)
+        decisions.create()
+        about_upload = _write_results(out, classroom, roster, upload)
+        write_class_page(out / "class.html", classroom, unsettled or about_upload)
+    _report(out, classroom)
+    if unsettled:
+        raise InputError(unsettled)
+    if upload:
+        say(paragraph(about_upload))
+    elif roster:
         say(f"roster-marked.csv is the roster with marks, matched on {roster.id_column!r}.")
-    if waiting := sum(item.mark is None for item in items):
-        say(f"Answers to mark: {waiting}. Fill in marking.csv, then grade again for the totals.")
     return 0
 
 
-def _write_feedback(folder: Path, graded: Mapping[str, Graded]) -> None:
+def _write_results(
+    out: Path, classroom: Classroom, roster: Roster | None, upload: Upload | None
+) -> str:
+    """Returns what there is to say about upload.csv."""
+    texts = {each.learner.id: feedback(each) for each in classroom.counted()}
+    write_csv(out / "gradebook.csv", gradebook.gradebook(classroom))
+    write_csv(out / "missed.csv", [gradebook.MISSED_COLUMNS, *gradebook.missed(classroom)])
+    _write_feedback(out / "feedback", texts)
+    if roster:
+        marks = gradebook.roster_marks(classroom)
+        if count := roster.write(out / "roster-marked.csv", gradebook.ROSTER_COLUMNS, marks):
+            note(f"Roster cells that would run as formulas, now behind an apostrophe: {count}.")
+    path = out / "upload.csv"
+    if not upload:
+        # An earlier one would pass for this grading's.
+        with Ledger(out) as ledger:
+            if path in ledger:
+                ledger.remove(path)
+        return ""
+    counts = upload.write(path, classroom.learners, classroom.graded, texts)
+    replaced = f" ({counts['replaced']:,} in place of another mark)" * bool(counts["replaced"])
+    return (
+        f"upload.csv is the file to import. In {upload.heading!r}, out of {tidy(upload.points)}, "
+        f"it fills {counts['filled']:,}{replaced} and leaves {counts['kept']:,} as exported."
+    )
+
+
+def _write_feedback(folder: Path, texts: Mapping[str, str]) -> None:
     folder.mkdir(exist_ok=True)
-    paths = {folder / f"feedback-{file_stem(learner)}.txt": r for learner, r in graded.items()}
+    paths = {folder / f"feedback-{file_stem(learner)}.txt": t for learner, t in texts.items()}
     # The ledger stays outside the folder, which is handed out.
     with Ledger(folder.parent) as ledger:
-        for path, result in paths.items():
-            with replacing(path, ledger=ledger) as file:
-                file.write(feedback(result))
+        for path, text in paths.items():
+            with replacing(path, ledger=ledger, sync=False) as file:
+                file.write(text)
         others = sorted({*folder.glob("feedback-*.txt")} - paths.keys())
         if unknown := [path.name for path in others if path not in ledger]:
             note(
@@ -94,11 +162,26 @@ def _write_feedback(folder: Path, graded: Mapping[str, Graded]) -> None:
                 ledger.remove(path)
 
 
-def _report(submissions: Sequence[Submission]) -> None:
+def _report(out: Path, classroom: Classroom) -> None:
     counts = Counter({"graded": 0})
-    counts.update(each.status for each in submissions)
+    counts.update(each.status for each in classroom.learners)
     say(", ".join(f"{count} {status}" for status, count in counts.items()) + ".")
-    if flagged := [[s.learner, s.file, s.status, s.reason] for s in submissions if s.reason]:
-        say(f"\n{Table(['learner', 'file', 'status', 'reason'], flagged[:_LISTED], 4).terminal()}")
-        if flagged[_LISTED:]:
-            say(f"... and {len(flagged) - _LISTED} more in the gradebook")
+    rows = []
+    # Those who are only missing come last: there is least to say about them.
+    for each in sorted(classroom.learners, key=lambda each: (not each.flags, not each.files)):
+        flags = [] if CHECKED in each.decided else each.flags
+        is_stranger = each.status == "graded" and not each.person and each.remarks
+        if flags or is_stranger or each.status not in ("graded", "excused"):
+            why = "; ".join(filter(None, [*flags, gradebook.reason(each)]))
+            rows.append([each.id or each.files[0].file, each.status, why])
+    if rows:
+        say(f"\n{Table(['learner', 'status', 'to look into'], rows[:_LISTED], 3).terminal()}")
+        if rows[_LISTED:]:
+            say(f"... and {len(rows) - _LISTED} more")
+    if worst := [[*map(str, row)] for row in gradebook.missed(classroom)[:3] if row[2]]:
+        say(f"\nMissed most:\n{Table(gradebook.MISSED_COLUMNS, worst).terminal()}")
+    for notice in classroom.notices:
+        note(paragraph(notice))
+    say(f"\nThe results are in {out}. Open class.html first.")
+    if waiting := classroom.left_to_mark().total():
+        say(f"Answers to mark: {waiting}. Fill in marking.csv, then grade again for the totals.")

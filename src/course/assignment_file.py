@@ -23,7 +23,9 @@ MAX_MARKS = 1000
 MAX_QUESTIONS = 100
 
 _SECRETS = ("answer", "why")
-_RESERVED = ("format", "learner", "name", "assignment", "total")  # Keys of worksheets and sheets.
+# A question's name becomes a key of the worksheet, a column of the gradebook, and a decision.
+_RESERVED = """format learner name assignment status reason file predictions marked to_mark total
+    out_of code_reported hints days_late penalty flags id mark late extension excused checked"""
 
 
 def _is_text(value: Any, longest: int = MAX_ANSWER) -> bool:
@@ -178,7 +180,7 @@ def _chosen(table: dict[str, Any]) -> list[Exercise]:
 def _own_questions(tables: dict[str, Any]) -> list[Exercise]:
     if len(tables) > MAX_QUESTIONS:
         raise InputError(f"it has over {MAX_QUESTIONS} questions")
-    taken = {letters(each) for each in (*_RESERVED, *(each.name for each in exercises()))}
+    taken = {letters(each) for each in (*_RESERVED.split(), *(each.name for each in exercises()))}
     questions = []
     for name, table in tables.items():
         if not isinstance(table, dict):

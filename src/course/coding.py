@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from ..analysis.metrics import rates
 from ..analysis.scoring import Scored
 from ..errors import WorkError
-from ..structure import Score, score, valid
+from ..structure import Score, valid
 from .batches import batch
-from .dice import Dice
+from .dice import FIRST_TICKET, Dice, Ticket
 from .questions import response
 
 TIME_LIMIT_S = 10
@@ -34,8 +34,14 @@ def is_amount(dice: Dice) -> list[Case]:
     return [Case(value, repr(valid(ticket.label | {"montant": value}))) for value in values]
 
 
+def _any_ticket(dice: Dice) -> Ticket:
+    """For cases that show only scores. One ticket for everyone is scored just once in a class."""
+    dice.ticket()  # Saved results depend on the throws that follow these.
+    return FIRST_TICKET
+
+
 def outcome(dice: Dice) -> list[Case]:
-    ticket = dice.ticket()
+    ticket = _any_ticket(dice)
     right, wrong = ticket.answer(), ticket.answer(montant=0)
     responses = [
         *(response(ticket, raw) for raw in (right, wrong, right[:-1], None)),
@@ -52,7 +58,7 @@ def outcome(dice: Dice) -> list[Case]:
 
 
 def field_accuracy(dice: Dice) -> list[Case]:
-    ticket = dice.ticket()
+    ticket = _any_ticket(dice)
     batches = [
         [response(ticket, ticket.answer())],
         [response(ticket, ticket.answer()), response(ticket, None)],
@@ -67,7 +73,9 @@ def field_accuracy(dice: Dice) -> list[Case]:
 
 
 def _score(scored: Scored) -> Score:
-    return score(scored.row.raw, scored.row.expected or {})
+    return Score(
+        parseable=scored.parseable, valid=scored.valid, fields_correct=scored.fields_correct
+    )
 
 
 def run_file(path: Path, cases: Sequence[Case]) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from ..analysis.scoring import Scored
 from ..structure import Score, score
 from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
 from .questions import COUNTS, LETTERS, Question, described, response, shown, why_scored
@@ -96,9 +97,11 @@ def _verdicts(word: str) -> Callable[[str], list[str]]:
 
 def _why(ticket: Ticket, parts: Sequence[int]) -> Callable[[Case], str]:
     def why(case: Case) -> str:
-        result, reasons = score(case.raw, ticket.label), why_scored(case.raw, ticket.label)
+        result = score(case.raw, ticket.label)
         # An answer has nothing to show for the checks after the one that it fails.
         relevant = parts if result["valid"] else parts[:1] if result["parseable"] else (0,)
+        # With no label there are no fields to compare, which is most of the work.
+        reasons = why_scored(case.raw, ticket.label if 2 in relevant else {})
         return "; ".join(reasons[part] for part in relevant)
 
     return why
@@ -290,10 +293,12 @@ def envelope(dice: Dice) -> Question:
         Case("the right object, ended by `stop`", right),
         Case("null for the amount, ended by `stop`", ticket.answer(montant=None)),
     ]
-    scored = {case: response(ticket, case.raw, case.ending) for case in pool}
+
+    def scored(case: Case) -> Scored:
+        return response(ticket, case.raw, case.ending)
 
     def is_loud(case: Case) -> bool:
-        return bool(scored[case].loud)
+        return bool(scored(case).loud)
 
     def choice(case: Case) -> str:
         ending = f'"finish_reason": "{case.ending}",\n ' if case.ending else ""
@@ -309,7 +314,7 @@ def envelope(dice: Dice) -> Question:
         "Only `stop` is a normal ending, and a normal ending says nothing about the values.",
         cases,
         _verdicts("loud"),
-        lambda case: f"it is {described(scored[case])}",
+        lambda case: f"it is {described(scored(case))}",
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ..analysis.scoring import LOUD, OUTCOMES, Scored, Scorer
@@ -29,6 +29,7 @@ def words(typed: str) -> list[str]:
     return re.findall(r"-?\w+", typed.lower())
 
 
+@lru_cache(maxsize=256)
 def _letters(typed: str) -> str | None:
     chosen = "".join(word for word in words(typed) if word != "and")
     return "".join(sorted({*chosen})) if re.fullmatch("[a-d]{1,4}", chosen) else None
@@ -93,15 +94,16 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
         obj = decode(raw)
     except ValueError as error:
         return f"decode refuses it ({error})", "there is no object to check", "nothing to compare"
+    result = score(raw, label)
     given = obj if isinstance(obj, dict) else {}
     wrong = [
         f"{key} is {json.dumps(given[key], ensure_ascii=False)}, not {json.dumps(value)}"
         if key in given
         else f"{key} is missing"
         for key, value in label.items()
-        if not score(raw, {key: value})["fields_correct"]
+        if result["fields_correct"] < len(label) and not score(raw, {key: value})["fields_correct"]
     ]
-    if score(raw, label)["valid"]:
+    if result["valid"]:
         contract = "it has the three keys, each with an allowed value"
     elif broken := violations(SCHEMA, obj):
         path, _, message = broken[0]
@@ -123,9 +125,14 @@ def judged(row: Row) -> Scored:
 
 def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Scored:
     """A made-up response. With no text, it is a call that timed out."""
+    return _response(tuple(ticket.label.items()), raw, finish_reason)
+
+
+@lru_cache(maxsize=256)
+def _response(label: tuple[tuple[str, Any], ...], raw: str | None, ending: str | None) -> Scored:
     if raw is None:
-        return judged(Row("", "free", ticket.label, error="timed out"))
-    return judged(Row("", "free", ticket.label, raw, finish_reason=finish_reason))
+        return judged(Row("", "free", dict(label), error="timed out"))
+    return judged(Row("", "free", dict(label), raw, finish_reason=ending))
 
 
 def described(scored: Scored) -> str:

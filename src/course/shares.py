@@ -5,6 +5,7 @@ The share is drawn first, evenly from all that it can be, and responses are then
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import cache
 
 from . import batches
 from .dice import Dice
@@ -12,11 +13,16 @@ from .questions import Question
 
 
 def _share(dice: Dice, pairs: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    return dice.pick(_distinct(tuple(pairs)))
+
+
+@cache
+def _distinct(pairs: tuple[tuple[int, int], ...]) -> list[tuple[int, int]]:
     """2/4 and 3/6 are one answer, so only the first of them is on offer."""
-    distinct: dict[Fraction, tuple[int, int]] = {}
+    firsts: dict[Fraction, tuple[int, int]] = {}
     for pair in pairs:
-        distinct.setdefault(Fraction(*pair), pair)
-    return dice.pick(list(distinct.values()))
+        firsts.setdefault(Fraction(*pair), pair)
+    return list(firsts.values())
 
 
 def _some_of_several(dice: Dice) -> tuple[int, int]:

@@ -1,50 +1,61 @@
-"""The gradebook's rows: one for each file handed in, and one for each learner who sent none."""
+"""The gradebook's rows: one for each learner, and one for each file that was not graded."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from ..assignment import Assignment
-from .grading import MARKS, Graded, automatic
-from .submissions import Submission
+from .classroom import Classroom
+from .grading import MARKS
+from .learners import Learner
 
 ROSTER_COLUMNS = ("status", *MARKS)
+MISSED_COLUMNS = ("exercise", "episode", "wrong", "right", "unanswered", "hinted")
+_ABOUT = ("learner", "name", "status", "reason", "file")
+_MORE = ("code_reported", "hints", "days_late", "penalty", "flags")
 
 
-def against_roster(submissions: Sequence[Submission], enrolled: Sequence[str]) -> list[Submission]:
-    """Ids must match exactly: a near miss is often a classmate."""
-    known, seen = set(enrolled), {each.learner for each in submissions}
-    checked = [
-        replace(each, reason="this id is not on the roster")
-        if each.work and each.learner not in known
-        else each
-        for each in submissions
-    ]
-    absent = (learner for learner in enrolled if learner not in seen)
-    return checked + [Submission("missing", each, reason="no file has this id") for each in absent]
+def reason(learner: Learner) -> str:
+    """Why the learner has no mark, or what is unusual about it."""
+    if learner.status == "missing":
+        return "nothing was handed in under this id"
+    if learner.status in ("broken", "duplicate"):
+        return next(each.reason for each in learner.set_aside if each.status == learner.status)
+    held = ["no mark goes out until you record `checked` or a `mark` in decisions.csv"]
+    return "; ".join(held * (learner.status == "held") + learner.remarks)
 
 
-def gradebook(
-    submissions: Sequence[Submission], graded: Mapping[str, Graded], assignment: Assignment
-) -> list[Sequence[object]]:
+def gradebook(classroom: Classroom) -> list[Sequence[object]]:
     """Where nothing was graded the marks are empty, since a zero is the instructor's decision."""
-    header = ["learner", "name", "status", "reason", "file", *MARKS, "code_reported", "hints"]
-    header += (names := [exercise.name for exercise in automatic(assignment)])
-    rows: list[Sequence[object]] = [header]
-    for each in sorted(submissions, key=lambda each: (not each.learner, each.learner, each.file)):
-        row: list[object] = [each.learner, each.name, each.status, each.reason, each.file]
-        if each.work:
-            result = graded[each.learner]
-            row += [*result.marks, result.reported_code, sum(each.work.hints.values())]
-            row += [None if right is None else int(right) for right in map(result.right.get, names)]
-        rows.append(row + [None] * (len(header) - len(row)))
-    return rows
+    names = [row.exercise.name for row in classroom.most_missed()]
+    order = {each.name: at for at, each in enumerate(classroom.assignment.exercises)}
+    names.sort(key=lambda name: order.get(name, len(order)))
+    header = [*_ABOUT, *MARKS, *_MORE, *names]
+    rows = []
+    for learner in classroom.learners:
+        about = {"learner": learner.id, "name": learner.name, "flags": "; ".join(learner.flags)}
+        if learner.status not in ("broken", "duplicate"):
+            row: dict[str, object] = {**about, "status": learner.status, "reason": reason(learner)}
+            row["file"] = learner.chosen and learner.chosen.file
+            if graded := classroom.graded.get(learner.id):
+                counts = (graded.reported_code, sum(graded.work.hints.values()), graded.days_late)
+                row |= zip((*MARKS, *_MORE), (*graded.marks, *counts, graded.penalty), strict=False)
+                row |= {
+                    name: int(right) for name, right in graded.right.items() if right is not None
+                }
+            rows.append(row)
+        for hand_in, status, why in learner.set_aside:
+            rows.append({**about, "status": status, "reason": why, "file": hand_in.file})
+    return [header, *([row.get(name) for name in header] for row in rows)]
 
 
-def roster_marks(
-    submissions: Sequence[Submission], graded: Mapping[str, Graded]
-) -> dict[str, Sequence[object]]:
-    """ROSTER_COLUMNS for each id. A graded file outranks a broken or duplicate one."""
+def missed(classroom: Classroom) -> list[Sequence[object]]:
+    return [
+        (row.exercise.name, row.exercise.episode or "", *row[1:5])
+        for row in classroom.most_missed()
+    ]
+
+
+def roster_marks(classroom: Classroom) -> dict[str, Sequence[object]]:
+    """ROSTER_COLUMNS for each id."""
     marks: dict[str, Sequence[object]] = {
-        each.learner: (each.status, *[None] * len(MARKS)) for each in submissions if each.learner
+        each.id: (each.status, *[None] * len(MARKS)) for each in classroom.learners
     }
-    return marks | {learner: ("graded", *result.marks) for learner, result in graded.items()}
+    return marks | {each.learner.id: ("graded", *each.marks) for each in classroom.counted()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputError
@@ -11,7 +12,7 @@ from ...spreadsheet import Returned, cell, write_csv
 from ...tasks.reading import letters
 from ..assignment import Assignment
 from ..assignment_file import MAX_MARKS
-from .marking import Item, tidy
+from .marking import Item, read_points
 from .sheets import cell_at, read_csv
 
 _COLUMNS = ("exercise", "learner", "answer", "context", "mark", "out_of", "comment", "key")
@@ -19,12 +20,16 @@ _FILLED_BY_US = ("exercise", "learner", "answer", "context", "out_of")
 _SUPERSEDED = "Not counted: this answer is no longer among the graded submissions."
 
 
+def _is_heading(text: str) -> bool:
+    return len(text) < 20 and letters(text) in _COLUMNS
+
+
 class MarkingSheet:
     def __init__(self, path: Path, assignment: Assignment):
         self._path = path
         self._most = {each.name: each.marks for each in assignment.exercises}
         with own_files():
-            saved = read_csv(path, lambda t: letters(t) in _COLUMNS).rows if path.exists() else None
+            saved = read_csv(path, _is_heading).rows if path.exists() else None
         rows = [list(_COLUMNS)] if saved is None else saved
         wanted = {letters(name) for name in _COLUMNS}
         top = next((at for at, row in enumerate(rows) if wanted <= {*map(letters, row)}), None)
@@ -54,7 +59,7 @@ class MarkingSheet:
         added = (text for at, text in enumerate(row) if at not in self._at.values())
         if mark or comment or any(added):
             most = self._most.get(exercise, MAX_MARKS)
-            points = _points(mark, most, where) if mark else None
+            points = read_points(mark, most, where) if mark else None
             comment = re.sub(r"^'(?=[=+@-])", "", comment)
             self.entered[key] = Item(
                 exercise, learner, answer, _SUPERSEDED, points, most, comment, key
@@ -63,9 +68,13 @@ class MarkingSheet:
     def write(self, items: Iterable[Item]) -> None:
         """One exercise at a time, which is the fair way to mark. Superseded marks come last."""
         order = {name: at for at, name in enumerate(self._most)}
-        current = {
-            i.key: i for i in sorted(items, key=lambda i: (order.get(i.exercise, -1), i.learner))
-        }
+        current: dict[str, Item] = {}
+        for item in sorted(items, key=lambda each: (order.get(each.exercise, -1), each.learner)):
+            # Two learners who hand in one file share its rows.
+            first = current.get(item.key)
+            current[item.key] = (
+                replace(item, learner=f"{first.learner}, {item.learner}") if first else item
+            )
         listed = current | {key: item for key, item in self.entered.items() if key not in current}
         if self._is_carried_by(listed):
             adopt(self._path)
@@ -88,11 +97,3 @@ class MarkingSheet:
 
     def _padded(self, row: list[str]) -> list[object]:
         return [*map(Returned, row), *[""] * (self._width - len(row))]
-
-
-def _points(typed: str, most: float, where: str) -> float:
-    if re.fullmatch(r"[0-9]{1,3}([.,][0-9]{1,3})?|[.,][0-9]{1,2}", typed):
-        points = float(typed.replace(",", "."))
-        if points <= most:
-            return tidy(points)
-    raise InputError(f"{where}: the mark {typed[:20]!r} is not a number from 0 to {most}")

@@ -48,6 +48,20 @@ def write_page(
         file.write(page)
 
 
+def write_still_page(path: Path, title: str, sections: Sequence[Section]) -> None:
+    """A page with no script, in the report's style."""
+    style = _assets(("base.css", "figures.css", "class.css"))
+    page = Template(_assets(["still.html"])).substitute(
+        policy=f"default-src 'none'; style-src {_digest(style)}; base-uri 'none'",
+        title=joined(title),
+        style=style,
+        contents=joined(el("a", each.name, href=f"#{each.anchor}") for each in sections),
+        sections=joined(map(_section, sections)),
+    )
+    with replacing(path) as file:
+        file.write(page)
+
+
 def _section(section: Section) -> Content:
     return el("section", section.content, id=section.anchor, tabindex=-1)
 

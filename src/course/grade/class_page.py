@@ -1,0 +1,191 @@
+"""class.html: the class on one page. It has no script, and everything from a learner is text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from ...report.page.assembly import Section, write_still_page
+from ...report.page.markup import Content, bar, el, grid, name, plural
+from .classroom import Classroom, Missed
+from .decisions import CHECKED
+from .gradebook import reason
+from .grading import Graded
+from .learners import Learner
+from .marking import tidy
+
+_BANDS = 10
+_MISTAKES_SHOWN = 4
+_OPEN_QUESTIONS = 5
+_MISTAKE_LENGTH = 200
+
+
+def write_class_page(path: Path, classroom: Classroom, upload: str) -> None:
+    """`upload` says what has become of upload.csv."""
+    title = classroom.assignment.title or "Valid and wrong"
+    write_still_page(
+        path,
+        title,
+        [
+            Section("class", "The class", _summary(title, classroom, upload)),
+            Section("marks", "Marks", _spread(classroom)),
+            Section("missed", "Most missed", _missed(classroom)),
+            Section("flagged", "Flagged", _flagged(classroom.learners)),
+            Section("ungraded", "Not graded", _ungraded(classroom.learners)),
+            Section("everyone", "Everyone", _everyone(classroom)),
+        ],
+    )
+
+
+def _summary(title: str, classroom: Classroom, upload: str) -> Content:
+    statuses = Counter(each.status for each in classroom.learners)
+    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    waiting = classroom.left_to_mark()
+    flagged = sum(bool(each.flags) and CHECKED not in each.decided for each in classroom.learners)
+    ungraded = len(classroom.learners) - statuses["graded"] - statuses["excused"]
+    steps: list[Content] = []
+    if waiting:
+        names = [each.name for each in classroom.assignment.exercises]
+        order = sorted(waiting, key=lambda each: names.index(each) if each in names else 0)
+        parts = ", ".join(f"{each} {waiting[each]:,}" for each in order)
+        answers = plural(waiting.total(), "answer")
+        steps.append([f"Mark {answers} in ", el("code", "marking.csv"), f": {parts}."])
+    if flagged:
+        steps.append(
+            ["Look into ", el("a", plural(flagged, "flagged learner"), href="#flagged"), "."]
+        )
+    if ungraded:
+        steps.append(
+            ["Follow up the ", el("a", f"{ungraded:,} with no mark", href="#ungraded"), "."]
+        )
+    return [
+        el("h1", name(title)),
+        el("p", f"{counts or 'Nobody has handed anything in'}."),
+        [el("p.notice", _prose(each)) for each in classroom.notices],
+        el("h3", "Left to do"),
+        el("ul", (el("li", step) for step in steps)) if steps else el("p", "Nothing."),
+        el("p", upload) if upload else None,
+    ]
+
+
+def _share(graded: Graded) -> float:
+    return graded.so_far / graded.assignment.out_of
+
+
+def _spread(classroom: Classroom) -> Content:
+    if not (counted := classroom.counted()):
+        return el("h2", "Marks"), el("p", "There are none yet.")
+    shares = [_share(each) for each in counted]
+    bands = Counter(min(int(share * _BANDS + 1e-9), _BANDS - 1) for share in shares)
+    rows = [
+        (
+            f"{band * 10} to {band * 10 + 9 + (band == _BANDS - 1)}%",
+            f"{bands[band]:,}",
+            bar(bands[band] / max(bands.values()), "correct"),
+        )
+        for band in reversed(range(_BANDS))
+    ]
+    unfinished = sum(each.total is None for each in counted)
+    caveat = f"For {plural(unfinished, 'learner')} this is the mark so far, so it can only rise."
+    return [
+        el("h2", "Marks"),
+        el(
+            "p",
+            f"The median is {median(shares):.0%}, the lowest {min(shares):.0%} "
+            f"and the highest {max(shares):.0%}.",
+        ),
+        el("p.notice", caveat) if unfinished else None,
+        grid("spread", ("Mark", "Learners", ""), rows),
+    ]
+
+
+def _missed(classroom: Classroom) -> Content:
+    rows = [_missed_row(each) for each in classroom.most_missed() if each.wrong]
+    header = ("Question", "Wrong", "What they said")
+    first, rest = rows[:_OPEN_QUESTIONS], rows[_OPEN_QUESTIONS:]
+    more = el("summary", plural(len(rest), "more question")), grid("missed", header, rest)
+    return [
+        el("h2", "Most missed"),
+        grid("missed", header, first) if rows else el("p", "No answer was wrong."),
+        el("details", more) if rest else None,
+    ]
+
+
+def _missed_row(row: Missed) -> Sequence[Content]:
+    answered, episode = row.wrong + row.right, row.exercise.episode
+    asides = {"gave no answer": row.unanswered, "took a hint": row.hinted}
+    aside = "; ".join(f"{count:,} {what}" for what, count in asides.items() if count)
+    commonest = sorted(row.mistakes.items(), key=lambda pair: (-pair[1], pair[0]))
+    said = [
+        el("li", el("b", f"{count:,}"), name(mistake[:_MISTAKE_LENGTH]))
+        for mistake, count in commonest[:_MISTAKES_SHOWN]
+    ]
+    return (
+        [name(row.exercise.name), el("small", f"Episode {episode}" if episode else "")],
+        [f"{row.wrong:,} of {answered:,}", bar(row.wrong / answered, "silent"), el("small", aside)],
+        el("ul.counted", said),
+    )
+
+
+def _prose(text: str) -> Content:
+    """A message that was written for a terminal, with its `words` as code."""
+    parts = text.split("`")
+    return el("bdi", (el("code", part) if at % 2 else part for at, part in enumerate(parts)))
+
+
+def _who(learner: Learner) -> Content:
+    return name(learner.id or "unknown"), el("small", name(learner.name) if learner.name else "")
+
+
+def _flagged(learners: Sequence[Learner]) -> Content:
+    flagged = sorted((each for each in learners if each.flags), key=lambda e: CHECKED in e.decided)
+    rows = [
+        (
+            _who(each),
+            "checked" if CHECKED in each.decided else each.status,
+            el("ul", (el("li", name(flag)) for flag in each.flags)),
+        )
+        for each in flagged
+    ]
+    advice = "A flag proves nothing and changes no mark. Talk to the learners, then record "
+    return [
+        el("h2", "Flagged"),
+        el("p", advice, el("code", "checked"), " or a mark in ", el("code", "decisions.csv"), ".")
+        if rows
+        else el("p", "Nobody."),
+        grid("people", ("Learner", "Status", "Why"), rows) if rows else None,
+    ]
+
+
+def _ungraded(learners: Sequence[Learner]) -> Content:
+    def why(learner: Learner) -> Content:
+        if learner.status not in ("broken", "duplicate"):
+            return _prose(reason(learner))
+        files = learner.set_aside
+        return el(
+            "ul", (el("li", _prose(f.reason), el("small", name(f.hand_in.file))) for f in files)
+        )
+
+    ungraded = sorted((e for e in learners if e.status != "graded"), key=lambda e: e.status)
+    rows = [(_who(each), each.status, why(each)) for each in ungraded]
+    return [
+        el("h2", "Not graded"),
+        grid("people", ("Learner", "Status", "Why"), rows) if rows else el("p", "Nobody."),
+    ]
+
+
+def _everyone(classroom: Classroom) -> Content:
+    def row(graded: Graded) -> Sequence[Content]:
+        mark = f"{graded.so_far} of {tidy(graded.assignment.out_of)}"
+        waiting = f"{len(graded.waiting)} to mark" if graded.waiting else ""
+        decided = [
+            f"decided: {kind} {d.text}".strip() for kind, d in graded.learner.decided.items()
+        ]
+        remarks = "; ".join([*graded.learner.remarks, *decided])
+        return _who(graded.learner), [mark, el("small", waiting)], name(remarks)
+
+    rows = [row(each) for each in classroom.counted()]
+    return [
+        el("h2", "Everyone with a mark"),
+        grid("people", ("Learner", "Mark", "Remarks"), rows) if rows else el("p", "Nobody."),
+    ]

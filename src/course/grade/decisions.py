@@ -1,0 +1,169 @@
+"""decisions.csv: what the instructor has ruled. `grade` makes it once, and then only reads it."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from ...errors import InputError
+from ...inputs import own_files
+from ...spreadsheet import write_csv
+from ...tasks.reading import letters, suggestion
+from ..assignment import Assignment
+from .marking import read_points
+from .roster import Roster, plain_id
+from .sheets import cell_at, read_csv
+
+_COLUMNS = ("learner", "decision", "value", "note")  # Format 1.
+ID, FILE, MARK, LATE, EXTENSION, EXCUSED, CHECKED = KINDS = (
+    "id",
+    "file",
+    "mark",
+    "late",
+    "extension",
+    "excused",
+    "checked",
+)
+
+
+@dataclass
+class Decision:
+    where: str
+    learner: str
+    kind: str  # One of KINDS, or an exercise's name.
+    text: str
+    number: float = 0  # Marks or days.
+    is_used: bool = False
+
+
+class Decisions:
+    def __init__(self, path: Path, assignment: Assignment, roster: Roster | None):
+        self._path, self._assignment, self._roster = path, assignment, roster
+        self._kinds = {
+            letters(name): name
+            for name in (*(each.name for each in assignment.exercises if each.marks), *KINDS)
+        }
+        self._all = self._read() if path.exists() else []
+        self._corrected = self._by_kind([d for d in self._all if d.kind == ID], plain_id)
+        self._about = self._by_kind([d for d in self._all if d.kind != ID], self._person)
+
+    def create(self) -> None:
+        if not self._path.exists():
+            write_csv(self._path, [_COLUMNS])
+
+    def corrected_id(self, typed_id_or_file: str) -> str | None:
+        decision = self._corrected.get(plain_id(typed_id_or_file), {}).get(ID)
+        if not decision:
+            return None
+        decision.is_used = True
+        return self._listed(decision.text)
+
+    def about(self, learner: str) -> dict[str, Decision]:
+        """By kind."""
+        decided = self._about.get(learner, {})
+        for decision in decided.values():
+            decision.is_used = True
+        return decided
+
+    def unused(self) -> list[str]:
+        return [
+            f"{each.where}: `{each.kind}` was not applied, since {each.learner!r} is "
+            + (
+                "no file, nor the id in one with no known sender"
+                if each.kind == ID
+                else "nobody's id"
+            )
+            for each in self._all
+            if not each.is_used
+        ]
+
+    def _listed(self, typed: str) -> str:
+        person = self._roster and self._roster.find(typed)
+        return person.id if person else plain_id(typed)
+
+    def _person(self, typed: str) -> str:
+        """A learner whose id was corrected may go by either."""
+        correction = self._corrected.get(plain_id(typed), {}).get(ID)
+        is_listed = self._roster and self._roster.find(typed)
+        return self._listed(correction.text if correction and not is_listed else typed)
+
+    def _by_kind(
+        self, decisions: list[Decision], who: Callable[[str], str]
+    ) -> dict[str, dict[str, Decision]]:
+        grouped: dict[str, dict[str, Decision]] = defaultdict(dict)
+        for each in decisions:
+            if (first := grouped[who(each.learner)].setdefault(each.kind, each)) is not each:
+                raise InputError(
+                    f"{each.where}: `{each.kind}` is decided twice for {each.learner!r}, "
+                    f"here and on {first.where.rpartition(', ')[2]}: keep one"
+                )
+        return grouped
+
+    def _read(self) -> list[Decision]:
+        with own_files():
+            sheet = read_csv(self._path, lambda text: letters(text) in _COLUMNS)
+        names = [[*map(letters, row)] for row in sheet.rows]
+        top = next((at for at, row in enumerate(names) if {*_COLUMNS[:3]} <= {*row}), None)
+        if top is None:
+            raise InputError(f"{self._path} must keep its columns: {', '.join(_COLUMNS[:3])}")
+        columns = [names[top].index(name) for name in _COLUMNS[:3]]
+        decisions = []
+        for at in range(top + 1, len(names)):
+            row, where = sheet.rows[at], sheet.places[at]
+            learner, kind, text = (cell_at(row, column) for column in columns)
+            if (
+                (learner or kind or text)
+                and not learner.startswith("#")
+                and names[at] != names[top]
+            ):
+                beyond = cell_at(row, columns[2] + 1)
+                if (
+                    sheet.delimiter == ","
+                    and text.isdecimal()
+                    and re.fullmatch("[0-9]{1,2}", beyond)
+                ):
+                    raise InputError(
+                        f"{where}: if {text},{beyond} is one number, write {text}.{beyond}"
+                    )
+                decisions.append(self._decision(where, learner, kind, text))
+        return decisions
+
+    def _decision(self, where: str, learner: str, typed_kind: str, text: str) -> Decision:
+        if not (kind := self._kinds.get(letters(typed_kind))):
+            hint = suggestion(typed_kind, [*KINDS, *self._kinds.values()])
+            raise InputError(f"{where}: no decision {typed_kind[:40]!r}; {hint}")
+        if not learner or not (text or kind in (EXTENSION, EXCUSED, CHECKED)):
+            raise InputError(f"{where}: `{kind}` needs a {'value' if learner else 'learner'}")
+        decision = Decision(where, learner, kind, text)
+        if kind in (EXCUSED, CHECKED) and letters(text) not in ("", "yes", "y", "true", "x", "1"):
+            raise InputError(f"{where}: `{kind}` takes no value; delete the row to undo it")
+        if kind == ID and self._roster and not self._roster.find(text):
+            raise InputError(f"{where}: {text!r} is not on the roster")
+        if kind in (LATE, EXTENSION):
+            decision.number = self._days(text, where) if text else math.inf
+        elif kind == MARK:
+            decision.number = read_points(text, self._assignment.out_of, where)
+        elif kind not in KINDS:
+            decision.number = read_points(text, self._assignment.find(kind).marks, where)
+        return decision
+
+    def _days(self, text: str, where: str) -> float:
+        """A number of days, or the days from the due date to the end of a later date."""
+        if found := re.fullmatch(r"(?i)([0-9]{1,3})(?: ?days?)?", text):
+            return int(found[1])
+        try:
+            day = date.fromisoformat(text)
+        except ValueError:
+            raise InputError(
+                f"{where}: write a whole number of days or a date such as 2027-03-05, "
+                f"not {text[:20]!r}"
+            ) from None
+        if not (due := self._assignment.due):
+            raise InputError(f"{where}: the assignment has no `due`, so write a number of days")
+        end = due.replace(
+            year=day.year, month=day.month, day=day.day, hour=23, minute=59, second=59
+        )
+        return max((end - due) / timedelta(days=1), 0)

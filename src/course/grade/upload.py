@@ -1,0 +1,126 @@
+"""upload.csv: the school's own export, with the marks in the assignment's column and no more."""
+
+import html
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...errors import InputError
+from ...tasks.reading import letters, suggestion
+from .grading import Graded
+from .learners import Learner
+from .marking import tidy
+from .roster import Roster, write_rows
+from .schools import CANVAS, WORKSHEET, Target, points_of
+from .sheets import cell_at
+
+_START, _END = "[Feedback from extractlab]", "[End of the feedback from extractlab]"
+# Moodle may export an earlier upload's comment with or without its tags.
+_OUR_COMMENT = re.compile(f"(?s)(?:<pre>)?{re.escape(_START)}.*{re.escape(_END)}(?:</pre>)?")
+
+
+class Unsettled(InputError):
+    """The roster does not say where the marks go, or out of what. The rest can still be graded."""
+
+
+class Upload:
+    def __init__(self, roster: Roster, title: str, column: str | None, points: float | None):
+        self._roster, self._system = roster, roster.export.system if roster.export else ""
+        self._target = _target(roster, title, column)
+        self.heading = roster.headings[self._target.column].strip()
+        stated = points_of(self._target.points)
+        if points and stated is not None and points != stated:
+            raise Unsettled(f"{self.heading!r} is out of {tidy(stated)}: leave out --points")
+        if stated is None and self._system == WORKSHEET:
+            raise Unsettled("this assignment is graded on a scale: set it to points in Moodle")
+        if stated == 0:
+            raise Unsettled(f"{self.heading!r} is worth 0 points: give it some, and export again")
+        if not (out_of := stated or points):
+            raise Unsettled(
+                f"the roster does not say what {self.heading!r} is out of: give --points"
+            )
+        self.points = out_of
+
+    def is_excused(self, learner: Learner) -> bool:
+        rows = learner.person.rows if learner.person and self._system == CANVAS else ()
+        cells = (cell_at(self._roster.sheet.rows[at], self._target.column) for at in rows)
+        return any(cell.upper() == "EX" for cell in cells)
+
+    def write(
+        self,
+        path: Path,
+        learners: Sequence[Learner],
+        graded: Mapping[str, Graded],
+        feedback: Mapping[str, str],
+    ) -> Counter[str]:
+        """Returns how many cells were `filled`, `replaced` and `kept`."""
+        sheet, target = self._roster.sheet, self._target
+        rows, counts = [list(row) for row in sheet.rows], Counter[str]()
+        for learner in learners:
+            mark = self._mark(learner, graded.get(learner.id))
+            for row in (rows[at] for at in (learner.person.rows if learner.person else ())):
+                if mark is None:
+                    counts["kept"] += 1
+                    continue
+                row += [""] * (len(self._roster.headings) - len(row))
+                before, row[target.column] = cell_at(row, target.column), mark
+                counts["filled"] += 1
+                counts["replaced"] += before not in ("", "-") and points_of(before) != points_of(
+                    mark
+                )
+                if target.feedback is not None and learner.id in feedback:
+                    row[target.feedback] = _comment(row[target.feedback], feedback[learner.id])
+        if self._system:
+            # Both systems want the header first, and UTF-8; the worksheet's importer, commas.
+            delimiter = (
+                sheet.delimiter if sheet.delimiter == ";" and self._system == CANVAS else ","
+            )
+            encoding = sheet.encoding if sheet.encoding == "utf-8-sig" else "utf-8"
+            sheet = sheet._replace(delimiter=delimiter, encoding=encoding)
+            rows = rows[self._roster.header :]
+        write_rows(path, sheet._replace(rows=rows))
+        return counts
+
+    def _mark(self, learner: Learner, graded: Graded | None) -> str | None:
+        """None leaves the cell as it was exported: to Canvas, a blank would delete a mark."""
+        if learner.status == "excused" and self._system == CANVAS:
+            return "EX"
+        if learner.status != "graded" or not graded or graded.total is None:
+            return None
+        scaled = graded.total / graded.assignment.out_of * self.points
+        # Moodle skips a mark that rounding has taken over the maximum.
+        hundredths = min(math.floor(scaled * 100 + 0.500001), math.floor(self.points * 100 + 1e-6))
+        spelled = f"{hundredths / 100:.2f}".rstrip("0").rstrip(".")
+        has_comma = re.search(r",[0-9]+$", self._target.points)
+        return spelled.replace(".", ",") if has_comma else spelled
+
+
+def _comment(exported: str, feedback: str) -> str:
+    """Moodle takes a comment as HTML, and replaces the old one, so the teacher's own goes first."""
+    own = _OUR_COMMENT.sub("", exported).strip()
+    ours = f"<pre>{_START}\n{html.escape(feedback, quote=False)}{_END}</pre>"
+    return f"{own}\n{ours}" if own else ours
+
+
+def _target(roster: Roster, title: str, column: str | None) -> Target:
+    headings = roster.headings
+    offered = list(roster.export.targets if roster.export else ())
+    if not roster.export:
+        offered = [Target(at, text) for at, text in enumerate(headings) if text != roster.id_column]
+    names = [headings[each.column].strip() for each in offered]
+    wanted = letters(column or title or "extractlab")
+    fitting = [
+        each
+        for each, name in zip(offered, names, strict=True)
+        if wanted in (letters(name), letters(each.title)) or f"({column})" in name
+    ]
+    if not fitting and column:
+        raise InputError(f"{roster.path} has no assignment {column!r}; {suggestion(column, names)}")
+    if len(fitting := fitting or offered) == 1:
+        return fitting[0]
+    if not fitting:
+        raise Unsettled(f"{roster.path} has no assignment: create and publish it, and export again")
+    rivals = ", ".join(repr(headings[each.column].strip()) for each in fitting)
+    raise Unsettled(f"which assignment is this? Give --column with one of {rivals}")
