@@ -56,9 +56,13 @@ class Search:
     def claims(self, hits: list[Hit]) -> dict[int, Claim]:
         """By the value's first token."""
         found: dict[int, Claim] = {}
-        trailing = []
+        trailing, reached = [], 0
         for hit in hits:
-            claims = self._column(hit) or self._following(hit)
+            if hit.tokens.start < reached:
+                continue  # It is in a column that has been read.
+            column = self._column(hit)
+            reached = column[-1].value.tokens.stop if column else reached
+            claims = column or self._following(hit)
             if not claims or (
                 claims[0].tie == Tie.LOOSE and claims[0].label.stop > hit.tokens.stop
             ):

@@ -156,6 +156,6 @@ def _sums(columns: Columns) -> Iterator[Decimal]:
     for chosen in (*combinations(numeric, 1), *combinations(numeric, 2)):
         rows = {row for column in chosen for row in column}
         yield sum(
-            (prod((column.get(row, 1) for column in chosen), start=Decimal(1)) for row in rows),
+            (Decimal(prod(column.get(row, 1) for column in chosen)) for row in rows),
             Decimal(0),
         )

@@ -39,6 +39,7 @@ class Conventions:
 class Printed:
     def __init__(self, sheet: Sheet, conventions: Conventions) -> None:
         self._sheet, self._conventions = sheet, conventions
+        self._listed: dict[str, list[tuple[str, Any]]] = {}
         self._starting: dict[str, dict[int, Mention]] = {}
 
     def of_kind(self, kind: str) -> list[Mention]:
@@ -125,9 +126,12 @@ class Printed:
 
     def values(self, profile: Profile) -> list[tuple[str, Any]]:
         """What the text prints that the field could hold, each with its value."""
+        if profile.form not in self._listed:
+            self._listed[profile.form] = self._list(profile) if profile.has_form else []
+        return list(self._listed[profile.form])
+
+    def _list(self, profile: Profile) -> list[tuple[str, Any]]:
         schema = profile.field.schema
-        if not profile.has_form:
-            return []
         if profile.kind == "identifier" and ("format" in schema or "pattern" in schema):
             spaced = re.search(r" |\\s", schema.get("pattern", ""))
             pairs = [(each, each) for each in self._chunks(_MOST_CHUNKS if spaced else 1)]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -62,6 +63,12 @@ class Profile:
             self.field.schema.keys() & {"format", "pattern"} or self.choices or self.settings.kind
         )
         return bool(fixed) or self.kind == "number" or self.says("normalised")
+
+    @cached_property
+    def form(self) -> str:
+        """The same for all fields whose values are printed and written alike."""
+        schema = {k: v for k, v in self.field.schema.items() if k not in ("title", "description")}
+        return repr((self.kind, schema, self.has_form, self.says("verbatim")))
 
     def says(self, name: str) -> bool:
         """Whether the description has a phrase from this list of configs/cues."""

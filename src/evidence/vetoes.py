@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from ..tasks.validator import identity
 from ..values.mentions import Mention
@@ -18,49 +19,55 @@ from .words import words
 _MOST_TRIED = 50
 
 
+class Located(NamedTuple):
+    """Every place of one value."""
+
+    places: list[Place]  # Those with no flaw come first.
+    starting: dict[int, Place]  # By first token.
+    tokens: frozenset[int]
+
+
 class Answer:
     """The values that are being checked, laid over one text."""
 
     def __init__(self, analysis: Analysis, leaves: list[tuple[Profile, Any]]) -> None:
         self.analysis, self._leaves = analysis, leaves
-        self._places: dict[Any, list[Place]] = {}
-        self._tokens: dict[Any, frozenset[int]] = {}
+        self._located: dict[Any, Located] = {}
+
+    def located(self, profile: Profile, value: Any) -> Located:
+        # Only a choice's places depend on the field's own labels.
+        key = profile if profile.kind == "choice" else profile.form, identity(value)
+        if key not in self._located:
+            found = places_of(self.analysis, profile, value)
+            places = sorted(found, key=lambda place: place.flaw is not None)
+            runs = [self.analysis.sheet.tokens(place.start, place.end) for place in places]
+            starting = {
+                run.start: place for run, place in zip(runs[::-1], places[::-1], strict=True)
+            }
+            self._located[key] = Located(places, starting, frozenset(chain.from_iterable(runs)))
+        return self._located[key]
 
     def places(self, profile: Profile, value: Any) -> list[Place]:
-        key = profile, identity(value)
-        if key not in self._places:
-            self._places[key] = places_of(self.analysis, profile, value)
-        return self._places[key]
+        return self.located(profile, value).places
 
     def tokens(self, profile: Profile, value: Any) -> frozenset[int]:
-        key = profile, identity(value)
-        if key not in self._tokens:
-            runs = (self.analysis.sheet.tokens(*place[:2]) for place in self.places(profile, value))
-            self._tokens[key] = frozenset(at for run in runs for at in run)
-        return self._tokens[key]
+        return self.located(profile, value).tokens
 
     def states(self, claim: Claim, profile: Profile, value: Any) -> bool:
         return not self.tokens(profile, value).isdisjoint(claim.value.tokens)
 
     def claims_for(self, profile: Profile, value: Any) -> list[Claim]:
         """The field's claims that state this value, but for those that are only loosely tied."""
-        standing = self.analysis.standing(profile)
-        claims = {standing[at] for at in self.tokens(profile, value) if at in standing}
-        return sorted(claims, key=lambda claim: claim.value.tokens.start)
+        standing, tokens = self.analysis.standing(profile), self.tokens(profile, value)
+        fewer = min(standing, tokens, key=len)
+        return [standing[at] for at in sorted(fewer) if at in standing and at in tokens]
 
     def likeliest(self, profile: Profile, value: Any) -> list[Place]:
         """The places under the field's own label, if there are any, and otherwise all."""
-        places, sheet = self.places(profile, value), self.analysis.sheet
-        if len(places) > 1 and not profile.repeats:
-            own = {at for c in self.analysis.claims(profile, Tie.CUED) for at in c.value.tokens}
-            places = [p for p in places if sheet.tokens(*p[:2]).start in own] or places
-        return sorted(places, key=lambda place: place.flaw is not None)[:_MOST_TRIED]
-
-    @cached_property
-    def taken(self) -> frozenset[int]:
-        """The tokens that some value of the answer accounts for."""
-        distinct = {(profile, identity(value)): value for profile, value in self._leaves}
-        return frozenset().union(*(self.tokens(key[0], value) for key, value in distinct.items()))
+        places, starting, _ = self.located(profile, value)
+        claims = [] if profile.repeats else self.analysis.claims(profile, Tie.CUED)
+        own = [starting[at] for claim in claims for at in claim.value.tokens if at in starting]
+        return (own or places)[:_MOST_TRIED]
 
     def paid(self, profile: Profile, value: Any) -> bool:
         """Whether a total is shown to be the final one by cash less change."""
@@ -71,9 +78,14 @@ class Answer:
         return any(each and size(each[1]) and each[0] not in own for each in payments)
 
     def numbers(self, profile: Profile, value: Any) -> list[Mention]:
-        starting, places = self.analysis.printed.starting("number"), self.places(profile, value)
-        firsts = (self.analysis.sheet.tokens(*place[:2]).start for place in places[-_MOST_TRIED:])
-        return [starting[at] for at in firsts if at in starting]
+        numbers = self.analysis.printed.starting("number")
+        firsts = islice(self.located(profile, value).starting, _MOST_TRIED)
+        return [numbers[at] for at in firsts if at in numbers]
+
+    @cached_property
+    def taken(self) -> frozenset[int]:
+        """The tokens that some value of the answer accounts for."""
+        return frozenset().union(*{self.tokens(*leaf) for leaf in self._leaves})
 
     @cached_property
     def in_prose(self) -> dict[str, tuple[int, int]]:
@@ -139,10 +151,9 @@ def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
     claims = analysis.claims(profile, Tie.CUED)
     ours = [claim for claim in claims if answer.states(claim, profile, value)]
     best = max((claim.tie for claim in ours), default=Tie.CUED)
-    for claim in claims:
-        if claim.tie >= best and not answer.states(claim, profile, value):
-            if not ours or is_rival(analysis, claim, ours[-1]):
-                yield Doubt("rival_values" if ours else "outranked", analysis.span(claim.value))
+    others = (c for c in claims if c.tie >= best and not answer.states(c, profile, value))
+    if rival := next((c for c in others if not ours or is_rival(analysis, c, ours[-1])), None):
+        yield Doubt("rival_values" if ours else "outranked", analysis.span(rival.value))
     numbers = answer.numbers(profile, value) if profile.kind == "number" else []
     finals = [paid_instead(printed, number) for number in numbers] if profile.is_total else []
     if final := next(filter(None, finals), None):
