@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,8 @@ def generate_on(
     with sole_writer(folder):
         served = None
         if job.modes != ["rules"]:
-            served = host.serving(job.task, Need.of(job.task, (each.text for each in documents)))
+            texts = (each.text for each in chain(documents, job.held_out))
+            served = host.serving(job.task, Need.of(job.task, texts))
         wanted = describe(job, served, host.choice.concurrency)
         before(wanted)
         try:
