@@ -86,6 +86,14 @@ class Labels(unittest.TestCase):
             with self.subTest(addition):
                 self.assertIn(path, alone(self.reader, f"{FORM}\n{addition}", VALUES))
 
+    def test_a_sentence_must_be_in_the_language_of_the_descriptions(self):
+        reader = reader_of({"status": ORDER["status"] | {"description": "State of the order."}})
+        for sentence, found in (
+            ("We are glad to have you as a customer.", {}),
+            ("La entrega de la mesa fue anulada por la tarde.", {"status": "unconfirmed"}),
+        ):
+            self.assertEqual(alone(reader, f"Status: open\n{sentence}", {"status": "open"}), found)
+
     def test_a_null_passes_only_where_nothing_could_be_the_value(self):
         for name, text, reason in (
             ("due_date", "Thank you for the order.", None),

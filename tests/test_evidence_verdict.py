@@ -150,11 +150,9 @@ class AnyText(unittest.TestCase):
             self.assertEqual(text[start:end], quoted)
 
     def test_shuffled_words_give_known_reasons_and_true_spans(self):
-        pieces = (
-            """Total : Item Price | 1,250.00 -5 € 3/4 or not > ~~ Due date 03/04/2025 Nov 28
-            Acme Ltd A-17 yes red 合計 é \u200b ( ) 10:20 ?""".split()
-            + ["\n", "\n", "\t"]
-        )  # noqa: RUF005, SIM905
+        spaced = """Total : Item Price | 1,250.00 -5 € 3/4 or not > ~~ Due date 03/04/2025 Nov 28
+            Acme Ltd A-17 yes red 合計 é \u200b ( ) 10:20 ?"""
+        pieces = [*spaced.split(), "\n", "\n", "\t"]
         properties = {"total": NUMBER, "due_date": DATE, "company": TEXT, "order_id": TEXT}
         reader = reader_of(
             properties | {"colour": one_of("red"), "items": rows_of(name=TEXT, price=NUMBER)}

@@ -42,6 +42,7 @@ class Values(unittest.TestCase):
             ("Only 19^99 today", 19, "fragment"),
             ("It cost twelve euros", 12, None),
             ("It cost 12", 21, "not_in_text"),
+            ("It cost 12", float("nan"), "breaks_schema"),
         ]
         self.assert_vetoes("size", NUMBER, cases)
 

@@ -1,13 +1,12 @@
 """One text, read for all of a task's fields."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from .candidates import Candidates, Naming, Value, namings_of
 from .claims import Claim, Hit, Search, Tie
 from .printed import Conventions, Printed
-from .profiles import Profile
+from .profiles import Profile, Profiles
 from .sheet import Sheet
 from .words import words_of
 
@@ -15,10 +14,10 @@ from .words import words_of
 class Analysis:
     """All that is known of one text before any answer is looked at."""
 
-    def __init__(self, text: str, profiles: Iterable[Profile], conventions: Conventions) -> None:
+    def __init__(self, text: str, profiles: Profiles, conventions: Conventions) -> None:
         self.sheet = Sheet(text)
         self.printed = Printed(self.sheet, conventions)
-        self.profiles = list(profiles)
+        self.profiles = profiles
         self._namings: dict[Any, dict[int, Naming]] = {}
         self._by_token: dict[Profile, dict[int, Claim]] = {}
 

@@ -92,6 +92,8 @@ class Search:
             parted = parted or colon or dash or cut == Cut.CELL
             if value := self._values.at(at, parted):
                 return self._claims(hit, value, parted, plain)
+            if sheet.says_nothing(at):
+                break
             if not self._values.is_known(at):
                 if at in self._label_starts or self._names_another_kind(at):
                     break

@@ -15,7 +15,7 @@ from ..values.numbers import find_numbers
 from ..values.page import Page
 from .analysis import Analysis
 from .findings import Habits, Inspection
-from .printed import Conventions, open_figure
+from .printed import Conventions, is_number, open_figure
 from .profiles import Profiles
 
 _CENTS = re.compile(r"([.,])[0-9]{1,2}$")
@@ -62,7 +62,7 @@ def conventions_of(task: Task, profiles: Profiles) -> Conventions:
 def _habits_shown(example: Example) -> Iterator[tuple[str, str]]:
     """How each labelled figure and date is written: ("order", "dmy"), (".", "grouping")."""
     page, labels = Page(example.text), leaves(example.values).values()
-    numbers = {abs(Decimal(str(each))) for each in labels if type(each) in (int, float)}
+    numbers = {abs(Decimal(str(each))) for each in labels if is_number(each)}
     for number in find_numbers(example.text):
         if figure := open_figure(number):
             mark, size = figure

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..tasks.validator import identity
 from .claims import Tie
 from .places import Place
+from .printed import is_number
 from .profiles import Profile
 from .results import Doubt
 from .sheet import Cut
@@ -119,7 +120,7 @@ def of_totals(
     """Doubts each total that no list beside it adds up to."""
     numbers: dict[str, dict[str, Any]] = {}  # By the path of the object that holds them.
     for path, (_, value) in values.items():
-        if type(value) in (int, float):
+        if is_number(value):
             numbers.setdefault(path.rpartition(".")[0], {})[path] = value
     sums: dict[str, list[Decimal]] = {}
     for path, columns in tables.items():
@@ -151,7 +152,7 @@ def _sums(columns: Columns) -> Iterator[Decimal]:
     numeric = [
         {cell.row: Decimal(str(cell.value)) for cell in cells}
         for profile, cells in columns.items()
-        if all(type(cell.value) in (int, float) for cell in cells)
+        if all(is_number(cell.value) for cell in cells)
     ][:_MOST_COLUMNS]
     for chosen in (*combinations(numeric, 1), *combinations(numeric, 2)):
         rows = {row for column in chosen for row in column}

@@ -12,7 +12,7 @@ from ..values.mentions import Mention
 from ..values.page import Page
 from .analysis import Analysis
 from .claims import Tie
-from .printed import in_whole_numbers, readings_of
+from .printed import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
 from .sheet import Sheet
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 def places_of(analysis: Analysis, profile: Profile, value: Any) -> list[Place]:
     if profile.kind == "choice":
         return list(_choice(analysis, profile, value))
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if is_number(value):
         return list(_number(analysis, profile, Decimal(str(value))))
     if not isinstance(value, str):
         return []

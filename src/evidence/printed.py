@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 from ..tasks.validator import violations
@@ -218,3 +219,8 @@ def _with_size(number: Mention, bare: Decimal) -> Mention:
 def is_amount(number: Mention) -> bool:
     """Whether a number looks like money or a measure, and not like a count."""
     return not number.percent and (number.money or bool(_MARK.search(number.text)))
+
+
+def is_number(value: object) -> bool:
+    """Whether a JSON value is a number that a text could print."""
+    return type(value) is int or (type(value) is float and isfinite(value))

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from ..tasks.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
 from ..tasks.matching import matches
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
+from ..values.languages import languages_of
+from ..values.page import Page
 from .settings import Settings, choices_of, read_settings, spelled
 from .words import Phrase, phrases, words, words_of
 
@@ -91,6 +93,15 @@ class Profiles:
         # For a key that the schema allows and does not name, as in a map.
         unnamed = Field("?", ("?",), frozenset(), True, False, None, None, None, {}, True)
         self._unnamed = Profile(unnamed, Settings(), "text")
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        """Those that the fields may be described in: all, if nothing shows which."""
+        tables = (
+            (p.field.description or "", *p.settings.cues, *chain(*p.settings.synonyms.values()))
+            for p in self
+        )
+        return languages_of(Page(" ".join(chain(*tables))))
 
     def __iter__(self) -> Iterator[Profile]:
         return iter(self._by_path.values())

@@ -9,20 +9,21 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ..values.languages import languages, vocabulary
+from ..values.languages import vocabulary
 from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
-from .sheet import REACH, Cut
+from .sheet import PROSE, REACH, Cut
 from .sums import payment_of, size
 from .vetoes import Answer, is_rival
 from .words import singular, words
 
 _SHORT_LABEL = 3
-_SENTENCE = 6  # So many words make a sentence, which shows its language.
+
+_ONE_IN = 12  # At least one word in so many is among a language's commonest.
 _GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
 _DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
 
@@ -246,7 +247,7 @@ class Leftovers:
         sheet = self._sheet
         for hit in self._analysis.hits.get(profile, ()):
             rest = range(hit.tokens.stop, sheet.around(hit.tokens.start, Cut.COMMA).stop)
-            for at in rest[:_SENTENCE]:
+            for at in rest[:PROSE]:
                 if hit.source != "against" and sheet.says_nothing(at):
                     return range(hit.tokens.start, sheet.blanks[at].stop)
         return None
@@ -286,13 +287,13 @@ class Leftovers:
     def _is_prose(self, sentence: range) -> bool:
         sheet = self._sheet
         small = [at for at in sentence if sheet.words[at].isalpha() and not sheet.is_capital(at)]
-        return sum(at not in self._explained for at in small) >= _SENTENCE
+        return sum(at not in self._explained for at in small) >= PROSE
 
     def _shows_language(self, run: range) -> bool:
-        """Whether enough of the words are the commonest of a language that configs/ describes."""
+        """Whether enough of the words are the commonest of the task's own language."""
         found = [word for word in self._sheet.words[run.start : run.stop] if word.isalpha()]
-        for tag in languages():
+        for tag in self._analysis.profiles.languages:
             common = set(map(singular, vocabulary("common", tag)))
-            if REACH * sum(word in common for word in found) >= len(found):
+            if _ONE_IN * sum(word in common for word in found) >= len(found):
                 return True
         return False
