@@ -44,6 +44,7 @@ class Labels(unittest.TestCase):
         for text in (
             FORM,
             FORM.replace(": ", "\t"),
+            FORM.replace("Due date: ", "Order due date: Wednesday, "),
             FORM.replace(": ", " ...... "),
             FORM.replace(": ", ":\n"),
             FORM.replace("\n", " | "),
@@ -58,6 +59,7 @@ class Labels(unittest.TestCase):
         for old, new, path in (
             ("Total:", "Insured total:", "total"),
             ("Total:", "Totaal:", "total"),
+            ("Total:", "Total due:", "total"),
             ("Total: ", "Total: about ", "total"),
             ("768.00", "768.00 a month", "total"),
             ("768.00", "768.00 128.00", "total"),
@@ -80,7 +82,7 @@ class Labels(unittest.TestCase):
             ("Status: lost", "status"),
             ("We have renamed it B-18.", "order_number"),
             ("Send the bill to Ash Tools for us.", "customer"),
-            ("Sorry, that is wrong.", "gift"),
+            ("Disregard the above.", "gift"),
             ("Kyllä tämä tilaus on peruttu eilen illalla asiakkaan pyynnöstä.", "status"),
         ):
             with self.subTest(addition):
@@ -114,6 +116,14 @@ class Labels(unittest.TestCase):
         found = alone(self.reader, FORM, VALUES | {"customer": "Oak Ltd"})
         self.assertEqual(found, {"customer": "fragment"})
 
+    def test_labels_in_other_forms_of_the_schemas_words(self):
+        total = NUMBER | {"description": "The total including tax."}
+        reader = reader_of({"issue_date": DATE, "total": total})
+        values = {"issue_date": "2025-03-03", "total": 12.5}
+        self.assertEqual(
+            alone(reader, "Issued on 3 March 2025\nTotal (incl. GST): 12.50", values), {}
+        )
+
     def test_namesakes_in_two_objects(self):
         party = {"type": "object", "properties": {"city": TEXT}}
         reader = reader_of({"buyer": party, "seller": party})
@@ -125,6 +135,7 @@ class Labels(unittest.TestCase):
         items = [{"name": "Tea", "price": 2.5}, {"name": "Pork pie", "price": 4}]
         for text in (
             "Item | Price\nTea | 2.50\nPork pie | 4.00",
+            "Description\tAmount\nTea\t2.50\nPork pie\t4.00",
             "Item: Tea\nPrice: 2.50\nItem: Pork pie\nPrice: 4.00",
         ):
             self.assertEqual(reader.rules(text), {"items": items})

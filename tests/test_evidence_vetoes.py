@@ -126,6 +126,11 @@ class Values(unittest.TestCase):
         cases = [(text, 25.45, None), (text, 25.44, "sum_mismatch"), (balance, 500, "outranked")]
         self.assert_vetoes("total", NUMBER, cases)
 
+    def test_a_label_that_ends_in_another_fields_name_is_no_rival(self):
+        reader = reader_of({"order_number": TEXT, "total": NUMBER})
+        values = {"order_number": "77", "total": 500}
+        self.assertEqual(with_model(reader, "Order: 77\nOrder total: 500", values), {})
+
     def test_a_value_under_another_fields_label(self):
         reader = reader_of({"supplier": TEXT, "customer": TEXT})
         values = {"supplier": "Ardleby Ltd", "customer": "Ardleby Ltd"}

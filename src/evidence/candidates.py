@@ -11,7 +11,7 @@ from .printed import Printed
 from .profiles import Profile, Spelling
 from .settings import spelled
 from .sheet import Cut, Sheet
-from .words import words, words_of
+from .words import weekdays, words, words_of
 
 _LONGEST_VALUE = 200  # In tokens.
 
@@ -39,11 +39,24 @@ class Candidates:
 
     def is_known(self, at: int) -> bool:
         """Whether a token may stand in the field's label."""
-        word = self._sheet.words[at]
-        if word in self._profile.vocabulary or word in words("links") or word in (":", "%"):
+        sheet, vocabulary = self._sheet, self._profile.vocabulary
+        word = sheet.words[at]
+        if word in vocabulary or word in words("links") or word in (":", "%"):
             return True
-        if at in self._printed.currency_tokens or self._sheet.words[at + 1] == "%":
+        if at in self._printed.currency_tokens or sheet.words[at + 1] == "%":
             return True
+        if at + 1 in self._printed.starting("date") and word in weekdays():
+            return True
+        if word in self._profile.borrowed:
+            if self._profile.kind == "number":  # Among other amounts, "Total due" is a balance.
+                return self._printed.has_one_amount
+            return sheet.words[at + 1] in vocabulary  # "Invoice due date", but not "Invoice total"
+        if not vocabulary.isdisjoint(words("including")):  # "Total (incl. VAT)"
+            acronym = sheet.text[sheet.starts[at] : sheet.ends[at]].isupper() and len(word) < 5
+            if word in words("including") or (
+                acronym and sheet.words[at - 1] in words("including")
+            ):
+                return True
         return any(word.startswith(stem[:-1]) for stem in self._stems)
 
     @cached_property

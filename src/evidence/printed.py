@@ -90,6 +90,10 @@ class Printed:
         return found
 
     @cached_property
+    def has_one_amount(self) -> bool:
+        return len({number.readings for number in self.numbers if is_amount(number)}) == 1
+
+    @cached_property
     def dates(self) -> list[Mention]:
         locale = self._conventions.locale
         said = [order for order in ("dmy", "mdy") if self._sheet.find_listed(order)]

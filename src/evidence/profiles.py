@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ class Profile:
     vocabulary: frozenset[str] = frozenset()  # Other words that its label may hold.
     choices: tuple[Any, ...] = ()
     spellings: tuple[Spelling, ...] = ()
+    borrowed: frozenset[str] = frozenset()  # From the names of fields of other kinds.
 
     @property
     def path(self) -> str:
@@ -84,7 +85,8 @@ class Profiles:
     def __init__(self, task: Task) -> None:
         fields = fields_of(task.schema)
         uses = Counter(_key_words(field)[-1] for field in fields)
-        self._by_path = {f.path: _profile(f, task.fields.get(f.path, {}), uses) for f in fields}
+        profiles = [_profile(field, task.fields.get(field.path, {}), uses) for field in fields]
+        self._by_path = {profile.path: profile for profile in _among_others(profiles)}
         self._index = FieldIndex([whole(task.schema), *all_fields(task.schema)])
         self._within: dict[str, list[Profile]] = {}
         for profile in self:
@@ -151,6 +153,25 @@ def _profile(field: Field, table: dict[str, Any], uses: Counter[Phrase]) -> Prof
     return Profile(field, settings, kind, labels, vocabulary, choices, spellings)
 
 
+def _among_others(profiles: list[Profile]) -> Iterator[Profile]:
+    """What the other fields add to each one's labels."""
+    named: dict[str, set[str]] = {kind: set() for kind in KINDS}
+    for profile in profiles:
+        named[profile.kind].update(_key_words(profile.field)[-1])
+    generic = frozenset().union(*map(words, KINDS))
+    every = frozenset().union(*named.values())
+    borrowed = {kind: every - named[kind] - generic for kind in KINDS}
+    columns = Counter((p.field.keys[:-1], p.kind) for p in profiles)
+    for profile in profiles:
+        if profile.repeats and columns[profile.field.keys[:-1], profile.kind] == 1:
+            # A row's only number may stand under "Amount".
+            yield replace(profile, names=(*profile.names, *phrases(profile.kind)))
+        elif generic.issuperset(_key_words(profile.field)[-1]):
+            yield profile
+        else:
+            yield replace(profile, borrowed=borrowed[profile.kind])
+
+
 def _key_words(field: Field) -> list[Phrase]:
     keys = [key for key in field.keys if key != ANY_ITEM and not key.isdecimal()]
     return [words_of(_CAMEL.sub(" ", key)) for key in keys] or [()]
@@ -161,6 +182,9 @@ def _names(field: Field, name: Phrase, parent: Phrase, kind: str, shared: bool) 
     particular = tuple(word for word in name if word not in words(kind))
     if shared and parent and ANY_ITEM not in field.keys:
         return [parent + name, parent + particular]
+    if kind == "date" and len(particular) == 1:  # "Issued on", "Delivered on", "Starting on"
+        stem = particular[0].rstrip("ey")
+        return [name, particular, (f"{stem}ed",), (f"{stem}ing",)]
     return [name, particular or parent]
 
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from ..values.page import Page
-from .words import TOKEN, Phrase, phrases, singular, words
+from .words import TOKEN, Phrase, phrases, singular, weekdays, words
 
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
@@ -57,12 +57,13 @@ class Sheet:
             return Cut.SENTENCE
         if _CELL_BREAK.search(gap):
             return Cut.CELL
-        return Cut.COMMA if gap.startswith(",") and len(gap) > 1 else Cut.NONE
+        parts = gap.startswith(",") and len(gap) > 1 and self.words[at - 1] not in weekdays()
+        return Cut.COMMA if parts else Cut.NONE
 
     def _ends(self, at: int, gap: str) -> bool:
         """Whether a full stop ends a sentence, as it does not in "No. 12" or "Dr. Rao"."""
         last, following = self.words[at - 1], self.chunk(at)
-        if ".." in gap or following[:1].islower() or last in words("titles"):
+        if ".." in gap or following[:1].islower() or last in words("titles") | words("including"):
             return False
         if last.isalpha() and len(last) == 1:
             return False

@@ -237,10 +237,10 @@ class Leftovers:
                 ):
                     yield run
         elif kind == "text":
-            for sentence in self._unknown:
-                runs = (sheet.capitalised(at) for at in sentence)
-                prose = self._shows_language(sentence)
-                yield from (run for run in runs if len(run) > 1 and prose)
+            known = {sheet.words[at] for at in self._claimed}
+            for sentence in filter(self._shows_language, self._unknown):
+                names = (run for run in map(sheet.capitalised, sentence) if len(run) > 1)
+                yield from (run for run in names if any(sheet.words[at] not in known for at in run))
 
     def _blank(self, profile: Profile) -> range | None:
         """A label with "not given" or the like after it."""

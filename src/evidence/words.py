@@ -40,6 +40,11 @@ def words(name: str) -> frozenset[str]:
 
 
 @cache
+def weekdays() -> frozenset[str]:
+    return frozenset().union(*(words(f"weekday_{n}") for n in range(1, 8)))
+
+
+@cache
 def _tables() -> list[dict[str, str]]:
     files = sorted((CONFIGS / "cues").glob("*.toml"))
     return [tomllib.loads(file.read_text("utf-8")) for file in files]
