@@ -24,6 +24,8 @@ class Verbatim(dict[str, Any]):
 
 @dataclass(frozen=True)
 class Server(Facts):
+    gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
+
     def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
         """The answer to the whole of `body`, from the model that the run names."""
         verbatim = isinstance(body, Verbatim)

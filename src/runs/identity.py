@@ -11,7 +11,7 @@ from .. import __version__
 from ..engine import machine
 from ..records import DERIVED_MODES, Document, Manifest
 from ..tasks.dialect import for_engine
-from ..tasks.task import Task
+from ..tasks.task import Example, Task
 from .derived import evidence_digest
 from .request import left_to_server, sampling, server_notices
 from .serving import R4_TIMEOUT, Served
@@ -30,11 +30,14 @@ class Job:
     limit: int | None = None
     fresh: bool = False
     retry_errors: bool = False
+    held_out: Sequence[Example] = ()  # Labelled examples that the task does not hold.
 
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
     """The manifest that `job` asks for. A part of the identity that it does not use is null."""
-    task, stored = job.task, job.task.to_json()
+    task = job.task
+    shown = [{"text": example.text, "values": example.values} for example in task.shown_examples]
+    stored = vars(task) | {"examples": shown}
     identity: dict[str, Any] = {
         "corpus": _digest(document.to_json() for document in job.documents),
         "task": _digest(stored[key] for key in (*_ASKING, "schema_name", "checker")),
