@@ -42,6 +42,7 @@ class Values(unittest.TestCase):
             ("Only 19^99 today", 19, "fragment"),
             ("It cost twelve euros", 12, None),
             ("It cost 12", 21, "not_in_text"),
+            ("It cost 12", float("nan"), "breaks_schema"),
         ]
         self.assert_vetoes("size", NUMBER, cases)
 
@@ -124,6 +125,11 @@ class Values(unittest.TestCase):
         balance = "Balance 500.00\nTotal 700.00\nPaid 200.00"
         cases = [(text, 25.45, None), (text, 25.44, "sum_mismatch"), (balance, 500, "outranked")]
         self.assert_vetoes("total", NUMBER, cases)
+
+    def test_a_label_that_ends_in_another_fields_name_is_no_rival(self):
+        reader = reader_of({"order_number": TEXT, "total": NUMBER})
+        values = {"order_number": "77", "total": 500}
+        self.assertEqual(with_model(reader, "Order: 77\nOrder total: 500", values), {})
 
     def test_a_value_under_another_fields_label(self):
         reader = reader_of({"supplier": TEXT, "customer": TEXT})

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from ..tasks.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
 from ..tasks.matching import matches
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
+from ..values.languages import languages_of
+from ..values.page import Page
 from .settings import Settings, choices_of, read_settings, spelled
 from .words import Phrase, phrases, words, words_of
 
@@ -38,6 +40,7 @@ class Profile:
     vocabulary: frozenset[str] = frozenset()  # Other words that its label may hold.
     choices: tuple[Any, ...] = ()
     spellings: tuple[Spelling, ...] = ()
+    borrowed: frozenset[str] = frozenset()  # From the names of fields of other kinds.
 
     @property
     def path(self) -> str:
@@ -82,7 +85,8 @@ class Profiles:
     def __init__(self, task: Task) -> None:
         fields = fields_of(task.schema)
         uses = Counter(_key_words(field)[-1] for field in fields)
-        self._by_path = {f.path: _profile(f, task.fields.get(f.path, {}), uses) for f in fields}
+        profiles = [_profile(field, task.fields.get(field.path, {}), uses) for field in fields]
+        self._by_path = {profile.path: profile for profile in _among_others(profiles)}
         self._index = FieldIndex([whole(task.schema), *all_fields(task.schema)])
         self._within: dict[str, list[Profile]] = {}
         for profile in self:
@@ -91,6 +95,15 @@ class Profiles:
         # For a key that the schema allows and does not name, as in a map.
         unnamed = Field("?", ("?",), frozenset(), True, False, None, None, None, {}, True)
         self._unnamed = Profile(unnamed, Settings(), "text")
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        """Those that the fields may be described in: all, if nothing shows which."""
+        tables = (
+            (p.field.description or "", *p.settings.cues, *chain(*p.settings.synonyms.values()))
+            for p in self
+        )
+        return languages_of(Page(" ".join(chain(*tables))))
 
     def __iter__(self) -> Iterator[Profile]:
         return iter(self._by_path.values())
@@ -140,6 +153,25 @@ def _profile(field: Field, table: dict[str, Any], uses: Counter[Phrase]) -> Prof
     return Profile(field, settings, kind, labels, vocabulary, choices, spellings)
 
 
+def _among_others(profiles: list[Profile]) -> Iterator[Profile]:
+    """What the other fields add to each one's labels."""
+    named: dict[str, set[str]] = {kind: set() for kind in KINDS}
+    for profile in profiles:
+        named[profile.kind].update(_key_words(profile.field)[-1])
+    generic = frozenset().union(*map(words, KINDS))
+    every = frozenset().union(*named.values())
+    borrowed = {kind: every - named[kind] - generic for kind in KINDS}
+    columns = Counter((p.field.keys[:-1], p.kind) for p in profiles)
+    for profile in profiles:
+        if profile.repeats and columns[profile.field.keys[:-1], profile.kind] == 1:
+            # A row's only number may stand under "Amount".
+            yield replace(profile, names=(*profile.names, *phrases(profile.kind)))
+        elif generic.issuperset(_key_words(profile.field)[-1]):
+            yield profile
+        else:
+            yield replace(profile, borrowed=borrowed[profile.kind])
+
+
 def _key_words(field: Field) -> list[Phrase]:
     keys = [key for key in field.keys if key != ANY_ITEM and not key.isdecimal()]
     return [words_of(_CAMEL.sub(" ", key)) for key in keys] or [()]
@@ -150,6 +182,9 @@ def _names(field: Field, name: Phrase, parent: Phrase, kind: str, shared: bool) 
     particular = tuple(word for word in name if word not in words(kind))
     if shared and parent and ANY_ITEM not in field.keys:
         return [parent + name, parent + particular]
+    if kind == "date" and len(particular) == 1:  # "Issued on", "Delivered on", "Starting on"
+        stem = particular[0].rstrip("ey")
+        return [name, particular, (f"{stem}ed",), (f"{stem}ing",)]
     return [name, particular or parent]
 
 

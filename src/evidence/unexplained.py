@@ -9,20 +9,21 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ..values.languages import languages, vocabulary
+from ..values.languages import vocabulary
 from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
-from .sheet import REACH, Cut
+from .sheet import PROSE, REACH, Cut
 from .sums import payment_of, size
 from .vetoes import Answer, is_rival
 from .words import singular, words
 
 _SHORT_LABEL = 3
-_SENTENCE = 6  # So many words make a sentence, which shows its language.
+
+_ONE_IN = 12  # At least one word in so many is among a language's commonest.
 _GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
 _DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
 
@@ -236,17 +237,17 @@ class Leftovers:
                 ):
                     yield run
         elif kind == "text":
-            for sentence in self._unknown:
-                runs = (sheet.capitalised(at) for at in sentence)
-                prose = self._shows_language(sentence)
-                yield from (run for run in runs if len(run) > 1 and prose)
+            known = {sheet.words[at] for at in self._claimed}
+            for sentence in filter(self._shows_language, self._unknown):
+                names = (run for run in map(sheet.capitalised, sentence) if len(run) > 1)
+                yield from (run for run in names if any(sheet.words[at] not in known for at in run))
 
     def _blank(self, profile: Profile) -> range | None:
         """A label with "not given" or the like after it."""
         sheet = self._sheet
         for hit in self._analysis.hits.get(profile, ()):
             rest = range(hit.tokens.stop, sheet.around(hit.tokens.start, Cut.COMMA).stop)
-            for at in rest[:_SENTENCE]:
+            for at in rest[:PROSE]:
                 if hit.source != "against" and sheet.says_nothing(at):
                     return range(hit.tokens.start, sheet.blanks[at].stop)
         return None
@@ -286,13 +287,13 @@ class Leftovers:
     def _is_prose(self, sentence: range) -> bool:
         sheet = self._sheet
         small = [at for at in sentence if sheet.words[at].isalpha() and not sheet.is_capital(at)]
-        return sum(at not in self._explained for at in small) >= _SENTENCE
+        return sum(at not in self._explained for at in small) >= PROSE
 
     def _shows_language(self, run: range) -> bool:
-        """Whether enough of the words are the commonest of a language that configs/ describes."""
+        """Whether enough of the words are the commonest of the task's own language."""
         found = [word for word in self._sheet.words[run.start : run.stop] if word.isalpha()]
-        for tag in languages():
+        for tag in self._analysis.profiles.languages:
             common = set(map(singular, vocabulary("common", tag)))
-            if REACH * sum(word in common for word in found) >= len(found):
+            if _ONE_IN * sum(word in common for word in found) >= len(found):
                 return True
         return False
