@@ -99,10 +99,14 @@ def _held_out_rule(host: Host, job: Job, folder: Path) -> Rule:
     scorer = Scorer(job.task)
     scored = [scorer.score(row, documents[row.id]) for row in read_rows(folder)]
     chosen = calibrate(job.task, scored, "grounded", DEFAULT_MAX_ERROR).chosen
+    bound = (
+        f"With 95% confidence, at most {chosen.bound:.1%} of what it accepts from documents like "
+        "those is wrong."
+    )
     note(
         f"Acceptance rule: {chosen.rule}. Of {chosen.documents} held-out examples it accepts "
-        f"{chosen.accepted}, {chosen.wrong} of them wrong. With 95% confidence, at most "
-        f"{chosen.bound:.1%} of what it accepts from documents like those is wrong."
+        f"{chosen.accepted}, {chosen.wrong} of them wrong. "
+        f"{bound if chosen.bound < 1 else 'That gives no bound on its error.'}"
     )
     return chosen.rule
 

@@ -75,5 +75,7 @@ class FolderCase(unittest.TestCase):
 def real_server(model="smollm2-135m", threads=1, key=None):
     engine = ensure_engine()
     weights = obtain(model, quantiser_beside(engine))
-    with launch(engine, weights.path, context=weights.context, threads=threads, key=key) as server:
+    with launch(
+        engine, weights.path, context=min(weights.context, 4096), threads=threads, key=key
+    ) as server:
         yield server

@@ -5,25 +5,24 @@ from dataclasses import replace
 from analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
 from support import FolderCase
 
-from src.analysis.acceptance import DEFAULT_RULE, Rule, judge
-from src.analysis.calibration import CALIBRATION, load_rule, split
+from src.analysis.acceptance import Judge, Rule
+from src.analysis.calibration import CALIBRATION, calibrate, load_rule
 from src.analysis.scoring import Scorer
 from src.errors import InputError
-from src.evidence.reader import Reader
 
 DOCUMENTS = [order(n) for n in range(40)]
 
 
-def grounded(document, probability=0.99, *, mislabelled=False):
+def grounded(document, probability=0.999, *, mislabelled=False):
     """Where the label is changed, the text supports an answer that is wrong."""
-    total = (f" {document.expected['total']}", probability)
-    row = spoken(answer(document, "grounded"), '{"total":', total, ', "due_date": "2024-03-15"}')
+    support = {"total": [True, probability, 1], "due_date": [True, 1, 1]}
+    row = replace(answer(document, "grounded"), support=support)
     return replace(row, expected=row.expected | {"total": 1}) if mislabelled else row
 
 
 class Judging(unittest.TestCase):
-    def judge(self, row, rule=DEFAULT_RULE):
-        return judge(Reader(ORDERS), ORDERS, DOCUMENTS[0].text, row, rule)
+    def judge(self, row, rule=None):
+        return Judge(ORDERS).verdict(DOCUMENTS[0].text, row, rule)
 
     def test_an_accepted_row(self):
         judged = self.judge(grounded(DOCUMENTS[0], mislabelled=True))
@@ -36,13 +35,17 @@ class Judging(unittest.TestCase):
         self.assertEqual((judged["verdict"], judged["values"]), ("failed", None))
         self.assertIn("cut short", judged["error"])
 
-    def test_doubts(self):
-        for row, rule, doubt in (
-            (grounded(DOCUMENTS[0], 0.3), Rule(0.5), "total: the model gave"),
-            (answer(DOCUMENTS[0], "grounded"), Rule(0.5), "the server gave none"),
-            (answer(DOCUMENTS[0], "grounded", total=555), Rule(0, True), "total: rules alone"),
-        ):
-            judged = self.judge(row, rule)
+    def test_each_field_has_its_own_pass_and_confidence(self):
+        fields = self.judge(grounded(DOCUMENTS[0], 0.7))["fields"]
+        told = {path: (c["reason"], c["passed"], c["confidence"]) for path, c in fields.items()}
+        self.assertEqual(told["total"], ("improbable", False, 0.7))
+        self.assertEqual(told["due_date"], ("supported", True, 1))
+
+    def test_a_threshold_on_a_single_reading(self):
+        row, total = answer(DOCUMENTS[0], "constrained"), f" {DOCUMENTS[0].expected['total']}"
+        unsure = spoken(row, '{"total":', (total, 0.3), ', "due_date": "2024-03-15"}')
+        for each, doubt in ((unsure, "total: the model gave"), (row, "the server gave none")):
+            judged = self.judge(each, Rule(0.5))
             self.assertEqual(judged["verdict"], "review")
             self.assertIn(doubt, judged["doubts"][0])
 
@@ -56,40 +59,35 @@ class Calibrating(FolderCase):
         write_run(self.out, ORDERS, documents, rows)
         return call("calibrate", "--out", self.out, "--max-error", max_error)
 
-    def halves(self, rows):
-        scored = map(Scorer(ORDERS).score, rows, DOCUMENTS)
-        return [{response.row.id for response in half} for half in split(list(scored))]
-
-    def test_the_split_ignores_outcomes(self):
-        choosing, checking = self.halves([grounded(d) for d in DOCUMENTS])
-        self.assertEqual((len(choosing), len(checking), choosing & checking), (20, 20, set()))
-        wrong = [grounded(d, mislabelled=True) for d in DOCUMENTS]
-        self.assertEqual(self.halves(wrong), [choosing, checking])
-
-    def test_it_finds_the_rule_that_separates_wrong_from_right(self):
-        rows = [grounded(d, 0.3, mislabelled=True) for d in DOCUMENTS[:6]]
-        rows += [grounded(d) for d in DOCUMENTS[6:]]
+    def test_it_finds_the_most_generous_rule_that_separates_wrong_from_right(self):
+        rows = [grounded(d, 0.6, mislabelled=True) for d in DOCUMENTS[:6]]
+        rows += [grounded(d, 0.85) for d in DOCUMENTS[6:]]
         status, printed = self.calibrate(rows)
         self.assertEqual(status, 0, printed)
         self.assertIn("documents like the labelled", " ".join(printed.split()))
-        self.assertEqual(load_rule(self.path, manifest_of(ORDERS, rows), "grounded"), Rule(0.5))
+        rule, bound = load_rule(self.path, manifest_of(ORDERS, rows), "grounded")
+        # Five thresholds share the 5% risk.
+        self.assertEqual((rule, round(bound, 6)), (Rule(0.8), round(1 - 0.01 ** (1 / 34), 6)))
 
-    def test_a_failed_check_gets_no_second_try_and_leaves_no_rule(self):
-        rows = [grounded(d) for d in DOCUMENTS]
-        self.assertEqual(self.calibrate(rows)[0], 0)
-        spoiled = sorted(self.halves(rows)[1])[:3]
-        rows = [
-            grounded(d, 0.3, mislabelled=True) if d.id in spoiled else grounded(d)
-            for d in DOCUMENTS
-        ]
+    def test_without_proof_the_threshold_can_only_rise(self):
+        for wrong, least in ((0, 0.9), (3, 0.95)):
+            rows = [grounded(d, 0.92, mislabelled=True) for d in DOCUMENTS[:wrong]]
+            rows += [grounded(d) for d in DOCUMENTS[wrong:]]
+            scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
+            calibration = calibrate(ORDERS, scored, "grounded", 0.05)
+            self.assertEqual((calibration.chosen.rule, calibration.passed), (Rule(least), False))
+
+    def test_a_failed_check_leaves_no_rule(self):
+        self.assertEqual(self.calibrate([grounded(d) for d in DOCUMENTS])[0], 0)
+        rows = [grounded(d, mislabelled=n < 9) for n, d in enumerate(DOCUMENTS)]
         status, printed = self.calibrate(rows)
         self.assertEqual((status, self.path.exists()), (1, False))
-        self.assertIn("3 of 20 accepted answers were wrong", printed)
+        self.assertIn("9 of 40 accepted answers were wrong", printed)
 
     def test_too_few_labels(self):
         status, printed = self.calibrate([grounded(d) for d in DOCUMENTS], "5%")
         self.assertEqual((status, self.path.exists()), (1, False))
-        self.assertRegex(printed, "59 acceptances.*118 documents")
+        self.assertIn("90 acceptances", printed)
 
     def test_copies_of_a_text_count_once(self):
         copies = [replace(DOCUMENTS[0], id=f"c{n}") for n in range(40)]
@@ -111,11 +109,11 @@ class Calibrating(FolderCase):
                 self.path, replace(manifest, identity=manifest.identity | changes), mode
             )
 
-        self.assertEqual(load(corpus="new documents"), DEFAULT_RULE)
+        self.assertEqual(load(corpus="new documents")[0], Rule(0.5))
         for part in ("task", "model", "evidence", "mode"):
             with self.assertRaisesRegex(InputError, f"another {part}"):
                 load(**{part: "other"})
         saved = json.loads(self.path.read_bytes())
-        for damage in ({"format": 2}, {"rule": {"min_probability": "high"}}, {"made_for": None}):
+        for damage in ({"format": 3}, {"rule": {"min_probability": "high"}}, {"made_for": None}):
             self.path.write_text(json.dumps(saved | damage))
             self.assertRaises(InputError, load)

@@ -6,13 +6,13 @@ import json
 from contextlib import redirect_stderr
 from decimal import Decimal
 
-from stand_in import StandIn
+from stand_in import StandIn, envelope
 from support import FolderCase, read_jsonl, run_cli, write_jsonl
 
 import src
-from src.extraction import default_model
+from src.extraction import host_for
+from src.runs.serving import Serving
 from src.spreadsheet import cell
-from src.tasks.task import Task
 
 SCHEMA = {
     "type": "object",
@@ -20,6 +20,25 @@ SCHEMA = {
     "required": ["total"],
 }
 BILL = "Subtotal: 40.00\nTax: 8.00\nTotal: 48.00"
+
+
+def reading(call):
+    call.send(envelope('{"total": 48}' if "48" in call.text else '{"total": null}'))
+
+
+class Bill:
+    """What the API uses of a Pydantic model."""
+
+    def __init__(self, total):
+        self.total = total
+
+    @staticmethod
+    def model_json_schema():
+        return SCHEMA
+
+    @classmethod
+    def model_validate_json(cls, text):
+        return cls(**json.loads(text))
 
 
 class Commands(FolderCase):
@@ -31,15 +50,15 @@ class Commands(FolderCase):
     def test_extract_writes_both_files_and_resumes(self):
         rows = [{"id": "=1+1", "text": BILL}, {"id": "empty", "text": "Thank you."}]
         write_jsonl(self.folder / "d.jsonl", rows)
-        server = self.enterContext(StandIn())
+        server = self.enterContext(StandIn(reading))
         for _ in range(2):
             self.succeed("extract", *self.task, "--endpoint", server.url)
-        self.assertEqual(len(server.counted), 1)
+        self.assertEqual(len(server.counted), 4)
         good, failed = read_jsonl(self.out / "extracted.jsonl")
         self.assertEqual((good["values"], good["verdict"]), ({"total": 48}, "accept"))
         span = good["fields"]["total"]["evidence"]
         self.assertEqual((BILL[span["start"] : span["end"]], span["text"]), ("48.00", "48.00"))
-        self.assertEqual((failed["values"], failed["verdict"]), (None, "failed"))
+        self.assertEqual((failed["values"], failed["verdict"]), ({"total": None}, "failed"))
         with (self.out / "extracted.csv").open(encoding="utf-8-sig", newline="") as file:
             first, second = csv.DictReader(file)
         self.assertEqual((first["id"], float(first["total"]), first["why"]), ("'=1+1", 48, ""))
@@ -93,21 +112,12 @@ class Commands(FolderCase):
 
 
 class DefaultModel(FolderCase):
-    def chosen(self, field, calibration=None):
-        schema = {"type": "object", "properties": {field: {"type": "number"}}}
-        return default_model(Task("own", schema, ""), calibration)
-
-    def test_the_larger_model_is_for_unfamiliar_fields(self):
-        self.assertEqual(self.chosen("total"), "smollm2-360m")
-        self.assertEqual(self.chosen("wingspan"), "smollm2-1.7b")
-
     def test_a_calibrated_rule_keeps_its_model_if_that_is_a_locked_one(self):
-        path = self.folder / "calibration.json"
-        for made_with, chosen in (("gpt2-large", "gpt2-large"), ("own.gguf", "smollm2-1.7b")):
-            path.write_text(
-                json.dumps({"format": 1, "rule": {}, "made_for": {}, "model": made_with})
-            )
-            self.assertEqual(self.chosen("wingspan", path), chosen)
+        path, rule = self.folder / "calibration.json", {"min_probability": 0.9}
+        for made_with, chosen in (("gpt2-large", "gpt2-large"), ("own.gguf", "granite-3.3-2b")):
+            saved = {"format": 2, "rule": rule, "made_for": {}, "model": made_with}
+            path.write_text(json.dumps(saved))
+            self.assertEqual(host_for(Serving(), path).choice.default_model, chosen)
 
 
 class Python(FolderCase):
@@ -130,11 +140,25 @@ class Python(FolderCase):
             self.assertEqual(bool(printed.getvalue()), progress)
 
     def test_extract(self):
-        server = self.enterContext(StandIn())
+        server = self.enterContext(StandIn(reading))
         with self.assertRaisesRegex(src.InputError, "one string"):
             src.extract(BILL, schema=SCHEMA)
         (result,) = src.extract({"a": BILL}, schema=SCHEMA, endpoint=server.url)
         self.assertEqual((result.id, result.values, result.verdict), ("a", {"total": 48}, "accept"))
+
+    def test_a_class_as_the_schema_gives_an_instance(self):
+        (result,) = src.extract([BILL], schema=Bill, mode="rules")
+        self.assertEqual((type(result.instance()), result.instance().total), (Bill, 48))
+        with self.assertRaisesRegex(src.InputError, "failed"):
+            src.verify(BILL, {"total": "48"}, schema=Bill).instance()
+
+    def test_verify_notices_that_its_schema_has_changed(self):
+        path, schema, verdicts = self.folder / "s.json", json.loads(json.dumps(SCHEMA)), []
+        for kind in ("number", "boolean"):
+            schema["properties"]["total"]["type"] = kind
+            path.write_text(json.dumps(schema))
+            verdicts += [src.verify(BILL, {"total": 48}, schema=s).verdict for s in (path, schema)]
+        self.assertEqual(verdicts, ["accept", "accept", "failed", "failed"])
 
 
 class Cells(FolderCase):

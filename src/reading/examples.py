@@ -23,12 +23,15 @@ from ..tasks.fields import (
 )
 from ..tasks.task import Example, Task
 
-PROMPT_TOKENS = 1500  # Every token of examples slows every later token a little.
+PROMPT_TOKENS = 1200  # On a CPU, this many already halves the speed of every later token.
 _FEWEST_SHOWN, _MOST_SHOWN = 3, 32
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 120
 _MOST_STUDIED = 200  # The evidence learns a task's conventions from these.
 _MOST_CONSIDERED = 1000
-_PIECES = re.compile(r"[A-Za-z]{1,5}|\S")  # About one token each, whatever the tokeniser.
+_TOKENS_IN_TURNS = 12
+_PIECES = re.compile(
+    r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[!-/:-@\[-`{-~]{1,3}|\n| (?=[0-9])|\S"
+)  # About one token each, whatever the tokeniser.
 _SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
 
 
@@ -109,10 +112,7 @@ def _abridged(example: Example, tokens: int) -> Example:
 
 
 def _cost(example: Example) -> int:
-    turns = 10
-    return (
-        len(_PIECES.findall(example.text)) + len(_PIECES.findall(example.answer)) * 2 // 3 + turns
-    )
+    return len(_PIECES.findall(example.text + example.answer)) + _TOKENS_IN_TURNS
 
 
 def in_order(field: Field, value: Any, *, filled: bool = False, backwards: bool = False) -> Any:

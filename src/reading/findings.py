@@ -9,6 +9,7 @@ from typing import Any
 
 from ..analysis.spans import value_spans
 from ..records import Token
+from ..tasks.fields import ANY_ITEM, Field, children
 from ..tasks.validator import identity
 
 
@@ -38,7 +39,7 @@ def _flattened(
     outer = around.chances or (1.0,) * len(finding.chances)
     chances = tuple(a * b for a, b in zip(finding.chances, outer, strict=False))
     is_object = isinstance(finding.value, dict) and finding.parts
-    if not is_object:
+    if not is_object or finding.value == {}:
         yield ".".join(keys), [agreed, *(round(chance, 5) for chance in chances)]
     # An object has no entry of its own, so any doubt that it is there falls on its fields.
     inherited = Finding(None, agreed, chances) if is_object else Finding(None, True)
@@ -46,30 +47,35 @@ def _flattened(
         yield from _flattened(part, (*keys, key), inherited)
 
 
-def compared(first: Any, second: Any, tokens: tuple[Sequence[Token], Sequence[Token]]) -> Finding:
-    """What two whole answers, each with its tokens, come to."""
+def compared(
+    field: Field, first: Any, second: Any, tokens: tuple[Sequence[Token], Sequence[Token]]
+) -> Finding:
+    """What two whole answers for `field`, each with its tokens, come to."""
     # The wrapping gives a single value and a list a path too.
     ours, theirs = (_leaf_chances([Token('{"":', 0.0), *each, Token("}", 0.0)]) for each in tokens)
-    return _compared(first, second, "", (ours, theirs))
+    return _compared(field, first, second, "", (ours, theirs))
 
 
-_MISSING = object()
-
-
-def _compared(first: Any, second: Any, path: str, chances: tuple[dict[str, float], ...]) -> Finding:
-    ours, theirs = _parts(first), _parts(second)
-    if not ours:
-        agreed = second is not _MISSING and identity(first) == identity(second)
+def _compared(
+    field: Field | None, first: Any, second: Any, path: str, chances: tuple[dict[str, float], ...]
+) -> Finding:
+    if not isinstance(first, dict | list) or first == []:
+        agreed = identity(first) == identity(second)
         known = all(path in each for each in chances) and agreed
         return Finding(first, agreed, tuple(each[path] for each in chances) if known else ())
+    ours, theirs = _parts(first), _parts(second)
+    members = {member.keys[-1]: member for member in children(field)} if field else {}
+    item = members.pop(ANY_ITEM, None)
     parts = {
-        key: _compared(part, theirs.get(key, _MISSING), f"{path}.{key}", chances)
+        key: _compared(members.get(key, item), part, theirs.get(key, ...), f"{path}.{key}", chances)
         for key, part in ours.items()
     }
-    if isinstance(first, dict):
-        # A key that only the other reading has is a doubt about its being left out.
-        parts |= {key: Finding(None, theirs[key] is None) for key in theirs if key not in ours}
-    return Finding(first, isinstance(first, dict) or len(ours) == len(theirs), (), parts)
+    if isinstance(first, list):
+        return Finding(first, len(ours) == len(theirs), (), parts)
+    # Leaving a key out is a choice too, and the other reading may not have made it.
+    left_out = [key for key in (*members, *theirs) if key not in ours]
+    parts |= {key: Finding(None, theirs.get(key) is None) for key in left_out}
+    return Finding(first, isinstance(second, dict), (), parts)
 
 
 def _parts(value: Any) -> dict[str, Any]:

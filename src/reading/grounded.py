@@ -124,7 +124,7 @@ class Grounded:
         except ValueError:
             again = ...
         return reading._replace(
-            finding=compared(values, again, (tokens, second.tokens or ())),
+            finding=compared(whole(schema), values, again, (tokens, second.tokens or ())),
             second=second.raw,
             completion_tokens=_total(first.completion_tokens, second.completion_tokens),
         )

@@ -49,7 +49,7 @@ class SecondReading:
     def _by_engine(self, node: Node, gap: bytes) -> Finding:
         value, tokens = engine_value(self._oracle, self.written + gap, node.field, self._allowance)
         self.written += gap + spelling_of(value)
-        return compared(node.value, value, (node.by_engine or (), tokens))
+        return compared(node.field, node.value, value, (node.by_engine or (), tokens))
 
     def _container(self, node: Node, gap: bytes) -> Finding:
         turns = [(node.opening, self._again(node.opening))] if node.opening else []
