@@ -142,14 +142,18 @@ class Extractor:
         """Stop the server, if one was started here. A later call starts another."""
         self._host.close()
 
-    def extract(self, documents: Documents, *, out: Location | None = None) -> list[Result]:
+    def extract(
+        self, documents: Documents, *, out: Location | None = None, rejudge: bool = False
+    ) -> list[Result]:
         with self._working("extract", out) as folder:
             job = replace(
                 self._job, documents=_documents(documents, self._job.task, self._encoding)
             )
             calibration = self._calibration or extraction.saved_calibration(folder)
-            rows = extraction.extract(self._host, job, folder, calibration) if job.documents else []
-        return [_result(row, self._schema) for row in rows]
+            if not job.documents:
+                return []
+            rows = extraction.extract(self._host, job, folder, calibration, rejudge=rejudge)
+            return [_result(row, self._schema) for row in rows]
 
     def verify(self, text: str, values: object) -> Result:
         """Check `values` against the model's own reading of `text`."""
@@ -185,11 +189,13 @@ def extract(
     timeout: float | None = None,
     calibration: Location | None = None,
     out: Location | None = None,
+    rejudge: bool = False,
     progress: bool = False,
 ) -> list[Result]:
     """A result for each document: texts, a mapping from id to text, or a Path to read.
 
     With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
+    With `rejudge`, the verdicts that are kept there give way to the current rule's.
     With `progress`, notes and a progress bar go to stderr.
     """
     with Extractor(
@@ -205,7 +211,7 @@ def extract(
         calibration=calibration or (extraction.saved_calibration(Path(out)) if out else None),
         progress=progress,
     ) as extractor:
-        return extractor.extract(documents, out=out)
+        return extractor.extract(documents, out=out, rejudge=rejudge)
 
 
 def verify(

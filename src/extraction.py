@@ -1,6 +1,7 @@
 """The production path: a run in one mode, then a verdict on each of its rows."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,21 @@ from .analysis.calibration import (
     load_rule,
 )
 from .analysis.scoring import Scorer
-from .console import note
+from .analysis.verdicts import Verdicts, whose_verdicts
+from .console import note, warn
 from .documents.sample import sample
+from .evidence import RULE_VERSION
 from .files import sole_writer
-from .records import Document, Manifest, Row, read_rows
+from .records import DERIVED_MODES, EXTRACTED, EXTRACTED_TABLE, Document, Manifest, Row, read_rows
 from .runs.derived import evidence_digest
 from .runs.generate import generate_on
 from .runs.identity import Job
 from .runs.serving import READING_MODEL, Host, Serving
-from .tasks.task import Example
-from .verdicts import write_jsonl, write_table
+from .tasks.task import Example, Task
+from .verdicts.format1 import open_store
+from .verdicts.results import read_results, write_jsonl, write_table
 from .weights.lock import locked_models
 
-EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
 HELD_OUT, READINGS = "held-out", "readings"  # Runs of their own, in folders under --out.
 
 
@@ -41,10 +44,10 @@ def saved_calibration(folder: Path) -> Path | None:
 
 
 def extract(
-    host: Host, job: Job, folder: Path, calibration: Path | None = None
-) -> list[dict[str, Any]]:
-    """Make what is missing of the run in `folder`, and write and return its verdicts."""
-    (mode,), judge = job.modes, Judge(job.task)
+    host: Host, job: Job, folder: Path, calibration: Path | None = None, *, rejudge: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Make what is missing of the run in `folder` and write its verdicts, which are read back."""
+    (mode,) = job.modes
     rule = default_rule(mode)
 
     def adopt_rule(manifest: Manifest) -> None:
@@ -56,7 +59,9 @@ def extract(
             promise = f"at most {bound:.1%} wrong" if bound else "no bound on its error"
             note(f"Acceptance rule: {rule} (from {calibration}: {promise})")
 
-    generate_on(host, job, folder, before=adopt_rule)
+    # New rows would bring new verdicts, and an upgrade is no request for those.
+    keep = not rejudge and not job.fresh and _judged_by_another_version(folder, mode)
+    generate_on(host, replace(job, keep_outdated=keep), folder, before=adopt_rule)
     if not calibration and job.held_out and mode == "grounded":
         # A server that is kept between calls has its threshold set once.
         key = ("rule", id(job.held_out))
@@ -65,14 +70,42 @@ def extract(
         rule = host.prepared[key]
     elif not calibration:
         note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
-    texts = {document.id: document.text for document in sample(job.documents, job.limit)}
+    documents = sample(job.documents, job.limit)
+    position = {document.id: number for number, document in enumerate(documents)}
+
+    def rows() -> Iterator[Row]:
+        return (row for row in read_rows(folder) if row.mode == mode and row.id in position)
+
     with sole_writer(folder):
-        rows = [row for row in read_rows(folder) if row.mode == mode and row.id in texts]
-        results = [judge.verdict(texts[row.id], row, rule) | {"mode": mode} for row in rows]
-        write_jsonl(folder / EXTRACTED, results)
-        write_table(folder / EXTRACTED_TABLE, job.task, results)
-    _tell_if_agreement_alone(rows)
-    return results
+        verdicts = Verdicts(job.task, folder)
+        for row in rows():
+            verdicts.update(documents[position[row.id]].text, row, rule, rejudge=rejudge)
+        if rejudge or verdicts.replaced_any:
+            verdicts.drop_totals(mode)
+        verdicts.save(asked=rejudge)
+        export(folder, job.task, filter(None, (verdicts.saved(mode, id) for id in position)))
+    if mode == "grounded":
+        _tell_if_agreement_alone(rows())
+    return read_results(folder / EXTRACTED)
+
+
+def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
+    """Write `extract`'s two files."""
+    versions: Counter[int] = Counter()
+
+    def counted() -> Iterator[dict[str, Any]]:
+        for result in results:
+            versions[result["rule_version"]] += 1
+            yield result
+
+    write_jsonl(folder / EXTRACTED, counted())
+    write_table(folder / EXTRACTED_TABLE, task, read_results(folder / EXTRACTED))
+    if said := whose_verdicts(versions):
+        warn(f"{said} A threshold or bound set now does not apply to those that are kept.")
+
+
+def _judged_by_another_version(folder: Path, mode: str) -> bool:
+    return mode in DERIVED_MODES and bool(open_store(folder).rule_versions[mode] - {RULE_VERSION})
 
 
 def verify(
@@ -83,7 +116,7 @@ def verify(
     if host:
         generate_on(host, replace(job, modes=["grounded"]), folder / READINGS)
         rows = {row.id: row for row in read_rows(folder / READINGS)}
-        _tell_if_agreement_alone(list(rows.values()))
+        _tell_if_agreement_alone(rows.values())
     return [
         {"id": document.id, "values": values}
         | judge.claimed(document.text, values, rows.get(document.id))
@@ -112,9 +145,8 @@ def _as_document(numbered: tuple[int, Example]) -> Document:
     return Document(f"example-{number}", example.text, example.values)
 
 
-def _tell_if_agreement_alone(rows: Sequence[Row]) -> None:
-    entries = [entry for row in rows for entry in (row.support or {}).values()]
-    if entries and all(len(entry) == 1 for entry in entries):
+def _tell_if_agreement_alone(rows: Iterable[Row]) -> None:
+    if {len(entry) for row in rows for entry in (row.support or {}).values()} == {1}:
         note(
             "This server gave no token probabilities, so a field passes on the agreement of its "
             "two readings alone. That lets more wrong values through."

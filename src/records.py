@@ -17,6 +17,11 @@ TASK = "task.json"
 DOCUMENTS = "documents.jsonl"
 GENERATION = "generation.json"
 JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
+KEPT_VERDICTS = "verdicts.jsonl"
+STAGED = ".next"  # Files that are about to replace the run's own, all together.
+EVALUATION, REPORT = "evaluation.json", "report.html"
+EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
+RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)
 
 MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
@@ -96,7 +101,7 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
 
 @dataclass(frozen=True)
 class Manifest:
-    """What made a run. Rows may be added only while `identity` stays the same."""
+    """What made a run. `identity` says which of its rows a later command can keep."""
 
     identity: dict[str, Any]  # corpus, task, evidence (digests); sampling; model; engine
     task: str
@@ -133,6 +138,11 @@ class Run:
 
 
 def read_run(folder: Path) -> Run:
+    if (folder / STAGED).exists():
+        raise InputError(
+            f"the run in {folder} is taking on other documents: if that command was stopped, "
+            "give it again"
+        )
     manifest = read_manifest(folder)
     rows = list({(row.id, row.mode): row for row in read_rows(folder)}.values())
     if manifest is None:
@@ -141,15 +151,26 @@ def read_run(folder: Path) -> Run:
                 raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
             raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
         return Run(None, None, {}, rows)
-    try:
-        task = json.loads((folder / TASK).read_bytes())
-        with (folder / DOCUMENTS).open("rb") as lines:
-            documents = {doc.id: doc for doc in (Document(**json.loads(line)) for line in lines)}
-    except (FileNotFoundError, ValueError, TypeError) as error:
-        raise InputError(f"{folder}: its {TASK} or {DOCUMENTS} is damaged: {error}") from None
+    task = stored_task(folder)
+    documents = {document.id: document for document in stored_documents(folder)}
     if stray := next((row.id for row in rows if row.id not in documents), None):
         raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
     return Run(manifest, task, documents, rows)
+
+
+def stored_task(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / TASK).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError) as error:
+        raise InputError(f"{folder}: its {TASK} is damaged: {error}") from None
+
+
+def stored_documents(folder: Path) -> Iterator[Document]:
+    try:
+        with (folder / DOCUMENTS).open("rb") as lines:
+            yield from (Document(**json.loads(line)) for line in lines)
+    except (FileNotFoundError, ValueError, TypeError) as error:
+        raise InputError(f"{folder}: its {DOCUMENTS} is damaged: {error}") from None
 
 
 def read_manifest(folder: Path) -> Manifest | None:

@@ -18,7 +18,7 @@ from src.tasks.fields import FieldIndex, all_fields, fields_of, leaves
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_mapping
 from src.tasks.validator import violations
-from src.verdicts import write_table
+from src.verdicts.results import write_table
 
 SHAPES = read_json(Path(__file__).parent / "schemas" / "shapes" / "by-library.json")
 TEXT = {"type": "string"}

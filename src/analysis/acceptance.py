@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -123,18 +123,6 @@ def _improbable(row: Row, least: float) -> list[str]:
         for path, chance in chances.items()
         if chance < least
     ]
-
-
-def accepted_by_default(task: Task, modes: Mapping[str, Sequence[Scored]]) -> dict[str, list[bool]]:
-    """For each response, whether its mode's default rule accepts it."""
-    judge = Judge(task)
-
-    def accepts(response: Scored) -> bool:
-        if response.loud or (document := response.document) is None:
-            return False
-        return bool(judge.verdict(document.text, response.row)["verdict"] == "accept")
-
-    return {mode: list(map(accepts, responses)) for mode, responses in modes.items()}
 
 
 def acceptance(responses: Sequence[Scored], accepted: Sequence[bool]) -> dict[str, Any]:

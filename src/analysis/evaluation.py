@@ -9,7 +9,6 @@ from typing import Any
 from ..records import DERIVED_MODES
 from ..tasks.fields import FieldIndex, fields_of
 from ..tasks.task import Task
-from .acceptance import acceptance, accepted_by_default
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS, Kinds
 from .metrics import Rate, metrics, rates
@@ -18,7 +17,7 @@ from .scoring import LOUD, OUTCOMES, Scored
 from .selection import ScoredRun
 from .tokens import CHOOSERS, choices
 
-EVALUATION_FORMAT = 1
+EVALUATION_FORMAT = 2
 # r4 named its two modes by whether the constraint was on.
 _R4_KEYS = {"free": "false", "constrained": "true"}
 
@@ -32,9 +31,8 @@ def evaluate(scored: ScoredRun, *, verifying: bool = True) -> dict[str, Any]:
     """Without `verifying`, the costliest part is left out: `acceptance` is null."""
     against = _against(scored)
     verifying = verifying and bool(scored.run.documents)
-    accepted = accepted_by_default(scored.task, scored.modes) if verifying else {}
     return {
-        key_of(mode): _entry(scored, mode, accepted.get(mode)) | {"against": against[mode]}
+        key_of(mode): _entry(scored, mode, verifying) | {"against": against[mode]}
         for mode in scored.modes
     }
 
@@ -53,7 +51,7 @@ def headline(responses: Sequence[Scored]) -> dict[str, Any]:
     }
 
 
-def _entry(scored: ScoredRun, mode: str, accepted: Sequence[bool] | None) -> dict[str, Any]:
+def _entry(scored: ScoredRun, mode: str, verifying: bool) -> dict[str, Any]:
     responses, manifest = scored.modes[mode], scored.run.manifest
     labelled = sum(response.exact is not None for response in responses)
     reasons = Counter(response.loud for response in responses)
@@ -73,7 +71,7 @@ def _entry(scored: ScoredRun, mode: str, accepted: Sequence[bool] | None) -> dic
         "by_family": _by_family(responses),
         "kinds": _kinds(scored.task, responses) if manifest and labelled else None,
         "chosen_by": _chosen_by(scored.task, responses) if labelled else None,
-        "acceptance": None if accepted is None else acceptance(responses, accepted),
+        "acceptance": scored.verdicts.acceptance(mode, responses) if verifying else None,
     }
 
 

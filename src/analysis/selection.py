@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..documents.sample import sample
 from ..errors import InputError
@@ -11,6 +12,7 @@ from ..records import MODES, Document, Row, Run
 from ..tasks.contract import complaint
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
+from .verdicts import Verdicts
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class ScoredRun:
     task: Task
     modes: dict[str, list[Scored]]  # Modes in their usual order, documents in corpus order.
     missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
+    verdicts: Verdicts
 
     @property
     def complete(self) -> bool:
@@ -31,8 +34,12 @@ def score_run(
     *,
     modes: Sequence[str] | None = None,
     limit: int | None = None,
+    folder: Path | None = None,
 ) -> ScoredRun:
-    """A run is scored by its own copy of its task. `task` is for a bare generation.json."""
+    """A run is scored by its own copy of its task. `task` is for a bare generation.json.
+
+    With the run's `folder`, the verdicts are those that it keeps.
+    """
     if run.task is not None:
         task = Task.from_json(run.task)
     elif task is None:
@@ -57,7 +64,7 @@ def score_run(
         chosen = (rows[mode][doc.id] for doc in documents if doc.id in rows[mode])
         scored[mode] = [scorer.score(row, run.documents.get(row.id)) for row in chosen]
         missing[mode] = wanted - len(scored[mode])
-    return ScoredRun(run, task, scored, missing)
+    return ScoredRun(run, task, scored, missing, Verdicts(task, folder))
 
 
 def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[str]:

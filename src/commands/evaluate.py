@@ -8,18 +8,21 @@ from typing import Any
 from ..analysis.evaluation import evaluate
 from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
+from ..analysis.verdicts import answers_of
 from ..console import note, say
 from ..errors import WorkError
+from ..extraction import export
 from ..files import write_json
+from ..records import EVALUATION, EXTRACTED, REPORT
 from ..report.terminal import evaluation_text
+from ..verdicts.results import read_results
 from . import options
-from .saved import chosen_run, open_run, refuse_unfinished
-
-EVALUATION = "evaluation.json"
+from .report import report_folder
+from .saved import chosen_run, keep_verdicts, open_run, refuse_unfinished, say_whose_verdicts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "out", "modes", "limit", *options.TASK)
+    options.add(parser, "out", "modes", "limit", *options.TASK, "rejudge")
     parser.add_argument(
         "--require",
         action="append",
@@ -32,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
     scored = chosen_run(args, modes=args.modes, limit=args.limit)
+    if args.rejudge:
+        _rejudge(args.out, scored)
     evaluation = evaluate(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation)
@@ -51,12 +56,37 @@ def evaluate_folder(
 ) -> dict[str, Any]:
     """Write and print the evaluation. An unfinished selection then raises WorkError."""
     scored = open_run(folder, modes=modes, limit=limit)
+    # The run has just been given its task, so other cues or another locale were asked for.
+    _update_verdicts(scored, rejudge=False)
     evaluation = evaluate(scored)
     _publish(folder, scored, evaluation)
     return evaluation
 
 
+def _update_verdicts(scored: ScoredRun, *, rejudge: bool) -> None:
+    for responses in scored.modes.values():
+        for text, row in answers_of(responses):
+            scored.verdicts.update(text, row, None, rejudge=rejudge)
+
+
+def _rejudge(folder: Path, scored: ScoredRun) -> None:
+    """Every file that shows a verdict follows, so that no two of them disagree."""
+    verdicts = scored.verdicts
+    extracted = list(read_results(folder / EXTRACTED)) if (folder / EXTRACTED).exists() else []
+    _update_verdicts(scored, rejudge=True)
+    for mode in scored.modes:
+        verdicts.drop_totals(mode)
+    keep_verdicts(scored, folder, rejudged=True)
+    if extracted:
+        renewed = (verdicts.saved(old.get("mode", ""), old["id"]) or old for old in extracted)
+        export(folder, scored.task, renewed)
+    if (folder / REPORT).exists():
+        report_folder(folder)
+
+
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any]) -> None:
+    say_whose_verdicts(scored, scored.modes, totals=True)
+    keep_verdicts(scored, folder)
     try:
         write_json(folder / EVALUATION, evaluation)
     except OSError as error:

@@ -4,16 +4,23 @@ import argparse
 from pathlib import Path
 
 from ..console import say
+from ..documents.sample import sample
 from ..errors import InputError
-from ..extraction import EXTRACTED, EXTRACTED_TABLE, extract, host_for, saved_calibration
-from ..verdicts import summary
+from ..extraction import extract, host_for, saved_calibration
+from ..records import EXTRACTED, EXTRACTED_TABLE, REPORT
+from ..report.page.pages import write_review
+from ..runs.identity import Job
+from ..verdicts.results import read_results, summary
 from . import options
 from .generate import chosen_job, chosen_serving
 from .report import report_folder
 
+_MOST_WITH_FIGURES = 2000  # Documents. The figures of a run need all of it in memory.
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", *options.SERVING)
+    options.add(parser, "rejudge")
     parser.add_argument(
         "--calibration",
         type=Path,
@@ -29,8 +36,17 @@ def main(args: argparse.Namespace) -> int:
     job = chosen_job(args, task, args.modes or ["grounded"])
     calibration = args.calibration or saved_calibration(args.out)
     with host_for(chosen_serving(args), calibration) as host:
-        results = extract(host, job, args.out, calibration)
-    page = report_folder(args.out, modes=job.modes, limit=args.limit)
+        results = extract(host, job, args.out, calibration, rejudge=args.rejudge)
+    page = _page(job, args.out)
     say(summary(results))
     say(f"Saved {args.out / EXTRACTED} and {args.out / EXTRACTED_TABLE}. To review: {page}")
     return 0
+
+
+def _page(job: Job, folder: Path) -> Path:
+    if len(job.documents) <= _MOST_WITH_FIGURES:
+        return report_folder(folder, modes=job.modes, limit=job.limit)
+    judged = zip(sample(job.documents, job.limit), read_results(folder / EXTRACTED), strict=True)
+    notice = "This run is large, so here is its queue alone. `report` adds raw answers and figures."
+    write_review(folder / REPORT, job.task.name, judged, job.modes[0], [notice])
+    return folder / REPORT

@@ -81,6 +81,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "send failed rows again, keeping each attempt",
     },
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
+    "rejudge": {
+        "action": "store_true",
+        "help": "replace the run's verdicts with the current rule's, keeping the old ones in runs/",
+    },
 }
 TASK = ("task", "schema", "locale")
 INPUTS = ("data", "examples", "encoding")

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.selection import ScoredRun
+from ..analysis.verdicts import answers_of
 from ..console import say
 from ..documents.sample import sample
 from ..errors import InputError
-from ..extraction import EXTRACTED
-from ..records import GENERATION, JOURNAL, MANIFEST, Document
+from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
 from ..report.page.pages import write_report, write_review
-from ..report.page.results import read_results
 from ..tasks.task import Task
+from ..verdicts.results import read_results
 from . import options
-from .saved import chosen_run, open_run
+from .saved import chosen_run, keep_verdicts, open_run, say_whose_verdicts
 
-REPORT, VERIFIED = "report.html", "verified.jsonl"
+VERIFIED = "verified.jsonl"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,9 @@ def main(args: argparse.Namespace) -> int:
     if _only_verified(args.out):
         page = report_folder(args.out, modes=args.modes, limit=args.limit)
     else:
-        page = _report_run(args.out, chosen_run(args, modes=args.modes, limit=args.limit))
+        scored = chosen_run(args, modes=args.modes, limit=args.limit)
+        say_whose_verdicts(scored, scored.modes)
+        page = _report_run(args.out, scored)
     say(f"Saved {page}. It opens in a browser, with no server or network.")
     return 0
 
@@ -43,7 +45,7 @@ def report_folder(
         raise InputError(f"{folder} holds verified values, which have no modes: leave out --modes")
     results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
     documents = sample([Document(id, row["text"]) for id, row in results.items()], limit)
-    write_review(folder / REPORT, None, documents, [results[doc.id] for doc in documents])
+    write_review(folder / REPORT, None, ((each, results[each.id]) for each in documents))
     return folder / REPORT
 
 
@@ -51,7 +53,8 @@ def review_page(
     path: Path, task: Task, documents: Sequence[Document], results: Sequence[dict[str, Any]]
 ) -> None:
     """Write the review queue of `results`, which are rows of verified.jsonl or extracted.jsonl."""
-    write_review(path, task.name, documents, results)
+    by_id = {document.id: document for document in documents}
+    write_review(path, task.name, ((by_id[result["id"]], result) for result in results))
 
 
 def _only_verified(folder: Path) -> bool:
@@ -60,6 +63,11 @@ def _only_verified(folder: Path) -> bool:
 
 
 def _report_run(folder: Path, scored: ScoredRun) -> Path:
-    extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else []
+    extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
+    # First, for the page that is about to be replaced may be the only place that has them.
+    for responses in scored.modes.values():
+        for text, row in answers_of(responses):
+            scored.verdicts.on(text, row)
+    keep_verdicts(scored, folder)
     write_report(folder / REPORT, scored, extracted)
     return folder / REPORT

@@ -1,14 +1,19 @@
 """Opening a saved run, for the commands that only read one."""
 
 import argparse
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun, score_run
+from ..analysis.verdicts import answers_of, whose_verdicts
+from ..console import note
 from ..errors import InputError, WorkError
+from ..files import sole_writer
 from ..paths import RECORDED
-from ..records import MANIFEST, read_run
+from ..records import KEPT_VERDICTS, MANIFEST, read_run
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options
@@ -23,11 +28,11 @@ def open_run(
 ) -> ScoredRun:
     """`task` scores a bare generation.json; without it, those rows are taken to be r4's."""
     run = read_run(folder)
-    if run.manifest and folder.resolve().parent == RECORDED.resolve():
+    if run.manifest and _is_bundled(folder):
         run = replace(run, manifest=replace(run.manifest, recording=folder.resolve().name))
     if run.task is None and task is None:
         task = load_task("tickets")
-    return score_run(run, task, modes=modes, limit=limit)
+    return score_run(run, task, modes=modes, limit=limit, folder=folder)
 
 
 def chosen_run(
@@ -42,6 +47,39 @@ def chosen_run(
     if scored.run.task and args.locale and args.locale.lower() != (own.locale or "").lower():
         raise InputError(f"the run in {args.out} was not made with the locale {args.locale}")
     return scored
+
+
+def keep_verdicts(scored: ScoredRun, folder: Path, *, rejudged: bool = False) -> None:
+    """Save the verdicts that were given just now, so that a later rule cannot change them."""
+    if _is_bundled(folder) or not scored.run.documents or not (scored.verdicts.unsaved or rejudged):
+        return
+    try:
+        with sole_writer(folder):
+            scored.verdicts.save(asked=rejudged)
+    except (OSError, WorkError) as error:
+        why = error.strerror if isinstance(error, OSError) else str(error)
+        if scored.verdicts.replaced_any:
+            raise WorkError(f"could not replace the verdicts in {folder}: {why}") from None
+        note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
+
+
+def say_whose_verdicts(
+    scored: ScoredRun, modes: Mapping[str, Sequence[Scored]], *, totals: bool = False
+) -> None:
+    """Name the rule behind these responses' verdicts, or behind their saved `totals`."""
+    versions: Counter[int] = Counter()
+    for mode, responses in modes.items():
+        if totals and (saved := scored.verdicts.totals(mode, responses)):
+            versions[saved["rule_versions"][0]] += len(responses)
+        else:
+            versions.update(scored.verdicts.on(*a)["rule_version"] for a in answers_of(responses))
+    manifest = scored.run.manifest
+    if said := whose_verdicts(versions, manifest.format if manifest else None):
+        note(said)
+
+
+def _is_bundled(folder: Path) -> bool:
+    return folder.resolve().parent == RECORDED.resolve()
 
 
 def recording(name: str) -> Path:

@@ -9,7 +9,7 @@ from ..report.document import document_text
 from ..report.table import paragraph
 from ..report.terminal import blocks, provenance
 from . import options
-from .saved import chosen_run
+from .saved import chosen_run, say_whose_verdicts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,5 +26,7 @@ def main(args: argparse.Namespace) -> int:
             raise InputError(f"the document {args.id!r} has no answer yet in {args.out}")
         near = difflib.get_close_matches(args.id, {r.row.id for r in everything}, cutoff=0)
         raise InputError(f"no document {args.id!r} in {args.out}; nearest: {', '.join(near)}")
-    say(blocks(paragraph(" ".join(provenance(scored))), document_text(scored.task, responses)))
+    say_whose_verdicts(scored, {mode: [response] for mode, response in responses.items()})
+    shown = document_text(scored.task, responses, scored.verdicts)
+    say(blocks(paragraph(" ".join(provenance(scored))), shown))
     return 0

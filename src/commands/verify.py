@@ -8,7 +8,7 @@ from ..documents.sample import sample
 from ..errors import InputError
 from ..extraction import host_for, verify
 from ..runs.identity import Job
-from ..verdicts import summary, write_jsonl
+from ..verdicts.results import summary, write_jsonl
 from . import options
 from .generate import chosen_serving
 from .report import VERIFIED, review_page

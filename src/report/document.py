@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..analysis.acceptance import Judge
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
 from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..evidence import PASSING, REASONS
+from ..analysis.verdicts import Verdicts
+from ..evidence import PASSING, REASONS, RULE_VERSION
 from ..records import DERIVED_MODES, Row
 from ..structure import decode
 from ..tasks.contract import complaint
@@ -19,12 +19,11 @@ from .table import UNKNOWN, Table, paragraph
 from .terminal import blocks, lines
 
 
-def document_text(task: Task, responses: Mapping[str, Scored]) -> str:
+def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Verdicts) -> str:
     """`responses` are one document's, by mode."""
     first = next(iter(responses.values()))
     document, label = first.document, first.row.expected
     family = f", family {document.family}" if document and document.family else ""
-    judge = Judge(task) if document else None
     free = responses["free"].row if "free" in responses else None
     return blocks(
         lines(
@@ -34,11 +33,11 @@ def document_text(task: Task, responses: Mapping[str, Scored]) -> str:
                 "No label." if label is None else paragraph(_json(label), "Expected: "),
             ]
         ),
-        *(_response(task, judge, response, free) for response in responses.values()),
+        *(_response(task, verdicts, response, free) for response in responses.values()),
     )
 
 
-def _response(task: Task, judge: Judge | None, response: Scored, free: Row | None) -> str:
+def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None) -> str:
     row = response.row
     outcome = response.outcome or "valid, and no label to say more"
     cause = f" ({LOUD[response.loud]})" if response.loud else ""
@@ -54,7 +53,7 @@ def _response(task: Task, judge: Judge | None, response: Scored, free: Row | Non
                 paragraph(said, f"  {n}. ")
                 for n, said in enumerate(checks_in_order(task, response), 1)
             ),
-            *_fields(judge, response),
+            *_fields(verdicts, response),
             *_mistakes(task, response, free),
             *_forced(task, row),
         ]
@@ -93,12 +92,12 @@ def _why_unreadable(row: Row) -> str:
     return "there is no answer"
 
 
-def _fields(judge: Judge | None, response: Scored) -> Iterator[str]:
+def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
     if not isinstance(response.answer, dict | list):
         return
     verified = None
-    if judge and response.document and not response.loud:
-        verified = judge.verdict(response.document.text, response.row)
+    if response.document and not response.loud:
+        verified = verdicts.on(response.document.text, response.row)
     checks = verified["fields"] if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
     labelled, rows = {field.path for field in response.fields}, []
@@ -119,9 +118,11 @@ def _fields(judge: Judge | None, response: Scored) -> Iterator[str]:
         )
     yield Table(["field", "answer", "by the label", "by the text", "evidence"], rows, 5).terminal()
     if verified:
-        yield f"Verdict without the label: {verified['verdict']}"
+        version = verified["rule_version"]
+        whose = f" (kept from version {version} of the rule)" * (version != RULE_VERSION)
+        yield f"Verdict without the label: {verified['verdict']}{whose}"
         doubts = {check["reason"] for check in checks.values()} - PASSING
-        yield from (paragraph(REASONS[reason], f"  {reason}: ") for reason in sorted(doubts))
+        yield from (paragraph(REASONS.get(why, UNKNOWN), f"  {why}: ") for why in sorted(doubts))
 
 
 def _mistakes(task: Task, response: Scored, free: Row | None) -> Iterator[str]:

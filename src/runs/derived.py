@@ -29,6 +29,5 @@ def rules_row(task: Task, reader: Reader, text: str) -> dict[str, Any]:
 
 def evidence_digest(task: Task) -> str:
     """Changes with the task's cues, locale and examples, and with the rule's declared version."""
-    examples = [(example.text, example.values) for example in task.examples]
-    facts = json.dumps([RULE_VERSION, task.fields, task.locale, examples], default=str)
+    facts = json.dumps([RULE_VERSION, *task.evidence_inputs], default=str)
     return hashlib.sha256(facts.encode()).hexdigest()

@@ -1,7 +1,8 @@
 """A run's folder. Rows made under different identities are never mixed, and never overwritten."""
 
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -9,10 +10,30 @@ from ..console import note, warn
 from ..errors import InputError
 from ..files import json_line, replacing, write_json
 from ..inputs import RUN_FILES, refuse_input
-from ..ledger import adopt, set_aside
-from ..records import DOCUMENTS, GENERATION, MANIFEST, TASK, Document, Manifest, read_manifest
-from ..tasks.reading import parse_json
+from ..ledger import Ledger, adopt, set_aside
+from ..records import (
+    DERIVED_MODES,
+    DOCUMENTS,
+    GENERATION,
+    KEPT_VERDICTS,
+    MANIFEST,
+    RESULT_FILES,
+    RUN_FORMAT,
+    TASK,
+    Manifest,
+    Row,
+    read_manifest,
+    read_rows,
+    stored_task,
+)
 from ..tasks.task import Task
+from ..verdicts.format1 import open_store
+from .carry import Carry, finish, together
+from .identity import Job
+from .journal import fold, write_rows
+
+# A change in these costs only the rows that it touches.
+_PARTIAL = ("corpus", "evidence")
 
 
 def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
@@ -26,29 +47,98 @@ def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
     ]
 
 
-def continued_run(folder: Path, wanted: Manifest, *, fresh: bool) -> Manifest | None:
-    """The manifest of the run in `folder`, if `wanted` may add rows to it."""
-    earlier = read_manifest(folder)
-    return None if fresh or not earlier or differences(earlier, wanted) else earlier
+class RunFolder:
+    """What `folder` can keep for the run that is `wanted`. Nothing is given up before `start`."""
 
+    def __init__(self, folder: Path, job: Job, wanted: Manifest):
+        finish(folder)
+        self._folder, self._job = folder, job
+        earlier = read_manifest(folder)
+        changed = set(differences(earlier, wanted)) if earlier else set()
+        self.earlier = None if job.fresh or changed - set(_PARTIAL) else earlier
+        self._outdated = DERIVED_MODES if "evidence" in changed and not job.keep_outdated else ()
+        self._carry = None
+        if self.earlier:
+            fold(folder)
+            if "corpus" in changed or self._outdated:
+                self._carry = Carry(folder, job.documents, self._outdated)
+        self._kept: Counter[str] = Counter()
 
-def start_run(
-    folder: Path, wanted: Manifest, task: Task, documents: Sequence[Document], *, fresh: bool
-) -> None:
-    """Make `folder` hold this run, moving another out of the way."""
-    if earlier := continued_run(folder, wanted, fresh=fresh):
-        wanted = _merged(earlier, wanted)
+    def rows(self) -> Iterator[Row]:
+        """The saved rows that stay, under the ids and labels that their texts have now."""
+        self._kept.clear()
+        if self.earlier:
+            for row in self._carry.rows() if self._carry else read_rows(self._folder):
+                self._kept[row.mode] += 1
+                yield row
+
+    def start(self, wanted: Manifest) -> None:
+        """Make the folder hold this run, once `rows` has been read."""
+        folder, task = self._folder, self._job.task
+        if not (earlier := self.earlier):
+            _put_away(folder, wanted)
+            self._write(folder, wanted, task)
+            return
+        if earlier.identity["evidence"] and not self._outdated and (folder / TASK).exists():
+            # Rows from evidence keep the cues that made them, whatever the task file says now.
+            # Which lists are unordered changes a score, and no answer.
+            task = replace(Task.from_json(stored_task(folder)), unordered=task.unordered)
         adopt(folder / MANIFEST)
-    else:
-        _put_away(folder, wanted)
-    write_json(folder / MANIFEST, asdict(wanted))
-    # Rows from evidence keep the cues that made them, whatever the task file says now.
-    if earlier and earlier.identity["evidence"] and (folder / TASK).exists():
-        stored = Task.from_json(parse_json((folder / TASK).read_text("utf-8"), str(folder / TASK)))
-        task = replace(stored, unordered=task.unordered)  # It changes a score, and no answer.
-    write_json(folder / TASK, task.to_json())
-    with replacing(folder / DOCUMENTS) as file:
-        file.writelines(json_line(document.to_json()) + "\n" for document in documents)
+        if earlier.format == 1 and (store := open_store(folder)).unsaved:
+            store.save(folder)
+        if self._carry:
+            self._carry_over(self._carry, earlier, wanted, task)
+        else:
+            self._write(folder, _merged(earlier, wanted), task)
+
+    def _carry_over(self, carry: Carry, earlier: Manifest, wanted: Manifest, task: Task) -> None:
+        folder = self._folder
+        had = Counter(row.mode for row in read_rows(folder))
+        planned = {
+            # A mode that was unfinished stays so; one that was finished has no use for newcomers.
+            mode: min(len(self._job.documents), self._kept[mode] + max(0, count - had[mode]))
+            for mode, count in earlier.planned.items()
+            if self._kept[mode]
+        }
+        renewed = {part: wanted.identity[part] for part in _PARTIAL[: 2 if self._outdated else 1]}
+        kept = replace(earlier, identity=earlier.identity | renewed, planned=planned)
+        with together(folder) as staged:
+            self._write(staged, _merged(kept, wanted), task)
+            write_rows(staged, carry.rows(), self._job.documents)
+            _write_lines(staged / KEPT_VERDICTS, carry.verdicts(open_store(folder)))
+            if carry.altered:
+                self._set_aside(carry, earlier, wanted)
+
+    def _set_aside(self, carry: Carry, earlier: Manifest, wanted: Manifest) -> None:
+        present = [name for name in RUN_FILES if (self._folder / name).exists()]
+        for name in present:
+            refuse_input(self._folder / name)
+        target = set_aside(self._folder, present)
+        with Ledger(self._folder) as ledger:
+            for name in present:
+                ledger.adopt(self._folder / name)
+                if name in RESULT_FILES:
+                    ledger.remove(self._folder / name)
+        causes = ["The documents have changed."] * ("corpus" in differences(earlier, wanted))
+        if self._outdated:
+            causes.append(
+                "The cues, locale, examples or the rule's version have changed, and "
+                f"{' and '.join(DERIVED_MODES)} rest on those."
+            )
+        note(
+            f"{' '.join(causes)} Rows carried over: {self._kept.total()}. Set aside: {carry.left}. "
+            f"The run as it was is now in {target}"
+        )
+
+    def _write(self, folder: Path, manifest: Manifest, task: Task) -> None:
+        write_json(folder / MANIFEST, asdict(manifest))
+        write_json(folder / TASK, task.to_json())
+        _write_lines(folder / DOCUMENTS, (each.to_json() for each in self._job.documents))
+
+
+def _write_lines(path: Path, values: Iterable[object]) -> None:
+    with replacing(path) as file:
+        file.writelines(json_line(value) + "\n" for value in values)
 
 
 def copy_recording(recording: Path, folder: Path) -> None:
@@ -77,6 +167,7 @@ def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
     return replace(
         described,
         identity={part: value or wanted.identity[part] for part, value in earlier.identity.items()},
+        corpus=wanted.corpus,
         planned={
             mode: max(earlier.planned.get(mode, 0), wanted.planned.get(mode, 0))
             for mode in earlier.planned | wanted.planned
@@ -86,6 +177,7 @@ def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
         timeout_s=max((manifest.timeout_s for manifest in serving), default=wanted.timeout_s),
         notices=list(dict.fromkeys(notices)),
         started=earlier.started,
+        format=RUN_FORMAT,
     )
 
 
@@ -95,6 +187,7 @@ def _threads(manifest: Manifest) -> str | None:
 
 
 def _put_away(folder: Path, wanted: Manifest) -> None:
+    finish(folder)
     present = [name for name in RUN_FILES if (folder / name).exists()]
     earlier = read_manifest(folder)
     if not earlier and (foreign := [name for name in (TASK, DOCUMENTS) if name in present]):

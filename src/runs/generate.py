@@ -1,5 +1,6 @@
 """The generation loop: find what is missing from a run, ask for it, and save each row."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,10 @@ from ..engine.server import Server
 from ..errors import WorkError
 from ..evidence import Reader
 from ..files import sole_writer
-from ..records import DERIVED_MODES, MODES, Document, Manifest, Row, read_rows
+from ..records import DERIVED_MODES, MODES, Document, Manifest, Row
 from . import probe
 from .answers import Answerer
-from .folder import continued_run, start_run
+from .folder import RunFolder
 from .identity import Job, describe
 from .journal import journal
 from .passes import Pass, passes
@@ -61,8 +62,8 @@ def _generate(
     host: Host,
     server: Server | None,
 ) -> None:
-    continuing = continued_run(folder, wanted, fresh=job.fresh)
-    done, attempts = _saved(job, read_rows(folder) if continuing else ())
+    run = RunFolder(folder, job, wanted)
+    done, attempts = _saved(job, run.rows())
     work = passes(job.task, _missing(job, documents, done))
     if work and server:
         for notice in wanted.notices:
@@ -70,18 +71,18 @@ def _generate(
         server = _checked(job, server, host)
         wanted = replace(wanted, repeatable=_pinned(work[0], server, host) is not None)
         server = _warm(work[0], server, host)
-    elif continuing:
+    elif run.earlier:
         # No call will be made, so how this server was started is no part of the run.
-        same = {name: getattr(continuing, name) for name in _HOW_SERVED}
+        same = {name: getattr(run.earlier, name) for name in _HOW_SERVED}
         wanted = replace(wanted, **same)
     # Only now is the folder touched: a server that fails its checks displaces no earlier run.
-    start_run(folder, wanted, job.task, job.documents, fresh=job.fresh)
+    run.start(wanted)
 
     def rows(asked: Pass) -> Iterator[Iterator[Row]]:
         answerer = Answerer(asked, server, _pinned(asked, server, host) if server else None)
         return (answerer.rows(documents[position], modes) for position, modes in asked.work)
 
-    with journal(folder, job.documents) as save:
+    with journal(folder) as save:
         _ask_for(work, rows, attempts, save, sum(wanted.planned.values()), host.choice.concurrency)
 
 
@@ -159,18 +160,21 @@ def _ask_for(
     done = planned - sum(len(modes) for asked in work for _, modes in asked.work)
     if done:
         note(f"Resuming: {done} of {planned} rows are already saved.")
-    errors: list[Row] = []
+    failed: Counter[str] = Counter()
+    first_error: list[str] = []
     with Progress("Generating", planned, done, "rows") as progress:
 
         def keep(row: Row) -> None:
             earlier = attempts.get((row.id, row.mode))
             save(replace(row, earlier=earlier) if earlier else row)
-            errors.extend([row] if row.error else [])
+            if row.error:
+                failed[row.mode] += 1
+                first_error[:] = first_error or [row.error]
             progress.advance()
 
         for asked in work:
             side_by_side(rows(asked), keep, concurrency)
-    if errors:
-        note(f"Error rows, which count as failures: {len(errors)}. The first: {errors[0].error}")
-        if any(row.mode != "rules" for row in errors):
+    if failed:
+        note(f"Error rows, which count as failures: {failed.total()}. The first: {first_error[0]}")
+        if failed.keys() - {"rules"}:
             note("--retry-errors sends failed calls again.")

@@ -3,18 +3,17 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..files import json_line, replacing
-from ..records import GENERATION, JOURNAL, MODES, Document, Row, read_rows
+from ..records import GENERATION, JOURNAL, MODES, Document, Row, read_rows, stored_documents
 
 
 @contextmanager
-def journal(folder: Path, documents: Sequence[Document]) -> Iterator[Callable[[Row], None]]:
+def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
     """A function that saves one row. A row that it has returned from survives `kill -9`."""
-    fold(folder, documents)
     synced = time.monotonic()
     try:
         with (folder / JOURNAL).open("ab") as file:
@@ -30,19 +29,24 @@ def journal(folder: Path, documents: Sequence[Document]) -> Iterator[Callable[[R
 
             yield save
     finally:
-        fold(folder, documents)
+        fold(folder)
 
 
-def fold(folder: Path, documents: Sequence[Document]) -> None:
-    """Rewrite generation.json with the journal's rows in it, in document order."""
-    if not (folder / JOURNAL).exists():
-        return
+def fold(folder: Path) -> None:
+    """Rewrite generation.json with the journal's rows in it."""
+    if (folder / JOURNAL).exists():
+        write_rows(folder, read_rows(folder), stored_documents(folder))
+        (folder / JOURNAL).unlink()
+
+
+def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
+    """Write generation.json in document order. A later row takes an earlier one's place."""
     position = {document.id: index for index, document in enumerate(documents)}
     offsets = {}
     # Rows wait in a file and only their offsets are sorted, so memory stays small.
     with tempfile.TemporaryFile(dir=folder) as spool:
         size = 0
-        for row in read_rows(folder):
+        for row in rows:
             offsets[position[row.id] * len(MODES) + MODES.index(row.mode)] = size
             size += spool.write(_line(row))
         with replacing(folder / GENERATION) as file:
@@ -51,7 +55,6 @@ def fold(folder: Path, documents: Sequence[Document]) -> None:
                 spool.seek(offsets[place])
                 file.write((",\n" if count else "\n") + spool.readline()[:-1].decode())
             file.write("\n]\n")
-    (folder / JOURNAL).unlink()
 
 
 def _line(row: Row) -> bytes:

@@ -53,6 +53,11 @@ class Task:
     def shown_examples(self) -> tuple[Example, ...]:
         return self.examples[: self.shown]
 
+    @property
+    def evidence_inputs(self) -> list[Any]:
+        """What a verdict takes from the task, besides its schema."""
+        return [self.fields, self.locale, [(each.text, each.values) for each in self.examples]]
+
     def to_json(self) -> dict[str, Any]:
         """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
         return {"format": TASK_FORMAT} | {k: v for k, v in asdict(self).items() if k != "corpus"}

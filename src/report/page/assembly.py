@@ -1,12 +1,11 @@
 """Sections, data, styles and scripts into one file that may load nothing and run nothing else."""
 
 import hashlib
-import json
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...files import replacing
 from .markup import Content, el, joined
@@ -25,27 +24,29 @@ class Section(NamedTuple):
 def write_page(
     path: Path,
     title: str,
-    data: dict[str, Any],
+    listing: str,
+    data: Iterable[str],
     before: Sequence[Section],
     after: Sequence[Section] = (),
 ) -> None:
-    """The table of documents stands between `before` and `after`."""
+    """The table of documents stands between `before` and `after`, and `listing` names it."""
     style, script = _assets(_STYLES), _assets(_SCRIPTS)
-    page = Template(_assets(["page.html"])).substitute(
+    head, tail = _assets(["page.html"]).split("$data")
+    page = Template(head).substitute(
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
         title=joined(title),
         style=style,
         contents=joined(el("a", s.name, href=f"#{s.anchor}") for s in (*before, *after)),
         before=joined(map(_section, before)),
-        listing="Queue" if data["queue"] else "Documents",
+        listing=listing,
         after=joined(map(_section, after)),
-        # With no `<` in it, nothing in the data can end its element or open a comment.
-        data=json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
-        script=script,
     )
     with replacing(path) as file:
         file.write(page)
+        # With no `<` in it, nothing in the data can end its element or open a comment.
+        file.writelines(piece.replace("<", "\\u003c") for piece in data)
+        file.write(Template(tail).substitute(script=script))
 
 
 def write_still_page(path: Path, title: str, sections: Sequence[Section]) -> None:

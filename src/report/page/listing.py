@@ -1,10 +1,12 @@
 """The documents of a page, each with its answers, and the filters that they fall under."""
 
+import json
+import tempfile
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...analysis.acceptance import Judge
 from ...analysis.kinds import KINDS, Kinds
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.selection import ScoredRun
@@ -17,46 +19,65 @@ from .answers import Answer, Result, answered, claimed, doubts_of, queued
 from .filters import Filters
 
 TIMES = ("mean", "median", "p95")
+PAGE_FORMAT = 2
+_spelled = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 class Listing:
     def __init__(self, columns: Sequence[str], *, queue: bool):
         """In a queue, the first column holds the verdicts."""
         self.columns, self.queue, self.filters = list(columns), queue, Filters()
-        self.documents: list[dict[str, Any]] = []
+        self.size = 0
+        # Finished documents wait in a file, so memory does not grow with their texts.
+        self._newest: dict[str, Any] = {}
+        self._earlier = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        weakref.finalize(self, self._earlier.close)
         self.families: Counter[str] = Counter()
+        self.verdicts: Counter[str] = Counter()  # Those of the queue, as are the causes.
+        self.causes: Counter[tuple[str, str]] = Counter()
+        self.rule_versions: Counter[int] = Counter()
 
     def add(self, id: str, text: str | None, family: str | None) -> None:
         answers = [None] * len(self.columns)
-        self.documents.append({"id": id, "text": text, "family": family, "answers": answers})
+        if self._newest:
+            self._earlier.write(_spelled(self._newest) + ",\n")
+        self._newest = {"id": id, "text": text, "family": family, "answers": answers}
+        self.size += 1
         if family is not None:
             self.families[family] += 1
             self.file(f"family.{family}", f"family {family}")
 
     def answer(self, column: str, answer: Answer) -> None:
         """Give the newest document this answer."""
-        self.documents[-1]["answers"][self.columns.index(column)] = answer
+        self._newest["answers"][self.columns.index(column)] = answer
 
     def file(self, key: str, label: str) -> None:
         """Put the newest document under a filter."""
-        self.filters.add(key, label, len(self.documents) - 1)
+        self.filters.add(key, label, self.size - 1)
 
     def file_verdict(self, result: Result) -> None:
+        self.verdicts[result["verdict"]] += 1
         self.file(f"verdict.{result['verdict']}", f"verdict {result['verdict']}")
         for path, reason in doubts_of(result).items():
+            self.causes[path, reason] += 1
             self.file(f"doubt.{path}.{reason}", f"{path}: {reason}")
         if result.get("doubts"):
             self.file("doubt", "held back by the calibrated rule")
 
-    def to_json(self, *, timed: bool) -> dict[str, Any]:
-        return {
+    def json_text(self, *, timed: bool) -> Iterator[str]:
+        """The page's data, in pieces."""
+        rest = {
+            "format": PAGE_FORMAT,
             "queue": self.queue,
             "columns": self.columns,
             "orders": ["doubt"] * self.queue + ["corpus"] + ["slow"] * timed,
-            "documents": self.documents,
             "filters": self.filters.to_json(),
             "reasons": REASONS,
         }
+        yield '{"documents":['
+        self._earlier.seek(0)
+        yield from (line[:-1] for line in self._earlier)
+        yield f"{_spelled(self._newest) if self._newest else ''}],{_spelled(rest)[1:]}"
 
 
 class RunListing(Listing):
@@ -76,7 +97,7 @@ class RunListing(Listing):
         self.fields = {field.path: None for field in fields_of(scored.task.schema)}
         self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
         self._entries = {entry["mode"]: entry for entry in entries}
-        self._judge = Judge(scored.task) if scored.run.documents else None
+        self._verdicts = scored.verdicts
         self._kinds = Kinds(scored.task)
         self._schema_fields = FieldIndex(fields_of(scored.task.schema))
         by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
@@ -99,15 +120,15 @@ class RunListing(Listing):
         named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
         named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
         if result:
+            self.rule_versions[result["rule_version"]] += 1
             accepted = self.accepted[row.mode][row.id] = result["verdict"] == "accept"
             named.append(("accepted", "accepted") if accepted else ("held", "held back"))
         for key, label in named:
             self.file(f"{row.mode}.{key}", f"{row.mode}: {label}")
 
     def _judged(self, response: Scored) -> Result | None:
-        if self._judge is None or response.document is None:
-            return None
-        return self._judge.verdict(response.document.text, response.row)
+        document = response.document
+        return self._verdicts.on(document.text, response.row) if document else None
 
     def _in_queue(self, answer: Answer, response: Scored, result: Result | None) -> Answer:
         if result is None:

@@ -1,12 +1,15 @@
 """The two pages: a run's report, and the review queue of values that were verified."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...analysis.evaluation import evaluate
 from ...analysis.selection import ScoredRun
+from ...analysis.verdicts import whose_verdicts
+from ...evidence import RULE_VERSION
 from ...records import Document
 from ..figures import Entry
+from ..table import fraction
 from . import errors, measures
 from .answers import Result, claimed
 from .assembly import Section, write_page
@@ -17,40 +20,48 @@ from .queue import queue_headline, queue_summary
 
 
 def write_review(
-    path: Path, task: str | None, documents: Sequence[Document], results: Sequence[Result]
+    path: Path,
+    task: str | None,
+    judged: Iterable[tuple[Document, Result]],
+    column: str = "verified",
+    notices: Sequence[str] = (),
 ) -> None:
-    listing, by_id = Listing(["verified"], queue=True), {doc.id: doc for doc in documents}
-    for result in results:
-        document = by_id[result["id"]]
+    """The queue alone, with no figures of a run. It is written as `judged` is read."""
+    listing = Listing([column], queue=True)
+    for document, result in judged:
         listing.add(document.id, document.text, document.family)
-        listing.answer("verified", claimed(result))
+        listing.answer(column, claimed(result))
         listing.file_verdict(result)
-    title = queue_headline(results)
-    about = ["Review queue", *([f"Task {task}"] if task else []), "verified with no model"]
-    top = [_heading(about, title), queue_summary(listing.filters, results)]
-    write_page(path, title, listing.to_json(timed=False), [Section("finding", "Summary", top)])
+        listing.rule_versions[result.get("rule_version", RULE_VERSION)] += 1
+    title = queue_headline(listing)
+    about = ["Review queue", *([f"Task {task}"] if task else []), column]
+    said = filter(None, [*notices, whose_verdicts(listing.rule_versions)])
+    top = [_heading(about, title), [el("p.notice", each) for each in said], queue_summary(listing)]
+    sections = [Section("finding", "Summary", top)]
+    write_page(path, title, "Queue", listing.json_text(timed=False), sections)
 
 
-def write_report(path: Path, scored: ScoredRun, extracted: Sequence[Result] = ()) -> None:
+def write_report(path: Path, scored: ScoredRun, extracted: Iterable[Result] = ()) -> None:
     """With `extracted`, the page opens as their queue, and the run's figures follow."""
-    # The listing verifies every answer itself, for the evidence that it shows.
+    # The listing reads every verdict itself, for the evidence that it shows.
     entries = list(evaluate(scored, verifying=False).values())
     saved = {result["id"]: result for result in extracted}
     listing = RunListing(scored, entries, _extracted_mode(scored, saved), saved)
     notices = [el("p.notice", notice) for notice in _notices(scored, entries)]
+    notices += [el("p.notice", notice) for notice in _whose(scored, listing)]
     figures, details = finding(listing.filters, entries), _details(listing, scored, entries)
     if listing.queue:
-        results = [saved[id] for id in listing.accepted[listing.columns[0]]]
-        title = queue_headline(results)
+        title = queue_headline(listing)
         top = [_heading(["Review queue", *_about(scored, listing)], title), notices]
-        before = [Section("finding", "Summary", [top, queue_summary(listing.filters, results)])]
+        before = [Section("finding", "Summary", [top, queue_summary(listing)])]
         run = Section("run", "Run", [el("h2", headline(scored, entries)), figures])
         after = [run, *details]
     else:
         title = headline(scored, entries)
         top = [_heading(_about(scored, listing), title), notices]
         before, after = [Section("finding", "Finding", [top, figures]), *details], []
-    write_page(path, title, listing.to_json(timed=True), before, after)
+    named = "Queue" if listing.queue else "Documents"
+    write_page(path, title, named, listing.json_text(timed=True), before, after)
 
 
 def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | None:
@@ -77,10 +88,19 @@ def _heading(about: Sequence[str], title: str) -> Content:
 
 
 def _about(scored: ScoredRun, listing: Listing) -> list[str]:
-    about = [f"Task {scored.task.name}", plural(len(listing.documents), "document")]
+    about = [f"Task {scored.task.name}", plural(listing.size, "document")]
     if manifest := scored.run.manifest:
         about += filter(None, [manifest.model.get("name"), manifest.started[:10]])
     return about
+
+
+def _whose(scored: ScoredRun, listing: Listing) -> Iterator[str]:
+    manifest = scored.run.manifest
+    if said := whose_verdicts(listing.rule_versions, manifest.format if manifest else None):
+        yield said
+    for mode, responses in scored.modes.items() if RULE_VERSION in listing.rule_versions else ():
+        if was := scored.verdicts.totals(mode, responses):
+            yield f"Version 1 of the rule accepted {fraction(was['accepted'])} in {mode}."
 
 
 def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:

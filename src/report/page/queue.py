@@ -1,11 +1,10 @@
 """The first screen of a review queue: how much needs a person, and why."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from ...evidence import REASONS
-from .answers import Result, doubts_of
 from .filters import Filters
+from .listing import Listing
 from .markup import Content, Html, badge, bar, el, grid, name, plural
 
 _MOST_CAUSES = 6
@@ -16,16 +15,18 @@ _VERDICTS = {
 }
 
 
-def queue_headline(results: Sequence[Result]) -> str:
-    waiting = sum(result["verdict"] != "accept" for result in results)
+def queue_headline(listing: Listing) -> str:
+    waiting = listing.verdicts.total() - listing.verdicts["accept"]
     verb = "needs" if waiting == 1 else "need"
-    return f"{waiting:,} of {plural(len(results), 'document')} {verb} a second look"
+    return f"{waiting:,} of {plural(listing.verdicts.total(), 'document')} {verb} a second look"
 
 
-def queue_summary(filters: Filters, results: Sequence[Result]) -> Html:
+def queue_summary(listing: Listing) -> Html:
+    filters = listing.filters
+
     def tile(verdict: str, meaning: str) -> Html:
         count = filters.count(key := f"verdict.{verdict}")
-        length = bar(count / (len(results) or 1), verdict)
+        length = bar(count / (listing.verdicts.total() or 1), verdict)
         figure = [badge(verdict), el("b", f"{count:,}"), length, el("small", meaning)]
         return el("div", filters.link(figure, key))
 
@@ -36,11 +37,10 @@ def queue_summary(filters: Filters, results: Sequence[Result]) -> Html:
             "p.footnote", "A verdict rests on the text alone: accepted is not proof of being right."
         ),
     )
-    return el("div.split.even", verdicts, _causes(filters, results))
+    return el("div.split.even", verdicts, _causes(filters, listing.causes))
 
 
-def _causes(filters: Filters, results: Sequence[Result]) -> Html | None:
-    causes = Counter(cause for result in results for cause in doubts_of(result).items())
+def _causes(filters: Filters, causes: Counter[tuple[str, str]]) -> Html | None:
     rows: list[list[Content]] = [
         [
             filters.link([name(path), f": {reason}"], f"doubt.{path}.{reason}"),

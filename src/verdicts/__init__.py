@@ -1,0 +1,1 @@
+"""Verdicts on disk: those that a run keeps, and the files of `extract` and `verify`."""
