@@ -82,7 +82,7 @@ def extract(
             verdicts.update(documents[position[row.id]].text, row, rule, rejudge=rejudge)
         if rejudge or verdicts.replaced_any:
             verdicts.drop_totals(mode)
-        verdicts.save(asked=rejudge)
+        verdicts.save()
         export(folder, job.task, filter(None, (verdicts.saved(mode, id) for id in position)))
     if mode == "grounded":
         _tell_if_agreement_alone(rows())

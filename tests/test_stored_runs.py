@@ -163,7 +163,7 @@ class KeptVerdicts(StoredCase):
         self.assertEqual((hits, set(self.verdicts().values())), (0, {"review"}))
         self.assertIn("Verdicts that changed: 2 of 3", ran.err)
         self.assertEqual(self.verdicts(self.set_aside("verdicts.jsonl")[-1])["bill-1"], "accept")
-        self.assertIn("No verdict changed", self.accepted("--rejudge")[1].err)
+        self.assertIn("changed: 0 of 3", self.accepted("--rejudge")[1].err)
 
     def test_evaluate_keeps_the_verdicts_of_every_mode(self):
         self.send("generate", [bill(1)], "--modes", "free,constrained")

@@ -14,7 +14,7 @@ from ..records import KEPT_VERDICTS, RESULT_FILES, Row
 from ..tasks.task import Task
 from ..verdicts.format1 import open_store
 from ..verdicts.results import VERDICT_FORMAT
-from ..verdicts.store import Kept, Store, answer_key, answers_key, cues_key
+from ..verdicts.store import SET_ASIDE, Kept, Store, answer_key, answers_key, cues_key
 from .acceptance import Judge, Rule, acceptance, default_rule
 from .scoring import Scored
 
@@ -26,7 +26,8 @@ class Verdicts:
 
     def __init__(self, task: Task, folder: Path | None = None):
         self._task, self._folder = task, folder
-        self._renewed = self._changed = 0
+        self._compared = self._changed = 0  # New verdicts that follow an earlier one.
+        self._replaced = False  # Whether one that stands in the folder has given way.
         self._former_totals: list[Kept] = []
 
     @cached_property
@@ -62,8 +63,8 @@ class Verdicts:
         asked = (kept.get("cues"), least) != (self._cues, rule.min_probability)
         if rejudge or (asked and kept["rule_version"] == RULE_VERSION):
             given = self._give(text, row, rule)
-            self._renewed += given != kept
-            self._changed += given["verdict"] != kept["verdict"]
+            self._replaced |= given != kept
+            self._compare(kept, given)
 
     def totals(self, mode: str, responses: Sequence[Scored]) -> dict[str, Any] | None:
         """The `acceptance` of just these responses, if a run of format 1 saved it."""
@@ -90,7 +91,7 @@ class Verdicts:
             versions.add(result["rule_version"])
         return acceptance(responses, accepted) | {"rule_versions": sorted(versions)}
 
-    def save(self, *, asked: bool = False) -> None:
+    def save(self) -> None:
         """Keep the new verdicts, and set aside those they replace. The folder must be locked."""
         if not (folder := self._folder):
             return
@@ -102,9 +103,9 @@ class Verdicts:
             with Ledger(folder) as ledger:
                 for name in names:
                     ledger.adopt(folder / name)  # One copy is enough.
-            self._renewed, self._changed, self._former_totals = 0, 0, []
-        elif asked:
-            note(f"Judged again under version {RULE_VERSION} of the rule. No verdict changed.")
+        elif self._compared:
+            note(self._what_changed())
+        self._compared, self._changed, self._replaced, self._former_totals = 0, 0, False, []
         if self._store.unsaved:
             self._store.save(folder)
 
@@ -114,12 +115,12 @@ class Verdicts:
 
     @property
     def replaced_any(self) -> bool:
-        return bool(self._renewed or self._former_totals)
+        return self._replaced or bool(self._former_totals)
 
     def _what_changed(self) -> str:
         said = [f"Judged again under version {RULE_VERSION} of the rule."]
-        if self._renewed:
-            said.append(f"Verdicts that changed: {self._changed} of {self._renewed}.")
+        if self._compared:
+            said.append(f"Verdicts that changed: {self._changed} of {self._compared}.")
         for kept in self._former_totals:
             was = kept["acceptance"]["accepted"]
             said.append(f"In {kept['mode']}, {was['hits']}/{was['of']} were accepted before.")
@@ -138,8 +139,14 @@ class Verdicts:
             "cues": self._cues,
             "threshold": rule.min_probability,
         }
+        if (former := self._store.get(row.mode, row.id)) and former["answer"] == SET_ASIDE:
+            self._compare(former, kept)
         self._store.put(kept)
         return kept
+
+    def _compare(self, former: Kept, given: Kept) -> None:
+        self._compared += 1
+        self._changed += given["verdict"] != former["verdict"]
 
 
 def answers_of(responses: Iterable[Scored]) -> Iterable[tuple[str, Row]]:

@@ -76,7 +76,7 @@ def _rejudge(folder: Path, scored: ScoredRun) -> None:
     _update_verdicts(scored, rejudge=True)
     for mode in scored.modes:
         verdicts.drop_totals(mode)
-    keep_verdicts(scored, folder, rejudged=True)
+    keep_verdicts(scored, folder)
     if extracted:
         renewed = (verdicts.saved(old.get("mode", ""), old["id"]) or old for old in extracted)
         export(folder, scored.task, renewed)

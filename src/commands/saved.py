@@ -49,13 +49,13 @@ def chosen_run(
     return scored
 
 
-def keep_verdicts(scored: ScoredRun, folder: Path, *, rejudged: bool = False) -> None:
+def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
     """Save the verdicts that were given just now, so that a later rule cannot change them."""
-    if _is_bundled(folder) or not scored.run.documents or not (scored.verdicts.unsaved or rejudged):
+    if _is_bundled(folder) or not scored.run.documents or not scored.verdicts.unsaved:
         return
     try:
         with sole_writer(folder):
-            scored.verdicts.save(asked=rejudged)
+            scored.verdicts.save()
     except (OSError, WorkError) as error:
         why = error.strerror if isinstance(error, OSError) else str(error)
         if scored.verdicts.replaced_any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..ledger import Ledger
 from ..records import STAGED, Document, Row, read_rows, stored_documents
-from ..verdicts.store import Kept
+from ..verdicts.store import SET_ASIDE, Kept
 
 
 class Carry:
@@ -36,7 +36,7 @@ class Carry:
             text = self._texts.get(row.id)
             if text in self._newcomers and text:
                 self._donors.setdefault((row.mode, text), row.id)
-            heirs = self._heirs(row.mode, row.id)
+            heirs = [] if row.mode in self.outdated else self._heirs(row.mode, row.id)
             self.left += not heirs
             self.altered |= not any((d.id, d.expected) == (row.id, row.expected) for d in heirs)
             yield from (replace(row, id=heir.id, expected=heir.expected) for heir in heirs)
@@ -44,13 +44,15 @@ class Carry:
     def verdicts(self, verdicts: Iterable[Kept]) -> Iterator[Kept]:
         """Each follows its row. Call this once `rows` has been read."""
         for kept in verdicts:
+            mark = {"answer": SET_ASIDE} if kept["mode"] in self.outdated else {}
             if kept["id"] is not None:
-                yield from (kept | {"id": d.id} for d in self._heirs(kept["mode"], kept["id"]))
-            elif kept["mode"] not in self.outdated:
+                heirs = self._heirs(kept["mode"], kept["id"])
+                yield from (kept | mark | {"id": heir.id} for heir in heirs)
+            elif not mark:
                 yield kept
 
     def _heirs(self, mode: str, id: str) -> list[Document]:
-        if mode in self.outdated or not (text := self._texts.get(id)):
+        if not (text := self._texts.get(id)):
             return []
         positions = [self._stayed[id]] if id in self._stayed else []
         if self._donors.get((mode, text)) == id:

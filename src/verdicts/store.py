@@ -19,6 +19,8 @@ from .results import checked
 # A row of extracted.jsonl, with `answer`, `cues` and `threshold`: what was judged, and under what.
 # One with a null id holds a whole mode's `acceptance`, where format 1 kept no more than that.
 Kept = dict[str, Any]
+# In place of `answer`: the row is being made again, and this verdict stays only to be compared.
+SET_ASIDE = "set aside"
 
 
 class Store:
@@ -46,7 +48,7 @@ class Store:
     def put(self, kept: Kept) -> None:
         self._offsets[kept["mode"]][kept["id"]] = self._spool.seek(0, 2)
         self._spool.write(json.dumps(kept).encode() + b"\n")
-        if kept["id"] is not None:
+        if kept["id"] is not None and kept["answer"] != SET_ASIDE:
             self.rule_versions[kept["mode"]].add(kept["rule_version"])
         self.unsaved = True
 
