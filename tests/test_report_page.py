@@ -177,7 +177,7 @@ class Queues(PageTest):
             "`text`": {"text": None},
             "`verdict`": {"verdict": ["accept"]},
             "`fields`": {"fields": {"total": {"reason": GOOD, "evidence": {"start": "0"}}}},
-            "another version": {"format": 2},
+            "another version": {"format": 99},
             "twice": {},
         }
         for cause, change in damage.items():

@@ -57,7 +57,7 @@ class Protocol(RunCase):
         self.generate("--limit", 100, "--modes", "constrained,grounded")
         bare = write_jsonl(self.folder / "bare.jsonl", [{"text": t["text"]} for t in TICKETS])
         labelled, self.server.counted = self.server.counted, []
-        self.generate("--data", bare, "--modes", "constrained,grounded")
+        self.generate("--data", bare, "--modes", "constrained,grounded", "--fresh")
         self.assertEqual(self.server.counted, labelled)
 
     def test_tokens_keep_what_the_model_preferred(self):
@@ -178,10 +178,10 @@ class Identity(RunCase):
         self.generate("--data", data)
         first = self.rows()
         write_jsonl(data, [TICKETS[0], TICKETS[1] | {"text": "Autre chose."}])
-        self.assertIn("another corpus", self.generate("--data", data).err)
+        self.assertIn("documents have changed", self.generate("--data", data).err)
         self.assertIn("another model", self.generate("--data", data, "--model", "other").err)
         self.generate("--data", data, "--model", "other", "--fresh")
-        self.assertEqual((len(self.earlier_runs()), len(self.server.counted)), (3, 16))
+        self.assertEqual((len(self.earlier_runs()), len(self.server.counted)), (3, 14))
         self.assertEqual(self.rows(self.earlier_runs()[0]), first)
         self.succeed("evaluate", "--out", self.earlier_runs()[0])
 
@@ -194,12 +194,12 @@ class Identity(RunCase):
             ran = self.generate("--task", task, "--data", data)
         self.assertIn("another task", ran.err)
 
-    def test_rules_join_a_run_with_no_server_and_a_new_locale_does_not(self):
+    def test_rules_join_a_run_with_no_server_and_a_new_locale_renews_them(self):
         self.generate("--limit", 2)
         self.succeed("generate", "--limit", 2, "--modes", "rules")
         self.assertEqual((len(self.rows()), self.earlier_runs()), (6, []))
         ran = self.succeed("generate", "--limit", 2, "--modes", "rules", "--locale", "en-US")
-        self.assertIn("another evidence", ran.err)
+        self.assertIn("Rows carried over: 4. Set aside: 2.", ran.err)
 
     def test_a_users_own_file_is_never_overwritten(self):
         self.out.mkdir()

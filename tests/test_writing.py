@@ -44,7 +44,7 @@ class Inputs(WritingCase):
     def refused(self, *words, out=None):
         before = contents(self.folder)
         with mock.patch(
-            "src.runs.generate.serve", side_effect=AssertionError("a model was started")
+            "src.runs.serving.Host.serving", side_effect=AssertionError("a model was started")
         ):
             ran = run_cli(*words, "--out", out or self.out)
         self.assertEqual(ran.status, 2, ran.err)

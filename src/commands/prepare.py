@@ -14,7 +14,7 @@ from .generate import chosen_job
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(parser, *options.TASK, "data", "encoding", "out", "modes", "limit")
-    parser.set_defaults(fresh=False, retry_errors=False)
+    parser.set_defaults(fresh=False, retry_errors=False, examples=None)
 
 
 def main(args: argparse.Namespace) -> int:
