@@ -89,7 +89,7 @@ def _measured(
     settings = (args.limit, args.fresh, args.retry_errors)
     job = Job(task, work.name, work.documents, [mode], *settings, held_out=held_out)
     folder = args.out / f"{work.name}-{method}-{len(given)}-{args.model or 'default'}"
-    results = extract(host, job, folder)
+    results = extract(host, job, folder, rejudge=True)
     rows = {row.id: row for row in read_rows(folder)}
     documents = {document.id: document for document in work.documents}
     for result in results:

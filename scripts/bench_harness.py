@@ -1,8 +1,9 @@
 """What the harness itself costs, beside a baseline in the same run. No model is involved.
 
-python3 -m scripts.bench_harness
+python3 -m scripts.bench_harness [PART ...]
 """
 
+import argparse
 import json
 import os
 import statistics
@@ -10,11 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+from src import Verifier, verify
 from src.corpora import invoices, tickets
 from src.evidence.reader import Reader
 from src.files import json_line, write_json
@@ -61,7 +64,7 @@ def alternating(ours: tuple[object, ...], baseline: tuple[object, ...], rounds: 
     return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in runs]
 
 
-def start_up() -> None:
+def start_up(_: Path) -> None:
     ours, bare = alternating((*CLI, "--help"), ("-c", "import argparse, json, urllib.request"), 15)
     _show("--help, ms", ours.cpu_s * 1000, bare.cpu_s * 1000)
 
@@ -86,7 +89,7 @@ def evaluation(folder: Path) -> None:
     _show("evaluate, 100,000 rows against 10,000, s", large.cpu_s, small.cpu_s)
 
 
-def verification() -> None:
+def verification(_: Path) -> None:
     reader, emails = Reader(load_task("invoices")), invoices.generate(3000, seed=1)
 
     def seconds(pairs: list[tuple[str, object]]) -> float:
@@ -106,6 +109,54 @@ def verification() -> None:
         texts = [unit * (size // len(unit)) for size in (20_000, 200_000)]
         short, long = (min(seconds([(t, emails[0].expected)]) for _ in range(3)) for t in texts)
         _show(f"verify, 10 times the text, {name}, ms", long * 1000, short * 1000)
+
+
+def extraction(folder: Path) -> None:
+    """The whole command, with its two files and its page."""
+    extract = (*CLI, "extract", "--modes", "rules", "--data")
+    small, large = (
+        cost(*extract, _corpus(folder, count), "--out", folder / f"extract-{count}")
+        for count in (3_000, 30_000)
+    )
+    _show("extract, 30,000 documents against 3,000, s", large.cpu_s, small.cpu_s)
+    _show("the same, peak memory, MiB", large.peak_mib, small.peak_mib)
+
+
+def api(_: Path) -> None:
+    emails, verifier = invoices.generate(300, seed=1), Verifier(task="invoices")
+    loop, kept = _fastest(
+        lambda: [verify(e.text, e.expected, task="invoices") for e in emails],
+        lambda: [verifier.verify(e.text, e.expected) for e in emails],
+    )
+    _show("verify() against a Verifier, ms a call", *(s * 1000 / len(emails) for s in (loop, kept)))
+
+
+def fields(_: Path) -> None:
+    """A form with a labelled line for each field. Reading the schema is counted."""
+
+    def form(count: int) -> Callable[[], object]:
+        names = [
+            "".join(letters) + "x"
+            for letters in islice(product("bdfgklmnpr", "aeiou", "bdfgklmnpr"), count)
+        ]
+        values = {name: 1000 + number for number, name in enumerate(names)}
+        text = "\n".join(f"{name}: {value}" for name, value in values.items())
+        schema = {"type": "object", "properties": {name: {"type": "integer"} for name in names}}
+        return lambda: Verifier(schema=schema).verify(text, values)
+
+    many, few = _fastest(form(400), form(40))
+    _show("verify, 400 fields against 40, ms", many * 1000, few * 1000)
+
+
+def _fastest(*jobs: Callable[[], object]) -> list[float]:
+    """Each job's least CPU time in three turns."""
+
+    def seconds(job: Callable[[], object]) -> float:
+        started = time.process_time()
+        job()
+        return time.process_time() - started
+
+    return list(map(min, zip(*([seconds(job) for job in jobs] for _ in range(3)), strict=True)))
 
 
 def _corpus(folder: Path, count: int) -> Path:
@@ -134,10 +185,18 @@ def _show(what: str, ours: float, baseline: float) -> None:
     print(f"{what:<46}{ours:>9.2f}{baseline:>10.2f}{ours / baseline:>7.2f}", flush=True)
 
 
+PARTS = {
+    part.__name__: part
+    for part in (start_up, requests, verification, api, fields, evaluation, extraction)
+}
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    chosen = parser.parse_args().parts or PARTS
+    if unknown := [name for name in chosen if name not in PARTS]:
+        parser.error(f"no part {unknown[0]!r}")
     print(f"{'':<46}{'ours':>9}{'baseline':>10}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as scratch:
-        start_up()
-        requests(Path(scratch))
-        verification()
-        evaluation(Path(scratch))
+        for name in chosen:
+            PARTS[name](Path(scratch))

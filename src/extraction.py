@@ -18,7 +18,6 @@ from .analysis.scoring import Scorer
 from .analysis.verdicts import Verdicts, whose_verdicts
 from .console import note, warn
 from .documents.sample import sample
-from .evidence import RULE_VERSION
 from .files import sole_writer
 from .records import DERIVED_MODES, EXTRACTED, EXTRACTED_TABLE, Document, Manifest, Row, read_rows
 from .runs.derived import evidence_digest
@@ -60,7 +59,7 @@ def extract(
             note(f"Acceptance rule: {rule} (from {calibration}: {promise})")
 
     # New rows would bring new verdicts, and an upgrade is no request for those.
-    keep = not rejudge and not job.fresh and _judged_by_another_version(folder, mode)
+    keep = not (rejudge or job.fresh) and mode in DERIVED_MODES and _has_verdicts(folder, mode)
     generate_on(host, replace(job, keep_outdated=keep), folder, before=adopt_rule)
     if not calibration and job.held_out and mode == "grounded":
         # A server that is kept between calls has its threshold set once.
@@ -104,8 +103,8 @@ def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
         warn(f"{said} A threshold or bound set now does not apply to those that are kept.")
 
 
-def _judged_by_another_version(folder: Path, mode: str) -> bool:
-    return mode in DERIVED_MODES and bool(open_store(folder).rule_versions[mode] - {RULE_VERSION})
+def _has_verdicts(folder: Path, mode: str) -> bool:
+    return bool(open_store(folder).rule_versions[mode])
 
 
 def verify(

@@ -139,7 +139,7 @@ class KeptVerdicts(StoredCase):
     def another_rule(self):
         """A release whose rule accepts nothing."""
         refusal = {"values": None, "verdict": "review", "fields": {}, "doubts": ["no"]}
-        for module in ("analysis.verdicts", "extraction", "runs.derived", "report.document"):
+        for module in ("analysis.verdicts", "runs.derived", "report.document"):
             self.enterContext(mock.patch(f"src.{module}.RULE_VERSION", 99))
         self.enterContext(
             mock.patch(
@@ -180,6 +180,20 @@ class KeptVerdicts(StoredCase):
         ran, sent = self.send("extract", [bill(1), bill(2)], "--rejudge")
         self.assertEqual((len(set(sent)), self.verdicts()["bill-1"]), (2, "review"))
         self.assertIn("Verdicts that changed: 1 of 2", ran.err)
+
+    def test_documents_that_replace_those_of_an_older_version_are_sent_once(self):
+        self.send("extract", [bill(1)])
+        self.another_rule()
+        self.send("extract", [bill(2)])
+        self.assertEqual(self.send("extract", [bill(2)], "--rejudge")[1], [])
+
+    def test_another_locale_makes_rules_rows_again(self):
+        documents = [{"id": "a", "text": "Total: 1.250"}]
+        for locale, total in (("de", 1250), ("en-GB", 1.25)):
+            self.send("extract", documents, "--modes", "rules", "--locale", locale)
+            self.assertEqual(
+                read_jsonl(self.out / "extracted.jsonl")[0]["values"], {"total": total}
+            )
 
     def test_another_locale_asks_for_new_verdicts(self):
         documents = [{"id": "a", "text": "Total: 1.000"}]

@@ -36,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
     scored = chosen_run(args, modes=args.modes, limit=args.limit)
     if args.rejudge:
-        _rejudge(args.out, scored)
+        _update_verdicts(args.out, scored, rejudge=True)
     evaluation = evaluate(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation)
@@ -57,30 +57,28 @@ def evaluate_folder(
     """Write and print the evaluation. An unfinished selection then raises WorkError."""
     scored = open_run(folder, modes=modes, limit=limit)
     # The run has just been given its task, so other cues or another locale were asked for.
-    _update_verdicts(scored, rejudge=False)
+    _update_verdicts(folder, scored, rejudge=False)
     evaluation = evaluate(scored)
     _publish(folder, scored, evaluation)
     return evaluation
 
 
-def _update_verdicts(scored: ScoredRun, *, rejudge: bool) -> None:
-    for responses in scored.modes.values():
-        for text, row in answers_of(responses):
-            scored.verdicts.update(text, row, None, rejudge=rejudge)
-
-
-def _rejudge(folder: Path, scored: ScoredRun) -> None:
+def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
     """Every file that shows a verdict follows, so that no two of them disagree."""
     verdicts = scored.verdicts
-    extracted = list(read_results(folder / EXTRACTED)) if (folder / EXTRACTED).exists() else []
-    _update_verdicts(scored, rejudge=True)
-    for mode in scored.modes:
-        verdicts.drop_totals(mode)
+    for mode, responses in scored.modes.items():
+        for text, row in answers_of(responses):
+            verdicts.update(text, row, None, rejudge=rejudge)
+        if rejudge:
+            verdicts.drop_totals(mode)
+    follow = verdicts.replaced_any
+    has_extracted = follow and (folder / EXTRACTED).exists()
+    extracted = list(read_results(folder / EXTRACTED)) if has_extracted else []
     keep_verdicts(scored, folder)
     if extracted:
         renewed = (verdicts.saved(old.get("mode", ""), old["id"]) or old for old in extracted)
         export(folder, scored.task, renewed)
-    if (folder / REPORT).exists():
+    if follow and (folder / REPORT).exists():
         report_folder(folder)
 
 

@@ -29,6 +29,7 @@ from ..records import (
 from ..tasks.task import Task
 from ..verdicts.format1 import open_store
 from .carry import Carry, finish, together
+from .derived import evidence_digest
 from .identity import Job
 from .journal import fold, write_rows
 
@@ -56,13 +57,22 @@ class RunFolder:
         earlier = read_manifest(folder)
         changed = set(differences(earlier, wanted)) if earlier else set()
         self.earlier = None if job.fresh or changed - set(_PARTIAL) else earlier
-        self._outdated = DERIVED_MODES if "evidence" in changed and not job.keep_outdated else ()
+        self._outdated = DERIVED_MODES if "evidence" in changed else ()
+        self._spared = bool(self._outdated and job.keep_outdated and self._by_another_version())
+        if self._spared:
+            self._outdated = ()
         self._carry = None
         if self.earlier:
             fold(folder)
             if "corpus" in changed or self._outdated:
                 self._carry = Carry(folder, job.documents, self._outdated)
         self._kept: Counter[str] = Counter()
+
+    def _by_another_version(self) -> bool:
+        if not self.earlier:
+            return False
+        task = Task.from_json(stored_task(self._folder))
+        return bool(self.earlier.identity["evidence"] != evidence_digest(task))
 
     def rows(self) -> Iterator[Row]:
         """The saved rows that stay, under the ids and labels that their texts have now."""
@@ -79,6 +89,13 @@ class RunFolder:
             _put_away(folder, wanted)
             self._write(folder, wanted, task)
             return
+        if self._spared and self._kept.keys() & set(DERIVED_MODES):
+            warn(
+                "Rows that another version of the rule made stay as they are, with its cues. "
+                "`--rejudge` makes them again."
+            )
+        elif self._spared:
+            self._outdated = DERIVED_MODES  # None is left to be spared.
         if earlier.identity["evidence"] and not self._outdated and (folder / TASK).exists():
             # Rows from evidence keep the cues that made them, whatever the task file says now.
             # Which lists are unordered changes a score, and no answer.
@@ -100,7 +117,8 @@ class RunFolder:
             for mode, count in earlier.planned.items()
             if self._kept[mode]
         }
-        renewed = {part: wanted.identity[part] for part in _PARTIAL[: 2 if self._outdated else 1]}
+        renewed = {"corpus": wanted.identity["corpus"]}
+        renewed |= {"evidence": wanted.identity["evidence"]} if self._outdated else {}
         kept = replace(earlier, identity=earlier.identity | renewed, planned=planned)
         with together(folder) as staged:
             self._write(staged, _merged(kept, wanted), task)
@@ -120,7 +138,7 @@ class RunFolder:
                 if name in RESULT_FILES:
                     ledger.remove(self._folder / name)
         causes = ["The documents have changed."] * ("corpus" in differences(earlier, wanted))
-        if self._outdated:
+        if carry.outdated:
             causes.append(
                 "The cues, locale, examples or the rule's version have changed, and "
                 f"{' and '.join(DERIVED_MODES)} rest on those."

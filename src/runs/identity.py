@@ -31,7 +31,7 @@ class Job:
     fresh: bool = False
     retry_errors: bool = False
     held_out: Sequence[Example] = ()  # Labelled examples that the task does not hold.
-    keep_outdated: bool = False  # Whether rows stay that other evidence made.
+    keep_outdated: bool = False  # Whether rows stay that another version of the rule made.
 
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
