@@ -89,7 +89,9 @@ def _by_quantisation(job: Job, name: str, quantiser: Path) -> Iterator[list[str]
 def _by_server(task: Task, documents: Sequence[Document], weights: Weights) -> Iterator[list[str]]:
     keys, cores = read_keys(weights.path), os.cpu_count() or 1
     trained = keys[f"{keys['general.architecture']}.context_length"]
-    settings = {(threads, min(weights.context, 4096)) for threads in (max(1, cores // 2), cores, cores + 1)}
+    settings = {
+        (threads, min(weights.context, 4096)) for threads in (max(1, cores // 2), cores, cores + 1)
+    }
     settings |= {(cores, context) for context in CONTEXTS if context <= trained}
     for threads, context in sorted(settings):
         with launch(ensure_engine(), weights.path, context=context, threads=threads) as started:

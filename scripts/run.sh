@@ -44,7 +44,8 @@ main() {
 # Only what decides where to run. The program itself judges the rest.
 read_options() {
   out=outputs endpoint=$EXTRACTLAB_ENDPOINT
-  no_model='' model='' task='' schema='' data='' threads='' timeout='' slots=1
+  no_model='' model='' task='' schema='' data='' examples=''
+  threads='' timeout='' slots=1
   while (($#)); do
     case $1 in
       --*=*) name=${1%%=*} given=${1#*=} ;;
@@ -52,7 +53,7 @@ read_options() {
     esac
     case $name in
       -h | --help | --recorded) no_model=1 ;;
-      --out | --task | --schema | --data | --endpoint | --threads | --timeout)
+      --out | --task | --schema | --data | --examples | --endpoint | --threads | --timeout)
         printf -v "${name#--}" %s "$given"
         ;;
       --model) model=$(tr '[:upper:]' '[:lower:]' <<<"$given") ;;
@@ -115,7 +116,7 @@ share_files() {
     writable_folder "$folder" || native "the containers' user $RUN_AS cannot write to $folder"
   done
   share "$out" rw
-  for path in "$data" "$schema"; do
+  for path in "$data" "$examples" "$schema"; do
     [[ -z $path ]] || share "$(absolute "$path")" ro
   done
   if [[ -f $task ]]; then

@@ -16,12 +16,13 @@ from support import (
     write_jsonl,
 )
 
-from src.engine import gbnf
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
-from src.engine.replies import NATIVE
 from src.engine.server import identify
+from src.reading.oracle import ServerOracle
+from src.reading.shapes import Shape, spelling_of
+from src.reading.spelling import Speller
 from src.weights.store import obtain
 
 TICKETS = read_jsonl(ROOT / "data/fixtures/tickets.jsonl")
@@ -66,28 +67,45 @@ class OneServer(FolderCase):
         self.generate("--schema", schema, "--data", data, "--modes", "constrained")
         self.assertRegex(json.loads(self.rows()[0]["raw"])["code"], r"^\d{2}/\w{2}$")
 
-    def test_any_text_comes_back_from_a_grammar_intact(self):
+    def test_any_text_comes_back_from_a_reading_intact(self):
         server, random = identify(Client(self.server.url, self.server.key, 60)), Random(5)
-        pieces = [
-            '"',
-            "\\",
-            "\0",
-            "\n",
-            "\x7f",
-            "\u2028",
-            "é",
-            "😀",
-            " | ",
-            ")",
-            "root ::= ",
-            "#",
-            "\\d",
-        ]
+        pieces = ['"', "\\", "\0", "\n", "\u2028", "é", "😀", "鱻", " | "]
+        oracle = ServerOracle(server, server.tokenize("Copy this: é 😀 鱻 \\ |. JSON:"))
         for _ in range(8):
             values = ["".join(random.choices(pieces, k=3)) for _ in range(4)]
-            texts = [json.dumps(value, ensure_ascii=False) for value in values]
-            body = {"prompt": "x", "n_predict": 60, "grammar": f"root ::= {gbnf.one_of(texts)}"}
-            self.assertIn(server.complete(NATIVE, body | {"temperature": 0}).raw, texts)
+            shape = Shape({spelling_of(value): value for value in values})
+            spelled = Speller(oracle, b'{"a":', b" ", shape).spell()
+            self.assertIn(spelled.value, values)
+            self.assertTrue(all(0 < chance <= 1 for chance in spelled.chances()))
+
+    def test_grounded_takes_lists_and_nested_objects(self):
+        line = {"type": "object", "properties": {"item": {"type": "string"}}, "required": ["item"]}
+        schema = self.schema(
+            lines={"type": "array", "items": line},
+            stock={"type": "object", "additionalProperties": {"type": "boolean"}},
+        )
+        rows = [
+            {"text": f"{a}\n{b}", "expected": {"lines": [{"item": a}, {"item": b}], "stock": {}}}
+            for a, b in (("tea", "milk"), ("rice", "salt"), ("jam", "bread"), ("eggs", "ham"))
+        ]
+        data = write_jsonl(self.folder / "d.jsonl", rows[:1])
+        shown = write_jsonl(self.folder / "e.jsonl", rows[1:])
+        self.generate(
+            "--schema", schema, "--data", data, "--examples", shown, "--modes", "grounded"
+        )
+        (row,) = self.rows()
+        self.assertEqual(row["derived"], rows[0]["expected"])
+        self.assertTrue(row["second_raw"].startswith('{"stock":'))
+        self.assertGreater(min(row["support"]["lines.1.item"]), 0.5)
+
+    def test_a_document_past_the_context_is_read_in_parts(self):
+        filler = "The weather was mild and the meeting ran long.\n\n" * 450
+        data = write_jsonl(self.folder / "d.jsonl", [{"text": f"{filler}Total: 815"}])
+        schema = self.schema(total={"type": "integer"})
+        self.generate("--schema", schema, "--data", data, "--modes", "grounded")
+        (row,) = self.rows()
+        self.assertEqual((row["error"], len(row["raw"].splitlines())), (None, 2))
+        self.assertEqual(json.loads(row["raw"].splitlines()[1]), {"total": 815})
 
 
 @needs_engine

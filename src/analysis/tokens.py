@@ -93,8 +93,8 @@ def _displaces_content(token: Token) -> bool:
 def confidence(row: Row) -> dict[str, float] | None:
     """The model's own probability for each value that it wrote. None if the server gave none."""
     tokens = row.tokens or ()
-    asked_model = row.mode != "rules" and row.calls != []
-    if asked_model and all(token.logprob is None for token in tokens):
+    by_code = row.mode == "rules" or row.calls == [] or (row.support and row.tokens)
+    if not by_code and all(token.logprob is None for token in tokens):
         return None
     return {
         path: math.exp(sum(tokens[n].logprob or 0.0 for n in {*value.inside, *value.forced}))

@@ -32,6 +32,7 @@ class Reader:
     def __init__(self, task: Task) -> None:
         check_locale(task.locale)
         self._task, self._profiles, self._whole = task, Profiles(task), whole(task.schema)
+        self._cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
         self._analysis = lru_cache(_TEXTS_KEPT)(self._analyse)
         self._leftovers = lru_cache(_TEXTS_KEPT)(Leftovers)
 
@@ -65,24 +66,29 @@ class Reader:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
         return self._analysis(text).printed.values(self._profiles.at(path))
 
+    def understood(self, text: str) -> dict[str, Any]:
+        """The value of each field that the task file's cues explain wholly, with no model."""
+        if not self._cued:
+            return {}
+        values = self.rules(text)
+        checks, guesses = self.verify(text, values).fields, leaves(values)
+        passed = [p for p in self._cued if p.path in checks and checks[p.path].passed]
+        return {
+            p.path: guesses.get(p.path)
+            for p in passed
+            if p.field.dispensable or guesses.get(p.path) is not None
+        }
+
     def narrowed(self, text: str) -> dict[str, list[Any]]:
         """The choices that the task file's cues leave, for the fields where they rule any out."""
-        cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
-        if not cued:
-            return {}
-        analysis = self._analysis(text)
-        values = rules.extract(analysis, self._profiles, self._whole)
-        checks, guesses, found = self.verify(text, values).fields, leaves(values), {}
-        for profile in cued:
-            path, optional = profile.path, profile.field.dispensable
-            if (
-                path in checks
-                and checks[path].passed
-                and (optional or guesses.get(path) is not None)
-            ):
-                found[path] = [guesses.get(path)]
-            elif (left := rules.possible(analysis, profile)) is not None and (left or optional):
-                found[path] = [*left, *([None] if optional else [])]
+        found = {path: [value] for path, value in self.understood(text).items()}
+        for profile in self._cued:
+            left, optional = (
+                rules.possible(self._analysis(text), profile),
+                profile.field.dispensable,
+            )
+            if left is not None and (left or optional):
+                found.setdefault(profile.path, [*left, *([None] if optional else [])])
         return found
 
     def rules(self, text: str) -> Any:

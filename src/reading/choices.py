@@ -26,6 +26,7 @@ class Choices:
     def __init__(self, reader: Reader, text: str):
         self._reader, self._text = reader, text
         self._narrowed = reader.narrowed(text)
+        self.understood = reader.understood(text)
         self._shapes: dict[str, Shape] = {}
         self._copyable = spelling_of(f"{text}\n{' '.join(text.split())}")
 

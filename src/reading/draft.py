@@ -37,6 +37,7 @@ class Node:
     onward: tuple[Turn, ...] = ()  # After each item of a list.
     by_engine: list[Token] | None = None  # Of a value that the engine's own grammar shaped.
     in_any_order: bool = False
+    only_choice: bool = False  # The task's cues explain it wholly, so the model was not asked.
 
     def siblings_from(self, key: str) -> list[Spelled]:
         """In a list with no order, any of the later items was as good a choice at `key`."""
@@ -52,6 +53,9 @@ class Draft:
         self.tokens: list[Token] = []  # As the model wrote it.
 
     def value(self, field: Field, gap: bytes = b"") -> Node:
+        if field.path in self._choices.understood:
+            self._dictate(gap + spelling_of(known := self._choices.understood[field.path]))
+            return Node(field, known, only_choice=True)
         options = alternatives(field.schema)
         if not field.types & {"object", "array"}:
             return self._single(field, gap)

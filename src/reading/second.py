@@ -32,7 +32,7 @@ class SecondReading:
         if node.parts is not None or node.opening:
             return self._container(node, gap)
         self.written = start + gap + spelling_of(node.value)
-        return Finding(node.value, False)
+        return Finding(node.value, node.only_choice, (1.0, 1.0) if node.only_choice else ())
 
     def _single(
         self, node: Node, draft: Spelled, gap: bytes, or_else: Sequence[Spelled]
