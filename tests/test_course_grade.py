@@ -143,6 +143,13 @@ class Marking(GradingCase):
         self.assertIn("row 2: the mark '3' is not a number from 0 to 2", self.grade().err)
         self.assertEqual((self.out / "grades/marking.csv").read_bytes(), before)
 
+    def test_a_row_split_by_a_decimal_comma_is_refused(self):
+        self.hand_in(Work("ada", answers={"why-act": "Because."}))
+        self.book()
+        sheet = self.out / "grades/marking.csv"
+        sheet.write_bytes(sheet.read_bytes().replace(b'"","2",""', b"1,5,2,Good"))
+        self.assertIn("row 2: its cells have moved", self.grade().err)
+
     def add_columns(self, *more_rows):
         rows = [
             {"second marker": f"on {row['exercise']}"} | row | {"late": "-1", "sum": "=A1"}

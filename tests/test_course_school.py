@@ -25,6 +25,7 @@ from school import (
     zipped,
 )
 from support import read_json, run_cli
+from test_documents_workbooks import workbook
 
 from scripts.bench_grade import detection, finished_work, predicted
 from src.course.grade import download
@@ -86,6 +87,13 @@ class Canvas(SchoolCase):
         ):
             self.grade(IN_CANVAS, export)
             self.assertEqual(self.canvas(), {"101": 20})
+
+    def test_an_export_that_was_saved_as_a_workbook(self):
+        self.roster = self.folder / "export.xlsx"
+        rows = [[cell or None for cell in row] for row in rows_of(CANVAS.encode())]
+        self.roster.write_bytes(workbook({"Grades": rows}))
+        self.grade(IN_CANVAS)
+        self.assertEqual(self.canvas(), {"101": 20, "102": 12.5, "103": 3})
 
     def test_several_assignments_are_asked_about_by_name(self):
         self.grade(IN_CANVAS, CANVAS)
@@ -354,6 +362,7 @@ class Decisions(SchoolCase):
             (["bob,extension,,ill", "101,exact,1.5", "009,excused"], [16.25, 12.5, "EX"]),
             (["BOB,Late,3 days", "bob,extension,1", 'cy,mark,"0,5"'], [20, 5, 1.25]),
             (["bob,late,3", "bob,extension,2027-03-04", "ada,mark,10"], [25, 12.5, 3]),
+            (["bob,late,13", "bob,extension,3/13/2027"], [20, 7.5, 3]),
             (["bob,late,30"], [20, 0, 3]),
         ):
             self.decide(*lines)

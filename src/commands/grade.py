@@ -11,7 +11,7 @@ from ..course.assignment_file import read_with_answers
 from ..course.grade import gradebook, gradescope
 from ..course.grade.class_page import write_class_page
 from ..course.grade.classroom import Classroom, check_assignment, grade_class
-from ..course.grade.decisions import CHECKED, Decisions
+from ..course.grade.decisions import Decisions
 from ..course.grade.grading import feedback
 from ..course.grade.hand_ins import read_hand_ins
 from ..course.grade.marking import tidy
@@ -169,7 +169,7 @@ def _report(out: Path, classroom: Classroom) -> None:
     rows = []
     # Those who are only missing come last: there is least to say about them.
     for each in sorted(classroom.learners, key=lambda each: (not each.flags, not each.files)):
-        flags = [] if CHECKED in each.decided else each.flags
+        flags = [] if each.is_checked else each.flags
         is_stranger = each.status == "graded" and not each.person and each.remarks
         if flags or is_stranger or each.status not in ("graded", "excused"):
             why = "; ".join(filter(None, [*flags, gradebook.reason(each)]))

@@ -53,7 +53,7 @@ _TABLE: Kind = (lambda value: isinstance(value, dict), "a [table]")
 _KEYS: dict[str, Kind] = {
     "format": (lambda value: type(value) is int and value > 0, "a whole number"),
     "title": (
-        lambda value: _is_text(value, MAX_NAME) and value.isprintable(),
+        lambda value: _is_text(value, MAX_NAME) and printable(value.replace("\n", "\r")) == value,
         f"one line of at most {MAX_NAME} characters, in quotes",
     ),
     "episodes": (_list_of(lambda value: type(value) is int), "a list of numbers such as [1, 3, 7]"),

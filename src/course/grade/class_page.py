@@ -8,7 +8,6 @@ from statistics import median
 from ...report.page.assembly import Section, write_still_page
 from ...report.page.markup import Content, bar, el, grid, name, plural
 from .classroom import Classroom, Missed
-from .decisions import CHECKED
 from .gradebook import reason
 from .grading import Graded
 from .learners import Learner
@@ -41,7 +40,7 @@ def _summary(title: str, classroom: Classroom, upload: str) -> Content:
     statuses = Counter(each.status for each in classroom.learners)
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     waiting = classroom.left_to_mark()
-    flagged = sum(bool(each.flags) and CHECKED not in each.decided for each in classroom.learners)
+    flagged = sum(bool(each.flags) and not each.is_checked for each in classroom.learners)
     ungraded = len(classroom.learners) - statuses["graded"] - statuses["excused"]
     steps: list[Content] = []
     if waiting:
@@ -138,11 +137,11 @@ def _who(learner: Learner) -> Content:
 
 
 def _flagged(learners: Sequence[Learner]) -> Content:
-    flagged = sorted((each for each in learners if each.flags), key=lambda e: CHECKED in e.decided)
+    flagged = sorted((each for each in learners if each.flags), key=lambda e: e.is_checked)
     rows = [
         (
             _who(each),
-            "checked" if CHECKED in each.decided else each.status,
+            "checked" if each.is_checked else each.status,
             el("ul", (el("li", name(flag)) for flag in each.flags)),
         )
         for each in flagged

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...inputs import own_files
 from ...spreadsheet import write_csv
 from ...tasks.reading import letters, suggestion
+from ...values.dates import find_dates
 from ..assignment import Assignment
 from .marking import read_points
 from .roster import Roster, plain_id
@@ -154,13 +155,15 @@ class Decisions:
         """A number of days, or the days from the due date to the end of a later date."""
         if found := re.fullmatch(r"(?i)([0-9]{1,3})(?: ?days?)?", text):
             return int(found[1])
-        try:
-            day = date.fromisoformat(text)
-        except ValueError:
+        # A spreadsheet saves a date in its own way, whatever was typed.
+        days = [day for each in find_dates(text[:40]) if each.text == text for day in each.readings]
+        if len(days) != 1:
+            doubt = "could be either of two days" if days else "is no date"
             raise InputError(
-                f"{where}: write a whole number of days or a date such as 2027-03-05, "
-                f"not {text[:20]!r}"
-            ) from None
+                f"{where}: {text[:20]!r} {doubt}; write a whole number of days, "
+                "or a date such as 2027-03-05"
+            )
+        day: date = days[0]
         if not (due := self._assignment.due):
             raise InputError(f"{where}: the assignment has no `due`, so write a number of days")
         end = due.replace(

@@ -39,19 +39,26 @@ class Learner:
 
     @property
     def name(self) -> str:
+        work = self.work
         known = [
-            self.person and self.person.name,
-            *(each.sender and each.sender.name for each in self.files),
-            not self.has_classmates_file and self.work and self.work.name,
+            self.person.name if self.person else "",
+            work.name if work and work.learner == self.id else "",
+            *(each.sender.name for each in self.files if each.sender),
+            work.name if work and not self.has_classmates_file else "",
         ]
-        return next((name for name in known if isinstance(name, str) and name), "")
+        return next(filter(None, known), "")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether the instructor has dealt with the flags."""
+        return CHECKED in self.decided or MARK in self.decided
 
     @property
     def status(self) -> str:
         is_overridden = MARK in self.decided
         if EXCUSED in self.decided or (self.excused_by_school and not is_overridden):
             return "excused"
-        if self.has_classmates_file and not is_overridden and CHECKED not in self.decided:
+        if self.has_classmates_file and not self.is_checked:
             return "held"
         if self.chosen or is_overridden:
             return "graded"

@@ -17,6 +17,7 @@ from .sheets import cell_at, read_csv
 
 _COLUMNS = ("exercise", "learner", "answer", "context", "mark", "out_of", "comment", "key")
 _FILLED_BY_US = ("exercise", "learner", "answer", "context", "out_of")
+_KEY = re.compile(r"v1-[0-9a-f]{16}")
 _SUPERSEDED = "Not counted: this answer is no longer among the graded submissions."
 
 
@@ -49,7 +50,12 @@ class MarkingSheet:
         exercise, learner, answer, _, mark, _, comment, key = (
             cell_at(row, at) for at in self._at.values()
         )
-        if not key or key in self.entered:
+        if not _KEY.fullmatch(key) and any(map(_KEY.fullmatch, row)):
+            raise InputError(
+                f"{where}: its cells have moved from their columns: put quotes round a cell "
+                "that holds a comma, or write a mark such as 1,5 as 1.5"
+            )
+        if not _KEY.fullmatch(key) or key in self.entered:
             if mark or comment:
                 raise InputError(f"{where}: its key is missing or is used twice")
             self._has_loose_text = True

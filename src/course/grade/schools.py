@@ -120,7 +120,9 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Export | None:
         return None
     grade, modified = pairs[-1]
     feedback = modified + 1 if cell_at(header, modified + 1) else None
-    target = Target(grade, header[grade], cell_at(rows[students[0]], grade + 1), feedback)
+    # The maximum is the same in every row, which tells it from a column that was moved there.
+    maxima = {cell_at(rows[at], grade + 1) for at in students}
+    target = Target(grade, header[grade], maxima.pop() if len(maxima) == 1 else "", feedback)
     time = next((at for at in range(grade, modified) if _inside(header[at])), None)
     is_blind = len(header) > 1 and names[1].startswith("stat")
     return Export(

@@ -34,7 +34,10 @@ class Upload:
         if points and stated is not None and points != stated:
             raise Unsettled(f"{self.heading!r} is out of {tidy(stated)}: leave out --points")
         if stated is None and self._system == WORKSHEET:
-            raise Unsettled("this assignment is graded on a scale: set it to points in Moodle")
+            raise Unsettled(
+                f"the column after {self.heading!r} does not give one maximum grade. "
+                "In Moodle, use points and not a scale, then download the worksheet again"
+            )
         if stated == 0:
             raise Unsettled(f"{self.heading!r} is worth 0 points: give it some, and export again")
         if not (out_of := stated or points):
