@@ -82,7 +82,7 @@ services:
       EXTRACTLAB_ENDPOINT: http://server:8080
       EXTRACTLAB_API_KEY: ${SERVER_KEY:?run sh scripts/setup.sh first}
       EXTRACTLAB_LOCAL_MODELS: "1"
-    volumes:
+    volumes: &project
       # Mounted over the image's copies, so that an edit is seen without a rebuild.
       - ./configs:/app/configs:ro
       - ./data:/app/data:ro
@@ -92,7 +92,24 @@ services:
       - {<<: *models, target: /app/models, read_only: true}
       - ./outputs:/app/outputs
 
+  # The course in a browser: `docker compose up lab`. It needs no model, so it waits for none.
+  lab:
+    <<: *python
+    profiles: [lab]
+    networks: [inference, published]
+    entrypoint: [python3, -m, src.cli, lab, --port, "${LAB_PORT:-8765}"]
+    command: []
+    ports: ["127.0.0.1:${LAB_PORT:-8765}:${LAB_PORT:-8765}"]
+    environment:
+      EXTRACTLAB_IN_CONTAINER: "1"
+      EXTRACTLAB_API_KEY: ${SERVER_KEY:?run sh scripts/setup.sh first}
+    volumes: *project
+
 networks:
   inference:
     internal: true
   acquisition:
+  # An internal network cannot publish a port. With no masquerading, no reply finds its way back in.
+  published:
+    driver_opts:
+      com.docker.network.bridge.enable_ip_masquerade: "false"

@@ -16,12 +16,12 @@ from pathlib import Path
 
 from src.course.assignment import whole_course
 from src.course.dice import Dice
-from src.course.experiment import FORECAST, REWORD, ticket_of
+from src.course.experiment import FORECAST, RELABEL, REWORD, ticket_of
 from src.course.grade.copying import borrowed_answers
 from src.course.grade.grading import grade
 from src.course.grade.hand_ins import HandIn
 from src.course.grade.learners import Learner
-from src.course.kinds import Code, Prediction, Written
+from src.course.kinds import Choice, Code, Prediction, Repair, Written
 from src.course.work import WORK_FORMAT, Work
 from src.paths import LESSON, ROOT
 from src.records import Row
@@ -36,16 +36,28 @@ def predicted(learner: str, wrong_in_ten: int) -> Work:
     return work
 
 
+def repaired(exercise: Repair, work: Work) -> str:
+    """The solution, with this learner's new category if the exercise has one."""
+    solution = (LESSON / "solutions" / exercise.starter.name).read_text(encoding="utf-8")
+    new = {case.about: case.answer for case in exercise.cases(work)}.get("the new category")
+    return solution.replace("livraison", new["categorie"]) if new else solution
+
+
 def finished_work(learner: str, wrong_in_ten: int) -> Work:
     work = predicted(learner, wrong_in_ten)
     for exercise in whole_course().of_kind(Code):
         solution = LESSON / "solutions" / exercise.starter.name
         work.answers[exercise.name] = solution.read_text(encoding="utf-8")
         work.results[exercise.name] = [case.result for case in exercise.cases(work)]
+    for repair in whole_course().of_kind(Repair):
+        work.answers[repair.name] = repaired(repair, work)
+    for choice in whole_course().of_kind(Choice):
+        work.answers[choice.name] = choice.answer
     for written in whole_course().of_kind(Written):
         work.answers[written.name] = f"An explanation by {learner}. " * 20
     ticket = ticket_of(learner)
     work.answers |= {REWORD: f"Commande 4417. {ticket.text}", FORECAST: "correct"}
+    work.answers[RELABEL] = ticket.answer()
     work.rows = [Row("mine", "rules", ticket.label, derived=ticket.label).to_json()] * 2
     return work
 

@@ -30,7 +30,7 @@ _PROMPTS = {"console": "$ ", "pycon": ">>> "}
 def refreshed_pages() -> dict[Path, str]:
     """Each page with its real output. They run in order in one scratch folder, as for a learner."""
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for name in ("configs", "data", "lesson"):
+        for name in ("compose.yaml", "configs", "data", "lesson"):
             Path(name).symlink_to(ROOT / name)
         pages = sorted(LESSON.glob("*.md"))
         return {page: _refreshed(page.read_text(encoding="utf-8")) for page in pages}

@@ -44,6 +44,7 @@ TARGETS = {
         "course/before.jsonl",
         "course/after.jsonl",
     ),
+    "lab": ("course/progress.json", "course/submission-*.json", "course/guesses.json"),
     "assign": ("assignment/assignment.toml", "assignment/autograder.zip"),
     "grade": (
         "results.json",

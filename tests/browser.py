@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
@@ -26,7 +27,7 @@ _FLAGS = [
     "--remote-debugging-pipe",
 ]
 _PATIENCE_S = 60
-_KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9}
+_KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, " ": 32, "ArrowLeft": 37, "ArrowRight": 39}
 
 
 class Browser:
@@ -37,6 +38,7 @@ class Browser:
             sys.exit(f"error: none of {', '.join(_NAMES)} is on PATH")
         self.problems, self._unread, self._sent, self._session = [], b"", 0, None
         self._loaded, self._profile = False, tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._home = None  # A served page may ask its own server for more.
         (its_input, self._commands), (self._replies, its_output) = os.pipe(), os.pipe()
 
         def as_descriptors_3_and_4():
@@ -96,19 +98,44 @@ class Browser:
             case "Runtime.exceptionThrown" | "Log.entryAdded", problem:
                 self.problems.append(problem)
             case "Network.requestWillBeSent", sent if sent.get("type") != "Document":
-                self.problems.append(sent["request"]["url"])
+                if not (self._home and sent["request"]["url"].startswith((self._home, "data:"))):
+                    self.problems.append(sent["request"]["url"])
         return message
 
-    def open(self, path, fragment="", *, width=1280, height=800, scale=1, dark=False):
+    def open(self, path, fragment="", **screen):
+        # A query of its own makes each visit a fresh load, not a jump within the page.
+        self.visit(f"{path.resolve().as_uri()}?{self._sent}{fragment}", **screen)
+
+    def visit(self, url, *, width=1280, height=800, scale=1, dark=False):
         screen = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **screen)
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
         self.call("Emulation.setEmulatedMedia", features=[scheme])
-        # A query of its own makes each visit a fresh load, not a jump within the page.
+        self._home = url.rpartition("/")[0] + "/" if url.startswith("http:") else None
+        with self.loading():
+            self.call("Page.navigate", url=url)
+
+    @contextmanager
+    def loading(self):
+        """Ends once the page that the block asked for has loaded."""
         self._loaded = False
-        self.call("Page.navigate", url=f"{path.resolve().as_uri()}?{self._sent}{fragment}")
+        yield
         while not self._loaded:
             self._receive()
+
+    def until(self, script):
+        """Wait for `script` to be true."""
+        self.value(f"""new Promise((done, fail) => {{
+            setTimeout(() => fail(new Error("it never came true")), {_PATIENCE_S * 900});
+            const look = () => ({script}) ? done() : setTimeout(look, 5);
+            look();
+        }})""")
+
+    def type(self, selector, text):
+        """Replace what a field holds."""
+        field = f"document.querySelector({json.dumps(selector)})"
+        self.value(f"{field}.focus(), {field}.select()")
+        self.call("Input.insertText", text=text)
 
     def value(self, script):
         reply = self.call(

@@ -43,10 +43,21 @@ class Evaluate(InFolder):
         self.assertEqual(loud, {"correct": 2, "loud": 0, "silent": 2})
         self.assertAlmostEqual(figures["false"]["against"]["constrained"]["difference"], -0.2)
 
+    def test_by_default_the_finding_comes_first_with_one_table(self):
+        self.write([*FREE, *CONSTRAINED, *RULES], DOCUMENTS)
+        self.assertEqual(self.evaluate("--details"), self.evaluate())
+        self.assertRegex(self.printed, r"\AFree mode failed loudly 4 times")
+        self.assertEqual(self.printed.count("\n---"), 1)
+        self.assertRegex(self.printed, r"constrained +10/10 +10/10 +8 +0 +2\n")
+        self.assertIn("rules: code alone", self.printed)
+        self.assertNotRegex(self.printed, "Holm|p95|parseable|freely")
+        suggested = self.printed.split("src.cli ")[1].splitlines()[0].split()
+        self.assertIn("constrained: silent", call(*suggested)[1])
+
     def test_the_comparison_comes_last_and_everything_fits(self):
         documents = [replace(d, family="long " * 40 + "\x1b[2J") for d in DOCUMENTS]
         self.write([*FREE, *CONSTRAINED, *RULES], documents, recording="demo")
-        self.evaluate()
+        self.evaluate("--details")
         lines = self.printed.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
         self.assertNotIn("\x1b", self.printed)

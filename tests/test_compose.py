@@ -163,6 +163,28 @@ class ComposeTest(unittest.TestCase):
     def assert_owned(self, folder):
         self.assertEqual({path.stat().st_uid for path in folder.rglob("*")}, {USER})
 
+    def test_the_lab_is_published_on_loopback_alone(self):
+        self.addCleanup(self.shell, "docker compose --profile lab down")
+        self.shell("docker compose up -d lab")
+        wait = "until docker compose logs lab | grep -o 'http://.*'; do sleep 1; done"
+        address = self.shell("timeout 90 sh -c", wait).stdout.strip()
+        [lab] = self.json_from("docker inspect $(docker compose ps -q lab)")
+        published = [each for each in lab["NetworkSettings"]["Ports"].values() if each]
+        self.assertEqual(published, [[{"HostIp": "127.0.0.1", "HostPort": "8765"}]])
+        facts = self.shell("docker compose exec lab sh -c", FACTS).stdout.split()
+        self.assertEqual(facts, [str(USER), "0" * 16, "1", "ro", "ro"])
+        # From the engine's own network, since the engine may have a namespace to itself.
+        image = lab["Image"]
+        visit = f"docker run --rm --network host {image} -c"
+        script = """import sys, urllib.request as web
+body, kind = b'{"id": "ada", "name": ""}', {"Content-Type": "application/json"}
+enrol = web.Request(sys.argv[1] + "enrol", body, kind)
+print(web.build_opener(web.ProxyHandler({})).open(enrol).status)"""
+        self.assertEqual(self.shell(visit, script, address).stdout, "200\n")
+        self.assertEqual(self.output("course/progress.json")["learner"], "ada")
+        refusal = self.shell(visit, script, "http://127.0.0.1:8765/", status=1).stderr
+        self.assertIn("403", refusal)
+
     def test_an_edited_ticket_is_seen_without_a_rebuild(self):
         tickets = self.root / "data" / "fixtures" / "tickets.jsonl"
         original = tickets.read_bytes()

@@ -40,11 +40,14 @@ class TheFile(AssignmentCase):
 
     def test_what_it_chooses(self):
         self.assertEqual(len(self.names("")), len(read_assignment(None).exercises))
-        chosen = self.names('episodes = [3, 2]\nexercises = ["Wrapped"]\nwithout = ["extra-key"]')
+        chosen = self.names(
+            'episodes = [3, 2]\nexercises = ["Wrapped"]\nwithout = ["repair-ticket"]'
+        )
         self.assertEqual((chosen[0], chosen[-1]), ("absent-amount", "wrapped"))
-        self.assertNotIn("extra-key", chosen)
+        self.assertNotIn("repair-ticket", chosen)
         self.assertEqual(
-            self.names('exercises = ["why-result"]'), ["reword", "forecast", "why-result"]
+            self.names('exercises = ["why-result"]'),
+            ["reword", "relabel", "forecast", "why-result"],
         )
         self.assertEqual(self.names('episodes = []\n[questions.mine]\nask = "Why?"'), ["mine"])
 
@@ -114,7 +117,7 @@ class AOneHourClass(AssignmentCase):
         sheet.write_text(text, encoding="utf-8")
         for _ in range(2):
             ran = self.learn("--answers", sheet)
-            self.assertRegex(ran.out, "(?s)7 of 9 exercises done.*by 2030-03-01 17:00")
+            self.assertRegex(ran.out, "(?s)4 of 7 exercises done.*by 2030-03-01 17:00")
             self.assertNotIn("stands", ran.out)
         (self.folder / "in").mkdir()
         shutil.copy(self.out / "course/submission-ada.json", self.folder / "in")
@@ -122,7 +125,7 @@ class AOneHourClass(AssignmentCase):
         self.assertIn("has no `answer`", run_cli(*grade, handout).err)
         self.succeed(*grade, ONE_HOUR)
         (row,) = table(self.out / "grades/gradebook.csv")
-        self.assertEqual((row["total"], row["out_of"], row["who-notices"]), ("7", "12", "1"))
+        self.assertEqual((row["total"], row["out_of"], row["who-notices"]), ("4", "10", "1"))
 
     def test_at_the_terminal(self):
         ran = self.learn(

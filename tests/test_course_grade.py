@@ -36,10 +36,10 @@ class Grading(GradingCase):
         self.hand_in(Work("bob", answers={"valid-and-wrong": "abcd"}), predictions=17)
         self.hand_in(finished_work("ada", 0), "copied.json", learner="eve")
         book = self.book()
-        self.assertEqual([book[f"{n}.json"]["predictions"] for n in ("ada", "bob")], ["17", "0"])
-        self.assertLess(int(book["copied.json"]["predictions"]), 14)
+        self.assertEqual([book[f"{n}.json"]["predictions"] for n in ("ada", "bob")], ["14", "0"])
+        self.assertLess(int(book["copied.json"]["predictions"]), 12)
         self.assertEqual([book["bob.json"][key] for key in ("valid-and-wrong", "exact")], ["0", ""])
-        self.assertEqual(book["ada.json"]["code_reported"], "3")
+        self.assertEqual(book["ada.json"]["code_reported"], "5")
         feedback = (self.out / "grades/feedback/feedback-bob.txt").read_text(encoding="utf-8")
         self.assertIn("montant is 99999, not 1", feedback)
 
@@ -128,7 +128,7 @@ class Marking(GradingCase):
         self.enter("0,5")
         for _ in range(2):
             row = self.book()["ada.json"]
-            self.assertEqual((row["total"], row["out_of"]), ("20.5", "29"))
+            self.assertEqual((row["total"], row["out_of"]), ("17.5", "26"))
         work.answers["why-act"] = "Second thoughts."
         self.hand_in(work)
         row = self.book()["ada.json"]

@@ -9,14 +9,18 @@ from unittest import mock
 
 from support import FolderCase, read_json, run_cli
 
-from src.course import coding, experiment
+from scripts.bench_grade import repaired
+from src.course import coding, experiment, puzzles
 from src.course.assignment import whole_course
 from src.course.format1 import CHECKS
-from src.course.kinds import Code, Prediction, Written
+from src.course.kinds import Code, Prediction, Repair, Written
 from src.course.questions import COUNTS, FRACTION, LETTERS, OUTCOME
 from src.course.work import Work
 from src.errors import WorkError
-from src.paths import LESSON, PROGRAM
+from src.lab.grammar import Grammar
+from src.lab.scenes import scene_named
+from src.paths import LESSON, PROGRAM, RECORDED
+from src.records import read_run
 
 LEARNERS = [Work(f"s{number}") for number in range(12)]
 ADA = Work("ada")
@@ -40,7 +44,7 @@ class Questions(unittest.TestCase):
             self.assertLess(copying, 1.15 / len(counts), exercise.name)
 
     def test_questions_change_only_with_the_format(self):
-        for work_format, expected in ((1, "61348bf53d31"), (2, "b82ae7478faf")):
+        for work_format, expected in ((1, "61348bf53d31"), (2, "b3acc57aa155")):
             asked = [
                 (question.text, question.right)
                 for exercise in whole_course(work_format).of_kind(Prediction)
@@ -77,8 +81,52 @@ class Questions(unittest.TestCase):
         question = find("duplicate-key").question(ADA)
         self.assertEqual(question.right, "b d")
         (marked,) = (line for line in question.explain("a b d").splitlines() if "you said" in line)
-        self.assertRegex(marked, "a  not parseable .*duplicate key 'montant'")
-        self.assertEqual(question.mistakes("abd"), ["a key twice, with one value: said parseable"])
+        self.assertRegex(marked, "a  not readable .*duplicate key 'montant'")
+        self.assertEqual(question.mistakes("abd"), ["a key twice, with one value: said readable"])
+
+
+class Puzzles(unittest.TestCase):
+    def test_the_tokens_are_sorted_as_the_engines_grammar_sorts_them(self):
+        grammar = Grammar(scene_named("key").traces()[1].grammar)
+        for written, allowed, refused in puzzles.PLACES:
+            self.assertEqual(
+                list(filter(grammar.after(written).allows, [*allowed, *refused])), allowed
+            )
+
+    def test_the_real_answers_are_the_recordings_own(self):
+        copies = [row for rows in puzzles.real_answers().values() for row in rows]
+        runs = {name: read_run(RECORDED / name) for name in {row["recording"] for row in copies}}
+        for copy in copies:
+            run = runs[copy["recording"]]
+            (row,) = (r for r in run.rows if (r.id, r.mode) == (copy["id"], "constrained"))
+            self.assertEqual((row.raw, row.expected), (copy["raw"], copy["expected"]))
+            self.assertEqual(run.documents[row.id].text, copy["text"])
+
+    def test_one_threshold_alone_is_the_cheapest(self):
+        for work in (Work(str(number)) for number in range(100)):
+            question = find("threshold").question(work)
+            groups = re.findall(r"(?m)^  (\S+) to .* (\d+)$", question.text)
+            review, mistake = map(int, re.findall(r"costs (\d+)", question.text))
+            worth_it = [low for low, wrong in groups if int(wrong) * mistake < 100 * review]
+            as_good = [low for low, wrong in groups if int(wrong) * mistake <= 100 * review]
+            self.assertEqual([worth_it[-1], as_good[-1]], [question.right] * 2)
+
+    def test_a_schemas_starter_fails_and_its_solution_passes(self):
+        for exercise in of_kind(Repair):
+            for learner in "abcdef":
+                work = Work(learner)
+                tries = {
+                    "{": False,
+                    exercise.starter.read_text(): False,
+                    repaired(exercise, work): True,
+                }
+                for source, passes in tries.items():
+                    work.answers[exercise.name] = source
+                    self.assertEqual(exercise.is_right(work), passes)
+
+    def test_the_right_mask_cuts_the_amount(self):
+        told, _ = find("code-mask").tried(ADA, LESSON / "solutions/mask.py", "")
+        self.assertRegex(told, r'no mask +\[11,113.79,"USD"]\n.*your mask +\[11,"USD"]')
 
 
 class CodingTasks(FolderCase):
@@ -153,7 +201,7 @@ class Learning(FolderCase):
             if classmate:
                 (folder / "submission-bob.json").write_bytes(handed_in.replace(b"ada", b"bob"))
             (folder / "progress.json").unlink()
-            self.assertIn("1 of 26 exercises done", self.learn(*words, typed=typed).out)
+            self.assertIn("1 of 24 exercises done", self.learn(*words, typed=typed).out)
             self.assertEqual((folder / "submission-ada.json").read_bytes(), handed_in)
 
     def test_lost_code_comes_back_as_it_was_last_checked(self):
@@ -189,16 +237,36 @@ class Learning(FolderCase):
         text = (self.out / "course" / "worksheet.txt").read_text(encoding="utf-8")
         answers = {each.name: each.question(ADA).right for each in of_kind(Prediction)}
         answers |= {each.name: "Because." for each in of_kind(Written)}
-        answers |= {"reword": "Bonjour.", "forecast": "silent"}
+        answers |= {"reword": "Bonjour.", "relabel": "null null null", "forecast": "correct"}
         for name, answer in answers.items():
             text = text.replace(f"\n{name}: \n", f"\n{name}: {answer}\n")
         shutil.copytree(LESSON / "solutions", self.out / "course", dirs_exist_ok=True)
+        (self.out / "course" / "date.schema.json").unlink()
+        (self.out / "course" / "ticket.schema.json").write_text(
+            repaired(find("repair-ticket"), ADA)
+        )
         printed = self.sheet(text).out
         self.assertNotIn("why-result", self.saved()["answers"])
         for line in printed.splitlines():
             if line.strip().startswith(f"{PROGRAM} generate"):
                 self.succeed(*shlex.split(line.strip().removeprefix(PROGRAM)))
-        self.assertIn("26 of 26 exercises done; 17 of 17", self.sheet(text).out)
+        self.assertIn(
+            "24 of 24 exercises done, and 2 of 6 optional ones; 13 of 13", self.sheet(text).out
+        )
         before, after = self.saved()["rows"]
         self.assertEqual(before["derived"], experiment.ticket_of("ada").label)
         self.assertEqual(set(after["derived"].values()), {None})
+        self.assertEqual(experiment.account(Work(**self.saved())).count("  correct ("), 2)
+
+    def test_a_new_wording_must_be_labelled_before_the_forecast(self):
+        self.learn("--id", "ada", "reword", typed="Priorité : haute.\n")
+        self.assertIn("comes after `relabel`", self.learn("forecast", typed="correct\n").out)
+        said = self.learn("relabel", typed="same\nnull haute null\n").out
+        self.assertRegex(said, "(?s)Not counted.*changed the facts")
+        self.learn("reword", typed="Priorité : basse.\n")
+        self.assertEqual(self.saved()["answers"], {"reword": "Priorité : basse."})
+
+    def test_an_experiment_begun_in_format_1_needs_no_label(self):
+        Work("ada", answers={"reword": "Oui."}, format=1).save(self.out / "course/progress.json")
+        self.learn("forecast", typed="silent\n")
+        self.assertEqual(self.saved()["answers"]["forecast"], "silent")

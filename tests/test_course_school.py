@@ -345,7 +345,7 @@ class Copying(SchoolCase):
         self.assertEqual({row["status"] for row in self.table()}, {"graded"})
 
     def test_guessers_are_not_flagged(self):
-        counts = detection(120, learners=120)
+        counts = detection(30, learners=240)
         self.assertEqual(counts["false"], 0)
         self.assertGreater(counts["caught"], counts["copiers"] / 2)
 
@@ -425,7 +425,7 @@ class ClassPage(SchoolCase):
         for text in (
             "Mark 1 answer",
             "2 flagged",
-            "said parseable",
+            "said readable",
             "nothing was handed in",
             "&lt;img",
         ):

@@ -1,11 +1,14 @@
+import json
 import re
 import unittest
+from xml.etree import ElementTree
 
 from support import FolderCase
 
 from scripts.refresh_lesson import excerpt, refreshed_pages
 from src.course.syllabus import exercises
 from src.paths import LESSON
+from src.structure import SCHEMA
 
 
 class Lesson(FolderCase):
@@ -18,9 +21,9 @@ class Lesson(FolderCase):
                 self.assertEqual(page.read_text(encoding="utf-8"), fresh, fix)
 
     def test_each_episode_asks_before_it_shows(self):
-        for page in LESSON.glob("0*.md"):
+        for page in LESSON.glob("[0-9]*.md"):
             with self.subTest(page.name):
-                order = r"\*\*Question\.\*\*.*\*\*Predict.*```(console|pycon).*## Key points"
+                order = r"\*\*Question\.\*\*.*\*\*Predict.*<details>.*</details>.*## Key points"
                 self.assertRegex(page.read_text(encoding="utf-8"), re.compile(order, re.DOTALL))
 
     def test_each_exercise_is_in_its_episode_and_in_the_solutions(self):
@@ -28,6 +31,22 @@ class Lesson(FolderCase):
             for page in (exercise.page, LESSON / "SOLUTIONS.md"):
                 text = page.read_text(encoding="utf-8")
                 self.assertTrue(f"`{exercise.name}`" in text, f"{exercise.name} in {page.name}")
+            self.assertTrue(exercise.hints, exercise.name)
+
+    def test_the_schema_that_is_shown_is_the_real_one(self):
+        text = (LESSON / "03-the-contract.md").read_text(encoding="utf-8")
+        self.assertEqual(json.loads(re.search(r"(?s)```json\n(.*?)```", text)[1]), SCHEMA)
+
+    def test_each_picture_is_used_and_stands_alone(self):
+        text = "".join(page.read_text(encoding="utf-8") for page in LESSON.glob("*.md"))
+        pictures = sorted((LESSON / "pictures").iterdir())
+        self.assertEqual(
+            sorted(re.findall(r"\(pictures/(.*?)\)", text)), [p.name for p in pictures]
+        )
+        for picture in pictures:
+            tags = {node.tag.split("}")[1] for node in ElementTree.parse(picture).iter()}
+            # A Git host shows no script, no foreign object and nothing from another file.
+            self.assertEqual(tags - {"path"}, {"svg", "title", "style", "rect", "text"})
 
 
 class Excerpts(unittest.TestCase):

@@ -47,7 +47,7 @@ class Runs(PageTest):
         constrained = json.loads((self.folder / "evaluation.json").read_text())["true"]
         finding = page.text.partition("Field by family")[0]
         self.assertIn(
-            "loudly 6 times. Constrained mode made 3 of those right, and 3 valid", finding
+            "loudly 6 times. Constrained mode made 3 of those correct, and 3 valid", finding
         )
         self.assertIn(constrained["against"]["free"]["sentence"], finding)
         self.assertIn(["#only=constrained.correct", "50% 6/12"], page.links)
@@ -101,7 +101,7 @@ class Runs(PageTest):
         write_run(self.folder, ORDERS, [replace(order(n), expected=None) for n in range(3)], rows)
         page = self.page()
         self.assertIn("3 of 3 answers valid, with no labels", page.text)
-        self.assertNotIn("Exact", page.text)
+        self.assertNotIn("all fields right", page.text)
         self.assertEqual({d["answers"][0]["status"] for d in page.data["documents"]}, {"valid"})
 
     def test_a_bare_generation_file(self):

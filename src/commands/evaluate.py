@@ -14,6 +14,7 @@ from ..errors import WorkError
 from ..extraction import export
 from ..files import write_json
 from ..records import EVALUATION, EXTRACTED, REPORT
+from ..report.plain import plain_text
 from ..report.terminal import evaluation_text
 from ..verdicts.results import read_results
 from . import options
@@ -22,7 +23,7 @@ from .saved import chosen_run, keep_verdicts, open_run, refuse_unfinished, say_w
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "out", "modes", "limit", *options.TASK, "rejudge")
+    options.add(parser, "out", "modes", "limit", "details", *options.TASK, "rejudge")
     parser.add_argument(
         "--require",
         action="append",
@@ -39,7 +40,7 @@ def main(args: argparse.Namespace) -> int:
         _update_verdicts(args.out, scored, rejudge=True)
     evaluation = evaluate(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
-    _publish(args.out, scored, evaluation)
+    _publish(args.out, scored, evaluation, args.details)
     unmet = 0
     for requirement, value in measured:
         met = requirement.is_met(value)
@@ -52,14 +53,18 @@ def main(args: argparse.Namespace) -> int:
 
 
 def evaluate_folder(
-    folder: Path, *, modes: Sequence[str] | None = None, limit: int | None = None
+    folder: Path,
+    *,
+    modes: Sequence[str] | None = None,
+    limit: int | None = None,
+    details: bool = False,
 ) -> dict[str, Any]:
     """Write and print the evaluation. An unfinished selection then raises WorkError."""
     scored = open_run(folder, modes=modes, limit=limit)
     # The run has just been given its task, so other cues or another locale were asked for.
     _update_verdicts(folder, scored, rejudge=False)
     evaluation = evaluate(scored)
-    _publish(folder, scored, evaluation)
+    _publish(folder, scored, evaluation, details)
     return evaluation
 
 
@@ -82,12 +87,12 @@ def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
         report_folder(folder)
 
 
-def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any]) -> None:
+def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:
     say_whose_verdicts(scored, scored.modes, totals=True)
     keep_verdicts(scored, folder)
     try:
         write_json(folder / EVALUATION, evaluation)
     except OSError as error:
         note(f"Could not save {folder / EVALUATION}: {error.strerror}.")
-    say(evaluation_text(scored, evaluation))
+    say(evaluation_text(scored, evaluation) if details else plain_text(scored, evaluation, folder))
     refuse_unfinished(scored, folder)

@@ -55,7 +55,7 @@ def main(args: argparse.Namespace) -> int:
             with suppress(dialogue.Stop):
                 dialogue.converse(course, chosen)
         say(f"\n{course.standing()}")
-        if course.remaining():
+        if any(not each.optional for each in course.remaining()):
             say("Run `learn` again to carry on; `learn --list` shows what is left.")
         due = f", by {assignment.due:%Y-%m-%d %H:%M %Z}".rstrip() if assignment.due else ""
         say(f"The file to hand in{due}{',' * bool(due)} is {course.submission}")
@@ -115,7 +115,7 @@ def _list(folder: Path, assignment: Assignment) -> int:
             str(number),
             each.name,
             str(each.episode or ""),
-            each.kind,
+            each.kind + ", optional" * each.optional,
             "done" * each.is_done(course.work),
         ]
         for number, each in enumerate(course.exercises, start=1)

@@ -80,6 +80,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "action": "store_true",
         "help": "send failed rows again, keeping each attempt",
     },
+    "details": {"action": "store_true", "help": "print every table, not only the finding"},
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
     "rejudge": {
         "action": "store_true",

@@ -22,6 +22,7 @@ _LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", *options.SERVING)
+    options.add(parser, "details")
     parser.add_argument(
         "--recorded",
         nargs="?",
@@ -43,9 +44,9 @@ def main(args: argparse.Namespace) -> int:
             prepare(job, args.out)
         generate(job, args.out, chosen_serving(args))
     say()
-    evaluate_folder(args.out, modes=args.modes, limit=args.limit)
+    evaluate_folder(args.out, modes=args.modes, limit=args.limit, details=args.details)
     page = report_folder(args.out, modes=args.modes, limit=args.limit)
-    say(f"\nEvery answer, token by token: {page}")
+    say(f"For every answer, token by token, open {page} in a browser.")
     return 0
 
 

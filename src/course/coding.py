@@ -1,6 +1,6 @@
 """Coding tasks: the cases for each, and running a learner's own file on them.
 
-Only `learn` calls `run_file`. Grading compares the results that a submission reports.
+Only `learn` and `lab` call `run_file`. Grading compares the results that a submission reports.
 """
 
 import json
@@ -13,25 +13,28 @@ from typing import Any, NamedTuple
 from ..analysis.metrics import rates
 from ..analysis.scoring import Scored
 from ..errors import WorkError
-from ..structure import Score, valid
+from ..structure import Score, decode, valid
 from .batches import batch
 from .dice import FIRST_TICKET, Dice, Ticket
-from .questions import response
+from .questions import described, response
 
 TIME_LIMIT_S = 10
+REFUSED = "raises ValueError"
 _RUNNER = Path(__file__).with_name("runner.py")
 
 
 class Case(NamedTuple):
     argument: Any
     result: str  # As `repr` spells it, which keeps True apart from 1.
+    rule: str = ""  # Shown if the case fails.
 
 
 def is_amount(dice: Dice) -> list[Case]:
     ticket = dice.ticket()
     amount = ticket.label["montant"]
     values = [amount, -amount, 0, None, True, False, float(amount), str(amount), "", [amount]]
-    return [Case(value, repr(valid(ticket.label | {"montant": value}))) for value in values]
+    rule = "An amount is any integer, or null. A bool, a float or a string is neither."
+    return [Case(value, repr(valid(ticket.label | {"montant": value})), rule) for value in values]
 
 
 def _any_ticket(dice: Dice) -> Ticket:
@@ -52,6 +55,7 @@ def outcome(dice: Dice) -> list[Case]:
         Case(
             {"error": each.row.error, "finish_reason": each.row.finish_reason, **_score(each)},
             repr(each.outcome),
+            f"It is {described(each)}. Loud is what a program can tell with no label.",
         )
         for each in dice.shuffled(responses)
     ]
@@ -66,10 +70,39 @@ def field_accuracy(dice: Dice) -> list[Case]:
         batch(dice, ticket),
         [],
     ]
+    rule = "Every response sent counts, with 3 fields each, whether or not it is valid."
     return [
-        Case([_score(each) for each in some], repr(tuple(rates(some)["field_accuracy"])))
+        Case([_score(each) for each in some], repr(tuple(rates(some)["field_accuracy"])), rule)
         for some in batches
     ]
+
+
+def strict_decode(dice: Dice) -> list[Case]:
+    amount = dice.between(100, 899)
+    once = "No object, however deep, may have the same key twice."
+    finite = "A number must be finite, however it is spelled."
+    kept = "Anything else that is JSON comes back as it is."
+    rules = {
+        f'{{"montant": {amount}}}': kept,
+        f'{{"montant": {amount}, "montant": {amount}}}': once,
+        '{"a": {"b": 1, "b": 2}}': once,
+        '{"a": 1, "\\u0061": 2}': f"{once} Keys are compared once their escapes are read.",
+        '[{"a": 1}, {"a": 2}]': "Two objects may share a key.",
+        '{"montant": NaN}': finite,
+        "[-Infinity]": finite,
+        '{"montant": 1e999}': f"{finite} This one overflows to infinity.",
+        f'{{"note": "NaN", "total": {amount}.5}}': kept,
+        "null": kept,
+        f'```json\n{{"montant": {amount}}}\n```': "Nothing is repaired: a fence is not JSON.",
+    }
+    return [Case(raw, _decoded(raw), rule) for raw, rule in rules.items()]
+
+
+def _decoded(raw: str) -> str:
+    try:
+        return repr(decode(raw))
+    except ValueError:
+        return REFUSED
 
 
 def _score(scored: Scored) -> Score:
@@ -95,13 +128,16 @@ def run_file(path: Path, cases: Sequence[Case]) -> list[str]:
         results = "it ended Python before it gave a result"
     if isinstance(results, str):
         raise WorkError(f"{path}: {results}")
-    return results
+    # Where refusing is part of the task, the wording of a refusal is the learner's own.
+    refuses = any(case.result == REFUSED for case in cases)
+    return [REFUSED if refuses and each.startswith("ValueError:") else each for each in results]
 
 
 def failures(name: str, cases: Sequence[Case], results: Sequence[str]) -> list[str]:
     padded = [*results, *["nothing"] * len(cases)]
     return [
         f"  {name}({case.argument!r})\n    expected  {case.result}\n    got       {result}"
+        + f"\n    rule      {case.rule}" * bool(case.rule)
         for case, result in zip(cases, padded, strict=False)
         if result != case.result
     ]

@@ -1,6 +1,6 @@
 """One learner's course: what is done, what each exercise asks, and taking an answer.
 
-It neither reads nor prints, so the terminal and the worksheet follow the same rules.
+It neither reads nor prints, so the terminal, the worksheet and the lab follow the same rules.
 """
 
 from contextlib import nullcontext
@@ -10,10 +10,10 @@ from ..errors import InputError, WorkError
 from ..files import replacing
 from ..inputs import own_files
 from ..tasks.reading import read_text
-from . import coding, experiment
+from . import experiment
 from .assignment import Assignment
 from .assignment_file import read_assignment
-from .kinds import Code, Exercise, Prediction
+from .kinds import Edit, Exercise, Experiment, Prediction
 from .work import MAX_ANSWER, MAX_BYTES, Work, file_stem, read_work
 
 ASSIGNMENT = "assignment.toml"
@@ -67,11 +67,13 @@ class Course:
         self.work.save(self.submission)
 
     def remaining(self) -> list[Exercise]:
-        return [exercise for exercise in self.exercises if not exercise.is_done(self.work)]
+        """What is left to do, with the optional exercises last."""
+        left = [exercise for exercise in self.exercises if not exercise.is_done(self.work)]
+        return sorted(left, key=lambda exercise: exercise.optional)
 
     def text(self, exercise: Exercise) -> str:
-        if isinstance(exercise, Code):
-            return f"{exercise.text(self.work)}\n\n  Edit {self.code_file(exercise)}"
+        if isinstance(exercise, Edit):
+            return f"{exercise.text(self.work)}\n\n  Edit {self.file(exercise)}"
         return exercise.text(self.work)
 
     def hint(self, exercise: Exercise) -> str:
@@ -83,10 +85,16 @@ class Course:
         self.save()
         return f"Hint {count} of {len(exercise.hints)}: {exercise.hints[count - 1]}"
 
+    def awaited(self, exercise: Exercise) -> str | None:
+        """The first step of the experiment that `exercise` follows and that is still to do."""
+        before = self.exercises[: self.exercises.index(exercise)] if exercise.needs else ()
+        steps = (each for each in before if isinstance(each, Experiment))
+        return next((each.name for each in steps if not each.is_done(self.work)), None)
+
     def obstacle(self, exercise: Exercise) -> str | None:
         """What must happen before `exercise` can be answered."""
-        if exercise.needs and exercise.needs not in self.work.answers:
-            return f"`{exercise.name}` comes after `{exercise.needs}`."
+        if earlier := self.awaited(exercise):
+            return f"`{exercise.name}` comes after `{earlier}`."
         if exercise.name != experiment.CONCLUSION:
             return None
         if rows := experiment.collect(self.work, self.folder):
@@ -104,39 +112,52 @@ class Course:
         """Store the answer, and only then say what it was worth."""
         if exercise.is_final(self.work):
             return f"Your first answer stands: {self.work.answers[exercise.name]}"
-        self.work.answers[exercise.name] = self.check(exercise, typed)
+        stored = self.check(exercise, typed)
+        if exercise.name == experiment.REWORD and stored != self.work.answers.get(exercise.name):
+            self.work.answers.pop(experiment.RELABEL, None)  # It was another wording's.
+        self.work.answers[exercise.name] = stored
         self.save()
         return exercise.reply(self.work)
 
-    def code_file(self, exercise: Code) -> Path:
-        """The learner's code. A missing file comes back as last checked, or else as the starter."""
+    def source(self, exercise: Edit) -> str:
+        """The learner's file. A missing one comes back as last checked, or else as the starter."""
+        if (path := self.folder / exercise.starter.name).exists():
+            with own_files():
+                return read_text(path, MAX_BYTES)
+        return self.work.answers.get(exercise.name) or exercise.starter.read_text(encoding="utf-8")
+
+    def file(self, exercise: Edit, source: str | None = None) -> Path:
+        """Where the learner's file is, once `source` has been written to it."""
         path = self.folder / exercise.starter.name
-        if not path.exists():
-            checked = self.work.answers.get(exercise.name)
+        if source is not None or not path.exists():
+            text = self.source(exercise) if source is None else source
             with replacing(path) as file:
-                file.write(checked or exercise.starter.read_text(encoding="utf-8"))
+                file.write(text)
         return path
 
-    def check_code(self, exercise: Code) -> str:
-        path, cases = self.code_file(exercise), exercise.cases(self.work)
+    def check_file(self, exercise: Edit) -> str:
+        path = self.file(exercise)
         try:
-            if len(source := read_text(path, MAX_BYTES)) > MAX_ANSWER:
+            if len(source := self.source(exercise)) > MAX_ANSWER:
                 raise InputError(f"{path} has over {MAX_ANSWER:,} characters: shorten it")
-            results = coding.run_file(path, cases)
+            told, results = exercise.tried(self.work, path, source)
         except (InputError, WorkError) as error:
             return str(error)
         if source != exercise.starter.read_text(encoding="utf-8"):
-            self.work.answers[exercise.name], self.work.results[exercise.name] = source, results
+            self.work.answers[exercise.name] = source
+            self.work.results |= {exercise.name: results} if results else {}
             self.save()
-        failed = coding.failures(exercise.function, cases, results)
-        first = [" The first that fails:", failed[0]] if failed else []
-        return f"{len(cases) - len(failed)} of {len(cases)} cases pass." + "\n".join(first)
+        return told
 
     def standing(self) -> str:
         made = [each for each in self.assignment.of_kind(Prediction) if each.is_done(self.work)]
         right = sum(each.is_right(self.work) for each in made)
-        done = len(self.exercises) - len(self.remaining())
+        core, extra = (
+            [each.is_done(self.work) for each in self.exercises if each.optional == optional]
+            for optional in (False, True)
+        )
+        more = f", and {sum(extra)} of {len(extra)} optional ones" * any(extra)
         return (
-            f"{done} of {len(self.exercises)} exercises done; "
+            f"{sum(core)} of {len(core)} exercises done{more}; "
             f"{right} of {len(made)} predictions right at the first try."
         )

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..paths import INSTALLED, ROOT
 from . import experiment
 from .course import Course
-from .kinds import Code, Exercise, Prediction, Written
+from .kinds import Edit, Exercise, Prediction, Written
 from .wording import folded
 
 
@@ -43,7 +43,8 @@ def converse(course: Course, chosen: Sequence[Exercise]) -> None:
             page = page if INSTALLED else page.relative_to(ROOT)
             say(f"\n=== Episode {episode}: read {page} first ===")
         number = course.exercises.index(exercise) + 1
-        say(f"\n--- {number} of {len(course.exercises)}: {exercise.name} ---\n")
+        name = exercise.name + " (optional)" * exercise.optional
+        say(f"\n--- {number} of {len(course.exercises)}: {name} ---\n")
         try:
             _take(course, exercise)
         except _Skip:
@@ -63,8 +64,8 @@ def _take(course: Course, exercise: Exercise) -> None:
             _practise(course, exercise)
         return
     say(folded(course.text(exercise)))
-    if isinstance(exercise, Code):
-        _code(course, exercise)
+    if isinstance(exercise, Edit):
+        _edit(course, exercise)
     elif isinstance(exercise, Written):
         _write(course, exercise, earlier)
     else:
@@ -141,9 +142,9 @@ def _write(course: Course, exercise: Exercise, earlier: str) -> None:
     _pause(course, exercise)
 
 
-def _code(course: Course, exercise: Code) -> None:
+def _edit(course: Course, exercise: Edit) -> None:
     while True:
-        say(f"\n{course.check_code(exercise)}")
+        say(f"\n{course.check_file(exercise)}")
         if exercise.is_done(course.work):
             _pause(course, exercise)
             return

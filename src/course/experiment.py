@@ -1,5 +1,6 @@
 """The closing experiment: one ticket, the learner's rewording of it, and a real row for each."""
 
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,11 @@ from ..errors import InputError
 from ..files import json_line, replacing
 from ..paths import PROGRAM
 from ..records import MANIFEST, Document, Row, read_run
-from .dice import Dice, Ticket
-from .questions import described, judged
+from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
+from .questions import Form, described, judged
 from .work import Work
 
-REWORD, FORECAST, CONCLUSION = "reword", "forecast", "why-result"  # Its three steps.
+REWORD, RELABEL, FORECAST, CONCLUSION = "reword", "relabel", "forecast", "why-result"  # Its steps.
 SIDES = ("before", "after")
 _MODES = ("constrained", "rules")  # A model's rows are taken where there are both.
 _ID = "mine"
@@ -23,18 +24,57 @@ def ticket_of(learner: str) -> Ticket:
     return Dice(learner, REWORD).ticket()
 
 
+def _values(typed: str) -> tuple[str | int | None, ...] | None:
+    """The three values, with or without the keys and marks of JSON around them."""
+    found = re.findall(r"-?\w+(?:\.\w+)?", typed.lower())
+    match [word for word in found if word not in FIRST_TICKET.label]:
+        case [category, priority, amount] if (
+            category in (*CATEGORIES, "null")
+            and priority in (*PRIORITIES, "null")
+            and re.fullmatch("null|-?[0-9]{1,15}", amount)
+        ):
+            words = (None if word == "null" else word for word in (category, priority))
+            return (*words, None if amount == "null" else int(amount))
+    return None
+
+
+LABEL = Form("the category, priority and amount, as in: technique null 260", _values)
+
+
+def label_after(work: Work) -> dict[str, Any]:
+    """The right answer for the new wording. Work in format 1 was never asked for one."""
+    label = ticket_of(work.learner).label
+    values = _values(work.answers.get(RELABEL, ""))
+    return dict(zip(label, values, strict=True)) if values else label
+
+
+def about_label(work: Work) -> str:
+    before, after = ticket_of(work.learner).label, label_after(work)
+    if changed := [key for key in before if before[key] != after[key]]:
+        return (
+            f"Saved. Your wording has another {' and '.join(changed)}, so it is scored against "
+            "this label. You have changed the facts as well as the words: say so when you conclude."
+        )
+    return "Saved. The label is the same, so only the wording differs."
+
+
 def _documents(work: Work) -> list[Document]:
-    ticket = ticket_of(work.learner)
-    return [Document(_ID, text, ticket.label) for text in (ticket.text, work.answers[REWORD])]
+    before = Document(_ID, *ticket_of(work.learner))
+    return [before, Document(_ID, work.answers[REWORD], label_after(work))]
+
+
+def pairs(work: Work) -> dict[str, list[Document]]:
+    """For each side, its wording beside a control."""
+    control = Document("control", *Dice(work.learner, "control").ticket())
+    return {side: [control, mine] for side, mine in zip(SIDES, _documents(work), strict=True)}
 
 
 def set_up(work: Work, folder: Path) -> str:
-    """Write each wording beside a ticket that does not change, and say how to run them."""
-    control = Document("control", *Dice(work.learner, "control").ticket())
+    """Write each side's documents, and say how to run them."""
     commands = []
-    for side, document in zip(SIDES, _documents(work), strict=True):
+    for side, documents in pairs(work).items():
         with replacing(data := folder / f"{side}.jsonl") as file:
-            file.writelines(json_line(each.to_json()) + "\n" for each in (control, document))
+            file.writelines(json_line(each.to_json()) + "\n" for each in documents)
         commands.append(["generate", "--modes", "rules", "--data", data, "--out", folder / side])
     commands.append(["compare", *(folder / side for side in SIDES)])
     typed = "\n".join(f"  {PROGRAM} {shlex.join(map(str, words))}" for words in commands)
@@ -61,7 +101,7 @@ def collect(work: Work, folder: Path) -> list[dict[str, Any]]:
 
 
 def account(work: Work) -> str:
-    """Both rows, scored again. The label comes from the learner's id, not from the rows."""
+    """Both rows, scored again. Their labels come from the learner's id and answers alone."""
     if not work.rows or REWORD not in work.answers:
         return "The experiment has no rows."
     lines = []
@@ -74,4 +114,6 @@ def account(work: Work) -> str:
             f"  {row.mode}: {answer}",
             f"  {described(scored)}",
         ]
+    if label_after(work) != ticket_of(work.learner).label:
+        lines.append(f"label     changed by the learner to {json_line(label_after(work))}")
     return "\n".join([*lines, f"forecast  {work.answers.get(FORECAST, 'none')}"])

@@ -3,7 +3,9 @@
 To add a kind, subclass `Exercise`, override what differs, and list it in `syllabus.KINDS`.
 """
 
-from collections.abc import Callable
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import ClassVar
 
 from ..errors import InputError
 from ..paths import LESSON
-from . import coding, contrasts, experiment, format1, shares
+from . import coding, contrasts, experiment, format1, puzzles, repairs, shares, toy
 from .dice import Dice
 from .questions import OUTCOME, Form, Question, one_of, shown
 from .work import Work
@@ -36,6 +38,11 @@ class Exercise:
     @property
     def page(self) -> Path | None:
         return episode_page(self.episode)
+
+    @property
+    def optional(self) -> bool:
+        """The course is complete without it."""
+        return not self.marks
 
     def text(self, work: Work) -> str:
         return self.ask
@@ -82,21 +89,17 @@ def episode_page(episode: int) -> Path | None:
 QUESTIONS: dict[str, Callable[[Dice], Question]] = {
     "valid-and-wrong": contrasts.valid_and_wrong,
     "absent-amount": contrasts.absent_amount,
-    "null-in-quotes": contrasts.null_in_quotes,
-    "missing-key": contrasts.missing_key,
-    "extra-key": contrasts.extra_key,
-    "allowed-values": contrasts.allowed_values,
     "duplicate-key": contrasts.duplicate_key,
-    "not-a-number": contrasts.not_a_number,
     "almost-an-integer": contrasts.almost_an_integer,
     "wrapped": contrasts.wrapped,
     "envelope": contrasts.envelope,
-    "grammar": contrasts.grammar,
     "field-accuracy": shares.field_accuracy,
     "exact": shares.exact,
     "silent-share": shares.silent_share,
-    "planted": contrasts.planted,
     "in-the-text": shares.in_the_text,
+    "next-token": puzzles.next_token,
+    "find-the-error": puzzles.find_the_error,
+    "threshold": puzzles.threshold,
 }
 
 
@@ -178,12 +181,32 @@ CASES: dict[str, Callable[[Dice], list[coding.Case]]] = {
     "code-is-amount": coding.is_amount,
     "code-outcome": coding.outcome,
     "code-field-accuracy": coding.field_accuracy,
+    "code-decode": coding.strict_decode,
+    "code-mask": toy.cases,
 }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Code(Exercise):
-    """A function to repair. Only `learn` runs it, so the instructor reads it and marks it."""
+class Edit(Exercise, ABC):
+    """A file to repair, as often as it takes. What is saved is its text when last checked."""
+
+    @property
+    @abstractmethod
+    def starter(self) -> Path: ...
+
+    @abstractmethod
+    def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str] | None]:
+        """What to tell the learner about the file at `path`, and any results to save."""
+
+
+def _tally(cases: int, failed: Sequence[str]) -> str:
+    first = [" The first that fails:", failed[0]] if failed else []
+    return f"{cases - len(failed)} of {cases} cases pass." + "\n".join(first)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Code(Edit):
+    """A function to repair. Only the learner runs it, so the instructor reads it and marks it."""
 
     kind = "code"
     by_hand = True
@@ -198,6 +221,12 @@ class Code(Exercise):
 
     def cases(self, work: Work) -> list[coding.Case]:
         return _cases(self.name, work.learner)
+
+    def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str]]:
+        cases = self.cases(work)
+        results = coding.run_file(path, cases)
+        told = _tally(len(cases), coding.failures(self.function, cases, results))
+        return f"{told}\n\n{toy.watched(results)}" if self.function == "mask" else told, results
 
     def is_done(self, work: Work) -> bool:
         results = work.results.get(self.name)
@@ -215,6 +244,51 @@ def _cases(name: str, learner: str) -> list[coding.Case]:
     return CASES[name](Dice(learner, name))
 
 
+REPAIRS: dict[str, Callable[[Dice], list[repairs.Case]]] = {
+    "repair-ticket": repairs.ticket_schema,
+    "repair-date": repairs.date_schema,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair(Edit):
+    """A schema to repair. It is data, so grading tries it again."""
+
+    kind = "schema"
+    marks: float = 1
+
+    @property
+    def starter(self) -> Path:
+        return LESSON / "starters" / f"{self.name.removeprefix('repair-')}.schema.json"
+
+    def cases(self, work: Work) -> list[repairs.Case]:
+        return REPAIRS[self.name](Dice(work.learner, self.name))
+
+    def text(self, work: Work) -> str:
+        return f"{self.ask}\n\n{repairs.listed(self.cases(work))}"
+
+    def tried(self, work: Work, path: Path, source: str) -> tuple[str, None]:
+        cases = self.cases(work)
+        failed = [
+            f"  {json.dumps(case.answer)}\n    was {result}\n    rule: {case.rule}"
+            for case, result in repairs.failures(source, cases)
+        ]
+        return _tally(len(cases), failed), None
+
+    def is_done(self, work: Work) -> bool:
+        return self.name in work.answers and not self.mistakes(work)
+
+    def is_right(self, work: Work) -> bool:
+        return self.is_done(work)
+
+    def mistakes(self, work: Work) -> list[str]:
+        try:
+            failed = repairs.failures(work.answers[self.name], self.cases(work))
+        except InputError:
+            return ["it is not a schema"]
+        return [f"{case.about}: {'refused' if case.accepted else 'accepted'}" for case, _ in failed]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Written(Exercise):
     kind = "written"
@@ -227,18 +301,24 @@ class Written(Exercise):
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment(Exercise):
-    """The rewording and the forecast. Neither can change once a result could have been seen."""
+    """The rewording, its label and the forecast. None can change once a result could be seen."""
 
     kind = "experiment"
+
+    @property
+    def optional(self) -> bool:
+        return False
 
     def text(self, work: Work) -> str:
         if self.name == experiment.REWORD:
             return f"{shown(experiment.ticket_of(work.learner))}\n\n{self.ask}"
         wording = work.answers.get(experiment.REWORD)
+        if wording and self.name == experiment.RELABEL:
+            return f"{shown(experiment.ticket_of(work.learner))}\n  Yours   {wording}\n\n{self.ask}"
         return f"  Yours   {wording}\n\n{self.ask}" if wording else self.ask
 
     def form(self, work: Work) -> Form | None:
-        return OUTCOME if self.name == experiment.FORECAST else None
+        return {experiment.RELABEL: experiment.LABEL, experiment.FORECAST: OUTCOME}.get(self.name)
 
     def stored(self, work: Work, typed: str) -> str:
         original = experiment.ticket_of(work.learner).text
@@ -248,3 +328,6 @@ class Experiment(Exercise):
 
     def is_final(self, work: Work) -> bool:
         return experiment.FORECAST in work.answers and self.is_done(work)
+
+    def reply(self, work: Work) -> str:
+        return experiment.about_label(work) if self.name == experiment.RELABEL else "Saved."

@@ -23,6 +23,8 @@ class Form(NamedTuple):
 
     how: str
     read: Callable[[str], Hashable | None]
+    choices: tuple[str, ...] = ()  # For a page to offer, where there are few.
+    several: bool = False
 
 
 def words(typed: str) -> list[str]:
@@ -50,10 +52,10 @@ def one_of(*choices: str) -> Form:
         word = " ".join(words(typed))
         return word if word in choices else None
 
-    return Form(f"one of: {', '.join(choices)}", read)
+    return Form(f"one of: {', '.join(choices)}", read, choices)
 
 
-LETTERS = Form("one to three letters, as in: a c", _letters)
+LETTERS = Form("one to three letters, as in: a c", _letters, tuple("abcd"), several=True)
 COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", _counts)
 FRACTION = Form("a fraction, as in: 5/9", _fraction)
 OUTCOME = one_of(*OUTCOMES)

@@ -35,7 +35,8 @@ def _call(function: Callable[[Any], object], argument: object, path: Path) -> st
 def _described(error: Exception, path: Path) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+    name = "ValueError" if isinstance(error, ValueError) else type(error).__name__
+    return f"{name}: {error}" + (f" (line {lines[-1]})" if lines else "")
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from ..paths import LESSON
-from .kinds import Choice, Code, Exercise, Experiment, Prediction, Written
+from .kinds import Choice, Code, Exercise, Experiment, Prediction, Repair, Written
 from .work import WORK_FORMAT
 
 KINDS: dict[str, type[Exercise]] = {
-    each.kind: each for each in (Prediction, Choice, Code, Written, Experiment)
+    each.kind: each for each in (Prediction, Choice, Code, Repair, Written, Experiment)
 }
 
 

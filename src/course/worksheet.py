@@ -11,7 +11,7 @@ from ..tasks.reading import letters, read_text
 from . import experiment
 from .assignment import Assignment
 from .course import Course
-from .kinds import Code, Exercise
+from .kinds import Edit, Exercise
 from .wording import folded
 from .work import MAX_BYTES, WORK_FORMAT, Work
 
@@ -38,7 +38,7 @@ def blank(course: Course) -> str:
         text = f"Episode {exercise.episode}\n" * bool(exercise.episode) + course.text(exercise)
         text = folded(f"{text}\n({form.how})" if form else text)
         comment = "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
-        parts.append(comment if isinstance(exercise, Code) else f"{comment}\n{exercise.name}: ")
+        parts.append(comment if isinstance(exercise, Edit) else f"{comment}\n{exercise.name}: ")
     return "\n\n".join(parts) + "\n"
 
 
@@ -90,8 +90,8 @@ def _key(line: str, assignment: Assignment, carries_on: bool) -> str | None:
 
 
 def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
-    """Store the answers and check the code. One unreadable answer stores nothing."""
-    given = [each for each in course.exercises if each.name in sheet and not isinstance(each, Code)]
+    """Store the answers and check the files. One unreadable answer stores nothing."""
+    given = [each for each in course.exercises if each.name in sheet and not isinstance(each, Edit)]
     for exercise in given:
         try:
             course.check(exercise, sheet[exercise.name].text)
@@ -101,9 +101,9 @@ def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
     for exercise in given:
         if result := _take_one(course, exercise, sheet[exercise.name].text):
             yield f"--- {exercise.name} ---\n{result}\n"
-    for exercise in course.assignment.of_kind(Code):
-        file = course.code_file(exercise)
-        yield f"--- {exercise.name}: {file} ---\n{course.check_code(exercise)}\n"
+    for exercise in (each for each in course.exercises if isinstance(each, Edit)):
+        file = course.file(exercise)
+        yield f"--- {exercise.name}: {file} ---\n{course.check_file(exercise)}\n"
     conclusion = next((e for e in course.exercises if e.name == experiment.CONCLUSION), None)
     if conclusion and experiment.FORECAST in course.work.answers:
         state = course.obstacle(conclusion) or experiment.account(course.work)

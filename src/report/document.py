@@ -3,7 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
@@ -29,7 +29,7 @@ def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Verdict
         lines(
             [
                 paragraph(f"Document {first.row.id}{family}"),
-                _quoted(document.text) if document else "The text was not saved with these rows.",
+                quoted(document.text) if document else "The text was not saved with these rows.",
                 "No label." if label is None else paragraph(_json(label), "Expected: "),
             ]
         ),
@@ -45,14 +45,11 @@ def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None
     return lines(
         [
             f"== {row.mode}: {outcome}{cause}, {row.latency_ms:.0f} ms",
-            _quoted(row.raw or ""),
+            quoted(row.raw or ""),
             "The model wrote a Markdown fence, and the server took it off." if stripped else "",
             paragraph(_json(row.derived), "Derived: ") if row.derived is not None else "",
             *(paragraph(str(try_.get("error")), "Earlier attempt: ") for try_ in row.earlier or ()),
-            *(
-                paragraph(said, f"  {n}. ")
-                for n, said in enumerate(checks_in_order(task, response), 1)
-            ),
+            *_numbered_checks(task, response),
             *_fields(verdicts, response),
             *_mistakes(task, response, free),
             *_forced(task, row),
@@ -60,27 +57,69 @@ def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None
     )
 
 
-def checks_in_order(task: Task, response: Scored) -> Iterator[str]:
+class Check(NamedTuple):
+    name: str
+    passed: bool | None  # None: it could not be made.
+    said: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.said}"
+
+
+def checks(task: Task, response: Scored) -> list[Check]:
+    """The four checks in order, each with what decided it."""
     row = response.row
     if row.error is not None:
-        yield f"ended normally: no, {row.error}"
+        ended = _check("ended normally", False, row.error)
     elif row.mode == "rules":
-        yield "ended normally: no call is made"
+        ended = Check("ended normally", True, "no call is made")
     else:
-        ended = "yes" if row.finish_reason == "stop" else "no"
-        yield f"ended normally: {ended}, finish_reason is {_json(row.finish_reason)}"
+        reason = f"finish_reason is {_json(row.finish_reason)}"
+        ended = _check("ended normally", row.finish_reason == "stop", reason)
     if not response.parseable:
-        yield f"readable: no, {_why_unreadable(row)}"
-        return
-    yield "readable: yes"
-    if response.valid:
-        yield f"valid: yes{', by construction' if row.mode in DERIVED_MODES else ''}"
-    else:
-        yield f"valid: no, {complaint(task, response.answer)}"
-    if response.exact is not None:
-        extra = f", and {len(response.extra)} that the label lacks" if response.extra else ""
-        right = f"{response.fields_correct} of {len(response.fields)} fields right{extra}"
-        yield f"exact: {'yes' if response.exact else 'no'}, {right}"
+        unmade = (Check(name, None, "not reached") for name in ("valid", "correct"))
+        return [ended, _check("readable", False, _why_unreadable(row)), *unmade]
+    kept = "by construction" if row.mode in DERIVED_MODES else "it fits the schema"
+    valid = _check("valid", response.valid, complaint(task, response.answer) or kept)
+    return [ended, _check("readable", True, "it is strict JSON"), valid, _correct(response)]
+
+
+def _check(name: str, passed: bool, why: str) -> Check:
+    return Check(name, passed, f"{'yes' if passed else 'no'}, {why}")
+
+
+def _correct(response: Scored) -> Check:
+    if response.exact is None:
+        return Check("correct", None, "not known without a label")
+    said = f"{response.fields_correct} of {len(response.fields)} fields right"
+    if response.extra:
+        said += f", and {len(response.extra)} that the label lacks"
+    if response.loud and not response.wrong:
+        said += ", but an earlier check failed"
+    wrong = [
+        f"{each.path} is {_json(each.actual)[:60]}, not {_json(each.expected)[:60]}"
+        for each in response.fields
+        if each.given and not each.correct
+    ]
+    return _check("correct", response.exact, "; ".join([said, *wrong[:3]]))
+
+
+def _numbered_checks(task: Task, response: Scored) -> Iterator[str]:
+    for number, check in enumerate(checks(task, response), 1):
+        yield paragraph(str(check), f"  {number}. ")
+
+
+def answer_text(task: Task, response: Scored, meaning: str) -> str:
+    """One answer and its four checks, for someone who is new to its mode."""
+    row = response.row
+    return lines(
+        [
+            f"== {row.mode}: {meaning}",
+            quoted((row.raw or "").strip("\n") if row.derived is None else _json(row.derived)),
+            *_numbered_checks(task, response),
+            f"  Outcome: {response.outcome}" if response.outcome else "",
+        ]
+    )
 
 
 def _why_unreadable(row: Row) -> str:
@@ -98,14 +137,14 @@ def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
     verified = None
     if response.document and not response.loud:
         verified = verdicts.on(response.document.text, response.row)
-    checks = verified["fields"] if verified else {}
+    by_path = verified["fields"] if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
     labelled, rows = {field.path for field in response.fields}, []
     for path in [*given, *(path for path in wrong if path not in given)]:
         right = (
             UNKNOWN if response.exact is None else "right" if path in labelled else "no such key"
         )
-        check = checks.get(path)
+        check = by_path.get(path)
         span = check and check["evidence"]
         rows.append(
             [
@@ -121,7 +160,7 @@ def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
         version = verified["rule_version"]
         whose = f" (kept from version {version} of the rule)" * (version != RULE_VERSION)
         yield f"Verdict without the label: {verified['verdict']}{whose}"
-        doubts = {check["reason"] for check in checks.values()} - PASSING
+        doubts = {check["reason"] for check in by_path.values()} - PASSING
         yield from (paragraph(REASONS.get(why, UNKNOWN), f"  {why}: ") for why in sorted(doubts))
 
 
@@ -151,7 +190,7 @@ def _forced(task: Task, row: Row) -> Iterator[str]:
     yield from (paragraph(f"{path}: {override(row.tokens[n])}", "  ") for path, n in forced)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Untouched and unwrapped, behind a bar so that it cannot pass for our own words."""
     return textwrap.indent(text, "  | ", lambda _: True)
 

@@ -10,6 +10,14 @@ from .table import UNKNOWN, Table, between, counted, fraction, number, percent
 
 Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
 
+MODE_MEANINGS = {
+    "free": "the model writes what it likes",
+    "forced": "as constrained, but null is not allowed",
+    "constrained": "a grammar holds the model to the schema",
+    "grounded": "the model reads twice, and code checks it against the text",
+    "rules": "code alone reads the text, with no model",
+}
+
 
 def summary(entries: Sequence[Entry]) -> Table:
     """Readable, valid, exact: the comparison that a run is made for."""

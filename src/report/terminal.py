@@ -1,4 +1,4 @@
-"""An evaluation as `evaluate` prints it: details first, the comparison last on the screen."""
+"""What `evaluate --details` prints: the details first, the comparison last on the screen."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -8,6 +8,9 @@ from .figures import Entry
 from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
+_KEYS = (
+    "The names are evaluation.json's: parseable means readable, and exact means correct."
+)
 
 
 def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
@@ -27,7 +30,7 @@ def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
     return blocks(
         *map(_shortened, details),
         "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
-        "\n".join(map(paragraph, [*provenance(scored), *_caveats(scored, entries)])),
+        "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), _KEYS])),
         lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
     )
 
@@ -47,7 +50,7 @@ def provenance(scored: ScoredRun) -> list[str]:
     return said
 
 
-def _caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
+def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
     rows, labelled = (sum(entry[key] for entry in entries) for key in ("n", "labelled"))
     said = []
     if rows and not labelled:

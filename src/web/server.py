@@ -71,7 +71,7 @@ class Response(NamedTuple):
 Route = Callable[[Request], Response | dict[str, Any]]
 
 
-def asset(*paths: Path) -> Route:
+def asset(*paths: Path) -> Callable[[Request], Response]:
     """A route that sends these files as one."""
     return lambda _: Response(
         "\n".join(path.read_text(encoding="utf-8") for path in paths), _TYPES[paths[0].suffix]

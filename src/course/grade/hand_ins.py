@@ -10,7 +10,7 @@ from ...console import printable
 from ...errors import InputError
 from ...textfile import TextFile
 from ..assignment import Assignment
-from ..kinds import Code
+from ..kinds import Edit
 from ..work import MAX_ANSWER, MAX_NAME, Work, checked_id, learner_id, parse_work
 from ..worksheet import parse_sheet
 from .download import File, Sender, files_in, senders
@@ -75,7 +75,7 @@ def _from_worksheet(text: str, assignment: Assignment) -> tuple[Work, str]:
     work.format = int(sheet.get("format", work.format))
     unread = []
     for exercise in assignment.set_for(work).exercises:
-        if exercise.name in sheet and not isinstance(exercise, Code):
+        if exercise.name in sheet and not isinstance(exercise, Edit):
             try:
                 typed = sheet[exercise.name][:MAX_ANSWER]
                 work.answers[exercise.name] = exercise.stored(work, typed)

@@ -14,7 +14,7 @@ from ...evidence import PASSING
 from ...records import Row
 from ...tasks.fields import leaves
 from ...tasks.task import Task
-from ..document import checks_in_order
+from ..document import checks
 
 Answer = dict[str, Any]
 Result = Mapping[str, Any]  # A row of extracted.jsonl or verified.jsonl.
@@ -68,7 +68,7 @@ def answered(
         "status": response.outcome or "valid",
         "note": _note(response),
         "remarks": _remarks(response),
-        "checks": list(checks_in_order(task, response)),
+        "checks": [str(each) for each in checks(task, response) if each.passed is not None],
         "verdict": result and result["verdict"],
         "fields": list(fields.values()),
         "raw": row.raw,

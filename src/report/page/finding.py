@@ -13,7 +13,7 @@ from .markup import Content, Html, bar, el, grid, joined, plural
 _RATES = {
     "parseable": ("Readable", "strict JSON", "readable", "unreadable"),
     "valid": ("Valid", "fits the schema", "valid", "invalid"),
-    "exact": ("Exact", "all fields right", "correct", "inexact"),
+    "exact": ("Correct", "all fields right", "correct", "inexact"),
 }
 
 
@@ -36,7 +36,7 @@ def headline(scored: ScoredRun, entries: Sequence[Entry]) -> str:
         return (
             f"{lead[0].capitalize()} mode failed loudly {plural(loud, 'time')}. "
             f"{lead[1].capitalize()} mode made "
-            f"{fates['correct']:,} of those right, and {fates['silent']:,} valid but wrong."
+            f"{fates['correct']:,} of those correct, and {fates['silent']:,} valid but wrong."
         )
     silent, correct = (
         sum(entry["outcomes"][outcome] or 0 for entry in entries)
@@ -58,7 +58,7 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
         "div",
         el(
             "h3",
-            "Readable, valid and exact are different things"
+            "Readable, valid and correct are different things"
             if labelled
             else "What can be told without labels",
         ),

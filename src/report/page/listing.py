@@ -149,7 +149,7 @@ class RunListing(Listing):
         if response.exact is not None:
             yield "labelled", "has a label"
         if response.exact is False:
-            yield "inexact", "not exact"
+            yield "inexact", "not correct"
         if response.loud:
             yield f"loud.{response.loud}", LOUD[response.loud]
         for time in TIMES:

@@ -1,0 +1,42 @@
+"""lab: the course in a browser, served from this machine to this machine."""
+
+import argparse
+import os
+from contextlib import suppress
+
+from ..console import say
+from ..course.course import chosen_assignment
+from ..lab.checker import tickets
+from ..lab.desk import Desk
+from ..lab.playground import Playground
+from ..lab.routes import Lab
+from ..runs.serving import Host, Need, Serving
+from ..web import Server
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add(parser, "assignment", "out", "model", "endpoint", "timeout", "threads")
+    parser.add_argument(
+        "--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)"
+    )
+
+
+def main(args: argparse.Namespace) -> int:
+    folder = args.out / "course"
+    desk = Desk(folder, chosen_assignment(folder, args.assignment))
+    desk.guesses()  # A damaged file is reported here, and not on every page.
+    if (work := desk.course().work).learner and args.assignment:
+        desk.enrol(work.learner, work.name)
+    with Host(Serving(args.model, args.endpoint, args.timeout, args.threads)) as host:
+        playground = Playground(host, None)
+        with Server(Lab(desk, playground).routes(), args.port) as server:
+            if args.model or args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
+                name = host.serving(tickets(), Need()).model_facts()["name"]
+                playground.model = name or "the server's model"
+            say(f"Open this address in a browser on this machine:\n\n    {server.address}\n")
+            say("Keep it to yourself, since whoever has it can run code as you.")
+            say(f"Your work is saved in {folder} as you go. Ctrl-C stops the lab.")
+            with suppress(KeyboardInterrupt):
+                server.serve_forever()
+    return 0

@@ -1,0 +1,119 @@
+"""The checker to play with: an answer, a schema and a label go through the real four checks."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from ..analysis.scoring import Scored, Scorer
+from ..course.dice import FIRST_TICKET
+from ..errors import InputError
+from ..records import Row
+from ..report.document import checks
+from ..report.page.markup import Content, badge, el
+from ..tasks.contract import complaint
+from ..tasks.reading import parse_json
+from ..tasks.task import Task
+from ..tasks.taskfile import load_task, task_from_mapping
+from ..web import Request
+from .forms import choice, result, text_box
+
+_RIGHT = FIRST_TICKET.answer()
+_PRESETS = {
+    "The right answer": _RIGHT,
+    "99999": FIRST_TICKET.answer(montant=99999),
+    "A key missing": _RIGHT.replace(', "montant": 1', ""),
+    "A capital letter": FIRST_TICKET.answer(priorite="Basse"),
+    "A key twice": FIRST_TICKET.with_amount_spelled('1, "montant": 2'),
+    "true for 1": FIRST_TICKET.answer(montant=True),
+    "In a fence": f"```json\n{_RIGHT}\n```",
+}
+_MEANINGS = {
+    "correct": "It passes all four checks.",
+    "loud": "Your program can tell that it failed.",
+    "silent": "It is valid and wrong, and your program cannot tell.",
+    "valid": "With no label, nothing says whether it is right.",
+}
+
+
+@cache
+def tickets() -> Task:
+    return load_task("tickets")
+
+
+def task_with(schema: str) -> Task:
+    """The ticket task, for as long as `schema` is the ticket's own."""
+    parsed = parse_json(schema, "the schema")
+    if parsed == tickets().schema:
+        return replace(tickets(), schema=parsed)  # The order of its keys may be the learner's.
+    return task_from_mapping(parsed, "mine")
+
+
+def label_for(task: Task, typed: str, *, must_fit: bool = True) -> Any:
+    if not typed.strip():
+        return None
+    if not isinstance(label := parse_json(typed, "the label"), dict | list):
+        raise InputError("the label: write a whole answer, with its braces")
+    if must_fit and (fault := complaint(task, label)):
+        raise InputError(f"the label breaks the schema ({fault}): correct it, or leave it out")
+    return label
+
+
+def spelled_schema() -> str:
+    """The ticket's schema with a line for each field, as a person would write it."""
+    schema = tickets().schema
+    fields = ",\n".join(
+        f"    {json.dumps(k)}: {json.dumps(v)}" for k, v in schema["properties"].items()
+    )
+    spelled = {key: json.dumps(value) for key, value in schema.items()}
+    spelled["properties"] = f"{{\n{fields}\n  }}"
+    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in spelled.items()) + "\n}"
+
+
+def widget() -> Content:
+    presets = (
+        el("button", name, type="button", data_fill="answer", value=raw)
+        for name, raw in _PRESETS.items()
+    )
+    start = _PRESETS["99999"]
+    return el(
+        "form.card.checker",
+        el("h3", "The checker"),
+        el("p", "The ticket says: ", el("i", FIRST_TICKET.text, lang="fr")),
+        el("div.controls", presets, role="group", aria_label="Answers to start from"),
+        text_box("answer", "The answer. Edit it, and watch the checks", start, rows=3),
+        result(
+            verdict(tickets(), Scorer(tickets()).score(_row(start, "stop", FIRST_TICKET.label)))
+        ),
+        el(
+            "details",
+            el("summary", "Change the schema, the label or the ending"),
+            text_box("schema", "The schema", spelled_schema(), rows=11),
+            text_box("label", "The label, which is the right answer", _RIGHT, rows=2),
+            choice("ending", "Why the writing stopped", ("stop", "length"), chosen=["stop"]),
+        ),
+        action="check",
+        data_live="",
+    )
+
+
+def _row(raw: str, ending: str, label: Any) -> Row:
+    return Row("", "free", label, raw, finish_reason=ending)
+
+
+def check(request: Request) -> Content:
+    task = task_with(request.get("schema", str))
+    label = label_for(task, request.get("label", str), must_fit=False)
+    row = _row(request.get("answer", str), request.get("ending", str), label)
+    return verdict(task, Scorer(task).score(row))
+
+
+def verdict(task: Task, response: Scored) -> Content:
+    """The four checks, each with what decided it, and the outcome that they add up to."""
+    signs = {True: "passed", False: "failed", None: "unjudged"}
+    rows = (
+        el(f"li.{signs[each.passed]}", el("span.badge", each.name), " ", el("span", each.said))
+        for each in checks(task, response)
+    )
+    outcome = response.outcome or "valid"
+    return el("ol.checks", rows), el("p.outcome", badge(outcome), " ", _MEANINGS[outcome])

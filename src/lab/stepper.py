@@ -1,0 +1,104 @@
+"""Answers side by side, token by token: as data for stepper.js, and as text for a terminal."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ..analysis.scoring import Scorer
+from ..report.document import answer_text, quoted
+from ..report.figures import MODE_MEANINGS
+from ..report.page.markup import Content, el
+from ..report.table import Table, paragraph, percent
+from ..report.terminal import blocks, lines
+from ..tasks.task import Task
+from ..tasks.taskfile import load_task
+from .checker import verdict
+from .scenes import Scene
+from .traces import Candidate, Trace
+
+_MEANINGS = MODE_MEANINGS | {"hand-written": "a grammar of our own, with a mistake in it"}
+_IN_A_TERMINAL = 3
+
+
+def _start(trace: Trace, at: str) -> int:
+    """The first step that comes after the text `at`."""
+    return next((n for n in range(len(trace.steps)) if at in trace.before(n)), 0)
+
+
+def stepper(
+    title: str,
+    source: str,
+    text: str,
+    task: Task,
+    label: Any,
+    traces: Sequence[Trace],
+    at: str = "",
+) -> Content:
+    def side(trace: Trace) -> Content:
+        data = {"start": _start(trace, at), "steps": trace.steps}
+        ending = verdict(task, Scorer(task).score(trace.row(label)))
+        grammar = el("pre", trace.grammar, tabindex=0)
+        return el(
+            "div.side",
+            el("h4", trace.mode, el("small", _MEANINGS[trace.mode])),
+            el("div.tokens"),
+            el("table.candidates"),
+            el("p.told", role="status"),
+            el(
+                "details",
+                el("summary", "How it ends"),
+                el("pre.wrapped", trace.raw.strip()),
+                ending,
+            ),
+            el("details", el("summary", "Its grammar"), grammar) if trace.grammar else None,
+            data_trace=json.dumps(data, separators=(",", ":")),
+        )
+
+    controls = (
+        el("button", "← Back", type="button", data_move="back"),
+        el("button.main", "Next token →", type="button", data_move="next"),
+        el("button", "Next forced", type="button", data_move="forced"),
+    )
+    return el(
+        "section.card.stepper",
+        el("h3", title, el("small", source)),
+        el("pre.wrapped", text),
+        el("div.controls", controls),
+        el("div.sides", map(side, traces)),
+        el("small", "␣ is a space, and ↵ a line break. Forced tokens are underlined in the text."),
+        aria_label=title,
+    )
+
+
+def scene_stepper(scene: Scene) -> Content:
+    source = f"A recording of {scene.model}. It reads:"
+    task = load_task(scene.task)
+    return stepper(scene.title, source, scene.text, task, scene.expected, scene.traces(), scene.at)
+
+
+def scene_text(scene: Scene) -> str:
+    task = load_task(scene.task)
+    parts = [
+        lines([f"{scene.title}. A recording of {scene.model}, which read:", quoted(scene.text)])
+    ]
+    for trace in scene.traces():
+        response = Scorer(task).score(trace.row(scene.expected))
+        start = _start(trace, scene.at)
+        rows = [_row(trace, number) for number in range(start, start + scene.steps)]
+        table = Table(["text so far", "likeliest next tokens", "written"], rows, 3).terminal()
+        parts += [answer_text(task, response, _MEANINGS[trace.mode]), table]
+    return blocks(
+        *parts, paragraph("Each token stands between « and ». ✗ marks one that was struck out.")
+    )
+
+
+def _row(trace: Trace, number: int) -> list[str]:
+    step = trace.steps[number]
+    offered = "  ".join(map(_spelled, step.candidates[:_IN_A_TERMINAL]))
+    so_far = " ".join(trace.before(number).split())[-20:]
+    return [so_far, offered, _spelled(step.candidates[step.taken]) + ", forced" * step.forced]
+
+
+def _spelled(each: Candidate) -> str:
+    token = f"«{each.text}»" if each.text else "(end)"
+    return f"{'✗' * (each.allowed is False)}{token} {percent(each.probability)}"
