@@ -99,7 +99,7 @@ def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
 
     write_jsonl(folder / EXTRACTED, counted())
     write_table(folder / EXTRACTED_TABLE, task, read_results(folder / EXTRACTED))
-    if said := whose_verdicts(versions):
+    if said := whose_verdicts(versions, remedy="extract --rejudge"):
         warn(f"{said} A threshold or bound set now does not apply to those that are kept.")
 
 

@@ -153,17 +153,15 @@ def answers_of(responses: Iterable[Scored]) -> Iterable[tuple[str, Row]]:
     return ((each.document.text, each.row) for each in responses if each.document)
 
 
-def whose_verdicts(versions: Counter[int], run_format: int | None = None) -> str | None:
+def whose_verdicts(
+    versions: Counter[int], run_format: int | None = None, remedy: str = "evaluate --rejudge"
+) -> str | None:
     """Which rule gave these verdicts, wherever a reader could take it for another."""
     current = f"the current rule, version {RULE_VERSION}"
     if others := sorted(versions.keys() - {RULE_VERSION}):
-        said = [
-            f"{versions[version]} kept from version {version} of the rule" for version in others
-        ]
+        said = [f"{versions[other]} kept from version {other} of the rule" for other in others]
         said += [f"{versions[RULE_VERSION]} by {current}"] * bool(versions[RULE_VERSION])
-        return (
-            f"Verdicts: {', '.join(said)}. `--rejudge` judges them all by version {RULE_VERSION}."
-        )
+        return f"Verdicts: {', '.join(said)}. `{remedy}` judges them all by the current rule."
     if versions and run_format == 1:
         return f"These verdicts are by {current}, not by the one that made this run."
     return None

@@ -35,7 +35,8 @@ def write_review(
         listing.rule_versions[result.get("rule_version", RULE_VERSION)] += 1
     title = queue_headline(listing)
     about = ["Review queue", *([f"Task {task}"] if task else []), column]
-    said = filter(None, [*notices, whose_verdicts(listing.rule_versions)])
+    remedy = "verify" if column == "verified" else "extract --rejudge"
+    said = filter(None, [*notices, whose_verdicts(listing.rule_versions, remedy=remedy)])
     top = [_heading(about, title), [el("p.notice", each) for each in said], queue_summary(listing)]
     sections = [Section("finding", "Summary", top)]
     write_page(path, title, "Queue", listing.json_text(timed=False), sections)
