@@ -90,7 +90,10 @@ def _with_evidence(manifest: Manifest, task: Task, mode: str) -> Manifest:
     if mode not in DERIVED_MODES:
         return replace(manifest, identity=manifest.identity | {"evidence": today})
     if manifest.identity.get("evidence") != today:
-        note("These rows were made under another verdict, so `extract` will refuse this rule.")
+        note(
+            "These rows were made under another verdict, so `extract` will refuse this rule. "
+            "`generate` makes them again; then calibrate."
+        )
     return manifest
 
 
