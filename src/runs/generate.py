@@ -46,7 +46,7 @@ def generate_on(
     with sole_writer(folder):
         served = None
         if job.modes != ["rules"]:
-            texts = (each.text for each in chain(documents, job.held_out))
+            texts = chain((d.text for d in documents), (e.text for e in job.held_out))
             served = host.serving(job.task, Need.of(job.task, texts))
         wanted = describe(job, served, host.choice.concurrency)
         before(wanted)
