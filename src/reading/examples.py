@@ -7,8 +7,9 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import sqrt
 from typing import Any, NamedTuple
 
 from ..tasks.fields import (
@@ -62,38 +63,43 @@ def taught(task: Task, labelled: Iterable[Example]) -> Taught:
 
 
 def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example]:
-    """Each in turn is the one that shows most of what is common and not yet shown, for its cost."""
+    """Examples in which each trait is about as common as in the pool, and rare ones still appear.
+
+    A model copies the proportions that it is shown: with too few nulls, it invents values.
+    """
     index = FieldIndex(fields_of(task.schema))
     longest = max(room // _FEWEST_SHOWN, 200)
     candidates = {number: _abridged(each, longest) for number, each in enumerate(pool)}
-    traits = {number: set(_traits(index, each)) for number, each in candidates.items()}
+    traits = {number: sorted(set(_traits(index, each))) for number, each in candidates.items()}
     costs = {number: _cost(each) for number, each in candidates.items()}
-    worth: dict[Hashable, float] = dict(Counter(t for each in traits.values() for t in each))
+    in_pool, shown = Counter(t for each in traits.values() for t in each), Counter[str]()
+
+    def worth(number: int) -> float:
+        # Each showing of a trait is worth less than the one before.
+        gains = (sqrt(in_pool[t]) * (sqrt(shown[t] + 1) - sqrt(shown[t])) for t in traits[number])
+        return sum(gains) / sqrt(costs[number])
+
     chosen: dict[int, Example] = {}
     while len(chosen) < _MOST_SHOWN:
         needed = len(chosen) + len(task.examples) < _FEWEST_SHOWN
         left = [n for n in candidates if n not in chosen and (costs[n] <= room or needed)]
         if not left:
             break
-        best = max(left, key=lambda n: sum(worth[t] ** 0.5 for t in traits[n]) / costs[n] ** 0.5)
+        best = max(left, key=worth)
         chosen[best], room = candidates[best], room - costs[best]
-        for trait in traits[best]:
-            worth[trait] /= 8
+        shown.update(traits[best])
     # The most typical one goes last, next to the document.
     return dict(reversed(chosen.items()))
 
 
-def _traits(index: FieldIndex, example: Example) -> Iterator[Hashable]:
-    """What an example teaches: which fields are absent, which choices exist, how values look."""
+def _traits(index: FieldIndex, example: Example) -> Iterator[str]:
+    """What an example teaches of each field: that it is absent, a choice, or how a value looks."""
     for path, value in leaves(example.values).items():
-        field = index.at(path)
-        name = field.path if field else path
-        if not isinstance(value, str) or not field or field.enum is not None:
-            yield name, type(value).__name__ if type(value) in (int, float) else json.dumps(value)
-            continue
-        yield name, "printed" if value in example.text else "implied"
-        yield name, re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", value))[:8]
-        yield name, value.casefold()
+        field, told = index.at(path), json.dumps(value)
+        if field and field.enum is None and type(value) in (str, int, float):
+            outline = re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "0", told))
+            told = f"{outline[:8]} {'printed' if str(value) in example.text else 'implied'}"
+        yield f"{field.path if field else path}: {told}"
 
 
 def _abridged(example: Example, tokens: int) -> Example:
