@@ -23,6 +23,7 @@ from src.analysis.scoring import Scorer
 from src.commands import options
 from src.commands.generate import chosen_serving
 from src.documents.reader import read_documents
+from src.documents.sample import sample
 from src.extraction import extract, host_for
 from src.paths import DATA
 from src.reading.examples import taught
@@ -83,7 +84,7 @@ def _measured(
 ) -> Iterator[tuple[str, Counter[str]]]:
     if method == "constrained+examples" and not work.examples:
         return
-    given = () if method == "constrained" else work.examples[: args.examples]
+    given = () if method == "constrained" else sample(work.examples, args.examples)
     task, held_out = taught(work.task, (Example(each.text, each.expected) for each in given))
     mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
     settings = (args.limit, args.fresh, args.retry_errors)
