@@ -15,7 +15,7 @@ from task_files import closed
 
 from src.engine.http import Client
 from src.engine.server import identify, wait_until_ready
-from src.runs.probe import takes_grammar
+from src.runs.probe import gives_next_tokens
 from src.weights.store import obtain
 
 # Two conda environments, since the two packages' libraries clash in one.
@@ -155,7 +155,7 @@ class Router(RealCase):
         (earlier,) = self.out.glob("runs/*/manifest.json")
         self.assertEqual(read_json(earlier)["model"]["name"], "plain")
         self.assertIn("Nothing is missing", self.ask("harsh", **ECHO).err)
-        self.assertTrue(takes_grammar(identify(Client(self.server.url, None, 300), "harsh")))
+        self.assertTrue(gives_next_tokens(identify(Client(self.server.url, None, 300), "harsh")))
         self.stopped(self.ask("other"), 2, "no model other")
 
     def test_its_own_penalty(self):

@@ -200,7 +200,7 @@ class ConversionTest(WeightsCase):
         self.assertEqual(data[-32:-16], bf16(0, 2, 1, 3, 4, 6, 5, 7))
         self.assertIn(b"blk.0.attn_q.weight", data)
         facts = (weights.sha256, weights.quantisation, weights.context, weights.chat)
-        self.assertEqual(facts, (sha256(data), "unquantised BF16", 4096, True))
+        self.assertEqual(facts, (sha256(data), "unquantised BF16", 8192, True))
 
     def test_transposing(self):
         matrix = transposed(Tensor("m", (2, 3), "F32", lambda: struct.pack("<6f", *range(6))))

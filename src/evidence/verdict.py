@@ -11,7 +11,7 @@ from ..values.page import Page
 from .findings import Finding
 from .results import Check, Span, Support, Verification
 
-# Raise this when a change here or in src/values gives other verdicts, or other values in `rules`.
+# Raise this when a change in evidence, values or reading gives other verdicts or values.
 RULE_VERSION = 2
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 
-TASK_FORMAT = 2
+TASK_FORMAT = 2  # Of the copy that a run keeps.
 
 
 @dataclass(frozen=True)

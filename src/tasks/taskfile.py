@@ -17,9 +17,10 @@ from .fields import fields_of
 from .instruction import default_instruction, default_max_tokens
 from .reading import Kind, check_keys, parse_json, read_text, shown, suggestion
 from .schemafile import read_schema, schema_from
-from .task import TASK_FORMAT, Example, Task
+from .task import Example, Task
 
 BUNDLED = CONFIGS / "tasks"
+TASK_FILE_FORMAT = 1
 MAX_TASK_BYTES = 4 << 20
 
 
@@ -111,7 +112,7 @@ def _locate(name_or_file: str) -> Path:
 
 
 def _task(table: dict[str, Any], path: Path) -> Task:
-    if type(version := table.pop("format", 1)) is int and version > TASK_FORMAT:
+    if type(version := table.pop("format", 1)) is int and version > TASK_FILE_FORMAT:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
     check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
