@@ -8,9 +8,7 @@ from .figures import Entry
 from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
-_KEYS = (
-    "The names are evaluation.json's: parseable means readable, and exact means correct."
-)
+_KEYS = "The names are evaluation.json's: parseable means readable, and exact means correct."
 
 
 def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
