@@ -41,6 +41,7 @@ TARGETS = {
     "learn": (
         "course/progress.json",
         "course/submission-*.json",
+        "course/guesses.json",
         "course/before.jsonl",
         "course/after.jsonl",
     ),

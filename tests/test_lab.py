@@ -1,8 +1,10 @@
 import html
+import io
 import json
 import os
 import re
 import unittest
+from unittest import mock
 from xml.etree import ElementTree
 
 from lab_server import running_lab
@@ -10,6 +12,8 @@ from stand_in import StandIn, envelope
 from support import FolderCase, needs_engine, read_json, real_server, run_cli
 
 from scripts.bench_grade import finished_work
+from src.analysis.acceptance import Judge, Rule
+from src.analysis.selection import score_run
 from src.course.assignment import whole_course
 from src.course.kinds import Choice
 from src.course.work import Work
@@ -17,8 +21,11 @@ from src.files import sole_writer
 from src.lab.checker import spelled_schema
 from src.lab.markdown import blocks, inline, rendered
 from src.lab.pages import pages, predictions
-from src.paths import LESSON
+from src.lab.safeguards import at_threshold
+from src.paths import LESSON, RECORDED
+from src.records import read_run
 from src.report.page.markup import joined
+from src.web import Request
 
 LABEL = '{"categorie": "facturation", "priorite": "basse", "montant": 1}'
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -177,6 +184,41 @@ class Starting(FolderCase):
         self.assertIn(html.escape(MARKUP), reply["result"])
         (sent,) = server.counted
         self.assertEqual([turn["content"] for turn in sent["messages"]], ["Extract.", "Mine."])
+
+
+class InATerminal(FolderCase):
+    def read(self, episode, typed=""):
+        with mock.patch("sys.stdin", io.StringIO(typed)):
+            return run_cli("learn", "--read", episode, "--out", self.out)
+
+    def test_an_episode_waits_for_each_guess_and_the_lab_knows_it(self):
+        self.assertNotIn("Only the last", self.read(1, "\nquit\n").out)
+        said = self.read(1, "3\n").out
+        self.assertIn("Only the last", said)
+        self.assertNotIn("53 silent failures", said)
+        with running_lab(self.out) as lab:
+            self.assertIn("You said: <b>Correct", lab.page("01-valid-and-wrong"))
+
+    def test_every_episode_can_be_read_to_its_end(self):
+        for episode in range(1, 16):
+            said = self.read(episode, "1\n" * 9).out
+            self.assertIn("Key points", said)
+            self.assertNotRegex(said, r"<!--|<details|\*\*Predict")
+        self.assertEqual(self.read(16).status, 2)
+
+
+class Safeguards(unittest.TestCase):
+    def test_the_slider_gives_the_verdicts_that_extract_would(self):
+        accepted = 0
+        for folder in RECORDED.glob("grounded-*"):
+            run = score_run(read_run(folder))
+            verdicts = (
+                Judge(run.task).verdict(each.document.text, each.row, Rule(0.6))["verdict"]
+                for each in run.modes["grounded"]
+            )
+            accepted += list(verdicts).count("accept")
+        shown = text_of(joined(at_threshold(Request({"threshold": "60"}))))
+        self.assertRegex(shown, f"At 0.6: {accepted} accepted.*wrong{60 - accepted} sent")
 
 
 class Try(FolderCase):

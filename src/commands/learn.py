@@ -13,6 +13,8 @@ from ..course.wording import folded
 from ..course.work import MAX_NAME, Work, checked_id
 from ..errors import InputError
 from ..files import replacing, sole_writer
+from ..lab.desk import Desk
+from ..lab.recital import recite
 from ..report.table import Table
 from . import options
 
@@ -24,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "exercise", nargs="?", metavar="EXERCISE", help="do only this one, by name or number"
+    )
+    action.add_argument(
+        "--read", type=int, metavar="N", help="print episode N, stopping at each prediction"
     )
     action.add_argument("--list", action="store_true", help="list the exercises and what is done")
     action.add_argument("--hint", metavar="EXERCISE", help="print an exercise's next hint")
@@ -40,6 +45,10 @@ def main(args: argparse.Namespace) -> int:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives `input` the arrow keys.
+    if args.read is not None:
+        with suppress(dialogue.Stop):
+            recite(args.read, Desk(folder, assignment))
+        return 0
     with sole_writer(folder):
         course = _open(args, folder, assignment, {key: each.text for key, each in sheet.items()})
         only = [course.assignment.find(args.exercise)] if args.exercise else []

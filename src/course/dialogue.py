@@ -41,7 +41,7 @@ def converse(course: Course, chosen: Sequence[Exercise]) -> None:
         if exercise.episode != episode and (page := exercise.page):
             episode = exercise.episode
             page = page if INSTALLED else page.relative_to(ROOT)
-            say(f"\n=== Episode {episode}: read {page} first ===")
+            say(f"\n=== Episode {episode}: read {page} first, or run `learn --read {episode}` ===")
         number = course.exercises.index(exercise) + 1
         name = exercise.name + " (optional)" * exercise.optional
         say(f"\n--- {number} of {len(course.exercises)}: {name} ---\n")

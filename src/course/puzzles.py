@@ -113,7 +113,8 @@ def find_the_error(dice: Dice) -> Question:
     rows.insert(place, wrong := dice.pick(pool[field]))
     text = "\n\n".join(
         [
-            "Real models gave these three valid answers. One field of one answer is wrong.",
+            "Real models gave these three valid answers. One field of one answer is wrong. "
+            "A dotted date has its day first, and 1 279,25 is one way to write 1279.25.",
             *(_invoice(letter, row["id"]) for letter, row in zip("abc", rows, strict=True)),
             "Which answer, and which field? Null is right for what the e-mail does not say.",
         ]
@@ -137,7 +138,7 @@ def find_the_error(dice: Dice) -> Question:
 def _invoice(letter: str, id: str) -> str:
     row = next(row for rows in real_answers().values() for row in rows if row["id"] == id)
     mail = textwrap.fill(" ".join(row["text"].split()), 84)
-    values = textwrap.fill(" ".join(row["raw"].split()), 84, break_on_hyphens=False)
+    values = textwrap.fill(json.dumps(row["answer"]), 84, break_on_hyphens=False)
     lines = (
         f"E-mail  {mail}".replace("\n", "\n        "),
         f"Answer  {values}".replace("\n", "\n        "),

@@ -20,6 +20,10 @@ def line(name: str, label: Content, value: str = "") -> Content:
     return el("label.field", el("span", label), box)
 
 
+def slider(name: str, label: Content, percent: int) -> Content:
+    return el("label.field", el("span", label), _input(type="range", name=name, value=percent))
+
+
 def text_box(name: str, label: Content, value: str, rows: int, *, prose: bool = False) -> Content:
     # Escaped by hand: `el` would spell out a tab, and the learner's file would come back changed.
     text = Html("\n" + value.replace("&", "&amp;").replace("<", "&lt;"))

@@ -13,7 +13,7 @@ from ..report.page.markup import Content, el, joined
 from ..runs.generate import generate_on
 from ..runs.identity import Job
 from ..web import Request, Response, Route, asset
-from . import cards, checker
+from . import cards, checker, safeguards
 from .desk import Desk
 from .pages import ASSETS, PICTURES, Widget, Writer, framed, pages, predictions
 from .playground import Playground
@@ -41,6 +41,7 @@ class Lab:
         }
         posts: dict[str, Route] = {
             "check": _as_result(checker.check),
+            "threshold": _as_result(safeguards.at_threshold),
             "run": _as_result(self._playground.run),
             "trace": _as_result(self._playground.trace),
             "guess": self._guess,
@@ -60,6 +61,7 @@ class Lab:
         widgets: dict[str, Widget] = {
             "steps": lambda name: scene_stepper(scene_named(name)),
             "checker": checker.widget,
+            "threshold": safeguards.widget,
             "playground": self._playground.widget,
             "exercises": lambda episode: self._exercises(int(episode)),
             "nothing": lambda: None,

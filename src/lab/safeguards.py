@@ -1,0 +1,98 @@
+"""What each of `grounded`'s safeguards is worth, on the bundled recordings of it."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from ..analysis.acceptance import Judge, Rule
+from ..analysis.scoring import Scored
+from ..analysis.selection import score_run
+from ..errors import InputError
+from ..paths import RECORDED
+from ..records import read_run
+from ..report.page.markup import Content, el
+from ..report.table import Table
+from ..web import Request
+from .forms import result, slider
+
+
+class Answer(NamedTuple):
+    scored: Scored
+    agreed: bool  # In every field, by both readings.
+    supported: bool  # It would be accepted if there were no threshold.
+    probability: float  # Of its least sure field.
+
+
+@cache
+def answers() -> list[Answer]:
+    found = []
+    for folder in sorted(RECORDED.glob("grounded-*")):
+        run = score_run(read_run(folder))
+        judge = Judge(run.task)
+        for scored in run.modes["grounded"]:
+            row = scored.row
+            verdict = judge.verdict(run.run.documents[row.id].text, row, Rule(0))
+            agreed = not scored.loud and all(same for same, *_ in (row.support or {}).values())
+            chances = (field["confidence"] or 0 for field in verdict["fields"].values())
+            found.append(Answer(scored, agreed, verdict["verdict"] == "accept", min(chances, default=0)))
+    return found
+
+
+def nulls() -> str:
+    absent = [field for each in answers() for field in each.scored.fields if field.expected is None]
+    right = sum(field.correct for field in absent)
+    return f"{len(absent)} fields are not stated, and the model says null for {right} of them."
+
+
+def _reaches(threshold: float) -> Callable[[Answer], bool]:
+    return lambda answer: answer.supported and answer.probability >= threshold
+
+
+def _counts(accepts: Callable[[Answer], bool]) -> tuple[int, int, int]:
+    """How many are accepted and correct, accepted and wrong, and sent to a person."""
+    accepted = [each.scored.outcome == "correct" for each in answers() if accepts(each)]
+    return sum(accepted), accepted.count(False), len(answers()) - len(accepted)
+
+
+def ladder() -> str:
+    rungs: dict[str, Callable[[Answer], bool]] = {
+        "it is valid": lambda answer: not answer.scored.loud,
+        "and the two readings agree": lambda answer: answer.agreed,
+        "and the text supports it": _reaches(0),
+        **{f"and its probability is at least {each}": _reaches(each) for each in (0.5, 0.7, 0.9)},
+    }
+    rows = [[name, *map(str, _counts(accepts))] for name, accepts in rungs.items()]
+    return Table(["accept an answer if", "correct", "wrong", "to a person"], rows).terminal()
+
+
+def widget() -> Content:
+    return el(
+        "form.card",
+        el("h3", "Move the threshold", el("small", "Each square is one real answer.")),
+        slider("threshold", "The probability that every field must reach", 50),
+        result(_sorted_at(50)),
+        action="threshold",
+        data_live="",
+    )
+
+
+def at_threshold(request: Request) -> Content:
+    if (typed := request.get("threshold", str)) not in map(str, range(101)):
+        raise InputError("a threshold is a whole percentage")
+    return _sorted_at(int(typed))
+
+
+def _sorted_at(percent: int) -> Content:
+    accepts = _reaches(percent / 100)
+    correct, wrong, reviewed = _counts(accepts)
+
+    def squares(accepted: bool) -> Content:
+        outcomes = sorted(str(a.scored.outcome) for a in answers() if accepts(a) == accepted)
+        return el("div.squares", [el(f"span.badge.{each}") for each in outcomes], aria_hidden="true")
+
+    return (
+        el("p", el("b", f"At {percent / 100:g}: "), f"{correct + wrong} accepted, and {wrong} of those wrong"),
+        squares(accepted=True),
+        el("p", f"{reviewed} sent to a person"),
+        squares(accepted=False),
+    )
