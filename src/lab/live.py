@@ -38,7 +38,8 @@ def answers(host: Host, task: Task, text: str, modes: Sequence[str], label: Any)
 
 def remarks(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
     """What the four checks leave out: each a heading, and the lines that go under it."""
-    return [*_forced(task, response), *_verdict(task, response)]
+    second = [("The second reading:", [again])] if (again := response.row.second_raw) else []
+    return [*second, *_forced(task, response), *_verdict(task, response)]
 
 
 def _forced(task: Task, response: Scored) -> list[tuple[str, list[str]]]:

@@ -34,7 +34,9 @@ def answers() -> list[Answer]:
             verdict = judge.verdict(run.run.documents[row.id].text, row, Rule(0))
             agreed = not scored.loud and all(same for same, *_ in (row.support or {}).values())
             chances = (field["confidence"] or 0 for field in verdict["fields"].values())
-            found.append(Answer(scored, agreed, verdict["verdict"] == "accept", min(chances, default=0)))
+            found.append(
+                Answer(scored, agreed, verdict["verdict"] == "accept", min(chances, default=0))
+            )
     return found
 
 
@@ -88,10 +90,16 @@ def _sorted_at(percent: int) -> Content:
 
     def squares(accepted: bool) -> Content:
         outcomes = sorted(str(a.scored.outcome) for a in answers() if accepts(a) == accepted)
-        return el("div.squares", [el(f"span.badge.{each}") for each in outcomes], aria_hidden="true")
+        return el(
+            "div.squares", [el(f"span.badge.{each}") for each in outcomes], aria_hidden="true"
+        )
 
     return (
-        el("p", el("b", f"At {percent / 100:g}: "), f"{correct + wrong} accepted, and {wrong} of those wrong"),
+        el(
+            "p",
+            el("b", f"At {percent / 100:g}: "),
+            f"{correct + wrong} accepted, and {wrong} of those wrong",
+        ),
         squares(accepted=True),
         el("p", f"{reviewed} sent to a person"),
         squares(accepted=False),
