@@ -7,7 +7,8 @@ from typing import Any
 from ..console import printable
 from .fields import ANY_ITEM, Field, children, fields_of, whole
 from .instruction import summary
-from .task import TASK_FORMAT, Task
+from .task import Task
+from .taskfile import TASK_FILE_FORMAT
 
 _TEMPLATE = """\
 # A task for extractlab. A line that starts with # is a note or a setting that is off.
@@ -58,7 +59,7 @@ def starter(task: Task, schema: str, corpus: str | None) -> str:
     """`schema` and `corpus` are the paths to write."""
     example = json.dumps(_sample(whole(task.schema)), ensure_ascii=False)
     return _TEMPLATE.format(
-        format=TASK_FORMAT,
+        format=TASK_FILE_FORMAT,
         schema=_quoted(schema),
         corpus=f"corpus = {_quoted(corpus)}" if corpus else '# corpus = "documents.csv"',
         instruction='"""\n' + _escaped(task.instruction, r'\\|"(?="|\Z)') + '"""',
