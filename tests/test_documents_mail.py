@@ -1,3 +1,4 @@
+import base64
 import random
 import re
 from email.message import EmailMessage
@@ -29,6 +30,25 @@ def plain(text, *headers):
 class Messages(FileCase):
     def mail(self, content, encoding="utf-8"):
         return read_documents(self.write("m.eml", content), TASK, encoding)[0].text
+
+    def test_a_message_that_was_cut_short_is_refused(self):
+        whole = multipart("mixed", plain("Total: 4500"))
+        with self.refused("ends in the middle"):
+            self.mail(whole[: whole.index("4500") + 2])
+        self.assertEqual(self.mail(whole[: whole.index("4500") + 5]).strip(), "Total: 4500")
+
+    def test_what_careless_senders_write_is_read_as_a_mail_reader_shows_it(self):
+        inner = base64.b64encode(b"Subject: Bill\n\nTotal: 450").decode()
+        forward = part("message/rfc822", inner, "Content-Transfer-Encoding: base64")
+        latin = b"Content-Type: text/plain; charset=iso-8859-1\n\n"
+        for content, wanted in (
+            (plain("4=\n50", "Content-Transfer-Encoding: Quoted-Printable "), "450"),
+            (multipart("mixed", plain("See:"), forward), "Subject: Bill\n\nTotal: 450"),
+            (b"Subject: Ren\xe9, 5\n \x80\n" + latin + b"x", "Subject: René, 5 €\n\nx"),
+            (latin + b"\x9d5 \x80", "5 €"),
+        ):
+            self.assertEqual(self.mail(content)[-len(wanted) :], wanted)
+        self.assertIn("René", self.mail(b"Subject: Ren\xe9\n\nx", "cp1252"))
 
     def test_an_e_mail_is_its_headers_and_what_is_shown(self):
         message = EmailMessage()
@@ -109,6 +129,22 @@ class Html(FileCase):
         for source, wanted in cases:
             with self.subTest(source):
                 self.assertEqual(html_text(source), wanted)
+
+    def test_a_style_element_applies_only_to_the_screens_that_it_names(self):
+        page = '<style media="{}">p {{display: none}}</style><p>450</p>.'
+        self.check(
+            (page.format("only screen and (max-width: 600px)"), "450\n."),
+            (page.format("print, Screen and (min-width: 480px)"), "."),
+        )
+
+    def test_digits_that_a_browser_keeps_apart_or_hides_are_not_joined(self):
+        self.check(
+            ("<big>19</big>99", "19^99"),
+            ("<select><option>100<option>200</select>", "100\n200"),
+            ("<svg><desc>9</desc></svg><iframe>9</iframe>140", "140"),
+            ('<div style="max-height:0;overflow-y:hidden">9</div>140', "140"),
+            ('<span style="color:rgba(0,0,0,0.0)">9</span>140', "140"),
+        )
 
     def test_lines_and_cells(self):
         self.check(

@@ -24,7 +24,7 @@ def number(value, code="General"):
     return f's="{FORMATS.index(code)}"', f"<v>{value}</v>"
 
 
-def workbook(sheets, hidden=(), settings="", shared=True, prologue=""):
+def workbook(sheets, hidden=(), settings="", shared=True, prologue="", merged=()):
     """A cell is None, a text, or the attributes and the content of its element."""
     strings, parts, links, entries = [], {}, [], ""
 
@@ -41,7 +41,11 @@ def workbook(sheets, hidden=(), settings="", shared=True, prologue=""):
         for line, row in enumerate(rows, 1):
             cells = "".join(cell(each, f"{chr(65 + n)}{line}") for n, each in enumerate(row))
             data += f'<row r="{line}">{cells}</row>'
-        parts[f"s{at}"] = "worksheet", f"<sheetData>{data}</sheetData>"
+        merges = "".join(f'<mergeCell ref="{each}"/>' for each in merged)
+        parts[f"s{at}"] = (
+            "worksheet",
+            f"<sheetData>{data}</sheetData><mergeCells>{merges}</mergeCells>",
+        )
         state = "hidden" if name in hidden else "visible"
         entries += f'<sheet name="{name}" state="{state}" xmlns:r="{LINKS}" r:id="s{at}"/>'
     ids = range(164, 164 + len(FORMATS))
@@ -68,6 +72,18 @@ class Workbooks(FileCase):
     def value(self, cell, field=TEXT, **options):
         book = workbook({"S": [["text", "a"], ["x", cell]]}, **options)
         return self.read(book, Task("t", closed(a=field), ""))[0].expected["a"]
+
+    def test_raised_digits_do_not_join_a_number(self):
+        raised = '<r><rPr><vertAlign val="superscript"/></rPr><t>{}</t></r>'
+        runs = f"<r><t>$19</t></r>{raised.format(99)}<r><t> on the 1</t></r>{raised.format('st')}"
+        self.assertEqual(self.value(('t="inlineStr"', f"<is>{runs}</is>")), "$19^99 on the 1st")
+
+    def test_a_label_that_is_merged_over_two_documents_is_refused(self):
+        rows = [["Title"], ["text", "amount", "due", "note"], ["a", number(5), None, "n"], ["b"]]
+        with self.refused("row 4", "B3:B4"):
+            self.read(workbook({"S": rows}, merged=["B3:B4"]))
+        harmless = workbook({"S": rows}, merged=["A1:D1", "D3:D4", "A4:A5"])
+        self.assertEqual(len(self.read(harmless)), 2)
 
     def test_any_layout_of_the_same_sheet_gives_the_same_documents(self):
         rng = random.Random(17)

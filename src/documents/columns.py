@@ -47,6 +47,7 @@ class Columns:
         self._header, self._label_key = header, label_key
         self._reader = CellReader(task.locale)
         self._own: dict[str, int] = {}
+        self._labels: set[int] = set()
         self._unused: dict[str, str] = {}  # Other columns, by their letters.
         self._top = _Slot(whole(task.schema))
         self._inner: dict[tuple[str, ...], tuple[dict[str, Field], dict[str, Field]]] = {}
@@ -63,12 +64,16 @@ class Columns:
             else:
                 claimed = name != "text" and self._claim(steps, column)
             if claimed:
+                self._labels.add(column)
                 continue
             if name not in OWN_KEYS:
                 self._unused[name.removeprefix(label_key)] = header[column]
             elif self._own.setdefault(name, column) != column:
                 raise InputError(f"there are two `{name}` columns")
         self._top.sort()
+
+    def uses(self, column: int) -> bool:
+        return column in self._labels or column in self._own.values()
 
     def check_complete(self) -> None:
         """A missing column is not an empty cell: it would give every row a false label."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from .tags import BLOCKS, Start
 
 _DISPLAY = (
-    dict.fromkeys((*BLOCKS, "body", "tbody", "thead", "tfoot"), "block")
-    | dict.fromkeys(("script", "style", "title", "template"), "none")
+    dict.fromkeys((*BLOCKS, "body", "tbody", "thead", "tfoot", "option"), "block")
+    | dict.fromkeys(("script", "style", "title", "template", "iframe", "desc"), "none")
     | dict.fromkeys(("img", "input", "button"), "inline-block")
     | {"tr": "table-row", "td": "table-cell", "th": "table-cell"}
 )
@@ -16,6 +16,7 @@ _DEFAULTS = {name: {"text-decoration": "line-through"} for name in ("del", "s", 
     "sup": {"vertical-align": "super"},
     "sub": {"vertical-align": "sub"},
     "small": {"font-size": "smaller"},
+    "big": {"font-size": "larger"},
     "pre": {"white-space": "pre"},
     "a": {"color": "#0000ee"},
 }
@@ -87,7 +88,8 @@ def _is_out_of_sight(style: dict[str, str], display: str) -> bool:
     if any((_pixels(style.get(name)) or 0) <= _OFF_SCREEN for name in [*moves, "text-indent"]):
         return True
     # A line of text and a table's cell grow to fit, whatever size they are given.
-    if style.get("overflow") != "hidden" or display == "inline" or display.startswith("table"):
+    clips = any(style.get(name) == "hidden" for name in ("overflow", "overflow-x", "overflow-y"))
+    if not clips or display == "inline" or display.startswith("table"):
         return False
     sizes = (_pixels(style.get(name)) for name in ("height", "max-height", "width", "max-width"))
     return any(size is not None and 0 <= size < _SMALLEST_LEGIBLE for size in sizes)
@@ -122,7 +124,7 @@ def _colour(value: str) -> str:
     if re.fullmatch("#[0-9a-f]{3}", value):
         return "#" + "".join(digit * 2 for digit in value[1:])
     if found := re.fullmatch(
-        r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,0)?\)", value.replace(" ", "")
+        r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,0(?:\.0+)?)?\)", value.replace(" ", "")
     ):
         channels = "".join(f"{int(each):02x}" for each in found.group(1, 2, 3))
         return "transparent" if found[4] else f"#{channels}"

@@ -1,9 +1,11 @@
 """An e-mail as the text that its reader sees: sender, subject, date, then the body."""
 
+import base64
 import codecs
 import email
 import email.policy
 import re
+from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from typing import Any, cast
@@ -18,7 +20,6 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 _META_CHARSET = re.compile(rb"<meta\s[^<>]*?charset=[\"']?([\w-]+)", re.IGNORECASE)
 # Senders name one character set and write in a larger one, which is what mail readers decode.
 _READ_AS = {
-    "iso8859-1": "cp1252",
     "iso8859-9": "cp1254",
     "tis-620": "cp874",
     "gb2312": "gb18030",
@@ -27,7 +28,7 @@ _READ_AS = {
     "euc_kr": "cp949",
 }
 _OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8"}
-# The library decodes a header by its label, which leaves Windows-1252's signs as control codes.
+# ISO-8859-1 has control codes where Windows-1252 has its signs.
 _WINDOWS_SIGNS = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 
 
@@ -40,6 +41,8 @@ def mail_text(data: bytes, where: str, encoding: str) -> str:
     policy = email.policy.default.clone(header_factory=headers)
     try:
         message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=policy)
+        if _is_cut_short(message, data):
+            raise InputError("it ends in the middle of a part. Export the message again")
         if message.keys():
             return _message(message, encoding)
     except InputError as error:
@@ -51,9 +54,30 @@ def mail_text(data: bytes, where: str, encoding: str) -> str:
     raise InputError(f"{where} is not an e-mail: it has no headers. Rename plain text to .txt")
 
 
+def _is_cut_short(message: EmailMessage, data: bytes) -> bool:
+    """Some senders leave out the closing boundary, but they do finish the last line."""
+    is_open = any(isinstance(each, CloseBoundaryNotFoundDefect) for each in message.defects)
+    return is_open and not data.endswith((b"\n", b"\r"))
+
+
 def _message(message: EmailMessage, encoding: str) -> str:
-    lines = [f"{name}: {message[name]}".strip() for name in _SHOWN_HEADERS if message[name]]
+    lines = [
+        f"{name}: {_header(message, name, encoding)}".strip()
+        for name in _SHOWN_HEADERS
+        if message[name]
+    ]
     return "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
+
+
+def _header(message: EmailMessage, name: str, encoding: str) -> str:
+    """Bare bytes that are not UTF-8 are in the body's character set, as mail readers take them."""
+    raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
+    data = raw.encode(errors="surrogateescape")
+    if data.decode(errors="ignore").encode() == data:
+        return str(message[name])
+    label = next((each for each in message.get_charsets() if each not in (None, "utf-8")), None)
+    text = _text(data, label, encoding)
+    return str(message.policy.header_fetch_parse(name, text))
 
 
 def _shown(part: EmailMessage, encoding: str) -> str:
@@ -67,6 +91,10 @@ def _shown(part: EmailMessage, encoding: str) -> str:
         return _unflowed(_decoded(part, encoding), part).strip()
     if kind in ("message/rfc822", "message/global"):
         forwarded = cast(EmailMessage, part.get_payload(0))
+        if _transfer_encoding(part) == "base64" and not forwarded.keys():
+            # The library has taken the encoded text for a message with no headers.
+            data = base64.b64decode(cast(str, forwarded.get_payload()))
+            forwarded = cast(EmailMessage, email.message_from_bytes(data, policy=part.policy))
         return f"{_FORWARDED}\n{_message(forwarded, encoding).strip()}"
     if part.get_content_maintype() != "multipart":
         return ""
@@ -82,11 +110,22 @@ def _shown(part: EmailMessage, encoding: str) -> str:
     return "\n\n".join(filter(None, (_shown(each, encoding) for each in inline)))
 
 
+def _transfer_encoding(part: EmailMessage) -> str:
+    return str(getattr(part["Content-Transfer-Encoding"], "cte", "7bit"))
+
+
 def _decoded(part: EmailMessage, encoding: str) -> str:
+    if "Content-Transfer-Encoding" in part:
+        # With so much as a space after the name, the library would leave the text encoded.
+        part.replace_header("Content-Transfer-Encoding", _transfer_encoding(part))
     payload, label = cast(bytes, part.get_payload(decode=True)), part.get_content_charset()
     if not label and part.get_content_subtype() == "html":
         label = found[1].decode().lower() if (found := _META_CHARSET.search(payload)) else None
         label = None if label in ("unicode", "utf-16") else label  # The tag itself is ASCII.
+    return _text(payload, label, encoding)
+
+
+def _text(payload: bytes, label: str | None, encoding: str) -> str:
     if not label or label in ("us-ascii", "ascii"):  # The default, which says nothing.
         try:
             return with_line_feeds(payload.decode("ascii" if payload.isascii() else encoding))
@@ -97,6 +136,8 @@ def _decoded(part: EmailMessage, encoding: str) -> str:
             ) from None
     try:
         name = codecs.lookup(_OTHER_NAMES.get(label, label)).name
+        if name in ("iso8859-1", "cp1252"):  # Python's cp1252 refuses five bytes that readers skip.
+            return with_line_feeds(payload.decode("latin-1").translate(_WINDOWS_SIGNS))
         return with_line_feeds(payload.decode(_READ_AS.get(name, name)))
     except (ValueError, LookupError) as error:
         raise InputError(

@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .looks import Look, look_of
-from .stylesheet import Step, Stylesheet
+from .stylesheet import Step, Stylesheet, fits_screen
 from .tags import End, Start, events
 
 _MOST_QUOTE_MARKS = 20
@@ -62,9 +62,9 @@ def struck(text: str) -> str:
 
 
 def _is_css(tag: object) -> bool:
-    return (
-        isinstance(tag, Start) and tag.name == "style" and tag.attributes().get("media") != "print"
-    )
+    if not isinstance(tag, Start) or tag.name != "style":
+        return False
+    return fits_screen(tag.attributes().get("media", ""))
 
 
 @dataclass

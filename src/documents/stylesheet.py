@@ -72,14 +72,17 @@ class Stylesheet:
         return {name: value for name, (_, value) in ranked}, frozenset(onward)
 
 
+def fits_screen(media: str) -> bool:
+    return any(map(_WIDE_SCREEN.fullmatch, media.lower().split(",")))
+
+
 def _blocks(css: str) -> Iterator[tuple[str, str]]:
     """The selectors and the body of each rule that is in force."""
     around: list[tuple[str, bool]] = []  # The head of each open block, and whether it applies.
     for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", css):
         if brace == "{":
             head = text.rpartition(";")[2].strip().lower()
-            media = head.removeprefix("@media").split(",")
-            applies = not head.startswith("@") or any(map(_WIDE_SCREEN.fullmatch, media))
+            applies = not head.startswith("@") or fits_screen(head.removeprefix("@media"))
             around.append((head, applies and (not around or around[-1][1])))
         elif around:
             head, applies = around.pop()

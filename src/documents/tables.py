@@ -1,5 +1,6 @@
 """Documents' rows out of a CSV or TSV file or a workbook, as a spreadsheet saves them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ..textfile import TextFile
 from .columns import LABEL_KEYS, OWN_KEYS, Columns
 from .delimited import Record, best_delimiter, records, split_row
 from .sources import Source, check_count
-from .workbook import MAX_COLUMNS, Workbook
+from .workbook import MAX_COLUMNS, Merge, Workbook
 
 HEADER_LINES = 50
 
@@ -63,8 +64,9 @@ def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[Source
     if not headers:
         raise InputError(f"{book.name}: each visible sheet has {_NO_HEADER}")
     sheet = book.only(list(headers), "a `text` column")
-    table = islice(_trimmed(book.rows(sheet)), headers[sheet].above, None)
-    return _rows(f"{book.name}, sheet {sheet!r}, row", table, task, label_key)
+    merges: list[Merge] = []
+    table = islice(_trimmed(book.rows(sheet, merges.append)), headers[sheet].above, None)
+    return _rows(f"{book.name}, sheet {sheet!r}, row", table, task, label_key, merges)
 
 
 def _known_names(task: Task) -> set[str]:
@@ -112,8 +114,12 @@ def _unsplit(name: str, table: Iterator[Record], delimiter: str) -> Iterator[Rec
         yield line, cells
 
 
-def _rows(place: str, table: Iterator[Record], task: Task, label_key: str) -> Iterator[Source]:
+def _rows(
+    place: str, table: Iterator[Record], task: Task, label_key: str, merges: Iterable[Merge] = ()
+) -> Iterator[Source]:
+    """`merges` is complete only once `table` has been read."""
     number, names = next(table)
+    numbers: list[int] = []
     width = _width(names)
     try:
         if len(names) > MAX_COLUMNS:
@@ -130,4 +136,12 @@ def _rows(place: str, table: Iterator[Record], task: Task, label_key: str) -> It
             row = columns.row(cells + [""] * (width - len(cells)))
         except InputError as error:
             raise InputError(f"{place} {number}: {error}") from None
+        numbers.append(number)
         yield Source(f"{place} {number}", row)
+    for merge in merges:
+        below = bisect_right(numbers, merge.top)
+        if below < bisect_right(numbers, merge.bottom) and columns.uses(merge.column):
+            raise InputError(
+                f"{place} {numbers[below]}: it shares the merged cell {merge.name} with the row "
+                "above, and would be read as empty: unmerge it, and give each row its value"
+            )

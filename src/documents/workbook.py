@@ -1,10 +1,10 @@
 """The visible sheets of an .xlsx workbook, as rows of text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import IO
+from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..errors import InputError
@@ -18,8 +18,19 @@ MAX_COLUMNS = 16_384  # A worksheet's width.
 MAX_CELLS = 20_000_000  # In a sheet, with the empty ones to the left of a filled one.
 
 _TRUE = ("1", "true")
+_SHIFT_MARKS = {"superscript": "^", "subscript": "_"}  # As in a message's HTML.
+_RANGE = re.compile("[A-Z]{1,3}([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})")
 _COLUMN = re.compile("[A-Z]{1,3}(?=[0-9])")
 _ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")  # How a carriage return, for one, is stored.
+
+
+class Merge(NamedTuple):
+    """Cells that are merged down over several rows. Only the first holds the value."""
+
+    name: str
+    column: int  # From 0.
+    top: int
+    bottom: int
 
 
 class Workbook:
@@ -53,10 +64,16 @@ class Workbook:
             )
         return sheets[0]
 
-    def rows(self, sheet: str) -> Iterator[Record]:
-        """Each row's number, and its cells up to the last filled one."""
+    def rows(
+        self, sheet: str, on_merge: Callable[[Merge], None] = lambda _: None
+    ) -> Iterator[Record]:
+        """Each row's number, and its cells up to the last filled one. Merges come after them."""
         number = count = characters = 0
-        for row in self._package.elements(self.sheets[sheet], "row"):
+        for row in self._package.elements(self.sheets[sheet], "row", "mergeCell"):
+            if row.tag == "mergeCell":
+                if (span := _RANGE.fullmatch(row.get("ref", ""))) and span[1] != span[2]:
+                    on_merge(Merge(span[0], _column(span[0]) - 1, int(span[1]), int(span[2])))
+                continue
             try:
                 number, cells = int(row.get("r", number + 1)), self._cells(row)
             except (ValueError, LookupError, ArithmeticError):
@@ -127,11 +144,16 @@ def _column(reference: str) -> int:
 
 def _rich_text(string: Element) -> str:
     """Its own text and that of its runs, without the phonetic guides that East Asian text has."""
-    runs = [(False, _unescaped(string.findtext("t", "")))]
+    runs, last_mark = [(False, _unescaped(string.findtext("t", "")))], ""
     for run in string.iterfind("r"):
         text, strike = run.findtext("t", ""), run.find("rPr/strike")
         is_struck = strike is not None and strike.get("val", "1") in _TRUE
+        shift = run.find("rPr/vertAlign")
+        mark = "" if shift is None else _SHIFT_MARKS.get(shift.get("val", ""), "")
+        if mark != last_mark and runs[-1][1][-1:].isdigit() and text[:1].isdigit():
+            text = (mark or last_mark) + text  # 19 with a raised 99 is not 1999.
         runs.append((is_struck, _unescaped(text)))
+        last_mark = mark
     text = ""
     for is_struck, alike in groupby(runs, key=itemgetter(0)):
         words = "".join(piece for _, piece in alike)
