@@ -48,6 +48,7 @@ TARGETS = {
     "assign": ("assignment/assignment.toml", "assignment/autograder.zip"),
     "grade": (
         "results.json",
+        "grades/assignment.json",
         "grades/class.html",
         "grades/upload.csv",
         "grades/gradebook.csv",

@@ -150,6 +150,13 @@ class Marking(GradingCase):
         sheet.write_bytes(sheet.read_bytes().replace(b'"","2",""', b"1,5,2,Good"))
         self.assertIn("row 2: its cells have moved", self.grade().err)
 
+    def test_a_row_split_by_a_line_break_is_refused(self):
+        self.hand_in(Work("ada", answers={"why-act": "Because."}))
+        self.book()
+        sheet = self.out / "grades/marking.csv"
+        sheet.write_bytes(sheet.read_bytes().replace(b'"","2",""', b"1,2,Good\nbut short"))
+        self.assertRegex(self.grade().err, "row 2: .* line break")
+
     def add_columns(self, *more_rows):
         rows = [
             {"second marker": f"on {row['exercise']}"} | row | {"late": "-1", "sum": "=A1"}
@@ -245,6 +252,14 @@ class Rosters(GradingCase):
         self.assertTrue(marked[2].startswith(f"{lines[2]};extractlab_status;"))
         self.assertEqual(marked[3:5], [f"{lines[3]};graded;1;0;0;1;29", f"{lines[4]};missing;;;;;"])
         self.assertEqual(self.last_book["'008"]["status"], "missing")
+
+    def test_rows_that_sum_up_the_list_are_nobody(self):
+        for foot in ("Total,,13", "Total: 2,,", "MOYENNE,,6\n,,\nGrand Total,,13", "Count,2,"):
+            marked = self.marked(f"name,id,quiz\nZoé,007,6\nMean,mean1,7\nLi,li,\n{foot}\n")
+            self.assertEqual(marked.count("missing"), 2)
+            self.assertIn(foot.splitlines()[-1], marked)
+            marked = self.marked(f"id,name,quiz\n007,Zoé,6\nmean1,,7\n{foot}\n")
+            self.assertEqual(marked.count("missing"), 1)
 
     def test_a_marked_roster_can_be_given_again(self):
         once = self.marked("id,name\n007,Zoé\n")

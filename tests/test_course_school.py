@@ -105,6 +105,20 @@ class Canvas(SchoolCase):
             self.assertEqual(self.canvas()["101"], 20)
         self.assertIn("Week 2", self.grade(None, None, "--column", "Week 2 (471)", status=2).err)
 
+    def test_the_only_column_is_not_taken_if_it_holds_another_assignments_marks(self):
+        export = "Student,ID,Section,Essay (4711)\nPoints Possible,,,25\nAda,101,A,{}\n"
+        self.assertIn("--column", self.grade(IN_CANVAS, export.format(9), status=2).err)
+        self.assertFalse((self.grades / "upload.csv").exists())
+        self.grade(None, None, "--column", "Essay")
+        self.assertEqual(self.canvas(), {"101": 20})
+        self.grade(None, export.format(""))
+        self.assertEqual(self.canvas(), {"101": 20})
+
+    def test_a_name_with_combining_marks_still_says_who_and_whether_late(self):
+        for name in ("शर्माbob", "a\u030astro\u0308mcy", "åström".encode().decode("cp437")):
+            file = f"{name}_LATE_102_9002_x.json"
+            self.assertEqual(senders([file]), {file: Sender(name, "102", True, 9002)})
+
     def test_points_are_never_guessed(self):
         self.assertIn("--points", self.grade(IN_CANVAS, CANVAS.replace("25.00", ""), status=2).err)
         self.grade(None, None, "--points", "5")
@@ -244,6 +258,18 @@ class WrongFiles(SchoolCase):
         self.assertIn("could not be read: exact", self.book()["ada"]["reason"])
         self.assertFalse(any(row["flags"] for row in self.table()))
 
+    def test_a_worksheet_that_learn_never_took_counts_unless_it_changes_an_answer(self):
+        sheet = "learner: ada\n" + "".join(f"{k}: {v}\n" for k, v in ADA.answers.items())
+        for saved, mark, is_flagged in (
+            (Work("ada"), 20, False),
+            (solved("ada", "wrapped"), 20, False),
+            (Work("ada", answers={"wrapped": "another answer"}), 0, True),
+        ):
+            folder = zipped({"course/progress.json": saved, "course/worksheet.txt": sheet})
+            self.grade({"a_101_1_course.zip": folder}, CANVAS)
+            self.assertEqual(self.canvas()["101"], mark)
+            self.assertEqual(bool(self.book()["ada"]["flags"]), is_flagged)
+
     def test_each_gets_advice_that_fits_and_keeps_the_cell(self):
         for name, content, advice in (
             ("1_answers.pdf", b"%PDF\xff", "a document"),
@@ -264,7 +290,8 @@ class WrongFiles(SchoolCase):
     def test_nothing_is_unpacked_to_disk(self):
         self.grade({"../up.json": ADA, str(self.folder / "root.json"): BOB, "__MACOSX/._x": "x"})
         self.assertEqual([row["total"] for row in self.table()], ["8", "5"])
-        self.assertEqual([path for path in self.folder.rglob("*.json") if path.name[0] != "."], [])
+        written = [path for path in self.folder.rglob("*.json") if path.name[0] != "."]
+        self.assertEqual(written, [self.grades / "assignment.json"])
 
     def test_limits(self):
         for limit, why in (
@@ -398,6 +425,26 @@ class Decisions(SchoolCase):
             self.decide("bob,late,2", line)
             self.assertRegex(self.grade(IN_CANVAS, CANVAS, status=2).err, f"line 3: .*{why}")
             self.assertFalse((self.grades / "gradebook.csv").exists())
+
+    def test_those_about_another_assignment_are_not_applied(self):
+        self.grade(IN_CANVAS, CANVAS)
+        self.assignment.write_text(SHORT.replace("Lab 1", "Essay"))
+        self.grade()
+        self.decide("ada,mark,0,")
+        self.assignment.write_text(SHORT)
+        self.assertIn("about 'Essay', and this is 'Lab 1'", self.grade(status=2).err)
+        (self.grades / "assignment.json").unlink()
+        self.grade()
+        self.assertEqual(self.canvas()["101"], 0)
+
+    def test_edits_that_were_saved_as_a_workbook_are_not_passed_over(self):
+        self.grade(IN_CANVAS, CANVAS)
+        for name in ("decisions", "marking"):
+            (book := self.grades / f"{name}.xlsx").write_bytes(workbook({"S": [["learner"]]}))
+            os.utime(book.with_suffix(".csv"), (1000, 1000))
+            self.assertIn(f"{name}.xlsx is newer", self.grade(status=2).err)
+            os.utime(book, (500, 500))
+            self.grade()
 
     def test_one_about_nobody_is_pointed_out(self):
         self.decide("addda,excused")

@@ -49,7 +49,7 @@ class CellReader:
         if named:
             return named[0] if len(named) == 1 else cell
         any_text = "string" in field.types and field.enum is None and not dated
-        if field.nullable and (word == "null" or (word in _words("null") and not any_text)):
+        if field.nullable and (word == "null" or (word in cell_words("null") and not any_text)):
             return None
         if field.types & {"array", "object"} and cell.startswith(("[", "{")):
             return parse_json(cell, "the cell")
@@ -85,7 +85,7 @@ class CellReader:
 
 def truth_of(cell: str) -> bool | None:
     word = cell.casefold()
-    return True if word in _words("true") else False if word in _words("false") else None
+    return True if word in cell_words("true") else False if word in cell_words("false") else None
 
 
 def _numbers(cell: str) -> dict[str, int | float]:
@@ -140,5 +140,5 @@ def _dates(cell: str) -> dict[str, str]:
 
 
 @cache
-def _words(meaning: str) -> frozenset[str]:
+def cell_words(meaning: str) -> frozenset[str]:
     return frozenset(tomllib.loads((CONFIGS / "cells.toml").read_text("utf-8"))[meaning].split())

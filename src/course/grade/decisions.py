@@ -9,14 +9,16 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from ...errors import InputError
+from ...files import write_json
 from ...inputs import own_files
 from ...spreadsheet import write_csv
-from ...tasks.reading import letters, suggestion
+from ...tasks.reading import letters, parse_json, read_text, suggestion
 from ...values.dates import find_dates
 from ..assignment import Assignment
+from ..work import MAX_BYTES
 from .marking import read_points
 from .roster import Roster, plain_id
-from .sheets import cell_at, read_csv
+from .sheets import cell_at, check_saved_as_csv, read_csv
 
 _COLUMNS = ("learner", "decision", "value", "note")  # Format 1.
 ID, FILE, MARK, LATE, EXTENSION, EXCUSED, CHECKED = KINDS = (
@@ -47,13 +49,17 @@ class Decisions:
             letters(name): name
             for name in (*(each.name for each in assignment.exercises if each.marks), *KINDS)
         }
+        check_saved_as_csv(path)
+        self._record = path.with_name("assignment.json")
         self._all = self._read() if path.exists() else []
         self._corrected = self._by_kind([d for d in self._all if d.kind == ID], plain_id)
         self._about = self._by_kind([d for d in self._all if d.kind != ID], self._person)
 
     def create(self) -> None:
+        """The empty sheet if there is none, and the record of which assignment it is about."""
         if not self._path.exists():
             write_csv(self._path, [_COLUMNS])
+        write_json(self._record, {"format": 1, "title": self._assignment.title})
 
     def corrected_id(self, typed_id_or_file: str) -> str | None:
         decision = self._corrected.get(plain_id(typed_id_or_file), {}).get(ID)
@@ -111,7 +117,7 @@ class Decisions:
         if top is None:
             raise InputError(f"{self._path} must keep its columns: {', '.join(_COLUMNS[:3])}")
         columns = [names[top].index(name) for name in _COLUMNS[:3]]
-        decisions = []
+        decisions: list[Decision] = []
         for at in range(top + 1, len(names)):
             row, where = sheet.rows[at], sheet.places[at]
             learner, kind, text = (cell_at(row, column) for column in columns)
@@ -120,6 +126,8 @@ class Decisions:
                 and not learner.startswith("#")
                 and names[at] != names[top]
             ):
+                if not decisions:
+                    self._check_assignment()
                 beyond = cell_at(row, columns[2] + 1)
                 if (
                     sheet.delimiter == ","
@@ -131,6 +139,23 @@ class Decisions:
                     )
                 decisions.append(self._decision(where, learner, kind, text))
         return decisions
+
+    def _check_assignment(self) -> None:
+        """Last week's zero or excuse must not be applied to this week's work."""
+        if not self._record.exists():
+            return
+        with own_files():
+            record = parse_json(read_text(self._record, MAX_BYTES), str(self._record))
+        title = record.get("title") if isinstance(record, dict) else None
+        if title != self._assignment.title:
+            was, now = (
+                repr(each) if each else "the whole course"
+                for each in (title, self._assignment.title)
+            )
+            raise InputError(
+                f"{self._path} holds your decisions about {was}, and this is {now}: choose "
+                f"another --out. If they are about this one too, delete {self._record}"
+            )
 
     def _decision(self, where: str, learner: str, typed_kind: str, text: str) -> Decision:
         if not (kind := self._kinds.get(letters(typed_kind))):

@@ -19,8 +19,10 @@ MAX_ZIP_BYTES = 2 << 30
 MAX_INNER_ZIP_BYTES = 64 << 20  # A learner's zip is held in memory.
 MAX_UNPACKED_BYTES = 2 << 30  # In all. A file that is over its own limit is never unpacked.
 
+# `\w` alone would miss the vowel signs of Hindi or Thai, and an accent that macOS has set apart.
 _CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<number>[0-9]{1,20}|anon_[A-Za-z0-9]+)_"
+    r"(?:(?P<name>[0-9A-Za-z_\x80-\U0010ffff]*?)_)??(?P<late>LATE_)?"
+    r"(?P<number>[0-9]{1,20}|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<upload>[0-9]{1,20})_.+|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>[0-9]{1,20})_assignsubmission_")

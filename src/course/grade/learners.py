@@ -168,7 +168,9 @@ def choose_file(learner: Learner, ids: Collection[str]) -> None:
             raise InputError(f"{decision.where}: {learner.id} has no readable file {wanted!r}")
     else:
         own = [each for each in readable if each.typed_id in ids] or readable
-        rivals = [each for each in own if not each.is_worksheet] or own
+        saved = [each for each in own if not each.is_worksheet]
+        sheets = [each for each in own if each.is_worksheet]
+        rivals = [each for each in sheets if all(_goes_beyond(each, s) for s in saved)] or saved
     if not rivals:
         return
     learner.chosen, why = _best(rivals, learner)
@@ -180,11 +182,17 @@ def choose_file(learner: Learner, ids: Collection[str]) -> None:
             learner.set_aside.append(SetAside(each, "duplicate", reason))
     if learner.chosen:
         learner.remarks += filter(None, [learner.chosen.remark])
-        sheets = [each for each in readable if each.is_worksheet and each is not learner.chosen]
+        others = [each for each in readable if each.is_worksheet and each is not learner.chosen]
         if not decision and any(
-            _answers(s).keys() - _answers(learner.chosen).keys() for s in sheets
+            _answers(s).keys() - _answers(learner.chosen).keys() for s in others
         ):
             learner.flags.append(f"their worksheet has answers that {learner.chosen.file} lacks")
+
+
+def _goes_beyond(worksheet: HandIn, saved: HandIn) -> bool:
+    """A worksheet that was filled in and never given to `learn` lies beside an emptier file."""
+    has_experiment = bool(saved.work and saved.work.rows)
+    return not has_experiment and _answers(saved).items() < _answers(worksheet).items()
 
 
 def _best(rivals: Sequence[HandIn], learner: Learner) -> tuple[HandIn | None, str]:

@@ -13,7 +13,7 @@ from ...tasks.reading import letters
 from ..assignment import Assignment
 from ..assignment_file import MAX_MARKS
 from .marking import Item, read_points
-from .sheets import cell_at, read_csv
+from .sheets import cell_at, check_saved_as_csv, read_csv
 
 _COLUMNS = ("exercise", "learner", "answer", "context", "mark", "out_of", "comment", "key")
 _FILLED_BY_US = ("exercise", "learner", "answer", "context", "out_of")
@@ -29,6 +29,7 @@ class MarkingSheet:
     def __init__(self, path: Path, assignment: Assignment):
         self._path = path
         self._most = {each.name: each.marks for each in assignment.exercises}
+        check_saved_as_csv(path)
         with own_files():
             saved = read_csv(path, _is_heading).rows if path.exists() else None
         rows = [list(_COLUMNS)] if saved is None else saved
@@ -57,7 +58,13 @@ class MarkingSheet:
             )
         if not _KEY.fullmatch(key) or key in self.entered:
             if mark or comment:
-                raise InputError(f"{where}: its key is missing or is used twice")
+                cause = (
+                    "its key is used twice: keep one of the two rows"
+                    if key in self.entered
+                    else "it has a mark or a comment but no key: put quotes round a cell that "
+                    "holds a line break, or delete a row of totals or notes"
+                )
+                raise InputError(f"{where}: {cause}")
             self._has_loose_text = True
             return
         self._has_loose_text |= key in self._rows

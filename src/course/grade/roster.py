@@ -1,6 +1,7 @@
 """A class list, plain or exported from a school's system: who is on it, and a copy with marks."""
 
 import csv
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...documents.cell_formats import Fault
+from ...documents.cells import cell_words
 from ...documents.delimited import split_row
 from ...errors import InputError
 from ...files import replacing
@@ -47,7 +49,7 @@ class Roster:
             self._column = self._typed_column(self.export, submitted, id_column)
         else:
             self.sheet, self.header, self._column = _plain(path, submitted, id_column, encoding)
-            students = range(self.header + 1, len(self.sheet.rows))
+            students = range(self.header + 1, self._foot(submitted))
         self._check_rows()
         self.people = self._people(students)
         self._by_id = _unique((each, p) for p in self.people for each in p.ids)
@@ -79,6 +81,17 @@ class Roster:
 
         rows = self.sheet.rows
         return _unique((name, p) for p in self.people for name in spellings(rows[p.rows[0]]))
+
+    def _foot(self, submitted: Collection[str]) -> int:
+        """Where a plain list ends. Rows such as `Total` or `Average: 7` below it are nobody."""
+        end = len(self.sheet.rows)
+        while end > self.header + 1:
+            row = self.sheet.rows[end - 1]
+            text = plain_id(cell_at(row, self._column))
+            if text in submitted or (text and not any(map(_sums_up, (text, row[0])))):
+                break
+            end -= 1
+        return end
 
     def _typed_column(self, export: Export, submitted: Collection[str], name: str | None) -> int:
         if name:
@@ -154,6 +167,11 @@ class Roster:
                     rows[at][header.index(PREFIX + name)] = cell(value)
         write_rows(path, self.sheet._replace(rows=rows))
         return changed
+
+
+def _sums_up(text: str) -> bool:
+    word = re.sub(r"[\s:=][\s:=0-9.,]*$", "", text[:50])
+    return letters(word) in map(letters, cell_words("summary"))
 
 
 def write_rows(path: Path, sheet: Sheet) -> None:

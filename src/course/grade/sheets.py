@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...documents.delimited import best_delimiter, records
 from ...documents.workbook import WORKBOOK_SUFFIXES, Workbook
+from ...errors import InputError
 from ...textfile import UTF8, TextFile, opened
 
 _MAX_BYTES = 256 << 20
@@ -57,6 +58,16 @@ def read_csv(path: Path, is_known: Callable[[str], bool], encoding: str | None =
         "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else encoding or UTF8,
         "\r\n" if b"\r" in original else "\n",
     )
+
+
+def check_saved_as_csv(path: Path) -> None:
+    """A spreadsheet offers to save in its own format, which leaves the edits beside our file."""
+    for other in map(path.with_suffix, (*WORKBOOK_SUFFIXES, ".xls", ".ods", ".numbers")):
+        if path.exists() and other.exists() and other.stat().st_mtime > path.stat().st_mtime:
+            raise InputError(
+                f"{other} is newer than {path.name}, which is the one that is read: "
+                f'save it as {path.name} (in Excel, "CSV UTF-8"), or move it away'
+            )
 
 
 def cell_at(row: list[str], column: int) -> str:

@@ -121,9 +121,23 @@ def _target(roster: Roster, title: str, column: str | None) -> Target:
     ]
     if not fitting and column:
         raise InputError(f"{roster.path} has no assignment {column!r}; {suggestion(column, names)}")
+    if not fitting and len(offered) == 1 and _holds_other_marks(roster, offered[0]):
+        raise Unsettled(
+            f"the only column that could take the marks is {names[0]!r}, and it is not empty. "
+            "If it is this assignment's, name it with --column. "
+            "If not, create and publish the assignment, and export again"
+        )
     if len(fitting := fitting or offered) == 1:
         return fitting[0]
     if not fitting:
         raise Unsettled(f"{roster.path} has no assignment: create and publish it, and export again")
     rivals = ", ".join(repr(headings[each.column].strip()) for each in fitting)
     raise Unsettled(f"which assignment is this? Give --column with one of {rivals}")
+
+
+def _holds_other_marks(roster: Roster, target: Target) -> bool:
+    """An assignment that is not yet published is not exported, which may leave last week's."""
+    if roster.export and roster.export.system == WORKSHEET:
+        return False  # A worksheet belongs to one assignment.
+    rows = (roster.sheet.rows[at] for person in roster.people for at in person.rows)
+    return any(cell_at(row, target.column).upper() not in ("", "-", "EX") for row in rows)
