@@ -44,9 +44,11 @@ TARGETS = {
         "course/before.jsonl",
         "course/after.jsonl",
     ),
+    "lab": ("course/progress.json", "course/submission-*.json", "course/guesses.json"),
     "assign": ("assignment/assignment.toml", "assignment/autograder.zip"),
     "grade": (
         "results.json",
+        "grades/assignment.json",
         "grades/class.html",
         "grades/upload.csv",
         "grades/gradebook.csv",

@@ -36,10 +36,10 @@ class Grading(GradingCase):
         self.hand_in(Work("bob", answers={"valid-and-wrong": "abcd"}), predictions=17)
         self.hand_in(finished_work("ada", 0), "copied.json", learner="eve")
         book = self.book()
-        self.assertEqual([book[f"{n}.json"]["predictions"] for n in ("ada", "bob")], ["17", "0"])
-        self.assertLess(int(book["copied.json"]["predictions"]), 14)
+        self.assertEqual([book[f"{n}.json"]["predictions"] for n in ("ada", "bob")], ["14", "0"])
+        self.assertLess(int(book["copied.json"]["predictions"]), 12)
         self.assertEqual([book["bob.json"][key] for key in ("valid-and-wrong", "exact")], ["0", ""])
-        self.assertEqual(book["ada.json"]["code_reported"], "3")
+        self.assertEqual(book["ada.json"]["code_reported"], "5")
         feedback = (self.out / "grades/feedback/feedback-bob.txt").read_text(encoding="utf-8")
         self.assertIn("montant is 99999, not 1", feedback)
 
@@ -128,7 +128,7 @@ class Marking(GradingCase):
         self.enter("0,5")
         for _ in range(2):
             row = self.book()["ada.json"]
-            self.assertEqual((row["total"], row["out_of"]), ("20.5", "29"))
+            self.assertEqual((row["total"], row["out_of"]), ("17.5", "26"))
         work.answers["why-act"] = "Second thoughts."
         self.hand_in(work)
         row = self.book()["ada.json"]
@@ -149,6 +149,13 @@ class Marking(GradingCase):
         sheet = self.out / "grades/marking.csv"
         sheet.write_bytes(sheet.read_bytes().replace(b'"","2",""', b"1,5,2,Good"))
         self.assertIn("row 2: its cells have moved", self.grade().err)
+
+    def test_a_row_split_by_a_line_break_is_refused(self):
+        self.hand_in(Work("ada", answers={"why-act": "Because."}))
+        self.book()
+        sheet = self.out / "grades/marking.csv"
+        sheet.write_bytes(sheet.read_bytes().replace(b'"","2",""', b"1,2,Good\nbut short"))
+        self.assertRegex(self.grade().err, "row 2: .* line break")
 
     def add_columns(self, *more_rows):
         rows = [
@@ -245,6 +252,14 @@ class Rosters(GradingCase):
         self.assertTrue(marked[2].startswith(f"{lines[2]};extractlab_status;"))
         self.assertEqual(marked[3:5], [f"{lines[3]};graded;1;0;0;1;29", f"{lines[4]};missing;;;;;"])
         self.assertEqual(self.last_book["'008"]["status"], "missing")
+
+    def test_rows_that_sum_up_the_list_are_nobody(self):
+        for foot in ("Total,,13", "Total: 2,,", "MOYENNE,,6\n,,\nGrand Total,,13", "Count,2,"):
+            marked = self.marked(f"name,id,quiz\nZoé,007,6\nMean,mean1,7\nLi,li,\n{foot}\n")
+            self.assertEqual(marked.count("missing"), 2)
+            self.assertIn(foot.splitlines()[-1], marked)
+            marked = self.marked(f"id,name,quiz\n007,Zoé,6\nmean1,,7\n{foot}\n")
+            self.assertEqual(marked.count("missing"), 1)
 
     def test_a_marked_roster_can_be_given_again(self):
         once = self.marked("id,name\n007,Zoé\n")
