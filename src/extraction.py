@@ -23,7 +23,7 @@ from .records import DERIVED_MODES, EXTRACTED, EXTRACTED_TABLE, Document, Manife
 from .runs.derived import evidence_digest
 from .runs.generate import generate_on
 from .runs.identity import Job
-from .runs.serving import READING_MODEL, Host, Serving
+from .runs.serving import Host, Serving
 from .tasks.task import Example, Task
 from .verdicts.format1 import open_store
 from .verdicts.results import read_results, write_jsonl, write_table
@@ -33,9 +33,9 @@ HELD_OUT, READINGS = "held-out", "readings"  # Runs of their own, in folders und
 
 
 def host_for(choice: Serving, calibration: Path | None = None) -> Host:
-    """By default, the model that a calibration was made with, or else the one that reads best."""
     name = calibrated_model(calibration) if calibration else None
-    return Host(replace(choice, default_model=name if name in locked_models() else READING_MODEL))
+    calibrated = name if name in locked_models() else None
+    return Host(replace(choice, extracting=True, calibrated=calibrated))
 
 
 def saved_calibration(folder: Path) -> Path | None:

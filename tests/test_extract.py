@@ -13,6 +13,7 @@ import src
 from src.extraction import host_for
 from src.runs.serving import Serving
 from src.spreadsheet import cell
+from src.tasks.taskfile import load_task
 
 SCHEMA = {
     "type": "object",
@@ -114,10 +115,15 @@ class Commands(FolderCase):
 class DefaultModel(FolderCase):
     def test_a_calibrated_rule_keeps_its_model_if_that_is_a_locked_one(self):
         path, rule = self.folder / "calibration.json", {"min_probability": 0.9}
+        bare = load_task("receipts")
         for made_with, chosen in (("gpt2-large", "gpt2-large"), ("own.gguf", "granite-3.3-2b")):
             saved = {"format": 2, "rule": rule, "made_for": {}, "model": made_with}
             path.write_text(json.dumps(saved))
-            self.assertEqual(host_for(Serving(), path).choice.default_model, chosen)
+            self.assertEqual(host_for(Serving(), path).choice.model_for(bare), chosen)
+
+    def test_a_study_keeps_its_model_and_extract_takes_the_one_that_reads(self):
+        study, choices = load_task("invoices"), (Serving(), host_for(Serving()).choice)
+        self.assertEqual([c.model_for(study) for c in choices], ["gpt2-large", "granite-3.3-2b"])
 
 
 class Python(FolderCase):

@@ -34,7 +34,13 @@ class Serving:
     timeout: float | None = None
     threads: int | None = None
     concurrency: int = 1
-    default_model: str = DEFAULT_MODEL  # where neither the user nor the task names one
+    extracting: bool = False  # The answers are for use, and not for an experiment.
+    calibrated: str | None = None  # The model that the calibration in force was made with.
+
+    def model_for(self, task: Task) -> str:
+        if not self.extracting:
+            return self.model or task.model or DEFAULT_MODEL
+        return self.model or self.calibrated or task.extract_model or task.model or READING_MODEL
 
 
 @dataclass(frozen=True)
@@ -120,8 +126,7 @@ class Host:
         from ..weights.store import obtain
 
         engine = ensure_engine()
-        name = choice.model or task.model or choice.default_model
-        weights = obtain(name, quantiser_beside(engine))
+        weights = obtain(choice.model_for(task), quantiser_beside(engine))
         threads = choice.threads or spare_threads()
         note(f"Starting {engine} with {weights.name} ({weights.quantisation}), threads: {threads}")
         starting = launch(

@@ -46,6 +46,7 @@ class Task:
     # Defaults for options; they change no answer.
     modes: tuple[str, ...] = ("free", "constrained")
     model: str | None = None
+    extract_model: str | None = None  # For `extract` and `verify`, where it is not `model`.
     timeout: float | None = None
     corpus: Path | None = None
 

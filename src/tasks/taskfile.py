@@ -64,6 +64,7 @@ _KEYS: dict[str, Kind] = {
     ),
     "modes": (lambda value: value and _list_of(str)(value), 'a list such as ["free", "grounded"]'),
     "model": _PATH,
+    "extract_model": _PATH,
     "timeout": (_between(0.001, 86_400, int, float), "a number of seconds, up to a day"),
     "corpus": _PATH,
     "examples": (_list_of(dict), "[[examples]] tables"),
@@ -124,8 +125,9 @@ def _task(table: dict[str, Any], path: Path) -> Task:
         settings["unordered"] = _list_paths(table["unordered"], base.schema)
     if "corpus" in table:
         settings["corpus"] = _beside(path, table["corpus"])
-    if table.get("model", "").lower().endswith(".gguf"):
-        settings["model"] = str(_beside(path, table["model"]))
+    for key in ("model", "extract_model"):
+        if table.get(key, "").lower().endswith(".gguf"):
+            settings[key] = str(_beside(path, table[key]))
     task = replace(base, **settings)
     if task.checker == "r4" and _outline(task.schema) != _outline(structure.SCHEMA):
         raise InputError('`checker = "r4"` fits only r4\'s own schema: leave it out')
