@@ -2,7 +2,6 @@
 
 import json
 import re
-import textwrap
 from functools import cache
 from itertools import combinations
 from typing import Any
@@ -115,7 +114,7 @@ def find_the_error(dice: Dice) -> Question:
         [
             "Real models gave these three valid answers. One field of one answer is wrong. "
             "A dotted date has its day first, and 1 279,25 is one way to write 1279.25.",
-            *(_invoice(letter, row["id"]) for letter, row in zip("abc", rows, strict=True)),
+            *(_invoice(letter, row) for letter, row in zip("abc", rows, strict=True)),
             "Which answer, and which field? Null is right for what the e-mail does not say.",
         ]
     )
@@ -134,16 +133,10 @@ def find_the_error(dice: Dice) -> Question:
     )
 
 
-@cache
-def _invoice(letter: str, id: str) -> str:
-    row = next(row for rows in real_answers().values() for row in rows if row["id"] == id)
-    mail = textwrap.fill(" ".join(row["text"].split()), 84)
-    values = textwrap.fill(json.dumps(row["answer"]), 84, break_on_hyphens=False)
-    lines = (
-        f"E-mail  {mail}".replace("\n", "\n        "),
-        f"Answer  {values}".replace("\n", "\n        "),
-    )
-    return f"  {letter}  " + "\n".join(lines).replace("\n", "\n     ")
+def _invoice(letter: str, row: dict[str, Any]) -> str:
+    mail = re.split(r"(?<=\.)\s(?=Payment|It was|Kind)", row["text"].replace(",\n", ", "))
+    values = [f"  {key}: {json.dumps(value)}" for key, value in row["answer"].items()]
+    return "\n  ".join([f"  E-mail {letter}", *(f"  {line}" for line in mail), f"Answer {letter}", *values])
 
 
 THRESHOLDS = ("0.99", "0.95", "0.9", "0.8", "0.7", "0.6", "0.5")

@@ -16,10 +16,15 @@ def prose(text: str) -> Content:
     """The course's plain text, in which an indented line is data and keeps its layout."""
     parts = groupby(text.split("\n"), key=lambda each: each.startswith(" ") if each else None)
     return [
-        el("pre.wrapped", dedent("\n".join(some))) if is_data else [el("p", _code(e)) for e in some]
+        _data("\n".join(some)) if is_data else [el("p", _code(e)) for e in some]
         for is_data, some in parts
         if is_data is not None
     ]
+
+
+def _data(text: str) -> Content:
+    """A box for each line, so that one that is too long for a phone can hang under its start."""
+    return el("pre.wrapped.lines", [el("span", f"{each}\n") for each in dedent(text).split("\n")])
 
 
 def _code(text: str) -> Content:

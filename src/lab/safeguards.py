@@ -58,13 +58,13 @@ def _counts(accepts: Callable[[Answer], bool]) -> tuple[int, int, int]:
 
 def ladder() -> str:
     rungs: dict[str, Callable[[Answer], bool]] = {
-        "it is valid": lambda answer: not answer.scored.loud,
-        "and the two readings agree": lambda answer: answer.agreed,
-        "and the text supports it": _reaches(0),
-        **{f"and its probability is at least {each}": _reaches(each) for each in (0.5, 0.7, 0.9)},
+        "valid": lambda answer: not answer.scored.loud,
+        "+ readings agree": lambda answer: answer.agreed,
+        "+ in the text": _reaches(0),
+        **{f"+ threshold {each}": _reaches(each) for each in (0.5, 0.7, 0.9)},
     }
     rows = [[name, *map(str, _counts(accepts))] for name, accepts in rungs.items()]
-    return Table(["accept an answer if", "correct", "wrong", "to a person"], rows).terminal()
+    return Table(["accept if", "correct", "wrong", "to a person"], rows).terminal()
 
 
 def widget() -> Content:

@@ -83,6 +83,11 @@ document.addEventListener("click", ({ target }) => {
   send(target.form);
 });
 
+addEventListener("beforeunload", (event) => {
+  const boxes = [...document.querySelectorAll(".exercise textarea")];
+  if (boxes.some((box) => box.value !== box.defaultValue)) event.preventDefault();
+});
+
 document.addEventListener("keydown", (event) => {
   const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
   if (submits) event.target.form?.querySelector("button.main:not([type])")?.click();
