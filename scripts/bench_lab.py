@@ -4,6 +4,7 @@ python3 -m scripts.bench_lab
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -30,10 +31,6 @@ def milliseconds(action: Callable[[], object], times: int) -> int:
 
 
 def measured(browser: Browser, out: str) -> dict[str, int]:
-    def start() -> None:
-        with running_lab(out) as lab:
-            browser.visit(lab.address)
-
     def clicked(selector: str) -> Callable[[], object]:
         def click() -> None:
             browser.value(f"document.querySelector({selector!r}).click()")
@@ -42,8 +39,12 @@ def measured(browser: Browser, out: str) -> dict[str, int]:
 
         return click
 
-    figures = {"first_page": milliseconds(start, 5)}
     with running_lab(out) as lab:
+        lab.page()
+    # The browser is still running, so the lab is the only child that counts.
+    figures = {"start_cpu": round(1000 * sum(os.times()[2:4]))}
+    with running_lab(out) as lab:
+        figures["page"] = milliseconds(lambda: browser.visit(lab.address), 5)
         browser.visit(lab.address + "play")
         browser.value("document.querySelector('.stepper').parentNode.open = true")
         figures["token"] = milliseconds(clicked("[data-move=next]"), 15)

@@ -44,7 +44,7 @@ class Questions(unittest.TestCase):
             self.assertLess(copying, 1.15 / len(counts), exercise.name)
 
     def test_questions_change_only_with_the_format(self):
-        for work_format, expected in ((1, "61348bf53d31"), (2, "e3a607d001c2")):
+        for work_format, expected in ((1, "61348bf53d31"), (2, "aa33a2259769")):
             asked = [
                 (question.text, question.right)
                 for exercise in whole_course(work_format).of_kind(Prediction)

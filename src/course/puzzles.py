@@ -136,7 +136,9 @@ def find_the_error(dice: Dice) -> Question:
 def _invoice(letter: str, row: dict[str, Any]) -> str:
     mail = re.split(r"(?<=\.)\s(?=Payment|It was|Kind)", row["text"].replace(",\n", ", "))
     values = [f"  {key}: {json.dumps(value)}" for key, value in row["answer"].items()]
-    return "\n  ".join([f"  E-mail {letter}", *(f"  {line}" for line in mail), f"Answer {letter}", *values])
+    return "\n  ".join(
+        [f"  E-mail {letter}", *(f"  {line}" for line in mail), f"Answer {letter}", *values]
+    )
 
 
 THRESHOLDS = ("0.99", "0.95", "0.9", "0.8", "0.7", "0.6", "0.5")

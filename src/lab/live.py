@@ -54,7 +54,11 @@ def _forced(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
         for at, token in enumerate(row.tokens)
         if token.top is not None
     ]
-    return [(f"Forced tokens: {len(forced)} of {len(row.tokens)}", forced)]
+    fence = [("The model opened a Markdown fence, and the server took it off.", [])]
+    return [
+        *(fence if response.fenced and "```" not in row.raw else []),
+        (f"Forced tokens: {len(forced)} of {len(row.tokens)}", forced),
+    ]
 
 
 def _place(before: Sequence[Token]) -> str:

@@ -33,6 +33,11 @@ def summary(entries: Sequence[Entry]) -> Table:
     return Table(["mode", *names, f"95% interval of {names[-1]}"], rows)
 
 
+def meanings(entries: Sequence[Entry]) -> list[str]:
+    modes = [entry["mode"] for entry in entries]
+    return [f"{mode}: {MODE_MEANINGS[mode]}." for mode in modes if mode in MODE_MEANINGS]
+
+
 def summary_note(entries: Sequence[Entry]) -> str:
     if not any(entry["valid_by_construction"] for entry in entries):
         return ""

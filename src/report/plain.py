@@ -7,9 +7,9 @@ from pathlib import Path
 from ..analysis.scoring import OUTCOMES
 from ..analysis.selection import ScoredRun
 from ..paths import PROGRAM
-from .figures import MODE_MEANINGS, Entry
+from .figures import Entry, meanings
 from .page.finding import headline
-from .table import UNKNOWN, Table, fraction, number, paragraph
+from .table import Table, fraction, number, paragraph
 from .terminal import blocks, caveats, lines, provenance
 
 _WORDS = (
@@ -23,7 +23,7 @@ def plain_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Path)
     return blocks(
         paragraph(headline(scored, entries).removesuffix(".") + "."),
         _table(entries).terminal(),
-        lines(paragraph(f"{e['mode']}: {MODE_MEANINGS.get(e['mode'], UNKNOWN)}.") for e in entries),
+        lines(meanings(entries)),
         lines(map(paragraph, [_WORDS, *provenance(scored), *caveats(scored, entries)])),
         _next(scored, folder),
     )

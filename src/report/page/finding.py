@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...analysis.selection import ScoredRun
-from ..figures import Entry, summary_note, tested_pairs
+from ..figures import Entry, meanings, summary_note, tested_pairs
 from ..table import between, fraction, percent
 from .filters import Filters
 from .flow import flow
@@ -67,6 +67,7 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
             "p.footnote",
             "Whiskers and ranges are 95% intervals. Select any figure to see its documents. ",
             el("small", summary_note(entries)),
+            [el("small", line) for line in meanings(entries)],
         ),
     )
     picture = lead and el(
