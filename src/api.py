@@ -310,16 +310,26 @@ def _documents(given: Documents, task: Task, encoding: str) -> Sequence[Document
 def _as_json(value: object) -> object:
     """Pydantic's model_dump() leaves dates, decimals and enums as Python objects."""
     if hasattr(value, "model_dump"):
-        return _as_json(value.model_dump(by_alias=True))
+        plain = _as_json(value.model_dump(by_alias=True))
+        return _completed(plain, value.model_dump(by_alias=True, mode="json"))
     if isinstance(value, Enum):
         return _as_json(value.value)
     if isinstance(value, dict):
-        return {key: _as_json(part) for key, part in value.items()}
+        return {str(_as_json(key)): _as_json(part) for key, part in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         return [_as_json(part) for part in value]
     if isinstance(value, Decimal):
         return float(value)
     return value.isoformat() if isinstance(value, date | time) else value
+
+
+def _completed(plain: object, spelled: object) -> object:
+    """With a model's own spelling of a UUID or a duration. It would make a decimal a string."""
+    if isinstance(plain, dict) and isinstance(spelled, dict):
+        return {key: _completed(part, spelled.get(key)) for key, part in plain.items()}
+    if isinstance(plain, list) and isinstance(spelled, list) and len(plain) == len(spelled):
+        return list(map(_completed, plain, spelled))
+    return plain if plain is None or isinstance(plain, str | int | float) else spelled
 
 
 def _result(row: dict[str, Any], schema: object) -> Result:

@@ -38,6 +38,13 @@ Total: £768.00"""
 
 
 class Labels(unittest.TestCase):
+    def test_a_key_left_out_of_every_row_is_checked_like_null(self):
+        reader = reader_of({"items": rows_of(name=TEXT, price=NUMBER)})
+        values = {"items": [{"name": "Apple"}]}
+        self.assertEqual(alone(reader, "Name: Apple", values), {})
+        doubts = alone(reader, "Name: Apple\nPrice: 3.50", values)
+        self.assertEqual(doubts, {"items.0.price": "missed_value"})
+
     reader = reader_of(ORDER)
 
     def test_a_form_is_read_and_accepted_in_any_layout(self):

@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from dataclasses import replace
 from random import Random
 
 from stand_in import StandIn, envelope, obedient
@@ -43,6 +44,10 @@ class Choosing(unittest.TestCase):
         self.assertEqual((len(held_out), len(task.examples)), (30, 20))
         self.assertFalse({e.text for e in held_out} & {e.text for e in task.examples})
         self.assertEqual(taught(TASK, map(bill, range(10))).held_out, [])
+
+    def test_a_text_that_a_task_shows_twice_meets_neither_copy(self):
+        task = replace(TASK, examples=(bill(1), bill(1), bill(2)))
+        self.assertEqual(Variants(task).for_text(bill(1).text).examples, (bill(2),))
 
     def test_a_rare_kind_is_shown(self):
         padding = " word" * 100

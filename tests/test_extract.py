@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from contextlib import redirect_stderr
+from datetime import timedelta
 from decimal import Decimal
 
 from stand_in import StandIn, envelope
@@ -138,6 +139,19 @@ class Python(FolderCase):
         self.assertEqual(
             src.verify(BILL, {"total": Decimal("48.00")}, schema=SCHEMA).verdict, "accept"
         )
+
+    def test_a_models_instance_is_taken_as_the_json_that_it_stands_for(self):
+        class Timed:
+            def model_dump(self, by_alias, mode="python"):
+                if mode == "json":
+                    return {"total": "48.00", "waits": {"1": "PT90S"}}
+                return {"total": Decimal("48.00"), "waits": {1: timedelta(seconds=90)}}
+
+        waits = {"type": "object", "additionalProperties": {"type": "string", "format": "duration"}}
+        schema = SCHEMA | {"properties": SCHEMA["properties"] | {"waits": waits}}
+        checks = src.verify(BILL, Timed(), schema=schema).fields
+        reasons = {path: check.reason for path, check in checks.items()}
+        self.assertEqual(reasons, {"total": "supported", "waits.1": "not_in_text"})
 
     def test_extract_is_silent_unless_asked(self):
         for progress in (False, True):

@@ -119,6 +119,10 @@ class Readings(unittest.TestCase):
         found, support, _ = read(scores, "Ann 1", believing({"by": {"Ann": 1}}))
         self.assertEqual((found, support["by.Ann"][0]), ({"by": {"Ann": 1}}, True))
 
+    def test_a_list_with_stray_properties_is_still_read(self):
+        stray = {"type": "array", "items": NUMBER, "properties": {"b": NUMBER}}
+        self.assertEqual(read(closed(a=stray), "5", believing({"a": [5]}))[0], {"a": [5]})
+
     def test_a_value_that_changes_with_the_order_is_not_agreed(self):
         answers = {'{"a": 12, "b": 5}': 0.999, '{"a": 30, "b": 5}': 0.001}
         answers |= {'{"b": 5, "a": 30}': 0.8, '{"b": 5, "a": 12}': 0.2}
@@ -245,6 +249,23 @@ class Parts(unittest.TestCase):
     def test_parts_that_disagree_or_repeat_an_item_mean_review(self):
         said = self.merged({"total": 4, "lines": ["a"]}, {"total": 5, "lines": ["a"]})
         self.assertEqual(said[1], {"total", "lines"})
+
+    def test_a_union_with_a_list_keeps_its_single_value(self):
+        either = whole({"anyOf": [NUMBER, TEXT, {"type": "array", "items": TEXT}]})
+        for value in (5, "Ann", None):
+            found = [Finding(None, True), Finding(value, True)]
+            self.assertEqual(parts.merged(either, found).value, value)
+
+    def test_a_list_of_choices_loses_no_item_unseen(self):
+        self.schema = closed(votes={"type": "array", "items": {"enum": ["yes", "no"]}})
+        said = self.merged({"votes": ["yes", "yes"]}, {"votes": ["no"]})
+        self.assertEqual(said, ({"votes": ["yes", "yes", "no"]}, set()))
+        said = self.merged({"votes": ["yes"]}, {"votes": ["yes", "no"]})
+        self.assertEqual(said, ({"votes": ["yes", "no"]}, {"votes"}))
+
+    def test_a_part_with_no_probability_does_not_hide_a_low_one(self):
+        found = [Finding(None, True), Finding(5, True, (0.4, 0.5))]
+        self.assertEqual(parts.merged(whole(NUMBER), found).chances, (0.4, 0.5))
 
     def test_a_merged_value_is_no_surer_than_the_least_sure_part(self):
         found = [Finding(None, True, (0.6, 0.9)), Finding(5, True, (1, 1))]

@@ -10,6 +10,7 @@ from ..evidence import Reader, Support
 from ..reading.examples import Variants
 from ..records import Row
 from ..tasks.contract import complaint, is_valid, same
+from ..tasks.fields import all_fields, alternatives, whole
 from ..tasks.task import Task
 from .alignment import Aligner
 from .intervals import rate_json, upper_bound
@@ -44,6 +45,7 @@ class Judge:
     def __init__(self, task: Task):
         self._task, self._variants = task, Variants(task)
         self._readers = {id(task): Reader(task)}
+        self._reversible = _has_two_orders(task)
 
     def verdict(self, text: str, row: Row, rule: Rule | None = None) -> dict[str, Any]:
         """A row of extracted.jsonl."""
@@ -54,7 +56,14 @@ class Judge:
         if loud and not (loud == "invalid" and row.support):
             failure = {"verdict": "failed", "fields": {}, "doubts": []}
             return {"id": row.id, "values": None} | failure | self._error(row, loud, values)
-        checked = self._reader(text).verify(text, values, _support(row), least).to_json()
+        support = _support(row)
+        if (
+            support
+            and not self._reversible
+            and all(s.probability is None for s in support.values())
+        ):
+            support = None  # The same question twice, and no probability: that confirms nothing.
+        checked = self._reader(text).verify(text, values, support, least).to_json()
         doubts = [] if row.support else _improbable(row, least)
         if doubts and checked["verdict"] == "accept":
             checked["verdict"] = "review"
@@ -76,7 +85,7 @@ class Judge:
         for path in sorted(read, key=lambda path: (read[path].agreed, read[path].probability or 0)):
             weakest.setdefault(_INDEX.sub("*", path), read[path])
         support = {}
-        for path in read.keys() | theirs.keys():
+        for path in dict.fromkeys((*theirs, *read)):
             moved = not same(self._task, ours.get(path), as_read.get(path))
             found = weakest.get(_INDEX.sub("*", path)) if moved else read.get(path)
             alike = same(self._task, theirs.get(path), ours.get(path))
@@ -94,6 +103,13 @@ class Judge:
         return {"error": row.error or LOUD[loud] + detail}
 
 
+def _has_two_orders(task: Task) -> bool:
+    """Whether the second reading's order of fields is another than the first one's."""
+    fields = (whole(task.schema), *all_fields(task.schema))
+    options = (option for field in fields for option in alternatives(field.schema))
+    return any(len(option.get("properties", ())) > 1 for option in options)
+
+
 def _support(row: Row) -> dict[str, Support] | None:
     if row.support is None:
         return None
@@ -107,7 +123,9 @@ def _with_lengths(value: object, path: str = "") -> dict[str, Any]:
     """The leaves of `value` by path, and under each list's own path, its length."""
     if not isinstance(value, dict | list):
         return {path: value}
-    found: dict[str, Any] = {path: [len(value)]} if isinstance(value, list) else {}
+    # A list that has been aligned is a dict by position.
+    is_list = isinstance(value, list) or any(isinstance(key, int) for key in value)
+    found: dict[str, Any] = {path: [len(value)]} if is_list else {}
     for key, part in value.items() if isinstance(value, dict) else enumerate(value):
         found |= _with_lengths(part, f"{path}.{key}" if path else str(key))
     return found or {path: value}

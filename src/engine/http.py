@@ -19,6 +19,7 @@ from ..waiting import Patience
 from .crowding import OVERFILLED, Gate
 
 MAX_BODY = 1 << 20
+_CONTEXT_FULL = "exceed_context_size_error"
 
 
 class CallError(Exception):
@@ -27,6 +28,10 @@ class CallError(Exception):
     def __init__(self, message: str, status: int | None = None):
         super().__init__(message)
         self.status = status
+
+
+class ContextFull(CallError):
+    """The prompt has more tokens than the server's context holds."""
 
 
 class _Throttled(CallError):
@@ -107,6 +112,8 @@ class Client:
         # A gateway that has already sent its 200 can only give the real status in the body.
         if 429 in (status, code):
             raise _Throttled(message, headers)
+        if isinstance(said, dict) and said.get("type") == _CONTEXT_FULL:
+            raise ContextFull(message, status)
         raise CallError(message, status)
 
     def _exchange(self, path: str, body: object, limit: float) -> tuple[int, Message, bytes]:
@@ -171,7 +178,7 @@ def _complaint(answer: object, data: bytes) -> str:
         # Decoded first: a server's own escapes could hide the key from being taken out.
         said = json.dumps(answer, ensure_ascii=False) if answer else data.decode(errors="replace")
         return said or "no explanation"
-    if error.get("type") == "exceed_context_size_error":
+    if error.get("type") == _CONTEXT_FULL:
         return (
             f"the document is too long: its prompt has {error.get('n_prompt_tokens')} tokens "
             f"and the context holds {error.get('n_ctx')}"

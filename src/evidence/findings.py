@@ -62,7 +62,8 @@ class Inspection:
             path: self._value(*self._values[path]) if path in self._values else self._empty(path)
             for path in self._given
         }
-        for path in self._profiles.left_out(self._given):
+        # No veto applies to a null in a row, so with a model its readings alone decide.
+        for path in self._profiles.left_out(self._given, in_rows=bool(self._leftovers)):
             found[path] = self._empty(path)
             found[path].left_out = True
         tables = self._tables()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
@@ -118,19 +118,23 @@ class Profiles:
         field = self._index.at(path)
         return self._within.get(field.path if field else path, [self._unnamed])
 
-    def left_out(self, given: Iterable[str]) -> list[str]:
-        """The paths outside lists that no given leaf accounts for. Each says the same as null."""
+    def left_out(self, given: Collection[str], *, in_rows: bool) -> list[str]:
+        """The paths that no given leaf accounts for. Each says the same as null."""
         leaves = set(given)
-        filled = {outer for path in leaves for outer in _outer(path)}
-        paths = (p.path.partition(f".{ANY_ITEM}")[0] for p in self if p.field.keys[0] != ANY_ITEM)
+        filled = dict.fromkeys(outer for path in given for outer in outer_paths(path))
+        whole_paths = [p.path for p in self if p.field.keys[0] != ANY_ITEM]
+        for row in filled if in_rows else ():
+            if (item := self._index.at(row)) and item.keys[-1:] == (ANY_ITEM,):
+                whole_paths += (row + p.path.removeprefix(item.path) for p in self.within(row))
+        paths = (path.partition(f".{ANY_ITEM}")[0] for path in whole_paths)
         return [
             path
             for path in dict.fromkeys(paths)
-            if path not in filled and leaves.isdisjoint(_outer(path))
+            if path not in filled and leaves.isdisjoint(outer_paths(path))
         ]
 
 
-def _outer(path: str) -> Iterator[str]:
+def outer_paths(path: str) -> Iterator[str]:
     """`a.b.c` gives `a`, `a.b` and `a.b.c`."""
     return accumulate(path.split("."), "{}.{}".format)
 

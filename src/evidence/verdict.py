@@ -5,10 +5,11 @@ their probability reaches the threshold. With no model, the text must be wholly 
 readings' stead, and `findings` has then added the doubts of `unexplained`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ..values.page import Page
 from .findings import Finding
+from .profiles import outer_paths
 from .results import Check, Span, Support, Verification
 
 # Raise this when a change in evidence, values or reading gives other verdicts or values.
@@ -31,10 +32,27 @@ def verdict(
         reason, confidence = _decide(finding, readings, threshold)
         at = finding.doubts[0].at if finding.doubts else finding.at
         checks[path] = Check(reason, Span(*page.quote(*at)) if at else None, confidence)
+    checks |= dict(_unseen(findings, checks, support or {}, threshold))
     if breaches:
         return Verification("failed", {**checks, **breaches})
     passed = all(check.passed for check in checks.values())
     return Verification("accept" if passed else "review", checks)
+
+
+def _unseen(
+    findings: Mapping[str, Finding],
+    checks: Mapping[str, Check],
+    support: Mapping[str, Support],
+    threshold: float | None,
+) -> Iterator[tuple[str, Check]]:
+    """The readings' doubts where there is no value: a key left out of a row, a tuple's length."""
+    seen = {_answered_at(support, path, finding) for path, finding in findings.items()}
+    doubted = {path for path, check in checks.items() if not check.passed}
+    for path, readings in support.items():
+        if path not in seen and doubted.isdisjoint(outer_paths(path)):
+            reason, confidence = _decide(Finding(path, "absent"), readings, threshold)
+            if reason != "absent":
+                yield path, Check(reason, None, confidence)
 
 
 def _decide(
@@ -56,6 +74,10 @@ def _readings(support: Mapping[str, Support], path: str, finding: Finding) -> Su
     """A value that the readings say nothing about was not agreed."""
     if finding.is_list:
         return support.get(path)
+    return support.get(_answered_at(support, path, finding), Support(agreed=False))
+
+
+def _answered_at(support: Mapping[str, Support], path: str, finding: Finding) -> str:
     while finding.left_out and path not in support and "." in path:
         path = path.rpartition(".")[0]  # The object around it was left out too.
-    return support.get(path, Support(agreed=False))
+    return path

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..records import Token
 from ..structure import decode
 from ..tasks.dialect import for_engine
-from ..tasks.fields import ANY_ITEM, Field, alternatives, children, types_of
+from ..tasks.fields import Field, alternatives, children, types_of
 from ..tasks.validator import identity, violations
 from .choices import Choices, may_be_absent
 from .oracle import Oracle
@@ -221,9 +221,9 @@ def _as_json(spelling: bytes) -> bytes:
 
 
 def _has_one_layout(option: dict[str, Any]) -> bool:
-    if "object" in types_of(option):
-        return bool(option.get("properties")) and ANY_ITEM not in option["properties"]
-    return ("prefixItems" in option) != isinstance(option.get("items"), dict)
+    named, placed = bool(option.get("properties")), "prefixItems" in option
+    layouts = named + placed + isinstance(option.get("items"), dict)
+    return layouts == 1 and named == ("object" in types_of(option))
 
 
 def _left_out(node: Node) -> bool:

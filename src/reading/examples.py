@@ -144,15 +144,13 @@ class Variants:
 
     def __init__(self, task: Task):
         shown = task.shown_examples
+        keys = [example.whole or text_key(example.text) for example in task.examples]
         # Each form is a prompt for the server to read afresh, so there are only three.
-        forms = [
-            replace(task, examples=kept, shown=None) for kept in (shown[1::2], shown[::2], shown)
-        ]
+        half = {key: number % 2 for number, key in enumerate(keys[: len(shown)])}
+        kept = (tuple(e for k, e in enumerate(shown) if half[keys[k]] != n) for n in range(3))
+        forms = [replace(task, examples=examples, shown=None) for examples in kept]
         self._task = task
-        self._without = {
-            example.whole or text_key(example.text): forms[number % 2 if number < len(shown) else 2]
-            for number, example in enumerate(task.examples)
-        }
+        self._without = {key: forms[half.get(key, 2)] for key in keys}
 
     def for_text(self, text: str) -> Task:
         """The task, with no example that has this text."""

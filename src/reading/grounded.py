@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..engine.http import CallError
+from ..engine.http import CallError, ContextFull
 from ..engine.replies import Reply
 from ..engine.server import Server
 from ..evidence import Reader
@@ -68,14 +68,22 @@ class Grounded:
 
     def read(self, text: str, row: dict[str, Any]) -> None:
         """Fill in `row` as the answers come, so that a failure keeps what the model had written."""
-        pieces = [text] if self.fits(text) else self._pieces(text)
-        schema = self._task.schema if len(pieces) == 1 else parts.for_a_part(self._task.schema)
+        waiting = [text] if self.fits(text) else self._pieces(text)
         read: Callable[[str, dict[str, Any], bool], Reading]
         read = self._by_token if self._server.gives_next_tokens else self._by_call
         readings: list[Reading] = []
-        for piece in pieces:
-            readings.append(read(piece, schema, len(pieces) == 1))
-            row |= _recorded(readings)
+        while waiting:
+            is_whole = (piece := waiting.pop(0)) == text
+            schema = self._task.schema if is_whole else parts.for_a_part(self._task.schema)
+            try:
+                readings.append(read(piece, schema, is_whole))
+            except ContextFull:
+                # Only the reading shows how long a list is. Half the text has half the items.
+                if (count := self._count(piece)) < _SMALLEST_PART:
+                    raise self._no_room() from None
+                waiting[:0] = parts.cut(piece, count * 2 // 3, self._count)
+            else:
+                row |= _recorded(readings)
         findings = [reading.finding for reading in readings if reading.finding]
         row["finish_reason"] = "stop" if len(findings) == len(readings) else "length"
         if len(findings) == len(readings):
@@ -102,7 +110,9 @@ class Grounded:
     def _allowance(self, prompt_tokens: int, text: str) -> int:
         """The most tokens for one field. A list may be as long as the text that it comes from."""
         wanted = max(self._task.max_tokens, len(text) // 2)
-        return min(wanted, (self._server.context or 10**9) - prompt_tokens)
+        left = (self._server.context or 10**9) - prompt_tokens
+        # An answer may fill the context if its text can then be cut and read again.
+        return left if left < wanted and self._count(text) < _SMALLEST_PART else wanted
 
     def _by_call(self, text: str, schema: dict[str, Any], _primed: bool) -> Reading:
         """Without llama.cpp's own endpoints, each reading is one constrained call."""
@@ -134,12 +144,16 @@ class Grounded:
 
     def _pieces(self, text: str) -> list[str]:
         if self._room is None or self._room < _SMALLEST_PART:
-            raise CallError(
-                f"the prompt and the answer leave no room for the document in the server's "
-                f"context of {self._server.context} tokens",
-                200,
-            )
+            raise self._no_room()
         return parts.cut(text, self._room, self._count)
+
+    def _no_room(self) -> CallError:
+        size = f" of {self._server.context} tokens" if self._server.context else ""
+        return CallError(
+            f"the prompt and the answer leave no room for the document in the server's "
+            f"context{size}",
+            200,
+        )
 
     def _room_for_text(self) -> int | None:
         if not (context := self._server.context):

@@ -1,5 +1,6 @@
 """A document longer than the model's context: cutting it, and merging what each part says."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ..tasks.fields import ANY_ITEM, Field, alternatives, children
 from ..tasks.references import inlined
 from ..tasks.validator import identity
+from .choices import may_be_absent
 from .findings import Finding
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # The best place to cut comes first.
@@ -51,11 +53,12 @@ def merged(field: Field, findings: Sequence[Finding]) -> Finding:
     if len(findings) == 1:
         return findings[0]
     stated = [finding for finding in findings if finding.value is not None]
-    weakest = min(findings, key=lambda finding: finding.probability or 0.0)
-    base = Finding(None, all(finding.agreed for finding in findings), weakest.chances)
+    weakest = min(filter(None, (each.chances for each in findings)), key=math.prod, default=())
+    base = Finding(None, all(finding.agreed for finding in findings), weakest)
     members = children(field)
     is_list = [member.keys[-1] for member in members] == [ANY_ITEM]
-    if is_list and (stated or (field.required and not field.nullable)):
+    is_list &= all(isinstance(finding.value, list) for finding in stated)
+    if is_list and (stated or (field.types == {"array"} and not may_be_absent(field))):
         return _joined(members[0], stated, base, bool(field.schema.get("uniqueItems")))
     if stated and members and all(isinstance(finding.value, dict) for finding in stated):
         return _combined(members, stated, base)
@@ -69,11 +72,11 @@ def merged(field: Field, findings: Sequence[Finding]) -> Finding:
 def _joined(item: Field, lists: Sequence[Finding], base: Finding, distinct: bool) -> Finding:
     items = [part for each in lists for part in (each.parts or {}).values()]
     once = list({identity(part.value): part for part in items}.values())
-    if distinct or item.enum is not None:
-        items = once
     # Two parts may print the same item twice, or speak of one: a person must say which.
-    earlier = sum(len({identity(value) for value in each.value}) for each in lists)
-    repeated = len(items) > len(once) and earlier > len(once)
+    apart = sum(len({identity(value) for value in each.value}) for each in lists)
+    repeated = not distinct and apart > len(once)
+    if distinct or (item.enum is not None and apart == len(items)):
+        items = once
     parts = {str(number): part for number, part in enumerate(items)}
     values = [part.value for part in items]
     return replace(base, value=values, agreed=base.agreed and not repeated, parts=parts)
