@@ -98,7 +98,7 @@ def _support(row: Row) -> dict[str, Support] | None:
     if row.support is None:
         return None
     return {
-        path: Support(agreed, math.prod(chances) if chances else None)
+        path: Support(agreed, round(math.prod(chances), 5) if chances else None)
         for path, (agreed, *chances) in row.support.items()
     }
 
