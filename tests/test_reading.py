@@ -194,6 +194,11 @@ class Shapes(unittest.TestCase):
             self.assertEqual(shape.value(spelling), value)
             self.assertTrue(all(shape.cut(spelling[:n]) for n in range(1, len(spelling))))
 
+    def test_an_ending_on_a_listed_word_means_that_word_unless_it_starts_another(self):
+        shape = Shape({b'"cup"': "cup", b'"low"': "low", b'"lowest"': "lowest"})
+        self.assertEqual(shape.cut(b'"cups'), Cut(b'"cup"', True))
+        self.assertEqual([shape.cut(text) for text in (b'"cupboard', b'"lows')], [None, None])
+
     def test_what_is_not_on_offer_is_refused(self):
         shape = Shape({b'"low"': "low", b"1": 1})
         for text in (b'"lox', b'"lo"', b"null", b"12", b"1.5", b"[", b"true"):

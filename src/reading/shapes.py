@@ -78,10 +78,19 @@ class Shape:
     def _listed(self, text: bytes) -> Cut | None:
         """Once one literal is left, the model need not spell out the rest."""
         if not (left := self._starting(text)):
-            return None
+            return self._inflected(text)
         if len(left) == 1 and len(text) >= _LETTERS_THAT_TELL:
             return Cut(left[0], True)
         return Cut(text, False)
+
+    def _inflected(self, text: bytes) -> Cut | None:
+        """One token can overshoot a listed word by its ending: `"cups` for `"cup"`."""
+        for extra in (1, 2):
+            word = text[:-extra]
+            long_enough = len(word) >= _LETTERS_THAT_TELL and text[-extra - 1 :].isalpha()
+            if long_enough and self._starting(word) == [word + b'"']:
+                return Cut(word + b'"', True)
+        return None
 
     def _starting(self, text: bytes) -> list[bytes]:
         """Up to two of the literals that begin with `text`."""
