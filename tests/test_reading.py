@@ -161,6 +161,12 @@ class Readings(unittest.TestCase):
             self.assertEqual(found, {"a": kept})
             self.assertAlmostEqual(support["a"][1], weight if weight > 0.1 else 1 - weight)
 
+    def test_a_printed_value_takes_no_probability_from_one_that_begins_like_it(self):
+        schema = closed(a={"type": "string", "format": "date"})
+        answers = {'{"a": "2025-02-05"}': 0.9, '{"a": "2025-01-05"}': 0.1}
+        found, support, _ = read(schema, "We met on 5 January 2025, and ship in a month.", answers)
+        self.assertEqual((found, support["a"][1]), ({"a": "2025-01-05"}, 0.1))
+
     def test_a_value_that_the_model_did_not_want_has_its_own_low_probability(self):
         answers = {'{"a": "medium"}': 0.9, '{"a": "high"}': 0.1}
         found, support, _ = read(closed(a={"enum": ["low", "high"]}), "so-so", answers)

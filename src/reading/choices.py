@@ -55,7 +55,7 @@ class Choices:
 
     def _shape(self, field: Field) -> Shape:
         if allowed := self._narrowed.get(field.path):
-            return Shape(self._literals(field, allowed))
+            return Shape(self._literals(field, allowed), among_others=field.enum is None)
         listed: list[Any] = [None] if may_be_absent(field) else []
         free: set[str] = set()
         for option in alternatives(field.schema):
@@ -75,7 +75,7 @@ class Choices:
         values = [value for _, value in self._reader.printed(self._text, field.path)]
         shapes = [Shape({b"null": None})] if may_be_absent(field) else []
         if values:
-            return [*shapes, Shape(self._literals(field, values))]
+            return [*shapes, Shape(self._literals(field, values), among_others=True)]
         if "string" in field.types and "format" not in field.schema:
             return [*shapes, Shape(copied_from=self._copyable)]
         return shapes

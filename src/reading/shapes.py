@@ -35,6 +35,8 @@ class Shape:
     any_string: bool = False
     any_number: bool = False
     copied_from: bytes | None = None  # If given, any string must be a part of this.
+    # Whether the model may mean a value that is not on offer, and begins like one that is.
+    among_others: bool = False
 
     def cut(self, text: bytes) -> Cut | None:
         """How `text` reads as the start of such a value. None if it cannot be one."""
@@ -79,7 +81,7 @@ class Shape:
         """Once one literal is left, the model need not spell out the rest."""
         if not (left := self._starting(text)):
             return None
-        if len(left) == 1 and len(text) >= _LETTERS_THAT_TELL:
+        if len(left) == 1 and len(text) >= _LETTERS_THAT_TELL and not self.among_others:
             return Cut(left[0], True)
         return Cut(text, False)
 
