@@ -12,8 +12,8 @@ from pathlib import Path
 
 from test_scripts import MODEL_FOLDERS
 
-from src.paths import ROOT
-from src.weights.lock import locked_models
+from src.paths import LESSON, ROOT
+from src.structure import SCHEMA
 from src.weights.store import obtain
 
 MODEL = "smollm2-135m"
@@ -24,6 +24,9 @@ USER = os.getuid() or 1234
 FACTS = """id -u; grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status | cut -f2
 grep '^[^ ]* / ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1
 grep '/models ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1"""
+POST = """import sys, urllib.request as web
+request = web.Request(sys.argv[1], sys.argv[2].encode(), {"Content-Type": "application/json"})
+print(web.build_opener(web.ProxyHandler({})).open(request).read().decode())"""
 
 
 needs_docker = unittest.skipUnless(
@@ -66,8 +69,8 @@ class ComposeTest(unittest.TestCase):
         shutil.copytree(ROOT, cls.root, ignore=lambda at, _: left_out if Path(at) == ROOT else ())
         cls.weights = obtain(MODEL, None)
         (cls.root / "models" / MODEL).mkdir(parents=True)
-        for file in locked_models()[MODEL].files:
-            shutil.copy(cls.weights.path.with_name(file.name), cls.root / "models" / MODEL)
+        for built in (cls.weights.path, cls.weights.path.with_suffix(".json")):
+            shutil.copy(built, cls.root / "models" / MODEL)
         cls.environment = {k: v for k, v in os.environ.items() if not k.startswith("EXTRACTLAB_")}
         cls.environment |= {"SUDO_UID": str(USER), "SERVER_THREADS": "1", "GPU_DEVICE": "99"}
         cls.shell(f"sh scripts/setup.sh {MODEL}")
@@ -163,27 +166,41 @@ class ComposeTest(unittest.TestCase):
     def assert_owned(self, folder):
         self.assertEqual({path.stat().st_uid for path in folder.rglob("*")}, {USER})
 
+    def lab_address(self, logs):
+        wait = f"until {logs} | grep -o 'http://127.*'; do sleep 1; done"
+        return self.shell("timeout 90 sh -c", wait).stdout.strip()
+
+    def post(self, url, status=0, **values):
+        """From the engine's own network, since the engine may have a namespace to itself."""
+        visit = "docker run --rm --network host tutorial-json:r4 -c"
+        return self.shell(visit, POST, url, json.dumps(values), status=status)
+
     def test_the_lab_is_published_on_loopback_alone(self):
         self.addCleanup(self.shell, "docker compose --profile lab down")
         self.shell("docker compose up -d lab")
-        wait = "until docker compose logs lab | grep -o 'http://.*'; do sleep 1; done"
-        address = self.shell("timeout 90 sh -c", wait).stdout.strip()
+        address = self.lab_address("docker compose logs lab")
         [lab] = self.json_from("docker inspect $(docker compose ps -q lab)")
         published = [each for each in lab["NetworkSettings"]["Ports"].values() if each]
         self.assertEqual(published, [[{"HostIp": "127.0.0.1", "HostPort": "8765"}]])
         facts = self.shell("docker compose exec lab sh -c", FACTS).stdout.split()
         self.assertEqual(facts, [str(USER), "0" * 16, "1", "ro", "ro"])
-        # From the engine's own network, since the engine may have a namespace to itself.
-        image = lab["Image"]
-        visit = f"docker run --rm --network host {image} -c"
-        script = """import sys, urllib.request as web
-body, kind = b'{"id": "ada", "name": ""}', {"Content-Type": "application/json"}
-enrol = web.Request(sys.argv[1] + "enrol", body, kind)
-print(web.build_opener(web.ProxyHandler({})).open(enrol).status)"""
-        self.assertEqual(self.shell(visit, script, address).stdout, "200\n")
+        self.post(address + "enrol", id="ada", name="")
         self.assertEqual(self.output("course/progress.json")["learner"], "ada")
-        refusal = self.shell(visit, script, "http://127.0.0.1:8765/", status=1).stderr
-        self.assertIn("403", refusal)
+        solution = (LESSON / "solutions" / "decode.py").read_text()
+        checked = self.post(address + "answer", exercise="code-decode", typed=solution)
+        self.assertIn("11 of 11 cases pass", checked.stdout)
+        self.assertIn("403", self.post("http://127.0.0.1:8765/enrol", status=1).stderr)
+
+    def test_the_lab_reaches_the_model(self):
+        self.addCleanup(self.shell, "docker compose --profile lab down --remove-orphans")
+        self.shell("docker compose up -d server")
+        start = "docker compose run -d --service-ports lab --endpoint http://server:8080"
+        address = self.lab_address(f"docker logs {self.shell(start).stdout.strip()}")
+        typed = {"text": "Montant : 7.", "instruction": "Extract.", "label": ""}
+        typed["schema"] = json.dumps(SCHEMA)
+        ran = self.post(address + "run", modes="constrained", **typed)
+        self.assertIn("Forced tokens: ", ran.stdout)
+        self.assertIn("data-trace", self.post(address + "trace", **typed).stdout)
 
     def test_an_edited_ticket_is_seen_without_a_rebuild(self):
         tickets = self.root / "data" / "fixtures" / "tickets.jsonl"
