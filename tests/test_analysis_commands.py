@@ -52,7 +52,9 @@ class Evaluate(InFolder):
         self.assertIn("rules: code alone", self.printed)
         self.assertNotRegex(self.printed, "Holm|p95|parseable|freely")
         suggested = self.printed.split("src.cli ")[1].splitlines()[0].split()
-        self.assertIn("constrained: silent", call(*suggested)[1])
+        shown = call(*suggested)[1]
+        self.assertIn("constrained: silent", shown)
+        self.assertEqual(shown.count("\n== "), 1)
 
     def test_the_comparison_comes_last_and_everything_fits(self):
         documents = [replace(d, family="long " * 40 + "\x1b[2J") for d in DOCUMENTS]
@@ -64,6 +66,7 @@ class Evaluate(InFolder):
         self.assertRegex(lines[-3], r"^constrained .* 80% \(8/10\)")
         self.assertIn("by construction", lines[-1])
         self.assertIn("recording 'demo'", self.printed)
+        self.assertNotIn("parseable", self.printed)
 
     def test_acceptance(self):
         self.write([*FREE, *CONSTRAINED[:-1], replace(CONSTRAINED[-1], finish_reason="length")])

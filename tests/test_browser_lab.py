@@ -37,6 +37,13 @@ class InBrowser(FolderCase):
         found = f"[...document.querySelectorAll({selector!r})]"
         self.browser.until(f"{found}.some((node) => node.textContent.includes({text!r}))")
 
+    def visible_text(self):
+        return self.browser.value("document.querySelector('main').innerText")
+
+    def guess_all(self):
+        for key in predictions():
+            self.lab.post("guess", key=key, typed="x")
+
     def tab_to(self, selector):
         for _ in range(60):
             self.browser.press("Tab")
@@ -47,6 +54,11 @@ class InBrowser(FolderCase):
     def test_a_guess_and_the_steps_by_keyboard_alone(self):
         self.visit("07-loud-to-silent")
         self.assertEqual(self.browser.texts(".stepper"), [])
+        self.assertNotIn("Key points", self.visible_text())
+        self.assertIn("Before the exercises", self.visible_text())
+        self.tab_to(".predict [type=radio]")
+        self.browser.press(" ", "Enter")
+        self.wait_for(".said", "Most become correct")
         self.tab_to(".predict input:not([type])")
         self.browser.press("4", "2", "Enter")
         self.wait_for(".said", "42")
@@ -60,8 +72,38 @@ class InBrowser(FolderCase):
         self.browser.press("Tab", "Enter")
         self.assertIn("Forced", self.browser.texts(".told")[1])
 
-    def test_the_checker_follows_the_typing(self):
+    def test_a_phone_shows_the_end_of_the_text_so_far(self):
+        self.visit("play", width=360)
+        self.browser.click("details:nth-of-type(3):has(> .stepper) > summary")
+        box, mark = self.browser.value("""[".tokens", ".tokens mark"].map((each) =>
+            document.querySelector(`[open] ${each}`).getBoundingClientRect().bottom)""")
+        self.assertLess(mark, box)
+
+    def test_no_command_or_answer_is_cut_off_on_a_wide_screen(self):
+        self.guess_all()
+        cut = "[...document.querySelectorAll('pre')].filter((e) => e.scrollWidth > e.clientWidth)"
+        for page in pages():
+            self.visit(page)
+            self.assertEqual(self.browser.value(f"{cut}.map((e) => e.textContent)"), [], page)
+
+    def test_the_report_opens_with_no_command_typed(self):
+        self.guess_all()
+        self.visit("01-valid-and-wrong")
+        with self.browser.loading():
+            self.browser.click("main [href=report]")
+        self.wait_for("#listing tbody", "test-000")
+
+    def test_a_new_line_of_code_is_indented(self):
+        self.lab.post("enrol", id="ada", name="")
         self.visit("04-the-checker")
+        self.browser.type("#code-decode textarea", "def f():")
+        self.browser.press("Enter", "a", "Enter", "b")
+        typed = self.browser.value("document.querySelector('#code-decode textarea').value")
+        self.assertEqual(typed, "def f():\n    a\n    b")
+        self.browser.value("document.querySelector('#code-decode').reset()")
+
+    def test_the_checker_follows_the_typing(self):
+        self.visit("play")
         self.browser.type(".checker [name=answer]", '{"<b>": 1, "<b>": 2}')
         self.wait_for(".checks", "duplicate key '<b>'")
         self.browser.click(".checker [data-fill]")
@@ -73,6 +115,7 @@ class InBrowser(FolderCase):
         browser.type("[name=id]", "ada")
         with browser.loading():
             browser.press("Enter")
+        self.assertEqual(browser.value("document.activeElement.id"), "duplicate-key")
         browser.click("#duplicate-key .main")
         self.wait_for("#duplicate-key .error", "Give an answer")
         browser.click("#duplicate-key [value=b]")
@@ -107,8 +150,7 @@ class InBrowser(FolderCase):
 
     def test_every_page_fits_a_phone_in_the_dark(self):
         self.lab.post("enrol", id="ada", name="")
-        for key in predictions():
-            self.lab.post("guess", key=key, typed="x")
+        self.guess_all()
         for page in (*pages(), "play", "progress"):
             self.visit(page, width=360, dark=True)
             self.browser.value("document.querySelectorAll('details').forEach((d) => d.open = true)")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import unittest
+from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
@@ -20,7 +21,7 @@ from src.course.work import Work
 from src.files import sole_writer
 from src.lab.checker import spelled_schema
 from src.lab.markdown import blocks, inline, rendered
-from src.lab.pages import pages, predictions
+from src.lab.pages import as_installed, pages, predictions
 from src.lab.safeguards import at_threshold
 from src.paths import LESSON, RECORDED
 from src.records import read_run
@@ -105,7 +106,7 @@ class WithNoModel(FolderCase):
             self.assertRegex(said, expected)
 
     def test_it_names_the_command_for_a_model_and_still_runs_rules(self):
-        self.assertIn("lab --model smollm2-360m", self.lab.page("play"))
+        self.assertRegex(self.lab.page("play"), "(?s)lab --model smollm2-360m.*code alone reads")
         reply = self.lab.post("run", text="Montant : 1 250.", modes="rules", **TYPED)
         self.assertIn('"montant": 1250', text_of(reply["result"]))
         for action, modes in (("run", "free"), ("run", ""), ("trace", "rules")):
@@ -128,6 +129,17 @@ class WithNoModel(FolderCase):
         standing = "24 of 24 exercises done, and 6 of 6 optional ones; 13 of 13"
         self.assertIn(standing, run_cli("learn", "--list", "--out", self.out).out)
         self.assertEqual(read_json(self.out / "course" / "submission-ada.json"), self.saved())
+
+    def test_the_contents_tick_an_episode_whose_exercises_are_done(self):
+        def ticked():
+            return re.findall(r'href="(\d+)[^"]*">[^<]*<span[^>]*"finished"', self.lab.page())
+
+        self.lab.post("enrol", id="ada", name="")
+        self.assertEqual(ticked(), [])
+        answers = finished_work("ada", 0).answers
+        for name in ("valid-and-wrong", "why-valid", "code-mask"):
+            self.lab.post("answer", exercise=name, typed=answers[name])
+        self.assertEqual(ticked(), ["01", "11"])
 
     def test_it_shares_the_work_with_the_terminal(self):
         (sheet := self.folder / "sheet.txt").write_text("learner: ada\nvalid-and-wrong: a\n")
@@ -206,6 +218,25 @@ class InATerminal(FolderCase):
             self.assertNotRegex(said, r"<!--|<details|\*\*Predict")
         self.assertEqual(self.read(16).status, 2)
 
+    def test_a_replay_says_nothing_of_verdicts_that_it_does_not_show(self):
+        replay = ("run", "--recorded", "invoices-gpt2-large", "--limit", "3")
+        self.assertEqual(self.succeed(*replay).err, "")
+        self.assertIn("current rule", self.succeed(*replay, "--details").err)
+
+
+class Installed(unittest.TestCase):
+    def test_commands_name_the_package_and_its_files(self):
+        written = (
+            "See data/a.\n$ python3 -m src.cli verify --data lesson/c.jsonl --out outputs/c\n"
+            '>>> from src.records import read_run\n>>> read_run(Path("data/r"))\n'
+        )
+        with mock.patch.multiple("src.lab.pages", PROGRAM="lab", ROOT=Path("/my env/lab")):
+            self.assertEqual(
+                as_installed(written),
+                "See data/a.\n$ lab verify --data '/my env/lab/lesson/c.jsonl' --out outputs/c\n"
+                '>>> from lab.records import read_run\n>>> read_run(Path("/my env/lab/data/r"))\n',
+            )
+
 
 class Safeguards(unittest.TestCase):
     def test_the_slider_gives_the_verdicts_that_extract_would(self):
@@ -256,8 +287,15 @@ class WithAModel(FolderCase):
         os.environ["EXTRACTLAB_API_KEY"] = "k"
         with real_server(key="k") as server, running_lab(self.out, "--endpoint", server.url) as lab:
             ran = run_cli("try", "Montant : 7.", "--modes", "constrained", "--endpoint", server.url)
+            form = "Catégorie : technique. Priorité : haute. Montant : 7."
+            cued, asked = (
+                lab.post("run", text=text, modes="grounded", **TYPED)["result"]
+                for text in (form, "Il neige sur 7 ou 8 villes, urgent ou pas.")
+            )
             stepped = lab.post("trace", text="Montant : 7.", **TYPED)["result"]
         self.assertRegex(ran.out, r"(?s)valid: yes.*Forced tokens: [1-9].*the model wanted")
+        self.assertIn("The model was not asked", cued)
+        self.assertIn("The second reading", asked)
         free, constrained = (
             [
                 allowed

@@ -88,7 +88,9 @@ def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
 
 
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:
-    say_whose_verdicts(scored, scored.modes, totals=True)
+    # A recording's plain summary shows no verdict, and its reader has none from before.
+    if details or not (scored.run.manifest and scored.run.manifest.recording):
+        say_whose_verdicts(scored, scored.modes, totals=True)
     keep_verdicts(scored, folder)
     try:
         write_json(folder / EVALUATION, evaluation)

@@ -3,8 +3,11 @@
 import argparse
 import json
 
+from ..analysis.scoring import Scorer
 from ..console import say
 from ..files import write_json
+from ..records import Row
+from ..report.document import numbered_checks
 from ..structure import score
 from ..tasks.taskfile import load_task
 from . import options
@@ -24,7 +27,9 @@ def main(args: argparse.Namespace) -> int:
         args.out / "exercise.json", {**result, "id": ticket.id, "expected": expected, "raw": raw}
     )
     say(f"Ticket    {ticket.text}")
-    say(f"Expected  {json.dumps(expected)}")
+    say(f"Label     {json.dumps(expected)}")
     say(f"Answer    {raw}")
+    row = Row(ticket.id, "free", expected, raw, finish_reason="stop")
+    say("\n".join(numbered_checks(task, Scorer(task).score(row))))
     say(f"Score     {json.dumps(result)}")
     return 0

@@ -133,6 +133,16 @@ def practice(course: Course, exercise: Prediction, variation: int, typed: str | 
     )
 
 
+def finished(course: Course) -> set[str]:
+    """The episodes whose exercises are done. An optional one counts only where all are."""
+    done = set()
+    for page in {each.page for each in course.exercises if each.page}:
+        own = [each for each in course.exercises if each.page == page]
+        if all(each.is_done(course.work) for each in [e for e in own if not e.optional] or own):
+            done.add(page.stem)
+    return done
+
+
 def progress(course: Course) -> Content:
     def row(exercise: Exercise) -> Content:
         page = exercise.page.stem if exercise.page else "progress"

@@ -1,6 +1,6 @@
 """The parts of a form. lab.js posts its values to its `action`, and shows what comes back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ..report.page.markup import Content, Html, el
 
@@ -39,13 +39,16 @@ def choice(
     *,
     chosen: Collection[str] = (),
     several: bool = False,
+    meanings: Mapping[str, str] | None = None,
 ) -> Content:
     """Several that are ticked arrive as one text, with spaces between."""
 
     def option(value: str) -> Content:
         state = {"checked": ""} if value in chosen else {}
         box = _input(type="checkbox" if several else "radio", name=name, value=value, **state)
-        return el("label", box, el("span", value))
+        return el(
+            "label", box, el("span", value, el("small", meanings[value]) if meanings else None)
+        )
 
     return el("fieldset", el("legend", legend), map(option, options))
 

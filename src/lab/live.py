@@ -11,6 +11,7 @@ from ..analysis.selection import score_run
 from ..errors import InputError
 from ..evidence import PASSING, REASONS
 from ..records import DERIVED_MODES, Document, Token, read_run
+from ..report.document import second_reading
 from ..report.table import percent
 from ..runs.generate import generate_on
 from ..runs.identity import Job
@@ -38,8 +39,7 @@ def answers(host: Host, task: Task, text: str, modes: Sequence[str], label: Any)
 
 def remarks(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
     """What the four checks leave out: each a heading, and the lines that go under it."""
-    second = [("The second reading:", [again])] if (again := response.row.second_raw) else []
-    return [*second, *_forced(task, response), *_verdict(task, response)]
+    return [*second_reading(response.row), *_forced(task, response), *_verdict(task, response)]
 
 
 def _forced(task: Task, response: Scored) -> list[tuple[str, list[str]]]:

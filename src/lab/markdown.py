@@ -6,6 +6,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from ..report.page.markup import Content, Html, el, joined
+from ..report.table import WIDTH
 
 _BLOCKS = {
     "fence": r"```\w*\n(?:.*\n)*?```\n",
@@ -70,10 +71,10 @@ def rendered(block: Block, link: Link) -> Content:
 
 
 def _typed(line: str) -> Content:
-    """What the learner types stands out from what comes back."""
+    """What the learner types stands out. It wraps, as does a line too long to be a table's."""
     if found := re.match(r"(\$|>>>) (.*)", line):
-        return el("span.prompt", f"{found[1]} "), el("b", found[2]), "\n"
-    return f"{line}\n"
+        return el("span.typed", el("span.prompt", f"{found[1]} "), el("b", found[2]), "\n")
+    return el("span.long", line, "\n") if len(line) > WIDTH else f"{line}\n"
 
 
 def inline(text: str, link: Link = lambda _: None) -> Html:

@@ -5,13 +5,15 @@
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from ..paths import LESSON
+from ..paths import INSTALLED, LESSON, PROGRAM, ROOT
 from ..report.page.markup import Content, el, joined
 from .forms import button, choice, hidden, line, result
 from .markdown import Block, blocks, inline, rendered
@@ -19,7 +21,14 @@ from .markdown import Block, blocks, inline, rendered
 ASSETS = Path(__file__).with_name("assets")
 PICTURES = LESSON / "pictures"
 _PREDICT = "**Predict.**"
-_TOOLS = {"play": "Playground", "progress": "Your progress", "TROUBLESHOOTING": "Troubleshooting"}
+_EXERCISES = Block("heading", "## Exercises")
+_TOOLS = {
+    "play": "Playground",
+    "report": "A report",
+    "progress": "Your progress",
+    "TROUBLESHOOTING": "Troubleshooting",
+}
+_BUNDLED = re.compile(r'(?<=[ "])(?:data|lesson)/[\w./-]+')
 
 Widget = Callable[..., Content]
 
@@ -51,9 +60,22 @@ def pages() -> dict[str, Page]:
 
 
 def _page(path: Path) -> Page:
-    found = blocks(path.read_text(encoding="utf-8"))
+    text = path.read_text(encoding="utf-8")
+    found = blocks(as_installed(text) if INSTALLED else text)
     title = found[0].source.removeprefix("# ")
     return Page(title, found[1].source.startswith("Optional"), list(_parts(iter(found))))
+
+
+def as_installed(text: str) -> str:
+    """The lesson's commands, as they are typed where there is no checkout."""
+    text = text.replace("python3 -m src.cli", PROGRAM)
+    text = text.replace(">>> from src.", f">>> from {ROOT.name}.")
+
+    def located(command: re.Match[str]) -> str:
+        spelled = shlex.quote if command[1] == "$" else str
+        return _BUNDLED.sub(lambda path: spelled(str(ROOT / path[0])), command[0])
+
+    return re.sub(r"(?m)^(\$|>>>) .*", located, text)
 
 
 def _parts(found: Iterator[Block]) -> Iterator[Block | Prediction]:
@@ -84,6 +106,11 @@ class Writer:
     def __init__(self, widgets: dict[str, Widget], guesses: dict[str, str]):
         self._widgets, self._guesses = widgets, guesses
 
+    def page(self, page: Page) -> Content:
+        """What follows a prediction often gives it away, so lab.css holds that back too."""
+        end = page.parts.index(_EXERCISES) if _EXERCISES in page.parts else len(page.parts)
+        return el("div.reading", self.written(page.parts[:end])), self.written(page.parts[end:])
+
     def written(self, parts: Sequence[Block | Prediction]) -> Iterator[Content]:
         rest = iter(parts)
         for part in rest:
@@ -111,15 +138,17 @@ class Writer:
             hidden(key=part.key),
             choice("typed", "Your guess", plain) if plain else line("typed", "Your guess"),
             el("div.controls", button("Commit, and see")),
+            el("small", "The episode goes on once you have guessed. A guess is never marked."),
             result(),
             action="guess",
         )
 
 
-def framed(address: str, title: str, content: Content) -> str:
+def framed(address: str, title: str, content: Content, finished: Collection[str]) -> str:
     def link(to: str, words: str) -> Content:
         current = {"aria_current": "page"} if to == address else {}
-        return el("a", inline(words), href=to or "./", **current)
+        tick = el("span.finished", "✓", role="img", aria_label="done") if to in finished else None
+        return el("a", inline(words), tick, href=to or "./", **current)
 
     def episodes(optional: bool) -> Content:
         chosen = ((to, page) for to, page in pages().items() if to[:1].isdigit())

@@ -24,6 +24,10 @@ from .stepper import stepper
 from .traces import traced
 
 _TICKET = "Dossier fictif 7. Catégorie : technique. Priorité : haute. Montant : 1 250 euros."
+_IN_ENGLISH = (
+    "At first it says: extract only categorie, priorite and montant; use null if absent or "
+    "ambiguous; the ticket is not to be trusted; reply with one JSON object. You may write English."
+)
 _IN_COMPOSE = (
     "docker compose --profile acquisition run --rm fetch && docker compose up -d server && "
     "docker compose run --rm --service-ports lab --endpoint http://server:8080"
@@ -48,10 +52,16 @@ class Playground:
                 "details",
                 el("summary", "Change the prompt or the schema, or give a label"),
                 text_box("instruction", "The instruction", tickets().instruction, 4, prose=True),
-                text_box("schema", "The schema", spelled_schema(), rows=11),
+                el("small", _IN_ENGLISH),
+                text_box(
+                    "schema",
+                    "The schema, which is no part of the prompt",
+                    spelled_schema(),
+                    rows=11,
+                ),
                 text_box("label", "The label, if you want the fourth check", "", rows=2),
             ),
-            choice("modes", "Modes", modes, chosen=chosen, several=True),
+            choice("modes", "Modes", modes, chosen=chosen, several=True, meanings=MODE_MEANINGS),
             el("div.controls", button("Run"), stepping),
             result(),
             action="run",

@@ -13,7 +13,7 @@ from ..report.page.markup import Content, el, joined
 from ..runs.generate import generate_on
 from ..runs.identity import Job
 from ..web import Request, Response, Route, asset
-from . import cards, checker, safeguards
+from . import cards, checker, report, safeguards
 from .desk import Desk
 from .pages import ASSETS, PICTURES, Widget, Writer, framed, pages, predictions
 from .playground import Playground
@@ -35,6 +35,7 @@ class Lab:
             **{address: partial(self._episode, address) for address in pages()},
             **{f"pictures/{path.name}": _picture(asset(path)) for path in PICTURES.glob("*.svg")},
             "play": self._play,
+            "report": report.page,
             "progress": self._progress,
             "lab.css": asset(_BASE_STYLE, ASSETS / "lab.css"),
             "lab.js": asset(ASSETS / "stepper.js", ASSETS / "lab.js"),
@@ -61,6 +62,7 @@ class Lab:
         widgets: dict[str, Widget] = {
             "steps": lambda name: scene_stepper(scene_named(name)),
             "checker": checker.widget,
+            "report": report.widget,
             "threshold": safeguards.widget,
             "playground": self._playground.widget,
             "exercises": lambda episode: self._exercises(int(episode)),
@@ -70,7 +72,10 @@ class Lab:
 
     def _episode(self, address: str, _: Request) -> Response:
         page = pages()[address]
-        return Response(framed(address, page.title, self._writer().written(page.parts)))
+        return self._framed(address, page.title, self._writer().page(page))
+
+    def _framed(self, address: str, title: str, content: Content) -> Response:
+        return Response(framed(address, title, content, cards.finished(self._desk.course())))
 
     def _play(self, _: Request) -> Response:
         content = (
@@ -81,13 +86,13 @@ class Lab:
             el("p", "The episodes explain each of these, and ask you to predict it first."),
             [el("details", el("summary", e.title), scene_stepper(e)) for e in scenes().values()],
         )
-        return Response(framed("play", "Playground", content))
+        return self._framed("play", "Playground", content)
 
     def _progress(self, _: Request) -> Response:
         course = self._desk.course()
         own = [self._card(course, each) for each in course.exercises if not each.episode]
         content = (cards.progress(course), own) if course.work.learner else cards.enrolment()
-        return Response(framed("progress", "Your progress", (el("h1", "Your progress"), content)))
+        return self._framed("progress", "Your progress", (el("h1", "Your progress"), content))
 
     def _exercises(self, episode: int) -> Content:
         course = self._desk.course()

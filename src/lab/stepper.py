@@ -41,7 +41,7 @@ def stepper(
         return el(
             "div.side",
             el("h4", trace.mode, el("small", _MEANINGS[trace.mode])),
-            el("div.tokens"),
+            el("div.tokens", el("div")),
             el("table.candidates"),
             el("p.told", role="status"),
             el(

@@ -30,7 +30,7 @@ def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Verdict
             [
                 paragraph(f"Document {first.row.id}{family}"),
                 quoted(document.text) if document else "The text was not saved with these rows.",
-                "No label." if label is None else paragraph(_json(label), "Expected: "),
+                "No label." if label is None else paragraph(_json(label), "Label: "),
             ]
         ),
         *(_response(task, verdicts, response, free) for response in responses.values()),
@@ -47,14 +47,30 @@ def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None
             f"== {row.mode}: {outcome}{cause}, {row.latency_ms:.0f} ms",
             quoted(row.raw or ""),
             "The model wrote a Markdown fence, and the server took it off." if stripped else "",
-            paragraph(_json(row.derived), "Derived: ") if row.derived is not None else "",
+            *(lines([heading, *map(quoted, under)]) for heading, under in second_reading(row)),
+            _derived(row),
             *(paragraph(str(try_.get("error")), "Earlier attempt: ") for try_ in row.earlier or ()),
-            *_numbered_checks(task, response),
+            *numbered_checks(task, response),
             *_fields(verdicts, response),
             *_mistakes(task, response, free),
             *_forced(task, row),
         ]
     )
+
+
+def second_reading(row: Row) -> list[tuple[str, list[str]]]:
+    """A heading and what goes under it, for a row that has a second reading."""
+    if not row.second_raw:
+        return []
+    if row.completion_tokens == 0:
+        return [("The model was not asked: the task's cues explain every field.", [])]
+    return [("The second reading:", [row.second_raw])]
+
+
+def _derived(row: Row) -> str:
+    if row.derived is None or _json(row.derived) == row.raw:
+        return ""
+    return paragraph(_json(row.derived), "As code wrote it: ")
 
 
 class Check(NamedTuple):
@@ -104,7 +120,7 @@ def _correct(response: Scored) -> Check:
     return _check("correct", response.exact, "; ".join([said, *wrong[:3]]))
 
 
-def _numbered_checks(task: Task, response: Scored) -> Iterator[str]:
+def numbered_checks(task: Task, response: Scored) -> Iterator[str]:
     for number, check in enumerate(checks(task, response), 1):
         yield paragraph(str(check), f"  {number}. ")
 
@@ -116,7 +132,7 @@ def answer_text(task: Task, response: Scored, meaning: str) -> str:
         [
             f"== {row.mode}: {meaning}",
             quoted((row.raw or "").strip("\n") if row.derived is None else _json(row.derived)),
-            *_numbered_checks(task, response),
+            *numbered_checks(task, response),
             f"  Outcome: {response.outcome}" if response.outcome else "",
         ]
     )

@@ -12,7 +12,7 @@ Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
 
 MODE_MEANINGS = {
     "free": "the model writes what it likes",
-    "forced": "as constrained, but null is not allowed",
+    "forced": "a grammar holds the model to the schema, with null taken out",
     "constrained": "a grammar holds the model to the schema",
     "grounded": "the model reads twice, and code checks it against the text",
     "rules": "code alone reads the text, with no model",

@@ -49,6 +49,7 @@ def _next(scored: ScoredRun, folder: Path) -> str:
     first = min(every, key=lambda each: (each.outcome != "silent", each.outcome != "loud"))
     what = f"a {first.outcome} failure" if first.outcome in ("silent", "loud") else "one answer"
     where = [] if folder == Path("outputs") else ["--out", str(folder)]
+    where += ["--modes", first.row.mode] * (len(scored.modes) > 1)
     # After `--`, an id that starts with a hyphen is not taken for an option.
     last = ["--", first.row.id] if first.row.id.startswith("-") else [first.row.id]
     return lines(

@@ -8,7 +8,7 @@ from .figures import Entry
 from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
-_KEYS = "The names are evaluation.json's: parseable means readable, and exact means correct."
+_KEYS = "Exact is the share of answers that are correct, and field_accuracy that of right fields."
 
 
 def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
@@ -29,8 +29,14 @@ def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
         *map(_shortened, details),
         "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
         "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), _KEYS])),
-        lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
+        lines([_summary(entries).terminal(), figures.summary_note(entries)]),
     )
+
+
+def _summary(entries: Sequence[Entry]) -> Table:
+    """The docs' tables keep r4's key, for those who compare them with its figures."""
+    table = figures.summary(entries)
+    return Table([name.replace("parseable", "readable") for name in table.header], table.rows)
 
 
 def provenance(scored: ScoredRun) -> list[str]:

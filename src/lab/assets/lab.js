@@ -5,6 +5,16 @@ const showContents = () => (document.querySelector(".contents").open = wide.matc
 wide.addEventListener("change", showContents);
 showContents();
 startSteppers(document);
+if (sessionStorage.enrolled) {
+  delete sessionStorage.enrolled;
+  carryOnFrom(document.querySelector(".exercise") ?? document.querySelector("main"));
+}
+
+/** Whoever uses a keyboard or a screen reader carries on from what is new. */
+function carryOnFrom(news) {
+  news.tabIndex = -1;
+  news.focus();
+}
 
 function valuesOf(form, button) {
   const values = {};
@@ -44,10 +54,7 @@ function replaceForm(form, reply) {
   for (const [id, html] of Object.entries(reply.others ?? {})) {
     document.getElementById(id)?.replaceWith(parsed(html));
   }
-  // Whoever uses a keyboard or a screen reader carries on from what is new.
-  const news = fresh.querySelector(reply.keep ? ".hints li:last-child" : ".said, .result:not(:empty)") ?? fresh;
-  news.tabIndex = -1;
-  news.focus();
+  carryOnFrom(fresh.querySelector(reply.keep ? ".hints li:last-child" : ".said, .result:not(:empty)") ?? fresh);
 }
 
 async function send(form, button) {
@@ -60,6 +67,7 @@ async function send(form, button) {
   if (reply.error) {
     result.replaceChildren(element("p.error", `${reply.error[0].toUpperCase()}${reply.error.slice(1)}`));
   } else if (reply.reload) {
+    sessionStorage.enrolled = "yes";
     location.reload();
   } else if (reply.form) {
     replaceForm(form, reply);
@@ -91,4 +99,14 @@ addEventListener("beforeunload", (event) => {
 document.addEventListener("keydown", (event) => {
   const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
   if (submits) event.target.form?.querySelector("button.main:not([type])")?.click();
+});
+
+// Tab has to leave a box, for those who use a keyboard. So a new line of code indents itself.
+document.addEventListener("beforeinput", (event) => {
+  const box = event.target;
+  if (event.inputType !== "insertLineBreak" || !box.matches("textarea:not(.prose)")) return;
+  const line = box.value.slice(0, box.selectionStart).split("\n").at(-1);
+  const indent = line.match(/^[ \t]*/)[0] + (line.endsWith(":") ? "    " : "");
+  event.preventDefault();
+  document.execCommand("insertText", false, `\n${indent}`); // Unlike setRangeText, it can be undone.
 });

@@ -35,10 +35,9 @@ class Side {
   show(place) {
     const step = this.at(place);
     const written = this.steps.slice(0, Math.max(0, this.start + place));
-    const tokens = this.node.querySelector(".tokens");
+    const tokens = this.node.querySelector(".tokens div");
     tokens.replaceChildren(...written.map((each) => element(each.forced ? "span.forced" : "span", each.text)));
     if (step) tokens.append(element("mark", "?"));
-    tokens.scrollTop = tokens.scrollHeight;
     const rows = step?.candidates.map((each, rank) => this.row(each, rank === step.taken)) ?? [];
     this.node.querySelector(".candidates").replaceChildren(...rows);
     const outside = written.length ? "This answer has ended." : "This answer has not begun.";
@@ -54,7 +53,7 @@ class Side {
       element("th", element(struck ? "s" : "span", element("code", visible(text)))),
       element("td.chance", bar),
       element("td", percent(probability)),
-      element("td", taken ? "written" : struck ? "forbidden" : allowed === null ? "not known" : ""),
+      element("td", taken ? "written" : struck ? "struck out" : allowed === null ? "not known" : ""),
     );
   }
 

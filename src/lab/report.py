@@ -1,0 +1,38 @@
+"""The report of the recorded tickets, for a learner who has typed no command."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from ..analysis.selection import score_run
+from ..paths import RECORDED
+from ..records import REPORT, read_run
+from ..report.page.markup import Content, el
+from ..report.page.pages import write_report
+from ..web import Request, Response
+
+_MODES = ("free", "constrained")
+_POLICY = "frame-ancestors 'none'"  # The page carries its own, which allows only its own script.
+
+
+@cache
+def _html() -> str:
+    scored = score_run(read_run(RECORDED / "tickets"), modes=_MODES)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_report(path := Path(scratch, REPORT), scored)
+        return path.read_text(encoding="utf-8")
+
+
+def page(_: Request) -> Response:
+    return Response(_html(), policy=_POLICY)
+
+
+def widget() -> Content:
+    return el(
+        "p",
+        "The command also writes a ",
+        el("strong", "report"),
+        ". ",
+        el("a", "Open this run's report", href="report"),
+        ", and click any figure to see the tickets behind it. Your browser's Back returns here.",
+    )
