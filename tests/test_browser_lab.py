@@ -81,14 +81,17 @@ class InBrowser(FolderCase):
 
     def test_no_command_or_answer_is_cut_off_on_a_wide_screen(self):
         self.guess_all()
-        cut = "[...document.querySelectorAll('pre')].filter((e) => e.scrollWidth > e.clientWidth)"
+        shown = "[...document.querySelectorAll('pre:not(details pre)')]"
+        cut = f"{shown}.filter((e) => e.scrollWidth > e.clientWidth)"
         for page in pages():
             self.visit(page)
             self.assertEqual(self.browser.value(f"{cut}.map((e) => e.textContent)"), [], page)
 
     def test_the_report_opens_with_no_command_typed(self):
         self.guess_all()
+        self.lab.post("enrol", id="ada", name="")
         self.visit("01-valid-and-wrong")
+        self.assertNotIn("Finish the episode first", self.visible_text())
         with self.browser.loading():
             self.browser.click("main [href=report]")
         self.wait_for("#listing tbody", "test-000")
@@ -116,6 +119,7 @@ class InBrowser(FolderCase):
         with browser.loading():
             browser.press("Enter")
         self.assertEqual(browser.value("document.activeElement.id"), "duplicate-key")
+        self.assertIn("Finish the episode first", self.visible_text())
         browser.click("#duplicate-key .main")
         self.wait_for("#duplicate-key .error", "Give an answer")
         browser.click("#duplicate-key [value=b]")

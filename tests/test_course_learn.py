@@ -84,6 +84,10 @@ class Questions(unittest.TestCase):
         self.assertRegex(marked, "a  not readable .*duplicate key 'montant'")
         self.assertEqual(question.mistakes("abd"), ["a key twice, with one value: said readable"])
 
+    def test_what_is_not_silent_is_called_loud_or_correct(self):
+        told = find("valid-and-wrong").question(ADA).explain("c")
+        self.assertRegex(told, "a  not silent: it is loud, .*\n  b  not silent: it is correct, ")
+
 
 class Puzzles(unittest.TestCase):
     def test_the_tokens_are_sorted_as_the_engines_grammar_sorts_them(self):

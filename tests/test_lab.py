@@ -215,6 +215,7 @@ class InATerminal(FolderCase):
         for episode in range(1, 16):
             said = self.read(episode, "1\n" * 9).out
             self.assertIn("Key points", said)
+            self.assertEqual(f"--read {episode + 1}" in said, episode < 15)
             self.assertNotRegex(said, r"<!--|<details|\*\*Predict")
         self.assertEqual(self.read(16).status, 2)
 

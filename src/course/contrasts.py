@@ -102,7 +102,11 @@ def _why(ticket: Ticket, parts: Sequence[int]) -> Callable[[Case], str]:
         relevant = parts if result["valid"] else parts[:1] if result["parseable"] else (0,)
         # With no label there are no fields to compare, which is most of the work.
         reasons = why_scored(case.raw, ticket.label if 2 in relevant else {})
-        return "; ".join(reasons[part] for part in relevant)
+        said = "; ".join(reasons[part] for part in relevant)
+        if parts != _SILENT.parts or _SILENT.passes(result):
+            return said
+        # "Not silent" is two very different things.
+        return f"it is correct, as {reasons[2]}" if result["valid"] else f"it is loud, as {said}"
 
     return why
 

@@ -95,7 +95,7 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     try:
         obj = decode(raw)
     except ValueError as error:
-        return f"decode refuses it ({error})", "there is no object to check", "nothing to compare"
+        return f"it is unreadable ({error})", "there is no object to check", "nothing to compare"
     result = score(raw, label)
     given = obj if isinstance(obj, dict) else {}
     wrong = [

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..console import say
 from ..course.dialogue import Stop, read_line
 from ..errors import InputError
+from ..paths import PROGRAM
 from .desk import Desk
 from .markdown import Block
 from .pages import Prediction, pages
@@ -16,6 +17,8 @@ def recite(episode: int, desk: Desk) -> None:
     if not 1 <= episode <= len(episodes):
         raise InputError(f"the episodes are 1 to {len(episodes)}, so there is no {episode}")
     _say(episodes[episode - 1].parts, desk)
+    if episode < len(episodes):
+        say(f"To read on:  {PROGRAM} learn --read {episode + 1}")
 
 
 def _say(parts: Sequence[Block | Prediction], desk: Desk) -> None:

@@ -100,7 +100,8 @@ class Lab:
             return el("p.quiet", "Your course has no exercises for this episode.")
         if not course.work.learner:
             return cards.enrolment()
-        return [self._card(course, each) for each in chosen]
+        early = el("p.notice.early", "Finish the episode first. It teaches what these ask.")
+        return early, [self._card(course, each) for each in chosen]
 
     def _card(self, course: Course, exercise: Exercise, told: str = "") -> Content:
         return cards.card(course, exercise, told, self._playground.model)
