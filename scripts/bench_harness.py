@@ -23,6 +23,7 @@ from src.evidence.reader import Reader
 from src.files import json_line, write_json
 from src.paths import RECORDED, ROOT
 from src.records import DOCUMENTS, GENERATION, MANIFEST, TASK, read_run
+from src.seal import Seal, write_seal
 from src.tasks.taskfile import load_task
 from tests.stand_in import StandIn, envelope
 
@@ -178,6 +179,7 @@ def _repeated(folder: Path, count: int) -> Path:
     (out / DOCUMENTS).write_text("".join(lines))
     items = (replace(rows[d.id, mode], id=str(n)).to_json() for n, d in copies for mode in planned)
     (out / GENERATION).write_text("[" + ",\n".join(map(json_line, items)) + "]")
+    write_seal(out, Seal())
     return out
 
 

@@ -63,7 +63,11 @@ def _drafting(
 
 def write_json(path: Path, value: object) -> None:
     with replacing(path) as file:
-        file.write(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
+        file.write(json_text(value))
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
 
 
 def json_line(value: object) -> str:

@@ -19,6 +19,7 @@ RUN_FILES = (
     "extracted.jsonl",
     "extracted.csv",
     "verdicts.jsonl",
+    "seal.json",
     "journal.jsonl",
     "generation.json",
     "documents.jsonl",

@@ -1,22 +1,25 @@
 """The shared vocabulary: documents, rows, the manifest, and reading a run's folder."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .errors import InputError
 from .paths import PROGRAM
 
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 MANIFEST = "manifest.json"
 TASK = "task.json"
 DOCUMENTS = "documents.jsonl"
 GENERATION = "generation.json"
 JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
+SEAL = "seal.json"
 KEPT_VERDICTS = "verdicts.jsonl"
 STAGED = ".next"  # Files that are about to replace the run's own, all together.
 EVALUATION, REPORT = "evaluation.json", "report.html"
@@ -59,7 +62,7 @@ class Row:
     raw: str | None = None
     error: str | None = None
     finish_reason: str | None = None
-    latency_ms: float = 0.0
+    latency_ms: float | None = 0.0  # None only in a file that another program wrote.
     prime_ms: float = 0.0
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
@@ -77,13 +80,25 @@ class Row:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Row":
+        if isinstance(data.get("mode"), bool) or data.get("mode") in ("false", "true"):
+            data = _from_r4(data)
         for key, kinds in _ROW_TYPES.items():
             if not isinstance(data.get(key), kinds):
                 raise ValueError(f"`{key}` is missing or has the wrong type")
         known = {key: data[key] for key in data.keys() & Row.__dataclass_fields__}
+        if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
+            raise ValueError(f"its `latency_ms` is {known['latency_ms']}")
         if known.get("tokens") is not None:
-            known["tokens"] = tuple(Token(*token) for token in known["tokens"])
+            known["tokens"] = tuple(starmap(Token, known["tokens"]))
         return Row(**known)
+
+
+def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
+    """r4's `mode` says whether the constraint was on. Its other keys need not mean what ours do."""
+    return {key: data.get(key) for key in ("id", "expected", "raw", "error", "finish_reason")} | {
+        "mode": "constrained" if data["mode"] in (True, "true") else "free",
+        "latency_ms": data.get("latency_ms", data.get("duration_ms")),
+    }
 
 
 _NULL = type(None)
@@ -93,7 +108,8 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "expected": (dict, list, _NULL),
     "raw": (str, _NULL),
     "error": (str, _NULL),
-    "latency_ms": (int, float),
+    "finish_reason": (str, _NULL),
+    "latency_ms": (int, float, _NULL),
     "derived": (dict, list, _NULL),
     "support": (dict, _NULL),
 }
@@ -122,7 +138,7 @@ class Manifest:
 
 @dataclass(frozen=True)
 class Run:
-    """A run's folder, read. A bare generation.json has no manifest, task or documents."""
+    """A run's folder, read. A bare generation.json has no manifest, task or texts of its own."""
 
     manifest: Manifest | None
     task: dict[str, Any] | None  # For `Task.from_json`.
@@ -137,14 +153,24 @@ class Run:
         return sum(max(0, count - have[mode]) for mode, count in planned.items())
 
 
-def read_run(folder: Path) -> Run:
+def refuse_half_replaced(folder: Path) -> None:
     if (folder / STAGED).exists():
         raise InputError(
-            f"the run in {folder} is taking on other documents: if that command was stopped, "
-            "give it again"
+            f"the files of the run in {folder} are being replaced: if the command that was "
+            "writing them was stopped, give it again"
         )
+
+
+def read_run(folder: Path) -> Run:
+    refuse_half_replaced(folder)
     manifest = read_manifest(folder)
-    rows = list({(row.id, row.mode): row for row in read_rows(folder)}.values())
+    latest: dict[tuple[str, str], Row] = {}
+    for row in read_rows(folder):
+        if manifest is None and (row.id, row.mode) in latest:
+            # Only a run's own journal may hold a later attempt. Here, one would leave the count.
+            raise InputError(f"{folder / GENERATION} has two rows for {row.id!r} in {row.mode}")
+        latest[row.id, row.mode] = row
+    rows = list(latest.values())
     if manifest is None:
         if not rows:
             if (page := folder / "review.html").exists():
@@ -168,7 +194,7 @@ def stored_task(folder: Path) -> dict[str, Any]:
 def stored_documents(folder: Path) -> Iterator[Document]:
     try:
         with (folder / DOCUMENTS).open("rb") as lines:
-            yield from (Document(**json.loads(line)) for line in lines)
+            yield from (Document(**json.loads(line)) for line in lines if line.strip())
     except (FileNotFoundError, ValueError, TypeError) as error:
         raise InputError(f"{folder}: its {DOCUMENTS} is damaged: {error}") from None
 
@@ -188,7 +214,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def read_rows(folder: Path) -> Iterator[Row]:
     """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
-    for name, read in ((GENERATION, _array_items), (JOURNAL, _whole_lines)):
+    for name, read in ((GENERATION, array_items), (JOURNAL, _whole_lines)):
         path, count = folder / name, 0
         if not path.exists():
             continue
@@ -209,7 +235,7 @@ def _whole_lines(path: Path) -> Iterator[Any]:
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
-def _array_items(path: Path) -> Iterator[Any]:
+def array_items(path: Path) -> Iterator[Any]:
     """The objects of a JSON array, without holding the whole file."""
     decoder, chunk = json.JSONDecoder(), 1 << 20
     with path.open(encoding="utf-8-sig") as file:

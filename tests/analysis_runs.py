@@ -9,6 +9,7 @@ from support import run_cli
 
 from src import records
 from src.records import Document, Manifest, Row, Token
+from src.seal import Seal, write_seal
 from src.tasks.task import Example, Task
 
 ORDERS = Task(
@@ -89,6 +90,7 @@ def write_run(folder, task, documents, rows, **manifest_changes):
     }
     for name, text in contents.items():
         (folder / name).write_text(text, encoding="utf-8")
+    write_seal(folder, Seal())
     return folder
 
 

@@ -5,6 +5,7 @@ from unittest import mock
 from analysis_runs import ORDERS, answer, call, order, write_run
 from support import FolderCase
 
+from scripts.seal_recordings import refresh
 from src.analysis.invoice_study import COUNTED, study_counts
 from src.analysis.published import claims, published
 from src.commands import named_tables
@@ -107,7 +108,10 @@ class DocTables(FolderCase):
         rows = [answer(d, mode, total=1100) for d in documents for mode in ("free", "constrained")]
         write_run(self.folder / "demo", ORDERS, documents, rows)
         self.enterContext(mock.patch("src.commands.reproduce.ROOT", self.folder))
-        self.enterContext(mock.patch("src.commands.saved.RECORDED", self.folder))
+        for module in ("commands.saved", "commands.reproduce", "seal"):
+            self.enterContext(mock.patch(f"src.{module}.RECORDED", self.folder))
+        (self.folder / "seals.json").write_text('{"format": 1, "recordings": {}}')
+        refresh(self.folder)
         self.addCleanup(named_tables.recorded.cache_clear)
         self.page = self.folder / "README.md"
 

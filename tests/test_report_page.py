@@ -93,8 +93,8 @@ class Runs(PageTest):
         self.assertIn("it has 0 of 1 answer", self.page().text)
 
     def test_a_recording_says_so(self):
-        mixed_run(self.folder, recording="orders")
-        self.assertIn("A copy of the recording “orders”: no model ran", self.page().text)
+        call("run", "--recorded", "tickets-reworded", "--out", self.folder)
+        self.assertIn("A copy of the recording “tickets-reworded”: no model ran", self.page().text)
 
     def test_without_labels_nothing_is_called_right(self):
         rows = [replace(answer(order(n), "free"), expected=None) for n in range(3)]

@@ -173,7 +173,9 @@ class OtherPeoplesFiles(WritingCase):
         noted = json.dumps([row | {"note": "checked"} for row in self.rows()]).encode()
         (self.out / "generation.json").write_bytes(noted)
         self.succeed(*generate)
-        self.assertEqual(self.kept(), [noted])
+        self.assertEqual((self.out / "generation.json").read_bytes(), noted)
+        self.succeed(*generate, "--locale", "de")
+        self.assertIn(noted, [path.read_bytes() for path in self.out.glob("runs/*/gen*")])
 
     def test_an_edited_copy_of_a_recording(self):
         replay = ("run", "--recorded", "tickets-reworded")

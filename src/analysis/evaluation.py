@@ -55,7 +55,9 @@ def _entry(scored: ScoredRun, mode: str, verifying: bool) -> dict[str, Any]:
     responses, manifest = scored.modes[mode], scored.run.manifest
     labelled = sum(response.exact is not None for response in responses)
     reasons = Counter(response.loud for response in responses)
-    return headline(responses) | {
+    return {
+        "seal": scored.seal.to_json(),
+        **headline(responses),
         "format": EVALUATION_FORMAT,
         "mode": mode,
         "complete": not scored.missing[mode],
@@ -69,7 +71,7 @@ def _entry(scored: ScoredRun, mode: str, verifying: bool) -> dict[str, Any]:
         "loud_reasons": {reason: reasons[reason] for reason in LOUD},
         "by_field": _by_field(scored.task, responses),
         "by_family": _by_family(responses),
-        "kinds": _kinds(scored.task, responses) if manifest and labelled else None,
+        "kinds": _kinds(scored.task, responses) if scored.run.documents and labelled else None,
         "chosen_by": _chosen_by(scored.task, responses) if labelled else None,
         "acceptance": scored.verdicts.acceptance(mode, responses) if verifying else None,
     }
@@ -94,7 +96,7 @@ def _outcomes(responses: Sequence[Scored]) -> dict[str, int | None]:
 
 def _cost(responses: Sequence[Scored]) -> dict[str, float | None]:
     rows = [response.row for response in responses]
-    times = sorted(row.latency_ms for row in rows)
+    times = sorted(row.latency_ms for row in rows if row.latency_ms is not None)
     read = [row.prompt_tokens for row in rows if row.prompt_tokens is not None]
     written = [row.completion_tokens for row in rows if row.completion_tokens is not None]
     return {

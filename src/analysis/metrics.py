@@ -37,10 +37,11 @@ def rates(responses: Sequence[Scored]) -> dict[str, Rate]:
 def metrics(responses: Sequence[Scored]) -> dict[str, Any]:
     """The figures that r4 publishes."""
     rows = [response.row for response in responses]
+    times = [row.latency_ms for row in rows if row.latency_ms is not None]
     return {
         "n": len(rows),
         **{name: rate.share for name, rate in rates(responses).items()},
         "errors": sum(row.error is not None for row in rows),
         "truncated": sum(row.finish_reason == "length" for row in rows),
-        "mean_latency_ms": fmean(row.latency_ms for row in rows) if rows else None,
+        "mean_latency_ms": fmean(times) if times else None,
     }

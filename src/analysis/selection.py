@@ -1,14 +1,14 @@
 """A run's rows, chosen by --modes and --limit, scored, and set against what was planned."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..documents.sample import sample
 from ..errors import InputError
 from ..records import MODES, Document, Row, Run
+from ..seal import Seal, check_seal, is_bundled
 from ..tasks.contract import complaint
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
@@ -22,6 +22,7 @@ class ScoredRun:
     modes: dict[str, list[Scored]]  # Modes in their usual order, documents in corpus order.
     missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
     verdicts: Verdicts
+    seal: Seal
 
     @property
     def complete(self) -> bool:
@@ -38,8 +39,12 @@ def score_run(
 ) -> ScoredRun:
     """A run is scored by its own copy of its task. `task` is for a bare generation.json.
 
-    With the run's `folder`, the verdicts are those that it keeps.
+    With the run's `folder`, its seal is checked and the verdicts are those that it keeps.
     """
+    seal = check_seal(folder) if folder else Seal()
+    if folder and run.manifest:
+        recording = None if seal.changed else seal.recording
+        run = replace(run, manifest=replace(run.manifest, recording=recording))
     if run.task is not None:
         task = Task.from_json(run.task)
     elif task is None:
@@ -48,8 +53,6 @@ def score_run(
         _check_labels(run.rows, task)
     rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for row in run.rows:
-        if not 0 <= row.latency_ms < math.inf:
-            raise InputError(f"row {row.id!r} is damaged: its `latency_ms` is {row.latency_ms}")
         rows[row.mode][row.id] = row
     planned = run.manifest.planned if run.manifest else {}
     corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
@@ -64,7 +67,9 @@ def score_run(
         chosen = (rows[mode][doc.id] for doc in documents if doc.id in rows[mode])
         scored[mode] = [scorer.score(row, run.documents.get(row.id)) for row in chosen]
         missing[mode] = wanted - len(scored[mode])
-    return ScoredRun(run, task, scored, missing, Verdicts(task, folder))
+    # The list vouches for no verdicts, so a bundled recording's are always given anew.
+    kept_in = None if folder and is_bundled(folder) else folder
+    return ScoredRun(run, task, scored, missing, Verdicts(task, kept_in), seal)
 
 
 def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[str]:

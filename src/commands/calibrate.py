@@ -25,7 +25,7 @@ from ..report.terminal import blocks, provenance
 from ..runs.derived import evidence_digest
 from ..tasks.task import Task
 from . import options
-from .saved import chosen_run, refuse_unfinished
+from .saved import chosen_run, refuse_changed, refuse_unfinished
 
 _SET_ASIDE = "calibration.previous.json"
 
@@ -58,6 +58,7 @@ def main(args: argparse.Namespace) -> int:
     scored = chosen_run(args, modes=[mode], limit=args.limit)
     if (manifest := scored.run.manifest) is None:
         raise InputError(f"{args.out} has no manifest and no texts, and a rule needs both")
+    refuse_changed(scored, args.out)
     refuse_unfinished(scored, args.out)
     responses = distinct_labelled(scored.modes[mode])
     needed, path = clean_acceptances_needed(args.max_error, mode), args.out / CALIBRATION

@@ -18,12 +18,21 @@ from ..report.plain import plain_text
 from ..report.terminal import evaluation_text
 from ..verdicts.results import read_results
 from . import options
-from .report import report_folder
-from .saved import chosen_run, keep_verdicts, open_run, refuse_unfinished, say_whose_verdicts
+from .report import report_run
+from .saved import (
+    chosen_run,
+    keep_verdicts,
+    open_run,
+    refuse_changed,
+    refuse_unfinished,
+    say_if_changed,
+    say_whose_verdicts,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "out", "modes", "limit", "details", *options.TASK, "rejudge")
+    options.add_saved_run(parser)
+    options.add(parser, "modes", "limit", "details", *options.TASK, "rejudge")
     parser.add_argument(
         "--require",
         action="append",
@@ -41,6 +50,8 @@ def main(args: argparse.Namespace) -> int:
     evaluation = evaluate(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation, args.details)
+    if requirements:
+        refuse_changed(scored, args.out)
     unmet = 0
     for requirement, value in measured:
         met = requirement.is_met(value)
@@ -61,6 +72,7 @@ def evaluate_folder(
 ) -> dict[str, Any]:
     """Write and print the evaluation. An unfinished selection then raises WorkError."""
     scored = open_run(folder, modes=modes, limit=limit)
+    say_if_changed(scored)
     # The run has just been given its task, so other cues or another locale were asked for.
     _update_verdicts(folder, scored, rejudge=False)
     evaluation = evaluate(scored)
@@ -84,7 +96,8 @@ def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
         renewed = (verdicts.saved(old.get("mode", ""), old["id"]) or old for old in extracted)
         export(folder, scored.task, renewed)
     if follow and (folder / REPORT).exists():
-        report_folder(folder)
+        texts = list(scored.run.documents.values())
+        report_run(folder, open_run(folder, scored.task, texts=texts))
 
 
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:

@@ -15,7 +15,7 @@ from ..report.figures import Entry
 from ..report.table import Table
 from ..report.terminal import blocks
 from ..tasks.taskfile import load_task
-from .saved import open_run, recording, refuse_unfinished
+from .saved import open_run, recording, refuse_changed, refuse_unfinished, say_if_changed
 
 # NAME RECORDING... [MODE,MODE]
 _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
@@ -87,6 +87,8 @@ def _entries(name: str, modes: tuple[str, ...]) -> list[Entry]:
 @cache
 def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
     scored = open_run(folder := recording(name), modes=modes)
+    say_if_changed(scored)
+    refuse_changed(scored, folder)
     refuse_unfinished(scored, folder)
     return scored
 

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..inputs import protect
 from ..paths import DATA
 from ..reading.examples import Taught, taught
-from ..records import MODES
+from ..records import GENERATION, MODES
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
 from ..textfile import STDIN, UTF8, check_encoding
@@ -46,6 +46,16 @@ def _encoding(name: str) -> str:
         return check_encoding(name)
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def saved_run(text: str) -> Path:
+    """A run's folder. Whoever holds only a generation.json may name that instead."""
+    path = Path(text)
+    if path.is_file() and path.name != GENERATION:
+        raise argparse.ArgumentTypeError(
+            f"{text} is a file: give a run's folder, or rows under the name {GENERATION}"
+        )
+    return path.parent if path.is_file() else path
 
 
 def _option(metavar: str, help: str, **more: Any) -> dict[str, Any]:
@@ -95,6 +105,18 @@ SERVING = ("model", "endpoint", "timeout", "threads", "concurrency", "retry-erro
 def add(parser: argparse.ArgumentParser, *names: str) -> None:
     for name in names:
         parser.add_argument(f"--{name}", **_OPTIONS[name])
+
+
+def add_saved_run(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads a run, which may be a bare generation.json."""
+    parser.add_argument("--out", **_OPTIONS["out"] | {"type": saved_run})
+    add_texts(parser)
+
+
+def add_texts(parser: argparse.ArgumentParser) -> None:
+    texts = {"help": f"the documents of a {GENERATION} that came without them"}
+    parser.add_argument("--data", **_OPTIONS["data"] | texts)
+    add(parser, "encoding")
 
 
 def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:

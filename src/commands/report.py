@@ -21,7 +21,8 @@ VERIFIED = "verified.jsonl"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "out", "modes", "limit", *options.TASK)
+    options.add_saved_run(parser)
+    options.add(parser, "modes", "limit", *options.TASK)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -30,7 +31,7 @@ def main(args: argparse.Namespace) -> int:
     else:
         scored = chosen_run(args, modes=args.modes, limit=args.limit)
         say_whose_verdicts(scored, scored.modes)
-        page = _report_run(args.out, scored)
+        page = report_run(args.out, scored)
     say(f"Saved {page}. It opens in a browser, with no server or network.")
     return 0
 
@@ -40,7 +41,7 @@ def report_folder(
 ) -> Path:
     """Write the folder's report.html, and return its path."""
     if not _only_verified(folder):
-        return _report_run(folder, open_run(folder, modes=modes, limit=limit))
+        return report_run(folder, open_run(folder, modes=modes, limit=limit))
     if modes:
         raise InputError(f"{folder} holds verified values, which have no modes: leave out --modes")
     results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
@@ -62,7 +63,7 @@ def _only_verified(folder: Path) -> bool:
     return not has_run and (folder / VERIFIED).exists()
 
 
-def _report_run(folder: Path, scored: ScoredRun) -> Path:
+def report_run(folder: Path, scored: ScoredRun) -> Path:
     extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
     # First, for the page that is about to be replaced may be the only place that has them.
     for responses in scored.modes.values():

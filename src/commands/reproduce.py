@@ -9,19 +9,27 @@ from ..analysis.selection import ScoredRun
 from ..console import note, say
 from ..errors import InputError, WorkError
 from ..files import updating
-from ..paths import PROGRAM, ROOT
+from ..paths import PROGRAM, RECORDED, ROOT
+from ..records import MANIFEST
 from ..report.doc_tables import refreshed
 from ..report.published import invoices_text, r4_text
+from ..report.table import paragraph
+from ..seal import check_seal
 from ..tasks.taskfile import load_task
+from . import options
 from .named_tables import invoice_aspects, invoice_recordings, named_table, r4_aspects, recorded
-from .saved import open_run, refuse_unfinished
+from .saved import chosen_texts, open_run, refuse_changed, refuse_unfinished, say_if_changed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", nargs="?", choices=("r4", "invoices"), help="whose figures")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="your run's folder (default: the recordings)"
+        "--out",
+        type=options.saved_run,
+        metavar="DIR",
+        help="your run's folder (default: the recordings)",
     )
+    options.add_texts(parser)
     parser.add_argument(
         "--check", action="store_true", help="recompute the tables in the docs; exit 1 on any drift"
     )
@@ -29,9 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    if args.data and not args.out:
+        raise InputError("--data gives the texts of the rows in --out: give that too")
     if args.check or args.write:
         if args.study or args.out:
             raise InputError("--check and --write work on the docs: give no study and no --out")
+        check_recordings()
         check_docs(ROOT, write=args.write)
     elif args.study == "r4":
         scored = _own_run(args) if args.out else recorded(published("r4")["recording"])
@@ -46,13 +57,26 @@ def main(args: argparse.Namespace) -> int:
 
 def _own_run(args: argparse.Namespace) -> ScoredRun:
     task = load_task(published(args.study)["task"])
-    scored = open_run(args.out, task)
+    scored = open_run(args.out, task, texts=chosen_texts(args, task, args.out))
+    say_if_changed(scored)
+    refuse_changed(scored, args.out)
     if scored.task.schema.get("properties", {}).keys() != task.schema["properties"].keys():
         raise InputError(f"{args.out} holds a run of {scored.task.name!r}, not of {task.name!r}")
     if args.study == "invoices" and not scored.run.documents:
         raise InputError(f"{args.out} has no texts, and the study's counts need them")
     refuse_unfinished(scored, args.out)
     return scored
+
+
+def check_recordings() -> None:
+    """Every one, for the lesson and the lab draw on some that no table does."""
+    folders = sorted(path.parent for path in RECORDED.glob(f"*/{MANIFEST}"))
+    if alarms := [alarm for folder in folders if (alarm := check_seal(folder).alarm)]:
+        say("\n".join(map(paragraph, alarms)))
+        raise WorkError(
+            f"no table was checked: restore {RECORDED}, or list a recording that was made anew "
+            "with `python3 -m scripts.seal_recordings`"
+        )
 
 
 def check_docs(root: Path, *, write: bool) -> None:
@@ -78,7 +102,7 @@ def check_docs(root: Path, *, write: bool) -> None:
     for page, new in stale.items():
         with updating(page) as file:
             file.write(new)
-    say(f"{tables} tables agree with the recordings.")
+    say(f"{tables} tables agree with the recordings, which match the project's list.")
 
 
 def _content(markdown: str) -> list[str]:

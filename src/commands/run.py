@@ -3,12 +3,13 @@
 import argparse
 
 from ..console import say
-from ..errors import InputError
+from ..errors import InputError, WorkError
 from ..files import sole_writer
 from ..records import DERIVED_MODES, MODES, read_run
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
 from ..runs.identity import Job
+from ..seal import check_seal
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder
@@ -57,6 +58,8 @@ def _replay(args: argparse.Namespace) -> None:
             f"choose a recording with --recorded NAME"
         )
     source = recording(args.recorded)
+    if alarm := check_seal(source).alarm:
+        raise WorkError(f"{alarm} Restore {source}")
     say(f"This is a recording ({args.recorded}), not a live run: no model is called.")
     with sole_writer(args.out):
         copy_recording(source, args.out)

@@ -9,11 +9,13 @@ from pathlib import Path
 from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun, score_run
 from ..analysis.verdicts import answers_of, whose_verdicts
-from ..console import note
+from ..console import note, say
 from ..errors import InputError, WorkError
-from ..files import sole_writer
+from ..files import json_line, sole_writer
 from ..paths import RECORDED
-from ..records import KEPT_VERDICTS, MANIFEST, read_run
+from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Run, read_run
+from ..report.table import paragraph
+from ..seal import is_bundled
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options
@@ -25,14 +27,53 @@ def open_run(
     *,
     modes: Sequence[str] | None = None,
     limit: int | None = None,
+    texts: Sequence[Document] | None = None,
 ) -> ScoredRun:
-    """`task` scores a bare generation.json; without it, those rows are taken to be r4's."""
+    """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
     run = read_run(folder)
-    if run.manifest and _is_bundled(folder):
-        run = replace(run, manifest=replace(run.manifest, recording=folder.resolve().name))
-    if run.task is None and task is None:
-        task = load_task("tickets")
+    if run.manifest is None:
+        task = task or load_task("tickets")
+        run = _with_texts(run, texts) if texts else run
     return score_run(run, task, modes=modes, limit=limit, folder=folder)
+
+
+def _with_texts(run: Run, texts: Sequence[Document]) -> Run:
+    """Ids alone would not do: our tickets have r4's ids, and other texts."""
+    answered = {row.id for row in run.rows}
+    documents = {document.id: document for document in texts if document.id in answered}
+    rows = []
+    for row in run.rows:
+        if row.id not in documents:
+            raise InputError(f"--data has no document {row.id!r}, and the rows have")
+        label = documents[row.id].expected
+        if None not in (label, row.expected) and label != row.expected:
+            raise InputError(
+                f"--data is not what these rows were made from: it labels {row.id!r} "
+                f"{json_line(label)}, and the rows {json_line(row.expected)}"
+            )
+        rows.append(replace(row, expected=label) if row.expected is None else row)
+    return replace(run, documents=documents, rows=rows)
+
+
+def chosen_texts(args: argparse.Namespace, task: Task, *folders: Path) -> Sequence[Document] | None:
+    """The documents of --data, for those of `folders` that have none."""
+    if not getattr(args, "data", None):
+        return None
+    if all((folder / MANIFEST).exists() for folder in folders):
+        raise InputError(f"--data is for a bare {GENERATION}: a run has its own documents")
+    return options.chosen_corpus(task, args.data, args.encoding)[1]
+
+
+def say_if_changed(scored: ScoredRun, name: str = "") -> None:
+    """Call this before anything else is printed."""
+    if alarm := scored.seal.alarm:
+        say(paragraph(alarm, name) + "\n")
+
+
+def refuse_changed(scored: ScoredRun, folder: Path | str) -> None:
+    """For a command whose success vouches for the figures."""
+    if scored.seal.changed:
+        raise WorkError(f"{folder} has been changed, in {', '.join(scored.seal.changed)}")
 
 
 def chosen_run(
@@ -40,7 +81,9 @@ def chosen_run(
 ) -> ScoredRun:
     """The run under --out. --task, --schema and --locale may not contradict its own task."""
     named = options.chosen_task(args) if args.task or args.schema else None
-    scored = open_run(args.out, named, modes=modes, limit=limit)
+    texts = chosen_texts(args, named or load_task("tickets"), args.out)
+    scored = open_run(args.out, named, modes=modes, limit=limit, texts=texts)
+    say_if_changed(scored)
     own = scored.task
     if named and named.schema != own.schema:
         raise InputError(f"{args.out} holds a run of the task {own.name!r}, with another schema")
@@ -51,7 +94,7 @@ def chosen_run(
 
 def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
     """Save the verdicts that were given just now, so that a later rule cannot change them."""
-    if _is_bundled(folder) or not scored.run.documents or not scored.verdicts.unsaved:
+    if is_bundled(folder) or not scored.run.documents or not scored.verdicts.unsaved:
         return
     try:
         with sole_writer(folder):
@@ -76,10 +119,6 @@ def say_whose_verdicts(
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)
-
-
-def _is_bundled(folder: Path) -> bool:
-    return folder.resolve().parent == RECORDED.resolve()
 
 
 def recording(name: str) -> Path:

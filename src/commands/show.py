@@ -14,7 +14,8 @@ from .saved import chosen_run, say_whose_verdicts
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the document, as in test-000")
-    options.add(parser, "out", "modes", *options.TASK)
+    options.add_saved_run(parser)
+    options.add(parser, "modes", *options.TASK)
 
 
 def main(args: argparse.Namespace) -> int:

@@ -41,10 +41,11 @@ def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None
     row = response.row
     outcome = response.outcome or "valid, and no label to say more"
     cause = f" ({LOUD[response.loud]})" if response.loud else ""
+    took = "" if row.latency_ms is None else f", {row.latency_ms:.0f} ms"
     stripped = response.fenced and "```" not in (row.raw or "")
     return lines(
         [
-            f"== {row.mode}: {outcome}{cause}, {row.latency_ms:.0f} ms",
+            f"== {row.mode}: {outcome}{cause}{took}",
             quoted(row.raw or ""),
             "The model wrote a Markdown fence, and the server took it off." if stripped else "",
             paragraph(_json(row.derived), "Derived: ") if row.derived is not None else "",

@@ -1,6 +1,6 @@
 """What `evaluate --details` prints: the details first, the comparison last on the screen."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..analysis.selection import ScoredRun
 from . import figures
@@ -37,15 +37,49 @@ def provenance(scored: ScoredRun) -> list[str]:
     """What made these rows, and whether they are all there."""
     manifest = scored.run.manifest
     if manifest is None:
-        return [f"Rows with no manifest and no texts, scored as the task {scored.task.name}."]
+        return origin(scored)
     unnamed = "none" if list(manifest.planned) == ["rules"] else "not known"
     said = [f"Task {manifest.task}, model {manifest.model.get('name') or unnamed}."]
     if manifest.recording:
         said[0] += f" This is the recording {manifest.recording!r}: no model ran just now."
+    said += origin(scored)
     if not scored.complete:
         missing = ", ".join(f"{n} in {mode}" for mode, n in scored.missing.items() if n)
         said.append(f"UNFINISHED RUN. Rows missing: {missing}. Counts so far are not final.")
     return said
+
+
+def origin(scored: ScoredRun) -> list[str]:
+    """How far these rows can be trusted, and what is not known of them."""
+    seal, run = scored.seal, scored.run
+    if run.manifest is None:
+        return list(_unknown(scored))
+    held_to = "the project's list" if seal.recording else "their seal"
+    said = {
+        "intact": f"The files match {held_to}. That shows no change, not that a model ran.",
+        "changed": f"The files do NOT match {held_to}.",
+        "late": f"This run was sealed only when it was resumed, so an earlier change to the "
+        f"{seal.unsealed_rows} rows that it had then would not show.",
+        "none": "This run was saved with no seal, so a change to it would not show.",
+    }
+    return [said[seal.state]]
+
+
+def _unknown(scored: ScoredRun) -> Iterator[str]:
+    rows, texts = scored.run.rows, bool(scored.run.documents)
+    yield (
+        f"Rows with no manifest{'' if texts else ' and no texts'}, scored as the task "
+        f"{scored.task.name}. Not known: the model, the engine, the requests, how many were "
+        "sent, and whether the file has changed since."
+    )
+    if texts:
+        yield "The texts are from --data, matched by id and label."
+    else:
+        yield "--data supplies the texts, for families, kinds of mistake and evidence."
+    if untimed := sum(row.latency_ms is None for row in rows):
+        yield f"{untimed} of {len(rows)} rows have no `latency_ms` or `duration_ms`, so no time."
+    if len({frozenset(r.row.id for r in each) for each in scored.modes.values()}) > 1:
+        yield "The modes do not have the same documents, so rows may be missing."
 
 
 def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:

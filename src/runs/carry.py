@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ..inputs import refuse_input
 from ..ledger import Ledger
 from ..records import STAGED, Document, Row, read_rows, stored_documents
 from ..verdicts.store import SET_ASIDE, Kept
@@ -64,13 +65,16 @@ class Carry:
 def together(folder: Path) -> Iterator[Path]:
     """A place to write files that replace those of `folder`, all of them or none.
 
-    Rows beside the wrong list of documents would pass for the answers to other texts.
+    Rows beside the wrong list of documents would pass for the answers to other texts, and beside
+    the wrong seal for edited.
     """
     draft = folder / f"{STAGED}.tmp"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
         yield draft
+        for path in draft.iterdir():
+            refuse_input(folder / path.name)
         draft.rename(folder / STAGED)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -15,6 +15,7 @@ from ..records import (
     DERIVED_MODES,
     DOCUMENTS,
     GENERATION,
+    JOURNAL,
     KEPT_VERDICTS,
     MANIFEST,
     RESULT_FILES,
@@ -26,6 +27,7 @@ from ..records import (
     read_rows,
     stored_task,
 )
+from ..seal import Seal, check_seal, content_digest, write_seal
 from ..tasks.task import Task
 from ..verdicts.format1 import open_store
 from .carry import Carry, finish, together
@@ -87,8 +89,10 @@ class RunFolder:
         folder, task = self._folder, self._job.task
         if not (earlier := self.earlier):
             _put_away(folder, wanted)
-            self._write(folder, wanted, task)
+            with together(folder) as staged:
+                self._write(staged, wanted, task, Seal())
             return
+        seal = self._seal_so_far()
         if self._spared and self._kept.keys() & set(DERIVED_MODES):
             warn(
                 "Rows that another version of the rule made stay as they are, with its cues. "
@@ -104,11 +108,25 @@ class RunFolder:
         if earlier.format == 1 and (store := open_store(folder)).unsaved:
             store.save(folder)
         if self._carry:
-            self._carry_over(self._carry, earlier, wanted, task)
+            self._carry_over(self._carry, earlier, wanted, task, seal)
         else:
-            self._write(folder, _merged(earlier, wanted), task)
+            with together(folder) as staged:
+                self._write(staged, _merged(earlier, wanted), task, seal)
 
-    def _carry_over(self, carry: Carry, earlier: Manifest, wanted: Manifest, task: Task) -> None:
+    def _seal_so_far(self) -> Seal:
+        """What the new seal has to admit about the rows that stay."""
+        found = check_seal(self._folder, own_first=True)
+        if found.digests and not found.changed:
+            return found
+        if found.changed and self._kept:
+            warn(f"{found.alarm} Adding rows does not mend that; --fresh starts a new run.")
+            return found
+        rows = content_digest(self._folder / GENERATION)
+        return Seal({GENERATION: rows}, unsealed_rows=self._kept.total())
+
+    def _carry_over(
+        self, carry: Carry, earlier: Manifest, wanted: Manifest, task: Task, seal: Seal
+    ) -> None:
         folder = self._folder
         had = Counter(row.mode for row in read_rows(folder))
         planned = {
@@ -121,8 +139,8 @@ class RunFolder:
         renewed |= {"evidence": wanted.identity["evidence"]} if self._outdated else {}
         kept = replace(earlier, identity=earlier.identity | renewed, planned=planned)
         with together(folder) as staged:
-            self._write(staged, _merged(kept, wanted), task)
             write_rows(staged, carry.rows(), self._job.documents)
+            self._write(staged, _merged(kept, wanted), task, seal)
             _write_lines(staged / KEPT_VERDICTS, carry.verdicts(open_store(folder)))
             if carry.altered:
                 self._set_aside(carry, earlier, wanted)
@@ -148,10 +166,11 @@ class RunFolder:
             f"The run as it was is now in {target}"
         )
 
-    def _write(self, folder: Path, manifest: Manifest, task: Task) -> None:
-        write_json(folder / MANIFEST, asdict(manifest))
-        write_json(folder / TASK, task.to_json())
-        _write_lines(folder / DOCUMENTS, (each.to_json() for each in self._job.documents))
+    def _write(self, staged: Path, manifest: Manifest, task: Task, seal: Seal) -> None:
+        write_json(staged / MANIFEST, asdict(manifest))
+        write_json(staged / TASK, task.to_json())
+        _write_lines(staged / DOCUMENTS, (each.to_json() for each in self._job.documents))
+        write_seal(staged, seal)
 
 
 def _write_lines(path: Path, values: Iterable[object]) -> None:
@@ -164,7 +183,7 @@ def copy_recording(recording: Path, folder: Path) -> None:
     if not (manifest := read_manifest(recording)):
         raise InputError(f"{recording} has no manifest")
     wanted = replace(manifest, recording=recording.name)
-    if read_manifest(folder) != wanted:
+    if read_manifest(folder) != wanted or (folder / JOURNAL).exists():
         _put_away(folder, wanted)
     write_json(folder / MANIFEST, asdict(wanted))
     for name in (TASK, DOCUMENTS, GENERATION):

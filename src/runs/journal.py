@@ -7,20 +7,23 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import InputError
 from ..files import json_line, replacing
 from ..records import GENERATION, JOURNAL, MODES, Document, Row, read_rows, stored_documents
+from ..seal import array_text, chain, check_seal, sealed_digests, write_seal
+from .carry import together
 
 
 @contextmanager
 def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
     """A function that saves one row. A row that it has returned from survives `kill -9`."""
-    synced = time.monotonic()
+    synced, linked = time.monotonic(), chain(sealed_digests(folder))
     try:
         with (folder / JOURNAL).open("ab") as file:
 
             def save(row: Row) -> None:
                 nonlocal synced
-                file.write(_line(row))
+                file.write(linked(_spelled(row)))
                 file.flush()
                 # Only a power cut needs this, and it is dear beside a fast server.
                 if time.monotonic() - synced > 0.25:
@@ -34,9 +37,15 @@ def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
 
 def fold(folder: Path) -> None:
     """Rewrite generation.json with the journal's rows in it."""
-    if (folder / JOURNAL).exists():
-        write_rows(folder, read_rows(folder), stored_documents(folder))
-        (folder / JOURNAL).unlink()
+    if not (folder / JOURNAL).exists():
+        return
+    if (folder / JOURNAL).stat().st_size or not (folder / GENERATION).exists():
+        found = check_seal(folder, own_first=True)
+        with together(folder) as staged:
+            write_rows(staged, read_rows(folder), stored_documents(folder))
+            if found.digests:
+                write_seal(staged, found)
+    (folder / JOURNAL).unlink()
 
 
 def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
@@ -47,15 +56,18 @@ def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document])
     with tempfile.TemporaryFile(dir=folder) as spool:
         size = 0
         for row in rows:
+            if row.id not in position or row.mode not in MODES:
+                raise InputError(f"the row {row.id!r} in {row.mode} is no part of this run")
             offsets[position[row.id] * len(MODES) + MODES.index(row.mode)] = size
-            size += spool.write(_line(row))
+            size += spool.write(_spelled(row) + b"\n")
+
+        def at(place: int) -> str:
+            spool.seek(offsets[place])
+            return spool.readline()[:-1].decode()
+
         with replacing(folder / GENERATION) as file:
-            file.write("[")
-            for count, place in enumerate(sorted(offsets)):
-                spool.seek(offsets[place])
-                file.write((",\n" if count else "\n") + spool.readline()[:-1].decode())
-            file.write("\n]\n")
+            file.writelines(array_text(map(at, sorted(offsets))))
 
 
-def _line(row: Row) -> bytes:
-    return (json_line(row.to_json()) + "\n").encode(errors="backslashreplace")
+def _spelled(row: Row) -> bytes:
+    return json_line(row.to_json()).encode(errors="backslashreplace")

@@ -152,7 +152,7 @@ class RunListing(Listing):
             yield "inexact", "not correct"
         if response.loud:
             yield f"loud.{response.loud}", LOUD[response.loud]
-        for time in TIMES:
+        for time in TIMES if response.row.latency_ms is not None else ():
             if response.row.latency_ms >= self._entries[response.row.mode][f"{time}_latency_ms"]:
                 yield f"slow.{time}", f"latency at or above its {time}"
 

@@ -105,7 +105,7 @@ def _share(filters: Filters, mode: str, figures: Entry, rate: str, missing: int)
 
 
 def latency(filters: Filters, entries: Sequence[Entry]) -> Html | None:
-    timed = [entry for entry in entries if entry["n"]]
+    timed = [entry for entry in entries if entry["mean_latency_ms"] is not None]
     if not (longest := max((e[f"{time}_latency_ms"] for e in timed for time in TIMES), default=0)):
         return None
 

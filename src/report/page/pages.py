@@ -10,6 +10,7 @@ from ...evidence import RULE_VERSION
 from ...records import Document
 from ..figures import Entry
 from ..table import fraction
+from ..terminal import origin
 from . import errors, measures
 from .answers import Result, claimed
 from .assembly import Section, write_page
@@ -61,6 +62,9 @@ def write_report(path: Path, scored: ScoredRun, extracted: Iterable[Result] = ()
         title = headline(scored, entries)
         top = [_heading(_about(scored, listing), title), notices]
         before, after = [Section("finding", "Finding", [top, figures]), *details], []
+    if alarm := scored.seal.alarm:
+        title = f"CHANGED: {title}"
+        top.insert(0, el("p.notice", el("b", alarm)))
     named = "Queue" if listing.queue else "Documents"
     write_page(path, title, named, listing.json_text(timed=True), before, after)
 
@@ -106,10 +110,10 @@ def _whose(scored: ScoredRun, listing: Listing) -> Iterator[str]:
 
 def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
     manifest = scored.run.manifest
-    if manifest is None:
-        yield "These rows came with no manifest and no texts, so there is no evidence to show."
-    elif manifest.recording:
+    if manifest and manifest.recording:
         yield f"A copy of the recording “{manifest.recording}”: no model ran to make this page."
+    if scored.seal.state in ("none", "late"):
+        yield " ".join(origin(scored))
     if not scored.complete:
         missing = ", ".join(f"{n:,} in {mode}" for mode, n in scored.missing.items() if n)
         yield (
