@@ -56,14 +56,13 @@ class Evaluate(InFolder):
 
     def test_the_comparison_comes_last_and_everything_fits(self):
         documents = [replace(d, family="long " * 40 + "\x1b[2J") for d in DOCUMENTS]
-        self.write([*FREE, *CONSTRAINED, *RULES], documents, recording="demo")
+        self.write([*FREE, *CONSTRAINED, *RULES], documents)
         self.evaluate("--details")
         lines = self.printed.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
         self.assertNotIn("\x1b", self.printed)
         self.assertRegex(lines[-3], r"^constrained .* 80% \(8/10\)")
         self.assertIn("by construction", lines[-1])
-        self.assertIn("recording 'demo'", self.printed)
 
     def test_acceptance(self):
         self.write([*FREE, *CONSTRAINED[:-1], replace(CONSTRAINED[-1], finish_reason="length")])

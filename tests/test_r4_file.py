@@ -62,7 +62,7 @@ class BareRows(FolderCase):
                 self.assertIn("Not known: the model", said)
                 self.assertIn("20 of 20 rows have no", said)
                 if words[0] in ("show", "report"):
-                    self.assertEqual(TICKETS[0]["text"] in said, bool(texts))
+                    self.assertEqual("Dossier fictif 0. Cat" in said, bool(texts))
         self.assertEqual(self.file.stat().st_mtime_ns, before.st_mtime_ns)
         self.assertFalse((self.out / "manifest.json").exists())
 

@@ -109,14 +109,17 @@ def add(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def add_saved_run(parser: argparse.ArgumentParser) -> None:
     """For a command that reads a run, which may be a bare generation.json."""
-    parser.add_argument("--out", **_OPTIONS["out"] | {"type": saved_run})
+    _add_changed(parser, "out", type=saved_run)
     add_texts(parser)
 
 
 def add_texts(parser: argparse.ArgumentParser) -> None:
-    texts = {"help": f"the documents of a {GENERATION} that came without them"}
-    parser.add_argument("--data", **_OPTIONS["data"] | texts)
+    _add_changed(parser, "data", help=f"the documents of a {GENERATION} that came without them")
     add(parser, "encoding")
+
+
+def _add_changed(parser: argparse.ArgumentParser, name: str, **changes: Any) -> None:
+    parser.add_argument(f"--{name}", **_OPTIONS[name] | changes)
 
 
 def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
