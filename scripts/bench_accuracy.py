@@ -65,7 +65,7 @@ def main() -> None:
     args = parser.parse_args()
     tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for name in args.works:
-        works = list(_works(name, args))
+        works = list(works_named(name, args))
         with host_for(chosen_serving(args)) as host:
             for method in args.methods:
                 for work in works:
@@ -89,18 +89,23 @@ def _measured(
     mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
     settings = (args.limit, args.fresh, args.retry_errors)
     job = Job(task, work.name, work.documents, [mode], *settings, held_out=held_out)
-    folder = args.out / f"{work.name}-{method}-{len(given)}-{args.model or 'default'}"
+    folder = run_folder(args, work, method, len(given))
     results = extract(host, job, folder, rejudge=True)
     rows = {row.id: row for row in read_rows(folder)}
     documents = {document.id: document for document in work.documents}
     for result in results:
         document = documents[result["id"]]
-        tally = _tally(work, document.expected, result)
+        tally = tallied(work, document.expected, result)
         tally["ms"] = round(rows[document.id].latency_ms)
         yield f", {document.family}" if work.name.startswith("traps") else "", tally
 
 
-def _tally(work: Work, expected: Any, result: dict[str, Any]) -> Counter[str]:
+def run_folder(args: argparse.Namespace, work: Work, method: str, examples: int) -> Path:
+    out: Path = args.out
+    return out / f"{work.name}-{method}-{examples}-{args.model or 'default'}"
+
+
+def tallied(work: Work, expected: Any, result: dict[str, Any]) -> Counter[str]:
     task, values = replace(work.task, checker="schema"), result["values"]
     if work.loosely:
         task = replace(task, unordered=tuple(field.path for field in lists_of(task.schema)))
@@ -113,12 +118,13 @@ def _tally(work: Work, expected: Any, result: dict[str, Any]) -> Counter[str]:
     accepted = result["verdict"] == "accept"
     return Counter(
         documents=1,
-        exact=exact,
-        accepted=accepted,
-        wrong=accepted and not exact,
+        exact=int(exact),
+        accepted=int(accepted),
+        wrong=int(accepted and not exact),
         fields=len(scored.fields) + len(scored.extra),
         passed=len(passed),
-        wrong_fields=len(passed & wrong),
+        wrong_passed=len(passed & wrong),
+        wrong_fields=len(wrong),
     )
 
 
@@ -145,7 +151,7 @@ def _figures(tally: Counter[str]) -> list[str]:
         share("wrong", "accepted"),
         percent(upper_bound(tally["wrong"], tally["accepted"])),
         share("passed", "fields"),
-        share("wrong_fields", "passed"),
+        share("wrong_passed", "passed"),
         number(tally["ms"] / tally["documents"] / 1000, 1),
     ]
 
@@ -157,7 +163,7 @@ def _means(tallies: dict[tuple[str, str], Counter[str]], method: str) -> str:
     return ", ".join(means) or "not run"
 
 
-def _works(name: str, args: argparse.Namespace) -> Iterator[Work]:
+def works_named(name: str, args: argparse.Namespace) -> Iterator[Work]:
     if name in ("tickets", "invoices"):
         task = load_task(name)
         yield Work(name, task, read_documents(FIXTURES / f"{name}-unseen.jsonl", task))
@@ -201,7 +207,7 @@ def _verified_traps(folder: Path) -> dict[tuple[str, str], Counter[str]]:
         for case in cases:
             for key, group in (("expected", f"right {_kind(case)}"), ("wrong", "wrong")):
                 result = {"values": case[key]} | judge.claimed(case["text"], case[key])
-                tallies[f"traps, {group} objects", "verify"] += _tally(
+                tallies[f"traps, {group} objects", "verify"] += tallied(
                     work, case["expected"], result
                 )
     return tallies

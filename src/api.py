@@ -19,11 +19,12 @@ from . import extraction
 from .analysis.acceptance import Judge
 from .console import silence
 from .documents.corpus import Corpus
-from .documents.reader import check_text, documents_from, iter_documents, read_examples
+from .documents.reader import check_text, documents_from, iter_documents
 from .errors import InputError
 from .inputs import guarding, protect, recording_reads, versions
 from .reading.examples import Taught, taught
 from .records import MODES, Document
+from .review.examples import taught_by
 from .runs.identity import Job
 from .runs.serving import Serving
 from .tasks.contract import complaint
@@ -57,16 +58,18 @@ class FieldCheck:
     evidence: Evidence | None
     passed: bool
     confidence: float | None  # None where no model gave a probability.
+    by: Literal["person"] | None = None  # Who decided it, if not the model.
 
 
 @dataclass(frozen=True)
 class Result:
     id: str | None
     values: Any
-    verdict: Literal["accept", "review", "failed"]
+    verdict: Literal["accept", "review", "failed", "checked"]
     fields: dict[str, FieldCheck]
     doubts: tuple[str, ...] = ()  # What a calibrated rule held against a single reading.
     error: str | None = None
+    model: "Result | None" = None  # What the model said, where a person has decided since.
     _schema: object = field(default=None, repr=False, compare=False)
 
     def instance(self) -> Any:
@@ -194,7 +197,8 @@ def extract(
 ) -> list[Result]:
     """A result for each document: texts, a mapping from id to text, or a Path to read.
 
-    With `out`, raw answers are kept there and the same call resumes. Without it nothing is kept.
+    With `out`, raw answers are kept there and the same call resumes, and the results hold what a
+    person has decided there in `review`. Without it nothing is kept.
     With `rejudge`, the verdicts that are kept there give way to the current rule's.
     With `progress`, notes and a progress bar go to stderr.
     """
@@ -280,7 +284,7 @@ def _task(task: Location | None, schema: Schema | None, locale: str | None) -> T
 
 def _taught(task: Task, examples: Examples | None, encoding: str) -> Taught:
     if isinstance(examples, str | os.PathLike):
-        return taught(task, read_examples(Path(examples), task, encoding))
+        return taught_by(task, [Path(examples)], encoding)
     return taught(task, (_example(task, n, pair) for n, pair in enumerate(examples or (), start=1)))
 
 
@@ -340,4 +344,5 @@ def _result(row: dict[str, Any], schema: object) -> Result:
         for path, check in row["fields"].items()
     }
     told = (row["verdict"], fields, tuple(row.get("doubts", ())), row.get("error"))
-    return Result(row.get("id"), row["values"], *told, schema)
+    model = _result({"id": row["id"]} | row["model"], schema) if "model" in row else None
+    return Result(row.get("id"), row["values"], *told, model, schema)

@@ -19,14 +19,16 @@ from .analysis.verdicts import Verdicts, whose_verdicts
 from .console import note, warn
 from .documents.sample import sample
 from .files import sole_writer
-from .records import DERIVED_MODES, EXTRACTED, EXTRACTED_TABLE, Document, Manifest, Row, read_rows
+from .records import DERIVED_MODES, EXTRACTED, Document, Manifest, Row, read_rows
+from .review.origin import save_origin
+from .review.results import publish, with_texts
 from .runs.derived import evidence_digest
 from .runs.generate import generate_on
 from .runs.identity import Job
 from .runs.serving import Host, Serving
 from .tasks.task import Example, Task
 from .verdicts.format1 import open_store
-from .verdicts.results import read_results, write_jsonl, write_table
+from .verdicts.results import read_results
 from .weights.lock import locked_models
 
 HELD_OUT, READINGS = "held-out", "readings"  # Runs of their own, in folders under --out.
@@ -43,9 +45,18 @@ def saved_calibration(folder: Path) -> Path | None:
 
 
 def extract(
-    host: Host, job: Job, folder: Path, calibration: Path | None = None, *, rejudge: bool = False
+    host: Host,
+    job: Job,
+    folder: Path,
+    calibration: Path | None = None,
+    *,
+    rejudge: bool = False,
+    options: Sequence[str] = (),
 ) -> Iterator[dict[str, Any]]:
-    """Make what is missing of the run in `folder` and write its verdicts, which are read back."""
+    """Make what is missing of the run in `folder` and write its verdicts, which are read back.
+
+    `options` are those of the command line, for `review` to show again.
+    """
     (mode,) = job.modes
     rule = default_rule(mode)
 
@@ -83,13 +94,14 @@ def extract(
             verdicts.drop_totals(mode)
         verdicts.save()
         export(folder, job.task, filter(None, (verdicts.saved(mode, id) for id in position)))
+        save_origin(folder / EXTRACTED, options)
     if mode == "grounded":
         _tell_if_agreement_alone(rows())
-    return read_results(folder / EXTRACTED)
+    return read_results(folder / EXTRACTED, corrected=True)
 
 
 def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
-    """Write `extract`'s two files."""
+    """Write `extract`'s two files from the model's `results` and the folder's corrections."""
     versions: Counter[int] = Counter()
 
     def counted() -> Iterator[dict[str, Any]]:
@@ -97,8 +109,7 @@ def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
             versions[result["rule_version"]] += 1
             yield result
 
-    write_jsonl(folder / EXTRACTED, counted())
-    write_table(folder / EXTRACTED_TABLE, task, read_results(folder / EXTRACTED))
+    publish(folder / EXTRACTED, task, with_texts(folder, counted()))
     if said := whose_verdicts(versions, remedy="extract --rejudge"):
         warn(f"{said} A threshold or bound set now does not apply to those that are kept.")
 

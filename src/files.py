@@ -87,3 +87,12 @@ def sole_writer(folder: Path) -> Iterator[None]:
                 f"another run is writing to {folder}: wait for it, or choose another --out"
             ) from None
         yield
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """Wait until no other thread or process is in such a block for `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(f".{path.name}.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -36,8 +36,8 @@ TARGETS = {
     "evaluate": ("evaluation.json", "verdicts.jsonl"),
     "exercise": ("exercise.json",),
     "report": ("report.html", "verdicts.jsonl"),
-    "extract": RUN_FILES,
-    "verify": ("verified.jsonl", "review.html"),
+    "extract": (*RUN_FILES, "extracted.origin.json"),
+    "verify": ("verified.jsonl", "verified.csv", "verified.origin.json", "review.html"),
     "calibrate": ("calibration.json", "calibration.previous.json"),
     "learn": (
         "course/progress.json",

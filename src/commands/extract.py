@@ -36,10 +36,12 @@ def main(args: argparse.Namespace) -> int:
     job = chosen_job(args, task, args.modes or ["grounded"])
     calibration = args.calibration or saved_calibration(args.out)
     with host_for(chosen_serving(args), calibration) as host:
-        results = extract(host, job, args.out, calibration, rejudge=args.rejudge)
+        given = options.as_given(args)
+        results = extract(host, job, args.out, calibration, rejudge=args.rejudge, options=given)
     page = _page(job, args.out)
     say(summary(results))
-    say(f"Saved {args.out / EXTRACTED} and {args.out / EXTRACTED_TABLE}. To review: {page}")
+    say(f"Saved {args.out / EXTRACTED} and {args.out / EXTRACTED_TABLE}. To read: {page}")
+    say(f"To correct: {options.review_command(args.out)}")
     return 0
 
 

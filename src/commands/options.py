@@ -2,17 +2,19 @@
 
 import argparse
 import math
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..documents.corpus import Corpus
-from ..documents.reader import iter_documents, read_examples
+from ..documents.reader import iter_documents
 from ..errors import InputError
 from ..inputs import protect
-from ..paths import DATA
-from ..reading.examples import Taught, taught
+from ..paths import DATA, PROGRAM
+from ..reading.examples import Taught
 from ..records import GENERATION, MODES
+from ..review.examples import taught_by
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
 from ..textfile import STDIN, UTF8, check_encoding
@@ -70,13 +72,17 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "NAME", "of your text files, such as cp1252 (default: utf-8)", type=_encoding, default=UTF8
     ),
     "examples": _option(
-        "PATH", "labelled documents to learn from, in any form that --data takes", type=Path
+        "PATH",
+        "labelled documents or corrections to learn from; may be given again",
+        type=Path,
+        action="append",
     ),
     "locale": _option("TAG", "settles 01/02/2024 and 1.727, as in en-GB"),
     "assignment": _option("FILE", "the instructor's choice of exercises and marks", type=Path),
     "out": _option(
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
     ),
+    "port": _option("N", "to listen on (default: any free one)", type=int, default=0),
     "modes": _option("A,B", f"any of {', '.join(MODES)}", type=_modes),
     "limit": _option("N", "a fixed sample of N documents across families", type=positive_integer),
     "model": _option("NAME|FILE", "a locked model or a GGUF file, served for this run"),
@@ -130,9 +136,25 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
 
 
 def with_examples(task: Task, args: argparse.Namespace) -> Taught:
-    if args.examples == STDIN and args.data == STDIN:
+    examples = args.examples or []
+    if [*examples, args.data].count(STDIN) > 1:
         raise InputError("standard input can be read once: give --examples or --data a file")
-    return taught(task, read_examples(args.examples, task, args.encoding) if args.examples else ())
+    return taught_by(task, examples, args.encoding)
+
+
+def as_given(args: argparse.Namespace) -> list[str]:
+    """The options that say what is read, and by which model, as words of a command line."""
+    words = []
+    for name in (*TASK, *INPUTS, "modes", "limit", "model", "endpoint", "timeout", "threads"):
+        given = getattr(args, name, None)
+        for each in given if isinstance(given, list) else [given]:
+            if each != _OPTIONS[name].get("default"):
+                words += [f"--{name}", ",".join(each) if name == "modes" else str(each)]
+    return words
+
+
+def review_command(folder: Path) -> str:
+    return f"{PROGRAM} review --out {shlex.quote(str(folder))}"
 
 
 def chosen_corpus(

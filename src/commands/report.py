@@ -13,11 +13,9 @@ from ..errors import InputError
 from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
 from ..report.page.pages import write_report, write_review
 from ..tasks.task import Task
-from ..verdicts.results import read_results
+from ..verdicts.results import VERIFIED, read_results
 from . import options
 from .saved import chosen_run, keep_verdicts, open_run, say_whose_verdicts
-
-VERIFIED = "verified.jsonl"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

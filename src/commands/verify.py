@@ -7,11 +7,13 @@ from ..documents.reader import read_claims
 from ..documents.sample import sample
 from ..errors import InputError
 from ..extraction import host_for, verify
+from ..review.origin import save_origin
+from ..review.results import publish
 from ..runs.identity import Job
-from ..verdicts.results import summary, write_jsonl
+from ..verdicts.results import VERIFIED, read_results, summary
 from . import options
 from .generate import chosen_serving
-from .report import VERIFIED, review_page
+from .report import review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +33,10 @@ def main(args: argparse.Namespace) -> int:
         reading = host if args.model or args.endpoint else None
         verdicts = verify(reading, job, [values[each.id] for each in documents], args.out)
     results = [v | {"text": each.text} for v, each in zip(verdicts, documents, strict=True)]
-    write_jsonl(verified, results)
+    publish(verified, task, ((result["text"], result) for result in results))
+    save_origin(verified, options.as_given(args), task)
     review_page(page, task, documents, results)
-    say(summary(results))
-    say(f"Saved {verified}. To review: {page}")
+    say(summary(read_results(verified, corrected=True)))
+    say(f"Saved {verified} and {verified.with_suffix('.csv')}. To read: {page}")
+    say(f"To correct: {options.review_command(args.out)}")
     return 0

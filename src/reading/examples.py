@@ -41,25 +41,32 @@ class Taught(NamedTuple):
     held_out: list[Example]  # Neither shown nor studied, so they can set the threshold.
 
 
-def taught(task: Task, labelled: Iterable[Example]) -> Taught:
-    """`task` with the best of `labelled` as its examples, after any of its own."""
+def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Taught:
+    """`task` with the best of these as its examples, after any of its own.
+
+    `picked` ones are no random sample, so none of them is held out to give a bound.
+    """
     own = {text_key(example.text) for example in task.examples}
     distinct = {text_key(example.text): example for example in labelled}
-    if not distinct:
+    unfair = {text_key(example.text): example for example in picked}
+    if not (distinct or unfair):
         return Taught(task, [])
-    # In an order that is random but fixed, whatever order the file has.
-    pool = [distinct[key] for key in sorted(distinct) if key not in own][:_MOST_CONSIDERED]
-    top = whole(task.schema)
-    pool = [replace(each, values=in_order(top, each.values)) for each in pool]
+    pool = _shuffled(task, distinct, without={*own, *unfair})
     room = PROMPT_TOKENS - sum(map(_cost, task.examples))
     # Held out before any is chosen, so that they are a fair sample and not the dull remainder.
     count = min(_MOST_HELD_OUT, len(pool) * 3 // 5)
     held_out = pool[:count] if count >= _FEWEST_HELD_OUT else []
-    pool = pool[len(held_out) :]
+    pool = _shuffled(task, unfair, without=own) + pool[len(held_out) :]
     chosen = _chosen(task, pool, room)
     shown = (*task.examples, *chosen.values())
     studied = [each for number, each in enumerate(pool) if number not in chosen][:_MOST_STUDIED]
     return Taught(replace(task, examples=(*shown, *studied), shown=len(shown)), held_out)
+
+
+def _shuffled(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
+    """In an order that is random but fixed, whatever order the file has."""
+    top, keys = whole(task.schema), sorted(by_key.keys() - without)[:_MOST_CONSIDERED]
+    return [replace(by_key[key], values=in_order(top, by_key[key].values)) for key in keys]
 
 
 def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example]:

@@ -16,6 +16,9 @@ from ..tasks.task import Task
 
 VERDICT_FORMAT = 2
 VERDICTS = ("accept", "review", "failed")
+CHECKED = "checked"  # The verdict of a document that a person has finished.
+JUDGED = ("values", "verdict", "fields", "doubts", "error")  # A corrected row has these in `model`.
+VERIFIED = "verified.jsonl"
 _OWN_COLUMNS = ("id", "verdict", "why")
 
 
@@ -27,25 +30,40 @@ def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
             file.write(json_line(row | {"rule_version": version, "format": VERDICT_FORMAT}) + "\n")
 
 
-def write_table(path: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
-    write_csv(path, _table(task, results))
+def write_table(
+    path: Path, task: Task, results: Iterable[dict[str, Any]], *, with_model: bool = False
+) -> None:
+    """`with_model` adds columns for what a person has decided, and what the model had said."""
+    write_csv(path, _table(task, results, with_model))
 
 
-def read_results(path: Path, *, with_text: bool = False) -> Iterator[dict[str, Any]]:
+def read_results(
+    path: Path, *, with_text: bool = False, corrected: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The model's own rows, or with `corrected`, the rows as a person has left them."""
     seen = set()
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 if not (text := line.decode("utf-8-sig").strip()):
                     continue
-                result = checked(decode(text), with_text=with_text)
+                row = decode(text)
+                result = checked(_uncorrected(row), with_text=with_text)
                 if result["id"] in seen:
                     raise ValueError(f"the id {result['id']!r} comes twice")
             except ValueError as error:
                 remedy = "run extract or verify again to rewrite it"
                 raise InputError(f"{path}, line {number}: {error}; {remedy}") from None
             seen.add(result["id"])
-            yield result
+            yield row if corrected else result
+
+
+def _uncorrected(row: Any) -> Any:
+    if not (isinstance(row, dict) and isinstance(row.get("model"), dict)):
+        return row
+    model = row["model"]
+    kept = (key for key in row if key in model or key not in (*JUDGED, "model"))
+    return {key: row[key] for key in kept} | model
 
 
 def checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
@@ -69,8 +87,9 @@ def checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
         raise ValueError(f"`{damaged[0]}` is missing or damaged")
     if version == 1:
         row["rule_version"] = 1
-        for check in row["fields"].values():
-            check |= {"passed": check["reason"] in PASSING, "confidence": None}
+    for check in row["fields"].values():
+        check.setdefault("passed", check["reason"] in PASSING)
+        check.setdefault("confidence", None)
     return row
 
 
@@ -87,19 +106,24 @@ def summary(results: Iterable[dict[str, Any]]) -> str:
     for result in results:
         verdicts[result["verdict"]] += 1
         causes.update(_causes(result))
-    lines = ["  ".join(f"{name} {verdicts[name]}/{verdicts.total()}" for name in VERDICTS)]
+    names = (*VERDICTS, CHECKED) if verdicts[CHECKED] else VERDICTS
+    lines = ["  ".join(f"{name} {verdicts[name]}/{verdicts.total()}" for name in names)]
     lines += [f"{n:>6}  {cause}" for cause, n in causes.most_common(8)]
     if any(cause.endswith(": ambiguous") for cause in causes):
         lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
     return "\n".join(lines)
 
 
-def _table(task: Task, results: Iterable[dict[str, Any]]) -> Iterator[list[object]]:
+def _table(
+    task: Task, results: Iterable[dict[str, Any]], with_model: bool
+) -> Iterator[list[object]]:
     # A list goes whole into one cell, so the columns do not depend on the documents.
     above_lists = (takewhile(ANY_ITEM.__ne__, field.keys) for field in fields_of(task.schema))
     columns = {".".join(keys): keys for keys in map(tuple, above_lists)}
     names = [f"values.{path}" if path in _OWN_COLUMNS else path or "values" for path in columns]
-    yield ["id", "verdict", *names, "why", *(f"{path or 'values'} evidence" for path in columns)]
+    header = ["id", "verdict", *names, "why", *(f"{path or 'values'} evidence" for path in columns)]
+    review = ["by a person", "model's verdict", *(f"model's {name}" for name in names)]
+    yield header + review * with_model
     for result in results:
         spans = (result["fields"].get(path, {}).get("evidence") for path in columns)
         yield [
@@ -108,14 +132,19 @@ def _table(task: Task, results: Iterable[dict[str, Any]]) -> Iterator[list[objec
             *(_at(result["values"], keys) for keys in columns.values()),
             "; ".join(_causes(result)),
             *(span["text"] if span else None for span in spans),
+            *(_review_cells(result, columns.values()) if with_model else ()),
         ]
+
+
+def _review_cells(result: dict[str, Any], columns: Iterable[tuple[str, ...]]) -> list[object]:
+    model, checks = result.get("model", result), result["fields"].items()
+    decided = (f"{path or 'values'}: {check['reason']}" for path, check in checks if "by" in check)
+    return ["; ".join(decided), model["verdict"], *(_at(model["values"], keys) for keys in columns)]
 
 
 def _causes(result: dict[str, Any]) -> list[str]:
     checks = result["fields"].items()
-    causes = [
-        f"{path}: {check['reason']}" for path, check in checks if check["reason"] not in PASSING
-    ]
+    causes = [f"{path}: {check['reason']}" for path, check in checks if not check["passed"]]
     return [*causes, *result.get("doubts", ()), *filter(None, [result.get("error")])]
 
 

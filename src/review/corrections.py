@@ -1,0 +1,184 @@
+"""corrections.jsonl: a line for each decision, added to the end and never rewritten.
+
+A line holds all that has been decided about one text, so the last line for a text is its state.
+"""
+
+import codecs
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+from ..console import warn
+from ..errors import InputError
+from ..files import json_line, taking_turns
+from ..inputs import versions
+from ..ledger import set_aside
+from ..structure import decode
+
+CORRECTIONS, CORRECTIONS_FORMAT = "corrections.jsonl", 1
+TEXT_KEY = "text_sha256"
+
+Decided = dict[str, list[int] | None]  # By path, where the text prints the value, if it does.
+
+
+@dataclass(frozen=True)
+class Correction:
+    values: Any  # The whole document's, as the person left them.
+    decided: Decided
+    finished: bool
+    model: Any  # What the model had said.
+    fields: str  # A digest of the paths that the schema had.
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+class Corrections:
+    """The file at `path`, which need not exist. Several processes may add to it."""
+
+    def __init__(self, path: Path):
+        self.path = path
+        self._forget()
+        self.refresh()
+
+    def _forget(self) -> None:
+        self.current: dict[str, Correction] = {}  # By the text's digest.
+        self._history: dict[str, list[int]] = {}  # Offsets of the lines that are not undone.
+        self._newest: dict[str, int] = {}  # The offset of each text's last line.
+        self._end, self._lines, self._last_line = 0, 0, b""
+        self.version: tuple[int, int, int] | None = None
+
+    def refresh(self) -> None:
+        """Read what has been added. A file that has changed in another way is read afresh."""
+        if (version := versions([self.path])[self.path]) == self.version:
+            return
+        if version is None:
+            self._forget()
+            return
+        with self.path.open("rb") as file:
+            if not self._only_grew(file, version):
+                self._forget()
+            file.seek(self._end)
+            for line in file:
+                if not self._take(line):
+                    break
+        self.version = version
+
+    def _only_grew(self, file: IO[bytes], version: tuple[int, int, int]) -> bool:
+        if not self.version or version[0] != self.version[0] or version[1] <= self.version[1]:
+            return False
+        file.seek(self._end - len(self._last_line))
+        return file.read(len(self._last_line)) == self._last_line
+
+    def _take(self, line: bytes) -> bool:
+        """False for a last line that a crash has cut short, or that is still being written."""
+        if line.removeprefix(codecs.BOM_UTF8).strip():
+            where = f"{self.path}, line {self._lines + 1}"
+            try:
+                row = _decoded(line)
+            except ValueError as error:
+                if not line.endswith(b"\n") and (self._end or line.startswith(b"{")):
+                    return False
+                raise InputError(f"{where}: not JSON in UTF-8: {error}; {_REMEDY}") from None
+            _check(row, where)
+            history = self._history.setdefault(row[TEXT_KEY], [])
+            if row.get("undo"):
+                del history[-1:]
+            else:
+                history.append(self._end)
+            self.current[row[TEXT_KEY]], self._newest[row[TEXT_KEY]] = _correction(row), self._end
+            if not (row["decided"] or row["finished"]):
+                del self.current[row[TEXT_KEY]]
+        self._end, self._last_line = self._end + len(line), line
+        self._lines += line.endswith(b"\n")
+        return True
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Up to date, and closed to other writers until the block ends."""
+        with taking_turns(self.path):
+            self.refresh()
+            yield
+
+    def add(self, id: str, text: str, correction: Correction, *, undo: bool = False) -> None:
+        """It is on the disk when this returns. The file must be `held`."""
+        row = {"format": CORRECTIONS_FORMAT, "id": id, TEXT_KEY: digest_of(text)} | vars(correction)
+        row |= {"at": datetime.now(UTC).isoformat(timespec="seconds")}
+        row |= {"undo": True} if undo else {}
+        row |= {"text": text} if correction.finished else {}
+        gap = "\n" if self._last_line and not self._last_line.endswith(b"\n") else ""
+        with self.path.open("ab") as file:
+            if file.tell() > self._end:
+                kept = set_aside(self.path.parent, [self.path.name])
+                warn(f"The last line of {self.path} was cut short. The file as it was is in {kept}")
+                file.truncate(self._end)
+            file.write(f"{gap}{json_line(row)}\n".encode(errors="backslashreplace"))
+            file.flush()
+            os.fsync(file.fileno())
+        self.refresh()
+
+    def can_undo(self, text: str) -> bool:
+        return bool(self._history.get(digest_of(text)))
+
+    def undo(self, id: str, text: str) -> None:
+        """Go back to the state before this text's last decision. The file must be `held`."""
+        if not self.can_undo(text):
+            raise InputError("there is nothing to undo in this document")
+        earlier = self._history[digest_of(text)][-2:-1]
+        state = next(map(_correction, self._rows(earlier)), Correction(None, {}, False, None, ""))
+        self.add(id, text, state, undo=True)
+
+    def finished(self) -> Iterator[dict[str, Any]]:
+        """The line of each text that is finished, which has the text too."""
+        return self._rows([self._newest[d] for d, each in self.current.items() if each.finished])
+
+    def _rows(self, offsets: list[int]) -> Iterator[dict[str, Any]]:
+        with self.path.open("rb") as file:
+            for offset in offsets:
+                file.seek(offset)
+                yield _decoded(file.readline())
+
+
+_REMEDY = "mend or delete that line"
+
+
+def _decoded(line: bytes) -> Any:
+    return decode(line.decode("utf-8-sig"))
+
+
+def _correction(row: dict[str, Any]) -> Correction:
+    return Correction(*(row[key] for key in Correction.__dataclass_fields__))
+
+
+def _check(row: Any, where: str) -> None:
+    if not isinstance(row, dict) or type(row.get("format")) is not int:
+        raise InputError(f"{where}: this is no line that `review` wrote; {_REMEDY}")
+    if row["format"] > CORRECTIONS_FORMAT:
+        raise InputError(f"{where} has format {row['format']}: upgrade extractlab to read it")
+    decided, text = row.get("decided"), row.get("text")
+    sound = {
+        "id": isinstance(row.get("id"), str),
+        TEXT_KEY: isinstance(row.get(TEXT_KEY), str),
+        "values": isinstance(row.get("values", 0), dict | list | None),
+        "decided": isinstance(decided, dict) and all(map(_is_place, decided.values())),
+        "finished": isinstance(row.get("finished"), bool),
+        "model": "model" in row,
+        "fields": isinstance(row.get("fields"), str),
+        "text": not row.get("finished")
+        or (isinstance(text, str) and digest_of(text) == row.get(TEXT_KEY)),
+    }
+    if damaged := [key for key, is_sound in sound.items() if not is_sound]:
+        raise InputError(f"{where}: `{damaged[0]}` is missing or damaged; {_REMEDY}")
+
+
+def _is_place(place: Any) -> bool:
+    match place:
+        case None | [int(), int()]:
+            return True
+    return False
