@@ -157,8 +157,13 @@ class Browser:
             const box = node.getClientRects()[0];
             [box.x + box.width / 2, box.y + box.height / 2];
         }}""")
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        self.drag((x, y), (x, y))
+
+    def drag(self, start, end):
+        moves = [("mouseMoved", start), ("mouseMoved", end)] if start != end else []
+        for kind, (x, y) in (("mousePressed", start), *moves, ("mouseReleased", end)):
+            left = {"button": "left", "buttons": int(kind != "mouseReleased"), "clickCount": 1}
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **left)
 
     def press(self, *keys):
         for key in keys:
@@ -166,6 +171,10 @@ class Browser:
             named = {"key": key, "windowsVirtualKeyCode": _KEY_CODES.get(key, 0)}
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **named)
             self.call("Input.dispatchKeyEvent", type="keyUp", **named)
+
+    def printed(self):
+        """The page as a PDF."""
+        return base64.b64decode(self.call("Page.printToPDF")["data"])
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -61,7 +61,10 @@ class Runs(PageTest):
         mixed_run(self.folder)
         page, checked = self.page(), 0
         for address, words in page.links:
-            count = re.search(r"(\d+)/\d+|^(\d+)(?: not| correct| silent| loud|$)", words)
+            count = re.search(
+                r"(\d+)/\d+|^(\d+)(?: (?!ms)[a-z]|$)",
+                words,
+            )
             if count and "only=" in address:
                 self.assertEqual(len(behind(page, address)), int(count[1] or count[2]), address)
                 checked += 1

@@ -48,5 +48,5 @@ def _page(job: Job, folder: Path) -> Path:
         return report_folder(folder, modes=job.modes, limit=job.limit)
     judged = zip(sample(job.documents, job.limit), read_results(folder / EXTRACTED), strict=True)
     notice = "This run is large, so here is its queue alone. `report` adds raw answers and figures."
-    write_review(folder / REPORT, job.task.name, judged, job.modes[0], [notice])
+    write_review(folder / REPORT, job.task, judged, job.modes[0], [notice])
     return folder / REPORT

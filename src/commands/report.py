@@ -54,7 +54,7 @@ def review_page(
 ) -> None:
     """Write the review queue of `results`, which are rows of verified.jsonl or extracted.jsonl."""
     by_id = {document.id: document for document in documents}
-    write_review(path, task.name, ((by_id[result["id"]], result) for result in results))
+    write_review(path, task, ((by_id[result["id"]], result) for result in results))
 
 
 def _only_verified(folder: Path) -> bool:

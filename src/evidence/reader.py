@@ -11,6 +11,7 @@ from ..tasks.validator import violations
 from ..values.locales import check_locale
 from . import rules
 from .analysis import Analysis
+from .claims import Tie
 from .findings import Habits, Inspection
 from .habits import conventions_of, habits_of
 from .places import places_of
@@ -19,6 +20,7 @@ from .profiles import Profiles
 from .results import Check, Span, Support, Verification
 from .unexplained import Leftovers
 from .verdict import verdict
+from .vetoes import Answer
 
 _TEXTS_KEPT = 8
 
@@ -61,6 +63,14 @@ class Reader:
         places = places_of(analysis, self._profiles.at(path), value)
         spans = sorted({(place.start, place.end) for place in places if place.holds_value})
         return [Span(*analysis.sheet.page.quote(*span)) for span in spans]
+
+    def rivals(self, text: str, path: str, value: object) -> list[Span]:
+        """Where the text gives another value in this field's role. A list's rows are no rivals."""
+        analysis, profile = self._analysis(text), self._profiles.at(path)
+        claims = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
+        answer = Answer(analysis, [])
+        others = (claim for claim in claims if not answer.states(claim, profile, value))
+        return [Span(*analysis.sheet.page.quote(*analysis.span(each.value))) for each in others]
 
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""

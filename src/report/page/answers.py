@@ -1,9 +1,5 @@
-"""One answer as the page's script reads it.
+"""One answer as the page's script reads it."""
 
-Values travel as their JSON spelling: a browser would round a large integer and drop the 0 of 1.0.
-"""
-
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,14 +8,12 @@ from ...analysis.scoring import LOUD, Scored
 from ...analysis.tokens import CHOOSERS, Choice, values_of
 from ...evidence import PASSING
 from ...records import Row
-from ...tasks.fields import leaves
 from ...tasks.task import Task
 from ..document import checks
+from .fields import Fields, Result, spelled
 
 Answer = dict[str, Any]
-Result = Mapping[str, Any]  # A row of extracted.jsonl or verified.jsonl.
 
-_spelled = json.JSONEncoder(ensure_ascii=False).encode
 # The order of the queue. Within a verdict, more doubts come first.
 _URGENCY = {"accept": 0, "review": 1, "failed": 2}
 
@@ -30,10 +24,10 @@ def doubts_of(result: Result) -> dict[str, str]:
     return {path: reason for path, reason in reasons.items() if reason not in PASSING}
 
 
-def claimed(result: Result) -> Answer:
+def claimed(result: Result, fields: Fields) -> Answer:
     """Values that came with no raw answer."""
-    fields = list(_fields(result["values"], result).values())
-    return {"fields": fields, "derived": _spelled(result["values"])} | queued(result)
+    derived = None if result["values"] is None else spelled(result["values"])
+    return {"fields": list(fields.values()), "derived": derived} | queued(result)
 
 
 def queued(result: Result) -> Answer:
@@ -52,14 +46,15 @@ def answered(
     task: Task,
     response: Scored,
     result: Result | None,
+    fields: Fields,
     kinds: Mapping[str, str],
     chosen: Mapping[str, Choice],
 ) -> Answer:
-    row, fields = response.row, _fields(response.answer, result)
+    row = response.row
     # The label's fields come first and in its order, so that modes line up.
     fields = {field.path: {"path": field.path} for field in response.fields} | fields
     for field in (*response.fields, *response.extra):
-        fields[field.path] |= {"expected": _spelled(field.expected), "right": field.correct}
+        fields[field.path] |= {"expected": spelled(field.expected), "right": field.correct}
     for path, value in () if response.parseable else values_of(row).items():
         fields.setdefault(path, {"path": path})["unread"] = value.spelled
     for path in {**kinds, **chosen}:
@@ -72,25 +67,13 @@ def answered(
         "verdict": result and result["verdict"],
         "fields": list(fields.values()),
         "raw": row.raw,
-        "derived": None if row.derived is None else _spelled(row.derived),
+        "derived": None if row.derived is None else spelled(row.derived),
         "ms": row.latency_ms,
         # Tokens are most of a page's weight, and most have no rival to name.
         "tokens": row.tokens and [t[:2] if t.top is None else t for t in row.tokens],
         "forced": _forced(row),
         "sampled": bool(task.temperature) or row.mode == "free",
     }
-
-
-def _fields(values: object, result: Result | None) -> dict[str, dict[str, Any]]:
-    fields: dict[str, dict[str, Any]] = {
-        path: {"path": path, "value": _spelled(value)} for path, value in leaves(values).items()
-    }
-    for path, check in result["fields"].items() if result else ():
-        shown = fields.setdefault(path, {"path": path})
-        shown |= {"reason": check["reason"], "doubtful": check["reason"] not in PASSING}
-        if evidence := check.get("evidence"):
-            shown["span"] = evidence["start"], evidence["end"]
-    return fields
 
 
 def _mistake(kind: str | None, choice: Choice | None) -> str:
@@ -102,8 +85,8 @@ def _note(response: Scored) -> str:
     if response.loud:
         return LOUD[response.loud]
     return "; ".join(
-        f"{field.path}: {_spelled(field.actual) if field.given else 'no key'}, "
-        f"not {_spelled(field.expected)}"
+        f"{field.path}: {spelled(field.actual) if field.given else 'no key'}, "
+        f"not {spelled(field.expected)}"
         for field in response.wrong
     )
 

@@ -11,8 +11,8 @@ from ...files import replacing
 from .markup import Content, el, joined
 
 _ASSETS = Path(__file__).with_name("assets")
-_STYLES = ("base.css", "figures.css", "documents.css")
-_SCRIPTS = ("dom.js", "view.js", "listing.js", "tokens.js", "detail.js", "main.js")
+_STYLES = ("base.css", "figures.css", "documents.css", "tables.css", "print.css")
+_SCRIPTS = ("dom.js", "search.js", "view.js", "listing.js", "tokens.js", "detail.js", "main.js")
 
 
 class Section(NamedTuple):

@@ -31,6 +31,11 @@ class Filters:
         title = f"Show {count:,}: {'; '.join(self._labels[key] for key in keys)}"
         return el("a", content, href=f"#{address}", title=title)
 
+    def way_to(self, word: str, *keys: str) -> Html | None:
+        """The button under a figure that leads to the documents which went wrong, if any did."""
+        count = self.count(*keys)
+        return el("span.way", self.link(f"{count:,} {word}", *keys)) if count else None
+
     def to_json(self) -> list[list[Any]]:
         return [
             [printable(key), self._labels[key], sorted(self._members[key])]

@@ -7,13 +7,14 @@ from ..figures import Entry, meanings, summary_note, tested_pairs
 from ..table import between, fraction, percent
 from .filters import Filters
 from .flow import flow
-from .markup import Content, Html, bar, el, grid, joined, plural
+from .markup import Content, Html, bar, el, grid, plural
 
-# For each rate: its heading, what it asks, and the filters for those that pass and fail.
+# For each rate: its heading, what it asks, the filters for those that pass and fail, and a word
+# for the latter.
 _RATES = {
-    "parseable": ("Readable", "strict JSON", "readable", "unreadable"),
-    "valid": ("Valid", "fits the schema", "valid", "invalid"),
-    "exact": ("Correct", "all fields right", "correct", "inexact"),
+    "parseable": ("Readable", "strict JSON", "readable", "unreadable", "unreadable"),
+    "valid": ("Valid", "fits the schema", "valid", "invalid", "invalid"),
+    "exact": ("Correct", "all fields right", "correct", "inexact", "wrong"),
 }
 
 
@@ -80,7 +81,7 @@ def finding(filters: Filters, entries: Sequence[Entry]) -> Html:
         ),
     )
     sentence = lead and el("p.lede", "Paired by document: ", lead[2]["sentence"])
-    return joined(sentence, el("div.split", table, picture))
+    return el("div.split", sentence, table, picture)
 
 
 def _mode(entry: Entry) -> Content:
@@ -88,15 +89,14 @@ def _mode(entry: Entry) -> Content:
 
 
 def _rate(filters: Filters, entry: Entry, rate: str) -> Content:
-    counts, (_, _, passed, failed) = entry["counts"][rate], _RATES[rate]
+    counts, (_, _, passed, failed, word) = entry["counts"][rate], _RATES[rate]
     if not counts["of"]:
         return el("span.quiet", "none")
-    misses = counts["of"] - counts["hits"]
-    others = filters.link(f"{misses:,} not", f"{entry['mode']}.{failed}") if misses else None
+    others = filters.way_to(word, f"{entry['mode']}.{failed}")
     star = "*" if rate == "valid" and entry["valid_by_construction"] else ""
     if not entry["complete"]:
         counted = filters.link(el("b", fraction(counts), star), f"{entry['mode']}.{passed}")
-        return [counted, el("small", others)]
+        return [counted, others]
     interval = entry["intervals"][rate]
     figure = [
         el("b", percent(entry[rate]), star),
@@ -106,5 +106,6 @@ def _rate(filters: Filters, entry: Entry, rate: str) -> Content:
     ]
     return [
         filters.link(figure, f"{entry['mode']}.{passed}"),
-        el("small.range", el("span", between(interval)), " ", others),
+        el("small", between(interval)),
+        others,
     ]

@@ -15,7 +15,8 @@ from ...evidence import REASONS
 from ...records import Row
 from ...tasks.fields import FieldIndex, fields_of
 from ..figures import Entry
-from .answers import Answer, Result, answered, claimed, doubts_of, queued
+from .answers import Answer, answered, claimed, doubts_of, queued
+from .fields import FieldMarker, Result
 from .filters import Filters
 
 TIMES = ("mean", "median", "p95")
@@ -98,7 +99,7 @@ class RunListing(Listing):
         self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
         self._entries = {entry["mode"]: entry for entry in entries}
         self._verdicts = scored.verdicts
-        self._kinds = Kinds(scored.task)
+        self._kinds, self._marker = Kinds(scored.task), FieldMarker(scored.task)
         self._schema_fields = FieldIndex(fields_of(scored.task.schema))
         by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
         for mode, responses in scored.modes.items():
@@ -114,8 +115,17 @@ class RunListing(Listing):
         row, in_queue = response.row, response.row.mode == self._queue_mode
         result = self._extracted.get(row.id) if in_queue else self._judged(response)
         kinds, chosen = self._kinds.of(response), choices(self._task, response, free)
-        answer = answered(self._task, response, result, kinds, chosen)
-        self.answer(row.mode, self._in_queue(answer, response, result) if in_queue else answer)
+        text = response.document.text if response.document else None
+        if in_queue and result and not is_verdict_on(result, response):
+            answer = claimed(result, self._marker.fields(text, row.mode, result["values"], result))
+            answer["remarks"].append("The run's answer has changed since: run extract again.")
+        else:
+            fields = self._marker.fields(text, row.mode, response.answer, result)
+            answer = answered(self._task, response, result, fields, kinds, chosen)
+            answer = _in_queue(answer, result) if in_queue else answer
+        self.answer(row.mode, answer)
+        if in_queue and result:
+            self.file_verdict(result)
         named = [*self._states(response), *self._field_states(response)]
         named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
         named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
@@ -129,17 +139,6 @@ class RunListing(Listing):
     def _judged(self, response: Scored) -> Result | None:
         document = response.document
         return self._verdicts.on(document.text, response.row) if document else None
-
-    def _in_queue(self, answer: Answer, response: Scored, result: Result | None) -> Answer:
-        if result is None:
-            return answer | {"status": "unjudged", "note": "extract has not judged this answer"}
-        self.file_verdict(result)
-        if not is_verdict_on(result, response):
-            answer = claimed(result)
-            answer["remarks"].append("The run's answer has changed since: run extract again.")
-            return answer
-        verdict = queued(result)
-        return answer | verdict | {"remarks": verdict["remarks"] + answer["remarks"]}
 
     def _states(self, response: Scored) -> Iterator[tuple[str, str]]:
         yield ("readable",) * 2 if response.parseable else ("unreadable", "not readable")
@@ -167,6 +166,15 @@ class RunListing(Listing):
                 yield f"wrong.{path}", f"{path} is wrong"
 
 
+def _in_queue(answer: Answer, result: Result | None) -> Answer:
+    if result is None:
+        return answer | {"status": "unjudged", "note": "extract has not judged this answer"}
+    verdict = queued(result)
+    return answer | verdict | {"remarks": verdict["remarks"] + answer["remarks"]}
+
+
 def is_verdict_on(result: Result, response: Scored) -> bool:
-    """A saved verdict does not name its mode, so it is known by its values."""
-    return bool(result["values"] == (None if response.loud else response.answer))
+    """A saved verdict is known by its values. One on a loud answer has either those or none."""
+    if result["values"] is None and response.loud:
+        return True
+    return bool(result["values"] == response.answer)

@@ -25,6 +25,13 @@ _ACCEPTANCE = {
     "silent_flagged": ("Caught", "of the silent errors", "plain", ("silent", "held")),
     "correct_flagged": ("Held back", "of the correct answers", "plain", ("correct", "held")),
 }
+# For each rate, what went wrong: a word for those documents, and their filters.
+_AMISS = {
+    "accepted": ("held back", "held"),
+    "wrong": ("wrong", "accepted", "silent"),
+    "silent_flagged": ("missed", "accepted", "silent"),
+    "correct_flagged": ("held back", "correct", "held"),
+}
 
 
 def pairs(filters: Filters, entries: Sequence[Entry]) -> Html | None:
@@ -92,15 +99,19 @@ def acceptance_against_error(listing: RunListing, scored: ScoredRun) -> Html | N
 def _share(filters: Filters, mode: str, figures: Entry, rate: str, missing: int) -> Content:
     counts, (_, _, tone, states) = figures[rate], _ACCEPTANCE[rate]
     keys = [f"{mode}.{state}" for state in states]
+    word, *amiss = _AMISS[rate]
+    way = filters.way_to(word, *(f"{mode}.{state}" for state in amiss))
     if not counts["of"]:
         return el("span.quiet", "none to count")
     if missing:
-        return [filters.link(el("b", fraction(counts)), *keys), el("small", "so far")]
+        return [filters.link(el("b", fraction(counts)), *keys), el("small", "so far"), way]
     figure = [el("b", percent(counts["share"])), " ", el("span.quiet", fraction(counts))]
     bound = f"at most {percent(figures['wrong_upper_bound'])}, one-sided" * (rate == "wrong")
     return [
         filters.link([figure, bar(counts["share"], tone, counts["interval"])], *keys),
-        el("small.range", el("span", between(counts["interval"])), " ", el("span", bound)),
+        el("small", between(counts["interval"])),
+        el("small", bound),
+        way,
     ]
 
 

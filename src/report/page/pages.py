@@ -8,11 +8,13 @@ from ...analysis.selection import ScoredRun
 from ...analysis.verdicts import whose_verdicts
 from ...evidence import RULE_VERSION
 from ...records import Document
+from ...tasks.task import Task
 from ..figures import Entry
 from ..table import fraction
 from . import errors, measures
-from .answers import Result, claimed
+from .answers import claimed
 from .assembly import Section, write_page
+from .fields import FieldMarker, Result
 from .finding import finding, headline
 from .listing import Listing, RunListing
 from .markup import Content, el, name, plural
@@ -21,20 +23,21 @@ from .queue import queue_headline, queue_summary
 
 def write_review(
     path: Path,
-    task: str | None,
+    task: Task | None,
     judged: Iterable[tuple[Document, Result]],
     column: str = "verified",
     notices: Sequence[str] = (),
 ) -> None:
     """The queue alone, with no figures of a run. It is written as `judged` is read."""
-    listing = Listing([column], queue=True)
+    listing, marker = Listing([column], queue=True), FieldMarker(task)
     for document, result in judged:
         listing.add(document.id, document.text, document.family)
-        listing.answer(column, claimed(result))
+        fields = marker.fields(document.text, column, result["values"], result)
+        listing.answer(column, claimed(result, fields))
         listing.file_verdict(result)
         listing.rule_versions[result.get("rule_version", RULE_VERSION)] += 1
     title = queue_headline(listing)
-    about = ["Review queue", *([f"Task {task}"] if task else []), column]
+    about = ["Review queue", *([f"Task {task.name}"] if task else []), column]
     remedy = "verify" if column == "verified" else "extract --rejudge"
     said = filter(None, [*notices, whose_verdicts(listing.rule_versions, remedy=remedy)])
     top = [_heading(about, title), [el("p.notice", each) for each in said], queue_summary(listing)]
@@ -49,11 +52,13 @@ def write_report(path: Path, scored: ScoredRun, extracted: Iterable[Result] = ()
     saved = {result["id"]: result for result in extracted}
     listing = RunListing(scored, entries, _extracted_mode(scored, saved), saved)
     notices = [el("p.notice", notice) for notice in _notices(scored, entries)]
-    notices += [el("p.notice", notice) for notice in _whose(scored, listing)]
-    figures, details = finding(listing.filters, entries), _details(listing, scored, entries)
+    whose = [el("p.notice", notice) for notice in _whose(scored, listing)]
+    figures = finding(listing.filters, entries)
+    # Which rule judged is said beside the first verdicts on the page.
+    details = _details(listing, scored, entries, None if listing.queue else whose)
     if listing.queue:
         title = queue_headline(listing)
-        top = [_heading(["Review queue", *_about(scored, listing)], title), notices]
+        top = [_heading(["Review queue", *_about(scored, listing)], title), notices, whose]
         before = [Section("finding", "Summary", [top, queue_summary(listing)])]
         run = Section("run", "Run", [el("h2", headline(scored, entries)), figures])
         after = [run, *details]
@@ -71,11 +76,14 @@ def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | Non
     return next((mode for mode in scored.modes if mode in named), None)
 
 
-def _details(listing: RunListing, scored: ScoredRun, entries: Sequence[Entry]) -> list[Section]:
+def _details(
+    listing: RunListing, scored: ScoredRun, entries: Sequence[Entry], whose: Content
+) -> list[Section]:
+    acceptance = measures.acceptance_against_error(listing, scored)
     sections = [
         Section("fields", "Fields", errors.field_by_family(listing, list(scored.modes))),
         Section("kinds", "Errors", errors.kinds_of_error(listing.filters, entries)),
-        Section("acceptance", "Acceptance", measures.acceptance_against_error(listing, scored)),
+        Section("acceptance", "Acceptance", acceptance and [acceptance, whose]),
         Section("pairs", "Pairs", measures.pairs(listing.filters, entries)),
         Section("latency", "Latency", measures.latency(listing.filters, entries)),
         Section("manifest", "Manifest", measures.manifest(scored.run.manifest)),

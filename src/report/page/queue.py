@@ -51,4 +51,4 @@ def _causes(filters: Filters, causes: Counter[tuple[str, str]]) -> Html | None:
     ]
     if held := filters.count("doubt"):
         rows.append([filters.link("the calibrated rule", "doubt"), f"{held:,}", None])
-    return grid("causes", ["Commonest doubts", "", ""], rows) if rows else None
+    return grid("causes", ["Commonest doubts", "Count", ""], rows) if rows else None

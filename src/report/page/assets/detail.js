@@ -1,5 +1,8 @@
 // One document, opened: the text and its evidence, every mode's values, and one answer in full.
 
+// What follows a field's name beside each kind of mark. Where marks overlap, the first kind shows.
+const MARKS = { given: ": given?", rival: ": rival", missed: ": missed?", evidence: "" };
+
 function drawDetail(view, doc) {
   const asked = DATA.columns.indexOf(view.mode);
   const column = doc.answers[asked] ? asked : likeliestColumn(view, doc);
@@ -16,7 +19,7 @@ function drawDetail(view, doc) {
 function likeliestColumn(view, doc) {
   const filtered = view.only.map((key) => DATA.columns.indexOf(key.split(".")[0])).reverse();
   const silent = DATA.queue ? 0 : doc.answers.findIndex((answer) => answer?.status === "silent");
-  const evidenced = doc.answers.findIndex((answer) => answer?.fields.some((field) => field.span));
+  const evidenced = doc.answers.findIndex((answer) => answer?.fields.some((field) => field.marks?.length));
   return [...filtered, silent, evidenced, ...doc.answers.keys()].find((column) => doc.answers[column]);
 }
 
@@ -33,17 +36,18 @@ function markedText(text, fields) {
   if (text == null) return el("p.quiet", "The text was not saved with these rows.");
   // Offsets count characters, as Python does; a string's own indexes count UTF-16 units.
   const characters = Array.from(text);
-  const cited = fields.filter((field) => field.span);
-  const cuts = [...new Set([0, characters.length, ...cited.flatMap((field) => field.span)])];
+  const marks = fields.flatMap(({ path, marks = [] }) => marks.map(([start, end, kind]) => ({ path, start, end, kind })));
+  const cuts = [...new Set([0, characters.length, ...marks.flatMap(({ start, end }) => [start, end])])];
   cuts.sort((a, b) => a - b);
-  const parts = cuts.slice(1).map((end, index) => {
-    const piece = characters.slice(cuts[index], end).join("");
-    const over = cited.filter(({ span }) => span[0] < end && end <= span[1]);
+  const parts = cuts.slice(1).map((to, index) => {
+    const piece = characters.slice(cuts[index], to).join("");
+    const over = marks.filter(({ start, end }) => start < to && to <= end);
     if (!over.length) return piece;
-    const ending = over.filter(({ span }) => span[1] === end);
+    const strongest = Object.keys(MARKS).find((name) => over.some(({ kind }) => kind === name));
+    const ending = over.filter(({ end }) => end === to);
     return [
-      el(over.some((field) => field.doubtful) ? "mark.doubtful" : "mark", piece),
-      ending.map((field) => el("bdi.cites", field.path, field.doubtful && " ?")),
+      el(`mark.${strongest}`, piece),
+      ending.map(({ path, kind }) => el(`span.cites.${kind}`, el("bdi", path), MARKS[kind])),
     ];
   });
   return el("div.text", { dir: "auto" }, parts);
@@ -52,29 +56,29 @@ function markedText(text, fields) {
 function sideBySide(doc) {
   if (DATA.columns.length === 1) return [];
   const answers = doc.answers.map((answer) => new Map(answer?.fields.map((f) => [f.path, f])));
-  const paths = [...new Set(answers.flatMap((fields) => [...fields.keys()]))];
+  const compared = doc.answers.flatMap((answer) => answer?.fields ?? []).filter((field) => !field.size);
+  const paths = [...new Set(compared.map((field) => field.path))];
   // In a list whose order does not count, each mode may have another of the label's items at a path.
   const labels = (path) => answers.map((fields) => fields.get(path)?.expected).filter(Boolean);
   const expected = (path) => [...new Set(labels(path))].join(" / ") || undefined;
   const labelled = paths.some(expected);
   const rows = paths.map((path) => [
     el("bdi", path),
-    ...(labelled ? [el("code", expected(path))] : []),
+    ...(labelled ? [expected(path) && el("code", expected(path))] : []),
     ...answers.map((fields) => fields.has(path) && valueOf(fields.get(path))),
   ]);
   const header = ["Field", ...(labelled ? ["Expected"] : []), ...DATA.columns];
-  const note = unreadNote(doc.answers.flatMap((answer) => answer?.fields ?? []));
-  return rows.length ? [el("h3", "Side by side"), grid(header, rows), note] : [];
+  return rows.length ? [el("h3", "Side by side"), grid(header, rows), unreadNote(compared)] : [];
 }
 
 function unreadNote(fields) {
-  const note = "Italics: as written in an unreadable answer, in which every field counts as wrong.";
+  const note = "Italics: found in an answer that failed as a whole, so it does not count.";
   return fields.some((field) => field.unread) && el("p.footnote", note);
 }
 
 function valueOf(field) {
-  if (field.unread) return el("code.unread", shortened(field.unread, 120));
-  const value = field.value == null ? el("span.quiet", "missing") : el("code", field.value);
+  if (field.unread) return el("code.unread", field.unread);
+  const value = field.value == null ? el("span.quiet", field.size ?? "missing") : el("code", field.value);
   return field.right === false ? el("span.wrong", { title: "wrong" }, value) : value;
 }
 
@@ -97,15 +101,21 @@ function answerOf(answer) {
 function fieldTable(fields) {
   const labelled = fields.some((field) => field.expected);
   const checked = fields.some((field) => field.reason);
+  const weighed = fields.some((field) => field.confidence != null);
   const rows = fields.map((field) => [
     el("bdi", field.path),
-    ...(labelled ? [el("code", field.expected)] : []),
+    ...(labelled ? [field.expected && el("code", field.expected)] : []),
     valueOf(field),
+    ...(weighed ? [confidenceOf(field)] : []),
     ...(checked ? [field.reason && reasonOf(field)] : []),
   ]);
-  const header = ["Field", labelled && "Expected", labelled ? "Actual" : "Value", checked && "By the text"];
+  const values = labelled ? ["Expected", "Actual"] : ["Value"];
+  const header = ["Field", ...values, weighed && "Confidence", checked && "Check"];
   return [grid(header.filter(Boolean), rows), unreadNote(fields)];
 }
+
+/** Rounded down, so that a value just under a threshold never shows as reaching it. */
+const confidenceOf = ({ confidence }) => confidence?.toFixed(6).slice(0, -3);
 
 function reasonOf({ reason, doubtful }) {
   const meaning = Object.hasOwn(DATA.reasons, reason) ? DATA.reasons[reason] : null;

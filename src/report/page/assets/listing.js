@@ -1,19 +1,20 @@
-// The table of documents. Only one page of it is ever in the DOM.
+// The table of documents. Only one page of it is in the DOM, unless it is being printed.
 
 const PAGE_SIZE = 50;
 const MOST_VALUES = 8;
 
-function drawListing(view, documents) {
+function drawListing(view, documents, { whole = false } = {}) {
   const pages = Math.max(1, Math.ceil(documents.length / PAGE_SIZE));
   const page = Math.min(view.page, pages);
   const first = (page - 1) * PAGE_SIZE;
-  const shown = documents.slice(first, first + PAGE_SIZE);
+  const shown = whole ? documents : documents.slice(first, first + PAGE_SIZE);
   const header = ["Document", "Text", ...DATA.columns];
   if (DATA.queue) header.splice(2, 1, "Values", "Verdict");
   fill(byId("listing").tHead, el("tr", header.map((name) => el("th", { scope: "col" }, name))));
   const nothing = el("tr", el("td.quiet", { colspan: header.length }, "No document matches."));
-  fill(byId("listing").tBodies[0], shown.length ? shown.map((doc) => listed(view, doc)) : nothing);
-  fill(byId("count"), `${spelled(documents.length)} of ${spelled(DATA.documents.length)} documents`);
+  fill(byId("listing").tBodies[0], shown.length ? shown.map((doc) => listed(view, doc, whole)) : nothing);
+  const sought = view.q.trim() && [", with “", el("bdi", view.q.trim()), "”"];
+  fill(byId("count"), `${spelled(documents.length)} of ${spelled(DATA.documents.length)} documents`, sought);
   fill(byId("chips"), view.only.map((key) => chip(view, key)));
   fill(byId("range"), `${spelled(first + 1)} to ${spelled(first + shown.length)}`);
   byId("pages").hidden = pages === 1;
@@ -29,35 +30,36 @@ function chip(view, key) {
   return el("a.chip", { href, title: "Remove this filter" }, el("bdi", label), " ×");
 }
 
-function listed(view, doc) {
+function listed(view, doc, whole) {
+  const cut = (text, most) => (whole ? text : shortened(text, most));
   const href = address({ ...view, doc: doc.id, mode: null });
   return el(
     "tr",
-    el("th", { scope: "row" }, el("a", { href }, shortened(doc.id, 80)), el("small", doc.family)),
+    el("th", { scope: "row" }, el("a", { href }, cut(doc.id, 80)), el("small", doc.family)),
     el("td.excerpt", el("div", { dir: "auto" }, shortened(doc.text ?? "Not saved.", 300))),
-    DATA.queue && el("td.values", valuesOf(doc.answers[0])),
+    DATA.queue && el("td.values", valuesOf(doc.answers[0], whole ? Infinity : MOST_VALUES, cut)),
     doc.answers.map((answer, column) =>
-      el("td.answer", { "data-mode": DATA.columns[column] }, summaryOf(answer)),
+      el("td.answer", { "data-mode": DATA.columns[column] }, summaryOf(answer, cut)),
     ),
   );
 }
 
-function summaryOf(answer) {
+function summaryOf(answer, cut) {
   if (!answer) return el("span.quiet", "no answer");
-  return [badge(answer.status), el("small", shortened(answer.note, 200))];
+  return [badge(answer.status), el("small", cut(answer.note, 200))];
 }
 
-function valuesOf(answer) {
-  let fields = answer?.fields ?? [];
+function valuesOf(answer, most, cut) {
+  let fields = (answer?.fields ?? []).filter((field) => field.doubtful || !field.size);
   // What is in doubt must not be among what is cut.
-  if (fields.length > MOST_VALUES) fields = fields.toSorted((a, b) => !a.doubtful - !b.doubtful);
-  const shown = fields.slice(0, MOST_VALUES).map((field) =>
+  if (fields.length > most) fields = fields.toSorted((a, b) => !a.doubtful - !b.doubtful);
+  const shown = fields.slice(0, most).map((field) =>
     el(
       field.doubtful ? "span.pair.doubtful" : "span.pair",
-      el("bdi.quiet", shortened(field.path, 40)),
+      el("bdi.quiet", cut(field.path, 40)),
       " ",
-      el("code", shortened(field.value ?? field.unread ?? "(no key)", 40)),
+      el(field.unread ? "code.unread" : "code", cut(field.value ?? field.unread ?? field.size ?? "(no key)", 40)),
     ),
   );
-  return [shown, fields.length > MOST_VALUES && el("span.quiet", `and ${fields.length - MOST_VALUES} more`)];
+  return [shown, fields.length > most && el("span.quiet", `and ${fields.length - most} more`)];
 }

@@ -3,6 +3,8 @@
 const dialog = byId("detail");
 let documents = [];
 let listedView = null;
+let returningTo = null; // The address to keep while a closed document leaves the history.
+let pressedOn = null;
 
 function draw() {
   const view = currentView();
@@ -32,17 +34,24 @@ function open(view, doc) {
     // Not by autofocus, which races with a key pressed while the page loads.
     byId("opened").focus();
   }
+  fitTables(dialog);
   // Redrawing removes or disables whatever had the focus.
   if (onTab) dialog.querySelector(".tabs [aria-current]").focus();
   else if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
   // In a long text, the doubt is what the reader came for.
-  if (!onTab) dialog.querySelector("mark.doubtful")?.scrollIntoView({ block: "nearest" });
+  const doubt = dialog.querySelector("mark.given") ?? dialog.querySelector("mark.rival, mark.missed");
+  if (!onTab) doubt?.scrollIntoView({ block: "nearest" });
 }
 
-function go(changes, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address({ ...currentView(), ...changes }));
+/** An entry that is added here has a state, which says that the one before it is this page's too. */
+function visit(href, { replace = false } = {}) {
+  returningTo = null;
+  if (replace) history.replaceState(history.state, "", href);
+  else history.pushState({ added: true }, "", href);
   draw();
 }
+
+const go = (changes, how) => visit(address({ ...currentView(), ...changes }), how);
 
 function step(by) {
   const at = documents.findIndex(({ id }) => id.toWellFormed() === currentView().doc);
@@ -51,11 +60,25 @@ function step(by) {
   go({ doc: documents[at + by].id, page: Math.floor((at + by) / PAGE_SIZE) + 1 }, { replace: true });
 }
 
+/** Closing takes back the entry that opening added, so that Back goes to what came before. */
 function close() {
   const { doc } = currentView();
-  go({ doc: null, mode: null });
+  if (doc == null) return;
+  go({ doc: null, mode: null }, { replace: true });
+  if (history.state?.added) {
+    returningTo = location.hash;
+    history.back();
+  }
   const links = [...byId("listing").querySelectorAll("th a")];
   links.find((link) => new URLSearchParams(link.hash.slice(1)).get("doc") === doc)?.focus();
+}
+
+function travelled() {
+  if (returningTo) {
+    // Stepping through documents may have turned the table's page.
+    visit(returningTo, { replace: true });
+    setTimeout(() => document.querySelector("#listing a:focus")?.scrollIntoView({ block: "nearest" }));
+  } else draw();
 }
 
 function reveal(section) {
@@ -71,13 +94,17 @@ function clicked(event) {
     event.preventDefault();
     const href = link.getAttribute("href");
     if (link.closest("nav")) return reveal(byId(href.slice(1)));
-    history[dialog.open ? "replaceState" : "pushState"](null, "", href);
-    draw();
+    visit(href, { replace: dialog.open || href === location.hash });
     if (!dialog.open) reveal(byId("documents"));
   } else if (cell && getSelection().isCollapsed) {
     const hash = cell.parentNode.querySelector("a")?.hash;
     if (hash) go({ doc: new URLSearchParams(hash.slice(1)).get("doc"), mode: cell.dataset.mode });
-  } else if (event.target === dialog) close();
+  }
+}
+
+/** Not on `click`, which also comes after a drag that began or ended in the document. */
+function released({ target, button }) {
+  if (button === 0 && target === dialog && pressedOn === dialog) close();
 }
 
 function pressed(event) {
@@ -124,7 +151,12 @@ byId("theme").onclick = switchTheme;
 for (const button of document.querySelectorAll(".share")) button.onclick = share;
 addEventListener("click", clicked);
 addEventListener("keydown", pressed);
-addEventListener("hashchange", draw);
+addEventListener("mousedown", ({ target }) => (pressedOn = target));
+addEventListener("mouseup", released);
+addEventListener("popstate", travelled);
+addEventListener("beforeprint", () => dialog.open || drawListing(currentView(), documents, { whole: true }));
+addEventListener("afterprint", () => dialog.open || drawListing(currentView(), documents));
 
+fitTables(document);
 draw();
 if (location.hash.includes("=")) byId("documents").scrollIntoView();

@@ -30,25 +30,9 @@ function address({ only, page, ...rest }) {
 /** The documents of a view, in its order. A filter that this page lacks matches nothing. */
 function selected(view) {
   const sets = view.only.map((key) => new Set(FILTERS.get(key)?.members));
-  const words = folded(view.q).split(/\s+/).filter(Boolean);
   const { rank } = ORDERS[view.sort ?? DATA.orders[0]];
   return DATA.documents
     .filter((_, index) => sets.every((set) => set.has(index)))
-    .filter((doc) => words.every((word) => searchable(doc).includes(word)))
+    .filter(matches(view.q))
     .sort((a, b) => rank(a) - rank(b));
-}
-
-function searchable(doc) {
-  doc.searchable ??= folded([doc.id, doc.family, doc.text, ...doc.answers.flatMap(wordsOf)].join("\n"));
-  return doc.searchable;
-}
-
-function wordsOf(answer) {
-  if (!answer) return [];
-  return [answer.raw, answer.note, ...answer.fields.flatMap((field) => [field.value, field.reason])];
-}
-
-/** So that `priorite` finds `Priorité`. */
-function folded(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 }
