@@ -63,7 +63,11 @@ def _drafting(
 
 def write_json(path: Path, value: object) -> None:
     with replacing(path) as file:
-        file.write(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
+        file.write(json_text(value))
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
 
 
 def json_line(value: object) -> str:
@@ -82,4 +86,13 @@ def sole_writer(folder: Path) -> Iterator[None]:
             raise WorkError(
                 f"another run is writing to {folder}: wait for it, or choose another --out"
             ) from None
+        yield
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """Wait until no other thread or process is in such a block for `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(f".{path.name}.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         yield

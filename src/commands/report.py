@@ -13,15 +13,14 @@ from ..errors import InputError
 from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
 from ..report.page.pages import write_report, write_review
 from ..tasks.task import Task
-from ..verdicts.results import read_results
+from ..verdicts.results import VERIFIED, read_results
 from . import options
 from .saved import chosen_run, keep_verdicts, open_run, say_whose_verdicts
 
-VERIFIED = "verified.jsonl"
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "out", "modes", "limit", *options.TASK)
+    options.add_saved_run(parser)
+    options.add(parser, "modes", "limit", *options.TASK)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -30,7 +29,7 @@ def main(args: argparse.Namespace) -> int:
     else:
         scored = chosen_run(args, modes=args.modes, limit=args.limit)
         say_whose_verdicts(scored, scored.modes)
-        page = _report_run(args.out, scored)
+        page = report_run(args.out, scored)
     say(f"Saved {page}. It opens in a browser, with no server or network.")
     return 0
 
@@ -40,7 +39,7 @@ def report_folder(
 ) -> Path:
     """Write the folder's report.html, and return its path."""
     if not _only_verified(folder):
-        return _report_run(folder, open_run(folder, modes=modes, limit=limit))
+        return report_run(folder, open_run(folder, modes=modes, limit=limit))
     if modes:
         raise InputError(f"{folder} holds verified values, which have no modes: leave out --modes")
     results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
@@ -54,7 +53,7 @@ def review_page(
 ) -> None:
     """Write the review queue of `results`, which are rows of verified.jsonl or extracted.jsonl."""
     by_id = {document.id: document for document in documents}
-    write_review(path, task.name, ((by_id[result["id"]], result) for result in results))
+    write_review(path, task, ((by_id[result["id"]], result) for result in results))
 
 
 def _only_verified(folder: Path) -> bool:
@@ -62,7 +61,7 @@ def _only_verified(folder: Path) -> bool:
     return not has_run and (folder / VERIFIED).exists()
 
 
-def _report_run(folder: Path, scored: ScoredRun) -> Path:
+def report_run(folder: Path, scored: ScoredRun) -> Path:
     extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
     # First, for the page that is about to be replaced may be the only place that has them.
     for responses in scored.modes.values():
