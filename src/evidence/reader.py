@@ -16,7 +16,7 @@ from .findings import Habits, Inspection
 from .habits import conventions_of, habits_of
 from .places import places_of
 from .printed import Conventions
-from .profiles import Profiles
+from .profiles import Profile, Profiles
 from .results import Check, Span, Support, Verification
 from .unexplained import Leftovers
 from .verdict import verdict
@@ -37,6 +37,8 @@ class Reader:
         self._cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
         self._analysis = lru_cache(_TEXTS_KEPT)(self._analyse)
         self._leftovers = lru_cache(_TEXTS_KEPT)(Leftovers)
+        # A long list may hold one value in every row.
+        self._located = lru_cache(typed=True)(self._locate)
 
     def verify(
         self,
@@ -59,10 +61,9 @@ class Reader:
 
     def locate(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text prints this value for this field."""
-        analysis = self._analysis(text)
-        places = places_of(analysis, self._profiles.at(path), value)
-        spans = sorted({(place.start, place.end) for place in places if place.holds_value})
-        return [Span(*analysis.sheet.page.quote(*span)) for span in spans]
+        if isinstance(value, list | dict):
+            return []
+        return self._located(text, self._profiles.at(path), value)
 
     def rivals(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text gives another value in this field's role. A list's rows are no rivals."""
@@ -104,6 +105,12 @@ class Reader:
     def rules(self, text: str) -> Any:
         """The values that code alone finds. They break the schema if a needed one is not found."""
         return rules.extract(self._analysis(text), self._profiles, self._whole)
+
+    def _locate(self, text: str, profile: Profile, value: object) -> list[Span]:
+        analysis = self._analysis(text)
+        places = places_of(analysis, profile, value)
+        spans = sorted({(place.start, place.end) for place in places if place.holds_value})
+        return [Span(*analysis.sheet.page.quote(*span)) for span in spans]
 
     def _analyse(self, text: str) -> Analysis:
         return Analysis(text, self._profiles, self._conventions)

@@ -4,12 +4,14 @@ Values travel as their JSON spelling: a browser would round a large integer and 
 """
 
 import json
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from ...analysis.spans import value_spans
-from ...evidence import PASSING, Reader
+from ...evidence import PASSING, Reader, Span
 from ...tasks.fields import leaves
 from ...tasks.task import Task
 from .markup import plural
@@ -58,16 +60,22 @@ class FieldMarker:
         cited = [(evidence["start"], evidence["end"])] if evidence else []
         if check["reason"] in PASSING:
             return [(*span, "evidence") for span in cited]
-        places = [span[:2] for span in self._reader.locate(text, path, value)]
-        own = [span for span in cited if any(a < span[1] and span[0] < b for a, b in places)]
+        value = None if isinstance(value, list | dict) else value
+        places = self._reader.locate(text, path, value)
+        own = [span for span in cited if _touches(places, *span)]
         others = [*cited, *(span[:2] for span in self._reader.rivals(text, path, value))]
         rivals = [span for span in dict.fromkeys(others) if span not in own]
-        against = "missed" if value in (None, [], {}) else "rival"
+        against = "missed" if value is None else "rival"
         return [
-            (*span, kind)
+            (start, end, kind)
             for kind, spans in (("given", own or places), (against, rivals))
-            for span in spans[:_MOST_MARKS]
+            for start, end, *_ in spans[:_MOST_MARKS]
         ]
+
+
+def _touches(places: Sequence[Span], start: int, end: int) -> bool:
+    before = bisect_left(places, end, key=attrgetter("start"))
+    return before > 0 and start < places[before - 1].end
 
 
 def _sizes(given: Mapping[str, Any]) -> dict[str, str]:
