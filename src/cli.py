@@ -26,6 +26,7 @@ COMMANDS = {
     "init": "write a starter task file from a JSON Schema",
     "extract": "get values, evidence and a verdict for each document",
     "verify": "check values that any system extracted against their text",
+    "review": "confirm or correct the doubtful values of extract or verify, in a browser",
     "calibrate": "choose an acceptance rule with a bound on its error",
     "compare": "pair two runs by document",
     "reproduce": "set a run beside published figures, or check the docs' tables",

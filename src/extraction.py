@@ -19,7 +19,7 @@ from .analysis.verdicts import Verdicts, whose_verdicts
 from .console import note, warn
 from .documents.sample import sample
 from .files import sole_writer
-from .records import DERIVED_MODES, EXTRACTED, Document, Manifest, Row, read_rows
+from .records import DERIVED_MODES, EXTRACTED, READINGS, Document, Manifest, Row, read_rows
 from .review.origin import save_origin
 from .review.results import publish, with_texts
 from .runs.derived import evidence_digest
@@ -31,7 +31,7 @@ from .verdicts.format1 import open_store
 from .verdicts.results import read_results
 from .weights.lock import locked_models
 
-HELD_OUT, READINGS = "held-out", "readings"  # Runs of their own, in folders under --out.
+HELD_OUT = "held-out"  # A run of its own, in a folder under --out.
 
 
 def host_for(choice: Serving, calibration: Path | None = None) -> Host:

@@ -22,6 +22,7 @@ JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last wr
 SEAL = "seal.json"
 KEPT_VERDICTS = "verdicts.jsonl"
 STAGED = ".next"  # Files that are about to replace the run's own, all together.
+READINGS = "readings"  # The folder in which `verify` keeps a model's own run.
 EVALUATION, REPORT = "evaluation.json", "report.html"
 EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
 RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)

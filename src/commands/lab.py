@@ -16,10 +16,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "assignment", "out", "model", "endpoint", "timeout", "threads")
-    parser.add_argument(
-        "--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)"
-    )
+    options.add(parser, "assignment", "out", "model", "endpoint", "timeout", "threads", "port")
 
 
 def main(args: argparse.Namespace) -> int:

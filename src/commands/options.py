@@ -149,7 +149,7 @@ def as_given(args: argparse.Namespace) -> list[str]:
         given = getattr(args, name, None)
         for each in given if isinstance(given, list) else [given]:
             if each != _OPTIONS[name].get("default"):
-                words += [f"--{name}", ",".join(each) if name == "modes" else str(each)]
+                words += [f"--{name}", ",".join(each) if isinstance(each, tuple) else str(each)]
     return words
 
 

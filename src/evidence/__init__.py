@@ -10,6 +10,7 @@ domain: a field's words come from its schema and its task file. Read the modules
 5. `unexplained` adds the doubts that stand in for the readings when there is no model.
 6. `findings` gathers the doubts about an answer, and `verdict` is the one place that decides.
 7. `habits` learns from examples, `rules` extracts with no model, and `reader` is the way in.
+8. `mentioned` lists what a person may choose from in `review`.
 """
 
 from .reader import Reader

@@ -14,6 +14,7 @@ from .analysis import Analysis
 from .claims import Tie
 from .findings import Habits, Inspection
 from .habits import conventions_of, habits_of
+from .mentioned import Mentioned, mentioned
 from .places import places_of
 from .printed import Conventions
 from .profiles import Profile, Profiles
@@ -76,6 +77,15 @@ class Reader:
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
         return self._analysis(text).printed.values(self._profiles.at(path))
+
+    def mentioned(self, text: str, path: str) -> list[Mentioned]:
+        """Each place that prints something which this field could hold."""
+        return list(mentioned(self._analysis(text), self._profiles.at(path)))
+
+    def normalises(self, path: str) -> bool:
+        """Whether this field's values are written in a form of their own, and not as printed."""
+        profile = self._profiles.at(path)
+        return profile.has_form and profile.kind not in ("identifier", "text")
 
     def understood(self, text: str) -> dict[str, Any]:
         """The value of each field that the task file's cues explain wholly, with no model."""

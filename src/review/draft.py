@@ -12,7 +12,7 @@ from ..tasks.validator import identity, violations
 from .corrections import Correction, Decided
 from .outline import MISSING, Outline, Part, is_within, kind_of, path_of, value_at, with_value
 
-NO_ANSWER, DRAWN, UNCONFIRMED = "no_answer", "spot_check", "unconfirmed"
+NO_ANSWER, DRAWN, UNDECIDED = "no_answer", "spot_check", "undecided"
 
 
 def is_finished(task: Task, outline: Outline, correction: Correction | None) -> bool:
@@ -39,6 +39,7 @@ class Draft:
         self._task, self._outline, self.result, self.drawn = task, outline, result, drawn
         self.finished = is_finished(task, outline, correction)
         self.values = outline.container(result["values"])
+        self._unanswered = self.values is not result["values"]
         self.decided: Decided = {}
         if correction:
             self._adopt(correction)
@@ -80,9 +81,9 @@ class Draft:
         if not part.is_question:
             return None
         if part.path in self.problems:
-            if part.value is MISSING:
-                return "missing_key" if self.result["fields"] else NO_ANSWER
-            return "breaks_schema"
+            if part.value in (MISSING, None) and (part.model_path is None or self._unanswered):
+                return self._doubt(part)
+            return "missing_key" if part.value is MISSING else "breaks_schema"
         if part.path in self.decided:
             return None
         return self._doubt(part) or (DRAWN if self.drawn else None)
@@ -90,10 +91,10 @@ class Draft:
     def _doubt(self, part: Part) -> str | None:
         if not part.is_question:
             return None
-        if not isinstance(self.result["values"], type(self.values)):
+        if self._unanswered:
             return NO_ANSWER
         if part.changed or part.model_path is None:
-            return UNCONFIRMED
+            return UNDECIDED
         checks = self.result["fields"]
         paths = [part.model_path]
         if part.vacant or (part.kind == "list" and part.value in (MISSING, None, [])):
@@ -131,7 +132,7 @@ class Draft:
     def clear(self, path: str) -> Correction:
         """Say that the text has no value: by null, or else in the way that the schema allows."""
         part = self.part(path)
-        if _nothing(part) is MISSING and part.shape and part.shape.field.required:
+        if not may_be_nothing(part):
             raise InputError("the schema needs a value here, and does not allow null")
         return self.set(path, _nothing(part))
 
@@ -201,6 +202,10 @@ class Draft:
 
     def _correction(self, values: Any, decided: Decided, *, finished: bool) -> Correction:
         return Correction(values, decided, finished, self.result["values"], self._outline.digest)
+
+
+def may_be_nothing(part: Part) -> bool:
+    return _nothing(part) is not MISSING or not (part.shape and part.shape.field.required)
 
 
 def _nothing(part: Part) -> Any:

@@ -4,7 +4,6 @@ import copy
 import hashlib
 import json
 from collections.abc import Iterator
-from enum import Enum
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +12,7 @@ from ..tasks.validator import identity
 
 Keys = tuple[str | int, ...]
 Kind = Literal["value", "list", "group"]  # A group is an object or a tuple.
-MISSING = Enum("Absence", "MISSING").MISSING  # A key that is not there, which is not null.
+MISSING: Any = object()  # A key that is not there, which is not null.
 
 
 class Shape(NamedTuple):
@@ -137,9 +136,8 @@ def _parts(
         inner = shape.members.get(str(key))
         if isinstance(key, int):
             inner = inner or shape.members.get(ANY_ITEM)
-        if model_path is None or was is None:
-            origin = None, MISSING
-        else:
+        origin: tuple[str | None, Any] = None, MISSING
+        if model_path is not None and was is not None:
             origin = f"{model_path}.{was}" if keys else str(was), value_at(model, (was,))
         yield from _parts(
             (*keys, key), inner, value_at(value, (key,)), *origin, dormant or part.vacant

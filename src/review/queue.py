@@ -1,7 +1,7 @@
 """A folder's documents in the order in which a person meets them, and how far that has come."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,9 +124,6 @@ def _judged(results: Path) -> Judged:
 def _mixed(doubtful: list[str], drawn: list[str]) -> list[str]:
     """The drawn ones come early, so that a long queue gives its bound long before its end."""
     step = _DOUBTFUL_BETWEEN_DRAWN
-    runs = (doubtful[at : at + step] for at in range(0, len(doubtful), step))
-    return [
-        id
-        for run, extra in zip_longest(runs, ([id] for id in drawn), fillvalue=[])
-        for id in (*run, *extra)
-    ]
+    places = {id: float(number) for number, id in enumerate(doubtful)}
+    places |= {id: number * step - 0.5 for number, id in enumerate(drawn, 1)}
+    return sorted(places, key=places.__getitem__)

@@ -34,11 +34,13 @@ def with_texts(folder: Path, results: Iterable[dict[str, Any]]) -> Judged:
 def publish(path: Path, task: Task, judged: Judged) -> None:
     """Write the JSONL file at `path`, and the CSV file of the same name."""
     with taking_turns(path):
-        if lapsed := write_results(path, task, judged):
-            note(
-                f"Corrections that do not apply, since no document here has their text: {lapsed:,}."
-                f" They stay in {path.with_name(CORRECTIONS)}"
-            )
+        if said := lapse_notice(write_results(path, task, judged)):
+            note(said)
+
+
+def lapse_notice(count: int) -> str | None:
+    said = f"Corrections that have lapsed, since none of these results has their text: {count:,}."
+    return f"{said} They stay in {CORRECTIONS}." if count else None
 
 
 def write_results(path: Path, task: Task, judged: Judged) -> int:

@@ -31,13 +31,13 @@ class SpotCheck:
         if not self.drawn:
             return "No accepted document was drawn, so there is no bound on their error."
         told = (
-            f"Of {self.accepted:,} accepted documents, {self.drawn:,} were drawn at random. "
+            f"Accepted: {self.accepted:,}. Drawn from them at random: {self.drawn:,}. "
             f"Checked: {self.checked:,}. Wrong: {self.wrong:,}."
         )
         if self.checked == self.accepted:
             return f"{told} That is all of them, so no bound is needed."
         if self.checked == self.wrong:
-            return f"{told} That gives no bound yet."
+            return f"{told} That gives no bound."
         left = self.drawn - self.checked
         return (
             f"{told} With 95% confidence, at most {self.bound:.1%} of the accepted were wrong."

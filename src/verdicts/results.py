@@ -123,7 +123,7 @@ def _table(
     names = [f"values.{path}" if path in _OWN_COLUMNS else path or "values" for path in columns]
     header = ["id", "verdict", *names, "why", *(f"{path or 'values'} evidence" for path in columns)]
     review = ["by a person", "model's verdict", *(f"model's {name}" for name in names)]
-    yield header + review * with_model
+    yield [*header, *(review if with_model else ())]
     for result in results:
         spans = (result["fields"].get(path, {}).get("evidence") for path in columns)
         yield [

@@ -1,0 +1,59 @@
+// The document's text with its marks. Offsets count characters as Python does, not UTF-16 units.
+
+const pane = byId("text");
+
+/** Marks may overlap, so the text is cut at every edge and each piece takes all that cover it. */
+function showText(characters, focus) {
+  const rivals = focus.rivals.map((rival, index) => ["rival", rival.place, index + 1]);
+  const marks = [...focus.marks, ...rivals.filter(([, place]) => place)];
+  const edges = [...new Set([0, characters.length, ...marks.flatMap(([, place]) => place)])];
+  edges.sort((a, b) => a - b);
+  const pieces = edges.slice(1).map((end, index) => {
+    const start = edges[index];
+    const words = characters.slice(start, end).join("");
+    const over = marks.filter(([, place]) => place[0] <= start && end <= place[1]);
+    if (!over.length) return words;
+    const numbers = over.filter(([, place, number]) => number && place[1] === end).map((mark) => mark[2]);
+    const kinds = [...new Set(over.map(([kind]) => kind))];
+    const first = over.includes(marks[0]) ? ["first"] : [];
+    return el(["mark", ...kinds, ...first].join("."), { "data-number": numbers.join(" ") || null }, words);
+  });
+  fill(pane, pieces);
+  const lead = pane.querySelector("mark.first");
+  const hidden = lead && (lead.offsetTop < pane.scrollTop || lead.offsetTop + 40 > pane.scrollTop + pane.clientHeight);
+  if (hidden && focus.path !== null) pane.scrollTop = lead.offsetTop - pane.clientHeight / 3;
+}
+
+function offsetOf(node, offset) {
+  const range = new Range();
+  range.setStart(pane, 0);
+  range.setEnd(node, offset);
+  const before = range.cloneContents();
+  for (const spelledOut of before.querySelectorAll(".control")) spelledOut.replaceWith("?");
+  return [...before.textContent].length;
+}
+
+/** `{start, end}` of what is selected in the text, or null. */
+function selectedPlace() {
+  const selection = getSelection();
+  if (selection.isCollapsed) return null;
+  const range = selection.getRangeAt(0);
+  if (!pane.contains(range.startContainer)) return null;
+  // A triple click ends just outside.
+  const end = pane.contains(range.endContainer) ? [range.endContainer, range.endOffset] : [pane, pane.childNodes.length];
+  return { start: offsetOf(range.startContainer, range.startOffset), end: offsetOf(...end) };
+}
+
+/** An editable element gets the browser's own caret and selection keys. Every edit is refused. */
+function startCaret() {
+  pane.contentEditable = "plaintext-only";
+  pane.focus({ preventScroll: true });
+  getSelection().collapse(pane.querySelector("mark.first") ?? pane, 0);
+}
+
+function stopCaret() {
+  pane.removeAttribute("contenteditable");
+  getSelection().removeAllRanges();
+}
+
+pane.addEventListener("beforeinput", (event) => event.preventDefault());
