@@ -29,6 +29,7 @@ COMMANDS = {
     "calibrate": "choose an acceptance rule with a bound on its error",
     "compare": "pair two runs by document",
     "reproduce": "set a run beside published figures, or check the docs' tables",
+    "resend": "send a sample of a run's requests again, and count the identical answers",
     "lab": "take the course in a browser, with no model needed",
     "try": "answer one text in each mode, with the four checks and the forced tokens",
     "learn": "do the exercises, resuming where you stopped",

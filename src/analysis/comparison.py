@@ -34,6 +34,14 @@ class ModeComparison:
 def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
     if (a := first.run.manifest) is None or (b := second.run.manifest) is None:
         return []
+    found = manifest_differences(a, b)
+    one, other = first.task.to_json(), second.task.to_json()
+    if settings := [key for key in one if one[key] != other[key]]:
+        found.append(Difference("task settings", "", f"other {', '.join(settings)}", False))
+    return found
+
+
+def manifest_differences(a: Manifest, b: Manifest) -> list[Difference]:
     found = [
         Difference(part, _described(a, part), _described(b, part), True)
         for part in a.identity | b.identity
@@ -41,9 +49,6 @@ def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
         # A run with no evidence has no rows that the other's evidence could account for.
         and (part != "evidence" or all(manifest.identity.get(part) for manifest in (a, b)))
     ]
-    one, other = first.task.to_json(), second.task.to_json()
-    if settings := [key for key in one if one[key] != other[key]]:
-        found.append(Difference("task settings", "", f"other {', '.join(settings)}", False))
     return found + list(_recorded(a, b))
 
 

@@ -1,7 +1,7 @@
 """Published figures beside ours: whether a claim holds, and how the set-ups differ."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from .selection import ScoredRun
 
 _NOT_KNOWN = "not known"
 # These change no request and no score.
-_NOT_PROTOCOL = {"name", "fields", "locale", "modes", "model", "timeout"}
+_NOT_PROTOCOL = {"name", "fields", "locale", "modes", "model", "extract_model", "timeout"}
 
 
 def published(study: str) -> dict[str, Any]:
@@ -56,8 +56,23 @@ class Aspect(NamedTuple):
     same: bool | None  # None: it cannot be told.
 
 
-def r4_set_up(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) -> list[Aspect]:
+def r4_set_up(
+    runs: Iterable[ScoredRun], protocol: Task, rebuilt: Sequence[Document]
+) -> list[Aspect]:
     """`rebuilt` is our own corpus, whose first ticket alone is r4's."""
+    merged = []
+    for alike in zip(*(_r4_aspects(run, protocol, rebuilt) for run in runs), strict=True):
+        same = {aspect.same for aspect in alike}
+        ours = _each([aspect.ours for aspect in alike])
+        merged.append(alike[0]._replace(ours=ours, same=same.pop() if len(same) == 1 else None))
+    return merged
+
+
+def _each(described: Sequence[str]) -> str:
+    return "; ".join(dict.fromkeys(described))
+
+
+def _r4_aspects(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) -> list[Aspect]:
     r4, manifest = published("r4"), scored.run.manifest
     changed = _changed_settings(scored.task, protocol) if manifest else []
     ours = f"other {', '.join(changed)}" if changed else "r4's" if manifest else _NOT_KNOWN
@@ -95,20 +110,16 @@ def _r4_corpus(scored: ScoredRun, r4: dict[str, Any], rebuilt: Sequence[Document
 def invoice_set_up(runs: Sequence[ScoredRun], protocol: Task) -> list[Aspect]:
     study = published("invoices")
     manifests = [run.run.manifest for run in runs]
-
-    def each(described: Sequence[str]) -> str:
-        return "; ".join(dict.fromkeys(described))
-
     changes = [_changed_settings(run.task, protocol) for run in runs]
     prompts = [f"ours, with other {', '.join(keys)}" if keys else "ours" for keys in changes]
     corpora = [f"{m.corpus.get('name')}, {max(m.planned.values())} e-mails" for m in manifests if m]
     same_models = None if all(model_name(run) in study["models"] for run in runs) else False
     return [
-        Aspect("model", ", ".join(study["models"]), each([*map(_model, manifests)]), same_models),
-        Aspect("corpus", study["corpus"], f"not the study's: {each(corpora)}", False),
-        Aspect("prompt", study["prompt"], each(prompts), False),
-        Aspect("engine", study["engine"], each([*map(_engine, manifests)]), False),
-        Aspect("hardware", study["hardware"], each([*map(_hardware, manifests)]), None),
+        Aspect("model", ", ".join(study["models"]), _each([*map(_model, manifests)]), same_models),
+        Aspect("corpus", study["corpus"], f"not the study's: {_each(corpora)}", False),
+        Aspect("prompt", study["prompt"], _each(prompts), False),
+        Aspect("engine", study["engine"], _each([*map(_engine, manifests)]), False),
+        Aspect("hardware", study["hardware"], _each([*map(_hardware, manifests)]), None),
     ]
 
 

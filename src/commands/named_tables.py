@@ -32,10 +32,9 @@ _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
 
 
 def _of_studies() -> dict[str, Callable[[], Table]]:
-    r4 = published("r4")["recording"]
     return {
-        "r4": lambda: beside.r4_figures(recorded(r4)),
-        "r4-setup": lambda: beside.set_up(r4_aspects(recorded(r4))),
+        "r4": lambda: beside.r4_figures(r4_recordings()),
+        "r4-setup": lambda: beside.set_up(r4_aspects(r4_recordings())),
         "invoice-setup": lambda: beside.set_up(invoice_aspects(invoice_recordings())),
         "invoice-results": lambda: beside.invoice_results(invoice_recordings()),
         "invoice-cost": lambda: beside.invoice_cost(invoice_recordings()),
@@ -97,9 +96,13 @@ def invoice_recordings() -> dict[str, ScoredRun]:
     return {name: recorded(name) for name in published("invoices")["recordings"]}
 
 
-def r4_aspects(scored: ScoredRun) -> list[Aspect]:
+def r4_recordings() -> list[ScoredRun]:
+    return [recorded(name) for name in published("r4")["recordings"]]
+
+
+def r4_aspects(runs: Sequence[ScoredRun]) -> list[Aspect]:
     # From the generator: r4's own file may have been put in the place of the fixture.
-    return r4_set_up(scored, load_task(published("r4")["task"]), tickets.generate())
+    return r4_set_up(runs, load_task(published("r4")["task"]), tickets.generate())
 
 
 def invoice_aspects(runs: dict[str, ScoredRun]) -> list[Aspect]:

@@ -17,7 +17,13 @@ from ..report.table import paragraph
 from ..seal import check_seal
 from ..tasks.taskfile import load_task
 from . import options
-from .named_tables import invoice_aspects, invoice_recordings, named_table, r4_aspects, recorded
+from .named_tables import (
+    invoice_aspects,
+    invoice_recordings,
+    named_table,
+    r4_aspects,
+    r4_recordings,
+)
 from .saved import chosen_texts, open_run, refuse_changed, refuse_unfinished, say_if_changed
 
 
@@ -45,8 +51,8 @@ def main(args: argparse.Namespace) -> int:
         check_recordings()
         check_docs(ROOT, write=args.write)
     elif args.study == "r4":
-        scored = _own_run(args) if args.out else recorded(published("r4")["recording"])
-        say(r4_text(scored, r4_aspects(scored)))
+        beside = [_own_run(args)] if args.out else r4_recordings()
+        say(r4_text(beside, r4_aspects(beside)))
     elif args.study == "invoices":
         runs = {str(args.out): _own_run(args)} if args.out else invoice_recordings()
         say(invoices_text(runs, invoice_aspects(runs)))

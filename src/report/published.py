@@ -9,20 +9,20 @@ from ..analysis.published import Aspect, Claim, claims, model_name, published
 from ..analysis.selection import ScoredRun
 from ..records import DERIVED_MODES
 from .table import UNKNOWN, Table, between, counted, fraction, number, paragraph, percent
-from .terminal import blocks, provenance
+from .terminal import blocks, lines, provenance
 
 _SHARES = ("valid", "field_accuracy", "exact")
 
 
-def r4_text(scored: ScoredRun, aspects: Sequence[Aspect]) -> str:
+def r4_text(runs: Sequence[ScoredRun], aspects: Sequence[Aspect]) -> str:
     r4 = published("r4")
     gain = round(
         (r4["modes"]["constrained"]["exact"] - r4["modes"]["free"]["exact"]) * r4["documents"]
     )
     return blocks(
-        paragraph(" ".join(provenance(scored))),
+        lines(paragraph(" ".join(provenance(run))) for run in runs),
         set_up(aspects).terminal(),
-        r4_figures(scored).terminal(),
+        r4_figures(runs).terminal(),
         paragraph(
             f"Latency is shown and not judged. r4's own gain of {gain} exact answers in "
             f"{r4['documents']} cannot be significant at 5%: even with none lost, "
@@ -40,24 +40,24 @@ def _r4_verdict(aspects: Sequence[Aspect]) -> str:
     return f"Whether this repeats r4 cannot be told here: check its {unknown} against r4's own."
 
 
-def r4_figures(scored: ScoredRun) -> Table:
-    rows = []
-    for mode, theirs in published("r4")["modes"].items():
-        if mode not in scored.modes:
-            rows.append([mode, "not run", *[UNKNOWN] * 4])
-            continue
-        ours = headline(scored.modes[mode])
+def r4_figures(runs: Sequence[ScoredRun]) -> Table:
+    """A column for r4, and one for each run."""
+    r4, rows = published("r4"), []
+    for mode, theirs in r4["modes"].items():
+        ours = [headline(run.modes[mode]) if mode in run.modes else None for run in runs]
         for name in _SHARES:
             # r4's fields are not independent trials, and its per-ticket scores are not known.
-            size = 0 if name == "field_accuracy" else published("r4")["documents"]
-            their_interval = wilson(round(theirs.get(name, 0) * size), size)
-            published_cells = [percent(theirs.get(name)), between(their_interval)]
-            our_cells = [counted(ours["counts"][name]), between(ours["intervals"][name])]
-            rows.append([mode, name, *published_cells, *our_cells])
+            size = 0 if name == "field_accuracy" else r4["documents"]
+            interval = between(wilson(round(theirs.get(name, 0) * size), size))
+            shares = (counted(each["counts"][name]) if each else "not run" for each in ours)
+            rows.append([mode, name, percent(theirs.get(name)), *shares])
+            intervals = (between(each and each["intervals"][name]) for each in ours)
+            rows.append(["", "95% interval", interval, *intervals])
         for name, decimals in (("errors", 0), ("truncated", 0), ("mean_latency_ms", 2)):
-            cells = [number(theirs[name], decimals), "", number(ours[name], decimals), ""]
+            cells = (number(each and each[name], decimals) for each in (theirs, *ours))
             rows.append([mode, name, *cells])
-    return Table(["mode", "figure", "r4", "95% interval", "ours", "95% interval"], rows, 2)
+    names = (model_name(run) if run.run.manifest else "these rows" for run in runs)
+    return Table(["mode", "figure", "r4", *names], rows, 2)
 
 
 def set_up(aspects: Sequence[Aspect]) -> Table:

@@ -1,0 +1,93 @@
+"""`resend`: send a sample of a run's requests again, to see whether a model writes its answers."""
+
+import argparse
+import os
+import random
+from collections.abc import Iterator
+
+from ..analysis.comparison import manifest_differences
+from ..analysis.repeats import parting
+from ..analysis.selection import ScoredRun
+from ..console import say
+from ..errors import InputError, WorkError
+from ..records import MODES, Manifest, Row
+from ..report.repeats import repeats_text
+from ..report.table import Table, paragraph
+from ..report.terminal import blocks, origin
+from ..runs.again import ask_again, own_model, why_not_repeatable
+from ..runs.serving import Serving
+from . import options
+from .saved import chosen_run, recording
+
+_SAMPLE = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_saved_run(parser)
+    parser.add_argument("--recorded", metavar="NAME", help="a bundled recording, in place of --out")
+    parser.add_argument(
+        "--sample",
+        type=options.positive_integer,
+        default=_SAMPLE,
+        metavar="N",
+        help=f"how many documents to draw at random (default: {_SAMPLE})",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="draw an earlier sample again")
+    options.add(parser, "modes", *options.TASK, "model", "endpoint", "timeout", "threads")
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.recorded:
+        args.out = recording(args.recorded)
+    scored = chosen_run(args, modes=args.modes)
+    run, served = scored.run, args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT")
+    if not run.documents:
+        raise InputError(f"{args.out} has no texts to send: give them with --data")
+    model = args.model or (None if served else own_model(run.manifest))
+    saved, left_out = _comparable(scored)
+    # Not --limit's fixed sample: whoever edits a run would know which rows to spare.
+    seed = random.SystemRandom().randrange(10**6) if args.seed is None else args.seed
+    ids = list(dict.fromkeys(id for id, _ in saved))
+    drawn = set(random.Random(seed).sample(ids, min(args.sample, len(ids))))
+    modes = [mode for mode in MODES if any((id, mode) in saved for id in drawn)]
+    chosen = [document for document in run.documents.values() if document.id in drawn]
+    drew = f"Sending {len(drawn)} of {len(ids)} documents again, drawn with --seed {seed}."
+    say(paragraph(" ".join([drew, *left_out, *origin(scored)])))
+    choice = Serving(model, args.endpoint, args.timeout, args.threads)
+    again = ask_again(scored.task, chosen, modes, run.documents.values(), choice)
+    both = [(saved[key], row) for row in again.rows if (key := (row.id, row.mode)) in saved]
+    repeats = [(was, now, parting(was, now)) for was, now in both]
+    say("\n" + blocks(*_set_up(run.manifest, again.manifest), repeats_text(repeats, len(ids))))
+    if differing := sum(at is not None for _, _, at in repeats):
+        raise WorkError(f"{differing} of {len(repeats)} answers did not come back identical")
+    return 0
+
+
+def _comparable(scored: ScoredRun) -> tuple[dict[tuple[str, str], Row], list[str]]:
+    """The saved answers that today's requests should give again, and what is left out."""
+    rows: list[Row] = []
+    left_out = []
+    for mode, responses in scored.modes.items():
+        if why := why_not_repeatable(mode, scored.task, scored.run.manifest):
+            left_out.append(f"Mode {mode} is left out: {why}.")
+        else:
+            rows += (response.row for response in responses)
+    saved = {(row.id, row.mode): row for row in rows if row.error is None}
+    if failed := len(rows) - len(saved):
+        left_out.append(f"Failed calls are left out, having no answer to compare: {failed}.")
+    if not saved:
+        raise InputError(" ".join(["this run has no answer to compare.", *left_out]))
+    return saved, left_out
+
+
+def _set_up(saved: Manifest | None, now: Manifest | None) -> Iterator[str]:
+    if not (saved and now):
+        return
+    found = manifest_differences(saved, now)
+    if rows := [
+        [d.part, d.first, d.second] for d in found if d.part not in ("corpus", "timeout_s")
+    ]:
+        yield Table(["set-up that differs", "saved", "now"], rows, 3).terminal()
+    if not (saved.repeatable and now.repeatable):
+        where = "in the saved run" if now.repeatable else "on this server"
+        yield f"The prefix was not pinned {where}, so an answer may depend on earlier requests."
