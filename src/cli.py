@@ -1,6 +1,7 @@
 """The command line. A command's module is imported only when called, to keep start-up fast."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -58,6 +59,8 @@ def build_parser(detailed: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[:1]).parse_args(words or ["--help"])
+    # A run's rows are many small objects in no cycle, which the collector would walk over and over.
+    gc.set_threshold(50_000)
     # Ending by signal unwinds like Ctrl-C, so a server that we started is always stopped.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:

@@ -87,7 +87,7 @@ class Row:
                 raise ValueError(f"`{key}` is missing or has the wrong type")
         known = {key: data[key] for key in data.keys() & Row.__dataclass_fields__}
         if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
-            raise ValueError(f"its `latency_ms` is {known['latency_ms']}")
+            raise ValueError(f"its time, `latency_ms`, is {known['latency_ms']}")
         if known.get("tokens") is not None:
             known["tokens"] = tuple(starmap(Token, known["tokens"]))
         return Row(**known)
@@ -95,9 +95,14 @@ class Row:
 
 def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
     """r4's `mode` says whether the constraint was on. Its other keys need not mean what ours do."""
+    if "raw" not in data and data.get("error") is None:
+        raise ValueError("it has neither `raw` nor `error`")
+    took = data.get("latency_ms", data.get("duration_ms"))
+    if not isinstance(took, _ROW_TYPES["latency_ms"]):
+        raise ValueError(f"its duration, {took!r}, is not a number")
     return {key: data.get(key) for key in ("id", "expected", "raw", "error", "finish_reason")} | {
         "mode": "constrained" if data["mode"] in (True, "true") else "free",
-        "latency_ms": data.get("latency_ms", data.get("duration_ms")),
+        "latency_ms": took,
     }
 
 

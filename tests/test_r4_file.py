@@ -89,7 +89,12 @@ class BareRows(FolderCase):
         rows = as_r4()
         self.save(rows[1:])
         self.assertIn("rows may be missing", " ".join(self.succeed("evaluate").out.split()))
-        for bad, why in ((rows[0], "two rows"), (rows[0] | {"mode": 2}, "`mode`")):
+        for bad, why in (
+            (rows[0], "two rows"),
+            (rows[0] | {"mode": 2}, "`mode`"),
+            (rows[0] | {"duration_ms": "n/a"}, "not a number"),
+            ({"id": "a", "mode": True, "answer": "{}"}, "neither `raw` nor `error`"),
+        ):
             self.save([*rows, bad])
             ran = run_cli("evaluate", "--out", self.out)
             self.assertEqual(ran.status, 2)

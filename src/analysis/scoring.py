@@ -109,6 +109,8 @@ class Scorer:
         return FieldResult(path, expected, None, False, field is not None and not field.required)
 
     def _extra(self, label: dict[str, Any], given: dict[str, Any]) -> tuple[FieldResult, ...]:
+        if given.keys() <= label.keys():
+            return ()
         filled = {parent for path in label for parent in _parents(path)}
         return tuple(
             FieldResult(path, None, value, True, False)

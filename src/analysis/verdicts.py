@@ -29,6 +29,7 @@ class Verdicts:
         self._compared = self._changed = 0  # New verdicts that follow an earlier one.
         self._replaced = False  # Whether one that stands in the folder has given way.
         self._former_totals: list[Kept] = []
+        self._gists: dict[tuple[str, str], tuple[bool, int]] = {}
 
     @cached_property
     def _store(self) -> Store:
@@ -45,6 +46,13 @@ class Verdicts:
     def on(self, text: str, row: Row) -> dict[str, Any]:
         """The verdict on `row`, as a row of extracted.jsonl."""
         return _exported(self._kept(text, row) or self._give(text, row, default_rule(row.mode)))
+
+    def gist(self, text: str, row: Row) -> tuple[bool, int]:
+        """Whether `row` is accepted, and by which version of the rule. It is looked up once."""
+        if (key := (row.mode, row.id)) not in self._gists:
+            kept = self.on(text, row)
+            self._gists[key] = kept["verdict"] == "accept", kept["rule_version"]
+        return self._gists[key]
 
     def saved(self, mode: str, id: str) -> dict[str, Any] | None:
         """The last verdict on this document in this mode."""
@@ -84,12 +92,9 @@ class Verdicts:
     def acceptance(self, mode: str, responses: Sequence[Scored]) -> dict[str, Any]:
         if totals := self.totals(mode, responses):
             return totals
-        accepted, versions = [], set()
-        for answer in answers_of(responses):
-            result = self.on(*answer)
-            accepted.append(result["verdict"] == "accept")
-            versions.add(result["rule_version"])
-        return acceptance(responses, accepted) | {"rule_versions": sorted(versions)}
+        gists = [self.gist(*answer) for answer in answers_of(responses)]
+        versions = sorted({version for _, version in gists})
+        return acceptance(responses, [ok for ok, _ in gists]) | {"rule_versions": versions}
 
     def save(self) -> None:
         """Keep the new verdicts, and set aside those they replace. The folder must be locked."""
@@ -142,6 +147,7 @@ class Verdicts:
         if (former := self._store.get(row.mode, row.id)) and former["answer"] == SET_ASIDE:
             self._compare(former, kept)
         self._store.put(kept)
+        self._gists.pop((row.mode, row.id), None)
         return kept
 
     def _compare(self, former: Kept, given: Kept) -> None:

@@ -115,7 +115,7 @@ def say_whose_verdicts(
         if totals and (saved := scored.verdicts.totals(mode, responses)):
             versions[saved["rule_versions"][0]] += len(responses)
         else:
-            versions.update(scored.verdicts.on(*a)["rule_version"] for a in answers_of(responses))
+            versions.update(scored.verdicts.gist(*a)[1] for a in answers_of(responses))
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)

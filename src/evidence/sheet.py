@@ -45,6 +45,7 @@ class Sheet:
             self._index[self.words[at]].append(at)
             if at:
                 self.cuts[at] = self._cut_before(at)
+        self._openings = {word[:3] for word in self._index}  # A stem has three letters or more.
         self._breaks = {cut: [i for i, c in enumerate(self.cuts) if c >= cut] for cut in Cut if cut}
 
     def _cut_before(self, at: int) -> Cut:
@@ -102,8 +103,9 @@ class Sheet:
 
     def find(self, phrase: Phrase) -> list[range]:
         """Every place where a phrase stands within a sentence."""
-        if any(word[-1] != "*" and word not in self._index for word in phrase):
-            return []
+        for word in phrase:
+            if word not in self._index and (word[-1] != "*" or word[:3] not in self._openings):
+                return []
         places, offset = min(
             ((self._places(word), offset) for offset, word in enumerate(phrase)),
             key=lambda pair: len(pair[0]),
