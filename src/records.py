@@ -217,11 +217,11 @@ def read_manifest(folder: Path) -> Manifest | None:
         raise InputError(f"{path} is damaged, or is not a run's manifest: {error}") from None
 
 
-def read_rows(folder: Path) -> Iterator[Row]:
+def read_rows(folder: Path, *, with_journal: bool = True) -> Iterator[Row]:
     """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
-    for name, read in ((GENERATION, array_items), (JOURNAL, _whole_lines)):
+    for name, read in ((GENERATION, array_items), (JOURNAL, _journal_items)):
         path, count = folder / name, 0
-        if not path.exists():
+        if not path.exists() or (name == JOURNAL and not with_journal):
             continue
         try:
             for data in read(path):
@@ -231,10 +231,14 @@ def read_rows(folder: Path) -> Iterator[Row]:
             raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
 
 
-def _whole_lines(path: Path) -> Iterator[Any]:
+def _journal_items(path: Path) -> Iterator[Any]:
+    return map(json.loads, whole_lines(path))
+
+
+def whole_lines(path: Path) -> Iterator[bytes]:
     with path.open("rb") as lines:
         # A last line with no line break was cut by a crash; that call is made again.
-        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+        yield from (line for line in lines if line.endswith(b"\n"))
 
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")

@@ -24,6 +24,7 @@ from .records import (
     array_items,
     read_manifest,
     refuse_half_replaced,
+    whole_lines,
 )
 
 SEAL_FORMAT = 1
@@ -216,7 +217,7 @@ def array_text(rows: Iterable[str]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def chain(digests: Digests) -> Callable[[bytes], bytes]:
+def linker(digests: Digests) -> Callable[[bytes], bytes]:
     """Turns each row's JSON into its line of the journal, with a digest of all lines so far.
 
     So the rows of a run that was killed are sealed too, at no write of their own.
@@ -230,14 +231,13 @@ def chain(digests: Digests) -> Callable[[bytes], bytes]:
     return linked
 
 
+def unlinked(line: bytes) -> bytes:
+    return line.rpartition(_LINK)[0] + b"}"
+
+
 def _journal_holds(path: Path, digests: Digests) -> bool:
-    linked = chain(digests)
+    linked = linker(digests)
     try:
-        with path.open("rb") as lines:
-            return all(
-                linked(line.rpartition(_LINK)[0] + b"}").rstrip() == line.rstrip()
-                for line in lines
-                if line.endswith(b"\n")
-            )
+        return all(linked(unlinked(line)).rstrip() == line.rstrip() for line in whole_lines(path))
     except FileNotFoundError:
         return True

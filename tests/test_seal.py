@@ -183,6 +183,10 @@ class LiveRuns(SealCase):
         self.assertEqual(self.state(), ("changed", "generation.json"))
         self.generate()
         self.assertEqual(self.state(), ("intact",))
+        (self.out / "generation.json").unlink()
+        edit(self.out / "manifest.json", '"name": null', '"name": "qwen2.5-7b"')
+        self.generate()
+        self.assertIn("manifest.json", self.state())
 
     def test_an_older_run_says_that_it_has_no_seal_and_then_that_it_got_one_late(self):
         self.generate("--limit", 1)

@@ -118,7 +118,8 @@ class RunFolder:
         found = check_seal(self._folder, own_first=True)
         if found.digests and not found.changed:
             return found
-        if found.changed and self._kept:
+        # Where no row stays, it no longer matters what was done to the rows.
+        if found.changed and (self._kept or found.changed != (GENERATION,)):
             warn(f"{found.alarm} Adding rows does not mend that; --fresh starts a new run.")
             return found
         rows = content_digest(self._folder / GENERATION)

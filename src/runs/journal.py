@@ -1,23 +1,36 @@
 """Keeping rows: each is appended to a journal as it arrives, then folded into generation.json."""
 
+import json
 import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import json_line, replacing
-from ..records import GENERATION, JOURNAL, MODES, Document, Row, read_rows, stored_documents
-from ..seal import array_text, chain, check_seal, sealed_digests, write_seal
+from ..records import (
+    GENERATION,
+    JOURNAL,
+    MODES,
+    Document,
+    Row,
+    read_rows,
+    stored_documents,
+    whole_lines,
+)
+from ..seal import array_text, check_seal, linker, sealed_digests, unlinked, write_seal
 from .carry import together
+
+Keyed = tuple[str, str, bytes]  # A row's id, its mode, and its JSON.
 
 
 @contextmanager
 def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
     """A function that saves one row. A row that it has returned from survives `kill -9`."""
-    synced, linked = time.monotonic(), chain(sealed_digests(folder))
+    synced, linked = time.monotonic(), linker(sealed_digests(folder))
     try:
         with (folder / JOURNAL).open("ab") as file:
 
@@ -42,7 +55,11 @@ def fold(folder: Path) -> None:
     if (folder / JOURNAL).stat().st_size or not (folder / GENERATION).exists():
         found = check_seal(folder, own_first=True)
         with together(folder) as staged:
-            write_rows(staged, read_rows(folder), stored_documents(folder))
+            # A journal that is proven to be as we spelled it need only be copied.
+            proven = bool(found.digests and not found.changed)
+            parsed = map(_keyed, read_rows(folder, with_journal=not proven))
+            copied = _journal_rows(folder / JOURNAL) if proven else ()
+            _write_lines(staged, chain(parsed, copied), stored_documents(folder))
             if found.digests:
                 write_seal(staged, found)
     (folder / JOURNAL).unlink()
@@ -50,16 +67,20 @@ def fold(folder: Path) -> None:
 
 def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
     """Write generation.json in document order. A later row takes an earlier one's place."""
+    _write_lines(folder, map(_keyed, rows), documents)
+
+
+def _write_lines(folder: Path, lines: Iterable[Keyed], documents: Iterable[Document]) -> None:
     position = {document.id: index for index, document in enumerate(documents)}
     offsets = {}
     # Rows wait in a file and only their offsets are sorted, so memory stays small.
     with tempfile.TemporaryFile(dir=folder) as spool:
         size = 0
-        for row in rows:
-            if row.id not in position or row.mode not in MODES:
-                raise InputError(f"the row {row.id!r} in {row.mode} is no part of this run")
-            offsets[position[row.id] * len(MODES) + MODES.index(row.mode)] = size
-            size += spool.write(_spelled(row) + b"\n")
+        for id, mode, line in lines:
+            if id not in position or mode not in MODES:
+                raise InputError(f"the row {id!r} in {mode} is no part of this run")
+            offsets[position[id] * len(MODES) + MODES.index(mode)] = size
+            size += spool.write(line + b"\n")
 
         def at(place: int) -> str:
             spool.seek(offsets[place])
@@ -67,6 +88,16 @@ def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document])
 
         with replacing(folder / GENERATION) as file:
             file.writelines(array_text(map(at, sorted(offsets))))
+
+
+def _journal_rows(path: Path) -> Iterator[Keyed]:
+    for line in whole_lines(path):
+        row = json.loads(spelled := unlinked(line))
+        yield row["id"], row["mode"], spelled
+
+
+def _keyed(row: Row) -> Keyed:
+    return row.id, row.mode, _spelled(row)
 
 
 def _spelled(row: Row) -> bytes:
