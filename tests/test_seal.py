@@ -184,7 +184,7 @@ class LiveRuns(SealCase):
         self.generate()
         self.assertEqual(self.state(), ("intact",))
         (self.out / "generation.json").unlink()
-        edit(self.out / "manifest.json", '"name": null', '"name": "qwen2.5-7b"')
+        edit(self.out / "manifest.json", '"cpu": "', '"cpu": "RTX 3090, ')
         self.generate()
         self.assertIn("manifest.json", self.state())
 

@@ -51,10 +51,10 @@ def r4_figures(runs: Sequence[ScoredRun]) -> Table:
             interval = between(wilson(round(theirs.get(name, 0) * size), size))
             shares = (counted(each["counts"][name]) if each else "not run" for each in ours)
             rows.append([mode, name, percent(theirs.get(name)), *shares])
-            intervals = (between(each and each["intervals"][name]) for each in ours)
+            intervals = (between(each["intervals"][name] if each else None) for each in ours)
             rows.append(["", "95% interval", interval, *intervals])
         for name, decimals in (("errors", 0), ("truncated", 0), ("mean_latency_ms", 2)):
-            cells = (number(each and each[name], decimals) for each in (theirs, *ours))
+            cells = (number(each[name] if each else None, decimals) for each in (theirs, *ours))
             rows.append([mode, name, *cells])
     names = (model_name(run) if run.run.manifest else "these rows" for run in runs)
     return Table(["mode", "figure", "r4", *names], rows, 2)
