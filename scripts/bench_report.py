@@ -35,12 +35,12 @@ ACTIONS = {
 
 def repeated(run: Run, size: int) -> Run:
     """Each copy has a text of its own, so that no cache can flatter the result."""
-    documents, rows = {}, []
-    for copy, row in islice(((copy, row) for copy in count() for row in run.rows), size):
+    documents, rows, saved = {}, {}, sorted(run.rows, key=lambda row: row.id)
+    for copy, row in islice(((copy, row) for copy in count() for row in saved), size):
         id, original = f"{row.id}-{copy}", run.documents[row.id]
         text = original.text + f"{copy:b}".replace("0", " ").replace("1", "\n")
         documents[id] = replace(original, id=id, text=text)
-        rows.append(replace(row, id=id))
+        rows.setdefault(row.mode, {})[id] = replace(row, id=id)
     return Run(run.manifest and replace(run.manifest, planned={}), run.task, documents, rows)
 
 

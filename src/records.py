@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .paths import PROGRAM
+from .shelf import Shelf
 
 RUN_FORMAT = 3
 MANIFEST = "manifest.json"
@@ -89,8 +91,12 @@ class Row:
         if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
             raise ValueError(f"its time, `latency_ms`, is {known['latency_ms']}")
         if known.get("tokens") is not None:
-            known["tokens"] = tuple(starmap(Token, known["tokens"]))
+            known["tokens"] = _tokens(known["tokens"])
         return Row(**known)
+
+
+def _tokens(saved: Iterable[Any]) -> tuple[Token, ...]:
+    return tuple(starmap(Token, saved))
 
 
 def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
@@ -115,6 +121,8 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "error": (str, _NULL),
     "finish_reason": (str, _NULL),
     "latency_ms": (int, float, _NULL),
+    "prompt_tokens": (int, _NULL),
+    "completion_tokens": (int, _NULL),
     "derived": (dict, list, _NULL),
     "support": (dict, _NULL),
 }
@@ -147,15 +155,20 @@ class Run:
 
     manifest: Manifest | None
     task: dict[str, Any] | None  # For `Task.from_json`.
-    documents: dict[str, Document]
-    rows: list[Row]
+    documents: Mapping[str, Document]
+    by_mode: Mapping[str, Mapping[str, Row]]  # And then by id.
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.by_mode.values() for row in rows.values()]
 
     @property
     def missing(self) -> int:
         """How many planned rows have not arrived."""
-        have = Counter(row.mode for row in self.rows)
         planned = self.manifest.planned if self.manifest else {}
-        return sum(max(0, count - have[mode]) for mode, count in planned.items())
+        return sum(
+            max(0, count - len(self.by_mode.get(mode, ()))) for mode, count in planned.items()
+        )
 
 
 def refuse_half_replaced(folder: Path) -> None:
@@ -166,27 +179,39 @@ def refuse_half_replaced(folder: Path) -> None:
         )
 
 
-def read_run(folder: Path) -> Run:
+def read_run(folder: Path, *, shelved: bool = False) -> Run:
+    """If `shelved`, the rows and documents wait on disk, and are read anew at each use."""
     refuse_half_replaced(folder)
     manifest = read_manifest(folder)
-    latest: dict[tuple[str, str], Row] = {}
+    rows: defaultdict[str, MutableMapping[str, Row]] = defaultdict(_row_shelf if shelved else dict)
     for row in read_rows(folder):
-        if manifest is None and (row.id, row.mode) in latest:
+        if manifest is None and row.id in rows[row.mode]:
             # Only a run's own journal may hold a later attempt. Here, one would leave the count.
             raise InputError(f"{folder / GENERATION} has two rows for {row.id!r} in {row.mode}")
-        latest[row.id, row.mode] = row
-    rows = list(latest.values())
+        rows[row.mode][sys.intern(row.id)] = row
     if manifest is None:
         if not rows:
             if (page := folder / "review.html").exists():
                 raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
             raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
-        return Run(None, None, {}, rows)
+        return Run(None, None, {}, dict(rows))
     task = stored_task(folder)
-    documents = {document.id: document for document in stored_documents(folder)}
-    if stray := next((row.id for row in rows if row.id not in documents), None):
+    documents: MutableMapping[str, Document] = _document_shelf() if shelved else {}
+    documents.update((sys.intern(str(each.id)), each) for each in stored_documents(folder))
+    if stray := next((id for ids in rows.values() for id in ids if id not in documents), None):
         raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
-    return Run(manifest, task, documents, rows)
+    return Run(manifest, task, documents, dict(rows))
+
+
+def _row_shelf() -> Shelf[Row]:
+    return Shelf(
+        lambda row: vars(row) | {"tokens": row.tokens and [token[:] for token in row.tokens]},
+        lambda kept: Row(**kept | {"tokens": kept["tokens"] and _tokens(kept["tokens"])}),
+    )
+
+
+def _document_shelf() -> Shelf[Document]:
+    return Shelf(Document.to_json, lambda kept: Document(**kept))
 
 
 def stored_task(folder: Path) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..tasks.task import Task
 from .alignment import Aligner
 from .intervals import rate_json, upper_bound
 from .metrics import Rate
-from .scoring import LOUD, Scored, answer_of, why_loud
+from .scoring import LOUD, Outcome, answer_of, why_loud
 from .tokens import confidence
 
 DEFAULT_THRESHOLD = 0.9
@@ -143,18 +143,20 @@ def _improbable(row: Row, least: float) -> list[str]:
     ]
 
 
-def acceptance(responses: Sequence[Scored], accepted: Sequence[bool]) -> dict[str, Any]:
-    """How much was accepted, how much of that is wrong, and what was held back."""
-    verdicts = {
-        outcome: [ok for r, ok in zip(responses, accepted, strict=True) if r.outcome == outcome]
-        for outcome in ("correct", "silent")
-    }
-    right, silent = verdicts["correct"], verdicts["silent"]
-    wrong = Rate(sum(silent), sum(silent) + sum(right))
+def acceptance(seen: Counter[tuple[Outcome | None, bool]]) -> dict[str, Any]:
+    """How much was accepted, how much of that is wrong, and what was held back.
+
+    `seen` counts the responses by their outcome, and by whether they were accepted.
+    """
+    wrong = Rate(seen["silent", True], seen["silent", True] + seen["correct", True])
+
+    def flagged(outcome: Outcome) -> dict[str, Any]:
+        return rate_json(Rate(seen[outcome, False], seen[outcome, False] + seen[outcome, True]))
+
     return {
-        "accepted": rate_json(Rate(sum(accepted), len(responses))),
+        "accepted": rate_json(Rate(sum(n for (_, ok), n in seen.items() if ok), seen.total())),
         "wrong": rate_json(wrong),
         "wrong_upper_bound": upper_bound(*wrong),
-        "silent_flagged": rate_json(Rate(silent.count(False), len(silent))),
-        "correct_flagged": rate_json(Rate(right.count(False), len(right))),
+        "silent_flagged": flagged("silent"),
+        "correct_flagged": flagged("correct"),
     }

@@ -1,13 +1,13 @@
 """Two runs side by side: what differs in how they were made, and which documents changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
 from ..records import Manifest
 from ..tasks.fields import leaves
-from .pairs import corrected_p_values, pair_up, statistics
+from .pairs import corrected_p_values, outcomes_of, pair_up, statistics
 from .scoring import Scored
 from .selection import ScoredRun
 
@@ -89,7 +89,11 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
     pairs = {
         key: pair
         for key, both in same.items()
-        if (pair := pair_up("A", [a for a, _ in both], "B", [b for _, b in both])).size
+        if (
+            pair := pair_up(
+                "A", outcomes_of(a for a, _ in both), "B", outcomes_of(b for _, b in both)
+            )
+        ).size
     }
     p_values = dict(zip(pairs, corrected_p_values(list(pairs.values())), strict=True))
     return [
@@ -106,7 +110,7 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
     ]
 
 
-def _matched(first: list[Scored], second: list[Scored]) -> list[tuple[Scored, Scored]]:
+def _matched(first: Iterable[Scored], second: Iterable[Scored]) -> list[tuple[Scored, Scored]]:
     others = {response.row.id: response for response in second}
     return [(one, others[one.row.id]) for one in first if one.row.id in others]
 

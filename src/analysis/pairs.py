@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,13 +35,14 @@ class Pair:
         return Pair(self.second, self.first, moves)
 
 
-def pair_up(first: str, before: Sequence[Scored], second: str, after: Sequence[Scored]) -> Pair:
+def pair_up(
+    first: str, was: Mapping[str, Outcome], second: str, now: Mapping[str, Outcome]
+) -> Pair:
     """Only labelled documents that both sets answered are paired."""
-    was, now = _outcomes(before), _outcomes(after)
-    return Pair(first, second, Counter((was[key], now[key]) for key in was.keys() & now.keys()))
+    return Pair(first, second, Counter((was[key], now[key]) for key in was if key in now))
 
 
-def _outcomes(responses: Sequence[Scored]) -> dict[str, Outcome]:
+def outcomes_of(responses: Iterable[Scored]) -> dict[str, Outcome]:
     return {r.row.id: outcome for r in responses if r.exact is not None and (outcome := r.outcome)}
 
 

@@ -1,14 +1,16 @@
 """A run's rows, chosen by --modes and --limit, scored, and set against what was planned."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from ..documents.corpus import Corpus
 from ..documents.sample import sample
 from ..errors import InputError
 from ..records import MODES, Document, Row, Run
 from ..seal import Seal, check_seal, is_bundled
+from ..shelf import Shelf
 from ..tasks.contract import complaint
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
@@ -19,7 +21,7 @@ from .verdicts import Verdicts
 class ScoredRun:
     run: Run
     task: Task
-    modes: dict[str, list[Scored]]  # Modes in their usual order, documents in corpus order.
+    modes: dict[str, Sequence[Scored]]  # Modes in their usual order, documents in corpus order.
     missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
     verdicts: Verdicts
     seal: Seal
@@ -27,6 +29,30 @@ class ScoredRun:
     @property
     def complete(self) -> bool:
         return not any(self.missing.values())
+
+
+@dataclass(frozen=True)
+class _Responses(Sequence[Scored]):
+    """Each is scored as it is read, and not kept."""
+
+    ids: list[str]
+    rows: Mapping[str, Row]
+    documents: Mapping[str, Document]
+    scorer: Scorer
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Scored]:
+        return map(self._scored, self.ids)
+
+    def __getitem__(self, at: Any) -> Any:
+        return (
+            replace(self, ids=self.ids[at]) if isinstance(at, slice) else self._scored(self.ids[at])
+        )
+
+    def _scored(self, id: str) -> Scored:
+        return self.scorer.score(self.rows[id], self.documents.get(id))
 
 
 def score_run(
@@ -51,22 +77,21 @@ def score_run(
         raise InputError("these rows have no manifest, so their task is not known")
     else:
         _check_labels(run.rows, task)
-    rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
-    for row in run.rows:
-        rows[row.mode][row.id] = row
     planned = run.manifest.planned if run.manifest else {}
-    corpus = list((run.documents or {row.id: Document(row.id, "") for row in run.rows}).values())
+    ids = list(run.documents or dict.fromkeys(id for rows in run.by_mode.values() for id in rows))
     engine = run.manifest.engine if run.manifest else None
     llama_cpp = engine is None or bool(engine.get("build") and engine.get("kind") != "Ollama")
-    scorer, scored, missing = Scorer(task, before_grammar=llama_cpp), {}, {}
-    for mode in _chosen_modes([*planned, *rows], modes):
-        wanted = max(planned.get(mode, 0), len(rows[mode]))
-        documents: Sequence[Document] = corpus
+    scorer, missing = Scorer(task, before_grammar=llama_cpp), {}
+    scored: dict[str, Sequence[Scored]] = {}
+    for mode in _chosen_modes([*planned, *run.by_mode], modes):
+        rows = run.by_mode.get(mode, {})
+        wanted, chosen = max(planned.get(mode, 0), len(rows)), ids
         if limit is not None and limit < wanted:
-            wanted, documents = limit, sample(corpus, limit)
-        chosen = (rows[mode][doc.id] for doc in documents if doc.id in rows[mode])
-        scored[mode] = [scorer.score(row, run.documents.get(row.id)) for row in chosen]
-        missing[mode] = wanted - len(scored[mode])
+            corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
+            wanted, chosen = limit, [document.id for document in sample(corpus, limit)]
+        responses = _Responses([id for id in chosen if id in rows], rows, run.documents, scorer)
+        scored[mode] = responses if isinstance(rows, Shelf) else list(responses)
+        missing[mode] = wanted - len(responses)
     # The list vouches for no verdicts, so a bundled recording's are always given anew.
     kept_in = None if folder and is_bundled(folder) else folder
     return ScoredRun(run, task, scored, missing, Verdicts(task, kept_in), seal)

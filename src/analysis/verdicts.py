@@ -15,7 +15,7 @@ from ..tasks.task import Task
 from ..verdicts.format1 import open_store
 from ..verdicts.results import VERDICT_FORMAT
 from ..verdicts.store import SET_ASIDE, Kept, Store, answer_key, answers_key, cues_key
-from .acceptance import Judge, Rule, acceptance, default_rule
+from .acceptance import Judge, Rule, default_rule
 from .scoring import Scored
 
 _NOT_EXPORTED = ("answer", "cues", "threshold")
@@ -29,7 +29,6 @@ class Verdicts:
         self._compared = self._changed = 0  # New verdicts that follow an earlier one.
         self._replaced = False  # Whether one that stands in the folder has given way.
         self._former_totals: list[Kept] = []
-        self._gists: dict[tuple[str, str], tuple[bool, int]] = {}
 
     @cached_property
     def _store(self) -> Store:
@@ -46,13 +45,6 @@ class Verdicts:
     def on(self, text: str, row: Row) -> dict[str, Any]:
         """The verdict on `row`, as a row of extracted.jsonl."""
         return _exported(self._kept(text, row) or self._give(text, row, default_rule(row.mode)))
-
-    def gist(self, text: str, row: Row) -> tuple[bool, int]:
-        """Whether `row` is accepted, and by which version of the rule. It is looked up once."""
-        if (key := (row.mode, row.id)) not in self._gists:
-            kept = self.on(text, row)
-            self._gists[key] = kept["verdict"] == "accept", kept["rule_version"]
-        return self._gists[key]
 
     def saved(self, mode: str, id: str) -> dict[str, Any] | None:
         """The last verdict on this document in this mode."""
@@ -88,13 +80,6 @@ class Verdicts:
             if kept["rule_version"] not in self._store.rule_versions[mode]:
                 self._former_totals.append(kept)
             self._store.drop(mode, None)
-
-    def acceptance(self, mode: str, responses: Sequence[Scored]) -> dict[str, Any]:
-        if totals := self.totals(mode, responses):
-            return totals
-        gists = [self.gist(*answer) for answer in answers_of(responses)]
-        versions = sorted({version for _, version in gists})
-        return acceptance(responses, [ok for ok, _ in gists]) | {"rule_versions": versions}
 
     def save(self) -> None:
         """Keep the new verdicts, and set aside those they replace. The folder must be locked."""
@@ -147,7 +132,6 @@ class Verdicts:
         if (former := self._store.get(row.mode, row.id)) and former["answer"] == SET_ASIDE:
             self._compare(former, kept)
         self._store.put(kept)
-        self._gists.pop((row.mode, row.id), None)
         return kept
 
     def _compare(self, former: Kept, given: Kept) -> None:

@@ -1,13 +1,15 @@
 """`evaluate`: score the saved rows, write evaluation.json and print the comparison."""
 
 import argparse
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..analysis.evaluation import evaluate
+from ..analysis.evaluation import evaluation_of
 from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
+from ..analysis.tally import Tally
 from ..analysis.verdicts import answers_of
 from ..console import note, say
 from ..errors import WorkError
@@ -26,7 +28,7 @@ from .saved import (
     refuse_changed,
     refuse_unfinished,
     say_if_changed,
-    say_whose_verdicts,
+    say_which_rule,
 )
 
 
@@ -44,10 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
-    scored = chosen_run(args, modes=args.modes, limit=args.limit)
+    scored = chosen_run(args, modes=args.modes, limit=args.limit, shelved=True)
     if args.rejudge:
         _update_verdicts(args.out, scored, rejudge=True)
-    evaluation = evaluate(scored)
+    evaluation = _evaluate(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation, args.details)
     if requirements:
@@ -75,9 +77,15 @@ def evaluate_folder(
     say_if_changed(scored)
     # The run has just been given its task, so other cues or another locale were asked for.
     _update_verdicts(folder, scored, rejudge=False)
-    evaluation = evaluate(scored)
+    evaluation = _evaluate(scored)
     _publish(folder, scored, evaluation, details)
     return evaluation
+
+
+def _evaluate(scored: ScoredRun) -> dict[str, Any]:
+    tallies = {mode: Tally(scored, mode, verifying=True) for mode in scored.modes}
+    say_which_rule(scored, sum((tally.rule_versions for tally in tallies.values()), Counter()))
+    return evaluation_of(scored, tallies)
 
 
 def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
@@ -103,8 +111,7 @@ def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:
     # A recording's plain summary shows no verdict, and its reader has none from before.
     if details or not (scored.run.manifest and scored.run.manifest.recording):
-        say_whose_verdicts(scored, scored.modes, totals=True)
-    keep_verdicts(scored, folder)
+        keep_verdicts(scored, folder)
     try:
         write_json(folder / EVALUATION, evaluation)
     except OSError as error:

@@ -13,7 +13,7 @@ from ..console import note, say
 from ..errors import InputError, WorkError
 from ..files import json_line, sole_writer
 from ..paths import RECORDED
-from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Run, read_run
+from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
 from ..seal import is_bundled
 from ..tasks.task import Task
@@ -28,9 +28,10 @@ def open_run(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     texts: Sequence[Document] | None = None,
+    shelved: bool = False,
 ) -> ScoredRun:
     """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
-    run = read_run(folder)
+    run = read_run(folder, shelved=shelved)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run
@@ -39,20 +40,26 @@ def open_run(
 
 def _with_texts(run: Run, texts: Sequence[Document]) -> Run:
     """Ids alone would not do: our tickets have r4's ids, and other texts."""
-    answered = {row.id for row in run.rows}
+    answered = dict.fromkeys(id for rows in run.by_mode.values() for id in rows)
     documents = {document.id: document for document in texts if document.id in answered}
-    rows = []
-    for row in run.rows:
-        if row.id not in documents:
-            raise InputError(f"--data has no document {row.id!r}, and the rows have")
-        label = documents[row.id].expected
-        if None not in (label, row.expected) and label != row.expected:
-            raise InputError(
-                f"--data is not what these rows were made from: it labels {row.id!r} "
-                f"{json_line(label)}, and the rows {json_line(row.expected)}"
-            )
-        rows.append(replace(row, expected=label) if row.expected is None else row)
-    return replace(run, documents=documents, rows=rows)
+    if absent := [id for id in answered if id not in documents]:
+        raise InputError(f"--data has no document {absent[0]!r}, and the rows have")
+    by_mode = {
+        mode: {id: _labelled(row, documents[id].expected) for id, row in rows.items()}
+        for mode, rows in run.by_mode.items()
+    }
+    return replace(run, documents=documents, by_mode=by_mode)
+
+
+def _labelled(row: Row, label: object) -> Row:
+    if row.expected is None:
+        return replace(row, expected=label)
+    if label not in (None, row.expected):
+        raise InputError(
+            f"--data is not what these rows were made from: it labels {row.id!r} "
+            f"{json_line(label)}, and the rows {json_line(row.expected)}"
+        )
+    return row
 
 
 def chosen_texts(args: argparse.Namespace, task: Task, *folders: Path) -> Sequence[Document] | None:
@@ -77,12 +84,16 @@ def refuse_changed(scored: ScoredRun, folder: Path | str) -> None:
 
 
 def chosen_run(
-    args: argparse.Namespace, *, modes: Sequence[str] | None = None, limit: int | None = None
+    args: argparse.Namespace,
+    *,
+    modes: Sequence[str] | None = None,
+    limit: int | None = None,
+    shelved: bool = False,
 ) -> ScoredRun:
     """The run under --out. --task, --schema and --locale may not contradict its own task."""
     named = options.chosen_task(args) if args.task or args.schema else None
     texts = chosen_texts(args, named or load_task("tickets"), args.out)
-    scored = open_run(args.out, named, modes=modes, limit=limit, texts=texts)
+    scored = open_run(args.out, named, modes=modes, limit=limit, texts=texts, shelved=shelved)
     say_if_changed(scored)
     own = scored.task
     if named and named.schema != own.schema:
@@ -106,16 +117,13 @@ def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
         note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
 
 
-def say_whose_verdicts(
-    scored: ScoredRun, modes: Mapping[str, Sequence[Scored]], *, totals: bool = False
-) -> None:
-    """Name the rule behind these responses' verdicts, or behind their saved `totals`."""
-    versions: Counter[int] = Counter()
-    for mode, responses in modes.items():
-        if totals and (saved := scored.verdicts.totals(mode, responses)):
-            versions[saved["rule_versions"][0]] += len(responses)
-        else:
-            versions.update(scored.verdicts.gist(*a)[1] for a in answers_of(responses))
+def say_whose_verdicts(scored: ScoredRun, modes: Mapping[str, Sequence[Scored]]) -> None:
+    """Name the rule behind these responses' verdicts."""
+    answers = (answer for responses in modes.values() for answer in answers_of(responses))
+    say_which_rule(scored, Counter(scored.verdicts.on(*each)["rule_version"] for each in answers))
+
+
+def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from ..analysis.scoring import OUTCOMES
@@ -25,7 +26,7 @@ def plain_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Path)
         _table(entries).terminal(),
         lines(meanings(entries)),
         lines(map(paragraph, [_WORDS, *provenance(scored), *caveats(scored, entries)])),
-        _next(scored, folder),
+        _next(scored, entries, folder),
     )
 
 
@@ -42,11 +43,12 @@ def _table(entries: Sequence[Entry]) -> Table:
     return Table(["mode", "readable", "valid", *outcomes], rows)
 
 
-def _next(scored: ScoredRun, folder: Path) -> str:
-    every = [response for responses in scored.modes.values() for response in responses]
-    if not every:
+def _next(scored: ScoredRun, entries: Sequence[Entry], folder: Path) -> str:
+    failures = ((o, e["mode"]) for o in ("silent", "loud") for e in entries if e["outcomes"][o])
+    outcome, mode = next(failures, (None, None))
+    responses = scored.modes[mode] if mode else chain.from_iterable(scored.modes.values())
+    if not (first := next((each for each in responses if outcome in (None, each.outcome)), None)):
         return ""
-    first = min(every, key=lambda each: (each.outcome != "silent", each.outcome != "loud"))
     what = f"a {first.outcome} failure" if first.outcome in ("silent", "loud") else "one answer"
     where = [] if folder == Path("outputs") else ["--out", str(folder)]
     where += ["--modes", first.row.mode] * (len(scored.modes) > 1)

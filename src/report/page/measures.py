@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -73,7 +74,7 @@ def acceptance_against_error(listing: RunListing, scored: ScoredRun) -> Html | N
     measured = {}
     for mode, accepted in listing.accepted.items():
         if judged := [r for r in scored.modes[mode] if r.row.id in accepted]:
-            measured[mode] = acceptance(judged, [accepted[r.row.id] for r in judged])
+            measured[mode] = acceptance(Counter((r.outcome, accepted[r.row.id]) for r in judged))
     if not measured:
         return None
     labelled = any(listing.filters.count(f"{mode}.labelled") for mode in measured)
