@@ -49,7 +49,7 @@ def main(args: argparse.Namespace) -> int:
     scored = chosen_run(args, modes=args.modes, limit=args.limit, shelved=True)
     if args.rejudge:
         _update_verdicts(args.out, scored, rejudge=True)
-    evaluation = _evaluate(scored)
+    evaluation = _evaluate(scored, args.details)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation, args.details)
     if requirements:
@@ -77,14 +77,16 @@ def evaluate_folder(
     say_if_changed(scored)
     # The run has just been given its task, so other cues or another locale were asked for.
     _update_verdicts(folder, scored, rejudge=False)
-    evaluation = _evaluate(scored)
+    evaluation = _evaluate(scored, details)
     _publish(folder, scored, evaluation, details)
     return evaluation
 
 
-def _evaluate(scored: ScoredRun) -> dict[str, Any]:
+def _evaluate(scored: ScoredRun, details: bool) -> dict[str, Any]:
     tallies = {mode: Tally(scored, mode, verifying=True) for mode in scored.modes}
-    say_which_rule(scored, sum((tally.rule_versions for tally in tallies.values()), Counter()))
+    # A recording's plain summary shows no verdict, and its reader has none from before.
+    if details or not (scored.run.manifest and scored.run.manifest.recording):
+        say_which_rule(scored, sum((tally.rule_versions for tally in tallies.values()), Counter()))
     return evaluation_of(scored, tallies)
 
 
@@ -109,9 +111,7 @@ def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
 
 
 def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:
-    # A recording's plain summary shows no verdict, and its reader has none from before.
-    if details or not (scored.run.manifest and scored.run.manifest.recording):
-        keep_verdicts(scored, folder)
+    keep_verdicts(scored, folder)
     try:
         write_json(folder / EVALUATION, evaluation)
     except OSError as error:
