@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .paths import PROGRAM
+from .shelf import Shelf
 
 RUN_FORMAT = 3
 MANIFEST = "manifest.json"
@@ -88,17 +90,26 @@ class Row:
                 raise ValueError(f"`{key}` is missing or has the wrong type")
         known = {key: data[key] for key in data.keys() & Row.__dataclass_fields__}
         if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
-            raise ValueError(f"its `latency_ms` is {known['latency_ms']}")
+            raise ValueError(f"its time, `latency_ms`, is {known['latency_ms']}")
         if known.get("tokens") is not None:
-            known["tokens"] = tuple(starmap(Token, known["tokens"]))
+            known["tokens"] = _tokens(known["tokens"])
         return Row(**known)
+
+
+def _tokens(saved: Iterable[Any]) -> tuple[Token, ...]:
+    return tuple(starmap(Token, saved))
 
 
 def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
     """r4's `mode` says whether the constraint was on. Its other keys need not mean what ours do."""
+    if "raw" not in data and data.get("error") is None:
+        raise ValueError("it has neither `raw` nor `error`")
+    took = data.get("latency_ms", data.get("duration_ms"))
+    if not isinstance(took, _ROW_TYPES["latency_ms"]):
+        raise ValueError(f"its duration, {took!r}, is not a number")
     return {key: data.get(key) for key in ("id", "expected", "raw", "error", "finish_reason")} | {
         "mode": "constrained" if data["mode"] in (True, "true") else "free",
-        "latency_ms": data.get("latency_ms", data.get("duration_ms")),
+        "latency_ms": took,
     }
 
 
@@ -111,6 +122,8 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "error": (str, _NULL),
     "finish_reason": (str, _NULL),
     "latency_ms": (int, float, _NULL),
+    "prompt_tokens": (int, _NULL),
+    "completion_tokens": (int, _NULL),
     "derived": (dict, list, _NULL),
     "support": (dict, _NULL),
 }
@@ -143,15 +156,20 @@ class Run:
 
     manifest: Manifest | None
     task: dict[str, Any] | None  # For `Task.from_json`.
-    documents: dict[str, Document]
-    rows: list[Row]
+    documents: Mapping[str, Document]
+    by_mode: Mapping[str, Mapping[str, Row]]  # And then by id.
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.by_mode.values() for row in rows.values()]
 
     @property
     def missing(self) -> int:
         """How many planned rows have not arrived."""
-        have = Counter(row.mode for row in self.rows)
         planned = self.manifest.planned if self.manifest else {}
-        return sum(max(0, count - have[mode]) for mode, count in planned.items())
+        return sum(
+            max(0, count - len(self.by_mode.get(mode, ()))) for mode, count in planned.items()
+        )
 
 
 def refuse_half_replaced(folder: Path) -> None:
@@ -162,27 +180,39 @@ def refuse_half_replaced(folder: Path) -> None:
         )
 
 
-def read_run(folder: Path) -> Run:
+def read_run(folder: Path, *, shelved: bool = False) -> Run:
+    """If `shelved`, the rows and documents wait on disk, and are read anew at each use."""
     refuse_half_replaced(folder)
     manifest = read_manifest(folder)
-    latest: dict[tuple[str, str], Row] = {}
+    rows: defaultdict[str, MutableMapping[str, Row]] = defaultdict(_row_shelf if shelved else dict)
     for row in read_rows(folder):
-        if manifest is None and (row.id, row.mode) in latest:
+        if manifest is None and row.id in rows[row.mode]:
             # Only a run's own journal may hold a later attempt. Here, one would leave the count.
             raise InputError(f"{folder / GENERATION} has two rows for {row.id!r} in {row.mode}")
-        latest[row.id, row.mode] = row
-    rows = list(latest.values())
+        rows[row.mode][sys.intern(row.id)] = row
     if manifest is None:
         if not rows:
             if (page := folder / "review.html").exists():
                 raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
             raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
-        return Run(None, None, {}, rows)
+        return Run(None, None, {}, dict(rows))
     task = stored_task(folder)
-    documents = {document.id: document for document in stored_documents(folder)}
-    if stray := next((row.id for row in rows if row.id not in documents), None):
+    documents: MutableMapping[str, Document] = _document_shelf() if shelved else {}
+    documents.update((sys.intern(str(each.id)), each) for each in stored_documents(folder))
+    if stray := next((id for ids in rows.values() for id in ids if id not in documents), None):
         raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
-    return Run(manifest, task, documents, rows)
+    return Run(manifest, task, documents, dict(rows))
+
+
+def _row_shelf() -> Shelf[Row]:
+    return Shelf(
+        lambda row: vars(row) | {"tokens": row.tokens and [token[:] for token in row.tokens]},
+        lambda kept: Row(**kept | {"tokens": kept["tokens"] and _tokens(kept["tokens"])}),
+    )
+
+
+def _document_shelf() -> Shelf[Document]:
+    return Shelf(Document.to_json, lambda kept: Document(**kept))
 
 
 def stored_task(folder: Path) -> dict[str, Any]:
@@ -213,11 +243,11 @@ def read_manifest(folder: Path) -> Manifest | None:
         raise InputError(f"{path} is damaged, or is not a run's manifest: {error}") from None
 
 
-def read_rows(folder: Path) -> Iterator[Row]:
+def read_rows(folder: Path, *, with_journal: bool = True) -> Iterator[Row]:
     """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
-    for name, read in ((GENERATION, array_items), (JOURNAL, _whole_lines)):
+    for name, read in ((GENERATION, array_items), (JOURNAL, _journal_items)):
         path, count = folder / name, 0
-        if not path.exists():
+        if not path.exists() or (name == JOURNAL and not with_journal):
             continue
         try:
             for data in read(path):
@@ -227,10 +257,14 @@ def read_rows(folder: Path) -> Iterator[Row]:
             raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
 
 
-def _whole_lines(path: Path) -> Iterator[Any]:
+def _journal_items(path: Path) -> Iterator[Any]:
+    return map(json.loads, whole_lines(path))
+
+
+def whole_lines(path: Path) -> Iterator[bytes]:
     with path.open("rb") as lines:
         # A last line with no line break was cut by a crash; that call is made again.
-        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+        yield from (line for line in lines if line.endswith(b"\n"))
 
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")

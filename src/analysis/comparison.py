@@ -1,13 +1,13 @@
 """Two runs side by side: what differs in how they were made, and which documents changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
 from ..records import Manifest
 from ..tasks.fields import leaves
-from .pairs import corrected_p_values, pair_up, statistics
+from .pairs import corrected_p_values, outcomes_of, pair_up, statistics
 from .scoring import Scored
 from .selection import ScoredRun
 
@@ -34,6 +34,14 @@ class ModeComparison:
 def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
     if (a := first.run.manifest) is None or (b := second.run.manifest) is None:
         return []
+    found = manifest_differences(a, b)
+    one, other = first.task.to_json(), second.task.to_json()
+    if settings := [key for key in one if one[key] != other[key]]:
+        found.append(Difference("task settings", "", f"other {', '.join(settings)}", False))
+    return found
+
+
+def manifest_differences(a: Manifest, b: Manifest) -> list[Difference]:
     found = [
         Difference(part, _described(a, part), _described(b, part), True)
         for part in a.identity | b.identity
@@ -41,9 +49,6 @@ def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
         # A run with no evidence has no rows that the other's evidence could account for.
         and (part != "evidence" or all(manifest.identity.get(part) for manifest in (a, b)))
     ]
-    one, other = first.task.to_json(), second.task.to_json()
-    if settings := [key for key in one if one[key] != other[key]]:
-        found.append(Difference("task settings", "", f"other {', '.join(settings)}", False))
     return found + list(_recorded(a, b))
 
 
@@ -84,7 +89,11 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
     pairs = {
         key: pair
         for key, both in same.items()
-        if (pair := pair_up("A", [a for a, _ in both], "B", [b for _, b in both])).size
+        if (
+            pair := pair_up(
+                "A", outcomes_of(a for a, _ in both), "B", outcomes_of(b for _, b in both)
+            )
+        ).size
     }
     p_values = dict(zip(pairs, corrected_p_values(list(pairs.values())), strict=True))
     return [
@@ -101,7 +110,7 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
     ]
 
 
-def _matched(first: list[Scored], second: list[Scored]) -> list[tuple[Scored, Scored]]:
+def _matched(first: Iterable[Scored], second: Iterable[Scored]) -> list[tuple[Scored, Scored]]:
     others = {response.row.id: response for response in second}
     return [(one, others[one.row.id]) for one in first if one.row.id in others]
 
