@@ -51,7 +51,7 @@ def extract(
     calibration: Path | None = None,
     *,
     rejudge: bool = False,
-    options: Sequence[str] = (),
+    options: Sequence[str] | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Make what is missing of the run in `folder` and write its verdicts, which are read back.
 

@@ -119,6 +119,14 @@ class InBrowser(FolderCase):
         self.press("/", *"two", "Enter")
         self.assertEqual(self.browser.texts("#title bdi"), ["two"])
 
+    def test_a_document_is_dismissed_and_the_summary_leads_back(self):
+        self.press("d", "?")
+        self.assertEqual(self.browser.texts("#standing h1"), ["1 document is waiting"])
+        self.press("Enter")
+        self.assertEqual(self.browser.texts("#title bdi"), ["two"])
+        self.press("ArrowLeft")
+        self.assertIn("dismissed", self.browser.texts("#title .badge")[0])
+
     def test_what_was_typed_survives_another_tab_and_a_dead_server(self):
         self.server.show()
         self.server.decide("set", "customer", value='"Theirs"')

@@ -3,8 +3,11 @@
 import csv
 import json
 import random
+import re
 import shlex
 import shutil
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -119,6 +122,7 @@ class Deciding(FolderCase):
         states = [tab.part(f"lines.0.{key}")["state"] for key in ("item", "price")]
         self.assertEqual(states, ["confirmed", "passed"])
         self.assertEqual(tab.decide("add", "lines")["focus"]["path"], "lines.1.item")
+        self.assertEqual(tab.shown["focus"]["rivals"][0]["value"], '"Lamp"')
         self.assertIn("lines.1.item", tab.decide("finish")["error"])
         tab.decide("set", "lines.1.item", value='"Lamp"')
         tab.decide("set", "lines.1.price", value="250")
@@ -141,6 +145,15 @@ class Deciding(FolderCase):
         nothing = {"due_date": None, "status": None, "lines": []}
         wanted = {"customer": "Z", "total": 1, "carrier": {"name": "Acme"}} | nothing
         self.assertEqual(self.result(tab)["values"], wanted)
+
+    def test_a_text_that_cannot_answer_the_schema_is_dismissed(self):
+        tab = self.opened(RIGHT)
+        summary = tab.decide("dismiss")["summary"]
+        self.assertEqual((summary["cleared"], summary["command"]), (1, None))
+        row = self.result(tab)
+        self.assertEqual((row["values"], row["verdict"]), (None, "failed"))
+        self.assertEqual(row["model"]["values"], RIGHT)
+        self.assertIn("a person", row["error"])
 
     def test_a_key_that_the_schema_forbids_can_be_left_out(self):
         tab = self.opened(RIGHT | {"colour": "red"})
@@ -251,6 +264,12 @@ class Keeping(FolderCase):
             ran = run_cli("review", "--out", self.out)
             self.assertEqual((ran.status, self.log.read_bytes()), (2, before))
             self.assertIn(said, ran.err)
+
+    def test_lines_that_run_together_are_not_taken_for_one_cut_short(self):
+        self.corrected()
+        self.log.write_bytes(self.log.read_bytes().replace(b"\n", b"\r"))
+        with self.assertRaisesRegex(InputError, "line 1: not JSON"):
+            Corrections(self.log)
 
     def test_a_rerun_keeps_decisions_and_an_open_page_follows_it(self):
         self.corrected()
@@ -384,6 +403,27 @@ class Extracting(FolderCase):
         for id in ids:
             self.assertAlmostEqual(sum(id in each for each in draws), 300, delta=50)
         self.assertEqual(drawn(dict.fromkeys(ids, b"0"), 5)[:3], draws[0])
+
+
+class Benchmark(FolderCase):
+    def test_only_corrected_labels_are_sent_and_nothing_twice(self):
+        (self.folder / "bills").mkdir()
+        (self.folder / "bills" / "schema.json").write_text(json.dumps(BILL))
+        labels = [{"total": 700 + n, "tax": None} for n in range(8)]
+        rows = ({"text": f"Bill {'x' * n}", "expected": each} for n, each in enumerate(labels))
+        write_jsonl(self.folder / "bills" / "dev.jsonl", rows)
+        with StandIn(lambda call: call.send(envelope('{"total": 1, "tax": null}'))) as server:
+            words = ("--outside", self.folder, "--out", self.out, "--endpoint", server.url)
+            script = (sys.executable, "-m", "scripts.bench_corrections", "bills", *words)
+            for _ in range(2):
+                ran = subprocess.run(
+                    [*script, "--after", "2", "20", "50"], cwd=ROOT, capture_output=True, text=True
+                )
+                self.assertEqual(ran.returncode, 0, ran.stderr)
+        self.assertEqual(re.findall(r"\| bills \| (\d+) ", ran.stdout), ["0", "2", "4"])
+        sent = [json.dumps(body) for body in server.counted]
+        self.assertEqual((len(sent), len(set(sent))), (32, 32))
+        self.assertEqual(set(re.findall(r"\b70\d\b", "".join(sent))), {"700", "702", "704", "706"})
 
 
 class FromTheFirstRelease(FolderCase):

@@ -34,6 +34,11 @@ class Correction:
     model: Any  # What the model had said.
     fields: str  # A digest of the paths that the schema had.
 
+    @property
+    def dismisses(self) -> bool:
+        """Whether the person found that the text has no valid answer."""
+        return self.finished and self.values is None
+
 
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
@@ -83,7 +88,7 @@ class Corrections:
             try:
                 row = _decoded(line)
             except ValueError as error:
-                if not line.endswith(b"\n") and (self._end or line.startswith(b"{")):
+                if line.startswith(b"{") and not any(end in line for end in b"\r\n"):
                     return False
                 raise InputError(f"{where}: not JSON in UTF-8: {error}; {_REMEDY}") from None
             _check(row, where)
@@ -161,7 +166,7 @@ def _check(row: Any, where: str) -> None:
         raise InputError(f"{where}: this is no line that `review` wrote; {_REMEDY}")
     if row["format"] > CORRECTIONS_FORMAT:
         raise InputError(f"{where} has format {row['format']}: upgrade extractlab to read it")
-    decided, text = row.get("decided"), row.get("text")
+    decided = row.get("decided")
     sound = {
         "id": isinstance(row.get("id"), str),
         TEXT_KEY: isinstance(row.get(TEXT_KEY), str),
@@ -170,11 +175,12 @@ def _check(row: Any, where: str) -> None:
         "finished": isinstance(row.get("finished"), bool),
         "model": "model" in row,
         "fields": isinstance(row.get("fields"), str),
-        "text": not row.get("finished")
-        or (isinstance(text, str) and digest_of(text) == row.get(TEXT_KEY)),
+        "text": not row.get("finished") or isinstance(row.get("text"), str),
     }
     if damaged := [key for key, is_sound in sound.items() if not is_sound]:
         raise InputError(f"{where}: `{damaged[0]}` is missing or damaged; {_REMEDY}")
+    if row["finished"] and digest_of(row["text"]) != row[TEXT_KEY]:
+        raise InputError(f"{where}: `text` is no longer the text that was reviewed; {_REMEDY}")
 
 
 def _is_place(place: Any) -> bool:

@@ -61,7 +61,9 @@ class Desk:
         return {"total": total, "cleared": total - waiting, "trouble": self.trouble}
 
     def summary(self) -> dict[str, Any]:
-        any_finished = any(each.finished for each in self.corrections.current.values())
+        any_finished = any(
+            c.finished and not c.dismisses for c in self.corrections.current.values()
+        )
         return self.progress() | {
             "bound": str(self.queue.spot_check()),
             "lapsed": lapse_notice(self.queue.lapsed()),

@@ -19,7 +19,8 @@ def is_finished(task: Task, outline: Outline, correction: Correction | None) -> 
     """A change of schema opens a document again if its values no longer answer it."""
     if not (correction and correction.finished):
         return False
-    return correction.fields == outline.digest and is_valid(task, correction.values)
+    answered = correction.dismisses or is_valid(task, correction.values)
+    return answered and correction.fields == outline.digest
 
 
 class Draft:
@@ -37,11 +38,13 @@ class Draft:
         drawn: bool = False,
     ):
         self._task, self._outline, self.result, self.drawn = task, outline, result, drawn
-        self.finished = is_finished(task, outline, correction)
+        closed = is_finished(task, outline, correction)
+        self.dismissed = bool(closed and correction and correction.dismisses)
+        self.finished = closed and not self.dismissed
         self.values = outline.container(result["values"])
         self._unanswered = self.values is not result["values"]
         self.decided: Decided = {}
-        if correction:
+        if correction and not correction.dismisses:
             self._adopt(correction)
         self.parts = outline.parts(self.values, result["values"])
         if self.finished:
@@ -75,7 +78,7 @@ class Draft:
 
     @property
     def is_cleared(self) -> bool:
-        return self.finished and not self.open
+        return self.dismissed or (self.finished and not self.open)
 
     def _why_open(self, part: Part) -> str | None:
         if not part.is_question:
@@ -191,6 +194,10 @@ class Draft:
         if problem := complaint(self._task, values):
             raise InputError(f"it cannot be finished while it breaks the schema: {problem}")
         return self._correction(values, dict.fromkeys(self.open) | self.decided, finished=True)
+
+    def dismiss(self) -> Correction:
+        """Close a document whose text cannot answer the schema, such as one of another kind."""
+        return self._correction(None, {}, finished=True)
 
     def _after(self, values: Any, decided: Decided) -> Correction:
         """A finished document stays so, unless the decision has left something open."""

@@ -48,6 +48,6 @@ def _finished(path: Path, task: Task) -> Iterator[Example]:
     left = len(corrections.current) - count
     note(
         f"{path}: {count:,} finished documents are examples"
-        + (f", and {left:,} are left out as unfinished under this schema" if left else "")
+        + (f", and {left:,} are left out as dismissed or unfinished" if left else "")
         + ". None is held out for a bound, since the queue did not pick them at random."
     )

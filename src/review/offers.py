@@ -41,7 +41,11 @@ class Offers:
         return [[s.start, s.end] for s in self._reader.locate(self._text, self._part.path, value)]
 
     def rivals(
-        self, doubted: list[int] | None, other_readings: Iterable[str], taken: Iterable[Any]
+        self,
+        doubted: list[int] | None,
+        other_readings: Iterable[str],
+        taken: Iterable[Any],
+        near: int,
     ) -> list[Offer]:
         """The likeliest first, without the `taken`. A few choices keep their order and numbers."""
         part, offers = self._part, []
@@ -54,7 +58,7 @@ class Offers:
         if doubted:
             with suppress(InputError):
                 offers += self.selected(*doubted)
-        offers += self._printed(doubted[0] if doubted else 0)
+        offers += self._printed(doubted[0] if doubted else near)
         offers = self._fitting([*offers, *map(Offer, self._choices)])
         if 0 < len(self._choices) <= MOST_OFFERED:
             order = [identity(each) for each in (*self._choices, None)]
@@ -67,7 +71,11 @@ class Offers:
 
     def _printed(self, near: int) -> Iterator[Offer]:
         found = self._reader.mentioned(self._text, self._part.path)
-        found.sort(key=lambda each: 0 if each.labelled else 1 + abs(each.span.start - near))
+        # In a list every row stands under the label, so only nearness tells them apart.
+        in_list = self._part.slot != self._part.keys
+        found.sort(
+            key=lambda m: (not m.labelled, abs(m.span.start - near) * (in_list or not m.labelled))
+        )
         for span, readings, labelled in found:
             source = "by its label" if labelled else ""
             yield from (Offer(value, [span.start, span.end], source) for value in readings)

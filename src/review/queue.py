@@ -110,7 +110,9 @@ class Queue:
             if cleared and id in self._drawn:
                 draft = self.document(id)[1]
                 cleared = draft.is_cleared
-                wrong = was_wrong(self.task, draft.result["values"], draft.values)
+                wrong = draft.dismissed or was_wrong(
+                    self.task, draft.result["values"], draft.values
+                )
             self._outcomes[id] = _Outcome(correction, cleared, wrong)
         return self._outcomes[id]
 

@@ -16,6 +16,8 @@ from .corrections import CORRECTIONS, Corrections, digest_of
 from .draft import Draft
 from .outline import Outline
 
+_DISMISSED = "a person found that this text has no valid answer"
+
 Judged = Iterable[tuple[str, dict[str, Any]]]  # Each text with the model's row.
 
 
@@ -63,11 +65,13 @@ def write_results(path: Path, task: Task, judged: Judged) -> int:
 
 def _row(task: Task, text: str, draft: Draft) -> dict[str, Any]:
     result = draft.result
-    if not (draft.decided or draft.finished):
+    if not (draft.decided or draft.finished or draft.dismissed):
         return result
     row = {key: value for key, value in result.items() if key != "error"}
     row |= {"values": draft.values, "verdict": "review", "fields": dict(_checks(text, draft))}
-    if draft.finished:
+    if draft.dismissed:
+        row |= {"values": None, "verdict": "failed", "fields": {}, "error": _DISMISSED}
+    elif draft.finished:
         row["verdict"] = CHECKED
     elif problem := complaint(task, draft.values):
         row |= {"verdict": "failed", "error": f"its review is unfinished: {problem}"}

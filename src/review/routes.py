@@ -70,7 +70,7 @@ class Review:
 
     def _decide(self, request: Request) -> Reply:
         id, action = request.get("id", str), request.get("action", str)
-        path = None if action in ("finish", "undo") else request.get("path", str)
+        path = None if action in ("finish", "dismiss", "undo") else request.get("path", str)
         with self._desk.current(), self._desk.corrections.held():
             view, log = self._desk.view(id), self._desk.corrections
             gone = path is not None and path not in view.draft.parts
@@ -84,7 +84,7 @@ class Review:
             else:
                 log.add(id, view.text, _decision(view, action, path or "", request))
             before, view = view, self._desk.view(id)
-            if action == "finish":
+            if action in ("finish", "dismiss"):
                 reply = self._next(request, id)
             elif action == "undo":
                 reply = self._shown(request, view, request.values.get("path", _next_open(view)))
@@ -134,6 +134,8 @@ def _decision(view: View, action: str, path: str, request: Request) -> Correctio
             return draft.remove(path)
         case "finish":
             return draft.finish()
+        case "dismiss":
+            return draft.dismiss()
     raise InputError(f"there is no decision {action!r}, or it needs a value")
 
 

@@ -33,7 +33,9 @@ class View:
         """Changes with whatever a decision on this part, or on the whole document, rests on."""
         draft = self.draft
         if path is None:
-            return self._digest([draft.values, sorted(draft.decided), draft.finished])
+            return self._digest(
+                [draft.values, sorted(draft.decided), draft.finished, draft.dismissed]
+            )
         if (slot := draft.part(path).slot) not in self._tokens:
             self._tokens[slot] = self._digest(spelled(value_at(draft.values, slot)))
         return self._tokens[slot]
@@ -44,7 +46,9 @@ class View:
     def document(self) -> dict[str, Any]:
         draft, result = self.draft, self.draft.result
         shown = (p for p in draft.parts.values() if p.keys or p.kind == "list")
-        status = "checked" if draft.is_cleared else "drawn" if draft.drawn else result["verdict"]
+        status = "drawn" if draft.drawn else result["verdict"]
+        if draft.is_cleared:
+            status = "dismissed" if draft.dismissed else "checked"
         remarks = [] if draft.finished else [result.get("error"), draft.problems.get("")]
         return {
             "id": result["id"],
@@ -95,11 +99,11 @@ class View:
         rivals: list[Offer] = []
         if adds:
             items = part.value if isinstance(part.value, list) else []
-            rivals = offers.rivals(doubted, (), items)
+            rivals = offers.rivals(doubted, (), items, self._near(part))
         elif part.kind == "value":
             differ = not check.get("passed") and part.model_path is not None
             read = others.at(draft.result["id"], part.model_path or "") if differ else ()
-            rivals = offers.rivals(doubted, read, [part.value])
+            rivals = offers.rivals(doubted, read, [part.value], self._near(part))
         own = self.places(part)[:_MOST_MARKED]
         marks = [*(("value", at) for at in own), *self._marks_within(part)]
         field = part.shape.field if part.shape else None
@@ -145,6 +149,19 @@ class View:
         return (
             None if part.changed else _place(self.draft.result["fields"].get(part.model_path, {}))
         )
+
+    def _near(self, part: Part) -> int:
+        """Where the text has the rest of this part's item, or else the items before it."""
+        near = 0
+        for other in self.draft.parts.values() if part.slot != part.keys else ():
+            same_item = len(part.keys) > len(part.slot) + 1 and other.keys[:-1] == part.keys[:-1]
+            earlier = (
+                other.slot == part.slot
+                and other.keys[len(part.slot) :][:1] < part.keys[len(part.slot) :][:1]
+            )
+            if (same_item or earlier) and (place := self._known_place(other)):
+                near = place[1]
+        return near
 
     def _is_doubted(self, part: Part) -> bool:
         """The evidence of a doubted value may be a rival's place."""

@@ -8,10 +8,11 @@ const STATES = {
 };
 const STATUSES = {
   review: ["review", "in doubt"],
-  failed: ["failed", "no valid answer"],
+  failed: ["failed", "failed"],
   drawn: ["review", "spot check"],
   accept: ["valid", "accepted"],
   checked: ["correct", "finished"],
+  dismissed: ["correct", "dismissed: it has no valid answer"],
 };
 
 const toned = (words) => words && el(`span.badge.${words[0]}`, words[1]);
@@ -27,7 +28,7 @@ function valueOf(part) {
 function showFields(doc, focus) {
   const rows = doc.parts.map((part) => {
     const inHand = part.path === focus.path;
-    const line = el("div.line", el("bdi.name", part.name), el("span.given", valueOf(part)), toned(STATES[part.state]));
+    const line = el("div.line", el("bdi.name", part.name.split(/(?<=_)/).map((word) => [word, el("wbr")])), el("span.given", valueOf(part)), toned(STATES[part.state]));
     const row = el(`li.${part.state}`, { "data-path": part.path, tabindex: -1, "aria-current": inHand || null }, line, inHand && card(part, focus));
     row.style.setProperty("--depth", Math.min(part.depth, 5));
     return row;
@@ -93,7 +94,11 @@ function ending(doc, inHand) {
     "div.ending",
     { tabindex: -1, "aria-current": inHand || null },
     advice && el("p", advice),
-    button("finish", label, inHand ? "Enter" : "f", inHand ? "button.main" : "button"),
+    el(
+      "div.controls",
+      button("finish", label, inHand ? "Enter" : "f", inHand ? "button.main" : "button"),
+      doc.status !== "dismissed" && button("dismiss", "It has no valid answer", "d"),
+    ),
   );
 }
 

@@ -73,7 +73,7 @@ async function go(values) {
 async function decide(action, values, said) {
   const { id } = shown.doc;
   const { path } = shown.focus;
-  const token = action === "finish" ? shown.doc.token : inHand().token;
+  const token = action === "finish" || action === "dismiss" ? shown.doc.token : inHand().token;
   const typed = reading?.typing && byId("typed").value;
   const reply = await post("decide", { action, path, token, ...values });
   show(reply);
@@ -136,19 +136,18 @@ const ANYWHERE = {
   undo,
   previous: () => go({ step: -1, ...(shown.onSummary && { id: "" }) }),
   next: () => go({ step: 1, ...(shown.onSummary && { id: "" }) }),
-  resume: () => go({ id: shown.doc && shown.doc.status !== "checked" ? shown.doc.id : "" }),
+  resume: () => go({ id: shown.doc?.id ?? "" }),
   summary: async () => (shown.onSummary ? ANYWHERE.resume() : show(await post("summary"))),
   find: () => byId("find").focus(),
 };
 const ON_A_DOCUMENT = {
   up: () => move(-1),
   down: () => move(1),
-  async finish() {
+  finish() {
     if (shown.doc.status === "checked") return go({ id: "", after: shown.doc.id });
-    const { id } = shown.doc;
-    await decide("finish", {}, `${shortened(id, 60)} is finished`);
-    if (shown.onSummary) shown.doc.status = "checked";
+    return decide("finish", {}, `${shortened(shown.doc.id, 60)} is finished`);
   },
+  dismiss: () => decide("dismiss", {}, `${shortened(shown.doc.id, 60)} has no valid answer`),
   async enter() {
     if (shown.focus.path === null) return ON_A_DOCUMENT.finish();
     await readTyped();
@@ -200,7 +199,7 @@ function act(name, index) {
 
 const KEYS = {
   Enter: "enter", Escape: "cancel", ArrowUp: "up", ArrowDown: "down", ArrowLeft: "previous", ArrowRight: "next",
-  k: "up", j: "down", e: "type", s: "select", n: "null", a: "add", x: "remove", f: "finish", u: "undo",
+  k: "up", j: "down", e: "type", s: "select", n: "null", a: "add", x: "remove", f: "finish", d: "dismiss", u: "undo",
   "/": "find", "?": "summary",
 };
 const isDigit = (key) => /^[1-9]$/.test(key);
@@ -243,10 +242,8 @@ addEventListener("keydown", (event) => {
 addEventListener("click", ({ target }) => {
   const { do: action, index } = target.closest("[data-do]")?.dataset ?? {};
   const row = target.closest("li[data-path]:not([aria-current])");
-  const number = getSelection().isCollapsed && !reading && target.closest("mark")?.dataset.number;
   if (action) inTurn(() => act(action, Number(index)));
   else if (row) inTurn(() => go({ path: row.dataset.path }));
-  else if (number && !number.includes(" ")) document.querySelector(`.offer[data-index="${number - 1}"]`).focus();
 });
 
 addEventListener("input", ({ target }) => target.id === "typed" && inTurn(readTyped));
