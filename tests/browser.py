@@ -27,7 +27,15 @@ _FLAGS = [
     "--remote-debugging-pipe",
 ]
 _PATIENCE_S = 60
-_KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, " ": 32, "ArrowLeft": 37, "ArrowRight": 39}
+_KEY_CODES = {
+    "Backspace": 8,
+    "Enter": 13,
+    "Escape": 27,
+    "Tab": 9,
+    " ": 32,
+    "ArrowLeft": 37,
+    "ArrowRight": 39,
+}
 
 
 class Browser:
