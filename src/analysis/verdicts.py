@@ -15,7 +15,7 @@ from ..tasks.task import Task
 from ..verdicts.format1 import open_store
 from ..verdicts.results import VERDICT_FORMAT
 from ..verdicts.store import SET_ASIDE, Kept, Store, answer_key, answers_key, cues_key
-from .acceptance import Judge, Rule, acceptance, default_rule
+from .acceptance import Judge, Rule, default_rule
 from .scoring import Scored
 
 _NOT_EXPORTED = ("answer", "cues", "threshold")
@@ -80,16 +80,6 @@ class Verdicts:
             if kept["rule_version"] not in self._store.rule_versions[mode]:
                 self._former_totals.append(kept)
             self._store.drop(mode, None)
-
-    def acceptance(self, mode: str, responses: Sequence[Scored]) -> dict[str, Any]:
-        if totals := self.totals(mode, responses):
-            return totals
-        accepted, versions = [], set()
-        for answer in answers_of(responses):
-            result = self.on(*answer)
-            accepted.append(result["verdict"] == "accept")
-            versions.add(result["rule_version"])
-        return acceptance(responses, accepted) | {"rule_versions": sorted(versions)}
 
     def save(self) -> None:
         """Keep the new verdicts, and set aside those they replace. The folder must be locked."""
