@@ -79,6 +79,14 @@ class LiveRuns(SealCase):
         page = (self.out / "report.html").read_text()
         self.assertLess(page.index("not as extractlab saved it"), page.index("<h1"))
 
+    def test_extract_and_review_say_so(self):
+        extract = ("extract", "--modes", "rules", "--data", self.data)
+        self.succeed(*extract)
+        edit(self.out / "generation.json", '"montant":1}', '"montant":2}')
+        self.assertIn("CHANGED:", self.succeed(*extract).err)
+        with mock.patch("src.commands.review.Server"):
+            self.assertRegex(self.succeed("review").out, "^CHANGED:")
+
     def test_each_file_is_sealed(self):
         self.generate()
         for name, old, new in (

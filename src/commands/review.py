@@ -11,6 +11,7 @@ from ..records import EXTRACTED
 from ..review.desk import Desk
 from ..review.routes import Review
 from ..review.spot_check import DEFAULT_SAMPLE
+from ..seal import check_seal
 from ..verdicts.results import VERIFIED
 from ..web import Server
 from . import options
@@ -42,6 +43,8 @@ def main(args: argparse.Namespace) -> int:
         raise InputError(
             f"{desk.results} was made with {f'the locale {own}' if own else 'no locale'}"
         )
+    if desk.results.name == EXTRACTED and (alarm := check_seal(args.out).alarm):
+        say(alarm)
     say(f"{desk.results}: {_standing(desk)}")
     server = Server(Review(desk).routes(), args.port)
     with desk.publishing(), server, suppress(KeyboardInterrupt):
