@@ -172,6 +172,7 @@ class Queues(PageTest):
         self.assertEqual(page.data, Page(self.folder / "review.html").data)
         self.assertIn("2 of 3 documents need a second look", page.text)
         self.assertIn(REASONS[BAD], page.text)
+        self.assertIn("review --out FOLDER", page.text)
         self.assertEqual(len(self.page("--limit", "2").data["documents"]), 2)
 
     def test_damaged_verdicts_are_refused_by_line(self):

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ...evidence import REASONS
+from ...paths import PROGRAM
 from .filters import Filters
 from .listing import Listing
 from .markup import Content, Html, badge, bar, el, grid, name, plural
@@ -35,6 +36,12 @@ def queue_summary(listing: Listing) -> Html:
         el("div.verdicts", (tile(*verdict) for verdict in _VERDICTS.items())),
         el(
             "p.footnote", "A verdict rests on the text alone: accepted is not proof of being right."
+        ),
+        el(
+            "p.footnote",
+            "This page is for reading. To confirm or correct values, run ",
+            el("code", f"{PROGRAM} review --out FOLDER"),
+            " on the folder of these results.",
         ),
     )
     return el("div.split.even", verdicts, _causes(filters, listing.causes))
