@@ -20,7 +20,7 @@ REASONS = {
     "ambiguous": "What is printed can be read in two ways, and nothing settles which.",
     "unconfirmed": "The value is in the text, but too little ties it to this field.",
     "missed_value": "The field is null or its list is short, but the text states a value for it.",
-    "possible_value": "The field is null, but something in the text may be its value.",
+    "possible_value": "The field is null or its list is short, and the text may hold a value.",
     "unfamiliar_wording": "The field is null, but the text may state it in unknown words.",
     "sum_mismatch": "The rows do not add up to the total.",
     "mixed_rows": "The text gives this value in another row.",

@@ -30,7 +30,7 @@ def summary(entries: Sequence[Entry]) -> Table:
         cells["valid"] += "*" if entry["valid_by_construction"] else ""
         interval = entry["intervals"]["exact" if labelled else "valid"]
         rows.append([_name(entry), *cells.values(), between(entry["complete"] and interval)])
-    return Table(["mode", *names, f"95% interval of {names[-1]}"], rows)
+    return Table(["mode", "readable", *names[1:], f"95% interval of {names[-1]}"], rows)
 
 
 def meanings(entries: Sequence[Entry]) -> list[str]:

@@ -29,14 +29,8 @@ def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
         *map(_shortened, details),
         "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
         "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), _KEYS])),
-        lines([_summary(entries).terminal(), figures.summary_note(entries)]),
+        lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
     )
-
-
-def _summary(entries: Sequence[Entry]) -> Table:
-    """The docs' tables keep r4's key, for those who compare them with its figures."""
-    table = figures.summary(entries)
-    return Table([name.replace("parseable", "readable") for name in table.header], table.rows)
 
 
 def provenance(scored: ScoredRun) -> list[str]:

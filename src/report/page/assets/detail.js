@@ -67,7 +67,7 @@ function sideBySide(doc) {
     ...(labelled ? [expected(path) && el("code", expected(path))] : []),
     ...answers.map((fields) => fields.has(path) && valueOf(fields.get(path))),
   ]);
-  const header = ["Field", ...(labelled ? ["Expected"] : []), ...DATA.columns];
+  const header = ["Field", ...(labelled ? ["Label"] : []), ...DATA.columns];
   return rows.length ? [el("h3", "Side by side"), grid(header, rows), unreadNote(compared)] : [];
 }
 
@@ -109,7 +109,7 @@ function fieldTable(fields) {
     ...(weighed ? [confidenceOf(field)] : []),
     ...(checked ? [field.reason && reasonOf(field)] : []),
   ]);
-  const values = labelled ? ["Expected", "Actual"] : ["Value"];
+  const values = labelled ? ["Label", "Answer"] : ["Value"];
   const header = ["Field", ...values, weighed && "Confidence", checked && "Check"];
   return [grid(header.filter(Boolean), rows), unreadNote(fields)];
 }
