@@ -44,8 +44,8 @@ main() {
 # Only what decides where to run. The program itself judges the rest.
 read_options() {
   out=outputs endpoint=$EXTRACTLAB_ENDPOINT
-  no_model='' model='' task='' schema='' data='' examples=''
-  threads='' timeout='' slots=1
+  no_model='' model='' task='' schema='' data='' examples=()
+  threads='' slots=1
   while (($#)); do
     case $1 in
       --*=*) name=${1%%=*} given=${1#*=} ;;
@@ -53,9 +53,10 @@ read_options() {
     esac
     case $name in
       -h | --help | --recorded) no_model=1 ;;
-      --out | --task | --schema | --data | --examples | --endpoint | --threads | --timeout)
+      --out | --task | --schema | --data | --endpoint | --threads)
         printf -v "${name#--}" %s "$given"
         ;;
+      --examples) examples+=("$given") ;;
       --model) model=$(tr '[:upper:]' '[:lower:]' <<<"$given") ;;
       --concurrency) slots=$given ;;
     esac
@@ -116,7 +117,7 @@ share_files() {
     writable_folder "$folder" || native "the containers' user $RUN_AS cannot write to $folder"
   done
   share "$out" rw
-  for path in "$data" "$examples" "$schema"; do
+  for path in "$data" "${examples[@]}" "$schema"; do
     [[ -z $path ]] || share "$(absolute "$path")" ro
   done
   if [[ -f $task ]]; then
@@ -153,10 +154,6 @@ start_server() {
   docker image inspect "$(compose config --images server)" &>/dev/null ||
     progress=auto compose pull server >&2 ||
     native "the server's image could not be pulled"
-  # r4's 30 s suits a GPU. An unquantised model on a CPU can need more just to read a page.
-  if [[ $where == CPU && -z $timeout ]] && ! grep -q -s '^timeout' "$task"; then
-    options+=(--timeout 300)
-  fi
   echo "Running under Compose: $model on the $where." >&2
   compose --profile acquisition run --rm --no-deps fetch >&2
   if ! compose up --detach --wait server; then

@@ -13,6 +13,7 @@ from .analysis.calibration import (
     calibrate,
     calibrated_model,
     load_rule,
+    no_looser_than_set_aside,
 )
 from .analysis.scoring import Scorer
 from .analysis.verdicts import Verdicts, whose_verdicts
@@ -80,6 +81,8 @@ def extract(
         rule = host.prepared[key]
     elif not calibration:
         note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
+    if not calibration:
+        rule = no_looser_than_set_aside(rule, folder, mode)
     documents = sample(job.documents, job.limit)
     position = {document.id: number for number, document in enumerate(documents)}
 

@@ -9,6 +9,7 @@ from support import run_cli
 
 from src import records
 from src.records import Document, Manifest, Row, Token
+from src.runs.derived import evidence_digest
 from src.seal import Seal, write_seal
 from src.tasks.task import Example, Task
 
@@ -61,7 +62,7 @@ def manifest_of(task, rows, **changes):
         identity={
             "corpus": "c1",
             "task": "t1",
-            "evidence": "e1",
+            "evidence": evidence_digest(task),
             "sampling": {"temperature": 0},
             "model": "m1",
             "engine": "b1",

@@ -84,6 +84,18 @@ class Calibrating(FolderCase):
         self.assertEqual((status, self.path.exists()), (1, False))
         self.assertIn("9 of 40 accepted answers were wrong", printed)
 
+    def test_of_thresholds_that_accept_the_same_it_takes_the_strictest(self):
+        rows = [grounded(d, 0.92 if n % 9 else 0.999) for n, d in enumerate(DOCUMENTS)]
+        self.assertIn("Chosen: probability >= 0.9.", self.calibrate(rows)[1])
+
+    def test_rows_of_another_verdict_give_no_rule(self):
+        rows = [grounded(d) for d in DOCUMENTS]
+        older = manifest_of(ORDERS, rows).identity | {"evidence": "older"}
+        write_run(self.out, ORDERS, DOCUMENTS, rows, identity=older)
+        status, printed = call("calibrate", "--out", self.out, "--max-error", "0.2")
+        self.assertEqual((status, self.path.exists()), (2, False))
+        self.assertIn("another verdict", printed)
+
     def test_too_few_labels(self):
         status, printed = self.calibrate([grounded(d) for d in DOCUMENTS], "5%")
         self.assertEqual((status, self.path.exists()), (1, False))
@@ -109,7 +121,7 @@ class Calibrating(FolderCase):
                 self.path, replace(manifest, identity=manifest.identity | changes), mode
             )
 
-        self.assertEqual(load(corpus="new documents")[0], Rule(0.5))
+        self.assertEqual(load(corpus="new documents")[0], Rule(0.99))
         for part in ("task", "model", "evidence", "mode"):
             with self.assertRaisesRegex(InputError, f"another {part}"):
                 load(**{part: "other"})

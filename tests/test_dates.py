@@ -42,7 +42,7 @@ class Dates(unittest.TestCase):
             ("{0.day} {pl} {0.year}", None),
         ]
         for _ in range(700):
-            day = date.fromordinal(rng.randint(719163, 755000))  # 1970 to 2068
+            day = date.fromordinal(rng.randint(719163, 741077))  # 1970 to 2029
             names = {tag: months.split()[day.month - 1] for tag, months in MONTHS.items()}
             form, locale = rng.choice(forms)
             printed = rng.choice([str, str.upper])(form.format(day, **names))

@@ -10,6 +10,7 @@ from src.documents.reader import read_documents
 from src.tasks.task import Task
 
 TASK = Task("t", closed(total={"type": "number"}), "")
+UNREAD = "\n\n[Attachment not read]"
 PARAGRAPHS = "".join(f"<p id={n}>a" for n in range(600))
 
 
@@ -62,20 +63,26 @@ class Messages(FileCase):
         self.assertEqual(
             self.mail(message.as_bytes().replace(b"\n", b"\r\n")),
             "From: Zoë <z@example.org>\nSubject: Facture n° 7\n"
-            "Date: Mon, 04 Mar 2024 10:00:00 +0100\n\nPayez 12 € svp",
+            "Date: Mon, 04 Mar 2024 10:00:00 +0100\n\nPayez 12 € svp" + UNREAD,
         )
 
     def test_which_parts_are_shown(self):
         picture, forward = part("image/gif", "GIF89a"), "Subject: Bill\n" + plain("b")
         attached = "Content-Disposition: attachment"
         for content, wanted in [
-            (multipart("mixed", plain("a"), picture, plain("b")), "a\n\nb"),
+            (multipart("mixed", plain("a"), picture, plain("b")), "a\n\nb" + UNREAD),
             (multipart("alternative", plain("a"), part("text/html", "<img src=x>")), "a"),
             (multipart("alternative", plain("a"), part("text/calendar", "BEGIN")), "a"),
             (multipart("related", part("text/html", "a"), plain("b")), "a"),
             (multipart('related; start="<r>"', picture, plain("b", "Content-ID: <r>")), "b"),
             (multipart("signed", plain("a"), part("application/pgp-signature", "x")), "a"),
-            (multipart("mixed", plain("a"), part("message/rfc822", forward, attached)), "a"),
+            (
+                multipart("mixed", plain("a"), part("message/rfc822", forward, attached)),
+                "a" + UNREAD,
+            ),
+            (multipart("related", plain("a"), part("application/pdf", "%PDF")), "a" + UNREAD),
+            (multipart("alternative", plain("a"), multipart("mixed", picture)), "a" + UNREAD),
+            ("Subject: Scan\n" + part("application/pdf", "%PDF"), "Subject: Scan" + UNREAD),
             (
                 multipart("mixed", plain("a"), part("message/rfc822", forward)),
                 "a\n\n---------- Forwarded message ----------\nSubject: Bill\n\nb",

@@ -4,6 +4,8 @@ import unittest
 
 from evidence_helpers import DATE, INTEGER, NUMBER, TEXT, one_of, reader_of, rows_of, with_model
 
+from src.tasks.reading import UNREAD_ATTACHMENT
+
 
 class Values(unittest.TestCase):
     def assert_vetoes(self, name, schema, cases, **settings):
@@ -20,6 +22,47 @@ class Values(unittest.TestCase):
             for sign, reason in ((1, "dropped_sign"), (-1, None))
         ]
         self.assert_vetoes("balance", NUMBER, cases)
+
+    def test_no_null_passes_beside_an_unread_attachment(self):
+        text = f"Total: 5.00\n\n{UNREAD_ATTACHMENT}"
+        fields = {"total": NUMBER, "tax": NUMBER, "due": DATE, "items": rows_of(name=TEXT)}
+        values = {"total": 5, "tax": None, "items": []}
+        wanted = dict.fromkeys(("tax", "due", "items"), "unread_attachment")
+        for examples in ((), [(text, values)]):
+            self.assertEqual(with_model(reader_of(fields, examples), text, values), wanted)
+        checks = reader_of(fields).verify(text, values).fields
+        self.assertEqual((checks["total"].passed, checks["tax"].reason), (True, wanted["tax"]))
+
+    def test_a_century_that_is_not_printed_is_not_guessed(self):
+        cases = [
+            ("Born: 25-MAR-55", "1955-03-25", "ambiguous"),
+            ("Born: 25/03/55", "2055-03-25", "ambiguous"),
+            ("Born: 25-MAR-85", "1985-03-25", None),
+            ("Born: 03/04/18", "2018-04-03", None),
+            ("Born: 30 March 2030", "2030-03-30", None),
+        ]
+        self.assert_vetoes("born", DATE, cases, locale="en-GB")
+        self.assert_vetoes("year", INTEGER, [("Born: 25-MAR-55", 2055, "ambiguous")])
+
+    def test_an_offset_must_be_printed_after_its_time(self):
+        cases = [
+            ("10:00", "", None),
+            ("10:00 +09:00", "", None),
+            ("10:00 +09:00", "+09:00", None),
+            ("10:00:00 -0530", "-05:30", None),
+            ("10:00 (GMT-5)", "-05:00", None),
+            ("10:00 UTC", "+00:00", None),
+            ("10:00:00Z", "z", None),
+            ("10:00", "+09:00", "not_in_text"),
+            ("10:00", "Z", "not_in_text"),
+            ("10:00 +09:00", "-09:00", "not_in_text"),
+            ("10:00 UTC+9", "Z", "not_in_text"),
+            ("10:00-11:00", "-11:00", "not_in_text"),
+            ("10:00+1", "+01:00", "not_in_text"),
+        ]
+        for form, day, start in (("time", "", ""), ("date-time", "2025-03-04 ", "2025-03-04T")):
+            whole = [(f"Start: {day}{a}", f"{start}10:00:00{b}", why) for a, b, why in cases]
+            self.assert_vetoes("start", TEXT | {"format": form}, whole)
 
     def test_a_scale_is_never_dropped(self):
         cases = [

@@ -91,6 +91,22 @@ class Commands(FolderCase):
         self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
         self.assertIn("calibration.json", self.succeed("extract", *live).err)
 
+    def test_a_failed_calibration_does_not_loosen_the_rule(self):
+        rows = [{"text": f"Bill {n}.\nTotal: 1.00", "expected": {"total": 1}} for n in range(2, 22)]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        server = self.enterContext(StandIn())
+        live = (*self.task, "--modes", "constrained", "--endpoint", server.url)
+        self.succeed("generate", *live)
+        self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
+        path = self.out / "calibration.json"
+        strict = {"rule": {"min_probability": 1}}
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | strict))
+        ran = run_cli("calibrate", "--modes", "constrained", "--out", self.out)
+        self.assertEqual((ran.status, path.exists()), (1, False))
+        self.assertIn("calibration.previous.json", self.succeed("extract", *live).err)
+        verdicts = {row["verdict"] for row in read_jsonl(self.out / "extracted.jsonl")}
+        self.assertEqual(verdicts, {"review"})
+
     def test_a_rerun_keeps_results_that_it_would_change(self):
         write_jsonl(self.folder / "d.jsonl", [{"id": "a", "text": BILL}])
         rules = ("extract", *self.task, "--modes", "rules")

@@ -194,6 +194,7 @@ class RunTest(ScriptCase):
         served = "cpu.yaml gpt2-large/gpt2-large-unquantised.gguf 8 8192]"
         self.assertIn(served, self.calls(" up ")[0])
         self.assertNotIn("pull", self.steps())
+        self.assertNotIn("--timeout", self.calls("src.cli run")[0])  # It would fix the limit.
 
     def test_it_goes_native_and_says_why(self):
         for words, settings, reason in (
@@ -215,11 +216,12 @@ class RunTest(ScriptCase):
         work = self.scratch / "my work"
         (work / "tasks").mkdir(parents=True)
         (work / "tasks" / "t.toml").write_text("schema = 's.json'\ncorpus = \"../own.csv\"\n")
-        for name in ("tasks/s.json", "own.csv", "more.csv"):
+        for name in ("tasks/s.json", "own.csv", "more.csv", "a.csv", "b c.csv"):
             (work / name).touch()
-        self.call("run.sh", "--task", "tasks/t.toml", "--data=more.csv", "--out", "o", cwd=work)
+        given = ("--data=more.csv", "--examples", "a.csv", "--examples=b c.csv")
+        self.call("run.sh", "--task", "tasks/t.toml", *given, "--out", "o", cwd=work)
         mounted = self.calls("src.cli run")[0].partition(" app ")[0].split(" --volume ")[1:]
-        read = ("more.csv", "tasks/t.toml", "tasks/s.json", "tasks/../own.csv")
+        read = ("more.csv", "a.csv", "b c.csv", "tasks/t.toml", "tasks/s.json", "tasks/../own.csv")
         wanted = [f"{work}/{name}:{work}/{name}:ro" for name in read]
         self.assertEqual(mounted, [f"{work}/o:{work}/o:rw", *wanted])
 

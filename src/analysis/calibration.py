@@ -22,6 +22,7 @@ from .intervals import ALPHA, upper_bound
 from .scoring import Scored
 
 CALIBRATION = "calibration.json"
+SET_ASIDE = "calibration.previous.json"
 CALIBRATION_FORMAT = 2
 DEFAULT_MAX_ERROR = 0.05
 _THRESHOLDS = {"grounded": (0.5, 0.8, 0.9, 0.95, 0.99), "rules": (0.0,)}
@@ -68,11 +69,14 @@ def calibrate(task: Task, responses: Sequence[Scored], mode: str, max_error: flo
     """The most generous rule that is proved good enough. Without proof, none below the default."""
     judge, rules = Judge(task), _rules(mode)
     trials = tuple(_trial(judge, responses, rule, ALPHA / len(rules)) for rule in rules)
-    proved = [trial for trial in trials if trial.bound <= max_error]
+    if proved := [trial for trial in trials if trial.bound <= max_error]:
+        # Of those that accept the same documents, a looser one would add only what was not tried.
+        best = max(proved, key=lambda trial: (trial.accepted, trial.rule.min_probability))
+        return Calibration(max_error, trials, best)
     usual = default_rule(mode).min_probability
     strict = [trial for trial in trials if trial.rule.min_probability >= usual]
     plausible = [trial for trial in strict if trial.wrong <= max_error * trial.accepted]
-    return Calibration(max_error, trials, (proved or plausible or strict[-1:])[0])
+    return Calibration(max_error, trials, (plausible or strict[-1:])[0])
 
 
 def _rules(mode: str) -> list[Rule]:
@@ -146,6 +150,20 @@ def load_rule(path: Path, manifest: Manifest, mode: str) -> tuple[Rule, float | 
         "threshold applies where it is stricter than the default. Calibrate again for a bound."
     )
     return Rule(max(rule.min_probability, default_rule(mode).min_probability)), None
+
+
+def no_looser_than_set_aside(rule: Rule, folder: Path, mode: str) -> Rule:
+    """A failed check takes away a rule's bound, and is no reason to accept more than it did."""
+    if not (path := folder / SET_ASIDE).exists():
+        return rule
+    earlier, saved = _read(path)
+    if saved["made_for"].get("mode") != mode or earlier.min_probability <= rule.min_probability:
+        return rule
+    warn(
+        f"The rule that a failed `calibrate` set aside is stricter, so it applies instead: "
+        f"{earlier}. Its bound no longer holds. Calibrate again, or delete {path}."
+    )
+    return earlier
 
 
 def _made_for(manifest: Manifest, mode: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..analysis.calibration import (
     CALIBRATION,
     DEFAULT_MAX_ERROR,
+    SET_ASIDE,
     Calibration,
     Trial,
     calibrate,
@@ -26,8 +27,6 @@ from ..runs.derived import evidence_digest
 from ..tasks.task import Task
 from . import options
 from .saved import chosen_run, refuse_changed, refuse_unfinished
-
-_SET_ASIDE = "calibration.previous.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +59,7 @@ def main(args: argparse.Namespace) -> int:
         raise InputError(f"{args.out} has no manifest and no texts, and a rule needs both")
     refuse_changed(scored, args.out)
     refuse_unfinished(scored, args.out)
+    manifest = _with_evidence(manifest, scored.task, mode)
     responses = distinct_labelled(scored.modes[mode])
     needed, path = clean_acceptances_needed(args.max_error, mode), args.out / CALIBRATION
     if len(responses) < needed:
@@ -75,7 +75,7 @@ def main(args: argparse.Namespace) -> int:
     if not calibration.passed:
         _set_aside(path)
         raise WorkError(f"{_why_not(calibration, needed)}. No rule was saved")
-    write_json(path, saved_form(calibration, _with_evidence(manifest, scored.task, mode), mode))
+    write_json(path, saved_form(calibration, manifest, mode))
     promise = (
         f"Chosen: {calibration.chosen.rule}. With 95% confidence, at most "
         f"{percent(calibration.chosen.bound)} of what it accepts is wrong. That holds for "
@@ -86,14 +86,14 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _with_evidence(manifest: Manifest, task: Task, mode: str) -> Manifest:
-    """The rule was checked with today's evidence, whether or not the rows were made with any."""
+    """The rule is checked with today's evidence, whether or not the rows were made with any."""
     today = evidence_digest(task)
     if mode not in DERIVED_MODES:
         return replace(manifest, identity=manifest.identity | {"evidence": today})
     if manifest.identity.get("evidence") != today:
-        note(
-            "These rows were made under another verdict, so `extract` will refuse this rule. "
-            "`generate` makes them again; then calibrate."
+        raise InputError(
+            "these rows were made under another verdict, so `extract` would refuse a rule measured "
+            "on them. `generate` makes them again; then calibrate. No rule was saved"
         )
     return manifest
 
@@ -131,5 +131,8 @@ def _set_aside(path: Path) -> None:
     """A rule saved earlier must not pass for the result of a check that has just failed."""
     if path.exists():
         with Ledger(path.parent) as ledger:
-            ledger.remove(path.with_name(_SET_ASIDE))
-        note(f"The rule saved earlier is now {path.replace(path.with_name(_SET_ASIDE))}.")
+            ledger.remove(path.with_name(SET_ASIDE))
+        note(
+            f"The rule saved earlier is now {path.replace(path.with_name(SET_ASIDE))}. It gives no "
+            "bound, but `extract` keeps its threshold where that is the stricter one."
+        )

@@ -11,11 +11,12 @@ from email.message import EmailMessage
 from typing import Any, cast
 
 from ..errors import InputError
-from ..tasks.reading import with_line_feeds
+from ..tasks.reading import UNREAD_ATTACHMENT, with_line_feeds
 from .markup import html_text
 
 _SHOWN_HEADERS = ("From", "Subject", "Date")
 _FORWARDED = "---------- Forwarded message ----------"
+_MESSAGES = ("message/rfc822", "message/global")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _META_CHARSET = re.compile(rb"<meta\s[^<>]*?charset=[\"']?([\w-]+)", re.IGNORECASE)
 # Senders name one character set and write in a larger one, which is what mail readers decode.
@@ -66,7 +67,22 @@ def _message(message: EmailMessage, encoding: str) -> str:
         for name in _SHOWN_HEADERS
         if message[name]
     ]
-    return "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
+    text = "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
+    return f"{text.rstrip()}\n\n{UNREAD_ATTACHMENT}" if _holds_a_file(message) else text
+
+
+def _holds_a_file(part: EmailMessage) -> bool:
+    """Whether there is more to `part` than its text, its page's pictures and its signature."""
+    if part.get_content_type() in ("text/plain", "text/html", *_MESSAGES):
+        return False  # A forwarded message speaks for its own files.
+    if not part.is_multipart():
+        return True
+    parts, kind = cast(list[EmailMessage], part.get_payload()), part.get_content_subtype()
+    belongs = {"alternative": "text", "related": "image"}.get(kind)
+    return any(
+        each.is_attachment() or (each.get_content_maintype() != belongs and _holds_a_file(each))
+        for each in (parts[:1] if kind == "signed" else parts)
+    )
 
 
 def _header(message: EmailMessage, name: str, encoding: str) -> str:
@@ -89,7 +105,7 @@ def _shown(part: EmailMessage, encoding: str) -> str:
         return html_text(_decoded(part, encoding))
     if kind == "text/plain":
         return _unflowed(_decoded(part, encoding), part).strip()
-    if kind in ("message/rfc822", "message/global"):
+    if kind in _MESSAGES:
         forwarded = cast(EmailMessage, part.get_payload(0))
         if _transfer_encoding(part) == "base64" and not forwarded.keys():
             # The library has taken the encoded text for a message with no headers.

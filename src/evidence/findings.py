@@ -141,6 +141,9 @@ class Inspection:
             if self._leftovers and not finding.doubts:
                 finding.doubts += self._leftovers.of_null(profile)
                 finding.at = finding.at or self._leftovers.blank_of(profile)
+        # No example can show what another document's attachment holds, so none waives this.
+        if (unread := self._analysis.sheet.unread) and finding.reason != "unchecked":
+            finding.doubts.append(Doubt("unread_attachment", unread))
         return finding
 
     def _tables(self) -> dict[str, lists.Columns]:

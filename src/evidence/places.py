@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..tasks.validator import identity
 from ..values.mentions import Mention
 from ..values.page import Page
+from ..values.times import offset_after
 from .analysis import Analysis
 from .claims import Tie
 from .printed import in_whole_numbers, is_number, readings_of
@@ -86,8 +87,9 @@ def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Pl
             yield _place(number, "dropped_scale", "maybe")
         else:
             yield _place(number, "ambiguous" if len(number.bare) > 1 else None)
-    years = [day for day in printed.dates if day.readings[0].year == value]
-    yield from map(_place, years)
+    years = [day for day in printed.dates if any(each.year == value for each in day.readings)]
+    for day in years:
+        yield _place(day, None if all(each.year == value for each in day.readings) else "ambiguous")
     if value == 0:
         yield from (Place(*sheet.span(run)) for run in sheet.find_listed("nothing"))
     if not whole and not years and abs(value.adjusted()) < 30:
@@ -119,7 +121,7 @@ def _moment(analysis: Analysis, value: str) -> list[Place] | None:
     """The places of an ISO date or time. None if the value is neither."""
     try:
         if _TIME.fullmatch(value):
-            clock = time.fromisoformat(value if value[2] == ":" else f"0{value}")
+            clock = time.fromisoformat((value if value[2] == ":" else f"0{value}").upper())
             return list(_time(analysis, clock))
         if not _DATE.fullmatch(value):
             return None
@@ -129,18 +131,22 @@ def _moment(analysis: Analysis, value: str) -> list[Place] | None:
     days = list(_date(analysis, moment.date()))
     if len(value) == len("2024-12-31"):
         return days
-    clocks = list(_time(analysis, moment.time()))
+    clocks = list(_time(analysis, moment.timetz()))
     if not clocks or all(clock.flaw for clock in clocks):
         return clocks if days else []
     return days
 
 
 def _time(analysis: Analysis, clock: time) -> Iterator[Place]:
-    wanted = clock.replace(tzinfo=None, microsecond=0)
+    page, wanted = analysis.sheet.page, clock.replace(tzinfo=None, microsecond=0)
     for mention in analysis.printed.times:
         # A field of hours and minutes leaves the seconds out.
-        if any(wanted in (each, each.replace(second=0)) for each in mention.readings):
+        if not any(wanted in (each, each.replace(second=0)) for each in mention.readings):
+            continue
+        if clock.utcoffset() in (None, offset_after(page, mention.start, mention.end)):
             yield _place(mention, "ambiguous" if mention.ambiguous else None)
+        else:
+            yield _place(mention, "not_in_text", "its offset")
 
 
 def _date(analysis: Analysis, day: date) -> Iterator[Place]:

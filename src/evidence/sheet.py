@@ -6,6 +6,7 @@ from collections import defaultdict
 from enum import IntEnum
 from functools import cached_property
 
+from ..tasks.reading import UNREAD_ATTACHMENT
 from ..values.page import Page
 from .words import TOKEN, Phrase, phrases, singular, weekdays, words
 
@@ -171,6 +172,12 @@ class Sheet:
             if word not in words("links") and word not in words("degrees") and word.isalnum():
                 break
         return None
+
+    @cached_property
+    def unread(self) -> tuple[int, int] | None:
+        """Where the text says that a part of its document is missing from it."""
+        at = self.text.find(UNREAD_ATTACHMENT)
+        return None if at < 0 else (at, at + len(UNREAD_ATTACHMENT))
 
     @cached_property
     def asides(self) -> dict[int, str]:

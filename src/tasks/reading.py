@@ -13,6 +13,7 @@ from ..structure import decode
 from ..textfile import TextFile, name_of, opened
 
 MAX_NESTING = 100
+UNREAD_ATTACHMENT = "[Attachment not read]"  # In a text, so that the gap goes wherever it goes.
 
 Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
 

@@ -1,4 +1,4 @@
-"""The dates in a text. An order that nothing settles is left open, never guessed."""
+"""The dates in a text. An order or a century that nothing settles is left open, never guessed."""
 
 import re
 from datetime import date
@@ -10,6 +10,8 @@ from .mentions import Mention
 from .page import Page, page_of
 
 _STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
+# Two digits that give one of these years may as well be a birth as an expiry.
+_EITHER_CENTURY = range(2030, 2069)
 _DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z")
 
 
@@ -21,10 +23,17 @@ def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
     if order == "dmy" and _has_us_address(page):
         order = None  # The locale and the document disagree.
     orders = _orders_in_use(shapes, order)
-    return [
-        Mention(*page.quote(each.start, each.end), _narrow(each, _declared(page, each) or orders))
-        for each in shapes
-    ]
+    return [_mention(page, each, _narrow(each, _declared(page, each) or orders)) for each in shapes]
+
+
+def _mention(page: Page, shape: Shape, days: tuple[date, ...]) -> Mention:
+    figures = re.findall("[0-9]+", page.folded[shape.start : shape.end])
+    century_before = (
+        day.replace(year=day.year - 100)
+        for day in days
+        if day.year in _EITHER_CENTURY and f"{day:%y}" in figures and f"{day:%Y}" not in figures
+    )
+    return Mention(*page.quote(shape.start, shape.end), (*days, *century_before))
 
 
 def _declared(page: Page, shape: Shape) -> set[str]:

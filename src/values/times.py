@@ -1,7 +1,7 @@
 """Clock times. An hour that could be in either half of the day keeps both readings."""
 
 import re
-from datetime import time
+from datetime import time, timedelta
 from functools import cache
 
 from .clock_shapes import Clock, clock_shapes, phrases, words_by_meaning
@@ -10,6 +10,12 @@ from .mentions import Mention
 from .page import Page, page_of
 
 _LONGEST_PART = 24
+_OFFSET = re.compile(
+    r"""(?:z|[ ]?\(?(?:utc|gmt))(?![a-z0-9]|[ ]?[+-][ ]?[0-9])
+    | (?P<lead>[ ]?\(?(?:(?:utc|gmt)[ ]?)?)(?P<sign>[+-])
+      (?P<hours>[0-9]{1,2}?)(?::?(?P<minutes>[0-5][0-9]))?(?![0-9]|[.,:][0-9])""",
+    re.VERBOSE,
+)
 
 
 def find_times(text: str) -> list[Mention]:
@@ -27,6 +33,19 @@ def find_times(text: str) -> list[Mention]:
         Mention(*page.quote(start, end), _readings(clock, part, twelve_hours))
         for start, end, clock, part in found
     ]
+
+
+def offset_after(page: Page, start: int, end: int) -> timedelta | None:
+    """The distance from UTC that is printed right after the time at this span, if any is."""
+    found = _OFFSET.match(page.folded, end)
+    if not found or not found["sign"]:
+        return timedelta(0) if found else None
+    is_named = bool(found["lead"].strip(" ("))
+    is_stamp = page.folded.count(":", start, end) == 2 or page.folded[start - 1 : start] == "t"
+    if not (is_named or is_stamp or (found["sign"] == "+" and found["minutes"])):
+        return None  # 10:00-11:00 is a period, and 06:10+1 is the next day.
+    size = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+    return size if found["sign"] == "+" else -size
 
 
 def _readings(clock: Clock, part: str, twelve_hours: bool) -> tuple[time, ...]:
