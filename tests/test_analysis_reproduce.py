@@ -39,6 +39,16 @@ class R4(FolderCase):
         reworded = replace(load_task("tickets"), instruction="Autre.")
         self.assertIn("differs in requests", self.verdict(theirs, reworded, model=QWEN))
 
+    def test_each_recording_has_its_own_column(self):
+        status, printed = call("reproduce", "r4")
+        self.assertEqual(status, 0)
+        self.assertRegex(printed, "r4 +smollm2-360m +smollm2-1.7b +granite-3.3-2b")
+        exact = [
+            sum(response.exact for response in run.modes["constrained"])
+            for run in named_tables.r4_recordings()
+        ]
+        self.assertRegex(printed, "constrained +exact +85%" + "".join(f" +{n}% .*" for n in exact))
+
     def test_a_run_of_another_task_is_refused(self):
         write_run(self.folder, ORDERS, [order(0)], [answer(order(0), "free")])
         for study in ("r4", "invoices"):
