@@ -104,10 +104,13 @@ def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
     """r4's `mode` says whether the constraint was on. Its other keys need not mean what ours do."""
     if "raw" not in data and data.get("error") is None:
         raise ValueError("it has neither `raw` nor `error`")
-    took = data.get("latency_ms", data.get("duration_ms"))
+    took = data.get("duration_ms") if data.get("latency_ms") is None else data["latency_ms"]
     if not isinstance(took, _ROW_TYPES["latency_ms"]):
         raise ValueError(f"its duration, {took!r}, is not a number")
-    return {key: data.get(key) for key in ("id", "expected", "raw", "error", "finish_reason")} | {
+    # Beside an answer, "" or false says that there was no error.
+    answered = not data.get("error") and data.get("raw")
+    return {key: data.get(key) for key in ("id", "expected", "raw", "finish_reason")} | {
+        "error": None if answered else data.get("error"),
         "mode": "constrained" if data["mode"] in (True, "true") else "free",
         "latency_ms": took,
     }

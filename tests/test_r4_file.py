@@ -42,6 +42,15 @@ class BareRows(FolderCase):
                 known = None if duration == "seconds" else ours[key]["mean_latency_ms"]
                 self.assertEqual((entry["mean_latency_ms"], entry["n"]), (known, 10))
 
+    def test_an_empty_error_or_latency_is_none(self):
+        self.save(as_r4())
+        plain = self.figures()
+        for empty in ({"error": ""}, {"error": False}, {"latency_ms": None}):
+            self.save([row | empty for row in as_r4()])
+            self.assertEqual(self.figures(), plain, empty)
+        self.save([row | {"raw": None, "error": ""} for row in as_r4()])
+        self.assertEqual(self.figures()["true"]["errors"], 10)
+
     def test_every_reader_takes_it_says_what_is_unknown_and_leaves_it_alone(self):
         self.save(as_r4("seconds"))
         before = self.file.stat()

@@ -296,6 +296,9 @@ class Keeping(FolderCase):
         self.assertIn("1 finished", self.succeed(*words[3:]).err)
         self.assertEqual(shlex.split(self.corrected("b").splitlines()[-1]), words)
 
+    def test_the_static_page_says_that_it_has_no_corrections(self):
+        self.assertIn("none of a person", (self.out / "review.html").read_text())
+
     def test_a_folder_with_no_results_or_another_schema_is_refused(self):
         self.assertIn("has no extracted.jsonl", run_cli("review", "--out", self.folder).err)
         ran = run_cli("review", "--out", self.out, "--task", "tickets")
@@ -330,11 +333,47 @@ class Extracting(FolderCase):
         result = self.extract(rejudge=True)["none"]
         self.assertEqual((result.values, result.verdict), ({"total": 12, "tax": None}, "checked"))
         self.assertEqual((result.fields["total"].by, result.error), ("person", None))
-        self.assertEqual((result.model.verdict, result.model.values), ("failed", None))
+        self.assertEqual((result.model.verdict, result.model.values["total"]), ("failed", None))
         self.texts = {"renamed": self.texts["none"], "odd": "Pay the rest."}
         results = self.extract()
         self.assertEqual(results["renamed"].values["total"], 12)
         self.assertEqual((results["odd"].verdict, results["odd"].model), ("failed", None))
+
+    def test_a_failed_document_keeps_the_fields_that_were_found(self):
+        self.texts = {"half": "Tax: 1.00"}
+        result = self.extract()["half"]
+        self.assertEqual((result.verdict, result.values), ("failed", {"total": None, "tax": 1}))
+        self.assertIn("no value for total", result.error)
+        self.succeed("report")
+        self.assertNotIn("has changed since", (self.out / "report.html").read_text())
+        with reviewing(self.out) as tab:
+            tab.show("half")
+            self.assertEqual((tab.open_paths(), tab.part("tax")["value"]), (["total"], "1"))
+
+    def test_every_line_is_a_document_with_a_label_once_it_is_finished(self):
+        self.extract()
+        self.correct({"none": 12})
+        self.correct({"odd": 13}, finish=False)
+        lines = read_jsonl(self.out / "corrections.jsonl")
+        self.assertEqual(
+            {line["id"]: (line["text"], line["expected"]) for line in lines},
+            {
+                "none": ("As we agreed.", {"total": 12, "tax": None}),
+                "odd": ("Pay the usual.", None),
+            },
+        )
+
+    def test_a_calibration_that_stands_in_the_way_of_the_shown_command_is_named(self):
+        self.succeed("generate", "--modes", "rules")
+        self.succeed("calibrate", "--modes", "rules")
+        self.succeed("extract", "--modes", "rules", "--limit", 1)
+        with reviewing(self.out) as tab:
+            tab.show()
+            summary = tab.decide("finish")["summary"]
+            tab.stop()
+        self.assertIn("move that file away", summary["first"])
+        (self.out / "calibration.json").unlink()
+        self.succeed(*shlex.split(summary["command"])[3:])
 
     def test_no_command_on_the_run_takes_a_correction_away_or_for_the_models(self):
         self.extract()

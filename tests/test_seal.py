@@ -7,12 +7,14 @@ import shutil
 from pathlib import Path
 from unittest import mock
 
+from review_server import reviewing
 from stand_in import StandIn
 from support import ROOT, FolderCase, read_json, read_jsonl, run_cli, write_jsonl
 
 from scripts.seal_recordings import refresh
 from src.commands import named_tables
 from src.errors import InputError
+from src.lab import report, safeguards
 from src.paths import RECORDED
 from src.seal import SEALED_FILES, Seal, check_seal, write_seal
 
@@ -86,6 +88,29 @@ class LiveRuns(SealCase):
         self.assertIn("CHANGED:", self.succeed(*extract).err)
         with mock.patch("src.commands.review.Server"):
             self.assertRegex(self.succeed("review").out, "^CHANGED:")
+        with reviewing(self.out) as tab:
+            self.assertRegex(tab.show()["progress"]["trouble"], "^CHANGED:")
+        with mock.patch("src.commands.extract._MOST_WITH_FIGURES", 2):
+            self.succeed(*extract)
+        page = (self.out / "report.html").read_text()
+        self.assertLess(page.index("not as extractlab saved it"), page.index("<h1"))
+
+    def test_edited_verdicts_change_no_figure(self):
+        self.succeed("extract", "--modes", "rules", "--data", self.data)
+
+        def figures():
+            said = self.succeed("evaluate").err
+            self.succeed("report")
+            page = (self.out / "report.html").read_text()
+            section = page.partition("<h2>Acceptance")[2].partition("</table>")[0]
+            return said, read_json(self.out / "evaluation.json")["rules"]["acceptance"], section
+
+        _, *honest = figures()
+        self.assertIn("4/4", honest[1])
+        for name in ("verdicts.jsonl", "extracted.jsonl"):
+            edit(self.out / name, '"verdict":"accept"', '"verdict":"review"')
+            said, *now = figures()
+            self.assertEqual((now, "CHANGED: 1 of" in said), (honest, name == "verdicts.jsonl"))
 
     def test_each_file_is_sealed(self):
         self.generate()
@@ -270,6 +295,17 @@ class TheList(SealCase):
         self.assertEqual(run_cli("reproduce", "--write").status, 1)
         self.assertEqual(refresh(self.recorded), ["new"])
         self.assertEqual(run_cli("reproduce", "--write").status, 0)
+
+    def test_the_lab_does_not_take_an_edited_recording_for_the_models(self):
+        shutil.copytree(self.recorded / SMALL, self.recorded / "tickets")
+        edit(self.recorded / "grounded-payslip/documents.jsonl", '"text":"', '"text":"x')
+        for module, cached in ((report, report._html), (safeguards, safeguards.answers)):
+            self.enterContext(mock.patch.object(module, "RECORDED", self.recorded))
+            cached.cache_clear()
+            self.addCleanup(cached.cache_clear)
+        self.assertIn("CHANGED: this is not the recording", report._html())
+        with self.assertRaisesRegex(InputError, "CHANGED"):
+            safeguards.answers()
 
     def test_verdicts_put_beside_a_recording_change_no_figure(self):
         self.succeed("run", "--recorded", SMALL)

@@ -52,8 +52,10 @@ class Judge:
         least = (rule or default_rule(row.mode)).min_probability
         parseable, values = answer_of(row)
         loud = why_loud(row, parseable, parseable and is_valid(self._task, values))
+        if loud and row.mode == "rules":
+            values = self._reader(text).rules(text)  # Its row has no answer, but some were found.
         # Two readings that break the schema in one field still give the others.
-        if loud and not (loud == "invalid" and row.support):
+        elif loud and not (loud == "invalid" and row.support):
             failure = {"verdict": "failed", "fields": {}, "doubts": []}
             return {"id": row.id, "values": None} | failure | self._error(row, loud, values)
         support = _support(row)
@@ -68,7 +70,7 @@ class Judge:
         if doubts and checked["verdict"] == "accept":
             checked["verdict"] = "review"
         judged = {"id": row.id, "values": values} | checked | {"doubts": doubts}
-        return judged | self._error(row, loud, values) if loud else judged
+        return judged | {"verdict": "failed"} | self._error(row, loud, values) if loud else judged
 
     def claimed(self, text: str, values: object, row: Row | None = None) -> dict[str, Any]:
         """The verdict on values from elsewhere, compared with the model's own `row` if given."""

@@ -10,6 +10,7 @@ from ..extraction import extract, host_for, saved_calibration
 from ..records import EXTRACTED, EXTRACTED_TABLE, REPORT
 from ..report.page.pages import write_review
 from ..runs.identity import Job
+from ..seal import check_seal
 from ..verdicts.results import read_results, summary
 from . import options
 from .generate import chosen_job, chosen_serving
@@ -50,5 +51,7 @@ def _page(job: Job, folder: Path) -> Path:
         return report_folder(folder, modes=job.modes, limit=job.limit)
     judged = zip(sample(job.documents, job.limit), read_results(folder / EXTRACTED), strict=True)
     notice = "This run is large, so here is its queue alone. `report` adds raw answers and figures."
-    write_review(folder / REPORT, job.task, judged, job.modes[0], [notice])
+    write_review(
+        folder / REPORT, job.task, judged, job.modes[0], [notice], check_seal(folder).alarm
+    )
     return folder / REPORT

@@ -11,7 +11,6 @@ from ..records import EXTRACTED
 from ..review.desk import Desk
 from ..review.routes import Review
 from ..review.spot_check import DEFAULT_SAMPLE
-from ..seal import check_seal
 from ..verdicts.results import VERIFIED
 from ..web import Server
 from . import options
@@ -43,8 +42,8 @@ def main(args: argparse.Namespace) -> int:
         raise InputError(
             f"{desk.results} was made with {f'the locale {own}' if own else 'no locale'}"
         )
-    if desk.results.name == EXTRACTED and (alarm := check_seal(args.out).alarm):
-        say(alarm)
+    if desk.alarm:
+        say(desk.alarm)
     say(f"{desk.results}: {_standing(desk)}")
     server = Server(Review(desk).routes(), args.port)
     with desk.publishing(), server, suppress(KeyboardInterrupt):
@@ -55,6 +54,8 @@ def main(args: argparse.Namespace) -> int:
     with desk.current():
         summary = desk.summary()
         say("\n".join(filter(None, [f"\n{_standing(desk)}", summary["bound"], summary["lapsed"]])))
+    if summary["first"]:
+        say(summary["first"])
     if summary["command"]:
         say(f"To let the next run learn from your corrections:\n\n    {summary['command']}")
     return 0

@@ -17,7 +17,8 @@ _POLICY = "frame-ancestors 'none'"  # The page carries its own, which allows onl
 
 @cache
 def _html() -> str:
-    scored = score_run(read_run(RECORDED / "tickets"), modes=_MODES)
+    folder = RECORDED / "tickets"
+    scored = score_run(read_run(folder), modes=_MODES, folder=folder)
     with tempfile.TemporaryDirectory() as scratch:
         write_report(path := Path(scratch, REPORT), scored)
         return path.read_text(encoding="utf-8")

@@ -27,7 +27,9 @@ class Answer(NamedTuple):
 def answers() -> list[Answer]:
     found = []
     for folder in sorted(RECORDED.glob("grounded-*")):
-        run = score_run(read_run(folder))
+        run = score_run(read_run(folder), folder=folder)
+        if alarm := run.seal.alarm:
+            raise InputError(f"{alarm} Restore {folder}")
         judge = Judge(run.task)
         for scored in run.modes["grounded"]:
             row = scored.row

@@ -1,6 +1,7 @@
 """corrections.jsonl: a line for each decision, added to the end and never rewritten.
 
 A line holds all that has been decided about one text, so the last line for a text is its state.
+Every line is also a document, with `id`, `text` and `expected`, which is null until it is finished.
 """
 
 import codecs
@@ -116,7 +117,7 @@ class Corrections:
         row = {"format": CORRECTIONS_FORMAT, "id": id, TEXT_KEY: digest_of(text)} | vars(correction)
         row |= {"at": datetime.now(UTC).isoformat(timespec="seconds")}
         row |= {"undo": True} if undo else {}
-        row |= {"text": text} if correction.finished else {}
+        row |= {"expected": row.pop("values") if correction.finished else None, "text": text}
         gap = "\n" if self._last_line and not self._last_line.endswith(b"\n") else ""
         with self.path.open("ab") as file:
             if file.tell() > self._end:
@@ -140,7 +141,7 @@ class Corrections:
         self.add(id, text, state, undo=True)
 
     def finished(self) -> Iterator[dict[str, Any]]:
-        """The line of each text that is finished, which has the text too."""
+        """The line of each text that is finished."""
         return self._rows([self._newest[d] for d, each in self.current.items() if each.finished])
 
     def _rows(self, offsets: list[int]) -> Iterator[dict[str, Any]]:
@@ -158,7 +159,12 @@ def _decoded(line: bytes) -> Any:
 
 
 def _correction(row: dict[str, Any]) -> Correction:
-    return Correction(*(row[key] for key in Correction.__dataclass_fields__))
+    values = row[_values_key(row)]
+    return Correction(values, row["decided"], row["finished"], row["model"], row["fields"])
+
+
+def _values_key(row: dict[str, Any]) -> str:
+    return "expected" if row.get("finished") else "values"
 
 
 def _check(row: Any, where: str) -> None:
@@ -170,16 +176,16 @@ def _check(row: Any, where: str) -> None:
     sound = {
         "id": isinstance(row.get("id"), str),
         TEXT_KEY: isinstance(row.get(TEXT_KEY), str),
-        "values": isinstance(row.get("values", 0), dict | list | None),
+        _values_key(row): isinstance(row.get(_values_key(row), 0), dict | list | None),
         "decided": isinstance(decided, dict) and all(map(_is_place, decided.values())),
         "finished": isinstance(row.get("finished"), bool),
         "model": "model" in row,
         "fields": isinstance(row.get("fields"), str),
-        "text": not row.get("finished") or isinstance(row.get("text"), str),
+        "text": isinstance(row.get("text"), str),
     }
     if damaged := [key for key, is_sound in sound.items() if not is_sound]:
         raise InputError(f"{where}: `{damaged[0]}` is missing or damaged; {_REMEDY}")
-    if row["finished"] and digest_of(row["text"]) != row[TEXT_KEY]:
+    if digest_of(row["text"]) != row[TEXT_KEY]:
         raise InputError(f"{where}: `text` is no longer the text that was reviewed; {_REMEDY}")
 
 

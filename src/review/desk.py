@@ -11,9 +11,11 @@ from ..console import note
 from ..errors import InputError, WorkError
 from ..evidence import Reader
 from ..files import taking_turns
+from ..records import EXTRACTED
+from ..seal import check_seal
 from ..tasks.task import Task
 from .corrections import CORRECTIONS, Corrections
-from .origin import next_command
+from .origin import needed_first, next_command
 from .queue import Queue
 from .readings import OtherReadings
 from .results import Judged, lapse_notice, write_results
@@ -40,6 +42,7 @@ class Desk:
             Reader(queue.task),
             OtherReadings(self.results),
         )
+        self.alarm = check_seal(self.results.parent).alarm if self.results.name == EXTRACTED else ""
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -58,7 +61,8 @@ class Desk:
 
     def progress(self) -> dict[str, Any]:
         total, waiting = len(self.queue.order), sum(1 for _ in self.queue.waiting())
-        return {"total": total, "cleared": total - waiting, "trouble": self.trouble}
+        trouble = " ".join(filter(None, [self.alarm, self.trouble]))
+        return {"total": total, "cleared": total - waiting, "trouble": trouble or None}
 
     def summary(self) -> dict[str, Any]:
         any_finished = any(
@@ -71,6 +75,7 @@ class Desk:
                 map(str, (self.corrections.path, self.results, self.results.with_suffix(".csv")))
             ),
             "command": next_command(self.results, self.queue.options) if any_finished else None,
+            "first": needed_first(self.results) if any_finished else None,
         }
 
     @contextmanager

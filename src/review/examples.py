@@ -38,9 +38,9 @@ def _finished(path: Path, task: Task) -> Iterator[Example]:
     corrections, fields, count = Corrections(path), Outline(task.schema).digest, 0
     for row in corrections.finished():
         # Such a document is in the queue again, so it is as good as unfinished.
-        if row["fields"] == fields and not complaint(task, row["values"]):
+        if row["fields"] == fields and not complaint(task, row["expected"]):
             count += 1
-            yield Example(row["text"], row["values"])
+            yield Example(row["text"], row["expected"])
     if not count:
         raise InputError(
             f"{path} has no document that was finished under this schema: finish some in `review`"

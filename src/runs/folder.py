@@ -30,6 +30,7 @@ from ..records import (
 from ..seal import Seal, check_seal, content_digest, write_seal
 from ..tasks.task import Task
 from ..verdicts.format1 import open_store
+from ..verdicts.store import sealed
 from .carry import Carry, finish, together
 from .derived import evidence_digest
 from .identity import Job
@@ -142,7 +143,7 @@ class RunFolder:
         with together(folder) as staged:
             write_rows(staged, carry.rows(), self._job.documents)
             self._write(staged, _merged(kept, wanted), task, seal)
-            _write_lines(staged / KEPT_VERDICTS, carry.verdicts(open_store(folder)))
+            _write_lines(staged / KEPT_VERDICTS, map(sealed, carry.verdicts(open_store(folder))))
             if carry.altered:
                 self._set_aside(carry, earlier, wanted)
 

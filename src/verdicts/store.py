@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..console import warn
 from ..errors import InputError
 from ..files import json_line, replacing
 from ..inputs import versions
@@ -34,9 +35,22 @@ class Store:
         self.rule_versions: defaultdict[str, set[int]] = defaultdict(set)
         self.unsaved = False
         if folder and (folder / KEPT_VERDICTS).exists():
-            for kept in _read(folder / KEPT_VERDICTS):
+            self._take(folder / KEPT_VERDICTS)
+
+    def _take(self, path: Path) -> None:
+        """A verdict follows from its answer, so one that was edited can simply be given again."""
+        edited = 0
+        for kept, is_intact in _read(path):
+            if is_intact:
                 self.put(kept)
-            self.unsaved = False
+            else:
+                edited += 1
+        self.unsaved = bool(edited)
+        if edited:
+            warn(
+                f"CHANGED: {edited} of the verdicts in {path} are not as extractlab saved them. "
+                "They are passed over, and the current rule judges those answers again."
+            )
 
     def __iter__(self) -> Iterator[Kept]:
         return (self._at(at) for mode in self._offsets.values() for at in mode.values())
@@ -62,13 +76,18 @@ class Store:
 
     def save(self, folder: Path) -> None:
         with replacing(folder / KEPT_VERDICTS) as file:
-            file.writelines(json_line(kept) + "\n" for kept in self)
+            file.writelines(json_line(sealed(kept)) + "\n" for kept in self)
         self._as_read, self.unsaved = versions([folder / KEPT_VERDICTS]), False
 
     def _at(self, offset: int) -> Kept:
         self._spool.seek(offset)
         kept: Kept = json.loads(self._spool.readline())
         return kept
+
+
+def sealed(kept: Kept) -> Kept:
+    """As a line of the file, with a digest of itself."""
+    return kept | {"seal": _key(kept)}
 
 
 def answer_key(text: str, row: Row) -> str:
@@ -89,13 +108,15 @@ def _key(value: object) -> str:
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:20]
 
 
-def _read(path: Path) -> Iterator[Kept]:
+def _read(path: Path) -> Iterator[tuple[Kept, bool]]:
+    """Each verdict, and whether it still matches its digest."""
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 if not line.strip():
                     continue
-                kept = json.loads(line)
+                kept = dict(json.loads(line))
+                is_intact = kept.pop("seal", None) == _key(kept)
                 if kept["id"] is not None:
                     checked(kept)
                 elif not isinstance(kept["acceptance"], dict):
@@ -107,4 +128,4 @@ def _read(path: Path) -> Iterator[Kept]:
                 raise InputError(
                     f"{path}, line {number}: {error}; move the file away to judge the run afresh"
                 ) from None
-            yield kept
+            yield kept, is_intact

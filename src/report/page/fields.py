@@ -36,10 +36,11 @@ class FieldMarker:
             doubt = {"reason": "not_an_object", "doubtful": True}
             return {p: {"path": p, "unread": values[slice(*at)]} | doubt for p, at in spans.items()}
         checks, shown_as = result["fields"] if result else {}, "value"
-        if text is not None and result and result["verdict"] == "failed" and not checks:
+        if text is not None and result and result["verdict"] == "failed":
             if values is None and mode == "rules":
-                values, shown_as = self._reader.rules(text), "unread"
-            if isinstance(values, dict | list):
+                # A verdict of format 1 has no values.
+                values, shown_as = result["values"] or self._reader.rules(text), "unread"
+            if not checks and isinstance(values, dict | list):
                 checks = self._reader.verify(text, values).to_json()["fields"]
         given = leaves(values)
         fields: Fields = {path: {"path": path, shown_as: spelled(v)} for path, v in given.items()}

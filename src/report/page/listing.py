@@ -113,7 +113,8 @@ class RunListing(Listing):
 
     def _respond(self, response: Scored, free: Row | None) -> None:
         row, in_queue = response.row, response.row.mode == self._queue_mode
-        result = self._extracted.get(row.id) if in_queue else self._judged(response)
+        kept = self._judged(response)
+        result = self._extracted.get(row.id) if in_queue else kept
         kinds, chosen = self._kinds.of(response), choices(self._task, response, free)
         text = response.document.text if response.document else None
         if in_queue and result and not is_verdict_on(result, response):
@@ -129,9 +130,10 @@ class RunListing(Listing):
         named = [*self._states(response), *self._field_states(response)]
         named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
         named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
-        if result:
+        if result and kept:
             self.rule_versions[result["rule_version"]] += 1
-            accepted = self.accepted[row.mode][row.id] = result["verdict"] == "accept"
+            # The figures are those of `evaluate`, whatever has been done to extracted.jsonl.
+            accepted = self.accepted[row.mode][row.id] = kept["verdict"] == "accept"
             named.append(("accepted", "accepted") if accepted else ("held", "held back"))
         for key, label in named:
             self.file(f"{row.mode}.{key}", f"{row.mode}: {label}")
@@ -175,6 +177,8 @@ def _in_queue(answer: Answer, result: Result | None) -> Answer:
 
 def is_verdict_on(result: Result, response: Scored) -> bool:
     """A saved verdict is known by its values. One on a loud answer has either those or none."""
+    if response.loud and response.row.mode == "rules":  # Such a row does not keep what was found.
+        return bool(result["verdict"] == "failed")
     if result["values"] is None and response.loud:
         return True
     return bool(result["values"] == response.answer)

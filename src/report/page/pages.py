@@ -28,6 +28,7 @@ def write_review(
     judged: Iterable[tuple[Document, Result]],
     column: str = "verified",
     notices: Sequence[str] = (),
+    alarm: str = "",
 ) -> None:
     """The queue alone, with no figures of a run. It is written as `judged` is read."""
     listing, marker = Listing([column], queue=True), FieldMarker(task)
@@ -43,7 +44,7 @@ def write_review(
     said = filter(None, [*notices, whose_verdicts(listing.rule_versions, remedy=remedy)])
     top = [_heading(about, title), [el("p.notice", each) for each in said], queue_summary(listing)]
     sections = [Section("finding", "Summary", top)]
-    write_page(path, title, "Queue", listing.json_text(timed=False), sections)
+    _write(path, title, listing, alarm, sections, timed=False)
 
 
 def write_report(path: Path, scored: ScoredRun, extracted: Iterable[Result] = ()) -> None:
@@ -67,11 +68,25 @@ def write_report(path: Path, scored: ScoredRun, extracted: Iterable[Result] = ()
         title = headline(scored, entries)
         top = [_heading(_about(scored, listing), title), notices]
         before, after = [Section("finding", "Finding", [top, figures]), *details], []
-    if alarm := scored.seal.alarm:
-        title = f"CHANGED: {title}"
-        top.insert(0, el("p.notice", el("b", alarm)))
+    _write(path, title, listing, scored.seal.alarm, before, after, timed=True)
+
+
+def _write(
+    path: Path,
+    title: str,
+    listing: Listing,
+    alarm: str,
+    before: Sequence[Section],
+    after: Sequence[Section] = (),
+    *,
+    timed: bool,
+) -> None:
+    if alarm:
+        first, *others = before
+        warned = [el("p.notice", el("b", alarm)), first.content]
+        title, before = f"CHANGED: {title}", [first._replace(content=warned), *others]
     named = "Queue" if listing.queue else "Documents"
-    write_page(path, title, named, listing.json_text(timed=True), before, after)
+    write_page(path, title, named, listing.json_text(timed=timed), before, after)
 
 
 def _extracted_mode(scored: ScoredRun, saved: Mapping[str, Result]) -> str | None:

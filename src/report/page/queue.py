@@ -39,7 +39,8 @@ def queue_summary(listing: Listing) -> Html:
         ),
         el(
             "p.footnote",
-            "This page is for reading. To confirm or correct values, run ",
+            "This page shows the values as they were judged, and none of a person's corrections. "
+            "To confirm or correct values, or to see what has been done, run ",
             el("code", f"{PROGRAM} review --out FOLDER"),
             " on the folder of these results.",
         ),
