@@ -171,6 +171,16 @@ class Readings(unittest.TestCase):
         found, support, _ = read(schema, "We met on 5 January 2025, and ship in a month.", answers)
         self.assertEqual((found, support["a"][1]), ({"a": "2025-01-05"}, 0.1))
 
+    def test_an_unlikely_choice_that_the_text_does_not_print_gives_way_to_null(self):
+        schema = closed(a={"enum": ["low", "high", None]})
+        answers = {'{"a": "unknown"}': 0.6, '{"a": "high"}': 0.3, '{"a": null}': 0.1}
+        found, support, _ = read(schema, "Please call me.", answers)
+        self.assertEqual(found, {"a": None})
+        self.assertAlmostEqual(support["a"][1], 0.1)
+        self.assertEqual(read(schema, "It is high.", answers)[0], {"a": "high"})
+        likely = {'{"a": "unknown"}': 0.3, '{"a": "high"}': 0.6, '{"a": null}': 0.1}
+        self.assertEqual(read(schema, "Please hurry.", likely)[0], {"a": "high"})
+
     def test_a_value_that_the_model_did_not_want_has_its_own_low_probability(self):
         answers = {'{"a": "medium"}': 0.9, '{"a": "high"}': 0.1}
         found, support, _ = read(closed(a={"enum": ["low", "high"]}), "so-so", answers)

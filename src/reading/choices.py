@@ -18,6 +18,8 @@ from .spelling import Spelled
 
 # With no examples to say that a field is copied, a printed value this likely is taken instead.
 _PLAUSIBLE = 0.02
+_LIKELY = 0.5
+_ONLY_NULL = Shape({b"null": None})
 _NOTHING = {b'""': None, b'"null"': None}
 _FIGURE = re.compile(r"-?[0-9][0-9.,' ]*[0-9]")
 
@@ -37,7 +39,9 @@ class Choices:
 
     def settled(self, field: Field, first: Spelled) -> Spelled:
         """`first`, or a better founded value in its place."""
-        if first.value is None or field.enum is not None or field.path in self._narrowed:
+        if first.value is not None and field.enum is not None:
+            return self._unless_unlikely(field, first)
+        if first.value is None or field.path in self._narrowed:
             return first
         copied = self._reader.copies(field.path)
         valid = not violations(field.schema, first.value)
@@ -52,6 +56,14 @@ class Choices:
         fitting = [r for r in rivals if r and (r.value is None or self._fits(field, r.value))]
         best = max(fitting, key=_probability, default=None)
         return best if best and (copied or not valid or _probability(best) >= _PLAUSIBLE) else first
+
+    def _unless_unlikely(self, field: Field, first: Spelled) -> Spelled:
+        """A model that wants a word which is not on offer, such as "unknown", mostly means null."""
+        if not may_be_absent(field) or _probability(first) >= _LIKELY:
+            return first
+        if self._reader.locate(self._text, field.path, first.value):
+            return first
+        return replace(first.speller, shape=_ONLY_NULL).spell() or first
 
     def _shape(self, field: Field) -> Shape:
         if allowed := self._narrowed.get(field.path):
@@ -73,7 +85,7 @@ class Choices:
     def _printed_shapes(self, field: Field) -> list[Shape]:
         """Null has a shape of its own: after an opening quote it is too late to choose it."""
         values = [value for _, value in self._reader.printed(self._text, field.path)]
-        shapes = [Shape({b"null": None})] if may_be_absent(field) else []
+        shapes = [_ONLY_NULL] if may_be_absent(field) else []
         if values:
             return [*shapes, Shape(self._literals(field, values), among_others=True)]
         if "string" in field.types and "format" not in field.schema:
