@@ -3,7 +3,7 @@
 import argparse
 
 from src.cli import COMMANDS, build_parser
-from src.paths import ROOT
+from src.plumbing.paths import ROOT
 
 PAGE = ROOT / "docs" / "cli.md"
 _OPENING = """\

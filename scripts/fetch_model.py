@@ -7,9 +7,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from src.console import note, say
 from src.engine.install import find_engine, quantiser_beside
-from src.errors import InputError, WorkError
+from src.plumbing.console import note, say
+from src.plumbing.errors import InputError, WorkError
 from src.weights.lock import locked_models
 from src.weights.store import obtain
 

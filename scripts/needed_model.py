@@ -10,9 +10,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from src.cli import build_parser
 from src.commands import options
-from src.console import note, say
-from src.errors import InputError
-from src.textfile import STDIN
+from src.plumbing.console import note, say
+from src.plumbing.errors import InputError
+from src.plumbing.textfile import STDIN
 
 
 def main(default: str, *words: str) -> int:

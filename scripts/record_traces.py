@@ -17,10 +17,10 @@ from pathlib import Path
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
 from src.engine.server import Server
-from src.files import json_line
 from src.lab.scenes import TRACE_FORMAT, TRACES, Scene, scenes
 from src.lab.traces import Trace, traced
-from src.paths import LESSON
+from src.plumbing.files import json_line
+from src.plumbing.paths import LESSON
 from src.runs.request import constraint
 from src.runs.serving import DEFAULT_MODEL, Host, Need, Served, Serving
 from src.tasks.taskfile import load_task

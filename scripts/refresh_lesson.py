@@ -20,7 +20,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from src import cli
-from src.paths import LESSON, PROGRAM, ROOT
+from src.plumbing.paths import LESSON, PROGRAM, ROOT
 
 GAP = "..."
 _BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -7,12 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
-
-from browser import Browser  # noqa: E402
+sys.path.insert(0, str(ROOT))
 
 from src.commands.saved import open_run  # noqa: E402
 from src.report.page.pages import write_report  # noqa: E402
+from tests.helpers.browser import Browser  # noqa: E402
 
 
 def main() -> None:

@@ -8,11 +8,11 @@ Earlier editions stay on the list, so that a copy made by an earlier release is 
 import sys
 from pathlib import Path
 
-from src.errors import InputError
-from src.files import json_text, updating
-from src.paths import RECORDED
+from src.plumbing.errors import InputError
+from src.plumbing.files import json_text, updating
+from src.plumbing.paths import RECORDED
 from src.records import JOURNAL, MANIFEST, SEAL, read_run
-from src.seal import (
+from src.stored.seal import (
     RECORDING_SEALS,
     SEAL_FORMAT,
     SEALED_FILES,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .errors import InputError, WorkError
+from .plumbing.errors import InputError, WorkError
 
 __version__ = "0.1.0"
 __all__ = ["Extractor", "InputError", "Result", "Verifier", "WorkError", "extract", "verify"]

@@ -17,17 +17,17 @@ from typing import Any, Literal, Protocol
 
 from . import extraction
 from .analysis.acceptance import Judge
-from .console import silence
 from .documents.corpus import Corpus
 from .documents.reader import check_text, documents_from, iter_documents
-from .errors import InputError
-from .inputs import guarding, protect, recording_reads, versions
-from .reading.examples import Taught, taught
+from .plumbing.console import silence
+from .plumbing.errors import InputError
+from .plumbing.inputs import guarding, protect, recording_reads, versions
 from .records import MODES, Document
 from .review.examples import taught_by
 from .runs.identity import Job
 from .runs.serving import Serving
 from .tasks.contract import complaint
+from .tasks.examples import Taught, taught
 from .tasks.task import Example, Task
 from .tasks.taskfile import load_task, task_from_mapping, task_from_schema
 

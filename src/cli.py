@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import __version__
-from .console import note
-from .errors import InputError, WorkError
-from .inputs import guarding, protect
-from .paths import PROGRAM
+from .plumbing.console import note
+from .plumbing.errors import InputError, WorkError
+from .plumbing.inputs import guarding, protect
+from .plumbing.paths import PROGRAM
 
 COMMANDS = {
     "run": "do it all: engine, model, prepare, generate, evaluate, report",

@@ -15,21 +15,21 @@ from .analysis.calibration import (
     load_rule,
     no_looser_than_set_aside,
 )
+from .analysis.judging import Verdicts, whose_verdicts
 from .analysis.scoring import Scorer
-from .analysis.verdicts import Verdicts, whose_verdicts
-from .console import note, warn
 from .documents.sample import sample
-from .files import sole_writer
+from .plumbing.console import note, warn
+from .plumbing.files import sole_writer
 from .records import DERIVED_MODES, EXTRACTED, READINGS, Document, Manifest, Row, read_rows
+from .review.corrected import publish, with_texts
 from .review.origin import save_origin
-from .review.results import publish, with_texts
 from .runs.derived import evidence_digest
 from .runs.generate import generate_on
 from .runs.identity import Job
 from .runs.serving import Host, Serving
+from .stored.format1 import open_store
+from .stored.results import read_results
 from .tasks.task import Example, Task
-from .verdicts.format1 import open_store
-from .verdicts.results import read_results
 from .weights.lock import locked_models
 
 HELD_OUT = "held-out"  # A run of its own, in a folder under --out.

@@ -11,9 +11,9 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .errors import InputError
-from .paths import PROGRAM
-from .shelf import Shelf
+from .plumbing.errors import InputError
+from .plumbing.paths import PROGRAM
+from .plumbing.shelf import Shelf
 
 RUN_FORMAT = 3
 MANIFEST = "manifest.json"

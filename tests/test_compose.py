@@ -10,11 +10,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from test_scripts import MODEL_FOLDERS
-
-from src.paths import LESSON, ROOT
+from src.plumbing.paths import LESSON, ROOT
 from src.structure import SCHEMA
 from src.weights.store import obtain
+from tests.test_scripts import MODEL_FOLDERS
 
 MODEL = "smollm2-135m"
 APP = "docker compose run --rm --no-deps app"

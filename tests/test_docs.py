@@ -1,9 +1,8 @@
 import re
 import unittest
 
-from support import ROOT
-
 from scripts.cli_reference import PAGE, reference
+from tests.helpers.support import ROOT
 
 
 class Docs(unittest.TestCase):

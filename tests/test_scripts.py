@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from src.paths import ROOT
+from src.plumbing.paths import ROOT
 from src.weights.build import served_name
 from src.weights.lock import locked_models
 

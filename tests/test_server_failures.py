@@ -6,8 +6,8 @@ import struct
 import threading
 from contextlib import suppress
 
-from stand_in import PERFECT, StandIn, envelope, obedient
-from support import FolderCase, read_json, run_cli, write_jsonl
+from tests.helpers.stand_in import PERFECT, StandIn, envelope, obedient
+from tests.helpers.support import FolderCase, read_json, run_cli, write_jsonl
 
 LABEL = {"categorie": "facturation", "priorite": "basse", "montant": 1}
 LOADING = (503, {"error": {"code": 503, "message": "Loading model"}})

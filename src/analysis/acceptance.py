@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..evidence import Reader, Support
-from ..reading.examples import Variants
 from ..records import Row
+from ..schema.fields import all_fields, alternatives, whole
 from ..tasks.contract import complaint, is_valid, same
-from ..tasks.fields import all_fields, alternatives, whole
+from ..tasks.examples import Variants
 from ..tasks.task import Task
 from .alignment import Aligner
 from .intervals import rate_json, upper_bound

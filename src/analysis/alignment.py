@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterator
 from itertools import count
 from typing import Any
 
+from ..schema.fields import ANY_ITEM, Field, all_fields, whole
 from ..tasks.contract import comparable, unordered_lists
-from ..tasks.fields import ANY_ITEM, Field, all_fields, whole
 from ..tasks.task import Task
 from .matchmaking import best_pairs
 

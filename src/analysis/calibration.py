@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..console import warn
-from ..errors import InputError
-from ..paths import PROGRAM
-from ..reading.examples import text_key
+from ..plumbing.console import warn
+from ..plumbing.errors import InputError
+from ..plumbing.paths import PROGRAM
 from ..records import Manifest
+from ..tasks.examples import text_key
 from ..tasks.task import Task
 from .acceptance import Judge, Rule, default_rule
 from .intervals import ALPHA, upper_bound

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from ..records import Manifest
-from ..tasks.fields import leaves
+from ..schema.fields import leaves
 from .pairs import corrected_p_values, outcomes_of, pair_up, statistics
 from .scoring import Scored
 from .selection import ScoredRun

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from ..records import DERIVED_MODES
-from ..tasks.fields import FieldIndex, fields_of
+from ..schema.fields import FieldIndex, fields_of
 from ..tasks.task import Task
 from .acceptance import acceptance
 from .intervals import bootstrap, percentile, rate_json, wilson

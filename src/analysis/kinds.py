@@ -6,8 +6,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from ..schema.fields import FieldIndex, fields_of, leaves
 from ..tasks.contract import comparable
-from ..tasks.fields import FieldIndex, fields_of, leaves
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
 from ..values.dates import find_dates

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError
-from ..tasks.fields import leaves
+from ..plumbing.errors import InputError
+from ..schema.fields import leaves
 from .evaluation import key_of
 
 _TESTS = {

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from .. import structure
 from ..records import DERIVED_MODES, Document, Row
+from ..schema.fields import FieldIndex, all_fields, fields_of, leaves, whole
+from ..schema.spans import opening
 from ..tasks.contract import is_valid, same
-from ..tasks.fields import FieldIndex, all_fields, fields_of, leaves, whole
 from ..tasks.task import Task
 from .alignment import Aligner
-from .spans import opening
 
 Outcome = Literal["correct", "loud", "silent"]
 OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")

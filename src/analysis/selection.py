@@ -7,14 +7,14 @@ from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.sample import sample
-from ..errors import InputError
+from ..plumbing.errors import InputError
+from ..plumbing.shelf import Shelf
 from ..records import MODES, Document, Row, Run
-from ..seal import Seal, check_seal, is_bundled
-from ..shelf import Shelf
+from ..stored.seal import Seal, check_seal, is_bundled
 from ..tasks.contract import complaint
 from ..tasks.task import Task
+from .judging import Verdicts
 from .scoring import Scored, Scorer
-from .verdicts import Verdicts
 
 
 @dataclass(frozen=True)

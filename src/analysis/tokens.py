@@ -11,9 +11,9 @@ from itertools import accumulate
 from typing import Literal
 
 from ..records import Row, Token
+from ..schema.spans import Span, value_spans
 from ..tasks.task import Task
 from .scoring import Scored, generated_text
-from .spans import Span, value_spans
 
 Chooser = Literal["grammar", "ended", "model", "unknown"]
 CHOOSERS: dict[Chooser, str] = {

@@ -4,11 +4,11 @@ import argparse
 import io
 from pathlib import Path
 
-from ..console import say
 from ..course.assignment_file import learners_copy, read_with_answers
 from ..course.grade.gradescope import write_autograder
 from ..course.grade.marking import tidy
-from ..files import replacing
+from ..plumbing.console import say
+from ..plumbing.files import replacing
 from ..report.table import Table
 from . import options
 

@@ -16,10 +16,10 @@ from ..analysis.calibration import (
     distinct_labelled,
     saved_form,
 )
-from ..console import note, say
-from ..errors import InputError, WorkError
-from ..files import write_json
-from ..ledger import Ledger
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.files import write_json
+from ..plumbing.ledger import Ledger
 from ..records import DERIVED_MODES, Manifest
 from ..report.table import Table, counted, paragraph, percent
 from ..report.terminal import blocks, provenance

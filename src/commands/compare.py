@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..console import say
+from ..plumbing.console import say
 from ..report.differences import comparison_text
 from . import options
 from .saved import chosen_texts, open_run, recording, refuse_unfinished, say_if_changed

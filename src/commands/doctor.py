@@ -8,12 +8,12 @@ import subprocess
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ..console import say
 from ..engine import inspection, install, machine
 from ..engine.http import Client
 from ..engine.server import identify, wait_until_ready
-from ..errors import InputError, WorkError
-from ..paths import PROGRAM, models_dir
+from ..plumbing.console import say
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.paths import PROGRAM, models_dir
 from ..runs.serving import DEFAULT_MODEL, api_key
 from ..weights.build import served_name
 from ..weights.lock import locked_models

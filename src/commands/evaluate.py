@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.evaluation import evaluation_of
+from ..analysis.judging import answers_of
 from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
 from ..analysis.tally import Tally
-from ..analysis.verdicts import answers_of
-from ..console import note, say
-from ..errors import WorkError
 from ..extraction import export
-from ..files import write_json
+from ..plumbing.console import note, say
+from ..plumbing.errors import WorkError
+from ..plumbing.files import write_json
 from ..records import EVALUATION, EXTRACTED, REPORT
 from ..report.plain import plain_text
 from ..report.terminal import evaluation_text
-from ..verdicts.results import read_results
+from ..stored.results import read_results
 from . import options
 from .report import report_run
 from .saved import (

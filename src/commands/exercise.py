@@ -4,8 +4,8 @@ import argparse
 import json
 
 from ..analysis.scoring import Scorer
-from ..console import say
-from ..files import write_json
+from ..plumbing.console import say
+from ..plumbing.files import write_json
 from ..records import Row
 from ..report.document import numbered_checks
 from ..structure import score

@@ -3,15 +3,15 @@
 import argparse
 from pathlib import Path
 
-from ..console import say
 from ..documents.sample import sample
-from ..errors import InputError
 from ..extraction import extract, host_for, saved_calibration
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
 from ..records import EXTRACTED, EXTRACTED_TABLE, REPORT
 from ..report.page.pages import write_review
 from ..runs.identity import Job
-from ..seal import check_seal
-from ..verdicts.results import read_results, summary
+from ..stored.results import read_results, summary
+from ..stored.seal import check_seal
 from . import options
 from .generate import chosen_job, chosen_serving
 from .report import report_folder

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from ..console import note, say
+from ..plumbing.console import note, say
 from ..records import GENERATION
 from ..runs.generate import generate
 from ..runs.identity import Job

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..console import note, say
 from ..course.assignment_file import read_with_answers
 from ..course.grade import gradebook, gradescope
 from ..course.grade.class_page import write_class_page
@@ -19,11 +18,12 @@ from ..course.grade.marking_sheet import MarkingSheet
 from ..course.grade.roster import Roster
 from ..course.grade.upload import Unsettled, Upload
 from ..course.work import file_stem
-from ..errors import InputError
-from ..files import replacing, sole_writer, write_json
-from ..ledger import Ledger
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError
+from ..plumbing.files import replacing, sole_writer, write_json
+from ..plumbing.ledger import Ledger
+from ..plumbing.spreadsheet import write_csv
 from ..report.table import Table, paragraph
-from ..spreadsheet import write_csv
 from . import options
 
 _LISTED = 10

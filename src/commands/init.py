@@ -6,14 +6,14 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from ..console import note, say
 from ..documents.reader import read_documents
-from ..errors import InputError
-from ..paths import PROGRAM
-from ..tasks.dialect import for_engine
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError
+from ..plumbing.paths import PROGRAM
+from ..plumbing.textfile import STDIN, name_of
+from ..schema.dialect import for_engine
 from ..tasks.starter import starter
 from ..tasks.taskfile import task_from_schema
-from ..textfile import STDIN, name_of
 from ..values.locales import check_locale
 from . import options
 

@@ -4,12 +4,12 @@ import argparse
 import os
 from contextlib import suppress
 
-from ..console import say
-from ..course.course import chosen_assignment
+from ..course.learn.course import chosen_assignment
 from ..lab.checker import tickets
 from ..lab.desk import Desk
 from ..lab.playground import Playground
 from ..lab.routes import Lab
+from ..plumbing.console import say
 from ..runs.serving import Host, Need, Serving
 from ..web import Server
 from . import options

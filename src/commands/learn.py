@@ -5,16 +5,16 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..console import printable, say
-from ..course import dialogue, worksheet
 from ..course.assignment import Assignment
-from ..course.course import Course, chosen_assignment, saved_work
+from ..course.learn import dialogue, worksheet
+from ..course.learn.course import Course, chosen_assignment, saved_work
 from ..course.wording import folded
 from ..course.work import MAX_NAME, Work, checked_id
-from ..errors import InputError
-from ..files import replacing, sole_writer
 from ..lab.desk import Desk
 from ..lab.recital import recite
+from ..plumbing.console import printable, say
+from ..plumbing.errors import InputError
+from ..plumbing.files import replacing, sole_writer
 from ..report.table import Table
 from . import options
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..analysis.evaluation import evaluate
-from ..analysis.published import Aspect, invoice_set_up, published, r4_set_up
 from ..analysis.selection import ScoredRun
-from ..corpora import tickets
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from ..records import MODES
 from ..report import figures
-from ..report import published as beside
 from ..report.figures import Entry
 from ..report.table import Table
 from ..report.terminal import blocks
+from ..studies import beside
+from ..studies.corpora import tickets
+from ..studies.published import Aspect, invoice_set_up, published, r4_set_up
 from ..tasks.taskfile import load_task
 from .saved import open_run, recording, refuse_changed, refuse_unfinished, say_if_changed
 

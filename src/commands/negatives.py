@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
-from ..console import say
-from ..files import write_json
+from ..plumbing.console import say
+from ..plumbing.files import write_json
+from ..schema.validator import violations
 from ..structure import SCHEMA, decode, valid
-from ..tasks.validator import violations
 from . import options
 
 GOOD = '{"categorie": "facturation", "priorite": "basse", "montant": 1}'

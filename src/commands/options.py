@@ -9,15 +9,15 @@ from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.reader import iter_documents
-from ..errors import InputError
-from ..inputs import protect
-from ..paths import DATA, PROGRAM
-from ..reading.examples import Taught
+from ..plumbing.errors import InputError
+from ..plumbing.inputs import protect
+from ..plumbing.paths import DATA, PROGRAM
+from ..plumbing.textfile import STDIN, UTF8, check_encoding
 from ..records import GENERATION, MODES
 from ..review.examples import taught_by
+from ..tasks.examples import Taught
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
-from ..textfile import STDIN, UTF8, check_encoding
 
 
 def positive_integer(text: str) -> int:

@@ -4,9 +4,9 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from ..console import say
 from ..documents.sample import sample
-from ..files import write_json
+from ..plumbing.console import say
+from ..plumbing.files import write_json
 from ..runs.identity import Job
 from . import options
 from .generate import chosen_job

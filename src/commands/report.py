@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..analysis.judging import answers_of
 from ..analysis.selection import ScoredRun
-from ..analysis.verdicts import answers_of
-from ..console import say
 from ..documents.sample import sample
-from ..errors import InputError
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
 from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
 from ..report.page.pages import write_report, write_review
+from ..stored.results import VERIFIED, read_results
 from ..tasks.task import Task
-from ..verdicts.results import VERIFIED, read_results
 from . import options
 from .saved import chosen_run, keep_verdicts, open_run, say_whose_verdicts
 

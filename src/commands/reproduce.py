@@ -4,17 +4,17 @@ import argparse
 import difflib
 from pathlib import Path
 
-from ..analysis.published import published
 from ..analysis.selection import ScoredRun
-from ..console import note, say
-from ..errors import InputError, WorkError
-from ..files import updating
-from ..paths import PROGRAM, RECORDED, ROOT
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.files import updating
+from ..plumbing.paths import PROGRAM, RECORDED, ROOT
 from ..records import MANIFEST
 from ..report.doc_tables import refreshed
-from ..report.published import invoices_text, r4_text
 from ..report.table import paragraph
-from ..seal import check_seal
+from ..stored.seal import check_seal
+from ..studies.beside import invoices_text, r4_text
+from ..studies.published import published
 from ..tasks.taskfile import load_task
 from . import options
 from .named_tables import (

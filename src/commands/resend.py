@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ..analysis.comparison import manifest_differences
 from ..analysis.repeats import parting
 from ..analysis.selection import ScoredRun
-from ..console import say
-from ..errors import InputError, WorkError
+from ..plumbing.console import say
+from ..plumbing.errors import InputError, WorkError
 from ..records import MODES, Manifest, Row
 from ..report.repeats import repeats_text
 from ..report.table import Table, paragraph

@@ -4,14 +4,14 @@ import argparse
 from contextlib import suppress
 from pathlib import Path
 
-from ..console import note, say
-from ..errors import InputError
-from ..paths import PROGRAM
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError
+from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED
 from ..review.desk import Desk
 from ..review.routes import Review
 from ..review.spot_check import DEFAULT_SAMPLE
-from ..verdicts.results import VERIFIED
+from ..stored.results import VERIFIED
 from ..web import Server
 from . import options
 

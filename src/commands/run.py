@@ -2,14 +2,14 @@
 
 import argparse
 
-from ..console import say
-from ..errors import InputError, WorkError
-from ..files import sole_writer
+from ..plumbing.console import say
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.files import sole_writer
 from ..records import DERIVED_MODES, MODES, read_run
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
 from ..runs.identity import Job
-from ..seal import check_seal
+from ..stored.seal import check_seal
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..analysis.judging import answers_of, whose_verdicts
 from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun, score_run
-from ..analysis.verdicts import answers_of, whose_verdicts
-from ..console import note, say
-from ..errors import InputError, WorkError
-from ..files import json_line, sole_writer
-from ..paths import RECORDED
+from ..plumbing.console import note, say
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.files import json_line, sole_writer
+from ..plumbing.paths import RECORDED
 from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
-from ..seal import is_bundled
+from ..stored.seal import is_bundled
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options

@@ -3,8 +3,8 @@
 import argparse
 import difflib
 
-from ..console import say
-from ..errors import InputError
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
 from ..report.document import document_text
 from ..report.table import paragraph
 from ..report.terminal import blocks, provenance

@@ -3,12 +3,12 @@
 import argparse
 from dataclasses import replace
 
-from ..console import say
-from ..errors import InputError
 from ..lab import live
 from ..lab.checker import label_for
 from ..lab.scenes import scene_named, scenes
 from ..lab.stepper import scene_text
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
 from ..report.document import answer_text
 from ..report.figures import MODE_MEANINGS
 from ..report.table import paragraph

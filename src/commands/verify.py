@@ -2,15 +2,15 @@
 
 import argparse
 
-from ..console import say
 from ..documents.reader import read_claims
 from ..documents.sample import sample
-from ..errors import InputError
 from ..extraction import host_for, verify
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
+from ..review.corrected import publish
 from ..review.origin import save_origin
-from ..review.results import publish
 from ..runs.identity import Job
-from ..verdicts.results import VERIFIED, read_results, summary
+from ..stored.results import VERIFIED, read_results, summary
 from . import options
 from .generate import chosen_serving
 from .report import review_page

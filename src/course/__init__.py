@@ -1,1 +1,6 @@
-"""Exercises, progress and grading."""
+"""The course, as far as the learner's side (`learn`) and the instructor's (`grade`) share it.
+
+1. `work` is a learner's file, and `syllabus` lists the exercises.
+2. `kinds` says how each behaves. Their content is in `exercises`, but for the closing `experiment`.
+3. `assignment` is a choice among them, read by `assignment_file`. `wording` lays text out.
+"""

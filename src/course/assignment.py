@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TypeVar
 
-from ..errors import InputError
-from ..tasks.reading import letters, suggestion
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import letters, suggestion
 from .kinds import Exercise
 from .syllabus import exercises
 from .work import WORK_FORMAT, Work

@@ -10,9 +10,9 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from ..console import printable
-from ..errors import InputError
-from ..tasks.reading import Kind, check_keys, letters, read_text, shown, suggestion
+from ..plumbing.console import printable
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import Kind, check_keys, letters, read_text, shown, suggestion
 from .assignment import Assignment, LateRule, whole_course
 from .kinds import Choice, Exercise, Experiment, Written, episode_page
 from .syllabus import exercise_from, exercises

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import json_line, replacing
-from ..paths import PROGRAM
+from ..plumbing.errors import InputError
+from ..plumbing.files import json_line, replacing
+from ..plumbing.paths import PROGRAM
 from ..records import MANIFEST, Document, Row, read_run
-from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
-from .questions import Form, described, judged
+from .exercises.dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
+from .exercises.questions import Form, described, judged
 from .work import Work
 
 REWORD, RELABEL, FORECAST, CONCLUSION = "reword", "relabel", "forecast", "why-result"  # Its steps.

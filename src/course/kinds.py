@@ -12,11 +12,12 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import ClassVar
 
-from ..errors import InputError
-from ..paths import LESSON
-from . import coding, contrasts, experiment, format1, puzzles, repairs, shares, toy
-from .dice import Dice
-from .questions import OUTCOME, Form, Question, one_of, shown
+from ..plumbing.errors import InputError
+from ..plumbing.paths import LESSON
+from . import experiment
+from .exercises import coding, contrasts, format1, puzzles, repairs, shares, toy
+from .exercises.dice import Dice
+from .exercises.questions import OUTCOME, Form, Question, one_of, shown
 from .work import Work
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from ..paths import LESSON
+from ..plumbing.paths import LESSON
 from .kinds import Choice, Code, Exercise, Experiment, Prediction, Repair, Written
 from .work import WORK_FORMAT
 

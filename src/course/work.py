@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import write_json
+from ..plumbing.errors import InputError
+from ..plumbing.files import write_json
+from ..plumbing.parsing import parse_json, read_text, shown
 from ..records import Row
-from ..tasks.reading import parse_json, read_text, shown
 
 # Grading rebuilds each question from the learner's id, so changing a question changes the format.
 # Work keeps the format that it was begun in, and with it its questions.

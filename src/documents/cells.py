@@ -9,11 +9,11 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from ..errors import InputError
-from ..paths import CONFIGS
-from ..tasks.fields import Field, alternatives
-from ..tasks.matching import matches
-from ..tasks.reading import parse_json, shown
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import parse_json, shown
+from ..plumbing.paths import CONFIGS
+from ..schema.fields import Field, alternatives
+from ..schema.matching import matches
 from ..values.locales import check_locale
 from .cell_formats import Number
 

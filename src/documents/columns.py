@@ -5,9 +5,9 @@ import re
 from difflib import get_close_matches
 from typing import Any
 
-from ..errors import InputError
-from ..tasks.fields import ANY_ITEM, Field, children, whole
-from ..tasks.reading import letters, shown
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import letters, shown
+from ..schema.fields import ANY_ITEM, Field, children, whole
 from ..tasks.task import Task
 from .cell_formats import Fault
 from .cells import CellReader, truth_of

@@ -4,7 +4,7 @@ import csv
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 
 Record = tuple[int, list[str]]  # The line on which it starts, and its cells.
 

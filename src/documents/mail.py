@@ -10,8 +10,8 @@ from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from typing import Any, cast
 
-from ..errors import InputError
-from ..tasks.reading import UNREAD_ATTACHMENT, with_line_feeds
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import UNREAD_ATTACHMENT, with_line_feeds
 from .markup import html_text
 
 _SHOWN_HEADERS = ("From", "Subject", "Date")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 
 MAX_UNPACKED_BYTES = 256 << 20
 

@@ -12,13 +12,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import half_character, letters, shown
+from ..plumbing.textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from ..records import Document
+from ..schema.fields import children, whole
 from ..tasks.contract import complaint, is_valid
-from ..tasks.fields import children, whole
-from ..tasks.reading import half_character, letters, shown
 from ..tasks.task import Example, Task
-from ..textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from .columns import LABEL_KEYS, OWN_KEYS
 from .corpus import Corpus
 from .sources import (

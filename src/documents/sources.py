@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..console import note
-from ..errors import InputError
-from ..tasks.reading import parse_json, read_bytes, read_text
-from ..textfile import TextFile
+from ..plumbing.console import note
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import parse_json, read_bytes, read_text
+from ..plumbing.textfile import TextFile
 from .mail import mail_text
 
 MAX_DOCUMENTS = 1_000_000

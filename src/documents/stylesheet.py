@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from .tags import Start
 
 MAX_COMPARISONS = 2_000_000  # Of an element with a selector or a declaration.

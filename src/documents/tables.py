@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..tasks.fields import all_fields
-from ..tasks.reading import letters
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import letters
+from ..plumbing.textfile import TextFile
+from ..schema.fields import all_fields
 from ..tasks.task import Task
-from ..textfile import TextFile
 from .columns import LABEL_KEYS, OWN_KEYS, Columns
 from .delimited import Record, best_delimiter, records, split_row
 from .sources import Source, check_count

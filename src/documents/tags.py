@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 
 MAX_DEPTH = 1_000
 

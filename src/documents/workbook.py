@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from .cell_formats import BUILT_IN, Fault, shown_number
 from .delimited import Record
 from .markup import struck

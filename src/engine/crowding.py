@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..console import note
+from ..plumbing.console import note
 
 OVERFILLED = "Context size has been exceeded"
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
-from ..errors import InputError, WorkError
+from ..plumbing.errors import InputError, WorkError
 from . import kinds, names, ollama, trial
 from .http import CallError, Client
 from .manner import Body, Manner

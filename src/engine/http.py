@@ -14,8 +14,8 @@ from email.message import Message
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import InputError, WorkError
-from ..waiting import Patience
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.waiting import Patience
 from .crowding import OVERFILLED, Gate
 
 MAX_BODY = 1 << 20

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from ..errors import WorkError
+from ..plumbing.errors import WorkError
 from .launch import clean_environment
 
 

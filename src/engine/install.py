@@ -6,9 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ..console import note
-from ..errors import WorkError
-from ..paths import PROGRAM, models_dir
+from ..plumbing.console import note
+from ..plumbing.errors import WorkError
+from ..plumbing.paths import PROGRAM, models_dir
 
 PINNED_BUILD = "9222"
 _INSTALLERS = ("micromamba", "mamba", "conda")

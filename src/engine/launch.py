@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from ..errors import WorkError
+from ..plumbing.errors import WorkError
 from .http import Client
 from .server import wait_until_ready
 

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import WorkError
+from ..plumbing.errors import WorkError
 from . import kinds, names, ollama, strict
 from .discovery import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Facts, discover, props_page
-from .discovery import refuse_if_unauthorised as refuse_if_unauthorised
 from .http import CallError, Client
 from .manner import Body, require_plausible_count, schema_of
 from .replies import NATIVE, Reply, open_envelope

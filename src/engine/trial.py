@@ -1,6 +1,6 @@
 """Short requests to a server that is not llama.cpp, to learn what it takes and who answers."""
 
-from ..errors import WorkError
+from ..plumbing.errors import WorkError
 from .http import CallError, Client
 from .kinds import BY_EFFORT, BY_TEMPLATE, OTHER
 from .manner import Body, Manner

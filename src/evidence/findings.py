@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..tasks.fields import ANY_ITEM, leaves
-from ..tasks.validator import identity
+from ..schema.fields import ANY_ITEM, leaves
+from ..schema.validator import identity
 from . import lists, vetoes
 from .analysis import Analysis
 from .claims import Tie

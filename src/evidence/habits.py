@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from ..tasks.fields import leaves
+from ..schema.fields import leaves
+from ..schema.validator import identity
 from ..tasks.task import Example, Task
-from ..tasks.validator import identity
 from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
 from ..values.numbers import find_numbers

@@ -8,7 +8,7 @@ from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
 
-from ..tasks.validator import identity
+from ..schema.validator import identity
 from .claims import Tie
 from .places import Place
 from .printed import is_number

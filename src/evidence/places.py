@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..tasks.validator import identity
+from ..schema.validator import identity
 from ..values.mentions import Mention
 from ..values.page import Page
 from ..values.times import offset_after

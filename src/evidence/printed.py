@@ -8,7 +8,7 @@ from functools import cached_property
 from math import isfinite
 from typing import Any
 
-from ..tasks.validator import violations
+from ..schema.validator import violations
 from ..values.currencies import find_currencies
 from ..values.dates import find_dates
 from ..values.fractions import find_fractions

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from ..tasks.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
-from ..tasks.matching import matches
+from ..schema.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
+from ..schema.matching import matches
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
 from ..values.languages import languages_of

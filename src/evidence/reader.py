@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
+from ..schema.fields import leaves, whole
+from ..schema.validator import violations
 from ..tasks.contract import is_valid
-from ..tasks.fields import leaves, whole
 from ..tasks.task import Task
-from ..tasks.validator import violations
 from ..values.locales import check_locale
 from . import rules
 from .analysis import Analysis

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..tasks.fields import ANY_ITEM, Field, children
-from ..tasks.validator import identity, violations
+from ..schema.fields import ANY_ITEM, Field, children
+from ..schema.validator import identity, violations
 from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from ..errors import InputError
-from ..tasks.fields import Field
-from ..tasks.reading import suggestion
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import suggestion
+from ..schema.fields import Field
 from .words import words_of
 
 STRING_KINDS = ("identifier", "organisation", "text", "time", "date", "currency", "number")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from enum import IntEnum
 from functools import cached_property
 
-from ..tasks.reading import UNREAD_ATTACHMENT
+from ..plumbing.parsing import UNREAD_ATTACHMENT
 from ..values.page import Page
 from .words import TOKEN, Phrase, phrases, singular, weekdays, words
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..tasks.validator import identity
+from ..schema.validator import identity
 from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie

@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cache, lru_cache
 
-from ..paths import CONFIGS
+from ..plumbing.paths import CONFIGS
 from ..values.page import Page
 
 Phrase = tuple[str, ...]

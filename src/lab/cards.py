@@ -4,9 +4,9 @@ from itertools import groupby
 from textwrap import dedent
 
 from ..course import experiment
-from ..course.course import Course
+from ..course.exercises.questions import Form
 from ..course.kinds import Edit, Exercise, Prediction
-from ..course.questions import Form
+from ..course.learn.course import Course
 from ..report.page.markup import Content, el
 from .forms import button, choice, hidden, line, result, text_box
 from .markdown import inline

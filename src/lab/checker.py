@@ -6,13 +6,13 @@ from functools import cache
 from typing import Any
 
 from ..analysis.scoring import Scored, Scorer
-from ..course.dice import FIRST_TICKET
-from ..errors import InputError
+from ..course.exercises.dice import FIRST_TICKET
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import parse_json
 from ..records import Row
 from ..report.document import checks
 from ..report.page.markup import Content, badge, el
 from ..tasks.contract import complaint
-from ..tasks.reading import parse_json
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_mapping
 from ..web import Request

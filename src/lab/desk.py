@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..console import printable
 from ..course.assignment import Assignment
-from ..course.course import Course, saved_work
+from ..course.learn.course import Course, saved_work
 from ..course.work import MAX_ANSWER, MAX_BYTES, MAX_NAME, Work, checked_id
-from ..errors import InputError
-from ..files import json_line, sole_writer, updating
-from ..inputs import own_files
-from ..tasks.reading import parse_json, read_text
+from ..plumbing.console import printable
+from ..plumbing.errors import InputError
+from ..plumbing.files import json_line, sole_writer, updating
+from ..plumbing.inputs import own_files
+from ..plumbing.parsing import parse_json, read_text
 
 GUESSES = "guesses.json"  # What was said at each "Predict". It is neither marked nor handed in.
 GUESSES_FORMAT = 1

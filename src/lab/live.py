@@ -8,8 +8,8 @@ from typing import Any
 from ..analysis.acceptance import Judge
 from ..analysis.scoring import Scored
 from ..analysis.selection import score_run
-from ..errors import InputError
 from ..evidence import PASSING, REASONS
+from ..plumbing.errors import InputError
 from ..records import DERIVED_MODES, Document, Token, read_run
 from ..report.document import second_reading
 from ..report.table import percent

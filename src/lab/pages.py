@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from ..paths import INSTALLED, LESSON, PROGRAM, ROOT
+from ..plumbing.paths import INSTALLED, LESSON, PROGRAM, ROOT
 from ..report.page.markup import Content, el, joined
 from .forms import button, choice, hidden, line, result
 from .markdown import Block, blocks, inline, rendered

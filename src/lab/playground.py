@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..analysis.scoring import Scored
 from ..engine.http import CallError
-from ..errors import InputError, WorkError
-from ..paths import PROGRAM
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.paths import PROGRAM
 from ..records import MODES
 from ..report.figures import MODE_MEANINGS
 from ..report.page.markup import Content, el

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ..console import say
-from ..course.dialogue import Stop, read_line
-from ..errors import InputError
-from ..paths import PROGRAM
+from ..course.learn.dialogue import Stop, read_line
+from ..plumbing.console import say
+from ..plumbing.errors import InputError
+from ..plumbing.paths import PROGRAM
 from .desk import Desk
 from .markdown import Block
 from .pages import Prediction, pages

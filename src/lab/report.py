@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ..analysis.selection import score_run
-from ..paths import RECORDED
+from ..plumbing.paths import RECORDED
 from ..records import REPORT, read_run
 from ..report.page.markup import Content, el
 from ..report.page.pages import write_report

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from ..course import experiment
-from ..course.course import Course
 from ..course.kinds import Edit, Exercise, Prediction
+from ..course.learn.course import Course
 from ..course.work import MAX_ANSWER
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from ..report.page.markup import Content, el, joined
 from ..runs.generate import generate_on
 from ..runs.identity import Job

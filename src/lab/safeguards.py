@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..analysis.acceptance import Judge, Rule
 from ..analysis.scoring import Scored
 from ..analysis.selection import score_run
-from ..errors import InputError
-from ..paths import RECORDED
+from ..plumbing.errors import InputError
+from ..plumbing.paths import RECORDED
 from ..records import read_run
 from ..report.page.markup import Content, el
 from ..report.table import Table

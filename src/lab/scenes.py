@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..errors import InputError
-from ..paths import DATA, LESSON
-from ..tasks.reading import suggestion
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import suggestion
+from ..plumbing.paths import DATA, LESSON
 from .traces import Trace
 
 TRACES = DATA / "traces"

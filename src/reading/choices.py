@@ -11,8 +11,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..evidence import Reader
-from ..tasks.fields import Field, alternatives, choices, types_of
-from ..tasks.validator import identity, violations
+from ..schema.fields import Field, alternatives, choices, types_of
+from ..schema.validator import identity, violations
 from .shapes import Shape, spelling_of
 from .spelling import Spelled
 

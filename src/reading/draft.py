@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..records import Token
+from ..schema.dialect import for_engine
+from ..schema.fields import Field, alternatives, children, types_of
+from ..schema.validator import identity, violations
 from ..structure import decode
-from ..tasks.dialect import for_engine
-from ..tasks.fields import Field, alternatives, children, types_of
-from ..tasks.validator import identity, violations
 from .choices import Choices, may_be_absent
 from .oracle import Oracle
 from .shapes import Shape, spelling_of

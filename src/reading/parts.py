@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..tasks.fields import ANY_ITEM, Field, alternatives, children
-from ..tasks.references import inlined
-from ..tasks.validator import identity
+from ..schema.fields import ANY_ITEM, Field, alternatives, children
+from ..schema.references import inlined
+from ..schema.validator import identity
+from .agreement import Finding
 from .choices import may_be_absent
-from .findings import Finding
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # The best place to cut comes first.
 

@@ -7,9 +7,9 @@ comes out differently. The draft's lists keep their length, and the model is ask
 import math
 from collections.abc import Sequence
 
-from ..tasks.validator import identity
+from ..schema.validator import identity
+from .agreement import Finding, compared
 from .draft import END, MORE, Node, Turn, engine_value, shown, speller_at
-from .findings import Finding, compared
 from .oracle import Oracle
 from .shapes import spelling_of
 from .spelling import SURE, Runaway, Spelled, turn

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..tasks.validator import identity
+from ..schema.validator import identity
 from .oracle import Candidate, Oracle
 from .shapes import Cut, Shape, spelling_of
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..analysis.comparison import Difference, ModeComparison, compare, differences
 from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun
-from ..tasks.fields import leaves
+from ..schema.fields import leaves
 from . import figures
 from .table import Table, paragraph
 from .terminal import blocks, lines, provenance

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 
 _OPENING = re.compile(r"<!--\s*table:\s*(\S.*?)\s*-->")
 _CLOSING = re.compile(r"<!--\s*/table\s*-->")

@@ -5,15 +5,15 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..analysis.judging import Verdicts
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
 from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..analysis.verdicts import Verdicts
 from ..evidence import PASSING, REASONS, RULE_VERSION
 from ..records import DERIVED_MODES, Row
+from ..schema.fields import leaves
 from ..structure import decode
 from ..tasks.contract import complaint
-from ..tasks.fields import leaves
 from ..tasks.task import Task
 from .table import UNKNOWN, Table, paragraph
 from .terminal import blocks, lines

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..analysis.scoring import OUTCOMES
 from ..analysis.selection import ScoredRun
-from ..paths import PROGRAM
+from ..plumbing.paths import PROGRAM
 from .figures import Entry, meanings
 from .page.finding import headline
 from .table import Table, fraction, number, paragraph

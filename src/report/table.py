@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from ..console import printable
+from ..plumbing.console import printable
 
 WIDTH = 100
 UNKNOWN = "-"

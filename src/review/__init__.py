@@ -2,8 +2,8 @@
 
 1. `corrections` is the file that keeps them, and `examples` reads it for `--examples`.
 2. `outline` lays a value out by its schema, and `draft` is one document with its decisions.
-3. `results` puts them in the files of `extract` and `verify`, and `origin` says what made them.
+3. `corrected` puts them in the files of `extract` and `verify`, and `origin` says what made them.
 4. `queue` orders a folder's documents, and `spot_check` draws accepted ones for a bound.
-5. `offers` finds values for a field, with the help of `readings`. `view` is what the page shows.
+5. `offers` finds values for a field, some in `other_reading`. `view` is what the page shows.
 6. `desk` holds an open folder, and `routes` answers the page.
 """

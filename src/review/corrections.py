@@ -14,11 +14,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
-from ..console import warn
-from ..errors import InputError
-from ..files import json_line, taking_turns
-from ..inputs import versions
-from ..ledger import set_aside
+from ..plumbing.console import warn
+from ..plumbing.errors import InputError
+from ..plumbing.files import json_line, taking_turns
+from ..plumbing.inputs import versions
+from ..plumbing.ledger import set_aside
 from ..structure import decode
 
 CORRECTIONS, CORRECTIONS_FORMAT = "corrections.jsonl", 1

@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..console import note
-from ..errors import InputError, WorkError
 from ..evidence import Reader
-from ..files import taking_turns
+from ..plumbing.console import note
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.files import taking_turns
 from ..records import EXTRACTED
-from ..seal import check_seal
+from ..stored.seal import check_seal
 from ..tasks.task import Task
+from .corrected import Judged, lapse_notice, write_results
 from .corrections import CORRECTIONS, Corrections
 from .origin import needed_first, next_command
+from .other_reading import OtherReadings
 from .queue import Queue
-from .readings import OtherReadings
-from .results import Judged, lapse_notice, write_results
 from .view import View
 
 _PAUSE_S = 0.5

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
+from ..schema.fields import ANY_ITEM
+from ..schema.validator import identity, violations
 from ..tasks.contract import complaint, is_valid
-from ..tasks.fields import ANY_ITEM
 from ..tasks.task import Task
-from ..tasks.validator import identity, violations
 from .corrections import Correction, Decided
 from .outline import MISSING, Outline, Part, is_within, kind_of, path_of, value_at, with_value
 

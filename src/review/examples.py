@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from ..console import note
 from ..documents.reader import read_examples
-from ..errors import InputError
-from ..inputs import protect
-from ..reading.examples import Taught, taught
+from ..plumbing.console import note
+from ..plumbing.errors import InputError
+from ..plumbing.inputs import protect
 from ..tasks.contract import complaint
+from ..tasks.examples import Taught, taught
 from ..tasks.task import Example, Task
 from .corrections import CORRECTIONS, TEXT_KEY, Corrections
 from .outline import Outline

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..errors import InputError
 from ..evidence import Reader
-from ..tasks.reading import parse_json, shown
-from ..tasks.validator import identity
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import parse_json, shown
+from ..schema.validator import identity
 from .draft import refusal
 from .outline import MISSING, Part
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis.calibration import CALIBRATION
-from ..errors import InputError
-from ..files import write_json
-from ..paths import PROGRAM
+from ..plumbing.errors import InputError
+from ..plumbing.files import write_json
+from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED, stored_task
 from ..tasks.task import Task
 from .corrections import CORRECTIONS

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
-from ..tasks.fields import ANY_ITEM, Field, children, fields_of, leaves, whole
-from ..tasks.validator import identity
+from ..schema.fields import ANY_ITEM, Field, children, fields_of, leaves, whole
+from ..schema.validator import identity
 
 Keys = tuple[str | int, ...]
 Kind = Literal["value", "list", "group"]  # A group is an object or a tuple.

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..documents.corpus import Corpus
-from ..errors import InputError
-from ..inputs import versions
+from ..plumbing.errors import InputError
+from ..plumbing.inputs import versions
 from ..records import EXTRACTED, Document
+from ..stored.results import read_results
 from ..tasks.task import Task
-from ..verdicts.results import read_results
+from .corrected import Judged, with_texts
 from .corrections import Correction, Corrections, digest_of
 from .draft import Draft, is_finished
 from .origin import origin_file, read_origin
 from .outline import Outline
-from .results import Judged, with_texts
 from .spot_check import SpotCheck, answer_digest, drawn, was_wrong
 
 _DOUBTFUL_BETWEEN_DRAWN = 4

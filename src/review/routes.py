@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..tasks.reading import parse_json
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import parse_json
 from ..web import Request, Route, asset
 from .corrections import Correction
 from .desk import Desk

@@ -12,8 +12,8 @@ from ..evidence import REASONS, Reader
 from .corrections import digest_of
 from .draft import DRAWN, NO_ANSWER, UNDECIDED, Draft, may_be_nothing
 from .offers import Offer, Offers
+from .other_reading import OtherReadings
 from .outline import MISSING, Keys, Part, path_of, value_at
-from .readings import OtherReadings
 
 _MOST_MARKED = 50
 _WHY = REASONS | {

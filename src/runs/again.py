@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from ..records import MODES, Document, Manifest, Run, read_run
 from ..tasks.task import Task
 from ..weights.lock import locked_models

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..engine.discovery import refuse_if_unauthorised
 from ..engine.http import CallError
-from ..engine.server import Server, refuse_if_unauthorised
-from ..errors import WorkError
-from ..reading.grounded import Grounded
+from ..engine.server import Server
+from ..plumbing.errors import WorkError
 from ..records import DERIVED_MODES, Document, Row
 from ..tasks.task import Task
 from .derived import rules_row
+from .grounded import Grounded
 from .passes import Pass
 from .prefix import Prefix
 from .request import build_request, constraint, rendered_prompt

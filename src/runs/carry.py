@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ..inputs import refuse_input
-from ..ledger import Ledger
+from ..plumbing.inputs import refuse_input
+from ..plumbing.ledger import Ledger
 from ..records import STAGED, Document, Row, read_rows, stored_documents
-from ..verdicts.store import SET_ASIDE, Kept
+from ..stored.verdicts import SET_ASIDE, Kept
 
 
 class Carry:

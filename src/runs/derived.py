@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from ..evidence import RULE_VERSION, Reader
+from ..schema.fields import leaves
+from ..schema.validator import violations
 from ..tasks.contract import complaint, is_valid
-from ..tasks.fields import leaves
 from ..tasks.task import Task
-from ..tasks.validator import violations
 
 
 def rules_row(task: Task, reader: Reader, text: str) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..console import note, warn
-from ..errors import InputError
-from ..files import json_line, replacing, write_json
-from ..inputs import RUN_FILES, refuse_input
-from ..ledger import Ledger, adopt, set_aside
+from ..plumbing.console import note, warn
+from ..plumbing.errors import InputError
+from ..plumbing.files import json_line, replacing, write_json
+from ..plumbing.inputs import RUN_FILES, refuse_input
+from ..plumbing.ledger import Ledger, adopt, set_aside
 from ..records import (
     DERIVED_MODES,
     DOCUMENTS,
@@ -27,10 +27,10 @@ from ..records import (
     read_rows,
     stored_task,
 )
-from ..seal import Seal, check_seal, content_digest, write_seal
+from ..stored.format1 import open_store
+from ..stored.seal import Seal, check_seal, content_digest, write_seal
+from ..stored.verdicts import sealed
 from ..tasks.task import Task
-from ..verdicts.format1 import open_store
-from ..verdicts.store import sealed
 from .carry import Carry, finish, together
 from .derived import evidence_digest
 from .identity import Job

@@ -7,13 +7,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..console import Progress, note
 from ..documents.sample import sample
 from ..engine.http import CallError
 from ..engine.server import Server
-from ..errors import WorkError
 from ..evidence import Reader
-from ..files import sole_writer
+from ..plumbing.console import Progress, note
+from ..plumbing.errors import WorkError
+from ..plumbing.files import sole_writer
 from ..records import DERIVED_MODES, MODES, Document, Manifest, Row
 from . import probe
 from .answers import Answerer

@@ -10,7 +10,7 @@ from typing import Any
 from .. import __version__
 from ..engine import machine
 from ..records import DERIVED_MODES, Document, Manifest
-from ..tasks.dialect import for_engine
+from ..schema.dialect import for_engine
 from ..tasks.task import Example, Task
 from .derived import evidence_digest
 from .request import left_to_server, sampling, server_notices

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import json_line, replacing
+from ..plumbing.errors import InputError
+from ..plumbing.files import json_line, replacing
 from ..records import (
     GENERATION,
     JOURNAL,
@@ -21,7 +21,7 @@ from ..records import (
     stored_documents,
     whole_lines,
 )
-from ..seal import array_text, check_seal, linker, sealed_digests, unlinked, write_seal
+from ..stored.seal import array_text, check_seal, linker, sealed_digests, unlinked, write_seal
 from .carry import together
 
 Keyed = tuple[str, str, bytes]  # A row's id, its mode, and its JSON.

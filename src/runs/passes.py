@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ..evidence import Reader
-from ..reading.examples import Variants
-from ..reading.grounded import prompted
+from ..tasks.examples import Variants
 from ..tasks.task import Task
+from .grounded import prompted
 
 
 @dataclass

@@ -8,11 +8,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ..engine.discovery import refuse_if_unauthorised
 from ..engine.http import CallError
 from ..engine.replies import OnlyThought
-from ..engine.server import Server, refuse_if_unauthorised
+from ..engine.server import Server
 from ..engine.trial import PROSE
-from ..errors import WorkError
+from ..plumbing.errors import WorkError
 from ..reading.oracle import ServerOracle
 from ..tasks.task import Task
 from .request import as_published, build_request

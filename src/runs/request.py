@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..engine.kinds import LM_STUDIO, OLLAMA, VLLM
 from ..engine.replies import CHAT, COMPLETIONS, NATIVE
 from ..engine.server import Server, Verbatim
-from ..tasks.dialect import for_engine, without_null
+from ..schema.dialect import for_engine, without_null
 from ..tasks.task import Task
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..console import note
 from ..engine.http import Client
 from ..engine.server import Server, identify, wait_until_ready
+from ..plumbing.console import note
 from ..tasks.task import Task
 
 if TYPE_CHECKING:

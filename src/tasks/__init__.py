@@ -1,1 +1,6 @@
-"""What is asked: task files, the schema subset and its validator."""
+"""What is asked, and how. A task is data under configs/tasks/, never a branch in code.
+
+1. `task` is the record, and `contract` says what "valid" and "the same" mean for it.
+2. `taskfile` reads one. `instruction` fills in what a bare schema leaves out.
+3. `examples` chooses the labelled examples to show, and `starter` writes the file for `init`.
+"""

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from typing import Any
 
 from .. import structure
-from .fields import Field, all_fields, alternatives, types_of, whole
+from ..schema.fields import Field, all_fields, alternatives, types_of, whole
+from ..schema.validator import identity, violations
 from .task import Task
-from .validator import identity, violations
 
 
 def is_valid(task: Task, value: object) -> bool:

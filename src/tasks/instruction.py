@@ -4,10 +4,10 @@ import json
 import math
 from typing import Any
 
-from .fields import ANY_ITEM, Field, all_fields, children, fields_of, whole
-from .formats import FORMATS
-from .reading import letters
-from .validator import TYPES
+from ..plumbing.parsing import letters
+from ..schema.fields import ANY_ITEM, Field, all_fields, children, fields_of, whole
+from ..schema.formats import FORMATS
+from ..schema.validator import TYPES
 
 # An instruction is part of a run's identity, so naming these would keep saved runs from resuming.
 _TOLD_BY_THEIR_PATTERN = ("duration", "ipv4", "ipv6", "hostname")

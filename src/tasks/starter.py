@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from ..console import printable
-from .fields import ANY_ITEM, Field, children, fields_of, whole
+from ..plumbing.console import printable
+from ..schema.fields import ANY_ITEM, Field, children, fields_of, whole
 from .instruction import summary
 from .task import Task
 from .taskfile import TASK_FILE_FORMAT

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 
 TASK_FORMAT = 2  # Of the copy that a run keeps.
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from .. import structure
-from ..errors import InputError
-from ..paths import CONFIGS
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import Kind, check_keys, parse_json, read_text, shown, suggestion
+from ..plumbing.paths import CONFIGS
 from ..records import MODES
+from ..schema.fields import fields_of
+from ..schema.schemafile import read_schema, schema_from
 from .contract import complaint, lists_of
-from .fields import fields_of
 from .instruction import default_instruction, default_max_tokens
-from .reading import Kind, check_keys, parse_json, read_text, shown, suggestion
-from .schemafile import read_schema, schema_from
 from .task import Example, Task
 
 BUNDLED = CONFIGS / "tasks"

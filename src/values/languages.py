@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from ..paths import CONFIGS
+from ..plumbing.paths import CONFIGS
 from .page import Page, fold
 
 _FOLDER = CONFIGS / "languages"

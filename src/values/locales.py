@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..errors import InputError
+from ..plumbing.errors import InputError
 from .languages import world
 
 # Language, script and region as in BCP 47; POSIX's underscore and encoding are accepted too.

@@ -1,4 +1,4 @@
-"""One small web server for one person, on their own machine."""
+"""One small web server for one person, on their own machine. `server` is all of it."""
 
 from .server import Request, Response, Route, Server, asset
 

@@ -20,8 +20,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl
 
-from ..console import note
-from ..errors import InputError, WorkError
+from ..plumbing.console import note
+from ..plumbing.errors import InputError, WorkError
 
 MAX_BODY = 1 << 20
 # A container's own loopback cannot be published. Compose sets this, and publishes on the host's.

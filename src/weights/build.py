@@ -9,9 +9,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ..console import note, warn
-from ..errors import WorkError
-from ..files import updating
+from ..plumbing.console import note, warn
+from ..plumbing.errors import WorkError
+from ..plumbing.files import updating
 from .convert import convert
 from .disk import in_units, require_space, taking_turns
 from .download import address, bytes_left, download

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..console import note
-from ..errors import WorkError
+from ..plumbing.console import note
+from ..plumbing.errors import WorkError
 
 MEGABYTE = 1_000_000
 _SPARE = 100 * MEGABYTE

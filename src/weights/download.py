@@ -6,9 +6,9 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
-from ..console import Progress, note
-from ..errors import InputError, WorkError
-from ..waiting import Patience
+from ..plumbing.console import Progress, note
+from ..plumbing.errors import InputError, WorkError
+from ..plumbing.waiting import Patience
 from .disk import MEGABYTE
 from .lock import LockedFile, LockedModel
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..console import Progress
-from ..errors import InputError
+from ..plumbing.console import Progress
+from ..plumbing.errors import InputError
 from .disk import MEGABYTE
 
 Value = bool | int | float | str | list[str] | list[int]

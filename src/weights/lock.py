@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..paths import CONFIGS
+from ..plumbing.paths import CONFIGS
 
 LOCK_FILE = CONFIGS / "models.lock.json"
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError
-from ..paths import models_dir
+from ..plumbing.errors import InputError
+from ..plumbing.paths import models_dir
 from .build import provide, served_name
 from .gguf import FILE_TYPES, read_keys
 from .lock import locked_models, sha256_of

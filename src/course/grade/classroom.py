@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
-from ...errors import InputError
+from ...plumbing.errors import InputError
 from ..assignment import Assignment
 from ..kinds import Exercise
 from . import schools

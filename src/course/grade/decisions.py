@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from ...errors import InputError
-from ...files import write_json
-from ...inputs import own_files
-from ...spreadsheet import write_csv
-from ...tasks.reading import letters, parse_json, read_text, suggestion
+from ...plumbing.errors import InputError
+from ...plumbing.files import write_json
+from ...plumbing.inputs import own_files
+from ...plumbing.parsing import letters, parse_json, read_text, suggestion
+from ...plumbing.spreadsheet import write_csv
 from ...values.dates import find_dates
 from ..assignment import Assignment
 from ..work import MAX_BYTES

@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from ...errors import InputError
-from ...tasks.reading import read_bytes
-from ...textfile import opened
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import read_bytes
+from ...plumbing.textfile import opened
 from ..work import MAX_BYTES
 
 MAX_FILES = 20_000

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO, Any
 
-from ...errors import InputError
-from ...paths import CONFIGS, INSTALLED, LESSON
-from ...tasks.reading import parse_json, read_text
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import parse_json, read_text
+from ...plumbing.paths import CONFIGS, INSTALLED, LESSON
 from ..assignment import Assignment
 from ..work import learner_id
 from .grading import Graded, automatic, grade

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from ...console import printable
+from ...plumbing.console import printable
 from ..assignment import Assignment
 from ..kinds import Choice, Code, Exercise, Prediction
 from ..wording import folded

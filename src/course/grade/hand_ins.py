@@ -6,13 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ...console import printable
-from ...errors import InputError
-from ...textfile import TextFile
+from ...plumbing.console import printable
+from ...plumbing.errors import InputError
+from ...plumbing.textfile import TextFile
 from ..assignment import Assignment
 from ..kinds import Edit
+from ..learn.worksheet import parse_sheet
 from ..work import MAX_ANSWER, MAX_NAME, Work, checked_id, learner_id, parse_work
-from ..worksheet import parse_sheet
 from .download import File, Sender, files_in, senders
 
 _OWNER = re.compile(rb'"learner"\s*:\s*"([^"\\]{1,100})"|(?m:^learner: *([^\r\n]{1,100}))')

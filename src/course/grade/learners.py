@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...errors import InputError
-from ...tasks.reading import letters
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import letters
 from ..work import Work
 from .decisions import CHECKED, EXCUSED, FILE, MARK, Decision, Decisions
 from .hand_ins import HandIn

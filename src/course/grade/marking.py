@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...errors import InputError
+from ...plumbing.errors import InputError
 from ..assignment import Assignment
 from ..work import Work
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ...errors import InputError
-from ...inputs import own_files
-from ...ledger import adopt
-from ...spreadsheet import Returned, cell, write_csv
-from ...tasks.reading import letters
+from ...plumbing.errors import InputError
+from ...plumbing.inputs import own_files
+from ...plumbing.ledger import adopt
+from ...plumbing.parsing import letters
+from ...plumbing.spreadsheet import Returned, cell, write_csv
 from ..assignment import Assignment
 from ..assignment_file import MAX_MARKS
 from .marking import Item, read_points

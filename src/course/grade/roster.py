@@ -13,11 +13,11 @@ from pathlib import Path
 from ...documents.cell_formats import Fault
 from ...documents.cells import cell_words
 from ...documents.delimited import split_row
-from ...errors import InputError
-from ...files import replacing
-from ...spreadsheet import Returned, cell
-from ...tasks.reading import letters
-from ...textfile import UTF8
+from ...plumbing.errors import InputError
+from ...plumbing.files import replacing
+from ...plumbing.parsing import letters
+from ...plumbing.spreadsheet import Returned, cell
+from ...plumbing.textfile import UTF8
 from ..work import learner_id
 from .schools import Export, is_heading, recognised
 from .sheets import Sheet, cell_at, read_table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ...tasks.reading import letters
+from ...plumbing.parsing import letters
 from ...values.dates import find_dates
 from ...values.times import find_times
 from .sheets import cell_at

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...documents.delimited import best_delimiter, records
 from ...documents.workbook import WORKBOOK_SUFFIXES, Workbook
-from ...errors import InputError
-from ...textfile import UTF8, TextFile, opened
+from ...plumbing.errors import InputError
+from ...plumbing.textfile import UTF8, TextFile, opened
 
 _MAX_BYTES = 256 << 20
 

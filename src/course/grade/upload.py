@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...errors import InputError
-from ...tasks.reading import letters, suggestion
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import letters, suggestion
 from .grading import Graded
 from .learners import Learner
 from .marking import tidy

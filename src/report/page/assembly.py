@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from ...files import replacing
+from ...plumbing.files import replacing
 from .markup import Content, el, joined
 
 _ASSETS = Path(__file__).with_name("assets")

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from ...analysis.spans import value_spans
 from ...evidence import PASSING, Reader, Span
-from ...tasks.fields import leaves
+from ...schema.fields import leaves
+from ...schema.spans import value_spans
 from ...tasks.task import Task
 from .markup import plural
 

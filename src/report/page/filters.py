@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import urlencode
 
-from ...console import printable
+from ...plumbing.console import printable
 from .markup import Content, Html, el, joined
 
 

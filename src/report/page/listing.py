@@ -13,7 +13,7 @@ from ...analysis.selection import ScoredRun
 from ...analysis.tokens import CHOOSERS, choices
 from ...evidence import REASONS
 from ...records import Row
-from ...tasks.fields import FieldIndex, fields_of
+from ...schema.fields import FieldIndex, fields_of
 from ..figures import Entry
 from .answers import Answer, answered, claimed, doubts_of, queued
 from .fields import FieldMarker, Result

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TypeAlias
 
-from ...console import printable
+from ...plumbing.console import printable
 
 
 class Html(str):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...analysis.evaluation import evaluate
+from ...analysis.judging import whose_verdicts
 from ...analysis.selection import ScoredRun
-from ...analysis.verdicts import whose_verdicts
 from ...evidence import RULE_VERSION
 from ...records import Document
 from ...tasks.task import Task

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...evidence import REASONS
-from ...paths import PROGRAM
+from ...plumbing.paths import PROGRAM
 from .filters import Filters
 from .listing import Listing
 from .markup import Content, Html, badge, bar, el, grid, name, plural

@@ -1,0 +1,84 @@
+"""How `review` keeps up with a long queue, in CPU time and without a browser or a model.
+
+    python3 -m benchmarks.review 300 30000
+
+The answers and verdicts are those of a recording, repeated under texts that differ by a number.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+from src.analysis.judging import Verdicts
+from src.extraction import export
+from src.plumbing.files import json_line, write_json
+from src.plumbing.paths import RECORDED
+from src.records import DOCUMENTS, EXTRACTED, TASK, read_run
+from src.report.table import Table, number
+from src.review.desk import Desk
+from src.review.routes import Review
+from src.review.spot_check import DEFAULT_SAMPLE
+from src.runs.journal import write_rows
+from src.tasks.task import Task
+from src.web import Request
+
+FINISHED = 50
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("sizes", nargs="+", type=int)
+    rows = [[f"{size:,}", *_measured(size)] for size in parser.parse_args().sizes]
+    print(Table(("documents", "opening, s", "a decision, ms", "results, s"), rows).markdown())
+
+
+def _measured(size: int) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        _write_run(folder := Path(scratch), size)
+        started = time.process_time()
+        desk = Desk(folder / EXTRACTED, DEFAULT_SAMPLE)
+        yield number(time.process_time() - started, 2)
+        yield number(_seconds(partial(_finish_some, desk)) / FINISHED * 1000, 1)
+        yield number(_seconds(desk.publish), 2)
+
+
+def _seconds(work: Callable[[], None]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def _finish_some(desk: Desk) -> None:
+    routes = Review(desk).routes()
+    reply = routes["POST /show"](Request({}))
+    for _ in range(FINISHED):
+        assert isinstance(reply, dict)
+        reply = routes["POST /decide"](Request(reply["document"] | {"action": "finish"}))
+
+
+def _write_run(folder: Path, size: int) -> None:
+    run = read_run(RECORDED / "grounded-payslip")
+    task = Task.from_json(run.task or {})
+    verdicts = Verdicts(task)
+    judged = {row.id: verdicts.on(run.documents[row.id].text, row) for row in run.rows}
+    copies = dict(zip(map(str, range(size)), cycle(run.rows)))
+    documents = [
+        replace(original := run.documents[row.id], id=id, text=f"{original.text}\n{id}")
+        for id, row in copies.items()
+    ]
+    write_json(folder / TASK, task.to_json())
+    lines = (json_line(document.to_json()) + "\n" for document in documents)
+    (folder / DOCUMENTS).write_text("".join(lines), encoding="utf-8")
+    write_rows(folder, (replace(row, id=id) for id, row in copies.items()), documents)
+    export(folder, task, (judged[row.id] | {"id": id} for id, row in copies.items()))
+
+
+if __name__ == "__main__":
+    main()

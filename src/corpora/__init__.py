@@ -1,1 +1,0 @@
-"""Seeded generators of the bundled documents, whose labels are right by construction."""

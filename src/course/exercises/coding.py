@@ -1,0 +1,143 @@
+"""Coding tasks: the cases for each, and running a learner's own file on them.
+
+Only `learn` and `lab` call `run_file`. Grading compares the results that a submission reports.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...analysis.metrics import rates
+from ...analysis.scoring import Scored
+from ...plumbing.errors import WorkError
+from ...structure import Score, decode, valid
+from .batches import batch
+from .dice import FIRST_TICKET, Dice, Ticket
+from .questions import described, response
+
+TIME_LIMIT_S = 10
+REFUSED = "raises ValueError"
+_RUNNER = Path(__file__).with_name("runner.py")
+
+
+class Case(NamedTuple):
+    argument: Any
+    result: str  # As `repr` spells it, which keeps True apart from 1.
+    rule: str = ""  # Shown if the case fails.
+
+
+def is_amount(dice: Dice) -> list[Case]:
+    ticket = dice.ticket()
+    amount = ticket.label["montant"]
+    values = [amount, -amount, 0, None, True, False, float(amount), str(amount), "", [amount]]
+    rule = "An amount is any integer, or null. A bool, a float or a string is neither."
+    return [Case(value, repr(valid(ticket.label | {"montant": value})), rule) for value in values]
+
+
+def _any_ticket(dice: Dice) -> Ticket:
+    """For cases that show only scores. One ticket for everyone is scored just once in a class."""
+    dice.ticket()  # Saved results depend on the throws that follow these.
+    return FIRST_TICKET
+
+
+def outcome(dice: Dice) -> list[Case]:
+    ticket = _any_ticket(dice)
+    right, wrong = ticket.answer(), ticket.answer(montant=0)
+    responses = [
+        *(response(ticket, raw) for raw in (right, wrong, right[:-1], None)),
+        *(response(ticket, raw, end) for raw in (right, wrong) for end in ("length", None)),
+        response(ticket, ticket.answer(devise="EUR")),
+    ]
+    return [
+        Case(
+            {"error": each.row.error, "finish_reason": each.row.finish_reason, **_score(each)},
+            repr(each.outcome),
+            f"It is {described(each)}. Loud is what a program can tell with no label.",
+        )
+        for each in dice.shuffled(responses)
+    ]
+
+
+def field_accuracy(dice: Dice) -> list[Case]:
+    ticket = _any_ticket(dice)
+    batches = [
+        [response(ticket, ticket.answer())],
+        [response(ticket, ticket.answer()), response(ticket, None)],
+        [response(ticket, ticket.answer(montant="?"))],
+        batch(dice, ticket),
+        [],
+    ]
+    rule = "Every response sent counts, with 3 fields each, whether or not it is valid."
+    return [
+        Case([_score(each) for each in some], repr(tuple(rates(some)["field_accuracy"])), rule)
+        for some in batches
+    ]
+
+
+def strict_decode(dice: Dice) -> list[Case]:
+    amount = dice.between(100, 899)
+    once = "No object, however deep, may have the same key twice."
+    finite = "A number must be finite, however it is spelled."
+    kept = "Anything else that is JSON comes back as it is."
+    rules = {
+        f'{{"montant": {amount}}}': kept,
+        f'{{"montant": {amount}, "montant": {amount}}}': once,
+        '{"a": {"b": 1, "b": 2}}': once,
+        '{"a": 1, "\\u0061": 2}': f"{once} Keys are compared once their escapes are read.",
+        '[{"a": 1}, {"a": 2}]': "Two objects may share a key.",
+        '{"montant": NaN}': finite,
+        "[-Infinity]": finite,
+        '{"montant": 1e999}': f"{finite} This one overflows to infinity.",
+        f'{{"note": "NaN", "total": {amount}.5}}': kept,
+        "null": kept,
+        f'```json\n{{"montant": {amount}}}\n```': "Nothing is repaired: a fence is not JSON.",
+    }
+    return [Case(raw, _decoded(raw), rule) for raw, rule in rules.items()]
+
+
+def _decoded(raw: str) -> str:
+    try:
+        return repr(decode(raw))
+    except ValueError:
+        return REFUSED
+
+
+def _score(scored: Scored) -> Score:
+    return Score(
+        parseable=scored.parseable, valid=scored.valid, fields_correct=scored.fields_correct
+    )
+
+
+def run_file(path: Path, cases: Sequence[Case]) -> list[str]:
+    """What the function named after `path` returns for each case. Its prints go to the terminal."""
+    try:
+        done = subprocess.run(
+            [sys.executable, "-I", "-B", _RUNNER, path],
+            input=json.dumps([case.argument for case in cases]).encode(),
+            stdout=subprocess.PIPE,
+            timeout=TIME_LIMIT_S,
+            check=False,
+        )
+        results: list[str] | str = json.loads(done.stdout)
+    except subprocess.TimeoutExpired:
+        results = f"still running after {TIME_LIMIT_S} s: look for a loop that never ends"
+    except ValueError:
+        results = "it ended Python before it gave a result"
+    if isinstance(results, str):
+        raise WorkError(f"{path}: {results}")
+    # Where refusing is part of the task, the wording of a refusal is the learner's own.
+    refuses = any(case.result == REFUSED for case in cases)
+    return [REFUSED if refuses and each.startswith("ValueError:") else each for each in results]
+
+
+def failures(name: str, cases: Sequence[Case], results: Sequence[str]) -> list[str]:
+    padded = [*results, *["nothing"] * len(cases)]
+    return [
+        f"  {name}({case.argument!r})\n    expected  {case.result}\n    got       {result}"
+        + f"\n    rule      {case.rule}" * bool(case.rule)
+        for case, result in zip(cases, padded, strict=False)
+        if result != case.result
+    ]

@@ -1,0 +1,142 @@
+"""A prediction to make: how its answer is typed, and why the right answer is right."""
+
+import json
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from ...analysis.scoring import LOUD, OUTCOMES, Scored, Scorer
+from ...records import Row
+from ...schema.validator import violations
+from ...structure import SCHEMA, decode, score
+from ...tasks.taskfile import load_task
+from .dice import Ticket
+
+_FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
+
+
+class Form(NamedTuple):
+    """`read` gives equal values for two spellings of one answer, and None for no answer at all."""
+
+    how: str
+    read: Callable[[str], Hashable | None]
+    choices: tuple[str, ...] = ()  # For a page to offer, where there are few.
+    several: bool = False
+
+
+def words(typed: str) -> list[str]:
+    return re.findall(r"-?\w+", typed.lower())
+
+
+@lru_cache(maxsize=256)
+def _letters(typed: str) -> str | None:
+    chosen = "".join(word for word in words(typed) if word != "and")
+    return "".join(sorted({*chosen})) if re.fullmatch("[a-d]{1,4}", chosen) else None
+
+
+def _counts(typed: str) -> str | None:
+    counts = "".join(word for word in words(typed) if word != "and")
+    return counts if re.fullmatch("[0-3]{3}", counts) else None
+
+
+def _fraction(typed: str) -> Fraction | None:
+    found = _FRACTION.fullmatch(typed.lower().strip(" .\"'"))
+    return Fraction(int(found[1]), int(found[2])) if found else None
+
+
+def one_of(*choices: str) -> Form:
+    def read(typed: str) -> str | None:
+        word = " ".join(words(typed))
+        return word if word in choices else None
+
+    return Form(f"one of: {', '.join(choices)}", read, choices)
+
+
+LETTERS = Form("one to three letters, as in: a c", _letters, tuple("abcd"), several=True)
+COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", _counts)
+FRACTION = Form("a fraction, as in: 5/9", _fraction)
+OUTCOME = one_of(*OUTCOMES)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    form: Form
+    right: str
+    reasons: Sequence[str]
+    rule: str
+
+    def is_right(self, typed: str) -> bool:
+        return self.form.read(typed) == self.form.read(self.right)
+
+    def explain(self, typed: str) -> str:
+        """The verdict on `typed`, then what decided each part of the answer."""
+        reasons = [f"  {reason}" for reason in self.reasons_for(typed)]
+        verdict = "Right:" if self.is_right(typed) else "Not quite. The answer is"
+        return "\n".join([f"{verdict} {self.right}.", *reasons, self.rule])
+
+    def reasons_for(self, typed: str) -> Sequence[str]:
+        return self.reasons
+
+    def mistakes(self, typed: str) -> list[str]:
+        """What is wrong with `typed`, in words that can be counted across a class."""
+        return [f"said {' '.join(words(typed))}; the answer was {self.right}"]
+
+
+def shown(ticket: Ticket) -> str:
+    return f"  Ticket  {ticket.text}\n  Label   {ticket.answer()}"
+
+
+def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
+    """What decides parseable, valid and fields_correct."""
+    try:
+        obj = decode(raw)
+    except ValueError as error:
+        return f"it is unreadable ({error})", "there is no object to check", "nothing to compare"
+    result = score(raw, label)
+    given = obj if isinstance(obj, dict) else {}
+    wrong = [
+        f"{key} is {json.dumps(given[key], ensure_ascii=False)}, not {json.dumps(value)}"
+        if key in given
+        else f"{key} is missing"
+        for key, value in label.items()
+        if result["fields_correct"] < len(label) and not score(raw, {key: value})["fields_correct"]
+    ]
+    if result["valid"]:
+        contract = "it has the three keys, each with an allowed value"
+    elif broken := violations(SCHEMA, obj):
+        path, _, message = broken[0]
+        contract = f"{message} ({path})" if path else "it is not an object"
+    else:
+        contract = "montant is a float, and `valid` takes only an int"
+    return "it is strict JSON", contract, "; ".join(wrong) or "every key, type and value matches"
+
+
+@cache
+def _scorer() -> Scorer:
+    return Scorer(load_task("tickets"))
+
+
+def judged(row: Row) -> Scored:
+    """A row's outcome, by the same code as `evaluate`."""
+    return _scorer().score(row)
+
+
+def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Scored:
+    """A made-up response. With no text, it is a call that timed out."""
+    return _response(tuple(ticket.label.items()), raw, finish_reason)
+
+
+@lru_cache(maxsize=256)
+def _response(label: tuple[tuple[str, Any], ...], raw: str | None, ending: str | None) -> Scored:
+    if raw is None:
+        return judged(Row("", "free", dict(label), error="timed out"))
+    return judged(Row("", "free", dict(label), raw, finish_reason=ending))
+
+
+def described(scored: Scored) -> str:
+    why = LOUD[scored.loud] if scored.loud else "valid"
+    return f"{scored.outcome} ({why}; {scored.fields_correct} of 3 fields correct)"

@@ -1,0 +1,98 @@
+"""What every reader here shares: text from a file, strict JSON, and a hint for a mistyped name."""
+
+import difflib
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterable
+from pathlib import Path
+from typing import Any
+
+from ..structure import decode
+from .errors import InputError
+from .textfile import TextFile, name_of, opened
+
+MAX_NESTING = 100
+UNREAD_ATTACHMENT = "[Attachment not read]"  # In a text, so that the gap goes wherever it goes.
+
+Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
+
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    with opened(path, max_bytes) as file:
+        return file.read()
+
+
+def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
+    """With no `encoding`, the file is of a format that is always UTF-8."""
+    with opened(path, max_bytes) as file:
+        return TextFile(name_of(path), file, encoding).text()
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_json(text: str, where: str) -> Any:
+    """The value that `text` spells in strict JSON, if it can also be stored and sent."""
+    try:
+        value = decode(text)
+    except ValueError as error:
+        raise InputError(f"{where}: not JSON: {error}") from None
+    level, depth = [value], 0
+    while level:
+        if (depth := depth + 1) > MAX_NESTING:
+            raise InputError(f"{where}: nested over {MAX_NESTING} levels deep")
+        inner: list[Any] = []
+        for each in level:
+            if isinstance(each, dict | list):
+                inner += [*each, *each.values()] if isinstance(each, dict) else each
+            elif isinstance(each, str) and (problem := half_character(each)):
+                raise InputError(f"{where}: {problem}")
+        level = inner
+    return value
+
+
+def half_character(text: str) -> str | None:
+    """The complaint about a lone surrogate in `text`, which could be neither stored nor sent."""
+    half = None if text.isascii() else _HALF_PAIR.search(text)
+    return f"{half[0]!a} is half of a character: remove it" if half else None
+
+
+def shown(value: object) -> str:
+    """`value` as JSON, short enough for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def letters(name: str) -> str:
+    """What stays of a name however it is typed: `Due Date` and `due_date` give the same."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about `name`, which is not among `known`."""
+    by_lower = {each.lower(): each for each in known}
+    if close := difflib.get_close_matches(name.lower(), by_lower, n=1):
+        return f"did you mean `{by_lower[close[0]]}`?"
+    names = list(by_lower.values())
+    return f"there are {', '.join(names[:25])}{' and more' if names[25:] else ''}"
+
+
+def check_keys(
+    table: dict[str, Any], kinds: dict[str, Kind], required: list[str], above: Container[str] = ()
+) -> None:
+    """Hold a TOML table to `kinds`. `above` has the keys that belong at the top of its file."""
+    for key, value in table.items():
+        if key not in kinds:
+            if key in above:
+                raise InputError(f"`{key}` belongs at the top of the file, above every [table]")
+            raise InputError(f"unknown key `{key}`; {suggestion(key, kinds)}")
+        fits, wanted = kinds[key]
+        if not fits(value):
+            raise InputError(f"`{key}` must be {wanted}, not {shown(value)}")
+    for key in required:
+        if key not in table:
+            raise InputError(f"`{key}` is missing; it must be {kinds[key][1]}")

@@ -1,0 +1,132 @@
+"""Local `$ref`: following one, and writing a schema out without any."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from ..plumbing.errors import InputError
+
+MAX_SCHEMA_DEPTH = 32
+MAX_SCHEMA_NODES = 10_000
+
+# Two schemas that both describe a container's parts cannot be merged key by key.
+_STRUCTURAL = (
+    "properties",
+    "additionalProperties",
+    "patternProperties",
+    "prefixItems",
+    "items",
+    "anyOf",
+)
+_ONE_SCHEMA = ("items", "additionalProperties", "propertyNames")
+
+
+def target(root: Any, reference: str) -> Any:
+    """The part of `root` that a reference such as `#/$defs/Buyer` names."""
+    pointer = unquote(reference.removeprefix("#"))
+    if not reference.startswith("#") or pointer[:1] not in ("", "/"):
+        raise InputError(f"`$ref` {reference!r} is not supported: only `#/...` within the file is")
+    node = root
+    for step in pointer.split("/")[1:]:
+        key = step.replace("~1", "/").replace("~0", "~")
+        try:
+            node = node[int(key) if isinstance(node, list) and key.isdecimal() else key]
+        except (LookupError, TypeError):
+            raise InputError(f"`$ref` {reference!r} points at nothing") from None
+    return node
+
+
+def modern(node: dict[str, Any]) -> dict[str, Any]:
+    """`node` with a draft-7 tuple, `items: [...]`, spelled as in draft 2020-12."""
+    if not isinstance(node.get("items"), list):
+        return node
+    names = {"items": "prefixItems", "additionalItems": "items"}
+    return {names.get(key, key): value for key, value in node.items()}
+
+
+def is_never(node: Any) -> bool:
+    """Whether no value fits. Zod 3 writes `undefined` as `{"not": {}}`."""
+    return node is False or (isinstance(node, dict) and node.get("not") == {})
+
+
+def inlined(root: dict[str, Any]) -> dict[str, Any]:
+    """A copy of `root` that tells its shape: `$ref` and `allOf` merged, `oneOf` as `anyOf`.
+
+    It may accept more than `root` does, so it is never used to validate an answer.
+    """
+    budget = iter(range(MAX_SCHEMA_NODES))
+
+    def expand(node: Any, followed: tuple[str, ...], depth: int) -> Any:
+        if node is True or is_never(node):
+            return {} if node is True else False
+        if depth > MAX_SCHEMA_DEPTH:
+            raise InputError(f"the schema is nested over {MAX_SCHEMA_DEPTH} levels deep")
+        if next(budget, None) is None:
+            raise InputError(f"the schema has over {MAX_SCHEMA_NODES:,} parts once written out")
+        own: dict[str, Any] = {}
+        bases = []
+        for key, value in modern(node).items():
+            if key == "$ref":
+                if value in followed or value == "#":
+                    raise InputError(f"`$ref` {value!r} is recursive; a task needs fixed fields")
+                bases.append(expand(target(root, value), (*followed, value), depth + 1))
+            elif key == "allOf":
+                bases += [expand(part, followed, depth + 1) for part in value]
+            elif key in ("anyOf", "oneOf"):
+                bases.append({"anyOf": [expand(part, followed, depth + 1) for part in value]})
+            elif key == "prefixItems":
+                own[key] = [expand(part, followed, depth + 1) for part in value]
+            elif key in ("properties", "patternProperties"):
+                own[key] = {name: expand(part, followed, depth + 1) for name, part in value.items()}
+            elif key in _ONE_SCHEMA and isinstance(value, dict):
+                own[key] = expand(value, followed, depth + 1)
+            elif key not in ("$defs", "definitions"):
+                own[key] = value
+        return _with_named_keys(merged(*bases, own))
+
+    result: dict[str, Any] = expand(root, (), 0)
+    return result
+
+
+def _with_named_keys(node: Any) -> Any:
+    """A map that requires certain keys, as Zod's record of an enum does, has them as fields."""
+    if not node or "properties" in node or not node.get("required"):
+        return node
+    if not isinstance(each := node.get("additionalProperties"), dict):
+        return node
+    return node | {"properties": dict.fromkeys(node["required"], each)}
+
+
+def merged(*parts: Any) -> Any:
+    """One schema that accepts at least what all `parts` accept. A later keyword wins."""
+    if any(part is False for part in parts):
+        return False
+    result: dict[str, Any] = {}
+    for part in parts:
+        for key, value in part.items():
+            if key == "properties" and key in result and all(map(_is_open, parts)):
+                shared = result[key].keys() & value.keys()
+                value = result[key] | value | {n: merged(result[key][n], value[n]) for n in shared}
+            elif key in _STRUCTURAL and result.get(key, value) != value:
+                raise InputError(
+                    f"`{key}` is given twice for one value, through `$ref`, `allOf` or `anyOf`: "
+                    "write that part of the schema out as one"
+                )
+            if key == "required":
+                value = list(dict.fromkeys([*result.get(key, ()), *value]))
+            elif key == "enum" and key in result:
+                value = [each for each in result[key] if each in value]
+            elif key == "type" and key in result:
+                value = _common_types(result[key], value)
+            result[key] = value
+    return result
+
+
+def _is_open(node: dict[str, Any]) -> bool:
+    return node.get("additionalProperties", True) in (True, {})
+
+
+def _common_types(*keywords: str | list[str]) -> list[str]:
+    first, second = ([each] if isinstance(each, str) else each for each in keywords)
+    common = [name for name in first if name in second]
+    numeric = all({"integer", "number"} & set(names) for names in (first, second))
+    return [*common, "integer"] if numeric and not {"integer", "number"} & set(common) else common

@@ -1,0 +1,150 @@
+"""Published figures beside ours: whether a claim holds, and how the set-ups differ."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..analysis.intervals import wilson
+from ..analysis.metrics import Rate
+from ..analysis.selection import ScoredRun
+from ..plumbing.paths import CONFIGS
+from ..records import Document, Manifest
+from ..tasks.task import Task
+from .invoice_study import COUNTED, study_counts
+
+_NOT_KNOWN = "not known"
+# These change no request and no score.
+_NOT_PROTOCOL = {"name", "fields", "locale", "modes", "model", "extract_model", "timeout"}
+
+
+def published(study: str) -> dict[str, Any]:
+    with (CONFIGS / "published.toml").open("rb") as file:
+        figures: dict[str, Any] = tomllib.load(file)[study]
+    return figures
+
+
+@dataclass(frozen=True)
+class Claim:
+    counted: str
+    word: str
+    theirs: Rate
+    ours: Rate
+    holds: bool | None  # None: this run has nothing to count.
+
+    @property
+    def digits_agree(self) -> bool | None:
+        """Whether the two Wilson intervals overlap."""
+        a, b = wilson(*self.theirs), wilson(*self.ours)
+        return a[0] <= b[1] and b[0] <= a[1] if a and b else None
+
+
+def claims(scored: ScoredRun, model: str) -> list[Claim]:
+    """What the invoice study says of `model`, against this run."""
+    study, counts, found = published("invoices"), study_counts(scored), []
+    for key, word, hits, of in study["models"][model]["claims"]:
+        (low, high), share = study["words"][word], counts[key].share
+        holds = None if share is None else low <= share <= high
+        found.append(Claim(COUNTED[key], word, Rate(hits, of), counts[key], holds))
+    return found
+
+
+class Aspect(NamedTuple):
+    name: str
+    theirs: str
+    ours: str
+    same: bool | None  # None: it cannot be told.
+
+
+def r4_set_up(
+    runs: Iterable[ScoredRun], protocol: Task, rebuilt: Sequence[Document]
+) -> list[Aspect]:
+    """`rebuilt` is our own corpus, whose first ticket alone is r4's."""
+    merged = []
+    for alike in zip(*(_r4_aspects(run, protocol, rebuilt) for run in runs), strict=True):
+        same = {aspect.same for aspect in alike}
+        ours = _each([aspect.ours for aspect in alike])
+        merged.append(alike[0]._replace(ours=ours, same=same.pop() if len(same) == 1 else None))
+    return merged
+
+
+def _each(described: Sequence[str]) -> str:
+    return "; ".join(dict.fromkeys(described))
+
+
+def _r4_aspects(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) -> list[Aspect]:
+    r4, manifest = published("r4"), scored.run.manifest
+    changed = _changed_settings(scored.task, protocol) if manifest else []
+    ours = f"other {', '.join(changed)}" if changed else "r4's" if manifest else _NOT_KNOWN
+    # A hash means that the file was checked against the lock; an endpoint only tells a name.
+    name, checked = model_name(scored), manifest and manifest.model.get("sha256")
+    named_alike = r4["model"] in name.lower()
+    same_model = name == r4["model"] if checked else None if named_alike or not manifest else False
+    return [
+        Aspect("model", r4["model_title"], _model(manifest), same_model),
+        _r4_corpus(scored, r4, rebuilt),
+        Aspect("requests", "r4's", ours, not changed if manifest else None),
+        Aspect("engine", r4["engine"], _engine(manifest), None),
+        Aspect("hardware", r4["hardware"], _hardware(manifest), None),
+        Aspect(
+            "harness",
+            r4["harness"],
+            r4["our_harness"] if manifest else _NOT_KNOWN,
+            False if manifest else None,
+        ),
+    ]
+
+
+def _r4_corpus(scored: ScoredRun, r4: dict[str, Any], rebuilt: Sequence[Document]) -> Aspect:
+    answered = {r.row.id: r.document for responses in scored.modes.values() for r in responses}
+    texts = {document.text for document in answered.values() if document}
+    ours = len(texts & {document.text for document in rebuilt[1:]})
+    whole = len(answered) == r4["documents"]
+    could_be = whole and not ours and (not texts or rebuilt[0].text in texts)
+    origin = f"{ours} of them ours" if texts else "with no texts"
+    return Aspect(
+        "corpus", r4["corpus"], f"{len(answered)} tickets, {origin}", None if could_be else False
+    )
+
+
+def invoice_set_up(runs: Sequence[ScoredRun], protocol: Task) -> list[Aspect]:
+    study = published("invoices")
+    manifests = [run.run.manifest for run in runs]
+    changes = [_changed_settings(run.task, protocol) for run in runs]
+    prompts = [f"ours, with other {', '.join(keys)}" if keys else "ours" for keys in changes]
+    corpora = [f"{m.corpus.get('name')}, {max(m.planned.values())} e-mails" for m in manifests if m]
+    same_models = None if all(model_name(run) in study["models"] for run in runs) else False
+    return [
+        Aspect("model", ", ".join(study["models"]), _each([*map(_model, manifests)]), same_models),
+        Aspect("corpus", study["corpus"], f"not the study's: {_each(corpora)}", False),
+        Aspect("prompt", study["prompt"], _each(prompts), False),
+        Aspect("engine", study["engine"], _each([*map(_engine, manifests)]), False),
+        Aspect("hardware", study["hardware"], _each([*map(_hardware, manifests)]), None),
+    ]
+
+
+def model_name(scored: ScoredRun) -> str:
+    return _facts(scored.run.manifest.model if scored.run.manifest else {}, name="{}")
+
+
+def _changed_settings(task: Task, protocol: Task) -> list[str]:
+    ours, theirs = task.to_json(), protocol.to_json()
+    return [key for key in ours if key not in _NOT_PROTOCOL and ours[key] != theirs[key]]
+
+
+def _model(manifest: Manifest | None) -> str:
+    return _facts(manifest.model if manifest else {}, name="{}", quantisation="{}")
+
+
+def _engine(manifest: Manifest | None) -> str:
+    engine = manifest.engine if manifest else {}
+    return _facts(engine, build="Ollama {}" if engine.get("kind") == "Ollama" else "llama.cpp {}")
+
+
+def _hardware(manifest: Manifest | None) -> str:
+    return _facts(manifest.machine if manifest else {}, cpu="{}", cores="{} cores")
+
+
+def _facts(facts: dict[str, Any], **forms: str) -> str:
+    known = [form.format(facts[key]) for key, form in forms.items() if facts.get(key)]
+    return ", ".join(known) or _NOT_KNOWN

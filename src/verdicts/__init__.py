@@ -1,1 +1,0 @@
-"""Verdicts on disk: those that a run keeps, and the files of `extract` and `verify`."""

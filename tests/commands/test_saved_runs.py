@@ -1,0 +1,195 @@
+"""evaluate, show and compare, as a user calls them."""
+
+import json
+from dataclasses import replace
+
+from src.documents.sample import sample
+from src.records import GENERATION, Document, Row
+from tests.helpers.analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
+from tests.helpers.support import FolderCase
+
+DOCUMENTS = [order(n) for n in range(10)]
+FREE = [replace(answer(d, "free"), raw="```") for d in DOCUMENTS[:4]]
+FREE += [answer(d, "free") for d in DOCUMENTS[4:]]
+CONSTRAINED = [answer(d, "constrained", total=555) for d in DOCUMENTS[:2]]
+CONSTRAINED += [answer(d, "constrained") for d in DOCUMENTS[2:]]
+RULES = [answer(d, "rules") for d in DOCUMENTS]
+
+
+class InFolder(FolderCase):
+    def write(self, rows=(*FREE, *CONSTRAINED), documents=DOCUMENTS, name=".", **manifest):
+        return write_run(self.folder / name, ORDERS, documents, rows, **manifest)
+
+
+class Evaluate(InFolder):
+    def evaluate(self, *words, status=0):
+        found, self.printed = call("evaluate", "--out", self.folder, *words)
+        self.assertEqual(found, status, self.printed)
+        path = self.folder / "evaluation.json"
+        return json.loads(path.read_bytes()) if path.exists() else None
+
+    def test_each_top_level_key_is_a_mode(self):
+        self.write([*RULES, *CONSTRAINED, *FREE])
+        figures = self.evaluate()
+        self.assertEqual(list(figures), ["false", "true", "rules"])
+        self.assertEqual([mode["exact"] for mode in figures.values()], [0.6, 0.8, 1.0])
+        self.assertEqual(figures["false"]["fenced"], 4)
+        constrained = figures["true"]
+        self.assertEqual(constrained["by_field"]["total"]["hits"], 8)
+        self.assertEqual(constrained["by_family"]["odd"]["exact"]["share"], 0.8)
+        self.assertEqual(constrained["kinds"]["other_value_in_text"], 2)
+        loud = constrained["against"]["free"]["moves"]["loud"]
+        self.assertEqual(loud, {"correct": 2, "loud": 0, "silent": 2})
+        self.assertAlmostEqual(figures["false"]["against"]["constrained"]["difference"], -0.2)
+
+    def test_by_default_the_finding_comes_first_with_one_table(self):
+        self.write([*FREE, *CONSTRAINED, *RULES], DOCUMENTS)
+        self.assertEqual(self.evaluate("--details"), self.evaluate())
+        self.assertRegex(self.printed, r"\AFree mode failed loudly 4 times")
+        self.assertEqual(self.printed.count("\n---"), 1)
+        self.assertRegex(self.printed, r"constrained +10/10 +10/10 +8 +0 +2\n")
+        self.assertIn("rules: code alone", self.printed)
+        self.assertNotRegex(self.printed, "Holm|p95|parseable|freely")
+        suggested = self.printed.split("src.cli ")[1].splitlines()[0].split()
+        shown = call(*suggested)[1]
+        self.assertIn("constrained: silent", shown)
+        self.assertEqual(shown.count("\n== "), 1)
+
+    def test_the_comparison_comes_last_and_everything_fits(self):
+        documents = [replace(d, family="long " * 40 + "\x1b[2J") for d in DOCUMENTS]
+        self.write([*FREE, *CONSTRAINED, *RULES], documents)
+        self.evaluate("--details")
+        lines = self.printed.splitlines()
+        self.assertLessEqual(max(map(len, lines)), 100)
+        self.assertNotIn("\x1b", self.printed)
+        self.assertRegex(lines[-3], r"^constrained .* 80% \(8/10\)")
+        self.assertIn("by construction", lines[-1])
+        self.assertNotIn("parseable", self.printed)
+
+    def test_acceptance(self):
+        self.write([*FREE, *CONSTRAINED[:-1], replace(CONSTRAINED[-1], finish_reason="length")])
+        acceptance = self.evaluate()["true"]["acceptance"]
+        counts = {k: (v["hits"], v["of"]) for k, v in acceptance.items() if isinstance(v, dict)}
+        wanted = {"accepted": (7, 10), "wrong": (0, 7), "silent_flagged": (2, 2)}
+        self.assertEqual(counts, wanted | {"correct_flagged": (0, 7)})
+        self.assertAlmostEqual(acceptance["wrong_upper_bound"], 1 - 0.05 ** (1 / 7))
+
+    def test_an_unfinished_run_has_no_final_rates(self):
+        self.write([*FREE, *CONSTRAINED[:3]], planned={"free": 10, "constrained": 10, "rules": 10})
+        figures = self.evaluate("--require", "free.exact>0", status=1)
+        self.assertEqual([mode["missing"] for mode in figures.values()], [0, 7, 10])
+        self.assertEqual((figures["true"]["complete"], figures["true"]["against"]), (False, {}))
+        self.assertIsNone(figures["rules"]["valid"])
+        self.assertIn("UNFINISHED", self.printed)
+        self.assertNotRegex(self.printed, r"\nconstrained.*%")
+        self.assertTrue(self.evaluate("--modes", "free")["false"]["complete"])
+
+    def test_a_limit_selects_the_sample_that_generate_takes(self):
+        rows = [answer(document, "free") for document in sample(DOCUMENTS, 4)]
+        self.write(rows, planned={"free": 10})
+        self.assertEqual(self.evaluate("--limit", 3)["false"]["n"], 3)
+        self.assertEqual(self.evaluate("--limit", 5, status=1)["false"]["missing"], 1)
+        self.write(rows)
+        self.assertEqual(self.evaluate("--limit", 5)["false"]["n"], 4)
+
+    def test_unlabelled_rows_give_null_and_not_zero(self):
+        self.write([replace(row, expected=None) for row in FREE])
+        free = self.evaluate()["false"]
+        self.assertEqual([free[key] for key in ("valid", "exact", "kinds")], [0.6, None, None])
+        self.assertEqual(free["outcomes"], {"correct": None, "loud": 4, "silent": None})
+        self.assertIsNone(free["acceptance"]["wrong"]["share"])
+        self.evaluate("--require", "free.exact<=1", status=1)
+
+    def test_retries_are_counted(self):
+        self.write([replace(FREE[-1], earlier=[{"error": "timed out"}]), *FREE[:-1]])
+        self.assertEqual(self.evaluate()["false"]["retried"], 1)
+        self.assertIn("1 of 10 rows needed a retry", self.printed)
+
+    def test_a_bare_generation_file(self):
+        label = {"categorie": None, "priorite": "basse", "montant": 1}
+        rows = [
+            Row("a", "free", label, json.dumps(label), None, "stop", 4),
+            Row("b", "free", label),
+        ]
+        (self.folder / GENERATION).write_text(json.dumps([row.to_json() for row in rows]))
+        free = self.evaluate()["false"]
+        self.assertEqual(
+            [free[k] for k in ("exact", "mean_latency_ms", "acceptance")], [0.5, 2, None]
+        )
+
+    def test_bare_rows_of_another_task_need_their_schema(self):
+        (self.folder / GENERATION).write_text(json.dumps([row.to_json() for row in FREE]))
+        self.assertIsNone(self.evaluate(status=2))
+        (schema := self.folder / "orders.json").write_text(json.dumps(ORDERS.schema))
+        self.assertEqual(self.evaluate("--schema", schema)["false"]["exact"], 0.6)
+
+    def test_wrong_calls(self):
+        self.evaluate(status=2)
+        self.write()
+        self.evaluate("--modes", "grounded", status=2)
+        self.evaluate("--task", "tickets", status=2)
+        self.write([replace(FREE[0], latency_ms=float("nan"))])
+        self.evaluate(status=2)
+
+    def test_require(self):
+        self.write()
+        for status, conditions in {
+            0: ["constrained.exact>=0.8", "true.exact >= 80%", "free.by_field.total==0.6"],
+            1: ["constrained.exact>0.8", "free.errors>0", "free.acceptance.wrong_upper_bound<.05"],
+            2: ["constrained.exat>=0", "constraned.exact>=0", "free.exact", "free.exact<=80"],
+        }.items():
+            for condition in conditions:
+                self.evaluate("--require", "free.n==10", "--require", condition, status=status)
+
+
+class Show(InFolder):
+    def test_every_mode_with_its_checks_evidence_and_tokens(self):
+        pieces = ('{"total":', (" 555", 0.1, " null"), ', "due_date": "', "2024-03-15", '"}')
+        self.write([FREE[0], spoken(CONSTRAINED[0], *pieces), RULES[0]], DOCUMENTS[:1])
+        status, printed = call("show", "d0", "--out", self.folder)
+        self.assertEqual(status, 0)
+        for part in (
+            *(
+                "Order 555",
+                "free: loud",
+                "readable: no",
+                "constrained: silent",
+                "WRONG: expected 1100",
+            ),
+            *("grammar overrode", "Forced tokens: 1", '"2024-03-15" at 34', "by construction"),
+        ):
+            self.assertIn(part, printed)
+
+    def test_no_probabilities_and_no_such_document(self):
+        self.write()
+        self.assertIn("no token probabilities", call("show", "d1", "--out", self.folder)[1])
+        status, printed = call("show", "d11", "--out", self.folder)
+        self.assertEqual(status, 2)
+        self.assertIn("nearest: d1", printed)
+
+
+class Compare(InFolder):
+    def compare(self, rows, documents=DOCUMENTS, **identity):
+        identity = manifest_of(ORDERS, rows).identity | identity
+        return call(
+            "compare", self.write(name="a"), self.write(rows, documents, "b", identity=identity)
+        )
+
+    def test_changed_documents_and_statistics(self):
+        status, printed = self.compare([answer(d, "constrained") for d in DOCUMENTS], model="m2")
+        self.assertEqual(status, 0)
+        self.assertRegex(printed, r"d1 +silent +correct +total: 555 -> 1101")
+        self.assertRegex(printed, r"constrained +10 +2 +0 +\+20.0 .* 0.500 +no")
+        self.assertNotIn("Warning", printed)
+
+    def test_more_than_one_difference_is_warned_of(self):
+        self.assertIn("(model, engine)", self.compare(FREE, model="m2", engine="b2")[1])
+
+    def test_an_id_with_another_text_is_not_paired(self):
+        other = [Document(d.id, "Another text.", d.expected) for d in DOCUMENTS]
+        printed = self.compare(FREE, [other[0], *DOCUMENTS[1:]])[1]
+        self.assertRegex(printed, r"(?s)1 with the same id.*reworded +in A.*d0 ")
+        self.assertEqual(self.compare(FREE, other)[0], 2)
+
+    def test_an_unknown_name(self):
+        self.assertEqual(call("compare", self.write(), self.folder / "nowhere")[0], 2)

@@ -1,0 +1,64 @@
+import json
+import re
+import unittest
+from xml.etree import ElementTree
+
+from scripts.refresh_lesson import excerpt, refreshed_pages
+from src.course.syllabus import exercises
+from src.plumbing.paths import LESSON
+from src.structure import SCHEMA
+from tests.helpers.support import FolderCase
+
+
+class Lesson(FolderCase):
+    maxDiff = None
+
+    def test_the_output_shown_is_what_the_commands_print(self):
+        for page, fresh in refreshed_pages().items():
+            with self.subTest(page.name):
+                fix = "run python3 -m scripts.refresh_lesson, then read the prose beside the diff"
+                self.assertEqual(page.read_text(encoding="utf-8"), fresh, fix)
+
+    def test_each_episode_asks_before_it_shows(self):
+        for page in LESSON.glob("[0-9]*.md"):
+            with self.subTest(page.name):
+                order = r"\*\*Question\.\*\*.*\*\*Predict.*<details>.*</details>.*## Key points"
+                self.assertRegex(page.read_text(encoding="utf-8"), re.compile(order, re.DOTALL))
+
+    def test_each_exercise_is_in_its_episode_and_in_the_solutions(self):
+        for exercise in exercises():
+            for page in (exercise.page, LESSON / "SOLUTIONS.md"):
+                text = page.read_text(encoding="utf-8")
+                self.assertTrue(f"`{exercise.name}`" in text, f"{exercise.name} in {page.name}")
+            self.assertTrue(exercise.hints, exercise.name)
+
+    def test_the_schema_that_is_shown_is_the_real_one(self):
+        text = (LESSON / "03-the-contract.md").read_text(encoding="utf-8")
+        self.assertEqual(json.loads(re.search(r"(?s)```json\n(.*?)```", text)[1]), SCHEMA)
+
+    def test_each_picture_is_used_and_stands_alone(self):
+        text = "".join(page.read_text(encoding="utf-8") for page in LESSON.glob("*.md"))
+        pictures = sorted((LESSON / "pictures").iterdir())
+        self.assertEqual(
+            sorted(re.findall(r"\(pictures/(.*?)\)", text)), [p.name for p in pictures]
+        )
+        for picture in pictures:
+            tags = {node.tag.split("}")[1] for node in ElementTree.parse(picture).iter()}
+            # A Git host shows no script, no foreign object and nothing from another file.
+            self.assertEqual(tags - {"path"}, {"svg", "title", "style", "rect", "text"})
+
+
+class Excerpts(unittest.TestCase):
+    ACTUAL = ["title", "", "mode exact", "free 1", "rules 3", "forced 2", "", "saved"]
+
+    def test_a_true_excerpt_is_kept(self):
+        for shown in (self.ACTUAL, ["..."], ["title", "...", "free 1", "..."], ["...", "saved"]):
+            self.assertEqual(excerpt(shown, self.ACTUAL), shown)
+
+    def test_a_moved_figure_and_a_new_row_are_taken_in(self):
+        shown = ["...", "mode exact", "free 9", "forced 7", "..."]
+        self.assertEqual(excerpt(shown, self.ACTUAL), ["...", *self.ACTUAL[2:6], "..."])
+
+    def test_lines_cannot_be_left_out_without_saying_so(self):
+        for shown in ([], ["title"], ["free 1", "..."], ["...", "free 1"], ["...", "x", "..."]):
+            self.assertNotEqual(excerpt(shown, self.ACTUAL), shown)

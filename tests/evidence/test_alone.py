@@ -1,0 +1,238 @@
+"""With no model, only what is wholly understood passes."""
+
+import json
+import unittest
+
+from src.evidence import Reader, Span
+from src.plumbing.paths import CONFIGS
+from src.runs.derived import rules_row
+from src.tasks.taskfile import load_task
+from tests.helpers.evidence import DATE, FLAG, NUMBER, TEXT, alone, one_of, reader_of, rows_of
+
+ORDER = {
+    "order_number": TEXT,
+    "customer": TEXT,
+    "status": one_of("open", "shipped"),
+    "gift": FLAG,
+    "due_date": DATE,
+    "total": NUMBER,
+    "currency": one_of("EUR", "GBP"),
+}
+VALUES = {
+    "order_number": "A-17",
+    "customer": "Fir & Oak Ltd",
+    "status": "open",
+    "gift": False,
+    "due_date": "2025-04-02",
+    "total": 768,
+    "currency": "GBP",
+}
+FORM = """Order no.: A-17
+Customer: Fir & Oak Ltd
+Status: open
+Gift: no
+Due date: 2 April 2025
+Subtotal: £640.00
+Total: £768.00"""
+
+
+class Labels(unittest.TestCase):
+    def test_a_key_left_out_of_every_row_is_checked_like_null(self):
+        reader = reader_of({"items": rows_of(name=TEXT, price=NUMBER)})
+        values = {"items": [{"name": "Apple"}]}
+        self.assertEqual(alone(reader, "Name: Apple", values), {})
+        doubts = alone(reader, "Name: Apple\nPrice: 3.50", values)
+        self.assertEqual(doubts, {"items.0.price": "missed_value"})
+
+    reader = reader_of(ORDER)
+
+    def test_a_form_is_read_and_accepted_in_any_layout(self):
+        for text in (
+            FORM,
+            FORM.replace(": ", "\t"),
+            FORM.replace("Due date: ", "Order due date: Wednesday, "),
+            FORM.replace(": ", " ...... "),
+            FORM.replace(": ", ":\n"),
+            FORM.replace("\n", " | "),
+            "\n".join(f"**{line}".replace(": ", ":** ") for line in FORM.splitlines()),
+            f"{FORM}\nCash: £800.00\nChange: £32.00\n\nThank you for your custom.",
+        ):
+            with self.subTest(text):
+                self.assertEqual(self.reader.rules(text), VALUES)
+                self.assertEqual(alone(self.reader, text, VALUES), {})
+
+    def test_something_unexplained_in_the_label_or_beside_the_value(self):
+        for old, new, path in (
+            ("Total:", "Insured total:", "total"),
+            ("Total:", "Totaal:", "total"),
+            ("Total:", "Total due:", "total"),
+            ("Total: ", "Total: about ", "total"),
+            ("768.00", "768.00 a month", "total"),
+            ("768.00", "768.00 128.00", "total"),
+            ("Total:", "If you pay now, the total is", "total"),
+            ("Due date", "Service due", "due_date"),
+            ("open", "open until Friday", "status"),
+            ("A-17", "A-17 A", "order_number"),
+            ("Gift: no", "Gift: n/a", "gift"),
+        ):
+            with self.subTest(new):
+                self.assertIn(path, alone(self.reader, FORM.replace(old, new), VALUES))
+
+    def test_something_unexplained_elsewhere_could_be_a_rival(self):
+        for addition, path in (
+            ("Make it 700.", "total"),
+            ("Left to pay: £68.00", "total"),
+            ("Let us agree on 9 April 2025.", "due_date"),
+            ("We can wait until Monday.", "due_date"),
+            ("It has now shipped.", "status"),
+            ("Status: lost", "status"),
+            ("We have renamed it B-18.", "order_number"),
+            ("Send the bill to Ash Tools for us.", "customer"),
+            ("Disregard the above.", "gift"),
+            ("Kyllä tämä tilaus on peruttu eilen illalla asiakkaan pyynnöstä.", "status"),
+        ):
+            with self.subTest(addition):
+                self.assertIn(path, alone(self.reader, f"{FORM}\n{addition}", VALUES))
+
+    def test_a_sentence_must_be_in_the_language_of_the_descriptions(self):
+        reader = reader_of({"status": ORDER["status"] | {"description": "State of the order."}})
+        for sentence, found in (
+            ("We are glad to have you as a customer.", {}),
+            ("La entrega de la mesa fue anulada por la tarde.", {"status": "unconfirmed"}),
+        ):
+            self.assertEqual(alone(reader, f"Status: open\n{sentence}", {"status": "open"}), found)
+
+    def test_a_null_passes_only_where_nothing_could_be_the_value(self):
+        for name, text, reason in (
+            ("due_date", "Thank you for the order.", None),
+            ("due_date", "Due date: not given", None),
+            ("due_date", "Due date: Nov 28", "missed_value"),
+            ("due_date", "Vervaldatum: 30-06-2025", "possible_value"),
+            ("due_date", "It is due at the end of the month.", "unfamiliar_wording"),
+            ("total", "Yhteensä viisisataa", "unfamiliar_wording"),
+            ("total", "Total: 431 or 470", None),
+            ("status", "It left the warehouse.", "unfamiliar_wording"),
+            ("customer", "Customer: n/a", None),
+        ):
+            with self.subTest(text):
+                reader = reader_of({name: ORDER[name]})
+                self.assertEqual(alone(reader, text, {name: None}).get(name), reason)
+
+    def test_part_of_a_labelled_value_does_not_pass(self):
+        found = alone(self.reader, FORM, VALUES | {"customer": "Oak Ltd"})
+        self.assertEqual(found, {"customer": "fragment"})
+
+    def test_labels_in_other_forms_of_the_schemas_words(self):
+        total = NUMBER | {"description": "The total including tax."}
+        reader = reader_of({"issue_date": DATE, "total": total})
+        values = {"issue_date": "2025-03-03", "total": 12.5}
+        self.assertEqual(
+            alone(reader, "Issued on 3 March 2025\nTotal (incl. GST): 12.50", values), {}
+        )
+
+    def test_namesakes_in_two_objects(self):
+        party = {"type": "object", "properties": {"city": TEXT}}
+        reader = reader_of({"buyer": party, "seller": party})
+        found = reader.rules("Seller city: Lyon\nBuyer city: Bath")
+        self.assertEqual(found, {"buyer": {"city": "Bath"}, "seller": {"city": "Lyon"}})
+
+    def test_a_table_passes_only_whole(self):
+        reader = reader_of({"items": rows_of(name=TEXT, price=NUMBER)})
+        items = [{"name": "Tea", "price": 2.5}, {"name": "Pork pie", "price": 4}]
+        for text in (
+            "Item | Price\nTea | 2.50\nPork pie | 4.00",
+            "Description\tAmount\nTea\t2.50\nPork pie\t4.00",
+            "Item: Tea\nPrice: 2.50\nItem: Pork pie\nPrice: 4.00",
+        ):
+            self.assertEqual(reader.rules(text), {"items": items})
+            self.assertEqual(alone(reader, text, {"items": items}), {})
+            for short in (items[:1], []):
+                self.assertEqual(alone(reader, text, {"items": short}), {"items": "missed_value"})
+
+
+class TaskFiles(unittest.TestCase):
+    def read(self, schema, table, text):
+        return reader_of({"x": schema}, fields={"x": table}).rules(text)["x"]
+
+    def test_cues_against_kind_role_and_contains(self):
+        table = {"cues": ["cost*"], "against": ["old cost"]}
+        self.assertEqual(self.read(NUMBER, table, "Old cost: 5. Now it costs 7."), 7)
+        self.assertEqual(self.read(NUMBER, {"cues": ["guests"]}, "We are 6 guests."), 6)
+        table = {"kind": "date", "role": "due"}
+        self.assertEqual(self.read(TEXT, table, "Due: 2 April 2025"), "2025-04-02")
+        table = {"contains": ["Inc."]}
+        self.assertEqual(self.read(TEXT, table, "Regards,\nFir Tools Inc."), "Fir Tools Inc.")
+
+    def test_synonyms_hints_opposites_and_needs_cue(self):
+        table = {
+            "cues": ["priority"],
+            "needs_cue": True,
+            "synonyms": {"high": ["urgent*"]},
+            "hints": {"high": ["soon", "quickly"]},
+            "opposites": {"high": "low"},
+        }
+        for text, value in (
+            ("I need it urgently.", "high"),
+            ("It is not very urgent.", "low"),
+            ("Come soon.", None),
+            ("Come soon and quickly.", "high"),
+            ("At low tide.", None),
+            ("The priority is low.", "low"),
+        ):
+            self.assertEqual(self.read(one_of("low", "high"), table, text), value, text)
+
+    def test_a_literal_choice_may_be_null_beside_unknown_words(self):
+        reader = reader_of({"x": one_of("red", "blue")}, fields={"x": {"literal": True}})
+        self.assertEqual(alone(reader, "It is the colour of the sky.", {"x": None}), {})
+        self.assertEqual(reader.narrowed("It is the colour of the sky."), {"x": [None]})
+
+    def test_the_lessons_claims(self):
+        reader = Reader(load_task("tickets"))
+        lines = (CONFIGS.parent / "lesson" / "claims.jsonl").read_bytes().splitlines()
+        found = [alone(reader, row["text"], row["values"]) for row in map(json.loads, lines)]
+        self.assertEqual(
+            [each.get("montant") for each in found],
+            [None, "not_in_text", "wrong_role", "missed_value", None, None],
+        )
+
+    def test_narrowing_keeps_every_label_of_the_bundled_sets(self):
+        for name in ("tickets", "invoices"):
+            task = load_task(name)
+            reader = Reader(task)
+            for corpus in (task.corpus, task.corpus.with_stem(f"{name}-unseen")):
+                for row in map(json.loads, corpus.read_bytes().splitlines()):
+                    for path, left in reader.narrowed(row["text"]).items():
+                        self.assertIn(row["expected"][path], left, row["text"])
+
+    def test_only_a_task_files_cues_narrow(self):
+        self.assertEqual(reader_of(ORDER).narrowed(FORM), {})
+        narrowed = Reader(load_task("tickets")).narrowed("Commande 4. Soit 12 €, soit 15 €.")
+        self.assertEqual(narrowed, {"montant": [12, 15, None]})
+
+    def test_rules_invent_nothing(self):
+        task = load_task("invoices")
+        row = rules_row(task, Reader(task), "Regards,\nFir Ltd")
+        self.assertEqual(row, {"error": "no value for amount was found in the text"})
+
+
+class Printed(unittest.TestCase):
+    def test_each_kind_with_every_reading(self):
+        text = "On 03/04/2025 at 7:30 pm, AB-12 cost 1.727 € (mail a@b.org)."
+        for schema, values in (
+            (NUMBER, [1727, 1.727]),
+            ({"type": "integer"}, [1727]),
+            (DATE, ["2025-03-04", "2025-04-03"]),
+            (TEXT | {"format": "time"}, ["19:30:00"]),
+            (TEXT | {"pattern": "^[A-Z]{2}-[0-9]+$"}, ["AB-12"]),
+            (TEXT | {"format": "email"}, ["a@b.org"]),
+            (one_of("EUR", "USD"), ["EUR"]),
+            (TEXT, []),
+        ):
+            pairs = reader_of({"x": schema}).printed(text, "x")
+            self.assertCountEqual([value for _, value in pairs], values)
+            self.assertTrue(all(printed in text for printed, _ in pairs))
+
+    def test_locate_gives_whole_values_only(self):
+        reader = reader_of({"items": rows_of(price=NUMBER)})
+        spans = reader.locate("5.00, -5.00, 15.00 and five", "items.0.price", 5)
+        self.assertEqual(spans, [Span(0, 4, "5.00"), Span(23, 27, "five")])

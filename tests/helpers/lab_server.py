@@ -1,0 +1,48 @@
+"""The real `lab` command, in a process of its own."""
+
+import http.client
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from tests.helpers.support import ROOT
+
+
+class Lab:
+    def __init__(self, address):
+        self.address = address
+
+    def _send(self, method, name, body=None):
+        parts = urlsplit(self.address)
+        connection = http.client.HTTPConnection(parts.netloc)
+        try:
+            connection.request(
+                method, parts.path + name, body, {"Content-Type": "application/json"}
+            )
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+        finally:
+            connection.close()
+
+    def page(self, name=""):
+        status, text = self._send("GET", name)
+        return text if status == 200 else None
+
+    def post(self, action, /, **values):
+        return json.loads(self._send("POST", action, json.dumps(values))[1])
+
+
+@contextmanager
+def running_lab(out, *options):
+    command = [sys.executable, "-m", "src.cli", "lab", "--out", out, *options]
+    settings = {k: v for k, v in os.environ.items() if k != "EXTRACTLAB_ENDPOINT"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, cwd=ROOT, env=settings, **pipes) as process:
+        try:
+            yield Lab(next(line.strip() for line in process.stdout if "http://" in line))
+        finally:
+            process.terminate()
+            process.communicate()

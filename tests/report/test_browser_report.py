@@ -1,0 +1,388 @@
+"""The report in real headless Chromium."""
+
+import json
+import os
+import shutil
+import tempfile
+import unittest
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from src.commands.report import report_folder, review_page
+from src.evidence.reasons import PASSING, REASONS
+from src.plumbing.paths import RECORDED
+from src.records import Document
+from tests.helpers.analysis_runs import ORDERS, answer, call, order, spoken, write_run
+from tests.helpers.browser import Browser
+from tests.helpers.printed import printed_text
+from tests.helpers.report_runs import BIG, HOSTILE, hostile_run, mixed_run, verdict_on, write_lines
+
+SHOWN = HOSTILE.replace("\u202e", "U+202E")
+MOVED = '.fates a[href$="constrained.silent"]'
+# The cells that end outside their table's box or their own, or have lost their column's name.
+LOST_CELLS = """[...document.querySelectorAll(".grid tbody :is(th, td)")].filter((cell) => {
+    if (!cell.checkVisibility()) return cell.textContent && cell.closest("table").checkVisibility();
+    const edge = Math.min(cell.closest(".scroll").getBoundingClientRect().right, innerWidth);
+    const head = cell.closest("table").tHead?.rows[0].cells[cell.cellIndex];
+    const named = !cell.cellIndex || !head?.textContent || head.checkVisibility()
+        || getComputedStyle(cell, "::before").content.includes(head.textContent.slice(0, 4));
+    const spills = cell.scrollWidth > cell.clientWidth + 2;
+    return !named || spills || cell.getBoundingClientRect().right > edge + 2;
+}).map((cell) => cell.textContent)"""
+ROW = {"name": {"type": "string"}, "price": {"type": "number"}}
+BILLS = {
+    "type": "object",
+    "properties": {
+        "customer": {"type": "object", "properties": {"city": {"type": ["string", "null"]}}},
+        "total": {"type": "number"},
+        "items": {"type": "array", "items": {"type": "object", "properties": ROW}},
+    },
+    "required": ["customer", "total"],
+}
+
+
+@unittest.skipUnless(
+    os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1",
+    "set EXTRACTLAB_TEST_BROWSER=1 to use Chromium",
+)
+class InBrowser(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.mixed = report_folder(mixed_run(cls.folder / "mixed"))
+        cls.hostile = report_folder(hostile_run(cls.folder / "hostile"))
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def setUp(self):
+        self.browser.problems.clear()
+
+    def tearDown(self):
+        self.assertEqual(self.browser.problems, [])
+
+    def listed(self):
+        return self.browser.texts("#listing tbody th a")
+
+    def opened(self):
+        return self.browser.texts("dialog[open] #name bdi")
+
+    def back(self):
+        self.browser.value("navigation.back().finished.then(() => null)")
+
+    def close_document(self):
+        """Closing goes a step back in the history, which takes the browser a moment."""
+        self.browser.press("Escape")
+        self.browser.until("navigation.canGoForward")
+
+    def recorded(self, name):
+        if not (folder := self.folder / name).exists():
+            report_folder(shutil.copytree(RECORDED / name, folder))
+        return folder / "report.html"
+
+    def bills(self, command, *rows):
+        """The folder in which `command` has judged these bills, with no model."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        (schema := folder / "bills.json").write_text(json.dumps(BILLS))
+        write_lines(data := folder / "bills.jsonl", rows)
+        options = ["--schema", schema, "--data", data, "--out", folder / "out"]
+        status, printed = call(command, *options, *["--modes", "rules"] * (command == "extract"))
+        self.assertEqual(status, 0, printed)
+        return folder / "out"
+
+    def fields(self):
+        return self.browser.value("""Object.fromEntries(
+            [...document.querySelector(".response .grid").tBodies[0].rows].map(({cells}) =>
+                [cells[0].textContent, [...cells].slice(1).map((c) => c.firstChild?.textContent)]))
+        """)
+
+    def found(self, query):
+        self.browser.type("#search", query)
+        return self.listed()
+
+    def test_a_figure_filters_the_table_and_back_undoes_it(self):
+        self.browser.open(self.mixed)
+        self.assertLess(self.browser.value("finding.getBoundingClientRect().bottom"), 800)
+        self.browser.click(MOVED)
+        self.assertEqual(self.listed(), ["d2", "d6", "d10"])
+        self.assertLess(self.browser.value("listing.getBoundingClientRect().top"), 400)
+        self.browser.click(".chip")
+        self.assertEqual(len(self.listed()), 6)
+        self.back()
+        self.assertEqual(self.listed(), ["d2", "d6", "d10"])
+
+    def test_the_picture_filters_too(self):
+        self.browser.open(self.mixed)
+        self.browser.click(".flow .followed.correct a")
+        self.assertEqual(self.listed(), ["d1", "d5", "d9"])
+        self.browser.click(".flow .silent text")
+        self.assertEqual(self.listed(), ["d3", "d7", "d11"])
+
+    def test_a_link_restores_the_whole_view(self):
+        self.browser.open(self.mixed)
+        self.browser.click(MOVED)
+        self.browser.press("/", *"1106")
+        self.browser.click('td[data-mode="free"]')
+        self.browser.open(self.mixed, self.browser.value("location.hash"))
+        self.assertEqual((self.listed(), self.opened()), (["d6"], ["d6"]))
+        self.assertEqual(self.browser.texts("pre.raw"), ['{"total": 1,102}'])
+
+    def test_a_link_from_another_report_shows_nothing_and_says_why(self):
+        self.browser.open(self.mixed, "#only=forced.silent&sort=constructor&page=x")
+        self.assertEqual(self.listed(), [])
+        self.assertIn("not in this report", self.browser.texts(".chip")[0])
+
+    def test_the_keyboard_reaches_a_document_and_comes_back(self):
+        self.browser.open(self.mixed, "#sort=slow")
+        self.browser.press("j", "j", "Enter")
+        self.assertEqual(self.opened(), ["d10"])
+        self.assertEqual(self.browser.value("document.activeElement.id"), "opened")
+        self.browser.press("j", "j", "k")
+        self.assertEqual(self.opened(), ["d9"])
+        self.browser.press("Escape")
+        self.assertEqual(self.opened(), [])
+        self.assertEqual(self.browser.value("document.activeElement.textContent"), "d9")
+
+    def test_a_wrong_value_shows_the_token_that_was_forced(self):
+        self.browser.open(self.mixed, "#doc=d2")
+        self.assertEqual(self.browser.texts("pre.tokens .forced"), ["total", "7"])
+        self.assertEqual(self.browser.texts("pre.tokens ruby:has(.inside) rt"), ["null"])
+        self.assertIn("The grammar overrode the model", self.browser.texts(".mistake")[0])
+
+    def test_what_code_wrote_is_told_from_what_the_model_wrote(self):
+        pieces = [('{"total": ', None), "1100", (', "due_date": "2024-03-15"}', None)]
+        row = spoken(answer(order(0), "grounded"), *pieces)
+        folder = write_run(self.folder / "grounded", ORDERS, [order(0)], [row])
+        self.browser.open(report_folder(folder), "#doc=d0")
+        self.assertEqual(self.browser.texts("pre.tokens .token:not(.code)"), ["1100"])
+
+    def test_long_tables_come_in_pages_and_stepping_crosses_them(self):
+        self.browser.open(report_folder(mixed_run(self.folder / "long", 60)), "#doc=d49")
+        self.browser.press("j", "Escape")
+        self.assertEqual(self.listed(), [f"d{number}" for number in range(50, 60)])
+        self.browser.click("#earlier")
+        self.assertEqual(len(self.listed()), 50)
+
+    def test_untrusted_text_stays_text(self):
+        self.browser.open(self.hostile)
+        self.browser.click('.heat a[href*="family"][href*="script"][href*="wrong"]')
+        self.assertEqual(self.listed(), [SHOWN])
+        self.browser.click('td[data-mode="free"]')
+        self.browser.open(self.hostile, self.browser.value("location.hash"))
+        self.assertEqual(self.opened(), [SHOWN])
+        self.assertEqual(self.browser.texts("pre.raw"), [f"{SHOWN}U+D83D"])
+        self.assertNotIn("\u202e", self.browser.value("document.body.innerText"))
+        self.assertEqual(
+            self.browser.value("[document.images.length, 'hit' in window]"), [0, False]
+        )
+
+    def test_evidence_is_marked_by_character_and_numbers_keep_their_spelling(self):
+        self.browser.open(self.hostile)
+        self.browser.click('td[data-mode="constrained"]')
+        self.assertIn("2024-03-15", self.browser.texts("mark"))
+        self.assertEqual(self.browser.texts(".response .grid td code")[:2], [str(BIG), "1.0"])
+
+    def test_the_policy_blocks_styles_and_markup_that_the_page_did_not_come_with(self):
+        self.browser.open(self.mixed)
+        hide = (
+            "document.body.setAttribute('style', 'display: none'); getComputedStyle(document.body)"
+        )
+        self.assertEqual(self.browser.value(f"{hide}.display"), "block")
+        with self.assertRaisesRegex(RuntimeError, "TrustedHTML"):
+            self.browser.value("document.body.innerHTML = '<b>'")
+        self.assertTrue(self.browser.problems)
+        self.browser.problems.clear()
+
+    def test_nothing_overflows_a_phone(self):
+        for page, fragment in ((self.mixed, ""), (self.mixed, "#doc=d2"), (self.hostile, "")):
+            self.browser.open(page, fragment, width=360)
+            widths = "[document.documentElement, opened].map((node) => node.scrollWidth)"
+            self.assertLessEqual(max(self.browser.value(widths)), 360)
+
+    def test_dark_follows_the_system_and_can_be_switched(self):
+        paper = "getComputedStyle(document.body).backgroundColor.match(/\\d+/).map(Number)[0]"
+        self.browser.open(self.mixed, dark=True)
+        self.assertLess(self.browser.value(paper), 64)
+        self.browser.click("#theme")
+        self.assertGreater(self.browser.value(paper), 192)
+
+    def test_the_queue_puts_doubtful_documents_first(self):
+        good, bad = min(PASSING), min(REASONS.keys() - PASSING)
+        results = [
+            verdict_on(order(0), "accept", good),
+            verdict_on(order(1), "review", bad),
+            verdict_on(order(2), "review", bad, doubts=["improbable"]),
+            verdict_on(order(3), "failed", None, error="timed out"),
+        ]
+        review_page(page := self.folder / "review.html", ORDERS, [*map(order, range(4))], results)
+        self.browser.open(page)
+        self.assertEqual(self.listed(), ["d3", "d2", "d1", "d0"])
+        self.browser.press("j", "Enter")
+        self.assertEqual(self.browser.texts("dialog .notice"), ["timed out"])
+        self.browser.press("j")
+        self.assertIn(REASONS[bad], self.browser.texts(".response")[0])
+
+    def test_the_parts_of_an_opened_document_never_overlap(self):
+        apart = """{
+            const [text, answer] = [...opened.children].map((part) => part.getBoundingClientRect());
+            text.bottom <= answer.top + 1 || text.right <= answer.left;
+        }"""
+        for width in (320, 600, 896, 897):
+            self.browser.open(self.recorded("tickets"), "#doc=test-005", width=width, height=500)
+            self.assertTrue(self.browser.value(apart), width)
+
+    def test_a_phone_shows_a_figure_on_its_first_screen(self):
+        copy = report_folder(mixed_run(self.folder / "copy", recording="orders"))
+        for page in (copy, self.recorded("tickets"), self.recorded("invoices-gpt2-large")):
+            self.browser.open(page, width=360, height=520)
+            row = "document.querySelector('.figures tbody tr').getBoundingClientRect().bottom"
+            self.assertLess(self.browser.value(row), 520, page)
+
+    def test_no_table_loses_a_column_at_any_width(self):
+        invoices = self.recorded("invoices-gpt2-large")
+        views = [(invoices, ""), (self.recorded("tickets"), "#doc=test-005"), (self.hostile, "")]
+        for (page, fragment), width in product(views, (320, 520, 700, 970)):
+            self.browser.open(page, fragment, width=width)
+            self.assertEqual(self.browser.value(LOST_CELLS), [], (page, width))
+
+    def test_printing_gives_every_row_of_the_view_and_then_the_page_again(self):
+        self.browser.open(report_folder(mixed_run(self.folder / "printed", 120)), "#q=even")
+        paper = printed_text(self.browser.printed())
+        self.assertEqual(
+            [n for n in range(120) if f"Total:{1100 + n}." in paper], [*range(0, 120, 2)]
+        )
+        self.assertIn("60of120documents,with“even”", paper)
+        self.assertEqual(len(self.listed()), 50)
+
+    def test_an_opened_document_is_printed_whole_and_alone(self):
+        items = [{"name": f"part{number}x", "price": 7} for number in range(40)]
+        text = "".join(f"This is line{number}x.\n" for number in range(90))
+        folder = self.bills("verify", {"id": "a", "text": text, "values": {"items": items}})
+        self.browser.open(folder / "review.html", "#doc=a")
+        paper = printed_text(self.browser.printed())
+        self.assertEqual([n for n in range(90) if f"line{n}x" not in paper], [])
+        self.assertEqual([n for n in range(40) if f"items.{n}.price" not in paper], [])
+        self.assertNotIn("secondlook", paper)
+
+    def test_a_flagged_field_marks_the_value_given_and_each_rival(self):
+        text = "City: Leeds\nTotal: 150.00\nTotal: 1,132.00\nTotal: 175.00"
+        values = {"customer": {"city": None}, "total": 1132}
+        folder = self.bills("verify", {"id": "a", "text": text, "values": values})
+        self.browser.open(folder / "review.html", "#doc=a")
+        self.assertEqual(self.browser.texts("mark.given"), ["1,132.00"])
+        self.assertEqual(self.browser.texts("mark.rival"), ["150.00", "175.00"])
+        self.assertIn("Leeds", self.browser.texts("mark.missed"))
+        # verified.jsonl alone names no schema.
+        self.browser.open(report_folder(folder), "#doc=a")
+        self.assertEqual(self.browser.texts("mark.given"), ["1,132.00"])
+
+    def test_a_failed_document_shows_the_fields_that_were_found(self):
+        folder = self.bills("extract", {"id": "a", "text": "City: Leeds\nThank you."})
+        self.browser.open(folder / "report.html", "#doc=a")
+        self.assertEqual(self.browser.texts(".answer .badge"), ["failed"])
+        self.assertIn("Leeds", self.browser.texts(".values")[0])
+        self.assertEqual(self.fields()["customer.city"], ['"Leeds"', "supported"])
+        self.assertEqual(self.browser.texts("mark.evidence"), ["Leeds"])
+        cut = {"id": "a", "text": "Total: 5", "values": '{"total": 5, "custo'}
+        self.browser.open(self.bills("verify", cut) / "review.html", "#doc=a")
+        self.assertEqual(self.fields()["total"], ["5", "not_an_object"])
+
+    def test_an_answer_that_breaks_the_schema_in_one_field_keeps_the_others(self):
+        agreed = {"total": [True, 0.8996, 1.0], "due_date": [True, 1.0, 1.0]}
+        rows = [answer(order(0), mode, due_date=7) for mode in ("free", "grounded")]
+        rows[1] = replace(rows[1], support=agreed)
+        folder = write_run(self.folder / "broken", ORDERS, [order(0)], rows)
+        report_folder(folder)
+        kept = [json.loads(line) for line in (folder / "verdicts.jsonl").read_text().splitlines()]
+        write_lines(folder / "extracted.jsonl", [row for row in kept if row["mode"] == "grounded"])
+        self.browser.open(report_folder(folder), "#doc=d0&mode=grounded")
+        self.assertEqual(self.fields()["total"], ["1100", "1100", "0.899", "improbable"])
+        self.assertNotIn("has changed", self.browser.texts("dialog")[0])
+        self.browser.click('.tabs a[href*="free"]')
+        self.assertEqual(self.fields()["total"], ["1100", "1100", "supported"])
+
+    def test_a_doubt_about_a_list_is_shown_with_its_length(self):
+        text = "Total: 30\nName  Price\nNut  10\nBolt  15\nScrew  5"
+        items = [{"name": "Nut", "price": 10}, {"name": "Bolt", "price": 15}]
+        values = {"customer": {}, "total": 30, "items": items}
+        folder = self.bills("verify", {"id": "a", "text": text, "values": values})
+        self.browser.open(folder / "review.html", "#doc=a")
+        self.assertEqual(self.fields()["items"][0], "2 items")
+
+    def test_back_closes_a_document_and_never_reopens_a_closed_one(self):
+        self.browser.open(self.mixed)
+        self.browser.click(MOVED)
+        self.browser.press("j", "Enter")
+        self.back()
+        self.assertEqual((self.opened(), self.listed()), ([], ["d2", "d6", "d10"]))
+        for _ in range(2):
+            self.browser.click("#listing tbody a")
+            self.browser.press("j")
+            self.close_document()
+        self.back()
+        self.assertEqual((self.opened(), len(self.listed())), ([], 12))
+
+    def test_closing_keeps_the_page_of_the_table_that_stepping_reached(self):
+        self.browser.open(report_folder(mixed_run(self.folder / "stepped", 60)))
+        self.browser.click("#listing tbody tr:last-child a")
+        self.browser.press("j")
+        self.close_document()
+        self.assertEqual(self.browser.value("location.hash"), "#page=2")
+        self.assertEqual(self.browser.value("document.activeElement.textContent"), "d50")
+
+    def test_dragging_selects_text_and_only_a_click_outside_closes(self):
+        self.browser.open(self.mixed, "#doc=d2")
+        box = self.browser.value("document.querySelector('.text').getBoundingClientRect().toJSON()")
+        inside, outside = (box["x"] + 60, box["y"] + 12), (4, box["y"] + 12)
+        self.browser.drag(inside, outside)
+        self.assertTrue(self.browser.value("String(getSelection())"))
+        self.browser.drag(outside, inside)
+        self.browser.drag((box["right"] - 5, box["y"] + 12), (400, 50))
+        self.assertEqual(self.opened(), ["d2"])
+        self.browser.drag(outside, outside)
+        self.assertEqual(self.opened(), [])
+
+    def test_search_finds_verdicts_and_outcomes(self):
+        self.browser.open(self.mixed)
+        self.assertEqual(self.found("loud silent"), ["d2", "d6", "d10"])
+        verdicts = [("accept", "supported"), ("review", "outranked"), ("failed", None)]
+        results = [verdict_on(order(n), *verdict) for n, verdict in enumerate(verdicts)]
+        review_page(page := self.folder / "words.html", ORDERS, [*map(order, range(3))], results)
+        self.browser.open(page)
+        for number, (verdict, _) in enumerate(verdicts):
+            self.assertEqual(self.found(verdict), [f"d{number}"])
+
+    def test_search_takes_a_letter_for_its_plain_form_both_ways(self):
+        pairs = [
+            ("Łódź", "lodz"),
+            ("Søren Kjær", "soren kjaer"),
+            ("Đorđe", "dorde"),
+            ("Straße", "STRASSE"),
+            ("Işık", "isik"),
+            ("Ħamrun", "hamrun"),
+            ("ΟΔΌΣ", "οδοσ"),
+            ("カード", "かーど"),
+            ("Rech\xadnung", "rechnung"),
+        ]
+        texts = [text for pair in pairs for text in pair]
+        documents = [Document(f"d{number}", text) for number, text in enumerate(texts)]
+        results = [verdict_on(document, "accept", None) for document in documents]
+        review_page(page := self.folder / "letters.html", ORDERS, documents, results)
+        self.browser.open(page)
+        for number, text in enumerate(texts):
+            first = number - number % 2
+            self.assertEqual(self.found(text), [f"d{first}", f"d{first + 1}"], text)
+
+    def test_each_rate_has_a_button_to_the_documents_that_went_wrong(self):
+        self.browser.open(self.mixed)
+        ways = ["6 unreadable", "6 invalid", "9 wrong", "6 wrong"]
+        self.assertEqual(self.browser.texts("#finding .way a"), ways)
+        self.browser.click("#finding tbody tr:last-child .way a")
+        self.assertEqual(self.listed(), ["d2", "d3", "d6", "d7", "d10", "d11"])
+        self.assertIn("6 held back", self.browser.texts("#acceptance .way a"))
+        unmarked = """[...document.querySelectorAll("main a[href*='only=']:not(.way a, .chip)")]
+            .filter((link) => link.innerText ?? link.querySelector("text"))
+            .filter((link) => ![link, ...link.children].some((part) =>
+                getComputedStyle(part).textDecorationLine === "underline"))
+            .map((link) => link.textContent)"""
+        self.assertEqual(self.browser.value(unmarked), [])
