@@ -17,14 +17,13 @@ from .analysis.calibration import (
 )
 from .analysis.judging import Verdicts, whose_verdicts
 from .analysis.scoring import Scorer
-from .documents.sample import sample
 from .plumbing.console import note, warn
 from .plumbing.files import sole_writer
-from .records import DERIVED_MODES, EXTRACTED, READINGS, Document, Manifest, Row, read_rows
+from .records import DERIVED_MODES, EXTRACTED, READINGS, Document, Row, read_rows
 from .review.corrected import publish, with_texts
 from .review.origin import save_origin
 from .runs.derived import evidence_digest
-from .runs.generate import generate_on
+from .runs.generate import Plan, carry_out, generate_on, planned
 from .runs.identity import Job
 from .runs.serving import Host, Serving
 from .stored.format1 import open_store
@@ -59,20 +58,11 @@ def extract(
     `options` are those of the command line, for `review` to show again.
     """
     (mode,) = job.modes
-    rule = default_rule(mode)
-
-    def adopt_rule(manifest: Manifest) -> None:
-        nonlocal rule
-        if calibration:
-            # A verdict rests on evidence in every mode, even one whose rows do not.
-            identity = manifest.identity | {"evidence": evidence_digest(job.task)}
-            rule, bound = load_rule(calibration, replace(manifest, identity=identity), mode)
-            promise = f"at most {bound:.1%} wrong" if bound else "no bound on its error"
-            note(f"Acceptance rule: {rule} (from {calibration}: {promise})")
-
     # New rows would bring new verdicts, and an upgrade is no request for those.
     keep = not (rejudge or job.fresh) and mode in DERIVED_MODES and _has_verdicts(folder, mode)
-    generate_on(host, replace(job, keep_outdated=keep), folder, before=adopt_rule)
+    with planned(host, replace(job, keep_outdated=keep), folder) as plan:
+        rule = _calibrated_rule(calibration, plan) if calibration else default_rule(mode)
+        carry_out(plan)
     if not calibration and job.held_out and mode == "grounded":
         # A server that is kept between calls has its threshold set once.
         key = ("rule", id(job.held_out))
@@ -83,7 +73,7 @@ def extract(
         note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
     if not calibration:
         rule = no_looser_than_set_aside(rule, folder, mode)
-    documents = sample(job.documents, job.limit)
+    documents = plan.documents
     position = {document.id: number for number, document in enumerate(documents)}
 
     def rows() -> Iterator[Row]:
@@ -135,6 +125,16 @@ def verify(
         | judge.claimed(document.text, values, rows.get(document.id))
         for document, values in zip(job.documents, claims, strict=True)
     ]
+
+
+def _calibrated_rule(calibration: Path, plan: Plan) -> Rule:
+    # A verdict rests on evidence in every mode, even one whose rows do not.
+    identity = plan.manifest.identity | {"evidence": evidence_digest(plan.job.task)}
+    (mode,) = plan.job.modes
+    rule, bound = load_rule(calibration, replace(plan.manifest, identity=identity), mode)
+    promise = f"at most {bound:.1%} wrong" if bound else "no bound on its error"
+    note(f"Acceptance rule: {rule} (from {calibration}: {promise})")
+    return rule
 
 
 def _held_out_rule(host: Host, job: Job, folder: Path) -> Rule:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ..evidence import Reader, Support
+from ..evidence import Reader, Support, reader_for
 from ..records import Row
 from ..schema.fields import all_fields, alternatives, whole
 from ..tasks.contract import complaint, is_valid, same
@@ -44,7 +44,7 @@ class Judge:
 
     def __init__(self, task: Task):
         self._task, self._variants = task, Variants(task)
-        self._readers = {id(task): Reader(task)}
+        self._readers = {id(task): reader_for(task)}
         self._reversible = _has_two_orders(task)
 
     def verdict(self, text: str, row: Row, rule: Rule | None = None) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class Judge:
     def _reader(self, text: str) -> Reader:
         task = self._variants.for_text(text)
         if id(task) not in self._readers:
-            self._readers[id(task)] = Reader(task)
+            self._readers[id(task)] = reader_for(task)
         return self._readers[id(task)]
 
     def _error(self, row: Row, loud: str, values: object) -> dict[str, str]:

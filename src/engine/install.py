@@ -1,6 +1,5 @@
 """Finding llama-server, or installing conda-forge's pinned build into a folder of our own."""
 
-import fcntl
 import platform
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ..plumbing.console import note
 from ..plumbing.errors import WorkError
+from ..plumbing.files import holding
 from ..plumbing.paths import PROGRAM, models_dir
 
 PINNED_BUILD = "9222"
@@ -39,9 +39,7 @@ def ensure_engine() -> Path:
             f"    {install_line()}\n"
             f"To see a recorded run with no model: {PROGRAM} run --recorded"
         )
-    models_dir().mkdir(parents=True, exist_ok=True)
-    with (models_dir() / "engine.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with holding(models_dir() / "engine.lock"):
         return find_engine() or _install(installer)
 
 

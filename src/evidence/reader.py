@@ -1,5 +1,6 @@
 """The way in: whether a text bears out given values, and what it offers for a task's fields."""
 
+from collections import deque
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
@@ -24,6 +25,7 @@ from .verdict import verdict
 from .vetoes import Answer
 
 _TEXTS_KEPT = 8
+_recent: deque[tuple[Task, "Reader"]] = deque(maxlen=4)
 
 
 class Reader:
@@ -143,3 +145,12 @@ class Reader:
         # Only r4's checker is stricter than its schema: it takes no 1.0 for an integer.
         floats = (path for path, value in leaves(values).items() if type(value) is float)
         return found or dict.fromkeys(floats, Check("breaks_schema"))
+
+
+def reader_for(task: Task) -> Reader:
+    """The same Reader for each step of a run, so that the task's examples are studied once."""
+    for known, reader in tuple(_recent):  # A copy, since another thread may add one.
+        if known is task:
+            return reader
+    _recent.append((task, reader := Reader(task)))
+    return reader

@@ -76,23 +76,29 @@ def json_line(value: object) -> str:
 
 
 @contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold `folder` against other processes. The system lets go even after `kill -9`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("a") as lock:
+def holding(lock_file: Path, if_busy: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Wait until no one else holds `lock_file`. The system lets go even after `kill -9`."""
+    lock_file.parent.mkdir(parents=True, exist_ok=True)
+    with lock_file.open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise WorkError(
-                f"another run is writing to {folder}: wait for it, or choose another --out"
-            ) from None
+            if_busy()
+            fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 
-@contextmanager
-def taking_turns(path: Path) -> Iterator[None]:
+def sole_writer(folder: Path) -> AbstractContextManager[None]:
+    """Hold `folder` against other processes, or fail at once."""
+
+    def refuse() -> None:
+        raise WorkError(
+            f"another run is writing to {folder}: wait for it, or choose another --out"
+        ) from None
+
+    return holding(folder / ".lock", refuse)
+
+
+def taking_turns(path: Path) -> AbstractContextManager[None]:
     """Wait until no other thread or process is in such a block for `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.with_name(f".{path.name}.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    return holding(path.with_name(f".{path.name}.lock"))

@@ -72,12 +72,17 @@ def letters(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
+def did_you_mean(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    by_lower = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=likeness)
+    return f"did you mean `{by_lower[close[0]]}`?" if close else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about `name`, which is not among `known`."""
-    by_lower = {each.lower(): each for each in known}
-    if close := difflib.get_close_matches(name.lower(), by_lower, n=1):
-        return f"did you mean `{by_lower[close[0]]}`?"
-    names = list(by_lower.values())
+    names = list(dict.fromkeys(known))
+    if question := did_you_mean(name, names):
+        return question
     return f"there are {', '.join(names[:25])}{' and more' if names[25:] else ''}"
 
 

@@ -9,7 +9,7 @@ from ..analysis.scoring import OUTCOMES
 from ..analysis.selection import ScoredRun
 from ..plumbing.paths import PROGRAM
 from .figures import Entry, meanings
-from .page.finding import headline
+from .headline import headline
 from .table import Table, fraction, number, paragraph
 from .terminal import blocks, caveats, lines, provenance
 

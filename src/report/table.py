@@ -90,3 +90,7 @@ def between(interval: Sequence[float] | None) -> str:
 
 def number(value: float | None, decimals: int = 0) -> str:
     return UNKNOWN if value is None else f"{value:.{decimals}f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

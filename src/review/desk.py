@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..evidence import Reader
+from ..evidence import reader_for
 from ..plumbing.console import note
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import taking_turns
@@ -39,7 +39,7 @@ class Desk:
             queue = Queue(self.results, self.corrections, self._sample, self._task)
         self.queue, self._reader, self.others = (
             queue,
-            Reader(queue.task),
+            reader_for(queue.task),
             OtherReadings(self.results),
         )
         self.alarm = check_seal(self.results.parent).alarm if self.results.name == EXTRACTED else ""

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..documents.sample import sample
 from ..engine.http import CallError
 from ..engine.server import Server
-from ..evidence import Reader
+from ..evidence import reader_for
 from ..plumbing.console import Progress, note
 from ..plumbing.errors import WorkError
 from ..plumbing.files import sole_writer
@@ -30,40 +31,51 @@ _HOW_SERVED = ("engine", "machine", "timeout_s", "concurrency")
 Attempts = dict[tuple[str, str], list[dict[str, Any]]]
 
 
+class Plan(NamedTuple):
+    job: Job
+    documents: Sequence[Document]
+    folder: Path
+    manifest: Manifest
+    host: Host
+    server: Server | None
+
+
 def generate(job: Job, folder: Path, choice: Serving) -> None:
     """Bring the run in `folder` up to what `job` asks for, with a server for that run alone."""
     with Host(choice) as host:
         generate_on(host, job, folder)
 
 
-def generate_on(
-    host: Host, job: Job, folder: Path, before: Callable[[Manifest], None] = lambda _: None
-) -> None:
-    """As `generate`, on a server that outlives the run. `before` may still refuse the run."""
+def generate_on(host: Host, job: Job, folder: Path) -> None:
+    """As `generate`, on a server that outlives the run."""
+    with planned(host, job, folder) as plan:
+        carry_out(plan)
+
+
+@contextmanager
+def planned(host: Host, job: Job, folder: Path) -> Iterator[Plan]:
+    """Hold `folder` and get a server. Nothing is written yet, so the caller may still refuse."""
     job = replace(job, modes=[mode for mode in MODES if mode in job.modes])
-    Reader(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
+    reader_for(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
     documents = sample(job.documents, job.limit)
     with sole_writer(folder):
         served = None
         if job.modes != ["rules"]:
             texts = chain((d.text for d in documents), (e.text for e in job.held_out))
             served = host.serving(job.task, Need.of(job.task, texts))
-        wanted = describe(job, served, host.choice.concurrency)
-        before(wanted)
-        try:
-            _generate(job, documents, folder, wanted, host, served.server if served else None)
-        except CallError as error:
-            raise WorkError(f"the server failed before the run began: {error}") from None
+        manifest = describe(job, served, host.choice.concurrency)
+        yield Plan(job, documents, folder, manifest, host, served.server if served else None)
 
 
-def _generate(
-    job: Job,
-    documents: Sequence[Document],
-    folder: Path,
-    wanted: Manifest,
-    host: Host,
-    server: Server | None,
-) -> None:
+def carry_out(plan: Plan) -> None:
+    try:
+        _generate(plan)
+    except CallError as error:
+        raise WorkError(f"the server failed before the run began: {error}") from None
+
+
+def _generate(plan: Plan) -> None:
+    job, documents, folder, wanted, host, server = plan
     run = RunFolder(folder, job, wanted)
     done, attempts = _saved(job, run.rows())
     work = passes(job.task, _missing(job, documents, done))
@@ -153,18 +165,18 @@ def _ask_for(
     rows: Callable[[Pass], Iterator[Iterator[Row]]],
     attempts: Attempts,
     save: Callable[[Row], None],
-    planned: int,
+    total: int,
     concurrency: int,
 ) -> None:
     if not work:
-        note(f"Nothing is missing: all {planned} rows are saved. --fresh starts a new run.")
+        note(f"Nothing is missing: all {total} rows are saved. --fresh starts a new run.")
         return
-    done = planned - sum(len(modes) for asked in work for _, modes in asked.work)
+    done = total - sum(len(modes) for asked in work for _, modes in asked.work)
     if done:
-        note(f"Resuming: {done} of {planned} rows are already saved.")
+        note(f"Resuming: {done} of {total} rows are already saved.")
     failed: Counter[str] = Counter()
     first_error: list[str] = []
-    with Progress("Generating", planned, done, "rows") as progress:
+    with Progress("Generating", total, done, "rows") as progress:
 
         def keep(row: Row) -> None:
             earlier = attempts.get((row.id, row.mode))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from ..evidence import Reader
+from ..evidence import Reader, reader_for
 from ..tasks.examples import Variants
 from ..tasks.task import Task
 from .grounded import prompted
@@ -35,7 +35,7 @@ def passes(task: Task, work: Iterable[tuple[int, str, Sequence[str]]]) -> list[P
     for position, text, modes in work:
         variant = variants.for_text(text)
         if id(variant) not in by_variant:
-            plain = Pass(variant, Reader(variant))
+            plain = Pass(variant, reader_for(variant))
             grounded = Pass(prompted(variant), plain.reader)
             by_variant[id(variant)] = (plain, plain if plain.start == grounded.start else grounded)
         plain, grounded = by_variant[id(variant)]

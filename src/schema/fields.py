@@ -4,7 +4,6 @@ A list's items are one field, `lines.*`; a tuple's members are a field each, `po
 at the top level, the field `*.name` has the leaves `0.name`, `1.name` and so on.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -172,18 +171,6 @@ class FieldIndex:
         return next((node._field for node in nodes if node._field), None)
 
 
-def field_at(fields: Iterable[Field], path: str) -> Field | None:
-    """The field that `path` falls under: `items.0.price` finds `items.*.price`."""
-    for field in fields:
-        if field.path == path:
-            return field
-        if ANY_ITEM in field.keys:
-            steps = ("[0-9]+" if key == ANY_ITEM else re.escape(key) for key in field.keys)
-            if re.fullmatch(r"\.".join(steps), path):
-                return field
-    return None
-
-
 def leaves(value: object) -> dict[str, Any]:
     """What is scored, by path. An empty list or object inside `value` is one leaf."""
     found: dict[str, Any] = {}
@@ -204,17 +191,6 @@ def _parts(prefix: str, value: object) -> list[tuple[str, Any]]:
     if not isinstance(value, dict):
         return []
     return [(f"{prefix}{key}", part) for key, part in reversed(value.items())]
-
-
-def nest(pairs: Iterable[tuple[tuple[str, ...], Any]]) -> dict[str, Any]:
-    """The object that has each value under its keys."""
-    root: dict[str, Any] = {}
-    for keys, value in pairs:
-        node = root
-        for key in keys[:-1]:
-            node = node.setdefault(key, {})
-        node[keys[-1]] = value
-    return root
 
 
 def assemble(parent: Field, values: dict[str, Any]) -> Any:

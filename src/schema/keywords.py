@@ -1,11 +1,10 @@
 """Which JSON Schema keywords are supported. One that bears on validity is never just ignored."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import Kind, shown, suggestion
+from ..plumbing.parsing import Kind, did_you_mean, shown, suggestion
 from .formats import FORMATS, UNCHECKED_FORMATS
 from .patterns import parse
 from .references import is_never, modern, target
@@ -117,7 +116,5 @@ def _check_keyword(keyword: str, value: Any) -> None:
         if not fits(value):
             raise InputError(f"`{keyword}` must be {wanted}, not {shown(value)}")
     # The standard passes over unknown keywords, but `max_length` was surely meant to count.
-    elif not keyword.startswith("x-"):
-        by_lower = {each.lower(): each for each in SUPPORTED}
-        if close := difflib.get_close_matches(keyword.lower(), by_lower, n=1, cutoff=0.85):
-            raise InputError(f"unknown keyword `{keyword}`; did you mean `{by_lower[close[0]]}`?")
+    elif not keyword.startswith("x-") and (question := did_you_mean(keyword, SUPPORTED, 0.85)):
+        raise InputError(f"unknown keyword `{keyword}`; {question}")

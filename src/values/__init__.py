@@ -9,7 +9,7 @@ keeps both readings. Read the modules in this order:
    currency belongs to.
 4. `dates` (`find_dates`) chooses among `date_shapes`, which uses `month_names` and `world_dates`.
    `partial_dates` (`find_partial_dates`) takes the days that are left.
-5. `numbers` (`find_numbers`) gives `figures` their `scales` and `signs`, and leaves out
-   `references`. Numbers in words come from `number_words`, `spellings` and `myriads`.
+5. `figures` have `scales` and `signs`, unless they are `references`. Numbers in words come from
+   `number_words`, `spellings` and `myriads`. `find_numbers`, in evidence/numbers.py, joins these.
 6. `times` (`find_times`) uses `clock_shapes`. `fractions` (`find_fractions`) stands alone.
 """

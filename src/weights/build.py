@@ -13,7 +13,7 @@ from ..plumbing.console import note, warn
 from ..plumbing.errors import WorkError
 from ..plumbing.files import updating
 from .convert import convert
-from .disk import in_units, require_space, taking_turns
+from .disk import filling, in_units, require_space
 from .download import address, bytes_left, download
 from .lock import LockedFile, LockedModel, sha256_of
 
@@ -34,13 +34,13 @@ def provide(model: LockedModel, folder: Path, quantiser: Path | None) -> list[st
     # Each first look takes no lock, so a full folder may be read-only.
     if model.ready_made:
         if _missing(model, folder):
-            with taking_turns(folder):
+            with filling(folder):
                 _fetch(model, folder, _missing(model, folder), room_to_build=0)
         return [file.sha256 for file in model.files]
     target = folder / served_name(model, quantised=quantiser is not None)
     if digest := _checked_hash(model, target):
         return [digest]
-    with taking_turns(folder):
+    with filling(folder):
         return [_checked_hash(model, target) or _build(model, target, quantiser)]
 
 

@@ -1,30 +1,22 @@
 """Sharing a model's folder with other processes, and not filling the disk."""
 
-import fcntl
 import math
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..plumbing.console import note
 from ..plumbing.errors import WorkError
+from ..plumbing.files import holding
 
 MEGABYTE = 1_000_000
 _SPARE = 100 * MEGABYTE
 
 
-@contextmanager
-def taking_turns(folder: Path) -> Iterator[None]:
+def filling(folder: Path) -> AbstractContextManager[None]:
     """Hold `folder`, after waiting for whoever holds it now."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            note(f"Waiting for another process that is filling {folder}")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    waiting = f"Waiting for another process that is filling {folder}"
+    return holding(folder / ".lock", lambda: note(waiting))
 
 
 def in_units(size: int) -> str:

@@ -3,7 +3,7 @@ import unittest
 
 from src import structure
 from src.schema.dialect import for_engine, without_null
-from src.schema.fields import FieldIndex, fields_of, leaves, nest
+from src.schema.fields import FieldIndex, fields_of, leaves
 from src.schema.validator import violations
 from src.tasks.taskfile import task_from_schema
 from tests.helpers.task_files import GENERATED, FileCase, closed
@@ -47,11 +47,10 @@ class Fields(unittest.TestCase):
         kind, lives = fields_of(closed(pet={"oneOf": [cat, dog]}))
         self.assertEqual((kind.enum, kind.required, lives.required), (("cat", "dog"), True, False))
 
-    def test_leaves_and_nest(self):
+    def test_leaves(self):
         value = {"a": None, "b": [{"c": 1}, []], "d": {"e": "x"}}
         wanted = [("a", None), ("b.0.c", 1), ("b.1", []), ("d.e", "x")]
         self.assertEqual(list(leaves(value).items()), wanted)
-        self.assertEqual(nest([(("d", "e"), 1), (("d", "f"), 2)]), {"d": {"e": 1, "f": 2}})
 
 
 class Dialect(unittest.TestCase):

@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from ...report.page.assembly import Section, write_still_page
-from ...report.page.markup import Content, bar, el, grid, name, plural
+from ...report.page.markup import Content, bar, el, grid, name
+from ...report.table import plural
 from .classroom import Classroom, Missed
 from .gradebook import reason
 from .grading import Graded

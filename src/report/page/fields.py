@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from ...evidence import PASSING, Reader, Span
+from ...evidence import PASSING, Span, reader_for
 from ...schema.fields import leaves
 from ...schema.spans import value_spans
 from ...tasks.task import Task
-from .markup import plural
+from ..table import plural
 
 Fields = dict[str, dict[str, Any]]
 Result = Mapping[str, Any]  # A row of extracted.jsonl or verified.jsonl.
@@ -28,7 +28,7 @@ _ANY_TASK = Task("any", {"type": "object"}, "")
 
 class FieldMarker:
     def __init__(self, task: Task | None):
-        self._reader = Reader(task or _ANY_TASK)
+        self._reader = reader_for(task or _ANY_TASK)
 
     def fields(self, text: str | None, mode: str, values: object, result: Result | None) -> Fields:
         """`values` are the answer's, which a failed `result` may have left out."""

@@ -1,13 +1,13 @@
-"""The first screen of a run: what happened, in a sentence, a table and a picture."""
+"""The first screen of a run: what happened, in a table and a picture."""
 
 from collections.abc import Sequence
 
-from ...analysis.selection import ScoredRun
-from ..figures import Entry, meanings, summary_note, tested_pairs
+from ..figures import Entry, meanings, summary_note
+from ..headline import lead_pair
 from ..table import between, fraction, percent
 from .filters import Filters
 from .flow import flow
-from .markup import Content, Html, bar, el, grid, plural
+from .markup import Content, Html, bar, el, grid
 
 # For each rate: its heading, what it asks, the filters for those that pass and fail, and a word
 # for the latter.
@@ -16,37 +16,6 @@ _RATES = {
     "valid": ("Valid", "fits the schema", "valid", "invalid", "invalid"),
     "exact": ("Correct", "all fields right", "correct", "inexact", "wrong"),
 }
-
-
-def lead_pair(entries: Sequence[Entry]) -> tuple[str, str, Entry] | None:
-    """Free against constrained is the question that a run asks, where it has both."""
-    tests = tested_pairs(entries)
-    return min(tests, key=lambda test: test[:2] != ("free", "constrained"), default=None)
-
-
-def headline(scored: ScoredRun, entries: Sequence[Entry]) -> str:
-    rows = sum(entry["n"] for entry in entries)
-    if not scored.complete:
-        planned = plural(rows + sum(scored.missing.values()), "answer")
-        return f"This run is unfinished: it has {rows:,} of {planned}"
-    if not any(entry["labelled"] for entry in entries):
-        valid = sum(entry["counts"]["valid"]["hits"] for entry in entries)
-        return f"{valid:,} of {plural(rows, 'answer')} valid, with no labels to say which are right"
-    lead = lead_pair(entries)
-    if lead and (loud := sum((fates := lead[2]["moves"]["loud"]).values())):
-        return (
-            f"{lead[0].capitalize()} mode failed loudly {plural(loud, 'time')}. "
-            f"{lead[1].capitalize()} mode made "
-            f"{fates['correct']:,} of those correct, and {fates['silent']:,} valid but wrong."
-        )
-    silent, correct = (
-        sum(entry["outcomes"][outcome] or 0 for entry in entries)
-        for outcome in ("silent", "correct")
-    )
-    if not silent + correct:
-        return "Every labelled answer failed loudly"
-    verb = "is" if silent == 1 else "are"
-    return f"{silent:,} of {plural(silent + correct, 'valid answer')} {verb} wrong"
 
 
 def finding(filters: Filters, entries: Sequence[Entry]) -> Html:

@@ -5,8 +5,9 @@ from itertools import product
 
 from ...analysis.scoring import OUTCOMES
 from ..figures import Entry
+from ..table import plural
 from .filters import Filters
-from .markup import Html, badge, el, joined, plural
+from .markup import Html, badge, el, joined
 
 _WIDTH, _HEIGHT, _TOP, _GAP, _NODE = 440, 260, 34, 18, 10
 _LEFT, _RIGHT = 96, _WIDTH - 96 - _NODE

@@ -64,7 +64,3 @@ def bar(share: float, tone: str = "plain", interval: Sequence[float] | None = No
         shapes.append(el("line", x1=low, x2=high, y1=5, y2=5))
         shapes += [el("line", x1=end, x2=end, y1=2, y2=8) for end in (low, high)]
     return el(f"svg.bar.{tone}", shapes, aria_hidden="true")
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

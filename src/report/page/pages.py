@@ -10,15 +10,16 @@ from ...evidence import RULE_VERSION
 from ...records import Document
 from ...tasks.task import Task
 from ..figures import Entry
-from ..table import fraction
+from ..headline import headline
+from ..table import fraction, plural
 from ..terminal import origin
 from . import errors, measures
 from .answers import claimed
 from .assembly import Section, write_page
 from .fields import FieldMarker, Result
-from .finding import finding, headline
+from .finding import finding
 from .listing import Listing, RunListing
-from .markup import Content, el, name, plural
+from .markup import Content, el, name
 from .queue import queue_headline, queue_summary
 
 

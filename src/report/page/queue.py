@@ -4,9 +4,10 @@ from collections import Counter
 
 from ...evidence import REASONS
 from ...plumbing.paths import PROGRAM
+from ..table import plural
 from .filters import Filters
 from .listing import Listing
-from .markup import Content, Html, badge, bar, el, grid, name, plural
+from .markup import Content, Html, badge, bar, el, grid, name
 
 _MOST_CAUSES = 6
 _VERDICTS = {

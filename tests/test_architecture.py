@@ -1,0 +1,85 @@
+"""The code is laid out as docs/architecture.md says."""
+
+import ast
+import re
+import sys
+import unittest
+from importlib.util import resolve_name
+
+from tests.helpers.support import ROOT
+
+SRC = ROOT / "src"
+SHARED = 3  # The table's first places, which any later one may import.
+
+
+def table():
+    """Each place in the page's order, with the names in its last column."""
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([a-z/]+)(?:/|\.py)` \|.*\|(.*)\|$", page, re.MULTILINE)
+    return {place: set(re.findall(r"[a-z/]+", named)) for place, named in rows}
+
+
+def place_of(module):
+    """`src.course.grade.roster.Roster` is in course/grade. The version is in no place."""
+    path = ROOT.joinpath(*module.split("."))
+    folder = next(each for each in (path, *path.parents) if each.is_dir())
+    if folder != SRC:
+        return folder.relative_to(SRC).as_posix()
+    name = module.split(".")[1]
+    return None if name.startswith("__") else name
+
+
+def imported_by(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+class Rooms(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.table, cls.imports, cls.outside = table(), {}, set()
+        for file in SRC.rglob("*.py"):
+            package = ".".join(file.parent.relative_to(ROOT).parts)
+            if not (place := place_of(f"{package}.{file.stem}")):
+                continue
+            used = cls.imports.setdefault(place, set())
+            for name in imported_by(file.read_bytes(), package):
+                if name.startswith("src."):
+                    used |= {place_of(name)} - {place, None}
+                else:
+                    cls.outside.add(name.partition(".")[0])
+
+    def test_the_table_lists_every_place(self):
+        self.assertEqual(set(self.table), set(self.imports))
+
+    def test_a_place_imports_only_from_above_so_there_is_no_cycle(self):
+        order = list(self.table)
+        for number, place in enumerate(order):
+            self.assertEqual(self.imports[place] - set(order[:number]), set(), place)
+
+    def test_a_place_imports_just_what_its_row_names(self):
+        shared = set(list(self.table)[:SHARED])
+        for place, named in self.table.items():
+            if named != {"any"}:
+                self.assertEqual(self.imports[place] - shared, named, place)
+
+    def test_nothing_else_is_imported_but_the_standard_library(self):
+        self.assertEqual(self.outside - sys.stdlib_module_names, set())
+
+    def test_each_folder_tells_where_every_module_comes_in_its_reading_order(self):
+        for init in SRC.glob("*/**/__init__.py"):
+            if init.parent.name != "commands":  # `--help` lists those.
+                told = re.findall(r"`(\w+)`", ast.get_docstring(ast.parse(init.read_bytes())))
+                modules = {file.stem for file in init.parent.glob("[a-z]*.py")}
+                self.assertEqual(modules - set(told), set(), init)
+
+    def test_each_folder_of_tests_is_found_and_hides_no_module(self):
+        # Discovery passes over a folder that is no package, and imports the others by bare name.
+        for folder in {file.parent for file in ROOT.glob("tests/*/test_*.py")}:
+            self.assertTrue((folder / "__init__.py").exists(), folder)
+            self.assertTrue((SRC / folder.name).is_dir(), folder)
+            self.assertNotIn(folder.name, sys.stdlib_module_names)
