@@ -70,12 +70,16 @@ class OneServer(FolderCase):
         server, random = identify(Client(self.server.url, self.server.key, 60)), Random(5)
         pieces = ['"', "\\", "\0", "\n", "\u2028", "é", "😀", "鱻", " | "]
         oracle = ServerOracle(server, server.tokenize("Copy this: é 😀 鱻 \\ |. JSON:"))
-        for _ in range(8):
+        written = ""
+        for _ in range(12):
             values = ["".join(random.choices(pieces, k=3)) for _ in range(4)]
             shape = Shape({spelling_of(value): value for value in values})
-            spelled = Speller(oracle, b'{"a":', b" ", shape).spell()
-            self.assertIn(spelled.value, values)
-            self.assertTrue(all(0 < chance <= 1 for chance in spelled.chances()))
+            # The model may have no way on, and a reading then turns to the engine's grammar.
+            if spelled := Speller(oracle, b'{"a":', b" ", shape).spell():
+                self.assertIn(spelled.value, values)
+                self.assertTrue(all(0 < chance <= 1 for chance in spelled.chances()))
+                written += spelled.value
+        self.assertLessEqual(set('"\\é😀鱻'), set(written))
 
     def test_grounded_takes_lists_and_nested_objects(self):
         line = {"type": "object", "properties": {"item": {"type": "string"}}, "required": ["item"]}
