@@ -4,7 +4,6 @@ from typing import Any
 
 from ..schema.fields import ANY_ITEM, Field, children
 from ..schema.validator import identity, violations
-from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie
 from .printed import is_amount
@@ -133,14 +132,12 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
     if profile.kind not in ("number", "date", "currency") or not profile.has_form:
         return None
     claims = analysis.every_claim[profile]
-
-    def is_paid(mention: Mention) -> bool:
-        return profile.is_total and bool(payment_of(analysis.printed, mention))
-
-    found = [
-        value
-        for at, mention in analysis.printed.starting(profile.kind).items()
-        if at not in claims or claims[at].tie != Tie.AGAINST or is_paid(mention)
-        for value in analysis.printed.written(profile, mention)
+    printed = analysis.printed.starting(profile.kind)
+    ties = {at: claims[at].tie if at in claims else Tie.LOOSE for at in printed}
+    paid = [at for at in printed if profile.is_total and payment_of(analysis.printed, printed[at])]
+    # A total that stands under its label, and that cash less change bears out, has no rival.
+    places = [at for at in paid if ties[at] >= Tie.CUED] or [
+        at for at in printed if ties[at] != Tie.AGAINST or at in paid
     ]
+    found = [value for at in places for value in analysis.printed.written(profile, printed[at])]
     return [each for each in dict.fromkeys(found) if not violations(profile.field.schema, each)]

@@ -8,6 +8,7 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from ..evidence import Reader
@@ -95,7 +96,7 @@ class Choices:
     def _literals(self, field: Field, values: list[Any]) -> dict[bytes, Any]:
         wanted = set(map(identity, values))
         printed = {s: v for s, v in self._as_printed(field).items() if identity(v) in wanted}
-        return printed | {spelling_of(value): value for value in values}
+        return printed | {each: value for value in values for each in _json_spellings(value)}
 
     def _as_printed(self, field: Field) -> dict[bytes, Any]:
         """The printed forms that have one meaning, such as `1,250.00` and `"3 May 2024"`."""
@@ -125,6 +126,14 @@ class Choices:
 
 def may_be_absent(field: Field) -> bool:
     return field.nullable or not field.required
+
+
+def _json_spellings(value: Any) -> list[bytes]:
+    """A number may end in zeros: 6, 6.0 and 6.00."""
+    if type(value) not in (int, float):
+        return [spelling_of(value)]
+    padded = (f"{Decimal(str(value)):.{places}f}" for places in (1, 2))
+    return [spelling_of(value), *(each.encode() for each in padded if float(each) == value)]
 
 
 def _needs_translating(printed: str, value: float) -> bool:

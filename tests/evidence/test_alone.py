@@ -209,6 +209,12 @@ class TaskFiles(unittest.TestCase):
         narrowed = Reader(load_task("tickets")).narrowed("Commande 4. Soit 12 €, soit 15 €.")
         self.assertEqual(narrowed, {"montant": [12, 15, None]})
 
+    def test_a_total_that_the_payment_bears_out_is_the_only_choice(self):
+        reader = Reader(load_task("receipts"))
+        start = "TEA 4.00\nBUN 5.65\nTOTAL 9.65\nCASH 50.00\n"
+        self.assertEqual(reader.narrowed(start + "CHANGE 40.35")["total"], [9.65])
+        self.assertIn(50, reader.narrowed(start + "THANK YOU")["total"])
+
     def test_rules_invent_nothing(self):
         task = load_task("invoices")
         row = rules_row(task, Reader(task), "Regards,\nFir Ltd")

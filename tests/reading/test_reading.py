@@ -14,10 +14,11 @@ from src.reading.draft import Draft
 from src.reading.oracle import Candidate
 from src.reading.second import SecondReading
 from src.reading.shapes import Cut, Shape
+from src.reading.spelling import Speller
 from src.records import Token
-from src.schema.fields import leaves, whole
+from src.schema.fields import fields_of, leaves, whole
 from src.tasks.contract import unordered_lists
-from src.tasks.taskfile import task_from_mapping
+from src.tasks.taskfile import load_task, task_from_mapping
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
 # As a byte-pair tokeniser cuts: words, single digits, runs of punctuation, and bytes.
@@ -147,6 +148,14 @@ class Readings(unittest.TestCase):
     def test_a_number_may_be_copied_as_printed_and_the_raw_answer_keeps_that(self):
         found, _, raw = read(closed(a=NUMBER), "Total $11,113.79", {'{"a": 11,113.79}': 1})
         self.assertEqual((found, raw), ({"a": 11113.79}, '{"a": "11,113.79"}'))
+
+    def test_a_number_that_the_cues_leave_open_may_end_in_zeros(self):
+        task = load_task("receipts")
+        choices = Choices(Reader(task), "Tea 2.50, bun 3.50, so 6 in all")
+        oracle = Scripted({"6.0}": 0.5, "6.00}": 0.3, "6}": 0.2})
+        spelled = Speller(oracle, b"", b"", choices.shape(fields_of(task.schema)[-1])).spell()
+        self.assertEqual(spelled.value, 6)
+        self.assertAlmostEqual(min(spelled.chances()), 1)
 
     def test_a_date_may_be_copied_as_printed(self):
         schema = closed(a={"type": "string", "format": "date"})
