@@ -108,7 +108,11 @@ def verification(_: Path) -> None:
         ("one digit run", "7"),
     ):
         texts = [unit * (size // len(unit)) for size in (20_000, 200_000)]
-        short, long = (min(seconds([(t, emails[0].expected)]) for _ in range(3)) for t in texts)
+        # Each round has another text, since a reader remembers the last one.
+        short, long = (
+            min(seconds([(text + "\n" * round_, emails[0].expected)]) for round_ in range(3))
+            for text in texts
+        )
         _show(f"verify, 10 times the text, {name}, ms", long * 1000, short * 1000)
 
 
