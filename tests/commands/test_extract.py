@@ -81,22 +81,22 @@ class Commands(FolderCase):
         self.assertEqual((ran.status, len(self.rows())), (2, 1))
         self.assertIn("calibrate again", ran.err)
 
-    def test_a_rule_made_for_constrained_rows_is_used(self):
+    def calibrated_on_constrained_rows(self):
+        """The options that repeat the calibrated run."""
         rows = [{"text": f"Bill {n}.\nTotal: 1.00", "expected": {"total": 1}} for n in range(2, 22)]
         write_jsonl(self.folder / "d.jsonl", rows)
         server = self.enterContext(StandIn())
         live = (*self.task, "--modes", "constrained", "--endpoint", server.url)
         self.succeed("generate", *live)
         self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
+        return live
+
+    def test_a_rule_made_for_constrained_rows_is_used(self):
+        live = self.calibrated_on_constrained_rows()
         self.assertIn("calibration.json", self.succeed("extract", *live).err)
 
     def test_a_failed_calibration_does_not_loosen_the_rule(self):
-        rows = [{"text": f"Bill {n}.\nTotal: 1.00", "expected": {"total": 1}} for n in range(2, 22)]
-        write_jsonl(self.folder / "d.jsonl", rows)
-        server = self.enterContext(StandIn())
-        live = (*self.task, "--modes", "constrained", "--endpoint", server.url)
-        self.succeed("generate", *live)
-        self.succeed("calibrate", "--modes", "constrained", "--max-error", "0.3")
+        live = self.calibrated_on_constrained_rows()
         path = self.out / "calibration.json"
         strict = {"rule": {"min_probability": 1}}
         path.write_text(json.dumps(json.loads(path.read_bytes()) | strict))

@@ -30,7 +30,7 @@ from tests.helpers.school import (
     solved,
     zipped,
 )
-from tests.helpers.support import read_json, run_cli
+from tests.helpers.support import needs_browser, read_json, run_cli
 
 ADA, BOB = solved("ada", "wrapped", "exact"), solved("bob", "wrapped")
 IN_CANVAS = {"ownerada_101_9001_submission-ada.json": ADA, "copierbob_LATE_102_9002_x.json": BOB}
@@ -478,7 +478,7 @@ class ClassPage(SchoolCase):
             self.assertIn(text, page)
         self.assertNotRegex(page, "<img|<script")
 
-    @unittest.skipUnless(os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1", "needs Chromium")
+    @needs_browser
     def test_in_a_browser(self):
         with closing(Browser()) as browser:
             for width in (1280, 360):

@@ -18,6 +18,10 @@ from src.weights.store import obtain
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 
+needs_browser = unittest.skipUnless(
+    os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1",
+    "set EXTRACTLAB_TEST_BROWSER=1 to use Chromium",
+)
 needs_engine = unittest.skipUnless(
     os.environ.get("EXTRACTLAB_TEST_ENGINE") == "1",
     "needs llama.cpp and a model download: set EXTRACTLAB_TEST_ENGINE=1",

@@ -1,19 +1,13 @@
 """The lab in real headless Chromium."""
 
-import os
-import unittest
-
 from src.lab.pages import pages, predictions
 from src.plumbing.paths import LESSON
 from tests.helpers.browser import Browser
 from tests.helpers.lab_server import running_lab
-from tests.helpers.support import FolderCase, read_json
+from tests.helpers.support import FolderCase, needs_browser, read_json
 
 
-@unittest.skipUnless(
-    os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1",
-    "set EXTRACTLAB_TEST_BROWSER=1 to use Chromium",
-)
+@needs_browser
 class InBrowser(FolderCase):
     @classmethod
     def setUpClass(cls):
@@ -23,6 +17,8 @@ class InBrowser(FolderCase):
     def setUp(self):
         super().setUp()
         self.lab = self.enterContext(running_lab(self.out))
+        # The page closes before its server, or a late request would fail in the next test.
+        self.addCleanup(self.browser.visit, "about:blank")
         self.browser.problems.clear()
 
     def tearDown(self):

@@ -1,7 +1,6 @@
 """The report in real headless Chromium."""
 
 import json
-import os
 import shutil
 import tempfile
 import unittest
@@ -17,6 +16,7 @@ from tests.helpers.analysis_runs import ORDERS, answer, call, order, spoken, wri
 from tests.helpers.browser import Browser
 from tests.helpers.printed import printed_text
 from tests.helpers.report_runs import BIG, HOSTILE, hostile_run, mixed_run, verdict_on, write_lines
+from tests.helpers.support import needs_browser
 
 SHOWN = HOSTILE.replace("\u202e", "U+202E")
 MOVED = '.fates a[href$="constrained.silent"]'
@@ -42,10 +42,7 @@ BILLS = {
 }
 
 
-@unittest.skipUnless(
-    os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1",
-    "set EXTRACTLAB_TEST_BROWSER=1 to use Chromium",
-)
+@needs_browser
 class InBrowser(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -1,19 +1,13 @@
 """The review page in real headless Chromium."""
 
-import os
-import unittest
-
 from tests.helpers.browser import Browser
 from tests.helpers.review_server import ORDER_TEXT, RIGHT, reviewing, verified
-from tests.helpers.support import FolderCase, read_jsonl
+from tests.helpers.support import FolderCase, needs_browser, read_jsonl
 
 SHIFT, CONTROL = 8, 2
 
 
-@unittest.skipUnless(
-    os.environ.get("EXTRACTLAB_TEST_BROWSER") == "1",
-    "set EXTRACTLAB_TEST_BROWSER=1 to use Chromium",
-)
+@needs_browser
 class InBrowser(FolderCase):
     @classmethod
     def setUpClass(cls):
