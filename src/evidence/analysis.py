@@ -1,14 +1,12 @@
 """One text, read for all of a task's fields."""
 
 from functools import cached_property
-from typing import Any
 
 from .candidates import Candidates, Naming, Value, namings_of
 from .claims import Claim, Hit, Search, Tie
 from .printed import Conventions, Printed
 from .profiles import Profile, Profiles
 from .sheet import Sheet
-from .words import words_of
 
 
 class Analysis:
@@ -18,17 +16,22 @@ class Analysis:
         self.sheet = Sheet(text)
         self.printed = Printed(self.sheet, conventions)
         self.profiles = profiles
-        self._namings: dict[Any, dict[int, Naming]] = {}
+        self._phrases = self.sheet.find(profiles.lexicon)
+        self._namings: dict[str, dict[int, Naming]] = {}
         self._by_token: dict[Profile, dict[int, Claim]] = {}
+        self.hits = self._hits()
+        self.every_claim = self._every_claim()
+        self._standing = {p: self._not_set_aside(p) for p in profiles}
 
     def namings(self, profile: Profile) -> dict[int, Naming]:
         """By first token. Fields with the same choices share them."""
-        key = profile.spellings, tuple(profile.settings.opposites.items())
-        if key not in self._namings:
-            self._namings[key] = {n.tokens.start: n for n in namings_of(self.sheet, profile)}
-        return self._namings[key]
+        if (found := self._phrases.get(profile.wording)) is None:
+            return {}
+        if profile.wording not in self._namings:
+            self._namings[profile.wording] = namings_of(self.sheet, profile, found)
+        return self._namings[profile.wording]
 
-    def claims(self, profile: Profile, least: Tie = Tie.LOOSE) -> list[Claim]:
+    def claims(self, profile: Profile, least: int = Tie.LOOSE) -> list[Claim]:
         """In the text's order, without those that are quoted, planted or denied."""
         return [claim for claim in self._standing.get(profile, ()) if claim.tie >= least]
 
@@ -43,39 +46,29 @@ class Analysis:
         mention = value.mention
         return (mention.start, mention.end) if mention else self.sheet.span(value.tokens)
 
-    @cached_property
-    def hits(self) -> dict[Profile, list[Hit]]:
+    def _hits(self) -> dict[Profile, list[Hit]]:
         """A phrase within a longer one does not count: the "total" of "total tax"."""
-        found = [
-            Hit(run, profile, source)
-            for profile in self.profiles
-            for source, listed in (
-                ("names", profile.names),
-                ("cues", map(words_of, profile.settings.cues)),
-                ("against", map(words_of, profile.settings.against)),
-            )
-            for phrase in listed
-            for run in self.sheet.find(phrase)
-        ]
-        found.sort(key=lambda hit: (hit.tokens.start, -hit.tokens.stop))
         kept: dict[Profile, list[Hit]] = {}
         longest = range(0)
-        for hit in found:
-            if hit.tokens.stop > longest.stop or hit.tokens == longest:
-                longest = hit.tokens
-                kept.setdefault(hit.profile, []).append(hit)
+        for run, (profile, source) in self._phrases.get("labels", ()):
+            if run.stop > longest.stop or run == longest:
+                longest = run
+                kept.setdefault(profile, []).append(Hit(run, profile, source))
         return kept
 
-    @cached_property
-    def every_claim(self) -> dict[Profile, dict[int, Claim]]:
+    def _every_claim(self) -> dict[Profile, dict[int, Claim]]:
         """Each field's claims, by the value's first token."""
         sheet, printed = self.sheet, self.printed
         values = {p: Candidates(sheet, printed, p, self.namings(p)) for p in self.profiles}
         labels = frozenset(hit.tokens.start for hits in self.hits.values() for hit in hits)
         found = {
-            p: Search(sheet, printed, p, values[p], labels).claims(self.hits.get(p, []))
+            p: Search(sheet, printed, p, values[p], labels).claims(
+                self.hits.get(p, []), self._phrases.get(p, [])
+            )
             for p in self.profiles
         }
+        if not (currencies := [each for each in self.profiles if each.kind == "currency"]):
+            return found
         # A currency needs no label if it stands beside an amount that has one.
         amounts = {
             at
@@ -84,23 +77,19 @@ class Analysis:
             if profile.kind == "number" and claim.tie >= Tie.NAMED
             for at in range(claim.value.tokens.start - 1, claim.value.tokens.stop + 1)
         }
-        for profile in (each for each in self.profiles if each.kind == "currency"):
+        for profile in currencies:
             for value in map(values[profile].mentioned, printed.currencies):
                 tie = Tie.LOOSE if amounts.isdisjoint(value.tokens) else Tie.NAMED
                 found[profile].setdefault(value.tokens.start, Claim(value, tie))
         return found
 
-    @cached_property
-    def _standing(self) -> dict[Profile, list[Claim]]:
+    def _not_set_aside(self, profile: Profile) -> list[Claim]:
         sheet = self.sheet
-        return {
-            profile: [
-                claim
-                for at, claim in sorted(claims.items())
-                if at not in sheet.asides and (profile.spellings or sheet.denial(at) is None)
-            ]
-            for profile, claims in self.every_claim.items()
-        }
+        return [
+            claim
+            for at, claim in sorted(self.every_claim[profile].items())
+            if at not in sheet.asides and (profile.spellings or sheet.denial(at) is None)
+        ]
 
     @cached_property
     def owners(self) -> dict[range, Profile]:

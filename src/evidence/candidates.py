@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -11,8 +10,9 @@ from .printed import Printed
 from .profiles import Profile, Spelling
 from .settings import spelled
 from .sheet import Cut, Sheet
-from .words import weekdays, words, words_of
+from .words import weekdays, words
 
+_CODE_SIGN = re.compile(r"[\d@]")
 _LONGEST_VALUE = 200  # In tokens.
 
 
@@ -41,11 +41,11 @@ class Candidates:
         """Whether a token may stand in the field's label."""
         sheet, vocabulary = self._sheet, self._profile.vocabulary
         word = sheet.words[at]
-        if word in vocabulary or word in words("links") or word in (":", "%"):
+        if word in self._profile.label_words:
             return True
         if at in self._printed.currency_tokens or sheet.words[at + 1] == "%":
             return True
-        if at + 1 in self._printed.starting("date") and word in weekdays():
+        if word in weekdays() and at + 1 in self._printed.starting("date"):
             return True
         if word in self._profile.borrowed:
             if self._profile.kind == "number":  # Among other amounts, "Total due" is a balance.
@@ -57,11 +57,7 @@ class Candidates:
                 acronym and sheet.words[at - 1] in words("including")
             ):
                 return True
-        return any(word.startswith(stem[:-1]) for stem in self._stems)
-
-    @cached_property
-    def _stems(self) -> list[str]:
-        return [word for word in self._profile.vocabulary if len(word) > 1 and word[-1] == "*"]
+        return word.startswith(self._profile.label_stems)
 
     def at(self, at: int, parted: bool) -> Value | None:
         """The value of the field's kind that starts at a token."""
@@ -80,9 +76,10 @@ class Candidates:
         if (mention := self._printed.starting(kind).get(at)) is None:
             return None
         value = self.mentioned(mention)
-        rest = range(value.tokens.stop, sheet.around(at, Cut.SENTENCE).stop)[:4]
-        if mention.percent and any(sheet.words[i].isdigit() for i in rest):
-            return None  # The rate in "VAT 20%: 128.00" is a part of the label.
+        if mention.percent:
+            rest = range(value.tokens.stop, sheet.around(at, Cut.SENTENCE).stop)[:4]
+            if any(sheet.words[i].isdigit() for i in rest):
+                return None  # The rate in "VAT 20%: 128.00" is a part of the label.
         return value
 
     def mentioned(self, mention: Mention) -> Value:
@@ -95,6 +92,8 @@ class Candidates:
     def _code(self, at: int, parted: bool) -> range:
         """Characters up to a space, with a digit among them. On a form, such groups join."""
         sheet, stop = self._sheet, at
+        if not parted and not _CODE_SIGN.search(sheet.chunk(at)):
+            return range(0)
         taken = self._printed.starting("number").get(at)
         if at in self._printed.currency_tokens or (taken and (taken.money or taken.decimals == 2)):
             return range(0)
@@ -103,7 +102,7 @@ class Candidates:
             return range(0)
         while stop == at or (parted and not sheet.cuts[stop]):
             chunk = sheet.chunk(stop)
-            if not re.search(r"[\d@]", chunk) or chunk.endswith(":"):
+            if not _CODE_SIGN.search(chunk) or chunk.endswith(":"):
                 break
             stop = sheet.tokens(sheet.starts[stop], sheet.starts[stop] + len(chunk)).stop
         return range(at, stop) or (self._words(at, parted) if parted else range(0))
@@ -130,22 +129,17 @@ class Candidates:
             text += ")"
         last = sheet.words[tokens[-1]]
         shortened = last.isalpha() and (len(last) == 1 or (len(last) < 5 and "." in text))
-        if sheet.text.startswith(".", end) and (shortened or f"{last}." in self._dotted):
+        if sheet.text.startswith(".", end) and (
+            shortened or f"{last}." in map(str.lower, self._profile.settings.contains)
+        ):
             text += "."
         return Value(tokens, (text,))
 
-    @cached_property
-    def _dotted(self) -> set[str]:
-        return {each.lower() for each in self._profile.settings.contains if each.endswith(".")}
-
-    def containing(self) -> Iterator[Value]:
+    def containing(self, runs: list[tuple[range, None]]) -> Iterator[Value]:
         """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""
         sheet = self._sheet
-        runs = (
-            run for each in self._profile.settings.contains for run in sheet.find(words_of(each))
-        )
         ends: dict[int, int] = {}
-        for run in runs:
+        for run, _ in runs:
             first = run.start
             for at in sheet.before(run.start, Cut.LINE):
                 gap = sheet.text[sheet.ends[at] : sheet.starts[at + 1]]
@@ -158,24 +152,25 @@ class Candidates:
         return (self._quoted(range(first, stop)) for first, stop in ends.items())
 
 
-def namings_of(sheet: Sheet, profile: Profile) -> list[Naming]:
-    """In order. Of two phrases that overlap, the first and then the longer one counts."""
-    found = [(run, each) for each in profile.spellings for run in sheet.find(each.phrase)]
-    found.sort(key=lambda pair: (pair[0].start, -pair[0].stop))
-    namings, reached = [], 0
+def namings_of(
+    sheet: Sheet, profile: Profile, found: list[tuple[range, Spelling]]
+) -> dict[int, Naming]:
+    """By first token. Of two phrases that overlap, the first and then the longer one counts."""
+    namings, reached = {}, 0
     for run, spelling in found:
         if run.start >= reached:
-            namings.append(_with_stance(sheet, profile, run, spelling))
-            reached = run.stop
+            naming = _with_stance(sheet, profile, run, spelling)
+            namings[naming.tokens.start], reached = naming, run.stop
     return namings
 
 
 def _with_stance(sheet: Sheet, profile: Profile, run: range, spelling: Spelling) -> Naming:
     """With `opposites`, "not urgent" names the other value."""
     choice, source, negations = spelling.choice, spelling.source, words("negations")
+    if source in ("answer", "hints") or not sheet.has_negation:
+        return Naming(run, choice, source)
     clause = takewhile(lambda at: sheet.words[at] not in words("and"), sheet.before(run.start))
-    near = [at for at in clause if sheet.words[at] in negations]
-    if not near or source in ("answer", "hints"):
+    if not (near := [at for at in clause if sheet.words[at] in negations]):
         return Naming(run, choice, source)
     if sheet.denial(run.start) is None and near[0] != run.start - 1:
         return Naming(run, choice, "hints")  # "I never got my invoice" may deny something else.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
 from .candidates import Candidates, Value
@@ -14,7 +13,7 @@ from .words import words
 _SHORT_LABEL = 5
 
 
-class Tie(IntEnum):
+class Tie:
     """How a value is tied to a field."""
 
     AGAINST = 0  # It follows one of the field's `against` phrases.
@@ -26,7 +25,7 @@ class Tie(IntEnum):
 
 class Claim(NamedTuple):
     value: Value
-    tie: Tie
+    tie: int
     label: range = range(0)
     open: bool = False  # One side of "431 or 470".
 
@@ -53,14 +52,14 @@ class Search:
         self._sheet, self._printed, self._profile = sheet, printed, profile
         self._values, self._label_starts = values, label_starts
 
-    def claims(self, hits: list[Hit]) -> dict[int, Claim]:
+    def claims(self, hits: list[Hit], containing: list[tuple[range, None]]) -> dict[int, Claim]:
         """By the value's first token."""
         found: dict[int, Claim] = {}
         trailing, reached = [], 0
         for hit in hits:
             if hit.tokens.start < reached:
                 continue  # It is in a column that has been read.
-            column = self._column(hit)
+            column = self._column(hit) if self._sheet.has_cells else []
             reached = column[-1].value.tokens.stop if column else reached
             claims = column or self._following(hit)
             if not claims or (
@@ -73,7 +72,7 @@ class Search:
             rival = found.get(claim.value.tokens.start)
             if rival is None or rival.tie < Tie.LABELLED:
                 _keep(found, claim)
-        for claim in (*self._named(), *self._containing()):
+        for claim in (*self._named(), *(self._containing(containing) if containing else ())):
             rival = found.get(claim.value.tokens.start)
             if rival is None or Tie.AGAINST < rival.tie < claim.tie:
                 found[claim.value.tokens.start] = claim
@@ -88,7 +87,7 @@ class Search:
                 return self._below(hit, at, plain) if cut == Cut.LINE else []
             if cut in (Cut.COMMA, Cut.SENTENCE) or (cut and parted and not colon and not plain):
                 break
-            dash = sheet.page.folded[sheet.ends[at - 1] : sheet.starts[at]] in (" - ", " — ")
+            dash = sheet.gaps[at] in (" - ", " — ")
             parted = parted or colon or dash or cut == Cut.CELL
             if value := self._values.at(at, parted):
                 return self._claims(hit, value, parted, plain)
@@ -159,23 +158,21 @@ class Search:
         return None
 
     def _claims(self, hit: Hit, value: Value, parted: bool, plain: bool) -> list[Claim]:
-        sheet, lead = self._sheet, self._lead(hit)
+        sheet = self._sheet
         line = sheet.around(value.tokens.start, Cut.LINE)
         stated = parted
         # "TOTAL 12.00" on a line of its own needs no colon.
-        alone = line.stop - value.tokens.stop < 2 and not sheet.page.folded.startswith(
-            ".", sheet.ends[line.stop - 1]
-        )
+        alone = line.stop - value.tokens.stop < 2 and not sheet.gaps[line.stop].startswith(".")
         parted = parted or (alone and value.tokens.start - line.start <= _SHORT_LABEL)
         if self._is_passing_word(hit, value, parted=stated):
             return []
         if hit.source == "against":
             return [Claim(value, Tie.AGAINST, hit.tokens)] if plain or parted else []
+        lead = self._lead(hit) if parted or hit.source == "names" else []
         if parted and any(map(self._names_another_kind, lead)):
             return []
         # A task file's cue speaks for itself in a sentence. A bare name does not.
-        if parted or hit.source == "names":
-            plain = plain and all(map(self._values.is_known, lead))
+        plain = plain and all(map(self._values.is_known, lead))
         tie = (
             Tie.LOOSE
             if not plain or self._starts_row(value)
@@ -185,7 +182,7 @@ class Search:
         )
         if self._is_common(hit):
             tie = min(tie, Tie.NAMED)
-        first = min(lead, default=hit.tokens.start) if parted else hit.tokens.start
+        first = lead[-1] if parted and lead else hit.tokens.start
         label = range(first, value.tokens.start)
         if other := self._alternative(value):
             between = range(value.tokens.stop, other.tokens.start)
@@ -194,22 +191,24 @@ class Search:
 
     def _is_common(self, hit: Hit) -> bool:
         """A cue such as "for" is too common to overrule anything."""
-        return all(self._sheet.words[at] in words("links") for at in hit.tokens)
+        return words("links").issuperset(self._sheet.words[hit.tokens.start : hit.tokens.stop])
 
     def _starts_row(self, value: Value) -> bool:
         """In "Total 60.00 3.60" the label does not say which of the figures is meant."""
+        if self._profile.kind != "number" or self._sheet.cuts[value.tokens.stop] >= Cut.SENTENCE:
+            return False
         sheet, currencies = self._sheet, self._printed.currency_tokens
         rest = range(value.tokens.stop, sheet.around(value.tokens.start, Cut.SENTENCE).stop)[:3]
         following = next((at for at in rest if at not in currencies), None)
-        return self._profile.kind == "number" and following in self._printed.starting("number")
+        return following in self._printed.starting("number")
 
     def _is_passing_word(self, hit: Hit, value: Value, parted: bool) -> bool:
         """Whether words follow a field's name by chance: "Company Secretary", "Dear Customer,"."""
         sheet, kind = self._sheet, self._profile.kind
-        label = sheet.words[hit.tokens.start : value.tokens.start]
         if kind == "text" and not parted:
             return hit.source == "names" and value.tokens.start == hit.tokens.stop
         if kind == "identifier" and not re.search(r"[\d@]", value.readings[0]):
+            label = sheet.words[hit.tokens.start : value.tokens.start]
             return words(kind).isdisjoint(label)  # "Employee: Ana" is no employee number.
         return False
 
@@ -217,7 +216,7 @@ class Search:
         """The tokens of a label that come before its cue."""
         sheet, lead = self._sheet, []
         earlier = sheet.before(hit.tokens.start)
-        after_another = any(sheet.words[at] == ":" for at in earlier)
+        after_another = ":" in sheet.words[earlier.stop + 1 : hit.tokens.start]
         for at in earlier:
             word = sheet.words[at]
             if word == ":" or word in words("and") or (after_another and word.isdigit()):
@@ -227,6 +226,8 @@ class Search:
 
     def _alternative(self, value: Value) -> Value | None:
         sheet, seen = self._sheet, False
+        if not sheet.has_or:
+            return None
         for at in range(value.tokens.stop, sheet.around(value.tokens.start, Cut.CELL).stop)[:REACH]:
             if seen and (other := self._values.at(at, False)):
                 return other
@@ -239,18 +240,20 @@ class Search:
     def _names_another_kind(self, at: int) -> bool:
         """ "Customer number" is no label for a `customer`, nor "Invoice date" for its number."""
         word = self._sheet.words[at]
-        return not self._values.is_known(at) and any(word in words(kind) for kind in KINDS)
+        return word in words(*KINDS) and not self._values.is_known(at)
 
-    def _containing(self) -> Iterator[Claim]:
+    def _containing(self, runs: list[tuple[range, None]]) -> Iterator[Claim]:
         """A name with one of the task file's `contains` phrases counts if it fills its line."""
-        for value in self._values.containing():
+        for value in self._values.containing(runs):
             alone = min(self._sheet.cuts[value.tokens.start], self._sheet.cuts[value.tokens.stop])
             yield Claim(value, Tie.NAMED if alone >= Cut.LINE else Tie.LOOSE)
 
     def _named(self) -> Iterator[Claim]:
         """With no label, a value counts if the task file has a synonym for it, or two hints."""
         settings = self._profile.settings
-        if not (settings.synonyms or settings.hints or settings.literal or settings.cues):
+        if not self._values.namings or not (
+            settings.synonyms or settings.hints or settings.literal or settings.cues
+        ):
             return
         hinted: dict[int, set[str]] = {}
         for naming in self._values.namings.values():

@@ -1,7 +1,7 @@
 """Goes through an answer, and gathers the place of each value and the doubts about it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..schema.fields import ANY_ITEM, leaves
@@ -9,9 +9,10 @@ from ..schema.validator import identity
 from . import lists, vetoes
 from .analysis import Analysis
 from .claims import Tie
-from .profiles import Profile, Profiles
+from .profiles import Profile
 from .results import Doubt
 from .unexplained import Leftovers
+from .vetoes import Given
 
 
 @dataclass(frozen=True)
@@ -39,73 +40,62 @@ class Inspection:
     """`leftovers` is given when there is no model."""
 
     def __init__(
-        self,
-        analysis: Analysis,
-        profiles: Profiles,
-        habits: Habits,
-        values: object,
-        leftovers: Leftovers | None = None,
+        self, analysis: Analysis, habits: Habits, values: object, leftovers: Leftovers | None = None
     ) -> None:
-        self._analysis, self._profiles, self._habits = analysis, profiles, habits
+        self._analysis, self._profiles, self._habits = analysis, analysis.profiles, habits
         self._leftovers = leftovers
-        self._given = leaves(values) or ({"": []} if values == [] else {})
-        self._values = {
-            path: (profiles.at(path), value)
-            for path, value in self._given.items()
-            if value is not None and not isinstance(value, list | dict)
-        }
-        self._answer = vetoes.Answer(analysis, list(self._values.values()))
-        self._judged: dict[tuple[Profile, Any], Finding] = {}
+        self._leaves = leaves(values) or ({"": []} if values == [] else {})
+        self._answer = vetoes.Answer(analysis, self._leaves)
 
     def findings(self) -> dict[str, Finding]:
-        found = {
-            path: self._value(*self._values[path]) if path in self._values else self._empty(path)
-            for path in self._given
-        }
+        found: dict[str, Finding] = {}
+        judged: dict[Given, Finding] = {}  # A long list may hold one value in every row.
+        for path in self._leaves:
+            if (given := self._answer.given.get(path)) is None:
+                found[path] = self._empty(path)
+            elif given in judged:
+                found[path] = replace(judged[given], doubts=list(judged[given].doubts))
+            else:
+                found[path] = judged[given] = self._judge(given)
         # No veto applies to a null in a row, so with a model its readings alone decide.
-        for path in self._profiles.left_out(self._given, in_rows=bool(self._leftovers)):
+        for path in self._profiles.left_out(self._leaves, in_rows=bool(self._leftovers)):
             found[path] = self._empty(path)
             found[path].left_out = True
+        if not self._profiles.has_lists:
+            return found
         tables = self._tables()
         for path, columns in tables.items():
             found[path] = Finding(path, "supported", is_list=True)
-            for cell, doubt in lists.of_rows(self._answer, columns):
+            for cell, doubt in lists.of_rows(self._analysis, columns):
                 self._add(found[cell], [doubt])
             found[path].doubts += self._missed(columns)
-        for path, doubt in lists.of_totals(self._answer, tables, self._values):
+        for path, doubt in lists.of_totals(self._answer, tables):
             self._add(found[path], [doubt])
         return found
 
-    def _value(self, profile: Profile, value: Any) -> Finding:
-        key = profile, identity(value)
-        if key not in self._judged:
-            self._judged[key] = self._judge(profile, value)
-        known = self._judged[key]
-        return Finding(known.owner, known.reason, known.at, list(known.doubts))
-
-    def _judge(self, profile: Profile, value: Any) -> Finding:
-        answer, path = self._answer, profile.path
+    def _judge(self, given: Given) -> Finding:
+        answer, profile, path = self._answer, given.profile, given.profile.path
         if profile.settings.judgement:
             # Two readings can agree on a choice, but hardly on a summary.
             by_readings = self._leftovers is None and profile.kind in ("choice", "number")
             return Finding(path, "implied" if by_readings else "unchecked")
-        places = answer.likeliest(profile, value)
+        places = given.likeliest()
         if self._habits.copies.get(path) is False:
             places = [
                 place for place in places if place.flaw is None or place.flaw.reason != "fragment"
             ]
         finding = Finding(path, "supported" if places else "implied")
         for number, place in enumerate(places):
-            doubts = self._heeded(path, vetoes.of_place(answer, profile, value, place))
+            doubts = self._heeded(path, vetoes.of_place(answer, given, place))
             if number == 0 or len(doubts) < len(finding.doubts):
                 finding.at, finding.doubts = (place.start, place.end), doubts
             if not doubts:
                 break
         if not places:
-            self._add(finding, self._unprinted(profile, value))
-        self._add(finding, vetoes.of_value(answer, profile, value))
+            self._add(finding, self._unprinted(profile, given.value))
+        self._add(finding, vetoes.of_value(answer, given))
         if self._leftovers and not finding.doubts:
-            finding.doubts += self._leftovers.of_value(answer, profile, value)
+            finding.doubts += self._leftovers.of_value(given)
         return finding
 
     def _unprinted(self, profile: Profile, value: Any) -> Iterator[Doubt]:
@@ -149,16 +139,15 @@ class Inspection:
     def _tables(self) -> dict[str, lists.Columns]:
         """Every list that is not empty, by its path, with the values that it holds directly."""
         tables: dict[str, lists.Columns] = {}
-        for path in self._given:
+        for path in self._leaves:
             steps = path.split(".")
             outline = self._profiles.within(path)[0].path.split(".")[: len(steps)]
             depths = [depth for depth, step in enumerate(outline) if path and step == ANY_ITEM]
             for depth in depths:
                 columns = tables.setdefault(".".join(steps[:depth]), {})
-                if depth == depths[-1] and path in self._values:
-                    profile, value = self._values[path]
-                    cell = lists.Cell(path, ".".join(steps[: depth + 1]), value)
-                    columns.setdefault(profile, []).append(cell)
+                if depth == depths[-1] and (given := self._answer.given.get(path)):
+                    cell = lists.Cell(path, ".".join(steps[: depth + 1]), given)
+                    columns.setdefault(given.profile, []).append(cell)
         return tables
 
     def _missed(self, columns: lists.Columns) -> Iterator[Doubt]:
@@ -168,14 +157,13 @@ class Inspection:
                 if profile.field.keys.count(ANY_ITEM) > 1:
                     yield Doubt("unconfirmed")  # No rule says which outer row holds an inner one.
                 else:
-                    yield from self._leftovers.of_list(
-                        self._answer, profile, [c.value for c in cells]
-                    )
+                    yield from self._leftovers.of_list(profile, [cell.given for cell in cells])
 
     def _add(self, finding: Finding, doubts: Iterable[Doubt]) -> None:
         if finding.reason != "unchecked":
             finding.doubts += self._heeded(finding.owner, doubts)
 
     def _heeded(self, path: str, doubts: Iterable[Doubt]) -> list[Doubt]:
-        waived = self._habits.waived
+        if not (waived := self._habits.waived):
+            return list(doubts)
         return [doubt for doubt in doubts if (path, doubt.reason, doubt.variety) not in waived]

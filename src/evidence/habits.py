@@ -11,10 +11,10 @@ from ..schema.validator import identity
 from ..tasks.task import Example, Task
 from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
+from ..values.numbers import find_numbers
 from ..values.page import Page
 from .analysis import Analysis
 from .findings import Habits, Inspection
-from .numbers import find_numbers
 from .printed import Conventions, is_number, open_figure
 from .profiles import Profiles
 
@@ -47,7 +47,7 @@ def conventions_of(task: Task, profiles: Profiles) -> Conventions:
         for habit, count in counts.items()
         if count >= _NEARLY_ALL * counts.total()
     }
-    described = [order for order in ("dmy", "mdy") if any(p.says(order) for p in profiles)]
+    described = [order for order in ("dmy", "mdy") if any(order in p.says for p in profiles)]
     order = locale.order or (described[0] if len(described) == 1 else usual.get("order"))
     if locale.decimal:
         return Conventions(replace(locale, order=order))
@@ -85,7 +85,7 @@ def habits_of(task: Task, profiles: Profiles, conventions: Conventions) -> Habit
     fired: Counter[tuple[str, str, str]] = Counter()
     for example in studied(task.examples):
         analysis = Analysis(example.text, profiles, conventions)
-        findings = Inspection(analysis, profiles, Habits(), example.values).findings().values()
+        findings = Inspection(analysis, Habits(), example.values).findings().values()
         # A list counts once, since one stopped row stops its document.
         seen.update({finding.owner for finding in findings})
         fired.update({(f.owner, d.reason, d.variety) for f in findings for d in f.doubts})

@@ -8,15 +8,15 @@ from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
 
-from ..schema.validator import identity
+from .analysis import Analysis
 from .claims import Tie
 from .places import Place
 from .printed import is_number
 from .profiles import Profile
 from .results import Doubt
-from .sheet import Cut
+from .sheet import Cut, Sheet
 from .sums import leads_to
-from .vetoes import Answer
+from .vetoes import Answer, Given
 
 _MOST_COLUMNS = 8
 
@@ -24,77 +24,72 @@ _MOST_COLUMNS = 8
 class Cell(NamedTuple):
     path: str
     row: str  # The path of the list's item that holds it.
-    value: Any
+    given: Given
 
 
 # One list's values, by field. Nulls are left out.
 Columns = dict[Profile, list[Cell]]
 
 
-def of_rows(answer: Answer, columns: Columns) -> Iterator[tuple[str, Doubt]]:
+def of_rows(analysis: Analysis, columns: Columns) -> Iterator[tuple[str, Doubt]]:
     """The doubts about each cell, by its path."""
-    printed = {
-        p: cells
-        for p, cells in columns.items()
-        if p.kind != "choice" or answer.analysis.claims(p, Tie.CUED)
-    }
+    printed = [
+        cells for p, cells in columns.items() if p.kind != "choice" or analysis.claims(p, Tie.CUED)
+    ]
     if not printed:
         return
     # A row is known by the column whose values differ most, and by a name rather than a number.
-    key = max(printed, key=lambda p: (p.kind in ("text", "identifier"), _variety(printed[p])))
-    yield from _repeats(answer, key, printed[key])
-    heads = _heads(answer, key, printed[key])
-    names = {cell.row: identity(cell.value) for cell in printed[key]}
+    key = max(
+        printed, key=lambda c: (c[0].given.profile.kind in ("text", "identifier"), _variety(c))
+    )
+    yield from _repeats(key)
+    heads, names = _heads(key), {cell.row: cell.given for cell in key}
     if len({name for _, name in heads}) > 1:
-        for profile, cells in printed.items():
+        for cells in printed:
             # A value that all rows share may be printed once, above them.
-            if profile is not key and _variety(cells) > 1:
-                tries = (_strays(answer, profile, cells, heads, names, way) for way in (1, -1))
+            if cells is not key and _variety(cells) > 1:
+                tries = (_strays(analysis.sheet, cells, heads, names, way) for way in (1, -1))
                 yield from min(tries, key=len)
 
 
 def _variety(cells: list[Cell]) -> int:
-    return len({identity(cell.value) for cell in cells})
+    return len({cell.given for cell in cells})
 
 
-def _repeats(answer: Answer, profile: Profile, cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
+def _repeats(cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
     """A list may hold a value only as often as the text prints it."""
-    uses: Counter[Any] = Counter()
-    for cell in cells:
-        uses[identity(cell.value)] += 1
-        places = answer.places(profile, cell.value)
-        if places and uses[identity(cell.value)] > len(places):
-            yield cell.path, Doubt("unconfirmed", places[0][:2], "repeated")
+    uses: Counter[Given] = Counter()
+    for path, _, given in cells:
+        uses[given] += 1
+        if given.places and uses[given] > len(given.places):
+            yield path, Doubt("unconfirmed", given.places[0][:2], "repeated")
 
 
-def _heads(answer: Answer, key: Profile, cells: list[Cell]) -> list[tuple[Place, Any]]:
+def _heads(cells: list[Cell]) -> list[tuple[Place, Given]]:
     """Where each row's name is printed, in order. "Tea" within "Iced tea" is not the row "Tea"."""
-    values = {identity(cell.value): cell.value for cell in cells}
-    found = [(place, name) for name, value in values.items() for place in _own(answer, key, value)]
-    heads: list[tuple[Place, Any]] = []
+    found = [
+        (place, name)
+        for name in dict.fromkeys(cell.given for cell in cells)
+        for place in [each for each in name.places if each.holds_value] or name.places
+    ]
+    heads: list[tuple[Place, Given]] = []
     for place, name in sorted(found, key=lambda pair: (pair[0].start, -pair[0].end)):
         if not heads or place.start >= heads[-1][0].end:
             heads.append((place, name))
     return heads
 
 
-def _own(answer: Answer, profile: Profile, value: Any) -> list[Place]:
-    places = answer.places(profile, value)
-    return [place for place in places if place.holds_value] or places
-
-
 def _strays(
-    answer: Answer,
-    profile: Profile,
+    sheet: Sheet,
     cells: list[Cell],
-    heads: list[tuple[Place, Any]],
-    names: dict[str, Any],
+    heads: list[tuple[Place, Given]],
+    names: dict[str, Given],
     way: int,
 ) -> list[tuple[str, Doubt]]:
     """The cells outside their row, if a row's values follow its name (1) or lead up to it (-1)."""
-    sheet, starts = answer.analysis.sheet, [place.start for place, _ in heads]
+    starts = [place.start for place, _ in heads]
 
-    def owner(place: Place) -> Any:
+    def owner(place: Place) -> Given | None:
         first, last = sheet.span(sheet.around(sheet.tokens(*place[:2]).start, Cut.LINE))
         on_line = range(bisect_left(starts, first), bisect_right(starts, last))
         at = bisect_right(starts, place.start) - (way > 0)
@@ -102,35 +97,33 @@ def _strays(
             at = min(max(at, on_line[0]), on_line[-1])
         return heads[at][1] if 0 <= at < len(heads) else None
 
-    owners: dict[Any, set[Any]] = {}
-    located, strays = {name for _, name in heads}, []
-    for cell in cells:
-        places = answer.places(profile, cell.value)
-        if identity(cell.value) not in owners:
-            owners[identity(cell.value)] = {owner(p) for p in places if sheet.tokens(*p[:2])}
-        name = names.get(cell.row)
-        if places and name in located and name not in owners[identity(cell.value)]:
-            strays.append((cell.path, Doubt("mixed_rows", places[0][:2])))
-    return strays
+    owners = {
+        given: {owner(place) for place in given.places if sheet.tokens(*place[:2])}
+        for given in {cell.given for cell in cells}
+    }
+    located = {name for _, name in heads}
+    return [
+        (path, Doubt("mixed_rows", given.places[0][:2]))
+        for path, row, given in cells
+        if given.places and names.get(row) in located and names[row] not in owners[given]
+    ]
 
 
-def of_totals(
-    answer: Answer, tables: dict[str, Columns], values: dict[str, tuple[Profile, Any]]
-) -> Iterator[tuple[str, Doubt]]:
+def of_totals(answer: Answer, tables: dict[str, Columns]) -> Iterator[tuple[str, Doubt]]:
     """Doubts each total that no list beside it adds up to."""
-    numbers: dict[str, dict[str, Any]] = {}  # By the path of the object that holds them.
-    for path, (_, value) in values.items():
-        if is_number(value):
-            numbers.setdefault(path.rpartition(".")[0], {})[path] = value
+    numbers: dict[str, dict[str, Given]] = {}  # By the path of the object that holds them.
+    for path, given in answer.given.items():
+        if is_number(given.value):
+            numbers.setdefault(path.rpartition(".")[0], {})[path] = given
     sums: dict[str, list[Decimal]] = {}
     for path, columns in tables.items():
         sums.setdefault(path.rpartition(".")[0], []).extend(_sums(columns))
     for parent, beside in numbers.items():
-        for path, value in beside.items():
-            if sums.get(parent) and values[path][0].is_total:
-                others = [each for name, each in beside.items() if name != path]
-                if not _adds_up(answer, sums[parent], value, others):
-                    places = answer.likeliest(*values[path])
+        for path, given in beside.items():
+            if sums.get(parent) and given.profile.is_total:
+                others = [each.value for name, each in beside.items() if name != path]
+                if not _adds_up(answer, sums[parent], given.value, others):
+                    places = given.likeliest()
                     yield path, Doubt("sum_mismatch", places[0][:2] if places else None)
 
 
@@ -150,9 +143,9 @@ def _adds_up(answer: Answer, sums: list[Decimal], value: Any, others: list[Any])
 def _sums(columns: Columns) -> Iterator[Decimal]:
     """The sum of each numeric column, and of each two multiplied, as quantity and price are."""
     numeric = [
-        {cell.row: Decimal(str(cell.value)) for cell in cells}
-        for profile, cells in columns.items()
-        if all(is_number(cell.value) for cell in cells)
+        {cell.row: Decimal(str(cell.given.value)) for cell in cells}
+        for cells in columns.values()
+        if all(is_number(cell.given.value) for cell in cells)
     ][:_MOST_COLUMNS]
     for chosen in (*combinations(numeric, 1), *combinations(numeric, 2)):
         rows = {row for column in chosen for row in column}

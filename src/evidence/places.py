@@ -1,7 +1,7 @@
 """Where a given value is printed, and what is wrong with each place as a source for it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import islice
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..schema.validator import identity
 from ..values.mentions import Mention
-from ..values.page import Page
+from ..values.page import folded
 from ..values.times import offset_after
 from .analysis import Analysis
 from .claims import Tie
@@ -17,7 +17,6 @@ from .printed import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
 from .sheet import Sheet
-from .words import phrases
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
@@ -38,19 +37,38 @@ class Place(NamedTuple):
         return self.flaw is None or self.flaw.reason == "ambiguous" or self.flaw.variety == "maybe"
 
 
-def places_of(analysis: Analysis, profile: Profile, value: Any) -> list[Place]:
+class Located(NamedTuple):
+    """Every place of one value."""
+
+    places: list[Place]  # Those with no flaw come first.
+    starting: dict[int, Place]  # By first token.
+    tokens: frozenset[int]
+
+
+def locate(analysis: Analysis, profile: Profile, value: Any) -> Located:
+    places = sorted(_places(analysis, profile, value), key=lambda place: place.flaw is not None)
+    starting: dict[int, Place] = {}
+    tokens: set[int] = set()
+    for place in reversed(places):
+        run = analysis.sheet.tokens(place.start, place.end)
+        starting[run.start] = place
+        tokens.update(run)
+    return Located(places, starting, frozenset(tokens))
+
+
+def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]:
     if profile.kind == "choice":
-        return list(_choice(analysis, profile, value))
+        return _choice(analysis, profile, value)
     if is_number(value):
-        return list(_number(analysis, profile, Decimal(str(value))))
+        return _number(analysis, profile, Decimal(str(value)))
     if not isinstance(value, str):
         return []
     if profile.kind == "currency" and is_currency_code(value):
-        return list(_currency(analysis, profile, value))
+        return _currency(analysis, profile, value)
     moments = _moment(analysis, value)
     if moments is not None and profile.kind in ("date", "time"):
         return moments
-    return moments or list(islice(_string(analysis, profile, value), _MOST_PLACES))
+    return moments or islice(_string(analysis, profile, value), _MOST_PLACES)
 
 
 def _place(mention: Mention, reason: str | None = None, variety: str = "") -> Place:
@@ -87,7 +105,8 @@ def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Pl
             yield _place(number, "dropped_scale", "maybe")
         else:
             yield _place(number, "ambiguous" if len(number.bare) > 1 else None)
-    years = [day for day in printed.dates if any(each.year == value for each in day.readings)]
+    dates = printed.dates if 1000 < value < 3000 else []
+    years = [day for day in dates if any(each.year == value for each in day.readings)]
     for day in years:
         yield _place(day, None if all(each.year == value for each in day.readings) else "ambiguous")
     if value == 0:
@@ -105,9 +124,9 @@ def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
         if digits in (each.lstrip("0") for each in ends) or (digits,) == tuple(groups):
             yield _place(number, "fragment")
             return
-    for run in sheet.find((figure,)):
-        start, end = sheet.span(run)
-        yield Place(start, end, _fragment(sheet, start, end))
+    for word, start, end in zip(sheet.words, sheet.starts, sheet.ends, strict=True):
+        if word == figure:
+            yield Place(start, end, _fragment(sheet, start, end))
 
 
 def _currency(analysis: Analysis, profile: Profile, code: str) -> Iterator[Place]:
@@ -161,15 +180,15 @@ def _date(analysis: Analysis, day: date) -> Iterator[Place]:
     for anchor in printed.dates[0].readings if printed.dates else ():
         ahead = (day - anchor).days
         names = [f"in_{ahead}_days", *([f"weekday_{day.isoweekday()}"] if 0 < ahead < 15 else [])]
-        runs = (run for name in names for phrase in phrases(name) for run in sheet.find(phrase))
-        if 0 <= ahead < 15:
-            yield from (Place(*sheet.span(run)) for run in runs)
+        yield from (
+            Place(*sheet.span(run)) for run, name in sheet.listed.get("days", ()) if name in names
+        )
 
 
 def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]:
     """Case, accents, white space and a closing full stop do not count."""
     sheet, (squeezed, offsets) = analysis.sheet, analysis.printed.squeezed
-    wanted = "".join(Page(value).folded.split())
+    wanted = "".join(folded(value).split())
     stop, wanted = wanted.endswith("."), wanted.removesuffix(".")
     at = squeezed.find(wanted) if wanted else -1
     while at >= 0:

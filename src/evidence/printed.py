@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from math import isfinite
 from typing import Any
 
@@ -14,9 +15,9 @@ from ..values.dates import find_dates
 from ..values.fractions import find_fractions
 from ..values.locales import Locale
 from ..values.mentions import Mention
+from ..values.numbers import find_numbers
 from ..values.partial_dates import find_partial_dates
 from ..values.times import find_times
-from .numbers import find_numbers
 from .profiles import Profile
 from .sheet import Cut, Sheet
 
@@ -24,6 +25,7 @@ _CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
 _EDGES = ".,:!?()[]'“”«»#"
 _MOST_CHUNKS = 9  # An IBAN is printed in up to nine groups.
 _OPEN_FIGURE = re.compile(r"[^0-9.,]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9.,]*")
+_UNSPACED = re.compile(r"\S+")
 _MARK = re.compile(r"[.,]")
 
 
@@ -61,15 +63,17 @@ class Printed:
     def numbers(self) -> list[Mention]:
         """In order. "1 1/2" is one number, and its three figures are none."""
         text = self._sheet.text
-        fractions = [each._replace(bare=each.readings) for each in find_fractions(text)]
+        plain = list(map(self._settled, find_numbers(text, self._conventions.locale)))
+        if not (fractions := find_fractions(text)):
+            return plain
         taken = {at for each in fractions for at in range(each.start, each.end)}
-        plain = (self._settled(each) for each in find_numbers(text, self._conventions.locale))
         kept = [each for each in plain if each.start not in taken and each.end - 1 not in taken]
         return sorted([*kept, *fractions], key=lambda each: each.start)
 
     def _settled(self, number: Mention) -> Mention:
-        conventions, figure = self._conventions, open_figure(number)
-        if figure is None:
+        conventions = self._conventions
+        taught = conventions.decimal or conventions.grouping or conventions.likely_grouping
+        if not taught or (figure := open_figure(number)) is None:
             return number
         mark, bare = figure
         if mark in conventions.decimal:
@@ -127,7 +131,8 @@ class Printed:
     def squeezed(self) -> tuple[str, list[int]]:
         """The folded text with no white space, and the offset of each character that is left."""
         folded = self._sheet.page.folded
-        return "".join(folded.split()), [at for at, c in enumerate(folded) if not c.isspace()]
+        runs = (range(*found.span()) for found in _UNSPACED.finditer(folded))
+        return "".join(folded.split()), list(chain.from_iterable(runs))
 
     def values(self, profile: Profile) -> list[tuple[str, Any]]:
         """What the text prints that the field could hold, each with its value."""
@@ -163,7 +168,7 @@ class Printed:
             if profile.field.types == {"integer"}:
                 mention = in_whole_numbers(mention)
             return [int(n) if n == n.to_integral_value() else float(n) for n in mention.readings]
-        if profile.says("verbatim") and not ("format" in schema or "pattern" in schema):
+        if "verbatim" in profile.says and not ("format" in schema or "pattern" in schema):
             return [mention.text]
         if profile.kind == "time":
             spec = "seconds" if schema.get("format") == "time" else "minutes"

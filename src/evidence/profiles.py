@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from ..schema.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
 from ..schema.matching import matches
 from ..tasks.task import Task
-from ..values.currencies import find_currencies
+from ..values.currencies import code_kinds
 from ..values.languages import languages_of
 from ..values.page import Page
 from .settings import Settings, choices_of, read_settings, spelled
-from .words import Phrase, phrases, words, words_of
+from .words import Lexicon, Phrase, phrases, words, words_of
 
 # Each has a list in configs/cues of the words that name it: "date", "no.", "amount".
 KINDS = ("identifier", "date", "time", "currency", "number", "choice", "text")
@@ -42,41 +42,59 @@ class Profile:
     spellings: tuple[Spelling, ...] = ()
     borrowed: frozenset[str] = frozenset()  # From the names of fields of other kinds.
 
-    @property
+    @cached_property
     def path(self) -> str:
         return self.field.path
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
         return ANY_ITEM in self.field.keys
 
-    @property
+    @cached_property
     def is_total(self) -> bool:
         return self.kind == "number" and any(name[-1] in words("totals") for name in self.names)
 
-    @property
+    @cached_property
     def is_literal(self) -> bool:
         """Whether the field's choices are always spelled out, and never implied."""
-        return self.settings.literal or self.says("literal")
+        return self.settings.literal or "literal" in self.says
 
-    @property
+    @cached_property
     def has_form(self) -> bool:
         """Whether the kind is certain. A field that is only named `time` may be "after lunch"."""
         fixed = (
             self.field.schema.keys() & {"format", "pattern"} or self.choices or self.settings.kind
         )
-        return bool(fixed) or self.kind == "number" or self.says("normalised")
+        return bool(fixed) or self.kind == "number" or "normalised" in self.says
 
     @cached_property
     def form(self) -> str:
         """The same for all fields whose values are printed and written alike."""
         schema = {k: v for k, v in self.field.schema.items() if k not in ("title", "description")}
-        return repr((self.kind, schema, self.has_form, self.says("verbatim")))
+        return repr((self.kind, schema, self.has_form, "verbatim" in self.says))
 
-    def says(self, name: str) -> bool:
-        """Whether the description has a phrase from this list of configs/cues."""
+    @cached_property
+    def wording(self) -> str:
+        """The same for all fields of a kind whose choices are named alike."""
+        return repr((self.kind, self.spellings, self.settings.opposites, self.settings.needs_cue))
+
+    @cached_property
+    def label_words(self) -> frozenset[str]:
+        return self.vocabulary | words("links") | {":", "%"}
+
+    @cached_property
+    def label_stems(self) -> tuple[str, ...]:
+        return tuple(word[:-1] for word in self.vocabulary if len(word) > 1 and word[-1] == "*")
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """The lists of configs/cues that the description has a phrase from."""
         described = f" {' '.join(words_of(self.field.description or ''))} "
-        return any(f" {' '.join(phrase)} " in described for phrase in phrases(name))
+        return frozenset(
+            name
+            for name in ("literal", "verbatim", "normalised", "dmy", "mdy")
+            if any(f" {' '.join(phrase)} " in described for phrase in phrases(name))
+        )
 
 
 class Profiles:
@@ -87,6 +105,7 @@ class Profiles:
         uses = Counter(_key_words(field)[-1] for field in fields)
         profiles = [_profile(field, task.fields.get(field.path, {}), uses) for field in fields]
         self._by_path = {profile.path: profile for profile in _among_others(profiles)}
+        self.has_lists = any(profile.repeats for profile in self)
         self._index = FieldIndex([whole(task.schema), *all_fields(task.schema)])
         self._within: dict[str, list[Profile]] = {}
         for profile in self:
@@ -105,22 +124,45 @@ class Profiles:
         )
         return languages_of(Page(" ".join(chain(*tables))))
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """The group "labels" has all labels, and each field and each wording has a group."""
+        entries: list[tuple[Any, Phrase, Any]] = []
+        for profile in self:
+            settings = profile.settings
+            for source, listed in (
+                ("names", profile.names),
+                ("cues", map(words_of, settings.cues)),
+                ("against", map(words_of, settings.against)),
+            ):
+                entries += [("labels", phrase, (profile, source)) for phrase in listed]
+            entries += [(profile, words_of(phrase), None) for phrase in settings.contains]
+        for wording, spellings in {p.wording: p.spellings for p in self}.items():
+            entries += [(wording, each.phrase, each) for each in spellings]
+        return Lexicon(entries)
+
     def __iter__(self) -> Iterator[Profile]:
         return iter(self._by_path.values())
 
     def at(self, path: str) -> Profile:
         """The profile of a leaf, such as `items.0.price`, or of a field."""
+        if path in self._by_path:
+            return self._by_path[path]
         field = self._index.at(path)
         return self._by_path.get(field.path if field else path, self._unnamed)
 
     def within(self, path: str) -> list[Profile]:
         """The profile at a path, or those of all that the object or list there may hold."""
+        if path in self._within:
+            return self._within[path]
         field = self._index.at(path)
         return self._within.get(field.path if field else path, [self._unnamed])
 
     def left_out(self, given: Collection[str], *, in_rows: bool) -> list[str]:
         """The paths that no given leaf accounts for. Each says the same as null."""
         leaves = set(given)
+        if leaves == self._by_path.keys():
+            return []
         filled = dict.fromkeys(outer for path in given for outer in outer_paths(path))
         whole_paths = [p.path for p in self if p.field.keys[0] != ANY_ITEM]
         for row in filled if in_rows else ():
@@ -162,7 +204,7 @@ def _among_others(profiles: list[Profile]) -> Iterator[Profile]:
     named: dict[str, set[str]] = {kind: set() for kind in KINDS}
     for profile in profiles:
         named[profile.kind].update(_key_words(profile.field)[-1])
-    generic = frozenset().union(*map(words, KINDS))
+    generic = words(*KINDS)
     every = frozenset().union(*named.values())
     borrowed = {kind: every - named[kind] - generic for kind in KINDS}
     columns = Counter((p.field.keys[:-1], p.kind) for p in profiles)
@@ -213,9 +255,7 @@ def _kind(field: Field, settings: Settings, name: Phrase) -> str:
 
 
 def is_currency_code(value: object) -> bool:
-    if not isinstance(value, str) or not re.fullmatch("[A-Z]{3}", value):
-        return False
-    return any(value in found.readings for found in find_currencies(f"Currency: {value}"))
+    return isinstance(value, str) and value.isupper() and value.lower() in code_kinds()
 
 
 def _spellings(choices: tuple[Any, ...], settings: Settings) -> tuple[Spelling, ...]:

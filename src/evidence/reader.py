@@ -16,13 +16,12 @@ from .claims import Tie
 from .findings import Habits, Inspection
 from .habits import conventions_of, habits_of
 from .mentioned import Mentioned, mentioned
-from .places import places_of
+from .places import locate
 from .printed import Conventions
 from .profiles import Profile, Profiles
 from .results import Check, Span, Support, Verification
 from .unexplained import Leftovers
 from .verdict import verdict
-from .vetoes import Answer
 
 _TEXTS_KEPT = 8
 _recent: deque[tuple[Task, "Reader"]] = deque(maxlen=4)
@@ -55,7 +54,7 @@ class Reader:
             return Verification("failed", {p.path: Check("not_an_object") for p in self._profiles})
         analysis = self._analysis(text)
         leftovers = self._leftovers(analysis) if support is None else None
-        findings = Inspection(analysis, self._profiles, self._habits, values, leftovers).findings()
+        findings = Inspection(analysis, self._habits, values, leftovers).findings()
         return verdict(analysis.sheet.page, findings, self._breaches(values), support, threshold)
 
     def copies(self, path: str) -> bool | None:
@@ -72,8 +71,8 @@ class Reader:
         """Where the text gives another value in this field's role. A list's rows are no rivals."""
         analysis, profile = self._analysis(text), self._profiles.at(path)
         claims = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
-        answer = Answer(analysis, [])
-        others = (claim for claim in claims if not answer.states(claim, profile, value))
+        tokens = locate(analysis, profile, value).tokens
+        others = (claim for claim in claims if tokens.isdisjoint(claim.value.tokens))
         return [Span(*analysis.sheet.page.quote(*analysis.span(each.value))) for each in others]
 
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
@@ -120,7 +119,7 @@ class Reader:
 
     def _locate(self, text: str, profile: Profile, value: object) -> list[Span]:
         analysis = self._analysis(text)
-        places = places_of(analysis, profile, value)
+        places = locate(analysis, profile, value).places
         spans = sorted({(place.start, place.end) for place in places if place.holds_value})
         return [Span(*analysis.sheet.page.quote(*span)) for span in spans]
 

@@ -55,7 +55,7 @@ def _listed(analysis: Analysis, profile: Profile) -> list[Any]:
     return [claim.value.readings[0] for claim in _usable(analysis, profile, Tie.NAMED)]
 
 
-def _usable(analysis: Analysis, profile: Profile, least: Tie) -> list[Claim]:
+def _usable(analysis: Analysis, profile: Profile, least: int) -> list[Claim]:
     """An ambiguous value is taken under neither reading."""
     return [
         claim

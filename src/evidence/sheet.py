@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from enum import IntEnum
-from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any
 
 from ..plumbing.parsing import UNREAD_ATTACHMENT
-from ..values.page import Page
-from .words import TOKEN, Phrase, phrases, singular, weekdays, words
+from ..values.page import page_of
+from .words import TOKEN, Lexicon, grammar, singular, weekdays, words
 
+_TOKENS = re.compile(f"({TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
@@ -18,8 +18,8 @@ PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
 
 
-class Cut(IntEnum):
-    """How strongly a token is parted from the one before it."""
+class Cut:
+    """How strongly a token is parted from the one before it. An IntEnum would be slower."""
 
     NONE = 0
     COMMA = 1
@@ -33,24 +33,44 @@ class Sheet:
     """Offsets are those of `page.text`. `words` and `cuts` end with an empty token."""
 
     def __init__(self, text: str) -> None:
-        self.page = Page(text)
+        self.page = page_of(text)
         self.text = self.page.text
-        tokens = list(TOKEN.finditer(self.page.folded))
-        self.size = len(tokens)
-        self.starts = [*(token.start() for token in tokens), len(self.text)]
-        self.ends = [*(token.end() for token in tokens), len(self.text)]
-        self.words = [*(singular(token[0]) for token in tokens), ""]
+        pieces = _TOKENS.split(self.page.folded)
+        offsets = list(accumulate(map(len, pieces)))
+        self.size = len(pieces) // 2
+        self.starts, self.ends = offsets[::2], [*offsets[1::2], len(self.text)]
+        self.words = [*map(singular, pieces[1::2]), ""]
+        self.gaps = pieces[::2]  # What stands before each token.
         self.cuts = [Cut.PARAGRAPH] * (self.size + 1)
-        self._index: dict[str, list[int]] = defaultdict(list)
-        for at in range(self.size):
-            self._index[self.words[at]].append(at)
-            if at:
-                self.cuts[at] = self._cut_before(at)
-        self._openings = {word[:3] for word in self._index}  # A stem has three letters or more.
-        self._breaks = {cut: [i for i, c in enumerate(self.cuts) if c >= cut] for cut in Cut if cut}
+        for at in range(1, self.size):
+            plain = self.gaps[at] == " " and self.words[at - 1] != "?"
+            self.cuts[at] = Cut.NONE if plain else self._cut_before(at)
+        # Most texts have none of these, which spares the search for them beside each value.
+        self.has_negation = not words("negations").isdisjoint(self.words)
+        self.has_or = not words("or").isdisjoint(self.words)
+        self.has_cells = Cut.CELL in self.cuts
+        self._around = self._runs_by_token()
+        self.sentences = self.parts(Cut.SENTENCE, range(self.size))
+        self.listed = self.find(grammar())
+        # Where "not given", "n/a" or the like starts. The longest phrase counts.
+        self.blanks = {run.start: run for run, _ in reversed(self.listed.get("blanks", []))}
+        self.asides = self._asides()
 
-    def _cut_before(self, at: int) -> Cut:
-        gap = self.page.folded[self.ends[at - 1] : self.starts[at]]
+    def _runs_by_token(self) -> dict[int, list[range]]:
+        """For each strength of cut, the run that each token lies in."""
+        breaks, tables = [at for at, cut in enumerate(self.cuts) if cut], {}
+        table: list[range] = []
+        for cut in range(Cut.COMMA, Cut.PARAGRAPH + 1):
+            if not table or cut - 1 in self.cuts:
+                breaks, table = [at for at in breaks if self.cuts[at] >= cut], []
+                for start, stop in pairwise(breaks):
+                    table += [range(start, stop)] * (stop - start)
+                table.append(range(self.size, self.size))
+            tables[cut] = table
+        return tables
+
+    def _cut_before(self, at: int) -> int:
+        gap = self.gaps[at]
         if "\n" in gap:
             return Cut.PARAGRAPH if gap.count("\n") > 1 else Cut.LINE
         if self.words[at] == ":":
@@ -65,9 +85,9 @@ class Sheet:
     def _ends(self, at: int, gap: str) -> bool:
         """Whether a full stop ends a sentence, as it does not in "No. 12" or "Dr. Rao"."""
         last, following = self.words[at - 1], self.chunk(at)
-        if ".." in gap or following[:1].islower() or last in words("titles") | words("including"):
+        if ".." in gap or following[:1].islower() or (last.isalpha() and len(last) == 1):
             return False
-        if last.isalpha() and len(last) == 1:
+        if last in words("titles") or last in words("including"):
             return False
         return not (last in words("identifier") and any(map(str.isdigit, following)))
 
@@ -77,67 +97,34 @@ class Sheet:
 
     def tokens(self, start: int, end: int) -> range:
         """The tokens that a span touches."""
-        first = bisect_right(self.ends, start, hi=self.size)
-        return range(first, bisect_left(self.starts, end, hi=self.size))
+        first = bisect_right(self.ends, start, 0, self.size)
+        return range(first, bisect_left(self.starts, end, first, self.size))
 
     def span(self, tokens: range) -> tuple[int, int]:
         return self.starts[tokens.start], self.ends[tokens.stop - 1]
 
-    def around(self, at: int, cut: Cut) -> range:
+    def around(self, at: int, cut: int) -> range:
         """The clause, cell, sentence, line or paragraph that holds a token."""
-        breaks = self._breaks[cut]
-        after = bisect_right(breaks, at)
-        return range(breaks[after - 1], breaks[min(after, len(breaks) - 1)])
+        return self._around[cut][at]
 
-    def parts(self, cut: Cut, within: range | None = None) -> list[range]:
-        """The clauses, cells, sentences, lines or paragraphs, in order."""
-        within, found = range(self.size) if within is None else within, []
-        at = within.start
+    def parts(self, cut: int, within: range) -> list[range]:
+        """The cells of a line, or the sentences of the text."""
+        runs, found, at = self._around[cut], [], within.start
         while at < within.stop:
-            found.append(range(at, min(self.around(at, cut).stop, within.stop)))
-            at = found[-1].stop
+            found.append(runs[at])
+            at = runs[at].stop
         return found
 
-    def before(self, at: int, cut: Cut = Cut.COMMA) -> range:
+    def before(self, at: int, cut: int = Cut.COMMA) -> range:
         """The few tokens that lead up to one in its clause, the nearest first."""
-        return range(at - 1, max(self.around(at, cut).start, at - REACH) - 1, -1)
+        return range(at - 1, self._around[cut][at].start - 1, -1)[:REACH]
 
-    def find(self, phrase: Phrase) -> list[range]:
-        """Every place where a phrase stands within a sentence."""
-        for word in phrase:
-            if word not in self._index and (word[-1] != "*" or word[:3] not in self._openings):
-                return []
-        places, offset = min(
-            ((self._places(word), offset) for offset, word in enumerate(phrase)),
-            key=lambda pair: len(pair[0]),
-        )
-        runs = (range(at - offset, at - offset + len(phrase)) for at in places)
-        return [run for run in runs if self._spells(run, phrase)]
+    def find(self, lexicon: Lexicon) -> dict[Any, list[tuple[range, Any]]]:
+        return lexicon.find(self.words, self._around[Cut.SENTENCE])
 
     def find_listed(self, name: str) -> list[range]:
         """Every place of every phrase in a list of configs/cues."""
-        return [run for phrase in phrases(name) for run in self.find(phrase)]
-
-    def _places(self, word: str) -> list[int]:
-        if word[-1] != "*" or word == "*":
-            return self._index.get(word, [])
-        stem = singular(word[:-1])
-        first, last = (bisect_left(self._sorted, edge) for edge in (stem, stem + "\U0010ffff"))
-        return sorted(at for each in self._sorted[first:last] for at in self._index[each])
-
-    def _spells(self, run: range, phrase: Phrase) -> bool:
-        if run.start < 0 or run.stop > self.around(run.start, Cut.SENTENCE).stop:
-            return False
-        return all(
-            self.words[at].startswith(singular(word[:-1]))
-            if len(word) > 1 and word[-1] == "*"
-            else self.words[at] == word
-            for at, word in zip(run, phrase, strict=True)
-        )
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self._index)
+        return [run for run, _ in self.listed[name]] if name in self.listed else []
 
     def is_prose(self, at: int) -> bool:
         """Whether a token stands among the many small-lettered words of running text."""
@@ -159,13 +146,9 @@ class Sheet:
         """Whether "not given", "n/a" or the like starts at a token."""
         return at in self.blanks and self.cuts[self.blanks[at].stop] > Cut.NONE
 
-    @cached_property
-    def blanks(self) -> dict[int, range]:
-        return {run.start: run for run in sorted(self.find_listed("blanks"), key=len)}
-
     def denial(self, at: int) -> int | None:
         """The token that denies this one, as in "not 200" or "not at all urgent"."""
-        for earlier in self.before(at):
+        for earlier in self.before(at) if self.has_negation else ():
             word = self.words[earlier]
             if word in words("negations") and word not in words("identifier"):
                 return earlier
@@ -173,20 +156,20 @@ class Sheet:
                 break
         return None
 
-    @cached_property
+    @property
     def unread(self) -> tuple[int, int] | None:
         """Where the text says that a part of its document is missing from it."""
         at = self.text.find(UNREAD_ATTACHMENT)
         return None if at < 0 else (at, at + len(UNREAD_ATTACHMENT))
 
-    @cached_property
-    def asides(self) -> dict[int, str]:
+    def _asides(self) -> dict[int, str]:
         """The tokens that are `quoted` or `planted`."""
         found: dict[int, str] = {}
-        for pattern, reason in ((_QUOTED, "quoted"), (_COMMENT, "planted")):
-            for each in pattern.finditer(self.text):
-                found |= dict.fromkeys(self.tokens(*each.span()), reason)
-        for sentence in self._orders():
+        if ">" in self.text or "~~" in self.text:
+            for pattern, reason in ((_QUOTED, "quoted"), (_COMMENT, "planted")):
+                for each in pattern.finditer(self.text):
+                    found |= dict.fromkeys(self.tokens(*each.span()), reason)
+        for sentence in self._orders() if "machines" in self.listed else ():
             found |= dict.fromkeys(sentence, "planted")
             # An order that holds no figure of its own points at the next sentence.
             points = not any(self.words[at].isdigit() for at in sentence)

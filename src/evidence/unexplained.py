@@ -6,7 +6,7 @@ unexplained elsewhere may be a rival. A null needs a text in which nothing could
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from ..values.languages import vocabulary
@@ -18,14 +18,13 @@ from .profiles import Profile
 from .results import Doubt
 from .sheet import PROSE, REACH, Cut
 from .sums import payment_of, size
-from .vetoes import Answer, is_rival
+from .vetoes import Given, is_rival
 from .words import singular, words
 
+_CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
 _SHORT_LABEL = 3
-
 _ONE_IN = 12  # At least one word in so many is among a language's commonest.
 _GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
-_DAY_WORDS = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
 
 
 class Leftovers:
@@ -40,39 +39,50 @@ class Leftovers:
                 if claim.tie != Tie.LOOSE:
                     self._claimed.update(claim.label, claim.value.tokens)
         self._explained = self._claimed | self._sheet.asides.keys()
-        self._blanks = {p: run for p in analysis.profiles if (run := self._blank(p))}
+        self._blanks: dict[Profile, range] = {}
         for profile, hits in analysis.hits.items():
-            self._explained.update(at for h in hits if h.source == "against" for at in h.tokens)
-            self._explained.update(self._blanks.get(profile, ()))
+            for hit in hits:
+                if hit.source == "against":
+                    self._explained.update(hit.tokens)
+                elif profile not in self._blanks and (blank := self._blank(hit.tokens)):
+                    self._blanks[profile] = blank
+                    self._explained.update(blank)
+        # The "if", "about" and "write" that are no part of a label or a value.
+        hedges = (*self._sheet.find_listed("hedges"), *self._sheet.find_listed("commands"))
+        self._hedges = {run.start for run in hedges} - self._claimed
 
-    def of_value(self, answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
-        analysis = self._analysis
-        ours = answer.claims_for(profile, value)
-        if not ours:
-            places = answer.likeliest(profile, value)
+    def of_value(self, given: Given) -> Iterator[Doubt]:
+        analysis, profile = self._analysis, given.profile
+        if (claim := self._claim_for(given)) is None:
+            places = given.likeliest()
             yield Doubt("unconfirmed", places[0][:2]) if places else Doubt("not_in_text")
             return
-        claim = max(ours, key=lambda each: each.tie)
-        yield from self._beside(answer, profile, value, claim)
+        yield from self._beside(given, claim)
         if not profile.repeats:
             yield from self._unread_labels(profile)
             for other in analysis.claims(profile):
-                if not answer.states(other, profile, value) and self._contends(
-                    profile, other, claim
-                ):
+                if not given.is_stated_by(other) and self._contends(profile, other, claim):
                     yield Doubt("rival_values", analysis.span(other.value))
             for run in self._strays_of(profile):
                 if profile.kind == "choice":
-                    rivals = not self._names(profile, run, value)
+                    rivals = not self._names(profile, run, given.value)
                 else:
-                    rivals = run.start not in answer.tokens(profile, value)
+                    rivals = run.start not in given.tokens
                 if rivals and self._may_rival(profile, run, claim):
                     yield Doubt("rival_values", self._sheet.span(run))
         yield from self._whole_text
 
-    def of_list(self, answer: Answer, profile: Profile, values: list[Any]) -> Iterator[Doubt]:
+    def _claim_for(self, given: Given) -> Claim | None:
+        """The first of the most closely tied claims that state this value."""
+        standing, best = self._analysis.standing(given.profile), None
+        for at in sorted(standing.keys() & given.tokens):
+            if best is None or standing[at].tie > best.tie:
+                best = standing[at]
+        return best
+
+    def of_list(self, profile: Profile, values: list[Given]) -> Iterator[Doubt]:
         """Whether the text may hold more for one field of a list than these values."""
-        used = frozenset().union(*(answer.tokens(profile, value) for value in values))
+        used = frozenset().union(*{given.tokens for given in values})
         claims = self._analysis.claims(profile, Tie.NAMED)
         for number, claim in enumerate(claims):
             if used.isdisjoint(claim.value.tokens) or (claim.label and number >= len(values)):
@@ -118,24 +128,21 @@ class Leftovers:
             if is_label and hit.source != "against" and first not in read:
                 yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
 
-    def _beside(
-        self, answer: Answer, profile: Profile, value: Any, claim: Claim
-    ) -> Iterator[Doubt]:
-        sheet, tokens = self._sheet, claim.value.tokens
+    def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:
+        sheet, tokens, profile = self._sheet, claim.value.tokens, given.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
-        if not answer.tokens(profile, value).issuperset(tokens):
+        if not given.tokens.issuperset(tokens):
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
         if mention and mention.percent and not profile.vocabulary & words("rates"):
             yield Doubt("unconfirmed", span)
         sentence = sheet.around(tokens.start, Cut.SENTENCE)
-        for at in (
-            *sheet.before(tokens.start, Cut.SENTENCE),
-            *range(tokens.stop, sentence.stop)[:REACH],
-        ):
-            if at in self._hedges:
-                yield Doubt("unconfirmed", span)
+        near = range(
+            max(sentence.start, tokens.start - REACH), min(sentence.stop, tokens.stop + REACH)
+        )
+        if self._hedges and any(at in self._hedges for at in near):
+            yield Doubt("unconfirmed", span)
         if not claim.label:
             return
         # The next cell of a row is another value, unless it is a remark on this one.
@@ -197,7 +204,7 @@ class Leftovers:
             return True
         lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
         ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
-        grammar = any(word in words(name) for word in lead for name in _GRAMMAR)
+        grammar = not words(*_GRAMMAR).isdisjoint(lead)
         return ends and 0 < len(lead) <= _SHORT_LABEL and not grammar
 
     def _shape(self, run: range) -> str:
@@ -210,7 +217,7 @@ class Leftovers:
 
     def _strays_of(self, profile: Profile) -> list[range]:
         """The unexplained things in the text that are of the field's kind."""
-        key = profile.kind, profile.spellings, profile.settings.needs_cue
+        key = profile.wording
         if key not in self._strays:
             runs = self._of_kind(profile)
             self._strays[key] = [run for run in runs if run.start not in self._explained]
@@ -220,7 +227,7 @@ class Leftovers:
         sheet, printed, kind = self._sheet, self._analysis.printed, profile.kind
         yield from (sheet.tokens(each.start, each.end) for each in printed.starting(kind).values())
         if kind == "date":
-            days = (run for name in _DAY_WORDS for run in sheet.find_listed(name))
+            days = sheet.find_listed("days")
             yield from (run for run in days if run.stop not in printed.starting("date"))
         elif kind == "choice":
             ignored = ("answer", "hints", *(["own"] if profile.settings.needs_cue else []))
@@ -229,8 +236,8 @@ class Leftovers:
         elif kind == "identifier":
             values = (*printed.dates, *filter(is_amount, printed.numbers))
             taken = {at for each in values for at in sheet.tokens(each.start, each.end)}
-            chunks = (sheet.tokens(*each.span()) for each in re.finditer(r"\S+", sheet.text))
-            for run in chunks:
+            for chunk in _CODE.finditer(sheet.text):
+                run = sheet.tokens(*chunk.span())
                 if any(
                     (sheet.words[at].isdigit() or sheet.words[at] == "@") and at not in taken
                     for at in run
@@ -242,35 +249,28 @@ class Leftovers:
                 names = (run for run in map(sheet.capitalised, sentence) if len(run) > 1)
                 yield from (run for run in names if any(sheet.words[at] not in known for at in run))
 
-    def _blank(self, profile: Profile) -> range | None:
+    def _blank(self, label: range) -> range | None:
         """A label with "not given" or the like after it."""
         sheet = self._sheet
-        for hit in self._analysis.hits.get(profile, ()):
-            rest = range(hit.tokens.stop, sheet.around(hit.tokens.start, Cut.COMMA).stop)
-            for at in rest[:PROSE]:
-                if hit.source != "against" and sheet.says_nothing(at):
-                    return range(hit.tokens.start, sheet.blanks[at].stop)
+        if sheet.blanks:
+            for at in range(label.stop, sheet.around(label.start, Cut.COMMA).stop)[:PROSE]:
+                if sheet.says_nothing(at):
+                    return range(label.start, sheet.blanks[at].stop)
         return None
 
     def blank_of(self, profile: Profile) -> tuple[int, int] | None:
         return self._sheet.span(self._blanks[profile]) if profile in self._blanks else None
 
     def _is_unknown(self, at: int) -> bool:
-        word = self._sheet.words[at]
-        if word in words("links") or word in words("and") or word in (":", "%"):
+        if at in self._explained or at in self._analysis.printed.currency_tokens:
             return False
-        return at not in self._explained and at not in self._analysis.printed.currency_tokens
-
-    @cached_property
-    def _hedges(self) -> set[int]:
-        """The "if", "about" and "write" that are no part of a label or a value."""
-        runs = (*self._sheet.find_listed("hedges"), *self._sheet.find_listed("commands"))
-        return {run.start for run in runs} - self._claimed
+        word = self._sheet.words[at]
+        return word not in words("links", "and") and word not in (":", "%")
 
     @cached_property
     def _unknown(self) -> list[range]:
         """The sentences that hold a word which nothing explains."""
-        return [run for run in self._sheet.parts(Cut.SENTENCE) if any(map(self._is_unknown, run))]
+        return [run for run in self._sheet.sentences if any(map(self._is_unknown, run))]
 
     @cached_property
     def _whole_text(self) -> list[Doubt]:
@@ -280,20 +280,29 @@ class Leftovers:
             run for run in sheet.find_listed("corrections") if self._is_unknown(run.start)
         ]
         foreign = [
-            run for run in self._unknown if self._is_prose(run) and not self._shows_language(run)
+            run
+            for run in sheet.sentences
+            if self._is_prose(run)
+            and any(map(self._is_unknown, run))
+            and not self._shows_language(run)
         ]
         return [Doubt("unconfirmed", sheet.span(run)) for run in (*corrections, *foreign)[:1]]
 
     def _is_prose(self, sentence: range) -> bool:
         sheet = self._sheet
-        small = [at for at in sentence if sheet.words[at].isalpha() and not sheet.is_capital(at)]
-        return sum(at not in self._explained for at in small) >= PROSE
+        left = [at for at in sentence if at not in self._explained]
+        small = (sheet.words[at].isalpha() and not sheet.is_capital(at) for at in left)
+        return len(left) >= PROSE and sum(small) >= PROSE
 
     def _shows_language(self, run: range) -> bool:
         """Whether enough of the words are the commonest of the task's own language."""
         found = [word for word in self._sheet.words[run.start : run.stop] if word.isalpha()]
         for tag in self._analysis.profiles.languages:
-            common = set(map(singular, vocabulary("common", tag)))
-            if _ONE_IN * sum(word in common for word in found) >= len(found):
+            if _ONE_IN * sum(map(_common(tag).__contains__, found)) >= len(found):
                 return True
         return False
+
+
+@cache
+def _common(language: str) -> frozenset[str]:
+    return frozenset(map(singular, vocabulary("common", language)))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 from ..schema.validator import identity
 from ..values.mentions import Mention
 from .analysis import Analysis
 from .claims import Claim, Tie
-from .places import Place, places_of
+from .places import Located, Place, locate
 from .printed import is_amount
 from .profiles import Profile
 from .results import Doubt
@@ -19,73 +19,62 @@ from .words import words
 _MOST_TRIED = 50
 
 
-class Located(NamedTuple):
-    """Every place of one value."""
+class Given:
+    """One field's value, laid over the text."""
 
-    places: list[Place]  # Those with no flaw come first.
-    starting: dict[int, Place]  # By first token.
-    tokens: frozenset[int]
+    def __init__(self, analysis: Analysis, profile: Profile, value: Any, located: Located) -> None:
+        self.analysis, self.profile, self.value = analysis, profile, value
+        self.places, self._starting, self.tokens = located
+        # What stands under the field's label, if the field is no column of a list.
+        self.cued = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
+
+    def is_stated_by(self, claim: Claim) -> bool:
+        return not self.tokens.isdisjoint(claim.value.tokens)
+
+    def likeliest(self) -> list[Place]:
+        """The places under the field's own label, if there are any, and otherwise all."""
+        starting = self._starting
+        own = [starting[at] for claim in self.cued for at in claim.value.tokens if at in starting]
+        return (own or self.places)[:_MOST_TRIED]
+
+    def numbers(self) -> list[Mention]:
+        numbers = self.analysis.printed.starting("number")
+        return [numbers[at] for at in islice(self._starting, _MOST_TRIED) if at in numbers]
+
+    def is_paid(self) -> bool:
+        """Whether a total is shown to be the final one by cash less change."""
+        if not self.profile.is_total:
+            return False
+        payments = (payment_of(self.analysis.printed, number) for number in self.numbers())
+        # "Total 700, paid 200" shows a balance of 500, and no total.
+        own = {claim.value.mention for claim in self.analysis.claims(self.profile, Tie.CUED)}
+        return any(each and size(each[1]) and each[0] not in own for each in payments)
 
 
 class Answer:
-    """The values that are being checked, laid over one text."""
+    """All the values that are being checked, by path. Equal values of a field are one `Given`."""
 
-    def __init__(self, analysis: Analysis, leaves: list[tuple[Profile, Any]]) -> None:
-        self.analysis, self._leaves = analysis, leaves
-        self._located: dict[Any, Located] = {}
-
-    def located(self, profile: Profile, value: Any) -> Located:
-        # Only a choice's places depend on the field's own labels.
-        key = profile if profile.kind == "choice" else profile.form, identity(value)
-        if key not in self._located:
-            found = places_of(self.analysis, profile, value)
-            places = sorted(found, key=lambda place: place.flaw is not None)
-            runs = [self.analysis.sheet.tokens(place.start, place.end) for place in places]
-            starting = {
-                run.start: place for run, place in zip(runs[::-1], places[::-1], strict=True)
-            }
-            self._located[key] = Located(places, starting, frozenset(chain.from_iterable(runs)))
-        return self._located[key]
-
-    def places(self, profile: Profile, value: Any) -> list[Place]:
-        return self.located(profile, value).places
-
-    def tokens(self, profile: Profile, value: Any) -> frozenset[int]:
-        return self.located(profile, value).tokens
-
-    def states(self, claim: Claim, profile: Profile, value: Any) -> bool:
-        return not self.tokens(profile, value).isdisjoint(claim.value.tokens)
-
-    def claims_for(self, profile: Profile, value: Any) -> list[Claim]:
-        """The field's claims that state this value, but for those that are only loosely tied."""
-        standing, tokens = self.analysis.standing(profile), self.tokens(profile, value)
-        fewer = min(standing, tokens, key=len)
-        return [standing[at] for at in sorted(fewer) if at in standing and at in tokens]
-
-    def likeliest(self, profile: Profile, value: Any) -> list[Place]:
-        """The places under the field's own label, if there are any, and otherwise all."""
-        places, starting, _ = self.located(profile, value)
-        claims = [] if profile.repeats else self.analysis.claims(profile, Tie.CUED)
-        own = [starting[at] for claim in claims for at in claim.value.tokens if at in starting]
-        return (own or places)[:_MOST_TRIED]
-
-    def paid(self, profile: Profile, value: Any) -> bool:
-        """Whether a total is shown to be the final one by cash less change."""
-        numbers = self.numbers(profile, value) if profile.is_total else []
-        payments = (payment_of(self.analysis.printed, number) for number in numbers)
-        # "Total 700, paid 200" shows a balance of 500, and no total.
-        own = {claim.value.mention for claim in self.analysis.claims(profile, Tie.CUED)}
-        return any(each and size(each[1]) and each[0] not in own for each in payments)
-
-    def numbers(self, profile: Profile, value: Any) -> list[Mention]:
-        numbers = self.analysis.printed.starting("number")
-        firsts = islice(self.located(profile, value).starting, _MOST_TRIED)
-        return [numbers[at] for at in firsts if at in numbers]
+    def __init__(self, analysis: Analysis, leaves: dict[str, Any]) -> None:
+        self.analysis = analysis
+        self.given: dict[str, Given] = {}
+        located: dict[Any, Located] = {}
+        known: dict[Any, Given] = {}
+        for path, value in leaves.items():
+            if value is None or isinstance(value, (list, dict)):
+                continue
+            profile, same = analysis.profiles.at(path), identity(value)
+            if (profile, same) not in known:
+                # Only a choice's places depend on the field's own labels.
+                key = profile if profile.kind == "choice" else profile.form, same
+                if key not in located:
+                    located[key] = locate(analysis, profile, value)
+                known[profile, same] = Given(analysis, profile, value, located[key])
+            self.given[path] = known[profile, same]
 
     @cached_property
     def taken(self) -> frozenset[int]:
         """The tokens that some value of the answer accounts for."""
-        return frozenset().union(*{self.tokens(*leaf) for leaf in self._leaves})
+        return frozenset().union(*{given.tokens for given in self.given.values()})
 
     @cached_property
     def in_prose(self) -> dict[str, tuple[int, int]]:
@@ -104,9 +93,9 @@ class Answer:
         return found
 
 
-def of_place(answer: Answer, profile: Profile, value: Any, place: Place) -> Iterator[Doubt]:
+def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
     """What speaks against taking a field's value from this place."""
-    analysis, span = answer.analysis, (place.start, place.end)
+    analysis, profile, span = answer.analysis, given.profile, (place.start, place.end)
     sheet = analysis.sheet
     tokens = sheet.tokens(*span)
     if aside := sheet.asides.get(tokens.start):
@@ -119,12 +108,12 @@ def of_place(answer: Answer, profile: Profile, value: Any, place: Place) -> Iter
     if sheet.denial(tokens.start) is not None and sheet.words[tokens.start] not in words("nothing"):
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
-    owner = analysis.owners.get(tokens)
-    if own and own.tie == Tie.AGAINST and not answer.paid(profile, value):
+    owner = None if own else analysis.owners.get(tokens)
+    if own and own.tie == Tie.AGAINST and not given.is_paid():
         yield Doubt("wrong_role", span)
-    elif owner and not own and owner.kind == profile.kind and owner.repeats == profile.repeats:
+    elif owner and owner.kind == profile.kind and owner.repeats == profile.repeats:
         yield Doubt("wrong_role", span, "another field's")
-    if profile.kind in ("number", "date", "time") and not profile.repeats:
+    if sheet.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
         yield from _alternatives(analysis, profile, tokens)
 
 
@@ -143,26 +132,26 @@ def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterat
             yield Doubt("rival_values", (sheet.starts[other], sheet.ends[other]), "or")
 
 
-def of_value(answer: Answer, profile: Profile, value: Any) -> Iterator[Doubt]:
+def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
     """What else the text gives for the same field."""
-    if profile.repeats or answer.paid(profile, value):
+    analysis, printed, profile = answer.analysis, answer.analysis.printed, given.profile
+    if profile.repeats or given.is_paid():
         return
-    analysis, printed = answer.analysis, answer.analysis.printed
-    claims = analysis.claims(profile, Tie.CUED)
-    ours = [claim for claim in claims if answer.states(claim, profile, value)]
-    best = max((claim.tie for claim in ours), default=Tie.CUED)
-    others = (c for c in claims if c.tie >= best and not answer.states(c, profile, value))
-    if rival := next((c for c in others if not ours or is_rival(analysis, c, ours[-1])), None):
-        yield Doubt("rival_values" if ours else "outranked", analysis.span(rival.value))
-    numbers = answer.numbers(profile, value) if profile.kind == "number" else []
-    finals = [paid_instead(printed, number) for number in numbers] if profile.is_total else []
-    if final := next(filter(None, finals), None):
-        yield Doubt("sum_mismatch", (final.start, final.end), "another is paid")
+    if others := [claim for claim in given.cued if not given.is_stated_by(claim)]:
+        ours = list(filter(given.is_stated_by, given.cued))
+        best = max((claim.tie for claim in ours), default=Tie.CUED)
+        for other in others:
+            if other.tie >= best and (not ours or is_rival(analysis, other, ours[-1])):
+                yield Doubt("rival_values" if ours else "outranked", analysis.span(other.value))
+                break
+    numbers = given.numbers() if profile.kind == "number" else []
+    for number in numbers if profile.is_total else ():
+        if final := paid_instead(printed, number):
+            yield Doubt("sum_mismatch", (final.start, final.end), "another is paid")
+            break
     # A correction, or the true figure beside a planted one, seldom comes with a label.
     if profile.kind == "date" or any(number.money for number in numbers):
-        firsts = (
-            analysis.sheet.tokens(*place[:2]).start for place in answer.likeliest(profile, value)
-        )
+        firsts = (analysis.sheet.tokens(*place[:2]).start for place in given.likeliest())
         if any(map(printed.follows_label, firsts)) and profile.kind in answer.in_prose:
             yield Doubt("rival_values", answer.in_prose[profile.kind], "in a sentence")
 

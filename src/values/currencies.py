@@ -77,7 +77,7 @@ def _words(page: Page) -> Iterator[Sighting]:
     abbreviations = world("currencies")["abbreviations"]
     for start, word in page.places(page.words & _first_words()):
         end = start + len(word)
-        if word in _code_kinds() and _means_code(page, start, end):
+        if word in code_kinds() and _means_code(page, start, end):
             yield Sighting(start, end, (word.upper(),))
         elif page.text[start:end] in abbreviations and _means_abbreviation(page, start, end):
             yield Sighting(start, end, _codes(abbreviations[page.text[start:end]]))
@@ -88,7 +88,7 @@ def _words(page: Page) -> Iterator[Sighting]:
 
 
 def _means_code(page: Page, start: int, end: int) -> bool:
-    printed, kind = page.text[start:end], _code_kinds()[page.folded[start:end]]
+    printed, kind = page.text[start:end], code_kinds()[page.folded[start:end]]
     if page.text[start - 1 : start] + page.text[end : end + 1] in ("--", "//", "__"):
         return False  # part of a reference, as in INV-USD-17
     if kind != "familiar" and _SERIAL.match(page.folded, end):
@@ -166,7 +166,7 @@ def _sign_pattern() -> re.Pattern[str]:
 
 
 @cache
-def _code_kinds() -> dict[str, str]:
+def code_kinds() -> dict[str, str]:
     kinds = world("currencies")["codes"]
     return {code: kind for kind, codes in kinds.items() for code in entries(codes)}
 
@@ -191,4 +191,4 @@ def _names() -> dict[str, list[_Name]]:
 
 @cache
 def _first_words() -> frozenset[str]:
-    return frozenset([*_code_kinds(), *_names(), *map(fold, world("currencies")["abbreviations"])])
+    return frozenset([*code_kinds(), *_names(), *map(fold, world("currencies")["abbreviations"])])

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .languages import vocabulary
-from .month_names import named_dates
+from .month_names import NamedDate, named_dates
 from .page import Page
 from .world_dates import world_dates
 
@@ -47,13 +47,18 @@ def date_shapes(page: Page) -> list[Shape]:
     return kept
 
 
-def _named(page: Page) -> Iterator[Shape]:
+@lru_cache(maxsize=1)
+def with_month_names(page: Page) -> list[NamedDate]:
+    return [*named_dates(page), *world_dates(page)]
+
+
+def _named(page: Page) -> list[Shape]:
     """A name that means two months has both readings."""
     by_span: dict[tuple[int, int], dict[str, date]] = {}
-    for start, end, year, month, day in (*named_dates(page), *world_dates(page)):
+    for start, end, year, month, day in with_month_names(page):
         readings = _readings(**{f"month {month}": (year, month, day)})
         by_span.setdefault((start, end), {}).update(readings)
-    return (Shape(*span, readings) for span, readings in by_span.items())
+    return [Shape(*span, readings) for span, readings in by_span.items()]
 
 
 def _in_figures(page: Page) -> Iterator[Shape]:

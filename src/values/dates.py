@@ -20,6 +20,8 @@ def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
     page = page_of(text)
     shapes = [shape for shape in date_shapes(page) if shape.readings]
     order = check_locale(locale).order
+    if not shapes:
+        return []
     if order == "dmy" and _has_us_address(page):
         order = None  # The locale and the document disagree.
     orders = _orders_in_use(shapes, order)

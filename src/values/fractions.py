@@ -8,6 +8,7 @@ from .date_shapes import date_shapes
 from .mentions import Mention
 from .page import page_of
 
+_SIGN = re.compile("[¼-¾⅐-⅞/⁄]")
 _FRACTION = re.compile(
     r"""(?<![0-9a-z/⁄])(?<![0-9][.,:])
     (?:(?P<whole>[0-9]{1,6})(?:[ ]?(?=[¼-¾⅐-⅞])|[ -]))?
@@ -22,6 +23,8 @@ _FRACTION = re.compile(
 def find_fractions(text: str) -> list[Mention]:
     """Every fraction below one, with its whole part, in order, with `Decimal` readings."""
     page = page_of(text)
+    if not _SIGN.search(page.folded):
+        return []
     dated = {at for shape in date_shapes(page) for at in range(shape.start, shape.end)}
     mentions = []
     for found in _FRACTION.finditer(page.folded):
@@ -33,5 +36,5 @@ def find_fractions(text: str) -> list[Mention]:
         readings = [Decimal(found["whole"] or 0) + above / below]
         if page.folded[start - 1 : start] == "-" and not page.before(start - 1)[-1:].strip():
             start, readings = start - 1, [-readings[0]]
-        mentions.append(Mention(*page.quote(start, end), tuple(readings)))
+        mentions.append(Mention(*page.quote(start, end), tuple(readings), bare=tuple(readings)))
     return mentions

@@ -59,3 +59,10 @@ def languages_of(page: Page) -> frozenset[str]:
     hints = {tag: len(page.words & vocabulary("common", tag)) for tag in languages()}
     most = max(hints.values())
     return frozenset(tag for tag, count in hints.items() if 2 * count >= most)
+
+
+def is_in_its_language(page: Page, word: str, key: str) -> bool:
+    """Whether `word` is under `key` in a language that `page` may be written in."""
+    return word in vocabulary(key) and any(
+        word in vocabulary(key, tag) for tag in languages_of(page)
+    )

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -12,6 +12,7 @@ _UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _PLAIN = dict(zip("łŁßẞı’‘ʼ´−‐‑‒–", "llssi''''-----", strict=True))
 _LETTERS_ONLY = bytes(byte if chr(byte) in string.ascii_lowercase else 32 for byte in range(256))
 _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z)")
+_DIGITS = re.compile("[0-9]+")
 _LOOK_BACK = 40
 
 
@@ -46,6 +47,8 @@ class Page:
         self.folded = fold(self.text)
         self.letters = self.folded.encode("ascii", "replace").translate(_LETTERS_ONLY).decode()
         self.words = frozenset(self.letters.split())
+        self._padded = f" {self.letters} "
+        self._figures = [digits.start() for digits in _DIGITS.finditer(self.folded)]
 
     def _drop_unseen(self) -> None:
         kept: list[str] = []
@@ -67,13 +70,20 @@ class Page:
     def places(self, words: Iterable[str]) -> list[tuple[int, str]]:
         """Every place where one of a few `words` stands, in order."""
         found = []
-        padded = f" {self.letters} "
         for word in words:
-            start = padded.find(f" {word} ")
+            start = self._padded.find(f" {word} ")
             while start >= 0:
                 found.append((start, word))
-                start = padded.find(f" {word} ", start + 1)
+                start = self._padded.find(f" {word} ", start + 1)
         return sorted(found)
+
+    def at_figures(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The matches that start where a run of digits does. It is quicker than a search."""
+        reached = 0
+        for start in self._figures:
+            if start >= reached and (found := pattern.match(self.folded, start)):
+                reached = found.end()
+                yield found
 
     def before(self, position: int) -> str:
         """The few folded characters that lead up to `position` on its line."""
@@ -86,6 +96,11 @@ class Page:
 
     def ends_line(self, position: int) -> bool:
         return _LINE_END.match(self.folded, position) is not None
+
+
+def folded(phrase: str) -> str:
+    """`phrase` as a page that prints it has it."""
+    return phrase.lower() if phrase.isascii() else Page(phrase).folded
 
 
 @lru_cache(maxsize=1)

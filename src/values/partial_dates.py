@@ -6,13 +6,12 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from .date_shapes import date_shapes
+from .date_shapes import date_shapes, with_month_names
 from .languages import either, entries, languages, vocabulary
 from .mentions import Mention
-from .month_names import named_dates
 from .page import Page, page_of
 from .references import DAY_AND_MONTH, is_day_and_month
-from .world_dates import DAY, YEAR, world_dates
+from .world_dates import DAY, YEAR
 
 # Scripts that write their vowels as marks have words that \w does not match.
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0e7f]){1,20}+[.,]?"
@@ -55,14 +54,14 @@ def find_partial_dates(text: str) -> list[Mention]:
 
 
 def _named(page: Page) -> Iterator[_Found]:
-    for found in (*named_dates(page), *world_dates(page)):
+    for found in with_month_names(page):
         if not found.year:
             yield found.start, found.end, PartialDate(None, found.month, found.day)
 
 
 def _in_figures(page: Page) -> Iterator[_Found]:
     """As in "15.07." and "le 15/10". A slash leaves the order open."""
-    for found in _FIGURES.finditer(page.folded):
+    for found in page.at_figures(_FIGURES):
         start, end = found.span()
         first, second = map(int, re.split("[./]", found[0]))
         if "." in found[0]:
@@ -82,14 +81,17 @@ def _stands_apart(page: Page, start: int, end: int) -> bool:
 
 
 def _unknown_month(page: Page) -> Iterator[_Found]:
-    for found in _UNKNOWN_MONTH.finditer(page.folded):
+    for found in page.at_figures(_UNKNOWN_MONTH):
         yield *found.span(), PartialDate(int(found["year"]), None, int(found["day"]))
 
 
 def _ordinals(page: Page) -> Iterator[_Found]:
-    for found in _ordinal_pattern().finditer(page.folded):
-        day = int(found["day"]) if found["day"] else _ordinal_days()[found[0].replace("-", " ")]
-        yield *found.span(), PartialDate(None, None, day)
+    """As in "13th", or "thirteenth" after its article."""
+    in_figures, in_words = _ordinal_patterns()
+    for found in page.at_figures(in_figures):
+        yield *found.span(), PartialDate(None, None, int(found["day"]))
+    for found in in_words.finditer(page.folded):
+        yield *found.span(1), PartialDate(None, None, _ordinal_days()[found[1].replace("-", " ")])
 
 
 def _may_count(page: Page, end: int) -> bool:
@@ -113,7 +115,6 @@ def _ordinal_days() -> dict[str, int]:
 
 
 @cache
-def _ordinal_pattern() -> re.Pattern[str]:
-    """As in "13th", or "thirteenth" after its article."""
-    suffixes = either(vocabulary("dates.day_suffixes", "en"))
-    return re.compile(rf"(?:{DAY}(?:{suffixes})|(?<=\bthe )(?:{either(_ordinal_days())}))\b")
+def _ordinal_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    suffixes, days = either(vocabulary("dates.day_suffixes", "en")), either(_ordinal_days())
+    return re.compile(rf"{DAY}(?:{suffixes})\b"), re.compile(rf"the (?<=\bthe )({days})\b")

@@ -5,7 +5,7 @@ from functools import cache
 
 from .currency_edges import currency_edges
 from .date_shapes import date_shapes
-from .languages import entries, languages_of, vocabulary, world
+from .languages import entries, is_in_its_language, languages_of, vocabulary, world
 from .page import Page
 from .scales import scale_of
 
@@ -91,9 +91,7 @@ def is_day_and_month(page: Page, found: re.Match[str]) -> bool:
 def is_hour(page: Page, end: int, hour: int) -> bool:
     """As in "8 pm" or "acht Uhr". In German, "am" is no clock word."""
     word = _CLOCK_WORD.match(page.folded, end)
-    if not word or hour > 24 or word[1] not in vocabulary("clock"):
-        return False
-    return any(word[1] in vocabulary("clock", tag) for tag in languages_of(page))
+    return word is not None and hour <= 24 and is_in_its_language(page, word[1], "clock")
 
 
 def _follows_code(page: Page, text: str, start: int, figure: str) -> bool:

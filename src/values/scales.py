@@ -65,12 +65,15 @@ def _prefix_factors(page: Page, prefix: str, currency: int) -> tuple[int, ...]:
 
 def declared_scales(page: Page) -> list[Scaled]:
     """The scales that have no figure of their own, and so may head the figures that follow."""
-    found = [Scaled((1000,), zeros.end()) for zeros in _THREE_ZEROS.finditer(page.folded)]
+    zeros = _THREE_ZEROS.finditer(page.folded) if "000" in page.folded else ()
+    found = [Scaled((1000,), each.end()) for each in zeros]
     return sorted([*found, *_in_words(page), *_in_currencies(page)], key=lambda each: each.end)
 
 
 def _in_words(page: Page) -> Iterator[Scaled]:
     """As in "(in thousands)" and "in Mio. €"."""
+    if _scales().keys().isdisjoint(page.words):
+        return
     for heading in _HEADING.finditer(page.folded):
         word, end = heading[1], heading.end(1)
         closing = _CLOSING.match(page.folded, end)
@@ -96,7 +99,7 @@ def _in_currencies(page: Page) -> Iterator[Scaled]:
 def prefix_before(page: Page, start: int) -> str:
     """The "t" of "TEUR 480", given where the figure starts."""
     currency = currency_edges(page).before.get(start)
-    if currency is None:
+    if currency is None or not page.folded[currency - 1 : currency].isalpha():
         return ""
     letters = page.word_before(currency)
     glued = page.folded.endswith(letters, 0, currency)

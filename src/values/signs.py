@@ -20,6 +20,7 @@ _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _COLUMN_START = re.compile(r"(?:\A|[:|\t]| {2}) *\Z")
 _OPENS = ("", " ", "\t", "\n", "(", "[", ":", "=", ";", "|", '"')
 _EITHER = (1, -1)
+_REACH = 20  # No mark of a sign lies further from its amount.
 
 # A span, and the signs that its figure may have.
 _Signed = tuple[int, int, tuple[int, ...]]
@@ -31,6 +32,8 @@ def signed(page: Page, start: int, end: int) -> _Signed:
     first = edges.before.get(start, start) - len(prefix_before(page, start))
     percent = _PERCENT.match(text, end)
     last = percent.end() if percent else edges.after.get(end, end)
+    if not _any_mark().search(text, max(0, first - _REACH), last + _REACH):
+        return start, end, (1,)
     for edge in (start, first):
         if text[edge - 1 : edge] == "-" and _is_minus(page, edge - 1):
             return edge - 1, end, (-1,)
@@ -123,6 +126,13 @@ def has_ledger_mark(page: Page, start: int, end: int) -> bool:
     if page.folded[end - 1] in "-—":  # "85,-"
         return False
     return bool(after.match(page.folded, last) or _LAST_DASH.match(page.folded, last))
+
+
+@cache
+def _any_mark() -> re.Pattern[str]:
+    """A quick test, since most figures have nothing like a sign near them."""
+    lists = (world("amounts")[key] for key in ("minus_words", "ledger_marks", "ledger_words"))
+    return re.compile(rf"-|—|\(|<|{either(word for each in lists for word in entries(each))}")
 
 
 @cache

@@ -26,18 +26,18 @@ _YEAR_ZERO = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "�
 def world_dates(page: Page) -> Iterator[NamedDate]:
     """A name that means two months gives two dates at one place."""
     habits = world("months")["habits"]
-    for found in _day_first().finditer(page.folded):
-        if is_priced(page, found.end()) and found["year"]:
+    for found in page.at_figures(_day_first()):
+        if found["year"] and is_priced(page, found.end()):
             continue
         months = _months(found["month"], with_short=bool(found["year"]))
         for tag, month in months.items():
             if found["mark"] == "." or tag not in habits["day_with_point"].split():
                 yield NamedDate(*found.span(), found["year"] or "", month, int(found["day"]))
-    for found in _YEAR_FIRST.finditer(page.folded):
+    for found in page.at_figures(_YEAR_FIRST):
         for tag, month in _months(found["month"], with_short=True).items():
             if tag in habits["year_first"].split():
                 yield NamedDate(*found.span(), found["year"], month, int(found["day"]))
-    for found in _EAST_ASIAN.finditer(page.folded):
+    for found in () if page.folded.isascii() else _EAST_ASIAN.finditer(page.folded):
         yield NamedDate(*found.span(), _era_year(found), int(found["month"]), int(found["day"]))
 
 

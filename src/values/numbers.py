@@ -8,18 +8,18 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from ..values.currency_edges import currency_edges
-from ..values.date_shapes import date_shapes
-from ..values.figures import Figure, figures
-from ..values.languages import either, languages_of, vocabulary
-from ..values.locales import Locale, check_locale
-from ..values.mentions import Mention
-from ..values.myriads import myriad_numbers
-from ..values.number_words import scaled, spelled_numbers
-from ..values.page import Page, page_of
-from ..values.references import is_hour
-from ..values.scales import declared_scales, is_money, scale_of
-from ..values.signs import follows_minus_word, has_ledger_mark, no_cents_end, signed
+from .currency_edges import currency_edges
+from .date_shapes import date_shapes
+from .figures import Figure, figures
+from .languages import either, is_in_its_language, languages_of, vocabulary
+from .locales import Locale, check_locale
+from .mentions import Mention
+from .myriads import myriad_numbers
+from .number_words import scaled, spelled_numbers
+from .page import Page, page_of
+from .references import is_hour
+from .scales import declared_scales, is_money, scale_of
+from .signs import follows_minus_word, has_ledger_mark, no_cents_end, signed
 
 _NEXT_WORD = re.compile(r"( ?)([a-z]++)(?![0-9'])")
 _MINOR_UNIT = re.compile(r" ?(¢|[a-z]++)")
@@ -42,6 +42,8 @@ class _Number:
 
     @property
     def values(self) -> tuple[Decimal, ...]:
+        if self.signs == self.scales == (1,) and len(self.bare) == 1:
+            return (+self.bare[0],)
         factors = [sign * scale for sign in self.signs for scale in self.scales]
         return tuple(dict.fromkeys(scaled(each, by) for by in factors for each in self.bare))
 
@@ -120,7 +122,7 @@ def _join_range(page: Page, low: _Number, high: _Number) -> None:
 def _apply_headings(page: Page, numbers: list[_Number]) -> None:
     """Below "(in thousands)" a figure may be scaled, or be a count or a year."""
     headings = declared_scales(page)
-    for number in numbers:
+    for number in numbers if headings else ():
         above = bisect(headings, number.start, key=lambda heading: heading.end)
         if above and number.scales == (1,) and not (number.percent or number.spelled):
             number.scales = (1, *headings[above - 1].factors)
@@ -193,11 +195,11 @@ def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
 def _as_minor_unit(page: Page, number: _Number) -> _Number:
     """A field may count "80p" or "50 cents" in either unit, so both are readings."""
     unit = _MINOR_UNIT.match(page.folded, number.end)
-    if not unit or number.holds_currency or is_money(page, number.start, number.end):
+    if not unit or number.holds_currency:
         return number
-    named = any(unit[1] in vocabulary("money.cents", tag) for tag in languages_of(page))
+    named = is_in_its_language(page, unit[1], "money.cents")
     glued = page.text[number.end : unit.end()] in vocabulary("money.cent_signs")
-    if named or glued or unit[1] == "¢":
+    if (named or glued or unit[1] == "¢") and not is_money(page, number.start, number.end):
         number.bare = (*(each.scaleb(-2) for each in number.bare), *number.bare)
     return number
 
