@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable
 from pathlib import Path
@@ -16,8 +15,6 @@ MAX_NESTING = 100
 UNREAD_ATTACHMENT = "[Attachment not read]"  # In a text, so that the gap goes wherever it goes.
 
 Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
-
-_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -41,6 +38,9 @@ def parse_json(text: str, where: str) -> Any:
         value = decode(text)
     except ValueError as error:
         raise InputError(f"{where}: not JSON: {error}") from None
+    shallow = text.count("[") + text.count("{") < MAX_NESTING
+    if shallow and not ("\\ud" in text or "\\uD" in text or half_character(text)):
+        return value
     level, depth = [value], 0
     while level:
         if (depth := depth + 1) > MAX_NESTING:
@@ -57,8 +57,11 @@ def parse_json(text: str, where: str) -> Any:
 
 def half_character(text: str) -> str | None:
     """The complaint about a lone surrogate in `text`, which could be neither stored nor sent."""
-    half = None if text.isascii() else _HALF_PAIR.search(text)
-    return f"{half[0]!a} is half of a character: remove it" if half else None
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return f"{text[error.start]!a} is half of a character: remove it"
+    return None
 
 
 def shown(value: object) -> str:

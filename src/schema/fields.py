@@ -5,7 +5,8 @@ at the top level, the field `*.name` has the leaves `0.name`, `1.name` and so on
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -28,6 +29,10 @@ class Field:
     schema: dict[str, Any]  # Its own, with no `$ref`, and with "X or null" reduced to X.
     dispensable: bool = False  # It, or an object around it, may be null or left out.
 
+    @cached_property
+    def _children(self) -> list["Field"]:
+        return list(_fields_in(self))
+
 
 def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
     """The fields that hold no other field, in the schema's order."""
@@ -36,10 +41,13 @@ def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
 
 def all_fields(schema: dict[str, Any]) -> Iterator[Field]:
     """Every field, each object or array just before what it holds."""
-    pending = children(whole(schema))[::-1]
-    while pending:
-        yield (field := pending.pop())
-        pending += reversed(children(field))
+    return descendants(whole(schema))
+
+
+def descendants(parent: Field) -> Iterator[Field]:
+    for child in children(parent):
+        yield child
+        yield from descendants(child)
 
 
 def whole(schema: dict[str, Any]) -> Field:
@@ -49,22 +57,21 @@ def whole(schema: dict[str, Any]) -> Field:
 
 def children(parent: Field) -> list[Field]:
     """What an object or array holds. Alternatives contribute the fields of each."""
+    return parent._children.copy()
+
+
+def _fields_in(parent: Field) -> Iterator[Field]:
     options = alternatives(parent.schema)
     shapes: dict[str, list[Any]] = {}
     for option in options:
         for name, part in _parts_by_key(option).items():
             if part is not False and part not in shapes.get(name, []):
                 shapes.setdefault(name, []).append(part)
-    demanded = [_required_keys(option) for option in options]
-    return [
-        _field(
-            (*parent.keys, name),
-            parts[0] if len(parts) == 1 else {"anyOf": parts},
-            name == ANY_ITEM or all(name in keys for keys in demanded),
-            parent.dispensable,
-        )
-        for name, parts in shapes.items()
-    ]
+    demanded = [_required_keys(option) for option in options if shapes]
+    for name, parts in shapes.items():
+        schema = parts[0] if len(parts) == 1 else {"anyOf": parts}
+        required = name == ANY_ITEM or all(name in keys for keys in demanded)
+        yield _field((*parent.keys, name), schema, required, parent.dispensable)
 
 
 def members(option: dict[str, Any]) -> list[dict[str, Any]]:
@@ -114,7 +121,7 @@ def types_of(option: dict[str, Any]) -> list[str]:
     """The types that one alternative is meant to take, null included."""
     if (values := choices(option)) is not None:
         names = listed(option["type"]) if "type" in option else map(type_of, values)
-        return [name for name in dict.fromkeys(names) if any(has_type(v, [name]) for v in values)]
+        return [name for name in dict.fromkeys(names) if any(has_type(v, name) for v in values)]
     if "type" in option:
         return listed(option["type"])
     if "properties" in option or "items" in option or "prefixItems" in option:
@@ -127,26 +134,25 @@ def _field(
 ) -> Field:
     every = alternatives(schema)
     options = [option for option in every if set(types_of(option)) - {"null"}]
-    own = options[0] if len(options) == 1 else schema
-    if len(options) > 1:
-        own = schema | {"anyOf": options}
+    if len(options) == 1:
+        schema = options[0]
+    elif options:
+        schema = schema | {"anyOf": options}
     types = frozenset(name for option in every for name in types_of(option))
-    field = Field(
+    lists = [choices(option) for option in options]
+    named = tuple(value for each in lists for value in each or () if value is not None)
+    return Field(
         path=".".join(keys),
         keys=keys,
         types=types - {"null"},
         nullable="null" in types,
         required=required,
-        enum=None,
-        title=own.get("title"),
-        description=own.get("description"),
-        schema=own,
+        enum=named if lists and None not in lists else None,
+        title=schema.get("title"),
+        description=schema.get("description"),
+        schema=schema,
         dispensable=within_dispensable or "null" in types or not required,
     )
-    lists = [choices(option) for option in options]
-    if not lists or None in lists:
-        return field
-    return replace(field, enum=tuple(v for each in lists for v in each or () if v is not None))
 
 
 class FieldIndex:
@@ -191,19 +197,3 @@ def _parts(prefix: str, value: object) -> list[tuple[str, Any]]:
     if not isinstance(value, dict):
         return []
     return [(f"{prefix}{key}", part) for key, part in reversed(value.items())]
-
-
-def assemble(parent: Field, values: dict[str, Any]) -> Any:
-    """The value of `parent`, from each innermost field's by path, where None means absent.
-
-    An absent field is null if it can be, and otherwise left out. An object is itself absent when it
-    may be and holds nothing, or when it lacks a field that it cannot do without.
-    """
-    if not (inner := children(parent)):
-        return values[parent.path]
-    parts = [(field, assemble(field, values)) for field in inner]
-    if any(value is None and field.required and not field.nullable for field, value in parts):
-        return None
-    if (parent.nullable or not parent.required) and all(value is None for _, value in parts):
-        return None
-    return {f.keys[-1]: value for f, value in parts if value is not None or f.nullable}

@@ -28,8 +28,8 @@ def _is_names(value: Any) -> bool:
 
 
 _TEXT: Kind = (lambda value: isinstance(value, str), "a string")
-_NUMBER: Kind = (lambda value: has_type(value, ["number"]), "a number")
-_COUNT: Kind = (lambda value: has_type(value, ["integer"]) and value >= 0, "a whole number")
+_NUMBER: Kind = (lambda value: has_type(value, "number"), "a number")
+_COUNT: Kind = (lambda value: has_type(value, "integer") and value >= 0, "a whole number")
 _SCHEMA: Kind = (lambda value: isinstance(value, dict | bool), "one schema")
 _NAMED_SCHEMAS: Kind = (lambda value: isinstance(value, dict), "an object")
 _SCHEMAS: Kind = (lambda value: isinstance(value, list) and bool(value), "a list of schemas")

@@ -13,26 +13,24 @@ from .patterns import WORD, Choice, Look, Node, Repeat, parse
 
 def matches(text: str, pattern: str) -> bool:
     """As JSON Schema has it: anywhere in `text`, unless the pattern is anchored."""
-    if rigid := _rigid(pattern):
-        return bool(rigid.fullmatch(text))
+    if (greedy := _without_retreat(pattern)) and greedy.fullmatch(text):
+        return True
     return bool(_ends(parse(pattern), text, set(range(len(text) + 1)), 1))
 
 
 @lru_cache(maxsize=256)
-def _rigid(pattern: str) -> re.Pattern[str] | None:
-    """A whole-text pattern of fixed length, as a date's is, leaves `re` nothing to try twice."""
-    branch, *others = parse(pattern).branches
-    if others or len(branch) < 2 or (branch[0], branch[-1]) != ("^", "$"):
+def _without_retreat(pattern: str) -> re.Pattern[str] | None:
+    """A whole-text pattern with no group, for `re` to try just once. That settles most matches."""
+    branch = parse(pattern).branches[0]
+    if branch[:1] + branch[-1:] != ("^", "$"):
         return None
     pieces = []
     for part in branch[1:-1]:
-        item, count = part, 1
-        if isinstance(part, Repeat) and part.least == part.most:
-            item, count = part.item, part.least
-        if not (isinstance(item, Chars) and item.spans and count < 1000):
+        run = part if isinstance(part, Repeat) else Repeat(part, 1, 1)
+        if not (isinstance(run.item, Chars) and run.item.spans):
             return None
-        ranges = "".join(f"\\U{start:08x}-\\U{end - 1:08x}" for start, end in item.spans)
-        pieces.append(f"[{ranges}]{{{count}}}")
+        ranges = "".join(f"\\U{start:08x}-\\U{end - 1:08x}" for start, end in run.item.spans)
+        pieces.append(f"[{ranges}]{{{run.least},{'' if run.most is None else run.most}}}+")
     return re.compile("".join(pieces))
 
 

@@ -83,8 +83,9 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
                 own[key] = value
         return _with_named_keys(merged(*bases, own))
 
-    result: dict[str, Any] = expand(root, (), 0)
-    return result
+    if (result := expand(root, (), 0)) is False:
+        raise InputError("the top level allows no value at all")
+    return dict(result)
 
 
 def _with_named_keys(node: Any) -> Any:

@@ -6,9 +6,8 @@ from typing import Any
 
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import parse_json, read_text, suggestion
-from .fields import ANY_ITEM, Field, all_fields, alternatives, children, whole
+from .fields import ANY_ITEM, Field, alternatives, children, descendants, whole
 from .keywords import check_keywords
-from .references import inlined
 
 MAX_SCHEMA_BYTES = 4 << 20
 
@@ -43,7 +42,7 @@ def check_schema(schema: Any) -> None:
         schema.get("json_schema", schema.get("schema")), dict
     ):
         raise InputError("this is a request's wrapper: keep only what is under its `schema` key")
-    top = whole(schema) if isinstance(schema, dict) and inlined(schema) else None
+    top = whole(schema) if isinstance(schema, dict) else None
     if not top or top.types not in ({"object"}, {"array"}) or top.nullable or not children(top):
         raise InputError(
             'the top level must be an object with fields, {"type": "object", "properties": {...}}, '
@@ -51,7 +50,7 @@ def check_schema(schema: Any) -> None:
         )
     _check_required(top)
     paths = set()
-    for field in all_fields(schema):
+    for field in descendants(top):
         if field.path in paths:
             raise InputError(f"two fields share the path `{field.path}`: rename one")
         if not field.types and not field.nullable:

@@ -51,13 +51,14 @@ def figures(page: Page) -> Iterator[Figure]:
             start -= 1
         elif text[start - 2 : start] == " ," and end - start == 2 and text[start:end].isdigit():
             # In "Total ,65" the comma is a decimal mark, or has strayed from its word.
-            yield start, end, _values(text[start:end]) | _values(text[start - 1 : end])
+            yield start, end, figure_values(text[start:end]) | figure_values(text[start - 1 : end])
             continue
-        if values := _values(text[start:end].replace(". ", ".").replace(", ", ",")):
+        if values := figure_values(text[start:end].replace(". ", ".").replace(", ", ",")):
             yield start, end, values
 
 
-def _values(figure: str) -> dict[str, Decimal]:
+def figure_values(figure: str) -> dict[str, Decimal]:
+    """The value of digits and their marks under each decimal mark that fits."""
     if figure.isdigit():
         return dict.fromkeys(_CONVENTIONS, Decimal(figure))
     if _CENTS_ONLY.fullmatch(figure):
@@ -102,8 +103,8 @@ def _is_two_columns(page: Page, start: int, end: int) -> bool:
     if page.text[space] != " " or price[0] == "0" or start in edges.before or price[-3].isdigit():
         return False
     if following := _NEXT_COLUMN.match(page.folded, end):
-        totals = _values(following[1][:24]).values()
-        if any(int(quantity) * each in totals for each in _values(price).values()):
+        totals = figure_values(following[1][:24]).values()
+        if any(int(quantity) * each in totals for each in figure_values(price).values()):
             return True
     # Those who write a decimal comma group with spaces; those who write a point seldom do.
     if price[-3] != "." or end in edges.after:
