@@ -41,6 +41,7 @@ class Fault(str):
         return fault
 
 
+@lru_cache(maxsize=4096)  # A column of dates or prices repeats its values.
 def shown_number(stored: str, code: str, from_1904: bool) -> str:
     """Dates are written year first and thousands are not grouped, whatever the format says."""
     number, tokens = _PRECISION.create_decimal(repr(float(stored))), _first_section(code)

@@ -1,12 +1,10 @@
 """A spreadsheet's cell as the value of a field. What could be read two ways is never guessed."""
 
-import datetime
 import re
 import tomllib
 import unicodedata
-from contextlib import suppress
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ..plumbing.errors import InputError
@@ -14,20 +12,20 @@ from ..plumbing.parsing import parse_json, shown
 from ..plumbing.paths import CONFIGS
 from ..schema.fields import Field, alternatives
 from ..schema.matching import matches
+from ..values.date_shapes import date_shapes
+from ..values.figures import figure_values
 from ..values.locales import check_locale
+from ..values.page import Page, fold
 from .cell_formats import Number
 
-_NUMBER = r"[+-]?(?:[0-9]{{0,30}}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}}){{0,9}}{group}[0-9]{{3}})"
-_NUMBER_WITH = {
-    mark: re.compile(
-        _NUMBER.format(group=f"[{other}'’ ]") + f"(?:[{mark}][0-9]{{1,30}})?(?<=[0-9])"
-    )
-    for mark, other in (".,", ",.")
-}
-_SCIENTIFIC = re.compile("[+-]?[0-9](?:([.,])[0-9]{1,30})?[Ee][+-]?[0-9]{1,2}")
-# A spreadsheet may add midnight to a date.
-_DATE = re.compile(r"([0-9]{1,4})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{1,4})(?:[ T]00?:00(?::00)?)?")
-_NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_NEGATIVE = re.compile(
+    r"\((.*)\)|(.*[0-9])-|- ?(.*)"
+)  # Alone in a cell, these can be nothing else.
+_FIGURE = re.compile(r"[0-9.,' ]{0,60}[0-9]")
+_SCIENTIFIC = re.compile("[0-9](?:([.,])[0-9]{1,30})?e[+-]?[0-9]{1,2}")
+_MIDNIGHT = re.compile(r"[ T]00?:00(?::00)?\Z")  # A spreadsheet may add it to a date.
+_LONGEST_DATE = 60
+_HABITS = (".", ",", "dmy", "mdy")  # Year first, or a month by name, goes against no locale.
 
 
 class CellReader:
@@ -54,9 +52,9 @@ class CellReader:
         if field.types & {"array", "object"} and cell.startswith(("[", "{")):
             return parse_json(cell, "the cell")
         if field.types & {"integer", "number"} and (numbers := _numbers(cell)):
-            whole = {mark: number for mark, number in numbers.items() if number % 1 == 0}
-            only_whole = "number" not in field.types and not self._habits.decimal
-            return self._one(cell, whole if whole and only_whole else numbers, "decimal")
+            if "number" not in field.types and not self._habits.decimal:
+                numbers = {mark: each for mark, each in numbers.items() if each % 1 == 0} or numbers
+            return self._one(cell, numbers, "decimal")
         if "boolean" in field.types and (truth := truth_of(cell)) is not None:
             return truth
         if dated and (dates := _dates(cell)):
@@ -72,7 +70,7 @@ class CellReader:
                     "--locale (such as en-US, en-GB or de-DE) or `locale` in the task file"
                 )
             self._settled[topic], values = cell, [readings[habit]]
-        elif readings.keys().isdisjoint([habit, "ymd"]):
+        elif habit not in readings and not readings.keys().isdisjoint(_HABITS):
             self._contrary[topic] = cell
         if topic in self._settled and topic in self._contrary:
             raise InputError(
@@ -90,19 +88,15 @@ def truth_of(cell: str) -> bool | None:
 
 def _numbers(cell: str) -> dict[str, int | float]:
     """The cell's readings, by decimal mark."""
-    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    text = "".join(each for each in text if unicodedata.category(each) != "Sc").strip()
-    text = re.sub(r"^\((.*)\)$|^(.*)-$|^- ", r"-\1\2", text)  # Accountants' negatives.
-    spelled = {
-        mark: re.sub(f"[^-0-9{mark}]", "", text)
-        for mark, form in _NUMBER_WITH.items()
-        if form.fullmatch(text)
-    }
+    text = "".join(each for each in fold(cell) if unicodedata.category(each) != "Sc").strip()
+    negative = _NEGATIVE.fullmatch(text)
+    text = "".join(negative.groups("")).strip() if negative else text.removeprefix("+")
+    numbers = figure_values(text) if _FIGURE.fullmatch(text) else {}
     if scientific := _SCIENTIFIC.fullmatch(text):
-        spelled = dict.fromkeys(scientific[1] or ".,", text)
-    numbers = {mark: Decimal(each.replace(",", ".")) for mark, each in spelled.items()}
+        numbers = dict.fromkeys(scientific[1] or ".,", Decimal(text.replace(",", ".")))
+    sign = -1 if negative else 1
     return {
-        mark: int(number) if number == int(number) else float(number)
+        mark: sign * (int(number) if number == int(number) else float(number))
         for mark, number in numbers.items()
         # 1.23457E+11 is what a narrow column made of a number whose last digits are now lost.
         if int(number.as_tuple().exponent) <= 0
@@ -122,21 +116,14 @@ def _is_date_pattern(pattern: str) -> bool:
     return matches("2024-01-31", pattern) and not any(matches(each, pattern) for each in others)
 
 
+@lru_cache(maxsize=4096)
 def _dates(cell: str) -> dict[str, str]:
-    """The cell's readings, by the order of day, month and year."""
-    readings: dict[str, str] = {}
-    if found := _DATE.fullmatch(cell):
-        for order in ("dmy", "mdy", "ymd"):
-            part = dict(zip(order, found.group(1, 3, 4), strict=True))
-            with suppress(ValueError):
-                if len(part["y"]) == 4:
-                    readings[order] = str(datetime.date(*(int(part[key]) for key in "ymd")))
-    elif re.search("[A-Za-z]", cell):
-        for form in _NAMED_MONTH:
-            with suppress(ValueError):
-                day = datetime.datetime.strptime(re.sub("[-,.]", " ", cell), form).date()
-                readings["ymd"] = str(day)  # As unambiguous as year first.
-    return readings
+    """The readings of a cell that is one date with its whole year, by the order of its parts."""
+    page = Page(_MIDNIGHT.sub("", cell))
+    shapes = date_shapes(page) if len(cell) <= _LONGEST_DATE else []
+    if len(shapes) != 1 or page.text[: shapes[0].start] + page.text[shapes[0].end :].rstrip("."):
+        return {}
+    return {order: str(day) for order, day in shapes[0].readings.items() if str(day.year) in cell}
 
 
 @cache

@@ -2,11 +2,10 @@
 
 import dataclasses
 import re
-from difflib import get_close_matches
 from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import letters, shown
+from ..plumbing.parsing import closest, letters, shown
 from ..schema.fields import ANY_ITEM, Field, children, whole
 from ..tasks.task import Task
 from .cell_formats import Fault
@@ -87,7 +86,7 @@ class Columns:
 
     def _check_missing(self, field: Field) -> None:
         name = f"{self._label_key}.{field.path}" if self._prefixed else field.path
-        for close in get_close_matches(letters(field.path), self._unused, n=1, cutoff=0.85):
+        if close := closest(letters(field.path), self._unused, 0.85):
             raise InputError(f"no field is named `{self._unused[close]}`; did you mean `{name}`?")
         if field.required and self._top.inside:
             fix = (

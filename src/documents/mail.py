@@ -6,9 +6,10 @@ import email
 import email.policy
 import re
 from email.errors import CloseBoundaryNotFoundDefect
-from email.headerregistry import HeaderRegistry, UnstructuredHeader
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
-from typing import Any, cast
+from functools import lru_cache
+from typing import cast
 
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import UNREAD_ATTACHMENT, with_line_feeds
@@ -31,17 +32,14 @@ _READ_AS = {
 _OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8"}
 # ISO-8859-1 has control codes where Windows-1252 has its signs.
 _WINDOWS_SIGNS = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+# The library parses a header anew each time that it looks at one, which is most of its work.
+_POLICY = email.policy.default.clone(header_factory=lru_cache(64)(HeaderRegistry()))
 
 
 def mail_text(data: bytes, where: str, encoding: str) -> str:
     """`encoding` is for the parts that declare none."""
-    # As plain text, a sender and a date stay as they were written, even malformed.
-    headers = HeaderRegistry()
-    for name in _SHOWN_HEADERS:
-        headers.map_to_type(name, cast(Any, UnstructuredHeader))
-    policy = email.policy.default.clone(header_factory=headers)
     try:
-        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=policy)
+        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=_POLICY)
         if _is_cut_short(message, data):
             raise InputError("it ends in the middle of a part. Export the message again")
         if message.keys():
@@ -62,11 +60,9 @@ def _is_cut_short(message: EmailMessage, data: bytes) -> bool:
 
 
 def _message(message: EmailMessage, encoding: str) -> str:
-    lines = [
-        f"{name}: {_header(message, name, encoding)}".strip()
-        for name in _SHOWN_HEADERS
-        if message[name]
-    ]
+    given = {name.title(): raw for name, raw in reversed(list(message.raw_items()))}
+    shown = {name: _header(given.get(name, ""), message, encoding) for name in _SHOWN_HEADERS}
+    lines = [f"{name}: {value}".strip() for name, value in shown.items() if value]
     text = "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
     return f"{text.rstrip()}\n\n{UNREAD_ATTACHMENT}" if _holds_a_file(message) else text
 
@@ -85,15 +81,14 @@ def _holds_a_file(part: EmailMessage) -> bool:
     )
 
 
-def _header(message: EmailMessage, name: str, encoding: str) -> str:
+def _header(raw: str, message: EmailMessage, encoding: str) -> str:
     """Bare bytes that are not UTF-8 are in the body's character set, as mail readers take them."""
-    raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
     data = raw.encode(errors="surrogateescape")
-    if data.decode(errors="ignore").encode() == data:
-        return str(message[name])
-    label = next((each for each in message.get_charsets() if each not in (None, "utf-8")), None)
-    text = _text(data, label, encoding)
-    return str(message.policy.header_fetch_parse(name, text))
+    if data.decode(errors="ignore").encode() != data:
+        label = next((each for each in message.get_charsets() if each not in (None, "utf-8")), None)
+        raw = _text(data, label, encoding)
+    # Read as a subject is, a sender and a date stay as they were written, even malformed.
+    return str(_POLICY.header_fetch_parse("Subject", raw))
 
 
 def _shown(part: EmailMessage, encoding: str) -> str:
@@ -110,7 +105,7 @@ def _shown(part: EmailMessage, encoding: str) -> str:
         if _transfer_encoding(part) == "base64" and not forwarded.keys():
             # The library has taken the encoded text for a message with no headers.
             data = base64.b64decode(cast(str, forwarded.get_payload()))
-            forwarded = cast(EmailMessage, email.message_from_bytes(data, policy=part.policy))
+            forwarded = cast(EmailMessage, email.message_from_bytes(data, policy=_POLICY))
         return f"{_FORWARDED}\n{_message(forwarded, encoding).strip()}"
     if part.get_content_maintype() != "multipart":
         return ""

@@ -5,7 +5,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import IO
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from ..plumbing.errors import InputError
 
@@ -13,9 +14,8 @@ MAX_UNPACKED_BYTES = 256 << 20
 
 _PIECE_BYTES = 1 << 16
 _MAX_ELEMENT_BYTES = 16 << 20  # A row, or one shared string.
-_MAX_DEPTH = 100
 # What zipfile and the XML parser raise for a damaged or encrypted file.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ParseError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, expat.ExpatError)
 
 
 class Package:
@@ -49,73 +49,55 @@ class Package:
         return links
 
     def elements(self, part: str, *tags: str) -> Iterator[Element]:
-        """Each element of `part` that has one of `tags`, whole. Names lose their namespaces."""
+        """Each element of `part` that has one of `tags`, whole. Tags lose their prefixes."""
         if not (entry := self._parts.get(part.lower())):
             raise self.damaged(f"it has no {part}")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise self.damaged("it is packed in a way that workbooks are not")
-        collector = _Collector(tags)
-        parser, unfinished = XMLParser(target=collector), 0
         try:
             with self._zip.open(entry) as file:
-                while piece := file.read(_PIECE_BYTES):
-                    parser.feed(piece)
-                    unfinished = 0 if collector.at_rest() else unfinished + len(piece)
-                    if unfinished > _MAX_ELEMENT_BYTES:
-                        raise ValueError(f"a row is over {_MAX_ELEMENT_BYTES >> 20} MiB")
-                    yield from collector.take()
-            parser.close()
+                yield from _parsed(file, tags)
         except (*_DAMAGE, ValueError, LookupError) as error:
             raise self.damaged(error) from None
-        yield from collector.take()
 
 
-class _Collector:
-    """Builds only the wanted elements, so that a sheet is never in memory as a whole."""
+def _parsed(file: IO[bytes], tags: tuple[str, ...]) -> Iterator[Element]:
+    """The tree is emptied as it grows, so that a sheet is never in memory as a whole."""
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, _refuse_doctype
+    top, unfinished = builder.start("", {}), 0
+    while piece := file.read(_PIECE_BYTES):
+        parser.Parse(piece)
+        finished = _take_finished(top, tags)
+        unfinished = 0 if finished else unfinished + len(piece)
+        if unfinished > _MAX_ELEMENT_BYTES:
+            raise ValueError(f"a row is over {_MAX_ELEMENT_BYTES >> 20} MiB")
+        yield from _wanted(finished, tags)
+    parser.Parse(b"", True)
+    yield from _wanted(list(top), tags)
 
-    def __init__(self, tags: tuple[str, ...]):
-        self._tags = tags
-        self._found: list[Element] = []
-        self._builder: TreeBuilder | None = None
-        self._depth = self._wanted_depth = 0
-        self._rested = False
 
-    def doctype(self, *_: object) -> None:
-        # Entities can be declared nowhere else, so none is ever expanded.
-        raise ValueError("it declares a document type, as no workbook does")
+def _take_finished(parent: Element, tags: tuple[str, ...]) -> list[Element]:
+    """At each level only the last child can still be open."""
+    if not len(parent) or _local(parent.tag) in tags:
+        return []
+    finished = parent[:-1]
+    del parent[:-1]
+    return finished + _take_finished(parent[0], tags)
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        if self._depth > _MAX_DEPTH:
-            raise ValueError("it is nested too deeply")
-        tag = _local(tag)
-        if not self._builder and tag in self._tags:
-            self._builder, self._wanted_depth = TreeBuilder(), self._depth
-        if self._builder:
-            self._builder.start(tag, {_local(key): value for key, value in attributes.items()})
 
-    def data(self, text: str) -> None:
-        if self._builder:
-            self._builder.data(text)
-
-    def end(self, tag: str) -> None:
-        if self._builder:
-            element = self._builder.end(_local(tag))
-            if self._depth == self._wanted_depth:
-                self._found.append(element)
-                self._builder = None
-        self._rested = self._rested or not self._builder
-        self._depth -= 1
-
-    def at_rest(self) -> bool:
-        """Whether, since the last call, there was a moment with no wanted element half read."""
-        rested, self._rested = self._rested, False
-        return rested
-
-    def take(self) -> list[Element]:
-        found, self._found = self._found, []
-        return found
+def _wanted(trees: list[Element], tags: tuple[str, ...]) -> list[Element]:
+    every = [element for tree in trees for element in tree.iter()]
+    for element in every:
+        element.tag = _local(element.tag)
+    return [element for element in every if element.tag in tags]
 
 
 def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+    return name.rpartition(":")[2]
+
+
+def _refuse_doctype(*_: object) -> None:
+    # Entities can be declared nowhere else, so none is ever expanded.
+    raise ValueError("it declares a document type, as no workbook does")

@@ -7,13 +7,12 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import half_character, letters, shown
+from ..plumbing.parsing import closest, half_character, letters, shown
 from ..plumbing.textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from ..records import Document
 from ..schema.fields import children, whole
@@ -40,6 +39,7 @@ MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 _NOT_TEXT = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), 'save it as .xlsx or "CSV UTF-8"')
 _NOT_TEXT |= dict.fromkeys((".pdf", ".doc", ".docx", ".msg"), "save its text as a .txt file")
 _NOT_TEXT |= dict.fromkeys((".zip", ".gz"), "unpack it")
+_NOT_TEXT |= dict.fromkeys((".mbox", ".pst"), "export its messages to a folder, as .eml files")
 _STARTS_AS_JSON = re.compile(r'\s*+(\Z|[{\[][\s{]*")')  # An empty file counts: it has no rows.
 
 
@@ -229,6 +229,6 @@ def _label_elsewhere(
         has_fields = isinstance(value, dict) and not value.keys().isdisjoint(names)
         if not names and isinstance(value, list):
             has_fields = bool(value)  # The top level is a list, which has no names to go by.
-        if has_fields and (is_valid(task, value) or get_close_matches(key, [label_key, "label"])):
+        if has_fields and (is_valid(task, value) or closest(key, [label_key, "label"])):
             raise InputError(f"`{key}` holds the task's fields: name it `{label_key}`")
     return {}

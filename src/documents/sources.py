@@ -21,7 +21,8 @@ MAX_SINGLE_BYTES = 64 << 20  # A file that is one document. An e-mail may carry 
 SINGLE_SUFFIXES = (".txt", ".eml", ".md")
 
 _LONGEST_TOKEN = 16  # A word or an escape that is cut in two fails within this much of the cut.
-_GAP = re.compile(r"[\s,\ufeff]*")  # Files joined end to end keep their byte-order marks.
+_DECODER = json.JSONDecoder()
+_NO_GAP = re.compile(r"[^\s,\ufeff]")  # Files joined end to end keep their byte-order marks.
 
 
 class Source(NamedTuple):
@@ -46,72 +47,47 @@ def json_rows(file: TextFile) -> Iterator[Source]:
 
 
 def _json_values(file: TextFile) -> Iterator[tuple[str, str]]:
-    cursor = _JsonCursor(file)
-    if in_array := cursor.peek() == "[":
-        cursor.take(1)
-    while first := cursor.peek():
-        where = cursor.where
-        if in_array and first == "]":
-            cursor.take(1)
-            if cursor.peek():
-                raise InputError(f"{where}: there is more after the array's `]`")
-            return
-        yield where, cursor.take_value()
-    if in_array:
-        raise InputError(f"{cursor.where}: the file ends before the array's `]`")
+    """The place and the text of each value. Only the part around the next one is in memory."""
+    pieces, text, at, line = file.pieces(), "", 0, 1
+    bracket: str | None = "["  # The one that may come next. None once the array has ended.
+    while True:
+        start = found.start() if (found := _NO_GAP.search(text, at)) else len(text)
+        line += text.count("\n", at, start)
+        where = f"{file.name}, line {line}"
+        if found and bracket is None:
+            raise InputError(f"{where}: there is more after the array's `]`")
+        if found and found[0] == bracket:
+            bracket, at = "]" if bracket == "[" else None, start + 1
+            continue
+        try:
+            at = _DECODER.raw_decode(text, start)[1]
+        except json.JSONDecodeError as error:
+            is_cut = error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+            # Doubling what is at hand means that a long value is tried only a few times.
+            if is_cut and (more := _more_than(len(text) - start, pieces)):
+                text, at = text[start:] + more, 0
+                continue
+            if not found:
+                break
+            before = text[start : error.pos]
+            place = f"line {line + before.count(chr(10))}, after {before[-30:]!r}"
+            cause = f"{error.msg.removesuffix(' at')} on {place}"
+            raise InputError(f"{where}: not JSON: {cause}") from None
+        except (RecursionError, ValueError) as error:
+            cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)
+            raise InputError(f"{where}: not JSON: {cause}") from None
+        yield where, text[start:at]
+        bracket, line = "]" if bracket == "]" else "", line + text.count("\n", start, at)
+    if bracket == "]":
+        raise InputError(f"{where}: the file ends before the array's `]`")
 
 
-class _JsonCursor:
-    """A place in a JSON file, of which only the part around the next value is in memory."""
-
-    def __init__(self, file: TextFile):
-        self._name, self._pieces = file.name, file.pieces()
-        self._text, self._at, self._line = "", 0, 1
-        self._decoder = json.JSONDecoder()
-
-    @property
-    def where(self) -> str:
-        return f"{self._name}, line {self._line}"
-
-    def take(self, count: int) -> str:
-        taken = self._text[self._at : self._at + count]
-        self._at, self._line = self._at + count, self._line + taken.count("\n")
-        return taken
-
-    def peek(self) -> str:
-        """Move past the gap between values, and give the next character if there is one."""
-        while True:
-            if gap := _GAP.match(self._text, self._at):
-                self.take(len(gap[0]))
-            if self._at < len(self._text) or not self._read_more():
-                return self._text[self._at : self._at + 1]
-
-    def take_value(self) -> str:
-        while True:
-            try:
-                return self.take(self._decoder.raw_decode(self._text, self._at)[1] - self._at)
-            except json.JSONDecodeError as error:
-                near_end = error.pos > len(self._text) - _LONGEST_TOKEN
-                if (near_end or error.msg.startswith("Unterminated")) and self._read_more():
-                    continue
-                before = self._text[self._at : error.pos]
-                line = self._line + before.count("\n")
-                cause = f"{error.msg.removesuffix(' at')} on line {line}, after {before[-30:]!r}"
-            except RecursionError:
-                cause = "nested too deeply"
-            except ValueError as error:
-                cause = str(error)
-            raise InputError(f"{self.where}: not JSON: {cause}")
-
-    def _read_more(self) -> bool:
-        """Double what is at hand, so that a long value is tried only a few times."""
-        rest, more, size = self._text[self._at :], [], 0
-        while size <= len(rest) and (piece := next(self._pieces, None)) is not None:
-            more.append(piece)
-            size += len(piece)
-        if size:
-            self._text, self._at = "".join([rest, *more]), 0
-        return size > 0
+def _more_than(size: int, pieces: Iterator[str]) -> str:
+    taken = []
+    while size >= 0 and (piece := next(pieces, None)) is not None:
+        taken.append(piece)
+        size -= len(piece)
+    return "".join(taken)
 
 
 def folder_rows(folder: Path, label_key: str, encoding: str) -> Iterator[Source]:

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..plumbing.errors import InputError
+from ..plumbing.parsing import with_line_feeds
 from .cell_formats import BUILT_IN, Fault, shown_number
 from .delimited import Record
 from .markup import struck
@@ -44,7 +45,8 @@ class Workbook:
         for each in package.elements(main, "sheet", "workbookPr", "calcPr"):
             self._from_1904 |= each.get("date1904") in _TRUE
             self._uncalculated |= each.get("fullCalcOnLoad") in _TRUE
-            kind, part = links.get(each.get("id", ""), ("", ""))
+            link = next((value for key, value in each.items() if key.endswith(":id")), "")
+            kind, part = links.get(link, ("", ""))
             if kind == "worksheet" and each.get("state", "visible") == "visible":
                 self.sheets[each.get("name", "")] = part
         parts = dict(links.values())
@@ -100,7 +102,7 @@ class Workbook:
     def _cells(self, row: Element) -> list[str]:
         cells: list[str] = []
         column = 0
-        for cell in row.iterfind("c"):
+        for cell in row.findall("c"):
             column = _column(cell.attrib["r"]) if "r" in cell.attrib else column + 1
             if column > MAX_COLUMNS:
                 raise ValueError(column)
@@ -112,7 +114,7 @@ class Workbook:
     def _text(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("v", "")
         if kind == "inlineStr":
-            return "".join(map(_rich_text, cell.iterfind("is")))
+            return "".join(map(_rich_text, cell.findall("is")))
         if (formula := cell.findtext("f")) is not None:
             # A library that writes a formula leaves its result out, or puts 0 for it.
             missing = not value and (kind != "str" or cell.find("v") is None)
@@ -145,7 +147,7 @@ def _column(reference: str) -> int:
 def _rich_text(string: Element) -> str:
     """Its own text and that of its runs, without the phonetic guides that East Asian text has."""
     runs, last_mark = [(False, _unescaped(string.findtext("t", "")))], ""
-    for run in string.iterfind("r"):
+    for run in string.findall("r"):
         text, strike = run.findtext("t", ""), run.find("rPr/strike")
         is_struck = strike is not None and strike.get("val", "1") in _TRUE
         shift = run.find("rPr/vertAlign")
@@ -163,7 +165,8 @@ def _rich_text(string: Element) -> str:
 
 
 def _unescaped(text: str) -> str:
-    def characters(run: re.Match[str]) -> str:
-        return bytes.fromhex(re.sub("[_x]", "", run[0])).decode("utf-16-be")
+    return with_line_feeds(_ESCAPES.sub(_characters, text))
 
-    return _ESCAPES.sub(characters, text).replace("\r\n", "\n").replace("\r", "\n")
+
+def _characters(escapes: re.Match[str]) -> str:
+    return bytes.fromhex(re.sub("[_x]", "", escapes[0])).decode("utf-16-be")

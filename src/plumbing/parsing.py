@@ -75,17 +75,18 @@ def letters(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
-def did_you_mean(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+def closest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The one of `known` that `name` may be a slip for."""
     by_lower = {each.lower(): each for each in known}
     close = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=likeness)
-    return f"did you mean `{by_lower[close[0]]}`?" if close else None
+    return by_lower[close[0]] if close else None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about `name`, which is not among `known`."""
     names = list(dict.fromkeys(known))
-    if question := did_you_mean(name, names):
-        return question
+    if close := closest(name, names):
+        return f"did you mean `{close}`?"
     return f"there are {', '.join(names[:25])}{' and more' if names[25:] else ''}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import Kind, did_you_mean, shown, suggestion
+from ..plumbing.parsing import Kind, closest, shown, suggestion
 from .formats import FORMATS, UNCHECKED_FORMATS
 from .patterns import parse
 from .references import is_never, modern, target
@@ -116,5 +116,5 @@ def _check_keyword(keyword: str, value: Any) -> None:
         if not fits(value):
             raise InputError(f"`{keyword}` must be {wanted}, not {shown(value)}")
     # The standard passes over unknown keywords, but `max_length` was surely meant to count.
-    elif not keyword.startswith("x-") and (question := did_you_mean(keyword, SUPPORTED, 0.85)):
-        raise InputError(f"unknown keyword `{keyword}`; {question}")
+    elif not keyword.startswith("x-") and (close := closest(keyword, SUPPORTED, 0.85)):
+        raise InputError(f"unknown keyword `{keyword}`; did you mean `{close}`?")

@@ -94,6 +94,7 @@ class Json(FileCase):
             ("d.csv", "text\na".encode("utf-16-le"), "UTF-8"),
             ("d.xlsx", b"PK", "CSV UTF-8"),
             ("d.xls", b"", ".xlsx"),
+            ("d.mbox", "From a\nSubject: b\n\ntext", ".eml"),
         ]:
             with self.subTest(cause), self.refused(name, cause):
                 self.read(content, name)

@@ -56,6 +56,8 @@ class Tables(FileCase):
             ({"enum": ["EUR", "none", 1, None]}, {"eur": "EUR", "None": "none", "1": 1, "-": None}),
             ({"type": "boolean"}, {"TRUE": True, "FAUX": False, "0": False}),
             (DATE, dict.fromkeys(["25/3/2024", "25-Mar-2024", "2024-03-25 00:00"], "2024-03-25")),
+            (DATE, dict.fromkeys(["25 mars 2024", "25. März 2024", "2024年3月25日"], "2024-03-25")),
+            (NUMBER, {"1 203,241": 1203.241, "–5": -5}),
             (TEXT | {"pattern": r"^\d{4}-\d\d-\d\d$"}, {"25.03.2024": "2024-03-25"}),
             ({"type": "array"}, {"[1, 2]": [1, 2], "": []}),
         ]:
@@ -78,7 +80,9 @@ class Tables(FileCase):
                 self.column(field, *cells, locale="de")
 
     def test_a_cell_that_has_lost_digits_or_fits_no_type_is_refused(self):
-        for field, cell in [(NUMBER, "1.23457E+11"), (NUMBER, "1,2,3"), (DATE, "25/03/24")]:
+        numbers = [(NUMBER, cell) for cell in ("1.23457E+11", "1,2,3", "1,10 513", "²", "5 -")]
+        dates = [(DATE, cell) for cell in ("25/03/24", "by 25/03/2024", "25/03/2024 10:00")]
+        for field, cell in numbers + dates:
             with self.subTest(cell), self.refused("line 2", cell):
                 self.column(field, cell)
 

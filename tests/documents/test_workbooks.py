@@ -1,6 +1,7 @@
 import datetime
 import io
 import random
+import re
 import zipfile
 from unittest import mock
 from xml.sax.saxutils import escape, quoteattr
@@ -103,6 +104,21 @@ class Workbooks(FileCase):
             book = workbook(sheets, hidden=["Old"], shared=rng.random() < 0.5)
             self.assertEqual(self.read(book), wanted)
 
+    def test_a_sheet_is_the_same_with_prefixed_tags_and_wherever_its_pieces_are_cut(self):
+        rows = [["text", "amount", "due"], *([f"é{n}", number(n), None] for n in range(9))]
+        wanted = self.read(book := workbook({"S": rows}))
+        self.assertEqual([each.expected["amount"] for each in wanted], list(range(9)))
+        with (
+            zipfile.ZipFile(io.BytesIO(book)) as plain,
+            zipfile.ZipFile(file := io.BytesIO(), "w") as prefixed,
+        ):
+            for name in plain.namelist():
+                xml = re.sub("<(/?)", r"<\1x:", plain.read(name).decode())
+                prefixed.writestr(name, xml.replace("xmlns=", "xmlns:x="))
+        for size in (1, 7, 50, 1000):
+            with mock.patch("src.documents.package._PIECE_BYTES", size):
+                self.assertEqual(self.read(file.getvalue()), wanted)
+
     def test_a_cell_is_what_it_shows(self):
         runs = "<r><rPr><strike/></rPr><t>500</t></r><r><t>450</t></r><rPh><t>x</t></rPh>"
         for cell, wanted in [
@@ -137,6 +153,7 @@ class Workbooks(FileCase):
             (workbook({"A": rows, "B": rows}), "'A' and 'B'"),
             (workbook({"A": [["body"], ["x"]]}), "`text`"),
             (workbook({"A": rows}, prologue='<!DOCTYPE a [<!ENTITY b "c">]>'), "document type"),
+            (workbook({"A": rows}, settings="<a>" * 40_000 + "</a>" * 40_000), "cannot be read"),
         ]:
             with self.refused("d.xlsx", cause):
                 self.read(content)
