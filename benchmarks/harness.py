@@ -1,6 +1,6 @@
 """What the harness itself costs, beside a baseline in the same run. No model is involved.
 
-python3 -m benchmarks.harness [PART ...]
+python3 -m benchmarks.harness [PART ...] [--rows N] [--earlier CHECKOUT]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple
@@ -21,13 +22,14 @@ from src import Verifier, verify
 from src.evidence.reader import Reader
 from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import RECORDED, ROOT
-from src.records import DOCUMENTS, GENERATION, MANIFEST, TASK, read_run
-from src.stored.seal import Seal, write_seal
+from src.records import DOCUMENTS, GENERATION, MANIFEST, RUN_FORMAT, TASK, Row, read_run
+from src.stored.seal import Seal, array_text, write_seal
 from src.studies.corpora import invoices, tickets
 from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope
 
 CLI = ("-m", "src.cli")
+_NEW = ("shown", "unordered", "extract_model")  # In a run's task, since format 1.
 BARE_LOOP = """
 import json, sys, urllib.request
 for line in [*open(sys.argv[2])] * 2:
@@ -53,10 +55,10 @@ class Cost(NamedTuple):
     peak_mib: float
 
 
-def cost(*arguments: object) -> Cost:
+def cost(*arguments: object, root: Path = ROOT) -> Cost:
     command = [sys.executable, "-S", "-c", MEASURER, *map(str, arguments)]
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    return Cost(*map(float, subprocess.check_output(command, cwd=ROOT, env=environment).split()))
+    return Cost(*map(float, subprocess.check_output(command, cwd=root, env=environment).split()))
 
 
 def alternating(ours: tuple[object, ...], baseline: tuple[object, ...], rounds: int) -> list[Cost]:
@@ -83,11 +85,26 @@ def requests(folder: Path) -> None:
         _show("peak memory, 20,000 against 2,000, MiB", tenfold.peak_mib, ours.peak_mib)
 
 
-def evaluation(folder: Path) -> None:
-    small, large = (
-        cost(*CLI, "evaluate", "--out", _repeated(folder, n)) for n in (10_000, 100_000)
-    )
-    _show("evaluate, 100,000 rows against 10,000, s", large.cpu_s, small.cpu_s)
+def evaluation(folder: Path, rows: int = 100_000, earlier: Path | None = None) -> None:
+    """Each is a first `evaluate`. The baseline is an `earlier` checkout, or a tenth of the rows."""
+
+    def first(kind: str, count: int, *options: str, root: Path = ROOT) -> Cost:
+        with tempfile.TemporaryDirectory(dir=folder) as out:
+            _write_run(Path(out), kind, count)
+            return cost(*CLI, "evaluate", "--out", out, *options, root=root)
+
+    ours, tenth = first("sealed", rows), first("sealed", rows // 10)
+    _show(f"evaluate, {rows:,} rows against a tenth, MiB", ours.peak_mib, tenth.peak_mib)
+    baseline = first("format 1", rows, root=earlier) if earlier else tenth
+    _show("against the baseline, MiB", ours.peak_mib, baseline.peak_mib)
+    _show("the same, s", ours.cpu_s, baseline.cpu_s)
+    for name, other in (
+        ("a run of format 1", first("format 1", rows)),
+        ("r4's bare file", first("bare", rows)),
+        ("with --details", first("sealed", rows, "--details")),
+    ):
+        _show(f"{name}, s", other.cpu_s, baseline.cpu_s)
+        _show(f"{name}, MiB", other.peak_mib, baseline.peak_mib)
 
 
 def verification(_: Path) -> None:
@@ -170,21 +187,34 @@ def _corpus(folder: Path, count: int) -> Path:
     return path
 
 
-def _repeated(folder: Path, count: int) -> Path:
-    """A run of `count` rows: the recorded tickets over and over, under new ids."""
-    source, out = RECORDED / "tickets", folder / f"rows-{count}"
+def _write_run(out: Path, kind: str, count: int) -> None:
+    """The recorded answers over and over. Each ticket gets a signature, so no text repeats."""
+    source, modes = RECORDED / "tickets", ("free", "constrained")
     run = read_run(source)
-    copies = list(zip(range(count // 2), cycle(run.documents.values())))
-    rows = {(row.id, row.mode): row for row in run.rows}
-    planned = dict.fromkeys(("free", "constrained"), len(copies))
-    write_json(out / MANIFEST, json.loads((source / MANIFEST).read_bytes()) | {"planned": planned})
-    write_json(out / TASK, run.task)
-    lines = (json_line(replace(document, id=str(n)).to_json()) + "\n" for n, document in copies)
-    (out / DOCUMENTS).write_text("".join(lines))
-    items = (replace(rows[d.id, mode], id=str(n)).to_json() for n, d in copies for mode in planned)
-    (out / GENERATION).write_text("[" + ",\n".join(map(json_line, items)) + "]")
-    write_seal(out, Seal())
-    return out
+    names = ("".join(letters).title() for letters in product("bdfgklmnpr", "aeiou", repeat=4))
+    copies = list(zip(islice(names, count // 2), cycle(run.documents.values())))
+    rows = (replace(run.by_mode[mode][d.id], id=name) for name, d in copies for mode in modes)
+    with (out / GENERATION).open("w") as file:
+        if kind == "bare":
+            json.dump(list(map(_as_r4_wrote_it, rows)), file, indent=2)
+            return
+        file.writelines(array_text(json_line(row.to_json()) for row in rows))
+    documents = (replace(d, id=name, text=f"{d.text}\n{name}") for name, d in copies)
+    (out / DOCUMENTS).write_text("".join(json_line(d.to_json()) + "\n" for d in documents))
+    manifest = json.loads((source / MANIFEST).read_bytes())
+    manifest["planned"] = dict.fromkeys(modes, len(copies))
+    if kind == "sealed":
+        write_json(out / MANIFEST, manifest | {"format": RUN_FORMAT})
+        write_json(out / TASK, run.task)
+        write_seal(out, Seal())
+    else:
+        write_json(out / MANIFEST, manifest | {"format": 1})
+        write_json(out / TASK, {k: v for k, v in run.task.items() if k not in _NEW} | {"format": 1})
+
+
+def _as_r4_wrote_it(row: Row) -> dict[str, object]:
+    keys = ("id", "expected", "raw", "error", "finish_reason", "latency_ms")
+    return {key: getattr(row, key) for key in keys} | {"mode": row.mode == "constrained"}
 
 
 def _show(what: str, ours: float, baseline: float) -> None:
@@ -199,10 +229,14 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
-    chosen = parser.parse_args().parts or PARTS
+    parser.add_argument("--rows", type=int, default=100_000, help="for `evaluation`")
+    parser.add_argument("--earlier", type=Path, help="a checkout, as `evaluation`'s baseline")
+    args = parser.parse_args()
+    chosen = args.parts or PARTS
+    parts = PARTS | {"evaluation": partial(evaluation, rows=args.rows, earlier=args.earlier)}
     if unknown := [name for name in chosen if name not in PARTS]:
         parser.error(f"no part {unknown[0]!r}")
     print(f"{'':<46}{'ours':>9}{'baseline':>10}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         for name in chosen:
-            PARTS[name](Path(scratch))
+            parts[name](Path(scratch))
