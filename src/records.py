@@ -4,14 +4,18 @@ import json
 import math
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from codecs import BOM_UTF8
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import starmap
+from functools import lru_cache
+from itertools import filterfalse, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .plumbing.errors import InputError
+from .plumbing.files import json_line
 from .plumbing.paths import PROGRAM
 from .plumbing.shelf import Shelf
 
@@ -31,6 +35,10 @@ RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)
 
 MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
+
+_ROW_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*+"),"mode":"(?!true|false)([a-z]+)",')
+_LINK = re.compile(rb',"seal":"[0-9a-f]{64}"\}$')
+_DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +89,12 @@ class Row:
         always = ("expected", "raw", "error", "finish_reason")
         return {k: v for k, v in vars(self).items() if v is not None or k in always}
 
+    def to_line(self) -> bytes:
+        try:
+            return json_line(self.to_json()).encode(errors="backslashreplace")
+        except ValueError as error:
+            raise InputError(f"the row {self.id!r} in {self.mode} is damaged: {error}") from None
+
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Row":
         if isinstance(data.get("mode"), bool) or data.get("mode") in ("false", "true"):
@@ -92,12 +106,8 @@ class Row:
         if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
             raise ValueError(f"its time, `latency_ms`, is {known['latency_ms']}")
         if known.get("tokens") is not None:
-            known["tokens"] = _tokens(known["tokens"])
+            known["tokens"] = tuple(starmap(Token, known["tokens"]))
         return Row(**known)
-
-
-def _tokens(saved: Iterable[Any]) -> tuple[Token, ...]:
-    return tuple(starmap(Token, saved))
 
 
 def _from_r4(data: dict[str, Any]) -> dict[str, Any]:
@@ -183,39 +193,92 @@ def refuse_half_replaced(folder: Path) -> None:
         )
 
 
-def read_run(folder: Path, *, shelved: bool = False) -> Run:
-    """If `shelved`, the rows and documents wait on disk, and are read anew at each use."""
+def read_run(folder: Path, *, shelved: bool = False, with_tokens: bool = True) -> Run:
+    """If `shelved`, the rows and documents wait on disk, and are read anew at each use.
+
+    Such rows are twice as quick to read if they need not come `with_tokens`.
+    """
     refuse_half_replaced(folder)
-    manifest = read_manifest(folder)
-    rows: defaultdict[str, MutableMapping[str, Row]] = defaultdict(_row_shelf if shelved else dict)
+    if not (manifest := read_manifest(folder)):
+        return Run(None, None, {}, _bare_rows(folder))
+    task, documents = stored_task(folder), _shelved_documents(folder)
+    by_mode: dict[str, Mapping[str, Row]] = {}
+    for mode, rows in shelved_rows(folder, with_tokens=with_tokens).items():
+        if stray := next(filterfalse(documents.__contains__, rows), None):
+            raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
+        by_mode[mode] = rows if shelved else dict(rows.items())
+    return Run(manifest, task, documents if shelved else dict(documents.items()), by_mode)
+
+
+def _bare_rows(folder: Path) -> dict[str, dict[str, Row]]:
+    rows: dict[str, dict[str, Row]] = {}
     for row in read_rows(folder):
-        if manifest is None and row.id in rows[row.mode]:
+        if rows.setdefault(row.mode, {}).setdefault(row.id, row) is not row:
             # Only a run's own journal may hold a later attempt. Here, one would leave the count.
             raise InputError(f"{folder / GENERATION} has two rows for {row.id!r} in {row.mode}")
-        rows[row.mode][sys.intern(row.id)] = row
-    if manifest is None:
-        if not rows:
-            if (page := folder / "review.html").exists():
-                raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
-            raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
-        return Run(None, None, {}, dict(rows))
-    task = stored_task(folder)
-    documents: MutableMapping[str, Document] = _document_shelf() if shelved else {}
-    documents.update((sys.intern(str(each.id)), each) for each in stored_documents(folder))
-    if stray := next((id for ids in rows.values() for id in ids if id not in documents), None):
-        raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
-    return Run(manifest, task, documents, dict(rows))
+    if rows:
+        return rows
+    if (page := folder / "review.html").exists():
+        raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
+    raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
 
 
-def _row_shelf() -> Shelf[Row]:
-    return Shelf(
-        lambda row: vars(row) | {"tokens": row.tokens and [token[:] for token in row.tokens]},
-        lambda kept: Row(**kept | {"tokens": kept["tokens"] and _tokens(kept["tokens"])}),
-    )
+def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, Shelf[Row]]:
+    """By mode and id. A row that is laid out as we write one is not parsed until it is used."""
+
+    def row(line: bytes) -> Row:
+        try:
+            return Row.from_json(json.loads(line.decode()) if with_tokens else _but_tokens(line))
+        except _DAMAGE as error:
+            deque(read_rows(folder), maxlen=0)  # Its complaint has the row's number.
+            raise InputError(f"{folder}: a row is damaged: {error}") from None
+
+    shelves: defaultdict[str, Shelf[Row]] = defaultdict(lambda: Shelf(row))
+    try:
+        for line in _own_lines(folder):
+            if not (start := _ROW_START.match(line)) or b'},{"id":' in line:
+                raise ValueError("this line is not one row")
+            id = json.loads(start[1]) if b"\\" in start[1] else start[1][1:-1].decode()
+            shelves[start[2].decode()].put(sys.intern(id), line)
+    except ValueError:
+        shelves.clear()
+        for each in read_rows(folder):
+            shelves[each.mode].put(sys.intern(each.id), each.to_line())
+    return dict(shelves)
 
 
-def _document_shelf() -> Shelf[Document]:
-    return Shelf(Document.to_json, lambda kept: Document(**kept))
+def _own_lines(folder: Path) -> Iterator[bytes]:
+    """Each row's JSON. Raises ValueError unless the array's brackets have lines of their own."""
+    if (folder / GENERATION).exists():
+        with (folder / GENERATION).open("rb") as lines:
+            if lines.read(2) != b"[\n":
+                raise ValueError("another layout")
+            # The end of the file, where the bracket is missing, is a line that is no row.
+            yield from (line.rstrip(b",\n") for line in iter(lines.readline, b"]\n"))
+    if (folder / JOURNAL).exists():
+        yield from map(unlinked, whole_lines(folder / JOURNAL))
+
+
+def unlinked(line: bytes) -> bytes:
+    """A line of the journal without the digest that ends it. Format 1 had none."""
+    return _LINK.sub(b"}", line.rstrip())
+
+
+def _but_tokens(line: bytes) -> Any:
+    """The tokens stay if they may hold a fence, which is counted, or if a key follows them."""
+    before, found, tokens = line.rpartition(b',"tokens":[[')
+    if found and b"`" not in line and b']],"' not in tokens:
+        with suppress(ValueError):  # The key that was found belongs to a value.
+            return json.loads(before.decode() + "}")
+    return json.loads(line.decode())
+
+
+def _shelved_documents(folder: Path) -> Shelf[Document]:
+    # Each mode asks for the same one in turn.
+    shelf = Shelf(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
+    for document, line in _documents_and_lines(folder):
+        shelf.put(sys.intern(str(document.id)), line)
+    return shelf
 
 
 def stored_task(folder: Path) -> dict[str, Any]:
@@ -226,9 +289,14 @@ def stored_task(folder: Path) -> dict[str, Any]:
 
 
 def stored_documents(folder: Path) -> Iterator[Document]:
+    return (document for document, _ in _documents_and_lines(folder))
+
+
+def _documents_and_lines(folder: Path) -> Iterator[tuple[Document, bytes]]:
     try:
         with (folder / DOCUMENTS).open("rb") as lines:
-            yield from (Document(**json.loads(line)) for line in lines if line.strip())
+            for line in filter(None, (each.removeprefix(BOM_UTF8).strip() for each in lines)):
+                yield Document(**json.loads(line.decode())), line
     except (FileNotFoundError, ValueError, TypeError) as error:
         raise InputError(f"{folder}: its {DOCUMENTS} is damaged: {error}") from None
 
@@ -246,18 +314,20 @@ def read_manifest(folder: Path) -> Manifest | None:
         raise InputError(f"{path} is damaged, or is not a run's manifest: {error}") from None
 
 
-def read_rows(folder: Path, *, with_journal: bool = True) -> Iterator[Row]:
+def read_rows(folder: Path) -> Iterator[Row]:
     """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
-    for name, read in ((GENERATION, array_items), (JOURNAL, _journal_items)):
-        path, count = folder / name, 0
-        if not path.exists() or (name == JOURNAL and not with_journal):
-            continue
-        try:
-            for data in read(path):
-                yield Row.from_json(data)
-                count += 1
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
+    yield from _rows_in(folder / GENERATION, array_items)
+    yield from _rows_in(folder / JOURNAL, _journal_items)
+
+
+def _rows_in(path: Path, items: Callable[[Path], Iterator[Any]]) -> Iterator[Row]:
+    count = 0
+    try:
+        for data in items(path) if path.exists() else ():
+            yield Row.from_json(data)
+            count += 1
+    except _DAMAGE as error:
+        raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
 
 
 def _journal_items(path: Path) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from ..plumbing.console import note, warn
 from ..plumbing.errors import WorkError
 from ..plumbing.ledger import Ledger, set_aside
 from ..records import KEPT_VERDICTS, RESULT_FILES, Row
-from ..stored.format1 import open_store
+from ..stored.format1 import lacks_its_verdicts, open_store
 from ..stored.results import VERDICT_FORMAT
 from ..stored.verdicts import SET_ASIDE, Kept, Store, answer_key, answers_key, cues_key
 from ..tasks.task import Task
@@ -68,18 +68,18 @@ class Verdicts:
 
     def totals(self, mode: str, responses: Sequence[Scored]) -> dict[str, Any] | None:
         """The `acceptance` of just these responses, if a run of format 1 saved it."""
-        kept = self._store.get(mode, None)
+        kept = self._store.totals.get(mode)
         if kept and kept["answer"] == answers_key(answers_of(responses)):
             figures: dict[str, Any] = kept["acceptance"]
             return figures | {"rule_versions": [kept["rule_version"]]}
         return None
 
     def drop_totals(self, mode: str) -> None:
-        if kept := self._store.get(mode, None):
+        if kept := self._store.totals.pop(mode, None):
             # Where each answer's verdict was kept too, the count of changes says more.
             if kept["rule_version"] not in self._store.rule_versions[mode]:
                 self._former_totals.append(kept)
-            self._store.drop(mode, None)
+            self._store.unsaved = True
 
     def save(self) -> None:
         """Keep the new verdicts, and set aside those they replace. The folder must be locked."""
@@ -101,7 +101,9 @@ class Verdicts:
 
     @property
     def unsaved(self) -> bool:
-        return self._store.unsaved
+        """Those of format 1 count unasked, as the files that hold them are to be replaced."""
+        in_use = "_store" in vars(self) or (self._folder and lacks_its_verdicts(self._folder))
+        return bool(in_use) and self._store.unsaved
 
     @property
     def replaced_any(self) -> bool:

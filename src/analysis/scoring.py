@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from .. import structure
 from ..records import DERIVED_MODES, Document, Row
@@ -26,8 +26,7 @@ LOUD = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class FieldResult:
+class FieldResult(NamedTuple):
     path: str
     expected: Any
     actual: Any  # None also where the answer has no such field: see `given`.

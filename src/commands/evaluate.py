@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..analysis.evaluation import evaluation_of
+from ..analysis.evaluation import CAUSES, evaluation_of
 from ..analysis.judging import answers_of
 from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
-from ..analysis.tally import Tally
+from ..analysis.tally import Causes
 from ..extraction import export
 from ..plumbing.console import note, say
 from ..plumbing.errors import WorkError
 from ..plumbing.files import write_json
-from ..records import EVALUATION, EXTRACTED, REPORT
+from ..records import EVALUATION, EXTRACTED, REPORT, read_manifest
 from ..report.plain import plain_text
 from ..report.terminal import evaluation_text
 from ..stored.results import read_results
@@ -30,6 +30,8 @@ from .saved import (
     say_if_changed,
     say_which_rule,
 )
+
+_MOST_EXPLAINED = 5000  # Rows. Past this, their causes would take seconds.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
-    scored = chosen_run(args, modes=args.modes, limit=args.limit, shelved=True)
+    asked = args.details or args.rejudge or any(r.figure.startswith(CAUSES) for r in requirements)
+    explaining = asked or _planned_rows(args) <= _MOST_EXPLAINED
+    scored = chosen_run(
+        args, modes=args.modes, limit=args.limit, shelved=True, with_tokens=explaining
+    )
     if args.rejudge:
         _update_verdicts(args.out, scored, rejudge=True)
-    evaluation = _evaluate(scored, args.details)
+    evaluation = _evaluate(scored, args.details) if explaining else _scores_alone(scored)
     measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
     _publish(args.out, scored, evaluation, args.details)
     if requirements:
@@ -82,12 +88,27 @@ def evaluate_folder(
     return evaluation
 
 
+def _planned_rows(args: argparse.Namespace) -> int:
+    planned = manifest.planned if (manifest := read_manifest(args.out)) else {}
+    counts = (planned.get(mode, 0) for mode in args.modes or planned)
+    return sum(min(count, args.limit or count) for count in counts)
+
+
 def _evaluate(scored: ScoredRun, details: bool) -> dict[str, Any]:
-    tallies = {mode: Tally(scored, mode, verifying=True) for mode in scored.modes}
+    causes = {mode: Causes(scored, mode, verifying=True) for mode in scored.modes}
+    evaluation = evaluation_of(scored, causes)
     # A recording's plain summary shows no verdict, and its reader has none from before.
     if details or not (scored.run.manifest and scored.run.manifest.recording):
-        say_which_rule(scored, sum((tally.rule_versions for tally in tallies.values()), Counter()))
-    return evaluation_of(scored, tallies)
+        say_which_rule(scored, sum((each.rule_versions for each in causes.values()), Counter()))
+    return evaluation
+
+
+def _scores_alone(scored: ScoredRun) -> dict[str, Any]:
+    note(
+        f"Over {_MOST_EXPLAINED:,} rows, so {', '.join(CAUSES)} are null in {EVALUATION}. "
+        "--details works them out, and takes several times as long."
+    )
+    return evaluation_of(scored, {})
 
 
 def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:

@@ -29,9 +29,10 @@ def open_run(
     limit: int | None = None,
     texts: Sequence[Document] | None = None,
     shelved: bool = False,
+    with_tokens: bool = True,
 ) -> ScoredRun:
     """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
-    run = read_run(folder, shelved=shelved)
+    run = read_run(folder, shelved=shelved, with_tokens=with_tokens)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run
@@ -89,11 +90,20 @@ def chosen_run(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     shelved: bool = False,
+    with_tokens: bool = True,
 ) -> ScoredRun:
     """The run under --out. --task, --schema and --locale may not contradict its own task."""
     named = options.chosen_task(args) if args.task or args.schema else None
     texts = chosen_texts(args, named or load_task("tickets"), args.out)
-    scored = open_run(args.out, named, modes=modes, limit=limit, texts=texts, shelved=shelved)
+    scored = open_run(
+        args.out,
+        named,
+        modes=modes,
+        limit=limit,
+        texts=texts,
+        shelved=shelved,
+        with_tokens=with_tokens,
+    )
     say_if_changed(scored)
     own = scored.task
     if named and named.schema != own.schema:

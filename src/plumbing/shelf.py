@@ -1,34 +1,36 @@
 """A mapping whose values wait in a temporary file, so that memory holds only its keys."""
 
-import marshal
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, MutableMapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 Value = TypeVar("Value")
 
 
-class Shelf(MutableMapping[str, Value]):
-    """`pack` gives a value as plain tuples, lists and dicts, and `unpack` takes that back."""
+class Shelf(Mapping[str, Value]):
+    """Each value is put in as a line, which `unpack` reads anew whenever it is asked for."""
 
-    def __init__(self, pack: Callable[[Value], Any], unpack: Callable[[Any], Value]):
-        self._pack, self._unpack = pack, unpack
+    def __init__(self, unpack: Callable[[bytes], Value]):
+        self._unpack = unpack
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._offsets: dict[str, int] = {}
+        self._size, self._at_end = 0, True
 
-    def __setitem__(self, key: str, value: Value) -> None:
-        packed = marshal.dumps(self._pack(value))
-        self._offsets[key] = self._file.seek(0, 2)
-        self._file.write(len(packed).to_bytes(8) + packed)
+    def put(self, key: str, line: bytes) -> None:
+        if not self._at_end:  # A seek empties the file's buffer, so none is made in vain.
+            self._file.seek(self._size)
+        self._offsets[key], self._at_end = self._size, True
+        self._size += self._file.write(line + b"\n")
+
+    def line(self, key: str) -> bytes:
+        self._file.seek(self._offsets[key])
+        self._at_end = False
+        return self._file.readline()[:-1]
 
     def __getitem__(self, key: str) -> Value:
-        self._file.seek(self._offsets[key])
-        return self._unpack(marshal.loads(self._file.read(int.from_bytes(self._file.read(8)))))
-
-    def __delitem__(self, key: str) -> None:
-        del self._offsets[key]
+        return self._unpack(self.line(key))
 
     def __contains__(self, key: object) -> bool:
         return key in self._offsets

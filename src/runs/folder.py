@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from ..records import (
     DOCUMENTS,
     GENERATION,
     JOURNAL,
-    KEPT_VERDICTS,
     MANIFEST,
     RESULT_FILES,
     RUN_FORMAT,
@@ -29,7 +28,7 @@ from ..records import (
 )
 from ..stored.format1 import open_store
 from ..stored.seal import Seal, check_seal, content_digest, write_seal
-from ..stored.verdicts import sealed
+from ..stored.verdicts import Store
 from ..tasks.task import Task
 from .carry import Carry, finish, together
 from .derived import evidence_digest
@@ -143,7 +142,10 @@ class RunFolder:
         with together(folder) as staged:
             write_rows(staged, carry.rows(), self._job.documents)
             self._write(staged, _merged(kept, wanted), task, seal)
-            _write_lines(staged / KEPT_VERDICTS, map(sealed, carry.verdicts(open_store(folder))))
+            verdicts = Store()
+            for kept_verdict in carry.verdicts(open_store(folder)):
+                verdicts.put(kept_verdict)
+            verdicts.save(staged)
             if carry.altered:
                 self._set_aside(carry, earlier, wanted)
 
@@ -171,13 +173,9 @@ class RunFolder:
     def _write(self, staged: Path, manifest: Manifest, task: Task, seal: Seal) -> None:
         write_json(staged / MANIFEST, asdict(manifest))
         write_json(staged / TASK, task.to_json())
-        _write_lines(staged / DOCUMENTS, (each.to_json() for each in self._job.documents))
+        with replacing(staged / DOCUMENTS) as file:
+            file.writelines(json_line(each.to_json()) + "\n" for each in self._job.documents)
         write_seal(staged, seal)
-
-
-def _write_lines(path: Path, values: Iterable[object]) -> None:
-    with replacing(path) as file:
-        file.writelines(json_line(value) + "\n" for value in values)
 
 
 def copy_recording(recording: Path, folder: Path) -> None:

@@ -1,16 +1,16 @@
 """Keeping rows: each is appended to a journal as it arrives, then folded into generation.json."""
 
-import json
 import os
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.files import json_line, replacing
+from ..plumbing.files import replacing
+from ..plumbing.shelf import Shelf
 from ..records import (
     GENERATION,
     JOURNAL,
@@ -18,13 +18,11 @@ from ..records import (
     Document,
     Row,
     read_rows,
+    shelved_rows,
     stored_documents,
-    whole_lines,
 )
-from ..stored.seal import array_text, check_seal, linker, sealed_digests, unlinked, write_seal
+from ..stored.seal import array_text, check_seal, linker, sealed_digests, write_seal
 from .carry import together
-
-Keyed = tuple[str, str, bytes]  # A row's id, its mode, and its JSON.
 
 
 @contextmanager
@@ -36,7 +34,7 @@ def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
 
             def save(row: Row) -> None:
                 nonlocal synced
-                file.write(linked(_spelled(row)))
+                file.write(linked(row.to_line()))
                 file.flush()
                 # Only a power cut needs this, and it is dear beside a fast server.
                 if time.monotonic() - synced > 0.25:
@@ -55,11 +53,11 @@ def fold(folder: Path) -> None:
     if (folder / JOURNAL).stat().st_size or not (folder / GENERATION).exists():
         found = check_seal(folder, own_first=True)
         with together(folder) as staged:
-            # A journal that is proven to be as we spelled it need only be copied.
-            proven = bool(found.digests and not found.changed)
-            parsed = map(_keyed, read_rows(folder, with_journal=not proven))
-            copied = _journal_rows(folder / JOURNAL) if proven else ()
-            _write_lines(staged, chain(parsed, copied), stored_documents(folder))
+            if found.digests and not found.changed:
+                # Rows that are proven to be as we wrote them need only be copied.
+                _write_shelved(staged, shelved_rows(folder), stored_documents(folder))
+            else:
+                write_rows(staged, read_rows(folder), stored_documents(folder))
             if found.digests:
                 write_seal(staged, found)
     (folder / JOURNAL).unlink()
@@ -67,38 +65,20 @@ def fold(folder: Path) -> None:
 
 def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
     """Write generation.json in document order. A later row takes an earlier one's place."""
-    _write_lines(folder, map(_keyed, rows), documents)
+    shelves: defaultdict[str, Shelf[bytes]] = defaultdict(lambda: Shelf(bytes))
+    for row in rows:
+        shelves[row.mode].put(row.id, row.to_line())
+    _write_shelved(folder, shelves, documents)
 
 
-def _write_lines(folder: Path, lines: Iterable[Keyed], documents: Iterable[Document]) -> None:
-    position = {document.id: index for index, document in enumerate(documents)}
-    offsets = {}
-    # Rows wait in a file and only their offsets are sorted, so memory stays small.
-    with tempfile.TemporaryFile(dir=folder) as spool:
-        size = 0
-        for id, mode, line in lines:
-            if id not in position or mode not in MODES:
-                raise InputError(f"the row {id!r} in {mode} is no part of this run")
-            offsets[position[id] * len(MODES) + MODES.index(mode)] = size
-            size += spool.write(line + b"\n")
-
-        def at(place: int) -> str:
-            spool.seek(offsets[place])
-            return spool.readline()[:-1].decode()
-
-        with replacing(folder / GENERATION) as file:
-            file.writelines(array_text(map(at, sorted(offsets))))
-
-
-def _journal_rows(path: Path) -> Iterator[Keyed]:
-    for line in whole_lines(path):
-        row = json.loads(spelled := unlinked(line))
-        yield row["id"], row["mode"], spelled
-
-
-def _keyed(row: Row) -> Keyed:
-    return row.id, row.mode, _spelled(row)
-
-
-def _spelled(row: Row) -> bytes:
-    return json_line(row.to_json()).encode(errors="backslashreplace")
+def _write_shelved(
+    folder: Path, shelves: Mapping[str, Shelf[Any]], documents: Iterable[Document]
+) -> None:
+    ids = dict.fromkeys(document.id for document in documents)
+    for mode, shelf in shelves.items():
+        if strays := [id for id in shelf if id not in ids or mode not in MODES]:
+            raise InputError(f"the row {strays[0]!r} in {mode} is no part of this run")
+    in_order = [shelves[mode] for mode in MODES if mode in shelves]
+    lines = (shelf.line(id).decode() for id in ids for shelf in in_order if id in shelf)
+    with replacing(folder / GENERATION) as file:
+        file.writelines(array_text(lines))

@@ -37,10 +37,15 @@ _UNREADABLE = (FileNotFoundError, InputError, ValueError, TypeError, LookupError
 
 def open_store(folder: Path) -> Store:
     """The verdicts of the run in `folder`, whatever its format."""
-    store, manifest = Store(folder), read_manifest(folder)
-    if manifest and manifest.format == 1 and not (folder / KEPT_VERDICTS).exists():
+    store = Store(folder)
+    if lacks_its_verdicts(folder):
         _gather(folder, store)
     return store
+
+
+def lacks_its_verdicts(folder: Path) -> bool:
+    manifest = read_manifest(folder)
+    return bool(manifest and manifest.format == 1) and not (folder / KEPT_VERDICTS).exists()
 
 
 def _gather(folder: Path, store: Store) -> None:

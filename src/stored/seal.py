@@ -24,6 +24,7 @@ from ..records import (
     array_items,
     read_manifest,
     refuse_half_replaced,
+    unlinked,
     whole_lines,
 )
 
@@ -31,7 +32,6 @@ SEAL_FORMAT = 1
 SEALED_FILES = (GENERATION, DOCUMENTS, TASK, MANIFEST)
 RECORDING_SEALS = "seals.json"  # In data/recorded: each recording's editions, the newest last.
 _FIRST_SEALED_FORMAT = 3
-_LINK = b',"seal":"'
 
 # By file. None where a file was found changed: no later command gives it a digest again.
 Digests = dict[str, str | None]
@@ -226,13 +226,9 @@ def linker(digests: Digests) -> Callable[[bytes], bytes]:
 
     def linked(row: bytes) -> bytes:
         so_far.update(row)
-        return b'%s%s%s"}\n' % (row[:-1], _LINK, so_far.hexdigest().encode())
+        return b'%s,"seal":"%s"}\n' % (row[:-1], so_far.hexdigest().encode())
 
     return linked
-
-
-def unlinked(line: bytes) -> bytes:
-    return line.rpartition(_LINK)[0] + b"}"
 
 
 def _journal_holds(path: Path, digests: Digests) -> bool:

@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-import tempfile
-import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from ..plumbing.console import warn
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing
 from ..plumbing.inputs import versions
+from ..plumbing.shelf import Shelf
 from ..records import KEPT_VERDICTS, Row
 from ..tasks.task import Task
 from .results import checked
@@ -28,10 +28,9 @@ class Store:
     """By mode and id. They wait in a temporary file, so memory does not grow with their size."""
 
     def __init__(self, folder: Path | None = None):
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._spool.close)
-        self._offsets: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
+        self._shelves: defaultdict[str, Shelf[Kept]] = defaultdict(lambda: Shelf(json.loads))
         self._as_read = versions([folder / KEPT_VERDICTS] if folder else [])
+        self.totals: dict[str, Kept] = {}  # By mode, those with a null id.
         self.rule_versions: defaultdict[str, set[int]] = defaultdict(set)
         self.unsaved = False
         if folder and (folder / KEPT_VERDICTS).exists():
@@ -40,9 +39,9 @@ class Store:
     def _take(self, path: Path) -> None:
         """A verdict follows from its answer, so one that was edited can simply be given again."""
         edited = 0
-        for kept, is_intact in _read(path):
-            if is_intact:
-                self.put(kept)
+        for kept, spelled in _read(path):
+            if spelled:
+                self.put(kept, spelled)
             else:
                 edited += 1
         self.unsaved = bool(edited)
@@ -53,41 +52,34 @@ class Store:
             )
 
     def __iter__(self) -> Iterator[Kept]:
-        return (self._at(at) for mode in self._offsets.values() for at in mode.values())
+        return chain(*(shelf.values() for shelf in self._shelves.values()), self.totals.values())
 
-    def get(self, mode: str, id: str | None) -> Kept | None:
-        at = self._offsets[mode].get(id)
-        return None if at is None else self._at(at)
+    def get(self, mode: str, id: str) -> Kept | None:
+        return self._shelves[mode].get(id)
 
-    def put(self, kept: Kept) -> None:
-        self._offsets[kept["mode"]][kept["id"]] = self._spool.seek(0, 2)
-        self._spool.write(json.dumps(kept).encode() + b"\n")
-        if kept["id"] is not None and kept["answer"] != SET_ASIDE:
+    def put(self, kept: Kept, spelled: bytes | None = None) -> None:
+        self.unsaved = True
+        if kept["id"] is None:
+            self.totals[kept["mode"]] = kept
+            return
+        self._shelves[kept["mode"]].put(kept["id"], spelled or _spelled(kept))
+        if kept["answer"] != SET_ASIDE:
             self.rule_versions[kept["mode"]].add(kept["rule_version"])
-        self.unsaved = True
-
-    def drop(self, mode: str, id: str | None) -> None:
-        del self._offsets[mode][id]
-        self.unsaved = True
 
     def is_current(self) -> bool:
         """Whether no other command has written the file since it was read."""
         return self._as_read == versions(self._as_read)
 
     def save(self, folder: Path) -> None:
+        shelved = (shelf.line(id) for shelf in self._shelves.values() for id in shelf)
         with replacing(folder / KEPT_VERDICTS) as file:
-            file.writelines(json_line(sealed(kept)) + "\n" for kept in self)
+            for line in chain(shelved, map(_spelled, self.totals.values())):
+                file.write(f'{line[:-1].decode()},"seal":"{_digest(line)}"}}\n')
         self._as_read, self.unsaved = versions([folder / KEPT_VERDICTS]), False
 
-    def _at(self, offset: int) -> Kept:
-        self._spool.seek(offset)
-        kept: Kept = json.loads(self._spool.readline())
-        return kept
 
-
-def sealed(kept: Kept) -> Kept:
-    """As a line of the file, with a digest of itself."""
-    return kept | {"seal": _key(kept)}
+def _spelled(kept: Kept) -> bytes:
+    return json_line(kept).encode(errors="backslashreplace")
 
 
 def answer_key(text: str, row: Row) -> str:
@@ -105,18 +97,22 @@ def cues_key(task: Task) -> str:
 
 
 def _key(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:20]
+    return _digest(json.dumps(value, default=str).encode())
 
 
-def _read(path: Path) -> Iterator[tuple[Kept, bool]]:
-    """Each verdict, and whether it still matches its digest."""
+def _digest(spelled: bytes) -> str:
+    return hashlib.sha256(spelled).hexdigest()[:20]
+
+
+def _read(path: Path) -> Iterator[tuple[Kept, bytes | None]]:
+    """Each verdict, and its JSON if that still matches its digest."""
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 if not line.strip():
                     continue
                 kept = dict(json.loads(line))
-                is_intact = kept.pop("seal", None) == _key(kept)
+                digest, spelled = kept.pop("seal", None), _spelled(kept)
                 if kept["id"] is not None:
                     checked(kept)
                 elif not isinstance(kept["acceptance"], dict):
@@ -128,4 +124,4 @@ def _read(path: Path) -> Iterator[tuple[Kept, bool]]:
                 raise InputError(
                     f"{path}, line {number}: {error}; move the file away to judge the run afresh"
                 ) from None
-            yield kept, is_intact
+            yield kept, spelled if digest == _digest(spelled) else None

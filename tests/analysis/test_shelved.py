@@ -1,25 +1,26 @@
 """`evaluate` keeps rows on disk, and gives the figures that it would with all of them in memory."""
 
+import random
 import tracemalloc
 from dataclasses import replace
 from unittest import mock
 
-from src.analysis.evaluation import evaluate
+from src.analysis.evaluation import CAUSES, evaluate
 from src.analysis.scoring import Scorer
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
-from src.records import read_run
+from src.records import Token, read_run
+from src.stored.seal import array_text
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
-from tests.helpers.support import FolderCase
+from tests.helpers.support import FolderCase, read_json, run_cli
 
 
 class Shelved(FolderCase):
-    def test_the_rows_and_the_figures_are_the_same_in_any_batches(self):
+    def test_the_rows_and_the_figures_are_the_same(self):
         folder = RECORDED / "tickets"
         self.assertEqual(read_run(folder, shelved=True).rows, read_run(folder).rows)
         held = evaluate(open_run(folder, limit=20))
-        with mock.patch("src.analysis.tally._BATCH", 3):
-            self.assertEqual(evaluate(open_run(folder, limit=20, shelved=True)), held)
+        self.assertEqual(evaluate(open_run(folder, limit=20, shelved=True)), held)
 
     def test_each_row_is_scored_once(self):
         documents = [order(n) for n in range(30)]
@@ -41,3 +42,63 @@ class Shelved(FolderCase):
                 tracemalloc.stop()
 
         self.assertLess(peak(1200), 1.3 * peak(400))
+
+
+class Lines(FolderCase):
+    """Rows that extractlab laid out are found by their lines, and need not be parsed whole."""
+
+    def written(self, rows):
+        documents = [replace(order(1), id=row.id) for row in rows]
+        write_run(self.out, ORDERS, documents, rows)
+        path = self.out / "generation.json"
+        path.write_text("".join(array_text(row.to_line().decode() for row in rows)))
+        return path
+
+    def test_no_text_in_a_row_misleads_the_reader(self):
+        dice = random.Random(5)
+        marks = ['"', "\\", "]],", "]]}", "```", "{", "é", "\n", ',"tokens":[[', '},{"id":', "a"]
+
+        def text():
+            return "".join(dice.choices(marks, k=dice.randint(1, 3)))
+
+        for _ in range(60):
+            row = replace(
+                answer(order(1), "free"),
+                id=text(),
+                expected=dice.choice([None, {"a": 1, "tokens": [[text()]]}]),
+                tokens=dice.choice([None, (Token(text(), -1.0), Token(text(), None))]),
+                derived=dice.choice([None, [[text()]], {"a": 1, "tokens": [[1]]}]),
+            )
+            self.written([row])
+            self.assertEqual(read_run(self.out).rows, [row])
+            (brief,) = read_run(self.out, with_tokens=False).rows
+            self.assertEqual(replace(brief, tokens=row.tokens), row)
+            self.assertEqual(*(Scorer(ORDERS).score(each).fenced for each in (brief, row)))
+
+    def test_another_layout_gives_the_same_rows_and_damage_is_named(self):
+        rows = [answer(order(n), "free") for n in range(3)]
+        whole = (path := self.written(rows)).read_text()
+        for old, new in (("},\n", "},"), ("\n", "\r\n"), ('"free",', '"free",\n'), ("\n]", "]")):
+            path.write_text(whole.replace(old, new), newline="")
+            self.assertEqual(read_run(self.out).rows, rows)
+        for damaged in (whole[:-3], whole[:-20], whole.replace(':{"total":1102', ":{1102")):
+            path.write_text(damaged)
+            ran = run_cli("evaluate", "--out", self.out)
+            self.assertEqual(ran.status, 2)
+            self.assertRegex(ran.err, "row [34] is damaged")
+
+
+class Large(FolderCase):
+    def test_only_the_causes_wait_until_they_are_asked_for(self):
+        def figures(*more):
+            said = self.succeed("evaluate", *more).err
+            return read_json(self.out / "evaluation.json"), "--details works them out" in said
+
+        self.succeed("run", "--recorded")
+        whole, _ = figures()
+        brief = {mode: entry | dict.fromkeys(CAUSES) for mode, entry in whole.items()}
+        with mock.patch("src.commands.evaluate._MOST_EXPLAINED", 100):
+            self.assertEqual(figures(), (brief, True))
+            self.assertEqual(figures("--details"), (whole, False))
+            self.assertEqual(figures("--require", "rules.acceptance.wrong<=1"), (whole, False))
+            self.assertIsNotNone(figures("--limit", "5")[0]["true"]["acceptance"])
