@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .analysis.acceptance import Judge, Rule, default_rule
+from .analysis.acceptance import ACCEPT_NOTHING, Judge, Rule, default_rule
 from .analysis.calibration import (
     CALIBRATION,
     DEFAULT_MAX_ERROR,
@@ -19,6 +19,7 @@ from .analysis.judging import Verdicts, whose_verdicts
 from .analysis.scoring import Scorer
 from .plumbing.console import note, warn
 from .plumbing.files import sole_writer
+from .plumbing.paths import PROGRAM
 from .records import DERIVED_MODES, EXTRACTED, READINGS, Document, Row, read_rows
 from .review.corrected import publish, with_texts
 from .review.origin import save_origin
@@ -28,7 +29,7 @@ from .runs.identity import Job
 from .runs.serving import Host, Serving
 from .stored.format1 import open_store
 from .stored.results import read_results
-from .tasks.task import Example, Task
+from .tasks.task import Task
 from .weights.lock import locked_models
 
 HELD_OUT = "held-out"  # A run of its own, in a folder under --out.
@@ -61,18 +62,11 @@ def extract(
     # New rows would bring new verdicts, and an upgrade is no request for those.
     keep = not (rejudge or job.fresh) and mode in DERIVED_MODES and _has_verdicts(folder, mode)
     with planned(host, replace(job, keep_outdated=keep), folder) as plan:
-        rule = _calibrated_rule(calibration, plan) if calibration else default_rule(mode)
+        saved, bound = _calibrated_rule(calibration, plan) if calibration else (Rule(0), None)
         carry_out(plan)
-    if not calibration and job.held_out and mode == "grounded":
-        # A server that is kept between calls has its threshold set once.
-        key = ("rule", id(job.held_out))
-        if key not in host.prepared:
-            host.prepared[key] = _held_out_rule(host, job, folder / HELD_OUT)
-        rule = host.prepared[key]
-    elif not calibration:
-        note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
-    if not calibration:
-        rule = no_looser_than_set_aside(rule, folder, mode)
+    if bound:
+        note(f"Acceptance rule: {saved} (from {calibration}: at most {bound:.1%} wrong)")
+    rule = saved if bound else _uncalibrated_rule(plan, at_least=saved)
     documents = plan.documents
     position = {document.id: number for number, document in enumerate(documents)}
 
@@ -127,24 +121,50 @@ def verify(
     ]
 
 
-def _calibrated_rule(calibration: Path, plan: Plan) -> Rule:
+def _calibrated_rule(calibration: Path, plan: Plan) -> tuple[Rule, float | None]:
+    task, (mode,) = plan.job.task, plan.job.modes
     # A verdict rests on evidence in every mode, even one whose rows do not.
-    identity = plan.manifest.identity | {"evidence": evidence_digest(plan.job.task)}
-    (mode,) = plan.job.modes
-    rule, bound = load_rule(calibration, replace(plan.manifest, identity=identity), mode)
-    promise = f"at most {bound:.1%} wrong" if bound else "no bound on its error"
-    note(f"Acceptance rule: {rule} (from {calibration}: {promise})")
-    return rule
+    identity = plan.manifest.identity | {"evidence": evidence_digest(task)}
+    # A rule that merely lies in the folder must not stand in the way of new examples.
+    may_lapse = task.shown is not None and calibration == plan.folder / CALIBRATION
+    return load_rule(
+        calibration, replace(plan.manifest, identity=identity), mode, may_lapse=may_lapse
+    )
+
+
+def _uncalibrated_rule(plan: Plan, at_least: Rule) -> Rule:
+    job, host, (mode,) = plan.job, plan.host, plan.job.modes
+    if job.held_out and mode == "grounded":
+        # A server that is kept between calls has its threshold set once.
+        if (key := ("rule", id(job.held_out))) not in host.prepared:
+            host.prepared[key] = _held_out_rule(host, job, plan.folder / HELD_OUT)
+        rule: Rule = host.prepared[key]
+        if rule >= at_least:
+            return no_looser_than_set_aside(rule, plan.folder, mode)
+    rule = max(default_rule(mode), at_least)
+    note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
+    return no_looser_than_set_aside(rule, plan.folder, mode)
 
 
 def _held_out_rule(host: Host, job: Job, folder: Path) -> Rule:
     note(f"Reading {len(job.held_out)} held-out examples, to set the threshold.")
-    documents = {d.id: d for d in map(_as_document, enumerate(job.held_out, start=1))}
+    documents = {
+        (id := f"example-{number}"): Document(id, example.text, example.values)
+        for number, example in enumerate(job.held_out, start=1)
+    }
     trial = replace(job, corpus_name=HELD_OUT, documents=list(documents.values()), limit=None)
     generate_on(host, trial, folder)
     scorer = Scorer(job.task)
     scored = [scorer.score(row, documents[row.id]) for row in read_rows(folder)]
     chosen = calibrate(job.task, scored, "grounded", DEFAULT_MAX_ERROR).chosen
+    if chosen.rule == ACCEPT_NOTHING:
+        warn(
+            f"No threshold kept the wrong acceptances among {chosen.documents} held-out examples "
+            f"within {DEFAULT_MAX_ERROR:.0%}, so no document is accepted. To allow more, run "
+            f"`{PROGRAM} calibrate --out {folder} --max-error SHARE`, and give its file to "
+            "--calibration."
+        )
+        return chosen.rule
     bound = (
         f"With 95% confidence, at most {chosen.bound:.1%} of what it accepts from documents like "
         "those is wrong."
@@ -155,11 +175,6 @@ def _held_out_rule(host: Host, job: Job, folder: Path) -> Rule:
         f"{bound if chosen.bound < 1 else 'That gives no bound on its error.'}"
     )
     return chosen.rule
-
-
-def _as_document(numbered: tuple[int, Example]) -> Document:
-    number, example = numbered
-    return Document(f"example-{number}", example.text, example.values)
 
 
 def _tell_if_agreement_alone(rows: Iterable[Row]) -> None:

@@ -22,16 +22,21 @@ DEFAULT_THRESHOLD = 0.9
 _INDEX = re.compile(r"(?<![^.])[0-9]+(?![^.])")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Rule:
     """How probable each value must be. In `grounded` that is the product of its two readings."""
 
     min_probability: float
 
     def __str__(self) -> str:
+        if self == ACCEPT_NOTHING:
+            return "accept nothing"
         return (
             f"probability >= {self.min_probability}" if self.min_probability else "evidence alone"
         )
+
+
+ACCEPT_NOTHING = Rule(1.0)  # No answer is certain, whatever its probability is rounded to.
 
 
 def default_rule(mode: str) -> Rule:
@@ -67,6 +72,8 @@ class Judge:
             support = None  # The same question twice, and no probability: that confirms nothing.
         checked = self._reader(text).verify(text, values, support, least).to_json()
         doubts = [] if row.support else _improbable(row, least)
+        if rule == ACCEPT_NOTHING:
+            doubts.append("no threshold was good enough on the labelled examples")
         if doubts and checked["verdict"] == "accept":
             checked["verdict"] = "review"
         judged = {"id": row.id, "values": values} | checked | {"doubts": doubts}

@@ -6,6 +6,7 @@ bounds hold at once, and so does that of whichever threshold the outcomes lead u
 
 import json
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from ..plumbing.paths import PROGRAM
 from ..records import Manifest
 from ..tasks.examples import text_key
 from ..tasks.task import Task
-from .acceptance import Judge, Rule, default_rule
+from .acceptance import ACCEPT_NOTHING, Judge, Rule, default_rule
 from .intervals import ALPHA, upper_bound
 from .scoring import Scored
 
@@ -67,32 +68,39 @@ def distinct_labelled(responses: Sequence[Scored]) -> list[Scored]:
 
 def calibrate(task: Task, responses: Sequence[Scored], mode: str, max_error: float) -> Calibration:
     """The most generous rule that is proved good enough. Without proof, none below the default."""
-    judge, rules = Judge(task), _rules(mode)
-    trials = tuple(_trial(judge, responses, rule, ALPHA / len(rules)) for rule in rules)
+    trials = _trials(Judge(task), responses, _rules(mode))
     if proved := [trial for trial in trials if trial.bound <= max_error]:
         # Of those that accept the same documents, a looser one would add only what was not tried.
-        best = max(proved, key=lambda trial: (trial.accepted, trial.rule.min_probability))
+        best = max(proved, key=lambda trial: (trial.accepted, trial.rule))
         return Calibration(max_error, trials, best)
-    usual = default_rule(mode).min_probability
-    strict = [trial for trial in trials if trial.rule.min_probability >= usual]
-    plausible = [trial for trial in strict if trial.wrong <= max_error * trial.accepted]
-    return Calibration(max_error, trials, (plausible or strict[-1:])[0])
+    usual, *stricter = (trial for trial in trials if trial.rule >= default_rule(mode))
+    # Once the default has failed, a threshold that accepted nothing has not shown itself better.
+    tried = (usual, *(trial for trial in stricter if trial.accepted))
+    plausible = (trial for trial in tried if trial.wrong <= max_error * trial.accepted)
+    closed = Trial(ACCEPT_NOTHING, len(responses), accepted=0, wrong=0, bound=1.0)
+    return Calibration(max_error, trials, next(plausible, closed))
 
 
 def _rules(mode: str) -> list[Rule]:
     return [Rule(least) for least in _THRESHOLDS.get(mode, _FOR_ONE_READING)]
 
 
-def _trial(judge: Judge, responses: Sequence[Scored], rule: Rule, risk: float) -> Trial:
+def _trials(judge: Judge, responses: Sequence[Scored], rules: list[Rule]) -> tuple[Trial, ...]:
     """Through the judge, so that what is measured is what `extract` will do."""
-    accepted = [
-        r
-        for r in responses
-        if r.document and judge.verdict(r.document.text, r.row, rule)["verdict"] == "accept"
-    ]
-    wrong = sum(not response.exact for response in accepted)
-    bound = upper_bound(wrong, len(accepted), risk) or 1.0
-    return Trial(rule, len(responses), len(accepted), wrong, bound)
+    accepted, wrong = Counter[Rule](), Counter[Rule]()
+    for response in responses:
+        text = response.document.text if response.document else ""
+        for rule in rules:
+            if judge.verdict(text, response.row, rule)["verdict"] != "accept":
+                break  # Nor would a stricter rule accept it.
+            accepted[rule] += 1
+            wrong[rule] += not response.exact
+    risk = ALPHA / len(rules)
+    counts = ((rule, accepted[rule], wrong[rule]) for rule in rules)
+    return tuple(
+        Trial(rule, len(responses), taken, missed, upper_bound(missed, taken, risk) or 1.0)
+        for rule, taken, missed in counts
+    )
 
 
 def saved_form(calibration: Calibration, manifest: Manifest, mode: str) -> dict[str, Any]:
@@ -131,25 +139,33 @@ def _read(path: Path) -> tuple[Rule, dict[str, Any]]:
     return rule, saved
 
 
-def load_rule(path: Path, manifest: Manifest, mode: str) -> tuple[Rule, float | None]:
-    """The saved rule and its bound, if it was made for what `manifest` and `mode` describe."""
+def load_rule(
+    path: Path, manifest: Manifest, mode: str, *, may_lapse: bool = False
+) -> tuple[Rule, float | None]:
+    """The saved rule and its bound, if it was made for what `manifest` and `mode` describe.
+
+    A rule that has lapsed has no bound. With `may_lapse`, other examples only make it lapse.
+    """
     rule, saved = _read(path)
-    made_for, outdated = saved["made_for"], saved["format"] == 1
-    now = _made_for(manifest, mode)
-    compared = [part for part in now if not (outdated and part == "evidence")]
-    if changed := [part for part in compared if made_for.get(part) != now[part]]:
+    made_for, now = saved["made_for"], _made_for(manifest, mode)
+    changed = [part for part in now if made_for.get(part) != now[part]]
+    if saved["format"] == 1 and set(changed) <= {"evidence"}:
+        why = "under version 1 of the verdict"
+    elif not changed:
+        return rule, saved.get("upper_bound")
+    elif may_lapse and set(changed) <= {"task", "evidence"} and saved.get("task") == manifest.task:
+        why = "with other examples or settings"
+    else:
         raise InputError(
             f"{path} was made for another {' and '.join(changed)} (task {saved.get('task')}, "
             f"model {saved.get('model')}, mode {made_for.get('mode')}), so its bound does not "
             "hold here: calibrate again"
         )
-    if not outdated:
-        return rule, saved.get("upper_bound")
     warn(
-        f"{path} was measured under version 1 of the verdict, so its bound no longer holds. Its "
-        "threshold applies where it is stricter than the default. Calibrate again for a bound."
+        f"{path} was measured {why}, so its bound no longer holds. Its threshold applies only if "
+        "that is the stricter one. Calibrate again for a bound."
     )
-    return Rule(max(rule.min_probability, default_rule(mode).min_probability)), None
+    return rule, None
 
 
 def no_looser_than_set_aside(rule: Rule, folder: Path, mode: str) -> Rule:
@@ -157,7 +173,7 @@ def no_looser_than_set_aside(rule: Rule, folder: Path, mode: str) -> Rule:
     if not (path := folder / SET_ASIDE).exists():
         return rule
     earlier, saved = _read(path)
-    if saved["made_for"].get("mode") != mode or earlier.min_probability <= rule.min_probability:
+    if saved["made_for"].get("mode") != mode or earlier <= rule:
         return rule
     warn(
         f"The rule that a failed `calibrate` set aside is stricter, so it applies instead: "

@@ -2,7 +2,7 @@ import json
 import unittest
 from dataclasses import replace
 
-from src.analysis.acceptance import Judge, Rule
+from src.analysis.acceptance import ACCEPT_NOTHING, Judge, Rule
 from src.analysis.calibration import CALIBRATION, calibrate, load_rule
 from src.analysis.scoring import Scorer
 from src.plumbing.errors import InputError
@@ -75,6 +75,15 @@ class Calibrating(FolderCase):
             scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
             calibration = calibrate(ORDERS, scored, "grounded", 0.05)
             self.assertEqual((calibration.chosen.rule, calibration.passed), (Rule(least), False))
+
+    def test_a_threshold_that_failed_or_was_never_reached_is_not_chosen(self):
+        for sure in (0.92, 0.999):
+            rows = [grounded(d, sure, mislabelled=n < 9) for n, d in enumerate(DOCUMENTS)]
+            scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
+            rule = calibrate(ORDERS, scored, "grounded", 0.05).chosen.rule
+            self.assertEqual(rule, ACCEPT_NOTHING)
+        certain = grounded(DOCUMENTS[0], 1)
+        self.assertEqual(Judge(ORDERS).verdict(DOCUMENTS[0].text, certain, rule)["verdict"], "review")
 
     def test_a_failed_check_leaves_no_rule(self):
         self.assertEqual(self.calibrate([grounded(d) for d in DOCUMENTS])[0], 0)

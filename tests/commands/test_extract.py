@@ -106,6 +106,40 @@ class Commands(FolderCase):
         verdicts = {row["verdict"] for row in read_jsonl(self.out / "extracted.jsonl")}
         self.assertEqual(verdicts, {"review"})
 
+    def test_new_examples_cost_a_folders_rule_its_bound_but_not_its_threshold(self):
+        live = self.calibrated_on_constrained_rows()
+        path = self.out / "calibration.json"
+        strict = {"rule": {"min_probability": 0.95}}
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | strict))
+        rows = [{"text": BILL, "expected": {"total": 48}}]
+        live += ("--examples", write_jsonl(self.folder / "e.jsonl", rows))
+        for _ in range(2):
+            said = self.succeed("extract", *live).err
+            self.assertIn("its bound no longer holds", said)
+            self.assertIn("probability >= 0.95 (not calibrated", said)
+        named = run_cli("extract", *live, "--calibration", path, "--out", self.folder / "other")
+        self.assertEqual(named.status, 2)
+
+    def test_nothing_is_accepted_if_the_held_out_examples_fail_every_threshold(self):
+        labels = [
+            {"text": f"Bill {n}.\n{BILL}", "expected": {"total": 48 if n % 3 else 40}}
+            for n in range(100, 160)
+        ]
+        examples = ("--examples", write_jsonl(self.folder / "e.jsonl", labels))
+        write_jsonl(self.folder / "d.jsonl", [{"text": BILL}])
+        live = (*self.task, *examples, "--endpoint", self.enterContext(StandIn(reading)).url)
+
+        def verdict():
+            return read_jsonl(self.out / "extracted.jsonl")[0]["verdict"]
+
+        self.assertIn("no document is accepted", self.succeed("extract", *live).err)
+        self.assertEqual(verdict(), "review")
+        self.succeed("evaluate", "--rejudge")
+        self.assertEqual(verdict(), "review")
+        self.succeed("calibrate", "--out", self.out / "held-out", "--max-error", "0.7")
+        self.succeed("extract", *live, "--calibration", self.out / "held-out/calibration.json")
+        self.assertEqual(verdict(), "accept")
+
     def test_a_rerun_keeps_results_that_it_would_change(self):
         write_jsonl(self.folder / "d.jsonl", [{"id": "a", "text": BILL}])
         rules = ("extract", *self.task, "--modes", "rules")
