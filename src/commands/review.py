@@ -54,8 +54,6 @@ def main(args: argparse.Namespace) -> int:
     with desk.current():
         summary = desk.summary()
         say("\n".join(filter(None, [f"\n{_standing(desk)}", summary["bound"], summary["lapsed"]])))
-    if summary["first"]:
-        say(summary["first"])
     if summary["command"]:
         say(f"To let the next run learn from your corrections:\n\n    {summary['command']}")
     return 0

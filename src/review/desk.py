@@ -16,7 +16,7 @@ from ..stored.seal import check_seal
 from ..tasks.task import Task
 from .corrected import Judged, lapse_notice, write_results
 from .corrections import CORRECTIONS, Corrections
-from .origin import needed_first, next_command
+from .origin import next_command
 from .other_reading import OtherReadings
 from .queue import Queue
 from .view import View
@@ -75,7 +75,6 @@ class Desk:
                 map(str, (self.corrections.path, self.results, self.results.with_suffix(".csv")))
             ),
             "command": next_command(self.results, self.queue.options) if any_finished else None,
-            "first": needed_first(self.results) if any_finished else None,
         }
 
     @contextmanager

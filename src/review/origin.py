@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis.calibration import CALIBRATION
 from ..plumbing.errors import InputError
 from ..plumbing.files import write_json
 from ..plumbing.paths import PROGRAM
@@ -46,16 +45,6 @@ def read_origin(results: Path) -> Origin:
     if results.name == EXTRACTED:
         task = stored_task(results.parent)
     return Origin(Task.from_json(task) if task else None, options)
-
-
-def needed_first(results: Path) -> str | None:
-    """What stands in the way of `next_command`."""
-    if results.name != EXTRACTED or not (calibration := results.with_name(CALIBRATION)).exists():
-        return None
-    return (
-        f"{calibration} holds only for the examples that it was made with. So first calibrate "
-        "again with these, or move that file away and do without its threshold and bound."
-    )
 
 
 def next_command(results: Path, options: Sequence[str] | None) -> str:

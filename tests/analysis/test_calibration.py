@@ -83,7 +83,9 @@ class Calibrating(FolderCase):
             rule = calibrate(ORDERS, scored, "grounded", 0.05).chosen.rule
             self.assertEqual(rule, ACCEPT_NOTHING)
         certain = grounded(DOCUMENTS[0], 1)
-        self.assertEqual(Judge(ORDERS).verdict(DOCUMENTS[0].text, certain, rule)["verdict"], "review")
+        self.assertEqual(
+            Judge(ORDERS).verdict(DOCUMENTS[0].text, certain, rule)["verdict"], "review"
+        )
 
     def test_a_failed_check_leaves_no_rule(self):
         self.assertEqual(self.calibrate([grounded(d) for d in DOCUMENTS])[0], 0)

@@ -369,7 +369,7 @@ class Extracting(FolderCase):
             },
         )
 
-    def test_a_calibration_that_stands_in_the_way_of_the_shown_command_is_named(self):
+    def test_a_calibration_does_not_stand_in_the_way_of_the_shown_command(self):
         self.succeed("generate", "--modes", "rules")
         self.succeed("calibrate", "--modes", "rules")
         self.succeed("extract", "--modes", "rules", "--limit", 1)
@@ -377,9 +377,8 @@ class Extracting(FolderCase):
             tab.show()
             summary = tab.decide("finish")["summary"]
             tab.stop()
-        self.assertIn("move that file away", summary["first"])
-        (self.out / "calibration.json").unlink()
-        self.succeed(*shlex.split(summary["command"])[3:])
+        ran = self.succeed(*shlex.split(summary["command"])[3:])
+        self.assertIn("its bound no longer holds", ran.err)
 
     def test_no_command_on_the_run_takes_a_correction_away_or_for_the_models(self):
         self.extract()

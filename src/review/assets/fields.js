@@ -123,7 +123,6 @@ function showSummary(summary) {
       el("h2", "Teach the next run"),
       el("p", "Your finished documents work as examples. Give this command where you gave the first, for these documents or with new ones:"),
       el("pre.wrapped", { id: "command" }, summary.command),
-      summary.first && el("p.notice", summary.first),
     ],
   );
 }
