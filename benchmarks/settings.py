@@ -19,10 +19,10 @@ from statistics import median
 from src.analysis.metrics import rates
 from src.commands import options
 from src.commands.saved import open_run
+from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
-from src.engine.server import identify
 from src.records import Document
 from src.report.table import Table, number
 from src.runs.generate import generate

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ..engine import inspection, install, machine
+from ..engine.discovery import identify, wait_until_ready
 from ..engine.http import Client
-from ..engine.server import identify, wait_until_ready
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import PROGRAM, models_dir

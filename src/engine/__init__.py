@@ -1,7 +1,7 @@
 """Speaking to a model server, and starting and stopping llama-server.
 
-1. `http` makes a call, `replies` takes the text out of the answer, and `server` is the way in.
+1. `http` makes a call, `replies` takes the text out of the answer, and `server` joins the two.
 2. `discovery` finds out what a server is, with `kinds`, `names` and `trial`.
-3. `manner` fits a request to it. `strict`, `ollama` and `crowding` each meet one habit of servers.
+3. `manner` fits a request to it. `strict`, `ollama`, `cuts` and `crowding` each meet one habit.
 4. `install` finds llama-server, `inspection` and `machine` size it up, and `launch` runs it.
 """

@@ -1,38 +1,38 @@
 """Finding out what a server is, which model answers there and what it can do, by asking it."""
 
-from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
 
 from ..plumbing.errors import InputError, WorkError
 from . import kinds, names, ollama, trial
-from .http import CallError, Client
-from .manner import Body, Manner
+from .http import Body, CallError, Client
+from .manner import Manner
+from .server import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Server, props_page
 
-UNAVAILABLE = (None, 502, 503, 504)
-ASK_SECONDS = 10
-LOAD_SECONDS = 600  # Routers, Ollama and LM Studio load a model when it is first named.
 _OWNERS = {"vllm": kinds.VLLM, "organization_owner": kinds.LM_STUDIO}
 
 
-@dataclass(frozen=True)
-class Facts:
-    client: Client
-    model: str | None  # What to route by; a lone llama.cpp ignores it.
-    model_path: str | None = None
-    model_size: int | None = None
-    build: str | None = None
-    context: int | None = None
-    native: bool = False  # It has llama.cpp's own /completion, /tokenize and /apply-template.
-    one_cache: bool = False  # One process with one slot: each request meets the last one's cache.
-    takes_logprobs: bool = True
-    answers_as: str | None = None  # The model that every answer must come from.
-    model_digest: str | None = None
-    defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
-    manner: Manner = field(default_factory=Manner)
+def wait_until_ready(
+    client: Client, *, to_listen: float, to_load: float, check: Callable[[], None] = lambda: None
+) -> None:
+    """Wait `to_listen` seconds for any answer, and `to_load` while it says that it is loading."""
+    started = time.monotonic()
+    while True:
+        try:
+            client.call("/health", timeout=ASK_SECONDS)
+            return
+        except CallError as error:
+            if error.status not in UNAVAILABLE:  # Any other answer, 404 too, shows that it is up.
+                return
+            check()
+            if time.monotonic() - started > (to_load if error.status == 503 else to_listen):
+                raise WorkError(f"no server is ready at {client.url}: {error}") from None
+        time.sleep(0.1)
 
 
-def discover(client: Client, wanted: str | None) -> Facts:
+def identify(client: Client, wanted: str | None = None) -> Server:
     client.route = None
     props, no_props = _page(client, "/props")
     models = _listed(client)
@@ -57,11 +57,7 @@ def refuse_if_unauthorised(error: CallError, client: Client) -> None:
         raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
 
 
-def props_page(client: Client) -> str:
-    return f"/props?model={quote(client.route, safe='')}" if client.route else "/props"
-
-
-def _behind_router(client: Client, name: str | None, models: dict[str, Body]) -> Facts:
+def _behind_router(client: Client, name: str | None, models: dict[str, Body]) -> Server:
     if name is None:
         raise InputError(f"the router at {client.url} lists no model: give --model")
     client.route = name = next((id for id in models if id.lower() == name.lower()), name)
@@ -76,7 +72,7 @@ def _behind_router(client: Client, name: str | None, models: dict[str, Body]) ->
     return _llama_cpp(client, props, _get(props, "model_alias", str) or name, _listed(client))
 
 
-def _alone(client: Client, props: Body, wanted: str | None, models: dict[str, Body]) -> Facts:
+def _alone(client: Client, props: Body, wanted: str | None, models: dict[str, Body]) -> Server:
     """llama.cpp ignores the name in a request, and would answer with whatever it has loaded."""
     name = next(iter(models)) if len(models) == 1 else _get(props, "model_alias", str)
     known = [*(_get(models.get(name), "aliases", list) or ()), name or "", props["model_path"]]
@@ -86,7 +82,7 @@ def _alone(client: Client, props: Body, wanted: str | None, models: dict[str, Bo
     return _llama_cpp(client, props, name, models)
 
 
-def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, Body]) -> Facts:
+def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, Body]) -> Server:
     # Each llama-server process has its own random marker, so a load balancer shows up here.
     peers = [props, *(_page(client, props_page(client))[0] for _ in range(3))]
     settings = [_get(peer, "default_generation_settings", dict) for peer in peers]
@@ -96,7 +92,7 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
         raise WorkError(f"the servers behind {client.url} differ in model, build or sampling")
     manner = _manner(kinds.LLAMA_CPP)
     manner.neutral |= kinds.USUAL_CUTS
-    return Facts(
+    return Server(
         client,
         model=name,
         model_path=_get(props, "model_path", str),
@@ -112,7 +108,7 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
     )
 
 
-def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, Body]) -> Facts:
+def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, Body]) -> Server:
     spellings = {str(wanted).lower(), f"{wanted}:latest".lower()}
     if not (name := next((name for name in models if name.lower() in spellings), None)):
         raise _no_such_model(client, wanted, models)
@@ -121,7 +117,7 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
     _trial(client, manner, name, models)  # It loads the model, and only then is its context told.
     loaded = _entries(_page(client, "/api/ps")[0], "models", "name")
     told = _get(_page(client, "/api/show", {"model": name})[0], "parameters", str)
-    return Facts(
+    return Server(
         client,
         model=name,
         model_size=_get(models[name], "size", int),
@@ -134,7 +130,7 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
     )
 
 
-def _compatible(client: Client, name: str | None, kind: str, models: dict[str, Body]) -> Facts:
+def _compatible(client: Client, name: str | None, kind: str, models: dict[str, Body]) -> Server:
     manner = _manner(kind)
     envelope = _trial(client, manner, name, models)
     if envelope.get("system_fingerprint") == ollama.FINGERPRINT:  # Behind a proxy for /v1 alone.
@@ -147,7 +143,7 @@ def _compatible(client: Client, name: str | None, kind: str, models: dict[str, B
     listed = answered and any(names.same(answered, other) for other in models)
     if name and listed and not names.stands_for(name, answered):
         raise InputError(f"the server at {client.url} answers with {answered}, not {name}")
-    return Facts(
+    return Server(
         client,
         model=name,
         context=_get(models.get(name or ""), "max_model_len", int),

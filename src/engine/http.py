@@ -18,6 +18,8 @@ from ..plumbing.errors import InputError, WorkError
 from ..plumbing.waiting import Patience
 from .crowding import OVERFILLED, Gate
 
+Body = dict[str, Any]
+
 MAX_BODY = 1 << 20
 _CONTEXT_FULL = "exceed_context_size_error"
 
@@ -64,7 +66,7 @@ class Client:
         self.route: str | None = None  # A llama.cpp router wants the model's name in every POST.
         self._gate, self._thread = Gate(), threading.local()
 
-    def call(self, path: str, body: object = None, timeout: float | None = None) -> dict[str, Any]:
+    def call(self, path: str, body: object = None, timeout: float | None = None) -> Body:
         """POST `body`, or GET without one. Returns the JSON object that came back.
 
         Raises WorkError, not CallError, if the server limits requests for too long.
@@ -87,7 +89,7 @@ class Client:
         """Seconds for timing calls. It stands still while this thread is kept waiting its turn."""
         return time.perf_counter() - float(getattr(self._thread, "lost", 0))
 
-    def _attempt(self, path: str, body: object, limit: float) -> dict[str, Any]:
+    def _attempt(self, path: str, body: object, limit: float) -> Body:
         try:
             status, headers, data = self._exchange(path, body, limit)
         except TimeoutError:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO
 
 from ..plumbing.errors import WorkError
+from .discovery import wait_until_ready
 from .http import Client
-from .server import wait_until_ready
 
 _LOAD_SECONDS = 600
 # Reads a pipe that we hold and never write to. It ends only if we die, by `kill -9` too.

@@ -1,16 +1,11 @@
 """How one server wants to be asked. Callers write OpenAI's form, and this fits it to the server."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from . import ollama, strict
-from .http import CallError, Client
+from .http import Body, CallError, Client
 from .kinds import LM_STUDIO, OTHER
-from .replies import CHAT, Reply
-
-Body = dict[str, Any]
-# Below this many, a server's token count is too doubtful to accuse it of cutting a prompt.
-_SMALLEST_CONTEXT = 256
+from .replies import CHAT
 
 
 @dataclass
@@ -56,14 +51,6 @@ class Manner:
 def schema_of(body: Body) -> Body | None:
     schema: Body | None = body.get("response_format", {}).get("json_schema", {}).get("schema")
     return schema
-
-
-def require_plausible_count(body: Body, reply: Reply) -> None:
-    """Catches a badly cut prompt on any server: no word takes less than one token."""
-    texts = [turn["content"] for turn in body.get("messages", ())] or [body["prompt"]]
-    read = reply.prompt_tokens or 0
-    if _SMALLEST_CONTEXT <= read < sum(len(text.split()) for text in texts):
-        raise CallError(f"the document is too long: the server read only {read} tokens", 200)
 
 
 def _with_schema(body: Body, schema: Body) -> Body:

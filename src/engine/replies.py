@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..records import Token
-from .http import CallError
+from .http import Body, CallError
 
 CHAT = "/v1/chat/completions"
 COMPLETIONS = "/v1/completions"
@@ -29,7 +29,7 @@ class OnlyThought(CallError):
         super().__init__("the model spent its tokens on thinking and gave no answer", 200)
 
 
-def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
+def open_envelope(path: str, envelope: Body) -> Reply:
     """The reply in `envelope`, as the endpoint `path` wraps it."""
     try:
         if path == NATIVE:
@@ -39,10 +39,8 @@ def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
         else:
             choice, usage = envelope["choices"][0], envelope.get("usage") or {}
             raw = _content(envelope) if path == CHAT else choice["text"]
-            finish, entries = (
-                choice.get("finish_reason"),
-                (choice.get("logprobs") or {}).get("content"),
-            )
+            finish = choice.get("finish_reason")
+            entries = (choice.get("logprobs") or {}).get("content")
             counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
         tokens = tuple(map(_token, entries)) if entries else None
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
@@ -54,7 +52,7 @@ def open_envelope(path: str, envelope: dict[str, Any]) -> Reply:
     return Reply(raw, finish, tokens, read, written)
 
 
-def has_thought(envelope: dict[str, Any]) -> bool:
+def has_thought(envelope: Body) -> bool:
     """Whether a chat answer shows that the model thought first."""
     message = _part(envelope, "choices", 0, "message")
     return bool(
@@ -64,12 +62,12 @@ def has_thought(envelope: dict[str, Any]) -> bool:
     )
 
 
-def prompt_tokens(envelope: dict[str, Any]) -> int:
+def prompt_tokens(envelope: Body) -> int:
     count = _part(envelope, "usage", "prompt_tokens")
     return count if isinstance(count, int) else 0
 
 
-def _content(envelope: dict[str, Any]) -> object:
+def _content(envelope: Body) -> object:
     message = envelope["choices"][0]["message"]
     if not message.get("content"):
         if refusal := message.get("refusal"):
@@ -88,7 +86,7 @@ def _part(value: Any, *keys: str | int) -> Any:
     return value
 
 
-def _token(entry: dict[str, Any]) -> Token:
+def _token(entry: Body) -> Token:
     if not entry.get("top_logprobs"):
         # With no alternative the figure cannot be trusted: speculative decoding reports 0.0.
         return Token(_text(entry), None)
@@ -99,12 +97,12 @@ def _token(entry: dict[str, Any]) -> Token:
     return Token(_text(entry), _logprob(entry), _text(top), _logprob(top))
 
 
-def _text(entry: dict[str, Any]) -> str:
+def _text(entry: Body) -> str:
     if isinstance(entry.get("bytes"), list):
         return bytes(entry["bytes"]).decode(errors="replace")
     return str(entry["token"])
 
 
-def _logprob(entry: dict[str, Any]) -> float | None:
+def _logprob(entry: Body) -> float | None:
     value = entry.get("logprob")
     return round(value, 4) if value is not None and math.isfinite(value) else None

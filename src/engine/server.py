@@ -1,17 +1,19 @@
-"""A running server: waiting for it, and asking it for text and tokens."""
+"""A running server: what is known of it, and asking it for text and tokens."""
 
 import re
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote
 
 from ..plumbing.errors import WorkError
-from . import kinds, names, ollama, strict
-from .discovery import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Facts, discover, props_page
-from .http import CallError, Client
-from .manner import Body, require_plausible_count, schema_of
+from . import cuts, kinds, names, ollama, strict
+from .http import Body, CallError, Client
+from .manner import Manner, schema_of
 from .replies import NATIVE, Reply, open_envelope
+
+UNAVAILABLE = (None, 502, 503, 504)
+ASK_SECONDS = 10
+LOAD_SECONDS = 600  # Routers, Ollama and LM Studio load a model when it is first named.
 
 # For servers with no tokenizer to ask: how the common chat templates spell their turns.
 _CONTROL_SPELLING = re.compile(r"<[|｜][^|｜<>\s]{1,40}[|｜]>|\[/?INST\]|<(?:start|end)_of_turn>")
@@ -22,10 +24,25 @@ class Verbatim(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Server(Facts):
+class Server:
+    client: Client
+    model: str | None  # What to route by; a lone llama.cpp ignores it.
+    model_path: str | None = None
+    model_size: int | None = None
+    build: str | None = None
+    context: int | None = None
+    native: bool = False  # It has llama.cpp's own /completion, /tokenize and /apply-template.
+    one_cache: bool = False  # One process with one slot: each request meets the last one's cache.
+    takes_logprobs: bool = True
+    answers_as: str | None = None  # The model that every answer must come from.
+    model_digest: str | None = None
+    defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
+    manner: Manner = field(default_factory=Manner)
     gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
+    room: cuts.Room = field(default_factory=cuts.Room)
+    answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
 
-    def complete(self, path: str, body: dict[str, Any], timeout: float | None = None) -> Reply:
+    def complete(self, path: str, body: Body, timeout: float | None = None) -> Reply:
         """The answer to the whole of `body`, from the model that the run names."""
         verbatim = isinstance(body, Verbatim)
         if self.model and path != NATIVE:
@@ -42,9 +59,10 @@ class Server(Facts):
         self._require_same_model(envelope.get("model"))
         reply = open_envelope(path, envelope)
         if self.manner.cuts or (verbatim and self.manner.kind == kinds.OLLAMA):
-            ollama.require_whole(body, reply, send)
-        elif self.manner.kind != kinds.LLAMA_CPP and path != NATIVE:
-            require_plausible_count(body, reply)
+            if not cuts.read_whole(body, reply, send):
+                raise CallError(ollama.TOO_LONG, 200)
+        elif self.manner.kind in (kinds.OTHER, kinds.LM_STUDIO):  # The rest refuse a long prompt.
+            self.room.require_whole(body, reply, send)
         if self.manner.strict and not verbatim and (schema := schema_of(body)):
             return replace(reply, derived=strict.from_strict_mode(reply.raw, schema))
         return reply
@@ -85,40 +103,23 @@ class Server(Facts):
         return True
 
     def _require_same_model(self, answered: object) -> None:
-        expected = self.answers_as
-        if expected and answered and not names.stands_for(expected, str(answered)):
+        if not answered:
+            return
+        if not self.answered_first:
+            self.answered_first.append(str(answered))
+        expected = self.answers_as or self.answered_first[0]
+        if not names.stands_for(expected, str(answered)):
             raise WorkError(
                 f"an answer from {self.client.url} came from {answered}, not {expected}, and was "
                 f"not saved. Once {expected} is served there, the same command resumes."
             )
 
-    def _ask(self, path: str, body: dict[str, Any], key: str, kind: type) -> Any:
+    def _ask(self, path: str, body: Body, key: str, kind: type) -> Any:
         value = self.client.call(path, body).get(key)
         if not isinstance(value, kind):
             raise CallError(f"broken envelope: {path} gave no `{key}`", 200)
         return value
 
 
-def wait_until_ready(
-    client: Client, *, to_listen: float, to_load: float, check: Callable[[], None] = lambda: None
-) -> None:
-    """Wait `to_listen` seconds for any answer, and `to_load` while it says that it is loading."""
-    started = time.monotonic()
-    while error := _trouble(client):
-        check()
-        if time.monotonic() - started > (to_load if error.status == 503 else to_listen):
-            raise WorkError(f"no server is ready at {client.url}: {error}")
-        time.sleep(0.1)
-
-
-def identify(client: Client, wanted: str | None = None) -> Server:
-    return Server(**vars(discover(client, wanted)))
-
-
-def _trouble(client: Client) -> CallError | None:
-    """Why the server cannot be used now. Any other answer, 404 too, shows that it is up."""
-    try:
-        client.call("/health", timeout=ASK_SECONDS)
-    except CallError as error:
-        return error if error.status in UNAVAILABLE else None
-    return None
+def props_page(client: Client) -> str:
+    return f"/props?model={quote(client.route, safe='')}" if client.route else "/props"

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from itertools import chain, repeat
 from typing import Any
 
+from ..schema.fields import alternatives, choices, types_of
+from ..schema.validator import has_type, violations
 from ..structure import decode
 
 Schema = dict[str, Any]
 _WRAPPER = "value"
-_TYPES: dict[type, str] = {str: "string", bool: "boolean", int: "integer", float: "number"}
-_TYPES |= {type(None): "null", list: "array", dict: "object"}
 _KEYWORDS = {
     "string": ("pattern", "format"),
     "array": ("items", "prefixItems", "minItems", "maxItems"),
@@ -24,7 +24,7 @@ def without_type_lists(schema: Schema) -> Schema:
 
 def for_strict_mode(schema: Schema) -> Schema:
     """As OpenAI wants it: an object at the top, no optional key, no tuple, a type on every enum."""
-    strict = _everywhere(schema, lambda node: _all_required(_as_list(_typed(node))))
+    strict = _strict(schema)
     if schema.get("type") == "object":
         return strict
     closed = {"required": [_WRAPPER], "additionalProperties": False}
@@ -40,6 +40,10 @@ def from_strict_mode(raw: str, schema: Schema) -> Any:
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     return meant if meant != written and isinstance(meant, dict | list) else None
+
+
+def _strict(schema: Schema) -> Schema:
+    return _everywhere(schema, lambda node: _all_required(_as_list(_typed(node))))
 
 
 def _everywhere(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
@@ -58,7 +62,7 @@ def _everywhere(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
 def _typed(node: Schema) -> Schema:
     if "enum" not in node or "type" in node:
         return node
-    types = list(dict.fromkeys(_TYPES[type(value)] for value in node["enum"]))
+    types = types_of(node)
     return {"type": types[0] if len(types) == 1 else types} | node
 
 
@@ -69,15 +73,9 @@ def _one_type_each(node: Schema) -> Schema:
     for name in node["type"]:
         option = {"type": name} | {k: node[k] for k in _KEYWORDS.get(name, ()) if k in node}
         if "enum" in node:
-            option["enum"] = [value for value in node["enum"] if _is_a(name, value)]
+            option["enum"] = choices(node | option)
         options += [option] if option.get("enum") != [] else []
     return {"anyOf": options}
-
-
-def _is_a(name: str, value: object) -> bool:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return name == "number" or (name == "integer" and value % 1 == 0)
-    return _TYPES[type(value)] == name
 
 
 def _as_list(node: Schema) -> Schema:
@@ -91,7 +89,7 @@ def _all_required(node: Schema) -> Schema:
     if "properties" not in node:
         return node
     properties = {
-        key: {"anyOf": [*_options(part), {"type": "null"}]} if _gets_null(node, key) else part
+        key: {"anyOf": [*alternatives(part), {"type": "null"}]} if _gets_null(node, key) else part
         for key, part in node["properties"].items()
     }
     return node | {"properties": properties, "required": list(properties)}
@@ -99,40 +97,22 @@ def _all_required(node: Schema) -> Schema:
 
 def _gets_null(node: Schema, key: str) -> bool:
     """Whether null has to stand in for leaving `key` out. Without it a value would be invented."""
-    return key not in node.get("required", ()) and not any(
-        _allows(option, None) for option in _options(node["properties"][key])
-    )
-
-
-def _options(node: Schema) -> list[Schema]:
-    return [o for part in node["anyOf"] for o in _options(part)] if "anyOf" in node else [node]
-
-
-def _allows(option: Schema, value: Any) -> bool:
-    """Whether `value` has the outline that this branch of a union has in strict mode."""
-    if "enum" in option:
-        return value in option["enum"]
-    types = option.get("type", list(_TYPES.values()))
-    if not any(_is_a(name, value) for name in ([types] if isinstance(types, str) else types)):
-        return False
-    if not isinstance(value, dict) or "properties" not in option:
-        return True
-    return value.keys() == option["properties"].keys() and all(
-        (value[key] is None and _gets_null(option, key))
-        or any(_allows(branch, value[key]) for branch in _options(part))
-        for key, part in option["properties"].items()
-    )
+    return key not in node.get("required", ()) and bool(violations(node["properties"][key], None))
 
 
 def _without_stand_in_nulls(value: Any, schema: Schema) -> Any:
-    option = next((option for option in _options(schema) if _allows(option, value)), {})
+    if not isinstance(value, dict | list):
+        return value
+    options = [option for option in alternatives(schema) if has_type(value, types_of(option))]
+    if len(options) > 1:  # Of a union, the branch that the answer fits best.
+        options.sort(key=lambda option: len(violations(_strict(option), value)))
+    option = options[0] if options else {}
     if isinstance(value, list):
         parts = chain(option.get("prefixItems", ()), repeat(option.get("items", {})))
         return list(map(_without_stand_in_nulls, value, parts))
-    if not isinstance(value, dict) or "properties" not in option:
-        return value
+    known = option.get("properties", {})
     return {
-        key: _without_stand_in_nulls(item, option["properties"][key])
+        key: _without_stand_in_nulls(item, known.get(key, {}))
         for key, item in value.items()
-        if item is not None or not _gets_null(option, key)
+        if not (item is None and key in known and _gets_null(option, key))
     }

@@ -1,9 +1,9 @@
 """Short requests to a server that is not llama.cpp, to learn what it takes and who answers."""
 
 from ..plumbing.errors import WorkError
-from .http import CallError, Client
+from .http import Body, CallError, Client
 from .kinds import BY_EFFORT, BY_TEMPLATE, OTHER
-from .manner import Body, Manner
+from .manner import Manner
 from .replies import CHAT, has_thought
 
 PROSE = "Write one sentence about the sea."

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..engine.discovery import identify, wait_until_ready
 from ..engine.http import Client
-from ..engine.server import Server, identify, wait_until_ready
+from ..engine.server import Server
 from ..plumbing.console import note
 from ..tasks.task import Task
 

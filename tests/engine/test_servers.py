@@ -9,14 +9,15 @@ from email.message import Message
 from unittest import TestCase, mock
 
 from src.engine import names, strict
+from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.replies import CHAT
-from src.engine.server import identify
 from src.plumbing.waiting import seconds_asked
 from src.schema.dialect import for_engine
 from src.schema.validator import violations
 from tests.helpers.other_servers import (
     VLLM,
+    Cutting,
     LMStudio,
     OllamaBehindProxy,
     OpenAI,
@@ -32,6 +33,7 @@ from tests.helpers.support import read_json
 from tests.helpers.task_files import closed
 
 TEXT = {"type": "string"}
+GO = 'instruction = "Go."'
 
 
 class WhoAnswers(ServerCase):
@@ -49,6 +51,10 @@ class WhoAnswers(ServerCase):
         server = self.enterContext(StandIn(swapping, swapping))
         self.stopped(self.generate(server), 1, "came from beta, not alpha")
         self.assertEqual(len(self.rows()), 1)
+
+    def test_a_swap_is_seen_on_a_server_that_named_no_model_at_first(self):
+        server = self.enterContext(StandIn(lambda call: obedient(call, model=call.text)))
+        self.stopped(self.generate(server), 1, "came from two, not one")
 
     def test_an_alias_is_saved_as_the_model_behind_it(self):
         def answer(call):
@@ -236,6 +242,24 @@ class CutPrompts(ServerCase):
         example = example_of("word " * 900, total=1)
         server = self.enterContext(StandIn(lambda c: obedient(c, usage={"prompt_tokens": 300})))
         self.assertIn("read only 300", self.errors(self.generate(server, task=example))[0])
+
+    def test_an_unknown_server_that_cuts_a_prompt_of_few_words(self):
+        texts = ["a" * 1500, "b" * 2100, "c" * 5, "d" * 9000]
+        errors = self.errors(self.generate(self.enterContext(Cutting()), texts=texts, task=GO))
+        self.assertEqual(["read only 1000" in str(each) for each in errors], [0, 1, 0, 1])
+
+    def test_only_a_prompt_larger_than_any_before_is_sent_again(self):
+        texts = ["a" * size for size in (5, 1500, 1400, 1500, 1600, 900)]
+        self.answered(self.generate(server := self.enterContext(Cutting()), texts=texts, task=GO))
+        self.assertEqual(len(server.counted), len(texts) + 2)
+
+    def test_a_prompt_that_just_fits_a_server_that_refuses_more(self):
+        server = self.enterContext(Cutting(refuses=True))
+        self.answered(self.generate(server, texts=["a" * 1996], task=GO))
+
+    def test_a_count_that_never_changes_accuses_no_prompt(self):
+        server = self.enterContext(StandIn(lambda c: obedient(c, usage={"prompt_tokens": 300})))
+        self.answered(self.generate(server, texts=["a" * 5000]))
 
 
 class Load(ServerCase):

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+from src.engine.discovery import identify, wait_until_ready
 from src.engine.http import Client
-from src.engine.server import identify, wait_until_ready
 from src.runs.probe import gives_next_tokens
 from src.weights.store import obtain
 from tests.helpers.other_servers import ServerCase, example_of

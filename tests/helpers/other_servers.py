@@ -129,6 +129,22 @@ class OllamaBehindProxy(Known):
         call.send(answer | {"usage": usage, "system_fingerprint": "fp_ollama"})
 
 
+class Cutting(Known):
+    """A token is two characters. It reads what fits, or with `refuses` gives a 400."""
+
+    context = 1000
+
+    def __init__(self, refuses=False):
+        super().__init__()
+        self.refuses = refuses
+
+    def respond(self, call):
+        count = sum(len(turn["content"]) for turn in call.body["messages"]) // 2
+        if count > self.context and self.refuses:
+            return call.send({"error": "too many tokens"}, 400)
+        return obedient(call, usage={"prompt_tokens": min(count, self.context)})
+
+
 def example_of(text, **values):
     return f"[[examples]]\ntext = '{text}'\njson = '{json.dumps(values)}'"
 

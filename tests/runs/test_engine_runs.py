@@ -5,10 +5,10 @@ import os
 import shlex
 from random import Random
 
+from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
-from src.engine.server import identify
 from src.reading.oracle import ServerOracle
 from src.reading.shapes import Shape, spelling_of
 from src.reading.spelling import Speller
