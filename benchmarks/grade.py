@@ -40,7 +40,7 @@ def repaired(exercise: Repair, work: Work) -> str:
     """The solution, with this learner's new category if the exercise has one."""
     solution = (LESSON / "solutions" / exercise.starter.name).read_text(encoding="utf-8")
     new = {case.about: case.answer for case in exercise.cases(work)}.get("the new category")
-    return solution.replace("livraison", new["categorie"]) if new else solution
+    return solution.replace("livraison", json.loads(new)["categorie"]) if new else solution
 
 
 def finished_work(learner: str, wrong_in_ten: int) -> Work:

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from ..course.assignment import Assignment
 from ..course.learn import dialogue, worksheet
-from ..course.learn.course import Course, chosen_assignment, saved_work
+from ..course.learn.course import Course, chosen_assignment, enrolled, saved_work
 from ..course.wording import folded
-from ..course.work import MAX_NAME, Work, checked_id
+from ..course.work import MAX_BYTES, Work, checked_id
 from ..lab.desk import Desk
 from ..lab.recital import recite
-from ..plumbing.console import printable, say
+from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..plumbing.files import replacing, sole_writer
+from ..plumbing.parsing import read_text
 from ..report.table import Table
 from . import options
 
@@ -39,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     folder = args.out / "course"
     assignment = chosen_assignment(folder, args.assignment)
-    sheet = worksheet.read_sheet(args.answers, assignment) if args.answers else {}
+    filled = read_text(args.answers, MAX_BYTES) if args.answers else ""
+    sheet = worksheet.parse_sheet(filled, str(args.answers), assignment)
     if args.list:
         return _list(folder, assignment)
     if sys.stdin.isatty():
@@ -50,7 +52,7 @@ def main(args: argparse.Namespace) -> int:
             recite(args.read, Desk(folder, assignment))
         return 0
     with sole_writer(folder):
-        course = _open(args, folder, assignment, {key: each.text for key, each in sheet.items()})
+        course = _open(args, folder, assignment, sheet)
         only = [course.assignment.find(args.exercise)] if args.exercise else []
         if args.hint:
             say(folded(course.hint(course.assignment.find(args.hint))))
@@ -58,7 +60,7 @@ def main(args: argparse.Namespace) -> int:
         if args.worksheet:
             return _write_worksheet(course)
         if args.answers:
-            for result in worksheet.take(course, args.answers, sheet):
+            for result in worksheet.take(course, sheet):
                 say(result)
         elif chosen := only or course.remaining():
             with suppress(dialogue.Stop):
@@ -66,36 +68,24 @@ def main(args: argparse.Namespace) -> int:
         say(f"\n{course.standing()}")
         if any(not each.optional for each in course.remaining()):
             say("Run `learn` again to carry on; `learn --list` shows what is left.")
-        due = f", by {assignment.due:%Y-%m-%d %H:%M %Z}".rstrip() if assignment.due else ""
-        say(f"The file to hand in{due}{',' * bool(due)} is {course.submission}")
+        say(f"{assignment.deadline} The file to hand in is {course.submission}".lstrip())
     return 0
 
 
 def _open(
-    args: argparse.Namespace, folder: Path, assignment: Assignment, sheet: dict[str, str]
+    args: argparse.Namespace, folder: Path, assignment: Assignment, sheet: worksheet.Sheet
 ) -> Course:
-    ids = [checked_id(typed) for typed in (args.id, sheet.get("learner")) if typed is not None]
-    if not (work := saved_work(folder, ids[0] if ids else None)):
-        new = Work(ids[0]) if ids else _enrol(args.name)
-        new.format = int(sheet.get("format", new.format))
-        work = saved_work(folder, new.learner) or new
-    if other := next((each for each in ids if each != work.learner), None):
-        raise InputError(
-            f"the work in {folder} is for {work.learner!r}, and {other!r} gets other questions: "
-            "give each learner an --out of their own"
-        )
-    if int(sheet.get("format", work.format)) != work.format:
-        raise InputError(
-            f"{args.answers} has other questions than the work in {folder}, which another version "
-            "began: write a new worksheet, or choose another --out"
-        )
-    work.name = printable(args.name or sheet.get("name") or work.name)[:MAX_NAME]
-    course = Course(work, folder, assignment)
-    course.begin()
-    return course
+    ids = {
+        checked_id(typed) for typed in (args.id, sheet.texts.get("learner")) if typed is not None
+    }
+    if len(ids) > 1:
+        raise InputError(f"{args.answers} is for another learner than --id names")
+    work = Work(ids.pop()) if ids else saved_work(folder) or _ask_who(args.name)
+    name = args.name or sheet.texts.get("name") or work.name
+    return enrolled(folder, assignment, work.learner, name, sheet.format)
 
 
-def _enrol(name: str | None) -> Work:
+def _ask_who(name: str | None) -> Work:
     say("Your id chooses your questions. In a class, type the one that your instructor asks for.")
     try:
         while not (typed := dialogue.read_line("Id: ")):

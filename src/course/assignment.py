@@ -8,7 +8,7 @@ from ..plumbing.errors import InputError
 from ..plumbing.parsing import letters, suggestion
 from .kinds import Exercise
 from .syllabus import exercises
-from .work import WORK_FORMAT, Work
+from .work import WORK_FORMAT
 
 _Kind = TypeVar("_Kind", bound=Exercise)
 
@@ -33,9 +33,15 @@ class Assignment:
     def out_of(self) -> float:
         return sum(exercise.marks for exercise in self.exercises)
 
-    def set_for(self, work: Work) -> "Assignment":
-        """With no file, work is held to the course as it was in that work's format."""
-        return self if self.title else replace(self, exercises=exercises(work.format))
+    @property
+    def deadline(self) -> str:
+        return (
+            f"Your work is due by {self.due:%Y-%m-%d %H:%M %Z}".rstrip() + "." if self.due else ""
+        )
+
+    def set_for(self, work_format: int) -> "Assignment":
+        """With no file, work is held to the course as it was in its format."""
+        return self if self.title else replace(self, exercises=exercises(work_format))
 
     def of_kind(self, kind: type[_Kind]) -> list[_Kind]:
         return [exercise for exercise in self.exercises if isinstance(exercise, kind)]

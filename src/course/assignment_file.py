@@ -14,7 +14,8 @@ from ..plumbing.console import printable
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import Kind, check_keys, letters, read_text, shown, suggestion
 from .assignment import Assignment, LateRule, whole_course
-from .kinds import Choice, Exercise, Experiment, Written, episode_page
+from .experiment import Step
+from .kinds import Choice, Exercise, Written, episode_page
 from .syllabus import exercise_from, exercises
 from .work import MAX_ANSWER, MAX_BYTES, MAX_NAME
 
@@ -214,7 +215,7 @@ def _one_line(text: str) -> str:
 
 
 def _with_marks(listed: list[Exercise], marks: dict[str, Any]) -> list[Exercise]:
-    kinds = {each.name: _number(MAX_MARKS) for each in listed if not isinstance(each, Experiment)}
+    kinds = {each.name: _number(MAX_MARKS) for each in listed if not isinstance(each, Step)}
     if unmarked := [each.name for each in exercises() if each.name in marks.keys() - kinds.keys()]:
         raise InputError(f"`{unmarked[0]}` is not among this assignment's marked exercises")
     check_keys(marks, kinds, [], above=_KEYS)

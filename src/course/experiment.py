@@ -1,7 +1,11 @@
-"""The closing experiment: one ticket, the learner's rewording of it, and a real row for each."""
+"""The closing experiment: one ticket, the learner's rewording of it, and a real row for each.
+
+Its four steps are exercises: `Rewording`, `Relabelling`, `Forecast` and `Conclusion`.
+"""
 
 import re
 import shlex
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +15,8 @@ from ..plumbing.files import json_line, replacing
 from ..plumbing.paths import PROGRAM
 from ..records import MANIFEST, Document, Row, read_run
 from .exercises.dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
-from .exercises.questions import Form, described, judged
+from .exercises.questions import OUTCOME, Form, described, judged, shown
+from .kinds import Exercise, Written
 from .work import Work
 
 REWORD, RELABEL, FORECAST, CONCLUSION = "reword", "relabel", "forecast", "why-result"  # Its steps.
@@ -38,29 +43,16 @@ def _values(typed: str) -> tuple[str | int | None, ...] | None:
     return None
 
 
-LABEL = Form("the category, priority and amount, as in: technique null 260", _values)
-
-
-def label_after(work: Work) -> dict[str, Any]:
+def _label_after(work: Work) -> dict[str, Any]:
     """The right answer for the new wording. Work in format 1 was never asked for one."""
     label = ticket_of(work.learner).label
     values = _values(work.answers.get(RELABEL, ""))
     return dict(zip(label, values, strict=True)) if values else label
 
 
-def about_label(work: Work) -> str:
-    before, after = ticket_of(work.learner).label, label_after(work)
-    if changed := [key for key in before if before[key] != after[key]]:
-        return (
-            f"Saved. Your wording has another {' and '.join(changed)}, so it is scored against "
-            "this label. You have changed the facts as well as the words: say so when you conclude."
-        )
-    return "Saved. The label is the same, so only the wording differs."
-
-
 def _documents(work: Work) -> list[Document]:
     before = Document(_ID, *ticket_of(work.learner))
-    return [before, Document(_ID, work.answers[REWORD], label_after(work))]
+    return [before, Document(_ID, work.answers[REWORD], _label_after(work))]
 
 
 def pairs(work: Work) -> dict[str, list[Document]]:
@@ -69,7 +61,7 @@ def pairs(work: Work) -> dict[str, list[Document]]:
     return {side: [control, mine] for side, mine in zip(SIDES, _documents(work), strict=True)}
 
 
-def set_up(work: Work, folder: Path) -> str:
+def _set_up(work: Work, folder: Path) -> str:
     """Write each side's documents, and say how to run them."""
     commands = []
     for side, documents in pairs(work).items():
@@ -85,7 +77,7 @@ def set_up(work: Work, folder: Path) -> str:
     )
 
 
-def collect(work: Work, folder: Path) -> list[dict[str, Any]]:
+def _collect(work: Work, folder: Path) -> list[dict[str, Any]]:
     """The two rows, once both tickets have been run in one mode. Until then, none."""
     found = []
     for side, document in zip(SIDES, _documents(work), strict=True):
@@ -114,6 +106,80 @@ def account(work: Work) -> str:
             f"  {row.mode}: {answer}",
             f"  {described(scored)}",
         ]
-    if label_after(work) != ticket_of(work.learner).label:
-        lines.append(f"label     changed by the learner to {json_line(label_after(work))}")
+    if _label_after(work) != ticket_of(work.learner).label:
+        lines.append(f"label     changed by the learner to {json_line(_label_after(work))}")
     return "\n".join([*lines, f"forecast  {work.answers.get(FORECAST, 'none')}"])
+
+
+class Step(Exercise):
+    """What comes before the run. None of it can change once a result could be seen."""
+
+    kind = "experiment"
+
+    @property
+    def optional(self) -> bool:
+        return False
+
+    def is_final(self, work: Work) -> bool:
+        return FORECAST in work.answers and self.is_done(work)
+
+
+class Rewording(Step):
+    def text(self, work: Work) -> str:
+        return f"{shown(ticket_of(work.learner))}\n\n{self.ask}"
+
+    def form(self, work: Work) -> Form:
+        return Form("your wording", str, start=ticket_of(work.learner).text)
+
+    def stored(self, work: Work, typed: str) -> str:
+        if typed.split() == ticket_of(work.learner).text.split():
+            raise InputError("that is the same ticket: change its wording")
+        return typed
+
+    def store(self, work: Work, answer: str) -> None:
+        if answer != work.answers.get(REWORD):
+            work.answers.pop(RELABEL, None)  # It was another wording's.
+        super().store(work, answer)
+
+
+class Forecast(Step):
+    def text(self, work: Work) -> str:
+        wording = work.answers.get(REWORD)
+        return f"  Yours   {wording}\n\n{self.ask}" if wording else self.ask
+
+    def form(self, work: Work) -> Form:
+        return OUTCOME
+
+
+class Relabelling(Step):
+    def text(self, work: Work) -> str:
+        if not (wording := work.answers.get(REWORD)):
+            return self.ask
+        return f"{shown(ticket_of(work.learner))}\n  Yours   {wording}\n\n{self.ask}"
+
+    def form(self, work: Work) -> Form:
+        return Form("the category, priority and amount, as in: technique null 260", _values)
+
+    def reply(self, work: Work) -> str:
+        before, after = ticket_of(work.learner).label, _label_after(work)
+        if not (changed := [key for key in before if before[key] != after[key]]):
+            return "Saved. The label is the same, so only the wording differs."
+        return (
+            f"Saved. Your wording has another {' and '.join(changed)}, so it is scored against "
+            "this label. You have changed the facts as well as the words: say so when you conclude."
+        )
+
+
+class Conclusion(Written):
+    def obstacle(self, work: Work, folder: Path) -> str | None:
+        work.rows = _collect(work, folder) or work.rows
+        return None if work.rows else _set_up(work, folder)
+
+    def text(self, work: Work) -> str:
+        return f"{textwrap.indent(account(work), '  ')}\n\n{self.ask}" if work.rows else self.ask
+
+    def context(self, work: Work) -> str:
+        return account(work)
+
+
+STEPS = {REWORD: Rewording, RELABEL: Relabelling, FORECAST: Forecast, CONCLUSION: Conclusion}

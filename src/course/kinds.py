@@ -1,27 +1,49 @@
-"""The kinds of exercise. `learn` and `grade` ask an exercise how it behaves.
+"""The kinds of exercise. The terminal, the worksheet, the lab and `grade` ask each how it behaves.
 
-To add a kind, subclass `Exercise`, override what differs, and list it in `syllabus.KINDS`.
+They tell apart only the three ways to answer: a file to `Edit`, a line in a `form`, or a paragraph.
+To add a kind, subclass `Exercise`, override what differs, and list it in `syllabus`.
 """
 
-import json
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from string import ascii_lowercase
-from typing import ClassVar
+from typing import Any, ClassVar, cast
 
 from ..plumbing.errors import InputError
 from ..plumbing.paths import LESSON
-from . import experiment
 from .exercises import coding, contrasts, format1, puzzles, repairs, shares, toy
 from .exercises.dice import Dice
-from .exercises.questions import OUTCOME, Form, Question, one_of, shown
+from .exercises.questions import Form, Question, Script, one_of
 from .work import Work
 
+# What makes a learner's own question or cases from an exercise's script.
+_BUILDERS: dict[str, Callable[[Dice, Script], Any]] = {
+    "valid-and-wrong": contrasts.valid_and_wrong,
+    "absent-amount": contrasts.absent_amount,
+    "duplicate-key": contrasts.duplicate_key,
+    "almost-an-integer": contrasts.almost_an_integer,
+    "wrapped": contrasts.wrapped,
+    "envelope": contrasts.envelope,
+    "field-accuracy": shares.field_accuracy,
+    "exact": shares.exact,
+    "silent-share": shares.silent_share,
+    "in-the-text": shares.in_the_text,
+    "next-token": puzzles.next_token,
+    "find-the-error": puzzles.find_the_error,
+    "threshold": puzzles.threshold,
+    "code-is-amount": coding.is_amount,
+    "code-outcome": coding.outcome,
+    "code-field-accuracy": coding.field_accuracy,
+    "code-decode": coding.strict_decode,
+    "code-mask": coding.mask,
+    "repair-ticket": repairs.ticket_schema,
+    "repair-date": repairs.date_schema,
+}
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Exercise:
     """By default any text answers it, the learner may improve it, and it earns nothing."""
 
@@ -31,6 +53,8 @@ class Exercise:
     name: str
     episode: int = 0  # 0: an instructor's own question that belongs to none.
     ask: str = ""
+    rule: str = ""
+    rows: Sequence[Sequence[Any]] = ()
     hints: tuple[str, ...] = ()
     marks: float = 0
     needs: str = ""  # The exercise that must be answered first.
@@ -49,7 +73,7 @@ class Exercise:
         return self.ask
 
     def form(self, work: Work) -> Form | None:
-        """None where any text will do."""
+        """How to type an answer of one line. None for a paragraph or a file."""
         return None
 
     def stored(self, work: Work, typed: str) -> str:
@@ -57,6 +81,13 @@ class Exercise:
         if (form := self.form(work)) and form.read(typed) is None:
             raise InputError(f"type {form.how}")
         return typed
+
+    def store(self, work: Work, answer: str) -> None:
+        work.answers[self.name] = answer
+
+    def obstacle(self, work: Work, folder: Path) -> str | None:
+        """What the learner must do first. It may take results from `folder` into `work`."""
+        return None
 
     def is_done(self, work: Work) -> bool:
         return self.name in work.answers
@@ -87,24 +118,15 @@ def episode_page(episode: int) -> Path | None:
     return next(LESSON.glob(f"{episode:02}-*.md"), None)
 
 
-QUESTIONS: dict[str, Callable[[Dice], Question]] = {
-    "valid-and-wrong": contrasts.valid_and_wrong,
-    "absent-amount": contrasts.absent_amount,
-    "duplicate-key": contrasts.duplicate_key,
-    "almost-an-integer": contrasts.almost_an_integer,
-    "wrapped": contrasts.wrapped,
-    "envelope": contrasts.envelope,
-    "field-accuracy": shares.field_accuracy,
-    "exact": shares.exact,
-    "silent-share": shares.silent_share,
-    "in-the-text": shares.in_the_text,
-    "next-token": puzzles.next_token,
-    "find-the-error": puzzles.find_the_error,
-    "threshold": puzzles.threshold,
-}
+@lru_cache(maxsize=128)
+def _built(exercise: Exercise, learner: str, work_format: int, *variation: int) -> Any:
+    older = format1.QUESTIONS if work_format == 1 else {}
+    build = older.get(exercise.name) or _BUILDERS[exercise.name]
+    script = Script(exercise.ask, exercise.rule, exercise.rows)
+    return build(Dice(learner, exercise.name, *variation), script)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Prediction(Exercise):
     """A question built from the learner's id. The first answer counts."""
 
@@ -113,7 +135,7 @@ class Prediction(Exercise):
 
     def question(self, work: Work, variation: int = 0) -> Question:
         """Variation 0 is the one that counts; the others are practice."""
-        return _question(self.name, work.learner, work.format, variation)
+        return cast(Question, _built(self, work.learner, work.format, variation))
 
     def text(self, work: Work) -> str:
         return self.question(work).text
@@ -134,14 +156,7 @@ class Prediction(Exercise):
         return self.question(work).mistakes(work.answers[self.name])
 
 
-@lru_cache(maxsize=128)
-def _question(name: str, learner: str, work_format: int, variation: int) -> Question:
-    if work_format == 1 and name in format1.QUESTIONS:
-        return format1.QUESTIONS[name](Dice(learner, name, variation))
-    return QUESTIONS[name](Dice(learner, name, variation))
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Choice(Exercise):
     """Multiple choice, in an order of the learner's own. The choice's text is what is saved."""
 
@@ -178,26 +193,17 @@ class Choice(Exercise):
         return f"{verdict} {self.answer}\n{self.why}".strip()
 
 
-CASES: dict[str, Callable[[Dice], list[coding.Case]]] = {
-    "code-is-amount": coding.is_amount,
-    "code-outcome": coding.outcome,
-    "code-field-accuracy": coding.field_accuracy,
-    "code-decode": coding.strict_decode,
-    "code-mask": toy.cases,
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Edit(Exercise, ABC):
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Edit(Exercise):
     """A file to repair, as often as it takes. What is saved is its text when last checked."""
 
     @property
-    @abstractmethod
-    def starter(self) -> Path: ...
+    def starter(self) -> Path:
+        raise NotImplementedError
 
-    @abstractmethod
     def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str] | None]:
         """What to tell the learner about the file at `path`, and any results to save."""
+        raise NotImplementedError
 
 
 def _tally(cases: int, failed: Sequence[str]) -> str:
@@ -205,7 +211,7 @@ def _tally(cases: int, failed: Sequence[str]) -> str:
     return f"{cases - len(failed)} of {cases} cases pass." + "\n".join(first)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Code(Edit):
     """A function to repair. Only the learner runs it, so the instructor reads it and marks it."""
 
@@ -221,13 +227,16 @@ class Code(Edit):
         return LESSON / "starters" / f"{self.function}.py"
 
     def cases(self, work: Work) -> list[coding.Case]:
-        return _cases(self.name, work.learner)
+        return cast(list[coding.Case], _built(self, work.learner, work.format))
 
     def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str]]:
         cases = self.cases(work)
         results = coding.run_file(path, cases)
         told = _tally(len(cases), coding.failures(self.function, cases, results))
-        return f"{told}\n\n{toy.watched(results)}" if self.function == "mask" else told, results
+        if self.function == "mask":
+            masks = dict(zip((case.argument for case in cases), results, strict=False))
+            told += f"\n\n{toy.watched(masks)}"
+        return told, results
 
     def is_done(self, work: Work) -> bool:
         results = work.results.get(self.name)
@@ -240,18 +249,7 @@ class Code(Edit):
         return f"Not run here. Of the results that the learner reports, {right} are right."
 
 
-@lru_cache(maxsize=32)
-def _cases(name: str, learner: str) -> list[coding.Case]:
-    return CASES[name](Dice(learner, name))
-
-
-REPAIRS: dict[str, Callable[[Dice], list[repairs.Case]]] = {
-    "repair-ticket": repairs.ticket_schema,
-    "repair-date": repairs.date_schema,
-}
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Repair(Edit):
     """A schema to repair. It is data, so grading tries it again."""
 
@@ -263,15 +261,16 @@ class Repair(Edit):
         return LESSON / "starters" / f"{self.name.removeprefix('repair-')}.schema.json"
 
     def cases(self, work: Work) -> list[repairs.Case]:
-        return REPAIRS[self.name](Dice(work.learner, self.name))
+        return cast(list[repairs.Case], _built(self, work.learner, work.format))
 
     def text(self, work: Work) -> str:
-        return f"{self.ask}\n\n{repairs.listed(self.cases(work))}"
+        listed = (f"  {case.wanted}  {case.answer}" for case in self.cases(work))
+        return "\n".join([self.ask, "", *listed])
 
     def tried(self, work: Work, path: Path, source: str) -> tuple[str, None]:
         cases = self.cases(work)
         failed = [
-            f"  {json.dumps(case.answer)}\n    was {result}\n    rule: {case.rule}"
+            f"  {case.answer}\n    was {result}\n    rule: {case.rule}"
             for case, result in repairs.failures(source, cases)
         ]
         return _tally(len(cases), failed), None
@@ -287,48 +286,11 @@ class Repair(Edit):
             failed = repairs.failures(work.answers[self.name], self.cases(work))
         except InputError:
             return ["it is not a schema"]
-        return [f"{case.about}: {'refused' if case.accepted else 'accepted'}" for case, _ in failed]
+        return [f"{case.about}: {result.split()[0]}" for case, result in failed]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Written(Exercise):
     kind = "written"
     by_hand = True
     marks: float = 1
-
-    def context(self, work: Work) -> str:
-        return experiment.account(work) if self.name == experiment.CONCLUSION else ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Experiment(Exercise):
-    """The rewording, its label and the forecast. None can change once a result could be seen."""
-
-    kind = "experiment"
-
-    @property
-    def optional(self) -> bool:
-        return False
-
-    def text(self, work: Work) -> str:
-        if self.name == experiment.REWORD:
-            return f"{shown(experiment.ticket_of(work.learner))}\n\n{self.ask}"
-        wording = work.answers.get(experiment.REWORD)
-        if wording and self.name == experiment.RELABEL:
-            return f"{shown(experiment.ticket_of(work.learner))}\n  Yours   {wording}\n\n{self.ask}"
-        return f"  Yours   {wording}\n\n{self.ask}" if wording else self.ask
-
-    def form(self, work: Work) -> Form | None:
-        return {experiment.RELABEL: experiment.LABEL, experiment.FORECAST: OUTCOME}.get(self.name)
-
-    def stored(self, work: Work, typed: str) -> str:
-        original = experiment.ticket_of(work.learner).text
-        if self.name == experiment.REWORD and typed.split() == original.split():
-            raise InputError("that is the same ticket: change its wording")
-        return super().stored(work, typed)
-
-    def is_final(self, work: Work) -> bool:
-        return experiment.FORECAST in work.answers and self.is_done(work)
-
-    def reply(self, work: Work) -> str:
-        return experiment.about_label(work) if self.name == experiment.RELABEL else "Saved."

@@ -6,12 +6,11 @@ from functools import cache
 from typing import Any
 
 from ..plumbing.paths import LESSON
-from .kinds import Choice, Code, Exercise, Experiment, Prediction, Repair, Written
+from .experiment import STEPS
+from .kinds import Choice, Code, Exercise, Prediction, Repair, Written
 from .work import WORK_FORMAT
 
-KINDS: dict[str, type[Exercise]] = {
-    each.kind: each for each in (Prediction, Choice, Code, Repair, Written, Experiment)
-}
+_KINDS = {each.kind: each for each in (Prediction, Choice, Code, Repair, Written)}
 
 
 def exercise_from(name: str, table: Mapping[str, Any]) -> Exercise:
@@ -19,7 +18,8 @@ def exercise_from(name: str, table: Mapping[str, Any]) -> Exercise:
     fields: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
     }
-    return KINDS[fields.pop("kind")](name=name, **fields)
+    kind = fields.pop("kind")
+    return (STEPS.get(name) or _KINDS[kind])(name=name, **fields)
 
 
 @cache

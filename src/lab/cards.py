@@ -3,13 +3,12 @@
 from itertools import groupby
 from textwrap import dedent
 
-from ..course import experiment
 from ..course.exercises.questions import Form
+from ..course.experiment import Conclusion
 from ..course.kinds import Edit, Exercise, Prediction
 from ..course.learn.course import Course
 from ..report.page.markup import Content, el
 from .forms import button, choice, hidden, line, result, text_box
-from .markdown import inline
 
 
 def prose(text: str) -> Content:
@@ -49,8 +48,13 @@ def enrolment() -> Content:
     )
 
 
+def _card(exercise: Exercise, state: str, action: str, *content: Content) -> Content:
+    heading = el("h3", exercise.name, el("span.state", state))
+    named = hidden(exercise=exercise.name)
+    return el("form.card.exercise", heading, named, content, action=action, id=exercise.name)
+
+
 def card(course: Course, exercise: Exercise, told: str = "", model: str | None = None) -> Content:
-    state = "done" if exercise.is_done(course.work) else "optional" * exercise.optional
     shown = exercise.hints[: course.work.hints.get(exercise.name, 0)]
     hints = el("ol.hints", [el("li", _code(each)) for each in shown], aria_label="Hints")
     body, buttons = _body(course, exercise, model)
@@ -58,34 +62,23 @@ def card(course: Course, exercise: Exercise, told: str = "", model: str | None =
         buttons.append(button("Hint", "hint"))
     if not told and exercise.is_final(course.work):
         told = exercise.reply(course.work)
-    return el(
-        "form.card.exercise",
-        el("h3", exercise.name, el("span.state", state)),
-        hidden(exercise=exercise.name),
-        body,
-        hints if shown else None,
-        result(prose(told)),
-        el("div.controls", buttons),
-        action="answer",
-        id=exercise.name,
-    )
+    below = (hints if shown else None, result(prose(told)), el("div.controls", buttons))
+    return _card(exercise, course.state(exercise), "answer", body, below)
 
 
 def _body(course: Course, exercise: Exercise, model: str | None) -> tuple[Content, list[Content]]:
     work = course.work
     if earlier := course.awaited(exercise):
-        return el("p.quiet", inline(f"This comes after `{earlier}`.")), []
-    if exercise.name == experiment.CONCLUSION and not work.rows:
-        modes = ["rules", *(["constrained"] if model else [])]
+        return el("p.quiet", _code(f"This comes after `{earlier}`.")), []
+    if isinstance(exercise, Conclusion) and not work.rows:
         runs = [
             button(f"Run both in mode {each}", "experiment", name="mode", value=each)
-            for each in modes
+            for each in (("rules", "constrained") if model else ("rules",))
         ]
         return el("p", "Now run the old wording and yours, each beside a control."), runs
     asked, saved = prose(exercise.text(work)), work.answers.get(exercise.name, "")
     if exercise.is_final(work):
-        again = isinstance(exercise, Prediction)
-        return (asked, el("p", "Your answer: ", el("b", saved))), [_another(1)] if again else []
+        return (asked, _given(saved)), [_another(1)] if isinstance(exercise, Prediction) else []
     if isinstance(exercise, Edit):
         source = course.source(exercise)
         path = course.folder / exercise.starter.name
@@ -93,23 +86,19 @@ def _body(course: Course, exercise: Exercise, model: str | None) -> tuple[Conten
         return (asked, box), [button("Save and check")]
     if form := exercise.form(work):
         return (asked, _entry(form, saved)), [button("Answer")]
-    rows = (
-        el("pre.wrapped", experiment.account(work))
-        if exercise.name == experiment.CONCLUSION
-        else None
-    )
-    if exercise.name == experiment.REWORD:
-        box = line("typed", "Your wording", saved or experiment.ticket_of(work.learner).text)
-    else:
-        box = text_box("typed", "A few sentences of your own", saved, rows=4, prose=True)
-    return (rows, asked, box), [button("Save")]
+    box = text_box("typed", "A few sentences of your own", saved, rows=4, prose=True)
+    return (asked, box), [button("Save")]
 
 
 def _entry(form: Form, saved: str = "") -> Content:
     if not form.choices:
-        return line("typed", f"Type {form.how}", saved)
+        return line("typed", f"Type {form.how}", saved or form.start)
     legend = "Tick each one that fits" if form.several else "Choose one"
     return choice("typed", legend, form.choices, several=form.several)
+
+
+def _given(answer: str) -> Content:
+    return el("p", "Your answer: ", el("b", answer))
 
 
 def _another(variation: int) -> Content:
@@ -119,18 +108,14 @@ def _another(variation: int) -> Content:
 def practice(course: Course, exercise: Prediction, variation: int, typed: str | None) -> Content:
     """A question like the one that counted. Nothing is saved."""
     question = exercise.question(course.work, variation)
-    asking = (hidden(variation=variation), _entry(question.form))
-    return el(
-        "form.card.exercise",
-        el("h3", exercise.name, el("span.state", "practice, not marked")),
-        hidden(exercise=exercise.name),
-        prose(question.text),
-        asking if typed is None else el("p", "Your answer: ", el("b", typed)),
-        result(typed and prose(question.explain(typed))),
-        el("div.controls", button("Answer") if typed is None else _another(variation + 1)),
-        action="practice",
-        id=exercise.name,
-    )
+    if typed is None:
+        body: Content = (hidden(variation=variation), _entry(question.form), result())
+        onward = button("Answer")
+    else:
+        body = (_given(typed), result(prose(question.explain(typed))))
+        onward = _another(variation + 1)
+    content = (prose(question.text), body, el("div.controls", onward))
+    return _card(exercise, "practice, not marked", "practice", content)
 
 
 def finished(course: Course) -> set[str]:
@@ -146,21 +131,15 @@ def finished(course: Course) -> set[str]:
 def progress(course: Course) -> Content:
     def row(exercise: Exercise) -> Content:
         page = exercise.page.stem if exercise.page else "progress"
-        state = "done" if exercise.is_done(course.work) else "optional" * exercise.optional
         link = el("a", exercise.name, href=f"{page}#{exercise.name}")
-        return el("tr", [el("td", cell) for cell in (str(exercise.episode or ""), link, state)])
+        cells = (str(exercise.episode or ""), link, course.state(exercise))
+        return el("tr", [el("td", cell) for cell in cells])
 
     header = el("tr", [el("th", name, scope="col") for name in ("Episode", "Exercise", "State")])
-    due = course.assignment.due
+    file, deadline = el("code", str(course.submission)), course.assignment.deadline
     return (
         el("p", el("b", course.assignment.title)) if course.assignment.title else None,
         el("p", course.standing()),
-        el(
-            "p",
-            "The file to hand in is ",
-            el("code", str(course.submission)),
-            f", by {due:%Y-%m-%d %H:%M %Z}".rstrip() if due else "",
-            ". It is always up to date.",
-        ),
+        el("p", "The file to hand in is ", file, f". It is always up to date. {deadline}".rstrip()),
         el("table.grid", el("thead", header), el("tbody", map(row, course.exercises))),
     )

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..course.assignment import Assignment
-from ..course.learn.course import Course, saved_work
-from ..course.work import MAX_ANSWER, MAX_BYTES, MAX_NAME, Work, checked_id
-from ..plumbing.console import printable
+from ..course.learn.course import Course, enrolled, saved_work
+from ..course.work import MAX_ANSWER, MAX_BYTES, Work, checked_id
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, sole_writer, updating
 from ..plumbing.inputs import own_files
@@ -35,15 +34,8 @@ class Desk:
             yield course
 
     def enrol(self, typed: str, name: str) -> None:
-        learner = checked_id(typed)
         with self._turn, sole_writer(self.folder):
-            work = saved_work(self.folder, learner) or Work(learner)
-            if work.learner != learner:
-                raise InputError(
-                    f"the work in {self.folder} is for {work.learner!r}: reload this page"
-                )
-            work.name = printable(name.strip() or work.name)[:MAX_NAME]
-            Course(work, self.folder, self._assignment).begin()
+            enrolled(self.folder, self._assignment, checked_id(typed), name)
 
     def guesses(self) -> dict[str, str]:
         if not (path := self.folder / GUESSES).exists():

@@ -7,7 +7,6 @@ from typing import Any
 from ..course import experiment
 from ..course.kinds import Edit, Exercise, Prediction
 from ..course.learn.course import Course
-from ..course.work import MAX_ANSWER
 from ..plumbing.errors import InputError
 from ..report.page.markup import Content, el, joined
 from ..runs.generate import generate_on
@@ -124,12 +123,8 @@ class Lab:
             exercise = course.assignment.find(request.get("exercise", str))
             if obstacle := course.obstacle(exercise):
                 raise InputError(obstacle)
-            if not isinstance(exercise, Edit):
-                return self._cards(course, exercise, course.answer(exercise, typed.strip()))
-            if len(typed) > MAX_ANSWER:
-                raise InputError(f"an answer has at most {MAX_ANSWER:,} characters")
-            course.file(exercise, typed)
-            return self._cards(course, exercise, course.check_file(exercise))
+            typed = typed if isinstance(exercise, Edit) else typed.strip()
+            return self._cards(course, exercise, course.answer(exercise, typed))
 
     def _cards(self, course: Course, exercise: Exercise, told: str = "") -> Reply:
         """The exercise as it now stands. A step of the experiment changes the other steps too."""
@@ -154,8 +149,8 @@ class Lab:
         if not (is_other and isinstance(exercise, Prediction) and exercise.is_done(course.work)):
             raise InputError("practice comes after your first answer")
         typed, number = request.get("typed", str, "") if answered else None, int(variation[:9])
-        if typed is not None and (form := exercise.form(course.work)).read(typed) is None:
-            raise InputError(f"give {form.how}")
+        if typed is not None:
+            course.check(exercise, typed)
         return {"form": joined(cards.practice(course, exercise, number, typed))}
 
     def _experiment(self, request: Request) -> Reply:

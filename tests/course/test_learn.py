@@ -92,7 +92,8 @@ class Questions(unittest.TestCase):
 class Puzzles(unittest.TestCase):
     def test_the_tokens_are_sorted_as_the_engines_grammar_sorts_them(self):
         grammar = Grammar(scene_named("key").traces()[1].grammar)
-        for written, allowed, refused in puzzles.PLACES:
+        for written, allowed, refusals in find("next-token").rows:
+            refused = dict(refusals)
             self.assertEqual(
                 list(filter(grammar.after(written).allows, [*allowed, *refused])), allowed
             )
@@ -188,6 +189,18 @@ class Learning(FolderCase):
         with mock.patch("builtins.input", side_effect=["One line.", KeyboardInterrupt]):
             self.assertEqual(self.learn("--id", "ada", "why-valid").status, 130)
         self.assertEqual(self.saved()["answers"], {"why-valid": "One line."})
+
+    def test_q_is_an_answer_where_it_is_a_choice(self):
+        choices = [f"choice {number}" for number in range(20)]
+        (path := self.folder / "a.toml").write_text(
+            f'title = "T"\n[questions.long]\nask = "?"\nchoices = {choices}'
+        )
+        self.learn("--id", "ada", "--assignment", path, "long", typed="q\n")
+        self.assertIn(self.saved()["answers"]["long"], choices)
+
+    def test_a_line_too_many_leaves_the_paragraph_as_it_was(self):
+        self.learn("--id", "ada", "why-valid", typed=f"One.\n{'x' * 10_000}\nTwo.\n\n")
+        self.assertEqual(self.saved()["answers"], {"why-valid": "One.\nTwo."})
 
     def test_another_id_or_a_damaged_file_loses_nothing(self):
         self.learn("--id", "ada", typed="c d\n")

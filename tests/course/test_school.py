@@ -257,6 +257,11 @@ class WrongFiles(SchoolCase):
         self.assertIn("could not be read: exact", self.book()["ada"]["reason"])
         self.assertFalse(any(row["flags"] for row in self.table()))
 
+    def test_a_stray_line_under_a_worksheets_format_stops_nobody(self):
+        sheet = f"format: 2\n  my answers\nlearner: ada\nwrapped: {ADA.answers['wrapped']}\n"
+        self.grade({"a_101_1_worksheet.txt": sheet}, CANVAS)
+        self.assertEqual(self.canvas()["101"], 12.5)
+
     def test_a_worksheet_that_learn_never_took_counts_unless_it_changes_an_answer(self):
         sheet = "learner: ada\n" + "".join(f"{k}: {v}\n" for k, v in ADA.answers.items())
         for saved, mark, is_flagged in (

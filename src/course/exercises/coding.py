@@ -14,9 +14,9 @@ from ...analysis.metrics import rates
 from ...analysis.scoring import Scored
 from ...plumbing.errors import WorkError
 from ...structure import Score, decode, valid
-from .batches import batch
 from .dice import FIRST_TICKET, Dice, Ticket
-from .questions import described, response
+from .questions import Script, described, response
+from .shares import batch
 
 TIME_LIMIT_S = 10
 REFUSED = "raises ValueError"
@@ -29,12 +29,11 @@ class Case(NamedTuple):
     rule: str = ""  # Shown if the case fails.
 
 
-def is_amount(dice: Dice) -> list[Case]:
+def is_amount(dice: Dice, script: Script) -> list[Case]:
     ticket = dice.ticket()
     amount = ticket.label["montant"]
     values = [amount, -amount, 0, None, True, False, float(amount), str(amount), "", [amount]]
-    rule = "An amount is any integer, or null. A bool, a float or a string is neither."
-    return [Case(value, repr(valid(ticket.label | {"montant": value})), rule) for value in values]
+    return [Case(v, repr(valid(ticket.label | {"montant": v})), script.rule) for v in values]
 
 
 def _any_ticket(dice: Dice) -> Ticket:
@@ -43,7 +42,7 @@ def _any_ticket(dice: Dice) -> Ticket:
     return FIRST_TICKET
 
 
-def outcome(dice: Dice) -> list[Case]:
+def outcome(dice: Dice, script: Script) -> list[Case]:
     ticket = _any_ticket(dice)
     right, wrong = ticket.answer(), ticket.answer(montant=0)
     responses = [
@@ -55,13 +54,13 @@ def outcome(dice: Dice) -> list[Case]:
         Case(
             {"error": each.row.error, "finish_reason": each.row.finish_reason, **_score(each)},
             repr(each.outcome),
-            f"It is {described(each)}. Loud is what a program can tell with no label.",
+            script.filled(described=described(each)).rule,
         )
         for each in dice.shuffled(responses)
     ]
 
 
-def field_accuracy(dice: Dice) -> list[Case]:
+def field_accuracy(dice: Dice, script: Script) -> list[Case]:
     ticket = _any_ticket(dice)
     batches = [
         [response(ticket, ticket.answer())],
@@ -70,32 +69,19 @@ def field_accuracy(dice: Dice) -> list[Case]:
         batch(dice, ticket),
         [],
     ]
-    rule = "Every response sent counts, with 3 fields each, whether or not it is valid."
     return [
-        Case([_score(each) for each in some], repr(tuple(rates(some)["field_accuracy"])), rule)
+        Case([*map(_score, some)], repr(tuple(rates(some)["field_accuracy"])), script.rule)
         for some in batches
     ]
 
 
-def strict_decode(dice: Dice) -> list[Case]:
-    amount = dice.between(100, 899)
-    once = "No object, however deep, may have the same key twice."
-    finite = "A number must be finite, however it is spelled."
-    kept = "Anything else that is JSON comes back as it is."
-    rules = {
-        f'{{"montant": {amount}}}': kept,
-        f'{{"montant": {amount}, "montant": {amount}}}': once,
-        '{"a": {"b": 1, "b": 2}}': once,
-        '{"a": 1, "\\u0061": 2}': f"{once} Keys are compared once their escapes are read.",
-        '[{"a": 1}, {"a": 2}]': "Two objects may share a key.",
-        '{"montant": NaN}': finite,
-        "[-Infinity]": finite,
-        '{"montant": 1e999}': f"{finite} This one overflows to infinity.",
-        f'{{"note": "NaN", "total": {amount}.5}}': kept,
-        "null": kept,
-        f'```json\n{{"montant": {amount}}}\n```': "Nothing is repaired: a fence is not JSON.",
-    }
-    return [Case(raw, _decoded(raw), rule) for raw, rule in rules.items()]
+def strict_decode(dice: Dice, script: Script) -> list[Case]:
+    rows = script.filled(amount=dice.between(100, 899)).rows
+    return [Case(raw, _decoded(raw), rule) for raw, rule in rows]
+
+
+def mask(_: Dice, script: Script) -> list[Case]:
+    return [Case(written, repr(allowed), rule) for written, allowed, rule in script.rows]
 
 
 def _decoded(raw: str) -> str:

@@ -5,38 +5,63 @@ a neighbour's result is right no more often than a guess. The real checker sorts
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from ...analysis.scoring import Scored
-from ...structure import Score, score
+from ...structure import score
 from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
-from .questions import COUNTS, LETTERS, Question, described, response, shown, why_scored
+from .questions import COUNTS, LETTERS, Question, Script, described, response, shown, why_scored
 
 
 class Case(NamedTuple):
+    ticket: Ticket
     about: str  # What sets it apart, in words that are the same for every learner.
     raw: str
-    ending: str | None = "stop"
+    ending: str = "stop"  # Empty where the server gave no reason.
+
+    def why(self) -> tuple[str, str, str]:
+        return why_scored(self.raw, self.ticket.label)
 
 
 class Check(NamedTuple):
     word: str
-    ask: str
-    passes: Callable[[Score], bool]
-    parts: tuple[int, ...]  # Which of `why_scored`'s reasons bear on it.
+    fits: Callable[[Case], bool]
+    why: Callable[[Case], str]
+    spelled: Callable[[Case], str] = lambda case: case.raw
 
 
+def _is_silent(case: Case) -> bool:
+    result = score(case.raw, case.ticket.label)
+    return result["valid"] and result["fields_correct"] < 3
+
+
+def _why_silent(case: Case) -> str:
+    """`Not silent` is two very different things, so it says which."""
+    result, (reading, contract, fields) = score(case.raw, case.ticket.label), case.why()
+    if not result["valid"]:
+        return f"it is loud, as {contract if result['parseable'] else reading}"
+    return f"{contract}; {fields}" if _is_silent(case) else f"it is correct, as {fields}"
+
+
+def _choice(case: Case) -> str:
+    ending = f'"finish_reason": "{case.ending}",\n ' if case.ending else ""
+    return f'{{{ending}"message": {{"content":\n  {json.dumps(case.raw)}}}}}'
+
+
+_SILENT = Check("silent", _is_silent, _why_silent)
 _READABLE = Check(
-    "readable", "are readable as strict JSON", lambda result: result["parseable"], (0,)
+    "readable",
+    lambda case: score(case.raw, {})["parseable"],
+    lambda case: why_scored(case.raw, {})[0],
 )
-_SILENT = Check(
-    "silent",
-    "are silent failures: valid, and yet wrong",
-    lambda result: result["valid"] and result["fields_correct"] < 3,
-    (1, 2),
+_LOUD = Check(
+    "loud",
+    lambda case: bool(response(case.ticket, case.raw, case.ending or None).loud),
+    lambda case: f"it is {described(response(case.ticket, case.raw, case.ending or None))}",
+    _choice,
 )
 
 
@@ -64,17 +89,6 @@ class _SideBySide(Question):
         ]
 
 
-def _drawn(dice: Dice, cases: Sequence[Case], fits: Callable[[Case], bool]) -> list[Case]:
-    """Four cases, of which one to three fit. The first on each side is always among them."""
-    pattern = [digit == "1" for digit in f"{dice.between(1, 14):04b}"]
-    sides: dict[bool, list[Case]] = {True: [], False: []}
-    for case in cases:
-        sides[fits(case)].append(case)
-    for side, (first, *rest) in sides.items():
-        sides[side] = dice.shuffled([first, *dice.shuffled(rest)[: pattern.count(side) - 1]])
-    return [sides[side].pop() for side in pattern]
-
-
 def _listed(ticket: Ticket, answers: Sequence[str], ask: str) -> str:
     lines = (
         f"  {letter}       " + answer.replace("\n", "\n          ")
@@ -83,171 +97,66 @@ def _listed(ticket: Ticket, answers: Sequence[str], ask: str) -> str:
     return "\n".join([shown(ticket), "", *lines, "", ask])
 
 
-def _letters(cases: Sequence[Case], fits: Callable[[Case], bool]) -> str:
-    return " ".join(letter for letter, case in zip("abcd", cases, strict=True) if fits(case))
+def _ticked(word: str, typed: str) -> list[str]:
+    return [word if letter in str(LETTERS.read(typed)) else f"not {word}" for letter in "abcd"]
 
 
-def _verdicts(word: str) -> Callable[[str], list[str]]:
-    def verdicts(typed: str) -> list[str]:
-        chosen = str(LETTERS.read(typed))
-        return [word if letter in chosen else f"not {word}" for letter in "abcd"]
-
-    return verdicts
+def _counted(typed: str) -> list[str]:
+    return [f"{count} correct" for count in str(COUNTS.read(typed))]
 
 
-def _why(ticket: Ticket, parts: Sequence[int]) -> Callable[[Case], str]:
-    def why(case: Case) -> str:
-        result = score(case.raw, ticket.label)
-        # An answer has nothing to show for the checks after the one that it fails.
-        relevant = parts if result["valid"] else parts[:1] if result["parseable"] else (0,)
-        # With no label there are no fields to compare, which is most of the work.
-        reasons = why_scored(case.raw, ticket.label if 2 in relevant else {})
-        said = "; ".join(reasons[part] for part in relevant)
-        if parts != _SILENT.parts or _SILENT.passes(result):
-            return said
-        # "Not silent" is two very different things.
-        return f"it is correct, as {reasons[2]}" if result["valid"] else f"it is loud, as {said}"
-
-    return why
-
-
-def which(
-    dice: Dice, ticket: Ticket, check: Check, answers: Mapping[str, str], rule: str
-) -> Question:
-    """Which of four answers pass `check`? `answers` needs three that do and three that do not."""
-    fitting = {raw for raw in answers.values() if check.passes(score(raw, ticket.label))}
-
-    def fits(case: Case) -> bool:
-        return case.raw in fitting
-
-    cases = _drawn(dice, [Case(*each) for each in answers.items()], fits)
-    ask = f"Which of these answers {check.ask}?"
-    text, right = _listed(ticket, [case.raw for case in cases], ask), _letters(cases, fits)
-    why = _why(ticket, check.parts)
-    return _SideBySide(text, LETTERS, right, (), rule, cases, _verdicts(check.word), why)
+def _which(dice: Dice, script: Script, ticket: Ticket, check: Check, **more: int) -> Question:
+    """Four of the script's answers, of which one to three fit. It needs three on each side."""
+    pattern = [digit == "1" for digit in f"{dice.between(1, 14):04b}"]
+    sides: dict[bool, list[Case]] = {True: [], False: []}
+    for row in script.filled(**ticket.values(), **more).rows:
+        case = Case(ticket, *row)
+        sides[check.fits(case)].append(case)
+    for side, (first, *rest) in sides.items():
+        sides[side] = dice.shuffled([first, *dice.shuffled(rest)[: pattern.count(side) - 1]])
+    cases = [sides[side].pop() for side in pattern]
+    text = _listed(ticket, [*map(check.spelled, cases)], script.ask)
+    right = " ".join(letter for letter, fits in zip("abcd", pattern, strict=True) if fits)
+    verdicts = partial(_ticked, check.word)
+    return _SideBySide(text, LETTERS, right, (), script.rule, cases, verdicts, check.why)
 
 
-def how_many(dice: Dice, ticket: Ticket, slips: Mapping[str, list[Any]], rule: str) -> Question:
-    """Correct fields in three answers. `slips` has wrong values, those that teach most first."""
-    first, *rest = slips
-    cases = []
-    for count in dice.pick(list(permutations(range(4), 3))):
-        wrong = {key: dice.pick(slips[key]) for key in [first, *dice.shuffled(rest)][: 3 - count]}
-        about = f"{first} is {json.dumps(wrong[first])}" if wrong else "the right answer"
-        cases.append(Case(about, ticket.answer(**wrong)))
-    ask = "How many fields are correct in a, in b and in c?"
-    right = " ".join(str(score(case.raw, ticket.label)["fields_correct"]) for case in cases)
-
-    def verdicts(typed: str) -> list[str]:
-        return [f"{count} correct" for count in str(COUNTS.read(typed))]
-
-    text = _listed(ticket, [case.raw for case in cases], ask)
-    return _SideBySide(text, COUNTS, right, (), rule, cases, verdicts, _why(ticket, (2,)))
+def valid_and_wrong(dice: Dice, script: Script) -> Question:
+    return _which(dice, script, FIRST_TICKET, _SILENT)
 
 
-def valid_and_wrong(dice: Dice) -> Question:
-    """r4's own exercise is always one of the four."""
-    ticket = FIRST_TICKET
-    answers = {
-        "an amount of 99999": ticket.answer(montant=99999),
-        "the other priority": ticket.answer(priorite="haute"),
-        "the other category": ticket.answer(categorie="technique"),
-        "the right answer": ticket.answer(),
-        "an answer that is cut off": ticket.answer()[:20],
-        "a sentence": "Sure! The category is billing.",
-        "keys in English": '{"category": "billing", "priority": "low", "amount": 1}',
-    }
-    rule = "The contract allows any integer and either word. Only the label can tell which is true."
-    return which(dice, ticket, _SILENT, answers, rule)
-
-
-def absent_amount(dice: Dice) -> Question:
+def absent_amount(dice: Dice, script: Script) -> Question:
     ticket = dice.ticket(montant=None)
-    answers = {
-        "0 for no amount": ticket.answer(montant=0),
-        "-1 for no amount": ticket.answer(montant=-1),
-        "an invented amount": ticket.answer(montant=dice.between(100, 899)),
-        "null for no amount": ticket.answer(),
-        "an empty string": ticket.answer(montant=""),
-        "a word for no amount": ticket.answer(montant="inconnu"),
-    }
-    return which(dice, ticket, _SILENT, answers, "Only null says that the ticket gives no amount.")
+    return _which(dice, script, ticket, _SILENT, invented=dice.between(100, 899))
 
 
-def duplicate_key(dice: Dice) -> Question:
+def duplicate_key(dice: Dice, script: Script) -> Question:
     ticket = dice.ticket()
-    amount, spelled = ticket.label["montant"], ticket.with_amount_spelled
-    answers = {
-        "a key twice, with one value": spelled(f'{amount}, "montant": {amount}'),
-        "a key twice, with two values": spelled(f'{amount + 100}, "montant": {amount}'),
-        "a key twice, far apart": spelled(f'{amount}, "categorie": null'),
-        "keys that differ by a capital": ticket.answer(Montant=amount),
-        "one value under two keys": ticket.answer(total=amount),
-        "one key in two objects": ticket.answer(montant={"montant": amount}),
-    }
-    rule = (
-        "Parsers disagree on which of an object's two equal keys wins, so `decode` takes neither."
-    )
-    return which(dice, ticket, _READABLE, answers, rule)
+    return _which(dice, script, ticket, _READABLE, more=ticket.label["montant"] + 100)
 
 
-def almost_an_integer(dice: Dice) -> Question:
-    ticket = dice.ticket(montant=1)
+def wrapped(dice: Dice, script: Script) -> Question:
+    return _which(dice, script, dice.ticket(), _READABLE)
+
+
+def envelope(dice: Dice, script: Script) -> Question:
+    ticket = dice.ticket()
+    return _which(dice, script, ticket, _LOUD, short=ticket.label["montant"] // 10)
+
+
+def almost_an_integer(dice: Dice, script: Script) -> Question:
+    """Correct fields in three answers. The amount is the first to go wrong."""
+    ticket, cases = dice.ticket(montant=1), []
     slips: dict[str, list[Any]] = {
         "montant": [True, 1.0, "1"],
         "categorie": [other(ticket.label["categorie"], CATEGORIES), None],
         "priorite": [other(ticket.label["priorite"], PRIORITIES), None],
     }
-    rule = 'Python finds True == 1 == 1.0, so the checker compares types too. "1" is a string.'
-    return how_many(dice, ticket, slips, rule)
-
-
-def wrapped(dice: Dice) -> Question:
-    ticket = dice.ticket()
-    right = ticket.answer()
-    answers = {
-        "a fence": f"```json\n{right}\n```",
-        "a greeting": f"Voici le JSON : {right}",
-        "a closing remark": f"{right} Voilà !",
-        "a list": f"[{right}]",
-        "an outer object": f'{{"ticket": {right}}}',
-        "line breaks": right.replace(", ", ",\n "),
-    }
-    rule = "Nothing is unwrapped. A fence or a greeting is not JSON; a list is JSON but no ticket."
-    return which(dice, ticket, _READABLE, answers, rule)
-
-
-def envelope(dice: Dice) -> Question:
-    ticket = dice.ticket()
-    right, short = ticket.answer(), ticket.answer(montant=ticket.label["montant"] // 10)
-    pool = [
-        Case("the right object, ended by `length`", right, "length"),
-        Case("no finish_reason", right, None),
-        Case("a cut object, ended by `stop`", right[:-1]),
-        Case("a digit missing, ended by `stop`", short),
-        Case("the right object, ended by `stop`", right),
-        Case("null for the amount, ended by `stop`", ticket.answer(montant=None)),
-    ]
-
-    def scored(case: Case) -> Scored:
-        return response(ticket, case.raw, case.ending)
-
-    def is_loud(case: Case) -> bool:
-        return bool(scored(case).loud)
-
-    def choice(case: Case) -> str:
-        ending = f'"finish_reason": "{case.ending}",\n ' if case.ending else ""
-        return f'{{{ending}"message": {{"content":\n  {json.dumps(case.raw)}}}}}'
-
-    cases = _drawn(dice, pool, is_loud)
-    ask = "Each is `choices[0]` of a response with HTTP status 200. Which responses are loud?"
-    return _SideBySide(
-        _listed(ticket, list(map(choice, cases)), ask),
-        LETTERS,
-        _letters(cases, is_loud),
-        (),
-        "Only `stop` is a normal ending, and a normal ending says nothing about the values.",
-        cases,
-        _verdicts("loud"),
-        lambda case: f"it is {described(scored(case))}",
-    )
+    for count in dice.pick(list(permutations(range(4), 3))):
+        keys = ["montant", *dice.shuffled(["categorie", "priorite"])][: 3 - count]
+        wrong = {key: dice.pick(slips[key]) for key in keys}
+        about = f"montant is {json.dumps(wrong['montant'])}" if wrong else "the right answer"
+        cases.append(Case(ticket, about, ticket.answer(**wrong)))
+    text = _listed(ticket, [case.raw for case in cases], script.ask)
+    right = " ".join(str(score(case.raw, ticket.label)["fields_correct"]) for case in cases)
+    return _SideBySide(text, COUNTS, right, (), script.rule, cases, _counted, lambda c: c.why()[2])

@@ -21,6 +21,12 @@ class Ticket(NamedTuple):
         """The label as a model would write it, with some values changed."""
         return _ENCODER.encode(self.label | changes)
 
+    def values(self) -> dict[str, Any]:
+        """What the lesson's $names stand for."""
+        label = self.answer()
+        words = label[1 : label.rindex(",")]
+        return self.label | {"label": label, "words": words, "amount": self.label["montant"]}
+
     def with_amount_spelled(self, spelling: str) -> str:
         """For what `json.dumps` would never write."""
         return self.answer(montant="?").replace('"?"', spelling)

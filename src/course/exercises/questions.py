@@ -5,17 +5,32 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from string import Template
 from typing import Any, NamedTuple
 
 from ...analysis.scoring import LOUD, OUTCOMES, Scored, Scorer
 from ...records import Row
 from ...schema.validator import violations
-from ...structure import SCHEMA, decode, score
+from ...structure import SCHEMA, decode, score, valid
 from ...tasks.taskfile import load_task
-from .dice import Ticket
+from .dice import Dice, Ticket
 
 _FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
+
+
+class Script(NamedTuple):
+    """An exercise's words, from lesson/exercises.toml. A $name in them is still to be filled in."""
+
+    ask: str = ""
+    rule: str = ""
+    rows: Sequence[Sequence[Any]] = ()
+
+    def filled(self, **values: object) -> "Script":
+        def fill(cell: Any) -> Any:
+            return Template(cell).substitute(values) if "$" in cell else cell
+
+        return Script(fill(self.ask), fill(self.rule), [[*map(fill, row)] for row in self.rows])
 
 
 class Form(NamedTuple):
@@ -25,21 +40,23 @@ class Form(NamedTuple):
     read: Callable[[str], Hashable | None]
     choices: tuple[str, ...] = ()  # For a page to offer, where there are few.
     several: bool = False
+    start: str = ""  # For a page to offer, where the answer is a text to change.
 
 
 def words(typed: str) -> list[str]:
     return re.findall(r"-?\w+", typed.lower())
 
 
+def symbols(pattern: str, typed: str) -> str | None:
+    """`a, and then c` is `ac`, if that fits the pattern."""
+    joined = "".join(word for word in words(typed) if word not in ("and", "then"))
+    return joined if re.fullmatch(pattern, joined) else None
+
+
 @lru_cache(maxsize=256)
 def _letters(typed: str) -> str | None:
-    chosen = "".join(word for word in words(typed) if word != "and")
-    return "".join(sorted({*chosen})) if re.fullmatch("[a-d]{1,4}", chosen) else None
-
-
-def _counts(typed: str) -> str | None:
-    counts = "".join(word for word in words(typed) if word != "and")
-    return counts if re.fullmatch("[0-3]{3}", counts) else None
+    chosen = symbols("[a-d]{1,4}", typed)
+    return chosen and "".join(sorted({*chosen}))
 
 
 def _fraction(typed: str) -> Fraction | None:
@@ -56,7 +73,7 @@ def one_of(*choices: str) -> Form:
 
 
 LETTERS = Form("one to three letters, as in: a c", _letters, tuple("abcd"), several=True)
-COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", _counts)
+COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", partial(symbols, "[0-3]{3}"))
 FRACTION = Form("a fraction, as in: 5/9", _fraction)
 OUTCOME = one_of(*OUTCOMES)
 
@@ -86,6 +103,9 @@ class Question:
         return [f"said {' '.join(words(typed))}; the answer was {self.right}"]
 
 
+Builder = Callable[[Dice, Script], Question]
+
+
 def shown(ticket: Ticket) -> str:
     return f"  Ticket  {ticket.text}\n  Label   {ticket.answer()}"
 
@@ -96,16 +116,15 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
         obj = decode(raw)
     except ValueError as error:
         return f"it is unreadable ({error})", "there is no object to check", "nothing to compare"
-    result = score(raw, label)
     given = obj if isinstance(obj, dict) else {}
     wrong = [
         f"{key} is {json.dumps(given[key], ensure_ascii=False)}, not {json.dumps(value)}"
         if key in given
         else f"{key} is missing"
         for key, value in label.items()
-        if result["fields_correct"] < len(label) and not score(raw, {key: value})["fields_correct"]
+        if not score(raw, {key: value})["fields_correct"]
     ]
-    if result["valid"]:
+    if valid(obj):
         contract = "it has the three keys, each with an allowed value"
     elif broken := violations(SCHEMA, obj):
         path, _, message = broken[0]

@@ -90,7 +90,7 @@ class _Keys:
         for number in range(len(self._everyone), _SAMPLE):
             like = self._everyone[number % len(self._everyone)].work
             work = Work(f"sample {number}", format=like.format)
-            for exercise in self._assignment.set_for(work).of_kind(Prediction):
+            for exercise in self._assignment.set_for(work.format).of_kind(Prediction):
                 question = exercise.question(work)
                 counts[exercise.name, question.form.read(question.right)] += 1
         return counts

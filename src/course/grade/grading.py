@@ -87,7 +87,7 @@ def grade(
     learner: Learner, assignment: Assignment, entered: Mapping[str, Item], late_by: timedelta
 ) -> Graded:
     work = learner.work or Work(learner.id)  # An instructor's mark needs no file.
-    assignment = assignment.set_for(work)
+    assignment = assignment.set_for(work.format)
     right = {
         each.name: each.is_right(work) if each.name in work.answers else None
         for each in automatic(assignment)

@@ -10,7 +10,6 @@ from ...plumbing.console import printable
 from ...plumbing.errors import InputError
 from ...plumbing.textfile import TextFile
 from ..assignment import Assignment
-from ..kinds import Edit
 from ..learn.worksheet import parse_sheet
 from ..work import MAX_ANSWER, MAX_NAME, Work, checked_id, learner_id, parse_work
 from .download import File, Sender, files_in, senders
@@ -69,18 +68,16 @@ def _hand_in(file: File, sender: Sender | None, assignment: Assignment) -> HandI
 
 def _from_worksheet(text: str, assignment: Assignment) -> tuple[Work, str]:
     """What `learn --answers` would have stored, but one unreadable answer costs only itself."""
-    sheet = {key: entry.text for key, entry in parse_sheet(text, "", assignment).items()}
-    name, title = (printable(sheet.get(key, ""))[:MAX_NAME] for key in ("name", "assignment"))
-    work = Work(checked_id(sheet.get("learner", "")), name, assignment=title)
-    work.format = int(sheet.get("format", work.format))
+    sheet = parse_sheet(text, "", assignment)
+    name, title = (printable(sheet.texts.get(key, ""))[:MAX_NAME] for key in ("name", "assignment"))
+    work = Work(checked_id(sheet.texts.get("learner", "")), name, assignment=title)
+    work.format = sheet.format or work.format
     unread = []
-    for exercise in assignment.set_for(work).exercises:
-        if exercise.name in sheet and not isinstance(exercise, Edit):
-            try:
-                typed = sheet[exercise.name][:MAX_ANSWER]
-                work.answers[exercise.name] = exercise.stored(work, typed)
-            except InputError:
-                unread.append(exercise.name)
+    for exercise, typed in sheet.answers(assignment.set_for(work.format)).items():
+        try:
+            work.answers[exercise.name] = exercise.stored(work, typed[:MAX_ANSWER])
+        except InputError:
+            unread.append(exercise.name)
     if not work.answers:
         raise InputError("this worksheet has no answer that can be read")
     remark = "graded from a worksheet, which holds no code and no rows of the experiment"

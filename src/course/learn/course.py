@@ -6,15 +6,16 @@ It neither reads nor prints, so the terminal, the worksheet and the lab follow t
 from contextlib import nullcontext
 from pathlib import Path
 
+from ...plumbing.console import printable
 from ...plumbing.errors import InputError, WorkError
 from ...plumbing.files import replacing
 from ...plumbing.inputs import own_files
 from ...plumbing.parsing import read_text
-from .. import experiment
 from ..assignment import Assignment
 from ..assignment_file import read_assignment
-from ..kinds import Edit, Exercise, Experiment, Prediction
-from ..work import MAX_ANSWER, MAX_BYTES, Work, file_stem, read_work
+from ..experiment import Step
+from ..kinds import Edit, Exercise, Prediction
+from ..work import MAX_ANSWER, MAX_BYTES, MAX_NAME, WORK_FORMAT, Work, file_stem, read_work
 
 ASSIGNMENT = "assignment.toml"
 PROGRESS = "progress.json"
@@ -45,21 +46,9 @@ def chosen_assignment(folder: Path, given: Path | None) -> Assignment:
 
 class Course:
     def __init__(self, work: Work, folder: Path, assignment: Assignment):
-        self.work, self.folder, self.assignment = work, folder, assignment.set_for(work)
+        self.work, self.folder, self.assignment = work, folder, assignment.set_for(work.format)
         self.exercises = self.assignment.exercises
         self.submission = folder / f"submission-{file_stem(work.learner)}.json"
-
-    def begin(self) -> None:
-        """Save the work, and a copy of the assignment so that it need be named only once."""
-        self.work.assignment = self.assignment.title
-        if source := self.assignment.source:
-            path = self.folder / ASSIGNMENT
-            with own_files():
-                is_there = path.exists() and read_text(path, MAX_BYTES) == source
-            if not is_there:
-                with replacing(path) as file:
-                    file.write(source)
-        self.save()
 
     def save(self) -> None:
         """The submission is kept up to date, so unfinished work can be handed in too."""
@@ -70,6 +59,9 @@ class Course:
         """What is left to do, with the optional exercises last."""
         left = [exercise for exercise in self.exercises if not exercise.is_done(self.work)]
         return sorted(left, key=lambda exercise: exercise.optional)
+
+    def state(self, exercise: Exercise) -> str:
+        return "done" if exercise.is_done(self.work) else "optional" * exercise.optional
 
     def text(self, exercise: Exercise) -> str:
         if isinstance(exercise, Edit):
@@ -88,19 +80,17 @@ class Course:
     def awaited(self, exercise: Exercise) -> str | None:
         """The first step of the experiment that `exercise` follows and that is still to do."""
         before = self.exercises[: self.exercises.index(exercise)] if exercise.needs else ()
-        steps = (each for each in before if isinstance(each, Experiment))
+        steps = (each for each in before if isinstance(each, Step))
         return next((each.name for each in steps if not each.is_done(self.work)), None)
 
     def obstacle(self, exercise: Exercise) -> str | None:
         """What must happen before `exercise` can be answered."""
         if earlier := self.awaited(exercise):
             return f"`{exercise.name}` comes after `{earlier}`."
-        if exercise.name != experiment.CONCLUSION:
-            return None
-        if rows := experiment.collect(self.work, self.folder):
-            self.work.rows = rows
+        rows, obstacle = self.work.rows, exercise.obstacle(self.work, self.folder)
+        if self.work.rows != rows:
             self.save()
-        return None if self.work.rows else experiment.set_up(self.work, self.folder)
+        return obstacle
 
     def check(self, exercise: Exercise, typed: str) -> str:
         """What would be saved. What is no answer at all is refused, so a slip costs nothing."""
@@ -113,9 +103,10 @@ class Course:
         if exercise.is_final(self.work):
             return f"Your first answer stands: {self.work.answers[exercise.name]}"
         stored = self.check(exercise, typed)
-        if exercise.name == experiment.REWORD and stored != self.work.answers.get(exercise.name):
-            self.work.answers.pop(experiment.RELABEL, None)  # It was another wording's.
-        self.work.answers[exercise.name] = stored
+        if isinstance(exercise, Edit):
+            self.file(exercise, stored)
+            return self.check_file(exercise)
+        exercise.store(self.work, stored)
         self.save()
         return exercise.reply(self.work)
 
@@ -161,3 +152,36 @@ class Course:
             f"{sum(core)} of {len(core)} exercises done{more}; "
             f"{right} of {len(made)} predictions right at the first try."
         )
+
+
+def enrolled(
+    folder: Path,
+    assignment: Assignment,
+    learner: str,
+    name: str = "",
+    work_format: int | None = None,
+) -> Course:
+    """The course of `learner`, begun if it is new. The assignment is saved beside it."""
+    work = saved_work(folder, learner) or Work(learner, format=work_format or WORK_FORMAT)
+    if work.learner != learner:
+        raise InputError(
+            f"the work in {folder} is for {work.learner!r}, and {learner!r} gets other questions: "
+            "give each learner an --out of their own"
+        )
+    if work_format not in (None, work.format):
+        raise InputError(
+            f"the worksheet has other questions than the work in {folder}, which another version "
+            "began: write a new worksheet, or choose another --out"
+        )
+    work.name, work.assignment = printable(name.strip() or work.name)[:MAX_NAME], assignment.title
+    if assignment.source and assignment.source != _saved_source(folder):
+        with replacing(folder / ASSIGNMENT) as file:
+            file.write(assignment.source)
+    course = Course(work, folder, assignment)
+    course.save()
+    return course
+
+
+def _saved_source(folder: Path) -> str:
+    with own_files():
+        return read_text(path, MAX_BYTES) if (path := folder / ASSIGNMENT).exists() else ""

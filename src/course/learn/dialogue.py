@@ -1,13 +1,12 @@
 """The course at a terminal: one exercise after another, until the learner stops."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 from ...plumbing.console import printable, say
 from ...plumbing.errors import InputError
 from ...plumbing.paths import INSTALLED, ROOT
-from .. import experiment
-from ..kinds import Edit, Exercise, Prediction, Written
+from ..kinds import Edit, Exercise, Prediction
 from ..wording import folded
 from .course import Course
 
@@ -55,51 +54,49 @@ def _take(course: Course, exercise: Exercise) -> None:
     if obstacle := course.obstacle(exercise):
         say(obstacle)
         return
-    if exercise.name == experiment.CONCLUSION:
-        say(f"{experiment.account(course.work)}\n")
-    earlier = course.work.answers.get(exercise.name, "")
     if exercise.is_final(course.work):
-        say(f"Your first answer stands: {earlier}")
-        if isinstance(exercise, Prediction):
-            _practise(course, exercise)
+        say(f"Your first answer stands: {course.work.answers[exercise.name]}")
+        _practise(course, exercise)
         return
     say(folded(course.text(exercise)))
     if isinstance(exercise, Edit):
         _edit(course, exercise)
-    elif isinstance(exercise, Written):
-        _write(course, exercise, earlier)
+    elif exercise.form(course.work):
+        _answer(course, exercise)
     else:
-        _predict(course, exercise)
+        _write(course, exercise)
 
 
 def _ask(course: Course, exercise: Exercise, prompt: str = "> ") -> str:
-    actions: dict[str, type[Exception]] = {"skip": _Skip, "quit": Stop, "exit": Stop, "q": Stop}
     while (word := (line := read_line(prompt)).lower()) in ("hint", "help", "?"):
         say(folded(course.hint(exercise)))
-    if word in actions:
-        raise actions[word]
+    if word == "skip":
+        raise _Skip
+    form = exercise.form(course.work)
+    # In a long list of choices, q is one of them.
+    if word in ("quit", "exit", "q") and not (form and word in form.choices):
+        raise Stop
     return line
 
 
-def _insist(course: Course, exercise: Exercise, read: Callable[[], str]) -> None:
+def _line(course: Course, exercise: Exercise) -> str:
+    """Ask until what is typed is in the exercise's form."""
+    if form := exercise.form(course.work):
+        say(f"({form.how})")
     while True:
         try:
-            if typed := read():
-                say(folded(course.answer(exercise, typed)))
-                return
+            if typed := _ask(course, exercise):
+                course.check(exercise, typed)
+                return typed
         except InputError as error:
             say(f"Not counted: {error}.")
 
 
-def _predict(course: Course, exercise: Exercise) -> None:
-    if form := exercise.form(course.work):
-        say(f"({form.how})")
-    _insist(course, exercise, lambda: _ask(course, exercise))
-    if isinstance(exercise, Prediction):
-        one, another = (exercise.question(course.work, variation) for variation in (0, 1))
-        missed = not exercise.is_right(course.work)
-        if _pause(course, exercise, offer_more=missed and one.text != another.text):
-            _practise(course, exercise)
+def _answer(course: Course, exercise: Exercise) -> None:
+    say(folded(course.answer(exercise, _line(course, exercise))))
+    missed = not exercise.is_right(course.work)
+    if isinstance(exercise, Prediction) and _pause(course, exercise, offer_more=missed):
+        _practise(course, exercise)
 
 
 def _pause(course: Course, exercise: Exercise, offer_more: bool = False) -> bool:
@@ -111,34 +108,33 @@ def _pause(course: Course, exercise: Exercise, offer_more: bool = False) -> bool
         return False
 
 
-def _practise(course: Course, exercise: Prediction) -> None:
+def _practise(course: Course, exercise: Exercise) -> None:
+    if not isinstance(exercise, Prediction):
+        return
     for variation in count(1):
         question = exercise.question(course.work, variation)
         say(folded(f"\nPractice, which is not marked:\n\n{question.text}"))
-        while (
-            question.form.read(typed := _ask(course, exercise, f"({question.form.how})\n> "))
-            is None
-        ):
-            say("That is not an answer.")
-        say(folded(question.explain(typed)))
+        say(folded(question.explain(_line(course, exercise))))
         if not _pause(course, exercise, offer_more=True):
             return
 
 
-def _write(course: Course, exercise: Exercise, earlier: str) -> None:
-    if earlier:
+def _write(course: Course, exercise: Exercise) -> None:
+    if earlier := course.work.answers.get(exercise.name):
         say(f"\nYou wrote this, and `skip` keeps it:\n{earlier}\n")
     say("(a few sentences of your own; an empty line ends them)")
-
-    def paragraph() -> str:
-        lines: list[str] = []
-        while line := _ask(course, exercise, "  " if lines else "> "):
-            # Stored line by line, so that Ctrl-C in mid-paragraph loses nothing.
-            course.answer(exercise, "\n".join([*lines, line]))
-            lines.append(line)
-        return "\n".join(lines)
-
-    _insist(course, exercise, paragraph)
+    lines: list[str] = []
+    while True:
+        try:
+            if line := _ask(course, exercise, "  " if lines else "> "):
+                # Stored line by line, so that Ctrl-C in mid-paragraph loses nothing.
+                reply = course.answer(exercise, "\n".join([*lines, line]))
+                lines.append(line)
+            elif lines:
+                break
+        except InputError as error:
+            say(f"That line was not counted: {error}.")
+    say(reply)
     _pause(course, exercise)
 
 

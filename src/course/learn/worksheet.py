@@ -3,35 +3,44 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from ...plumbing.errors import InputError
-from ...plumbing.parsing import letters, read_text
-from .. import experiment
+from ...plumbing.parsing import letters
 from ..assignment import Assignment
+from ..experiment import CONCLUSION, FORECAST
 from ..kinds import Edit, Exercise
 from ..wording import folded
-from ..work import MAX_BYTES, WORK_FORMAT, Work
+from ..work import WORK_FORMAT
 from .course import Course
 
 _ENTRY = re.compile(r"([\w -]+?)\s*[:=：](.*)")
 _ABOUT = ("format", "learner", "name", "assignment")
 
 
-class Entry(NamedTuple):
-    line: int
-    text: str
+class Sheet(NamedTuple):
+    """What is filled in, under an exercise's name or one of `_ABOUT`."""
+
+    texts: dict[str, str]
+    places: dict[str, str]
+    format: int | None
+
+    def answers(self, assignment: Assignment) -> dict[Exercise, str]:
+        """In the course's order. A file to edit is never answered here."""
+        return {
+            each: self.texts[each.name]
+            for each in assignment.exercises
+            if each.name in self.texts and not isinstance(each, Edit)
+        }
 
 
 def blank(course: Course) -> str:
     work = course.work
+    title = f"\nassignment: {work.assignment}" if work.assignment else ""
     parts = [
         "# Write each answer after its colon. Indent a line to carry an answer on.\n"
         "# Leave an answer empty to do it later. Only a prediction's first answer counts.\n"
-        f"format: {work.format}\nlearner: {work.learner}\nname: {work.name}"
-        + f"\nassignment: {work.assignment}"
-        * bool(work.assignment)
+        f"format: {work.format}\nlearner: {work.learner}\nname: {work.name}{title}"
     ]
     for exercise in course.remaining():
         form = exercise.form(work)
@@ -42,14 +51,10 @@ def blank(course: Course) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def read_sheet(path: Path, assignment: Assignment) -> dict[str, Entry]:
-    return parse_sheet(read_text(path, MAX_BYTES), str(path), assignment)
-
-
-def parse_sheet(text: str, where: str, assignment: Assignment) -> dict[str, Entry]:
-    """What is filled in, under an exercise's name or one of `_ABOUT`."""
+def parse_sheet(text: str, where: str, assignment: Assignment) -> Sheet:
     lines: dict[str, tuple[int, list[str]]] = {}
     current: list[str] | None = None
+    work_format = None
     for number, line in enumerate(textwrap.dedent(text).split("\n"), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
@@ -61,11 +66,13 @@ def parse_sheet(text: str, where: str, assignment: Assignment) -> dict[str, Entr
             elif current is not None:
                 current.append(line.strip())
             if key == "format" and current:
-                assignment = assignment.set_for(Work("", format=_format(current[0])))
+                work_format = _format(current[0])
+                assignment = assignment.set_for(work_format)
         except InputError as error:
             raise InputError(f"{where}, line {number}: {error}") from None
-    entries = {key: Entry(at, "\n".join(parts).strip()) for key, (at, parts) in lines.items()}
-    return {key: entry for key, entry in entries.items() if entry.text}
+    texts = {key: "\n".join(parts).strip() for key, (_, parts) in lines.items() if any(parts)}
+    places = {key: f"{where}, line {number}" for key, (number, _) in lines.items()}
+    return Sheet(texts, places, work_format)
 
 
 def _format(typed: str) -> int:
@@ -78,41 +85,29 @@ def _key(line: str, assignment: Assignment, carries_on: bool) -> str | None:
     """The name that `line` starts with. None for an indented line that carries an answer on."""
     found = _ENTRY.match(line.strip()[:200])
     name = found[1] if found else ""
-    if (
-        line[0].isspace()
-        and carries_on
-        and name not in {each.name for each in assignment.exercises}
-    ):
+    if line[0].isspace() and carries_on and all(e.name != name for e in assignment.exercises):
         return None
     if not found:
         raise InputError("write `exercise: answer`, or indent the line to carry an answer on")
     return letters(name) if letters(name) in _ABOUT else assignment.find(name).name
 
 
-def take(course: Course, path: Path, sheet: dict[str, Entry]) -> Iterator[str]:
+def take(course: Course, sheet: Sheet) -> Iterator[str]:
     """Store the answers and check the files. One unreadable answer stores nothing."""
-    given = [each for each in course.exercises if each.name in sheet and not isinstance(each, Edit)]
-    for exercise in given:
+    work, answers = course.work, sheet.answers(course.assignment)
+    for exercise, typed in answers.items():
         try:
-            course.check(exercise, sheet[exercise.name].text)
+            course.check(exercise, typed)
         except InputError as error:
-            where = f"{path}, line {sheet[exercise.name].line}"
-            raise InputError(f"{where}: {error}. No answer was stored") from None
-    for exercise in given:
-        if result := _take_one(course, exercise, sheet[exercise.name].text):
-            yield f"--- {exercise.name} ---\n{result}\n"
-    for exercise in (each for each in course.exercises if isinstance(each, Edit)):
-        file = course.file(exercise)
-        yield f"--- {exercise.name}: {file} ---\n{course.check_file(exercise)}\n"
-    conclusion = next((e for e in course.exercises if e.name == experiment.CONCLUSION), None)
-    if conclusion and experiment.FORECAST in course.work.answers:
-        state = course.obstacle(conclusion) or experiment.account(course.work)
-        yield f"--- the experiment ---\n{state}"
-
-
-def _take_one(course: Course, exercise: Exercise, typed: str) -> str | None:
-    if course.check(exercise, typed) == course.work.answers.get(exercise.name):
-        return None
-    if course.obstacle(exercise):
-        return "Not stored yet: the experiment's earlier steps come first."
-    return folded(course.answer(exercise, typed))
+            place = sheet.places[exercise.name]
+            raise InputError(f"{place}: {error}. No answer was stored") from None
+    for exercise, typed in answers.items():
+        if course.check(exercise, typed) != work.answers.get(exercise.name):
+            wait = "Not stored yet: the experiment's earlier steps come first."
+            told = wait if course.obstacle(exercise) else course.answer(exercise, typed)
+            yield f"--- {exercise.name} ---\n{folded(told)}\n"
+    for edit in course.assignment.of_kind(Edit):
+        yield f"--- {edit.name}: {course.file(edit)} ---\n{course.check_file(edit)}\n"
+    for each in course.exercises:
+        if each.name == CONCLUSION and FORECAST in work.answers:
+            yield f"--- the experiment ---\n{course.obstacle(each) or each.context(work)}"
