@@ -127,7 +127,7 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     if valid(obj):
         contract = "it has the three keys, each with an allowed value"
     elif broken := violations(SCHEMA, obj):
-        path, _, message = broken[0]
+        path, message = broken[0].path, broken[0].message
         contract = f"{message} ({path})" if path else "it is not an object"
     else:
         contract = "montant is a float, and `valid` takes only an int"
