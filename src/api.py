@@ -103,6 +103,7 @@ class Extractor:
     """`extract` for many calls: the model stays loaded, and the examples stay read.
 
     Use it in a `with` block, or call `close`. Calls from several threads take turns.
+    With `progress`, notes and a progress bar go to stderr.
     """
 
     def __init__(
@@ -179,42 +180,18 @@ class Extractor:
 
 
 def extract(
-    documents: Documents,
-    *,
-    task: Location | None = None,
-    schema: Schema | None = None,
-    locale: str | None = None,
-    examples: Examples | None = None,
-    encoding: str = "utf-8",
-    mode: str | None = None,
-    model: str | None = None,
-    endpoint: str | None = None,
-    timeout: float | None = None,
-    calibration: Location | None = None,
-    out: Location | None = None,
-    rejudge: bool = False,
-    progress: bool = False,
+    documents: Documents, *, out: Location | None = None, rejudge: bool = False, **settings: Any
 ) -> list[Result]:
     """A result for each document: texts, a mapping from id to text, or a Path to read.
 
     With `out`, raw answers are kept there and the same call resumes, and the results hold what a
     person has decided there in `review`. Without it nothing is kept.
     With `rejudge`, the verdicts that are kept there give way to the current rule's.
-    With `progress`, notes and a progress bar go to stderr.
+    The `settings` are those of an `Extractor`.
     """
-    with Extractor(
-        task=task,
-        schema=schema,
-        locale=locale,
-        examples=examples,
-        encoding=encoding,
-        mode=mode,
-        model=model,
-        endpoint=endpoint,
-        timeout=timeout,
-        calibration=calibration or (extraction.saved_calibration(Path(out)) if out else None),
-        progress=progress,
-    ) as extractor:
+    if out and not settings.get("calibration"):
+        settings["calibration"] = extraction.saved_calibration(Path(out))  # It names the model.
+    with Extractor(**settings) as extractor:
         return extractor.extract(documents, out=out, rejudge=rejudge)
 
 

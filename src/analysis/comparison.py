@@ -1,13 +1,14 @@
 """Two runs side by side: what differs in how they were made, and which documents changed."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..plumbing.errors import InputError
 from ..records import Manifest
 from ..schema.fields import leaves
-from .pairs import corrected_p_values, outcomes_of, pair_up, statistics
+from .pairs import Pair, corrected_p_values, statistics
 from .scoring import Scored
 from .selection import ScoredRun
 
@@ -20,15 +21,15 @@ class Difference:
     cause: bool  # Whether it can change an answer, rather than only being recorded.
 
 
-@dataclass(frozen=True)
+@dataclass
 class ModeComparison:
     name: str
-    paired: int
-    unpaired: int  # Documents that only one run has.
-    other_documents: int  # Same id, but another text or label: left out.
-    reworded: list[tuple[Scored, Scored]]  # Those of them that keep their label.
-    changed: list[tuple[Scored, Scored]]  # Another answer, or another outcome.
-    statistics: dict[str, Any] | None  # None without labels.
+    paired: int = 0
+    unpaired: int = 0  # Documents that only one run has.
+    other_documents: int = 0  # Same id, but another text or label: left out.
+    reworded: list[tuple[Scored, Scored]] = field(default_factory=list)  # Those with their label.
+    changed: list[tuple[Scored, Scored]] = field(default_factory=list)  # In answer or outcome.
+    statistics: dict[str, Any] | None = None  # None without labels.
 
 
 def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
@@ -80,51 +81,36 @@ def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
     modes = [(mode, mode) for mode in first.modes if mode in second.modes]
     if len(first.modes) == len(second.modes) == 1:
         modes = [(min(first.modes), min(second.modes))]
-    matched = {(a, b): _matched(first.modes[a], second.modes[b]) for a, b in modes}
-    same = {
-        key: [both for both in found if _same_document(*both)] for key, found in matched.items()
-    }
-    if not any(same.values()):
-        raise InputError("the two runs share no document, by id, text and label, in the same mode")
-    pairs = {
-        key: pair
-        for key, both in same.items()
-        if (
-            pair := pair_up(
-                "A", outcomes_of(a for a, _ in both), "B", outcomes_of(b for _, b in both)
-            )
-        ).size
-    }
-    p_values = dict(zip(pairs, corrected_p_values(list(pairs.values())), strict=True))
-    return [
-        ModeComparison(
-            name=a if a == b else f"{a} to {b}",
-            paired=len(same[a, b]),
-            unpaired=len(first.modes[a]) + len(second.modes[b]) - 2 * len(matched[a, b]),
-            other_documents=len(matched[a, b]) - len(same[a, b]),
-            reworded=[both for both in matched[a, b] if _reworded(*both)],
-            changed=[both for both in same[a, b] if _differ(*both)],
-            statistics=statistics(pairs[a, b], p_values[a, b]) if (a, b) in pairs else None,
-        )
-        for a, b in modes
+    compared = [
+        _compared(a if a == b else f"{a} to {b}", first.modes[a], second.modes[b]) for a, b in modes
     ]
+    if not any(mode.paired for mode, _ in compared):
+        raise InputError("the two runs share no document, by id, text and label, in the same mode")
+    tested = [(mode, pair) for mode, pair in compared if pair.size]
+    for (mode, pair), p_holm in zip(
+        tested, corrected_p_values([p for _, p in tested]), strict=True
+    ):
+        mode.statistics = statistics(pair, p_holm)
+    return [mode for mode, _ in compared]
 
 
-def _matched(first: Iterable[Scored], second: Iterable[Scored]) -> list[tuple[Scored, Scored]]:
+def _compared(
+    name: str, first: Sequence[Scored], second: Sequence[Scored]
+) -> tuple[ModeComparison, Pair]:
+    mode, pair = ModeComparison(name, unpaired=len(first) + len(second)), Pair("A", "B", Counter())
     others = {response.row.id: response for response in second}
-    return [(one, others[one.row.id]) for one in first if one.row.id in others]
-
-
-def _same_document(one: Scored, other: Scored) -> bool:
-    if one.document and other.document and one.document.text != other.document.text:
-        return False
-    return bool(one.row.expected == other.row.expected)
-
-
-def _reworded(one: Scored, other: Scored) -> bool:
-    labelled = one.row.expected is not None
-    return labelled and one.row.expected == other.row.expected and not _same_document(one, other)
-
-
-def _differ(one: Scored, other: Scored) -> bool:
-    return (one.outcome, one.answer) != (other.outcome, other.answer)
+    for one, other in ((one, others[one.row.id]) for one in first if one.row.id in others):
+        mode.unpaired -= 2
+        label = one.row.expected
+        if label != other.row.expected:
+            mode.other_documents += 1
+        elif one.document and other.document and one.document.text != other.document.text:
+            mode.other_documents += 1
+            mode.reworded += [] if label is None else [(one, other)]
+        else:
+            mode.paired += 1
+            if (one.outcome, one.answer) != (other.outcome, other.answer):
+                mode.changed.append((one, other))
+            if label is not None and one.outcome and other.outcome:
+                pair.moves[one.outcome, other.outcome] += 1
+    return mode, pair

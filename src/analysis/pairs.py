@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .intervals import ALPHA, Interval, lower_tail, wilson
-from .scoring import OUTCOMES, Outcome, Scored
+from .scoring import OUTCOMES, Outcome
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,6 @@ def pair_up(
 ) -> Pair:
     """Only labelled documents that both sets answered are paired."""
     return Pair(first, second, Counter((was[key], now[key]) for key in was if key in now))
-
-
-def outcomes_of(responses: Iterable[Scored]) -> dict[str, Outcome]:
-    return {r.row.id: outcome for r in responses if r.exact is not None and (outcome := r.outcome)}
 
 
 def corrected_p_values(pairs: Sequence[Pair]) -> list[float]:

@@ -9,6 +9,7 @@ from ..plumbing.files import write_json
 from ..records import Row
 from ..report.document import numbered_checks
 from ..structure import score
+from ..studies.checker import valid_and_wrong
 from ..tasks.taskfile import load_task
 from . import options
 
@@ -21,7 +22,7 @@ def main(args: argparse.Namespace) -> int:
     task = load_task("tickets")
     ticket = options.chosen_corpus(task)[1][0]
     expected = ticket.expected or {}
-    raw = json.dumps(expected | {"montant": 99999})
+    raw = valid_and_wrong(expected)
     result = score(raw, expected)
     write_json(
         args.out / "exercise.json", {**result, "id": ticket.id, "expected": expected, "raw": raw}

@@ -9,21 +9,13 @@ from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import updating
 from ..plumbing.paths import PROGRAM, RECORDED, ROOT
-from ..records import MANIFEST
 from ..report.doc_tables import refreshed
 from ..report.table import paragraph
-from ..stored.seal import check_seal
+from ..stored.seal import bundled_recordings, check_seal
 from ..studies.beside import invoices_text, r4_text
-from ..studies.published import published
-from ..tasks.taskfile import load_task
+from ..studies.named_tables import named_table
+from ..studies.published import protocol, recordings
 from . import options
-from .named_tables import (
-    invoice_aspects,
-    invoice_recordings,
-    named_table,
-    r4_aspects,
-    r4_recordings,
-)
 from .saved import chosen_texts, open_run, refuse_changed, refuse_unfinished, say_if_changed
 
 
@@ -50,19 +42,16 @@ def main(args: argparse.Namespace) -> int:
             raise InputError("--check and --write work on the docs: give no study and no --out")
         check_recordings()
         check_docs(ROOT, write=args.write)
-    elif args.study == "r4":
-        beside = [_own_run(args)] if args.out else r4_recordings()
-        say(r4_text(beside, r4_aspects(beside)))
-    elif args.study == "invoices":
-        runs = {str(args.out): _own_run(args)} if args.out else invoice_recordings()
-        say(invoices_text(runs, invoice_aspects(runs)))
+    elif args.study:
+        runs = {str(args.out): _own_run(args)} if args.out else recordings(args.study)
+        say(r4_text(runs) if args.study == "r4" else invoices_text(runs))
     else:
         raise InputError("say what to do: `reproduce r4`, `reproduce invoices` or --check")
     return 0
 
 
 def _own_run(args: argparse.Namespace) -> ScoredRun:
-    task = load_task(published(args.study)["task"])
+    task = protocol(args.study)
     scored = open_run(args.out, task, texts=chosen_texts(args, task, args.out))
     say_if_changed(scored)
     refuse_changed(scored, args.out)
@@ -76,7 +65,7 @@ def _own_run(args: argparse.Namespace) -> ScoredRun:
 
 def check_recordings() -> None:
     """Every one, for the lesson and the lab draw on some that no table does."""
-    folders = sorted(path.parent for path in RECORDED.glob(f"*/{MANIFEST}"))
+    folders = bundled_recordings().values()
     if alarms := [alarm for folder in folders if (alarm := check_seal(folder).alarm)]:
         say("\n".join(map(paragraph, alarms)))
         raise WorkError(

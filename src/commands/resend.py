@@ -16,8 +16,9 @@ from ..report.table import Table, paragraph
 from ..report.terminal import blocks, origin
 from ..runs.again import ask_again, own_model, why_not_repeatable
 from ..runs.serving import Serving
+from ..stored.seal import recording
 from . import options
-from .saved import chosen_run, recording
+from .saved import chosen_run
 
 _SAMPLE = 20
 

@@ -9,14 +9,13 @@ from ..records import DERIVED_MODES, MODES, read_run
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
 from ..runs.identity import Job
-from ..stored.seal import check_seal
+from ..stored.seal import check_seal, recording
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder
 from .generate import chosen_job, chosen_serving
 from .prepare import prepare
 from .report import report_folder
-from .saved import recording
 
 _LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint", "retry_errors")
 

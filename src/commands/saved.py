@@ -12,7 +12,6 @@ from ..analysis.selection import ScoredRun, score_run
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import json_line, sole_writer
-from ..plumbing.paths import RECORDED
 from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
 from ..stored.seal import is_bundled
@@ -137,14 +136,6 @@ def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)
-
-
-def recording(name: str) -> Path:
-    """The folder of a bundled recording."""
-    names = sorted(path.parent.name for path in RECORDED.glob(f"*/{MANIFEST}"))
-    if name not in names:
-        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(names)}")
-    return RECORDED / name
 
 
 def refuse_unfinished(scored: ScoredRun, folder: Path) -> None:

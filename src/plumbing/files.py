@@ -16,6 +16,8 @@ from .errors import WorkError
 from .inputs import refuse_input
 from .ledger import Ledger, draft_of
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
 
 def replacing(
     path: Path, encoding: str = "utf-8", ledger: Ledger | None = None, *, sync: bool = True
@@ -72,7 +74,7 @@ def json_text(value: object) -> str:
 
 def json_line(value: object) -> str:
     """`value` as compact JSON with no line break in it."""
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from ..engine.discovery import refuse_if_unauthorised
@@ -29,11 +28,11 @@ class Answerer:
 
     def rows(self, document: Document, modes: Sequence[str]) -> Iterator[Row]:
         """The rows as they arrive. Raises WorkError, with no row, if the server is gone."""
-        for row in self._answers(document.id, document.text, modes):
+        for mode, parts in self._answers(document.text, modes):
             # The label joins the row only now that the answer is in.
-            yield replace(row, expected=document.expected)
+            yield Row(document.id, mode, document.expected, **parts)
 
-    def _answers(self, id: str, text: str, modes: Sequence[str]) -> Iterator[Row]:
+    def _answers(self, text: str, modes: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
         asked = [mode for mode in modes if mode != "rules"]
         if asked and (server := self._server):
             clock = server.client.clock
@@ -44,11 +43,11 @@ class Answerer:
                 started = clock()
                 parts = {"error": refusal} if refusal else self._ask(text, mode, server)
                 latency_ms = round(prime_ms + _since(started, clock), 3)
-                yield Row(id, mode, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
+                yield mode, parts | {"latency_ms": latency_ms, "prime_ms": prime_ms}
         if "rules" in modes:
             started = time.perf_counter()
             parts = rules_row(self._task, self._reader, text)
-            yield Row(id, "rules", latency_ms=_since(started), **parts)
+            yield "rules", parts | {"latency_ms": _since(started)}
 
     def _prime(self, text: str, server: Server) -> str | None:
         """Read the document into the cache. Returns why it cannot be sent, if it cannot."""

@@ -109,6 +109,17 @@ def sealed_digests(folder: Path) -> Digests:
     return {name: saved[name] for name in SEALED_FILES}
 
 
+def bundled_recordings() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(RECORDED.glob(f"*/{MANIFEST}"))}
+
+
+def recording(name: str) -> Path:
+    """The folder of a bundled recording."""
+    if name not in (known := bundled_recordings()):
+        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(known)}")
+    return known[name]
+
+
 def is_bundled(folder: Path) -> bool:
     return folder.resolve().parent == RECORDED.resolve()
 

@@ -9,18 +9,18 @@ from ..analysis.selection import ScoredRun
 from ..records import DERIVED_MODES
 from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph, percent
 from ..report.terminal import blocks, lines, provenance
-from .published import Aspect, Claim, claims, model_name, published
+from .published import Aspect, Claim, claims, invoice_set_up, model_name, published, r4_set_up
 
 _SHARES = ("valid", "field_accuracy", "exact")
 
 
-def r4_text(runs: Sequence[ScoredRun], aspects: Sequence[Aspect]) -> str:
-    r4 = published("r4")
+def r4_text(runs: Mapping[str, ScoredRun]) -> str:
+    r4, aspects = published("r4"), r4_set_up(runs.values())
     gain = round(
         (r4["modes"]["constrained"]["exact"] - r4["modes"]["free"]["exact"]) * r4["documents"]
     )
     return blocks(
-        lines(paragraph(" ".join(provenance(run))) for run in runs),
+        lines(paragraph(" ".join(provenance(run))) for run in runs.values()),
         set_up(aspects).terminal(),
         r4_figures(runs).terminal(),
         paragraph(
@@ -40,9 +40,9 @@ def _r4_verdict(aspects: Sequence[Aspect]) -> str:
     return f"Whether this repeats r4 cannot be told here: check its {unknown} against r4's own."
 
 
-def r4_figures(runs: Sequence[ScoredRun]) -> Table:
+def r4_figures(named: Mapping[str, ScoredRun]) -> Table:
     """A column for r4, and one for each run."""
-    r4, rows = published("r4"), []
+    r4, runs, rows = published("r4"), named.values(), []
     for mode, theirs in r4["modes"].items():
         ours = [headline(run.modes[mode]) if mode in run.modes else None for run in runs]
         for name in _SHARES:
@@ -66,13 +66,13 @@ def set_up(aspects: Sequence[Aspect]) -> Table:
     return Table(["set-up", "", "published", "ours"], rows, 4)
 
 
-def invoices_text(runs: Mapping[str, ScoredRun], aspects: Sequence[Aspect]) -> str:
+def invoices_text(runs: Mapping[str, ScoredRun]) -> str:
     study = published("invoices")
     ranges = "; ".join(f"{word} {between(limits)}" for word, limits in study["words"].items())
     studied = [run for run in runs.values() if model_name(run) in study["models"]]
     return blocks(
         *(paragraph(" ".join(provenance(run))) for run in runs.values()),
-        set_up(aspects).terminal(),
+        set_up(invoice_set_up(runs.values())).terminal(),
         paragraph(
             f"A claim holds if our share is in the range of its word: {ranges}. "
             "The digits agree if the two 95% Wilson intervals overlap."

@@ -1,10 +1,7 @@
-"""The counts that the invoice study reports, taken from a run of the task `invoices`.
-
-This is the one part of the analysis that knows what an invoice is.
-"""
+"""The counts that the invoice study reports, taken from a run of the task `invoices`."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
@@ -15,34 +12,7 @@ from ..analysis.selection import ScoredRun
 from ..analysis.tokens import values_of
 from ..values.dates import find_dates
 
-COUNTED = {
-    "free_valid": "free: answers are valid",
-    "free_right": "free: answers are right",
-    "free_null": "free: nullable fields are null",
-    "loud_copied_amount": "free: loud failures copy the amount as printed",
-    "loud_copied_date": "free: loud failures copy only the dotted date",
-    "forced_valid": "forced: answers are valid",
-    "forced_right": "forced: answers are right",
-    "loud_to_silent": "forced: loud failures of mode free turn silent",
-    "loud_to_right": "forced: loud failures of mode free turn right",
-    "looped": "forced: answers run to the token cap",
-    "amount_cut": "forced: wrong amounts stop at the first comma or space",
-    "dotted_wrong": "forced: dotted due dates are wrong",
-    "dotted_odd_year": "forced: dotted due dates get a year such as 1034",
-    "dotted_from_example": "forced: dotted due dates become an example's date",
-    "calendar_rejects": "forced: answers fail a calendar check",
-    "order_as_number": "forced: absent invoice numbers become the order number",
-    "order_with_prefix": "forced: absent invoice numbers become it with a prefix",
-    "order_with_sender": "forced: absent invoice numbers become it behind the sender's letters",
-    "euro_invented": "forced: absent currencies become EUR",
-    "due_from_example": "forced: absent due dates become an example's date",
-    "due_from_issue_date": "forced: absent due dates become the issue date",
-    "due_in_another_year": "forced: absent due dates fall in another year",
-    "due_otherwise": "forced: absent due dates become some other date",
-    "constrained_right": "constrained: answers are right",
-    "null_chosen": "constrained: nullable fields are null",
-    "null_rightly": "constrained: absent fields are null",
-}
+_DUE_SOURCES = ("due_from_example", "due_from_issue_date", "due_in_another_year", "due_otherwise")
 _NULLABLE = ("invoice_number", "currency", "due_date")
 _PRINTED_AMOUNT = re.compile(r"[0-9]{1,3}(?:[, ][0-9]{3})*[.,][0-9]{2}\b|[0-9]+[.,][0-9]{2}\b")
 _DOTTED = re.compile(r"[0-9]{2}\.[0-9]{2}\.[0-9]{4}")
@@ -51,7 +21,7 @@ _PLAUSIBLE_YEARS = range(1900, 2100)
 
 
 def study_counts(scored: ScoredRun) -> dict[str, Rate]:
-    """A Rate for each key of COUNTED. A mode that was not run gives 0 of 0."""
+    """By the keys of configs/published.toml. A mode that was not run gives 0 of 0."""
     free, forced, constrained = (
         [r for r in scored.modes.get(mode, ()) if r.exact is not None]
         for mode in ("free", "forced", "constrained")
@@ -60,6 +30,7 @@ def study_counts(scored: ScoredRun) -> dict[str, Rate]:
     was_loud = [r for r in forced if r.row.id in loud]
     offered = [(_label(r, name), _spelled(r, name)) for r in constrained for name in _NULLABLE]
     examples = {example.values.get("due_date") for example in scored.task.examples} - {None}
+    sources = [_due_source(r, examples) for r in _lacking(forced, "due_date")]
     return {
         "free_valid": _rate(r.valid for r in free),
         "free_right": _rate(r.exact for r in free),
@@ -78,7 +49,7 @@ def study_counts(scored: ScoredRun) -> dict[str, Rate]:
         "null_chosen": _rate(said == "null" for _, said in offered),
         "null_rightly": _rate(said == "null" for label, said in offered if label is None),
         **_dotted_dates(forced, examples),
-        **_split(_lacking(forced, "due_date"), "due_", lambda r: _due_source(r, examples)),
+        **{key: _rate(source == key for source in sources) for key in _DUE_SOURCES},
         **_absent_numbers(_lacking(forced, "invoice_number")),
     }
 
@@ -105,13 +76,6 @@ def _due_source(response: Scored, examples: set[Any]) -> str | None:
         return "due_from_issue_date"
     same_year = any(str(said).startswith(str(day.year)) for day in issued)
     return "due_otherwise" if same_year else "due_in_another_year"
-
-
-def _split(
-    responses: list[Scored], prefix: str, source: Callable[[Scored], str | None]
-) -> dict[str, Rate]:
-    sources = list(map(source, responses))
-    return {key: _rate(s == key for s in sources) for key in COUNTED if key.startswith(prefix)}
 
 
 def _absent_numbers(responses: list[Scored]) -> dict[str, Rate]:

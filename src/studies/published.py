@@ -1,17 +1,24 @@
 """Published figures beside ours: whether a claim holds, and how the set-ups differ."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..analysis.intervals import wilson
 from ..analysis.metrics import Rate
-from ..analysis.selection import ScoredRun
+from ..analysis.selection import ScoredRun, score_run
+from ..plumbing.console import say
+from ..plumbing.errors import WorkError
 from ..plumbing.paths import CONFIGS
-from ..records import Document, Manifest
+from ..records import Manifest, read_run
+from ..report.table import paragraph
+from ..stored.seal import recording
 from ..tasks.task import Task
-from .invoice_study import COUNTED, study_counts
+from ..tasks.taskfile import load_task
+from .corpora import tickets
+from .invoice_study import study_counts
 
 _NOT_KNOWN = "not known"
 # These change no request and no score.
@@ -22,6 +29,24 @@ def published(study: str) -> dict[str, Any]:
     with (CONFIGS / "published.toml").open("rb") as file:
         figures: dict[str, Any] = tomllib.load(file)[study]
     return figures
+
+
+def protocol(study: str) -> Task:
+    return load_task(published(study)["task"])
+
+
+def recordings(study: str) -> dict[str, ScoredRun]:
+    return {name: recorded(name) for name in published(study)["recordings"]}
+
+
+@cache
+def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
+    folder = recording(name)
+    scored = score_run(read_run(folder), modes=modes, folder=folder)
+    if scored.seal.changed:
+        say(paragraph(scored.seal.alarm))
+        raise WorkError(f"{folder} has been changed, in {', '.join(scored.seal.changed)}")
+    return scored
 
 
 @dataclass(frozen=True)
@@ -45,7 +70,7 @@ def claims(scored: ScoredRun, model: str) -> list[Claim]:
     for key, word, hits, of in study["models"][model]["claims"]:
         (low, high), share = study["words"][word], counts[key].share
         holds = None if share is None else low <= share <= high
-        found.append(Claim(COUNTED[key], word, Rate(hits, of), counts[key], holds))
+        found.append(Claim(study["counted"][key], word, Rate(hits, of), counts[key], holds))
     return found
 
 
@@ -56,12 +81,9 @@ class Aspect(NamedTuple):
     same: bool | None  # None: it cannot be told.
 
 
-def r4_set_up(
-    runs: Iterable[ScoredRun], protocol: Task, rebuilt: Sequence[Document]
-) -> list[Aspect]:
-    """`rebuilt` is our own corpus, whose first ticket alone is r4's."""
+def r4_set_up(runs: Iterable[ScoredRun]) -> list[Aspect]:
     merged = []
-    for alike in zip(*(_r4_aspects(run, protocol, rebuilt) for run in runs), strict=True):
+    for alike in zip(*map(_r4_aspects, runs), strict=True):
         same = {aspect.same for aspect in alike}
         ours = _each([aspect.ours for aspect in alike])
         merged.append(alike[0]._replace(ours=ours, same=same.pop() if len(same) == 1 else None))
@@ -72,9 +94,9 @@ def _each(described: Sequence[str]) -> str:
     return "; ".join(dict.fromkeys(described))
 
 
-def _r4_aspects(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) -> list[Aspect]:
+def _r4_aspects(scored: ScoredRun) -> list[Aspect]:
     r4, manifest = published("r4"), scored.run.manifest
-    changed = _changed_settings(scored.task, protocol) if manifest else []
+    changed = _changed_settings(scored.task, "r4") if manifest else []
     ours = f"other {', '.join(changed)}" if changed else "r4's" if manifest else _NOT_KNOWN
     # A hash means that the file was checked against the lock; an endpoint only tells a name.
     name, checked = model_name(scored), manifest and manifest.model.get("sha256")
@@ -82,7 +104,7 @@ def _r4_aspects(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) 
     same_model = name == r4["model"] if checked else None if named_alike or not manifest else False
     return [
         Aspect("model", r4["model_title"], _model(manifest), same_model),
-        _r4_corpus(scored, r4, rebuilt),
+        _r4_corpus(scored, r4),
         Aspect("requests", "r4's", ours, not changed if manifest else None),
         Aspect("engine", r4["engine"], _engine(manifest), None),
         Aspect("hardware", r4["hardware"], _hardware(manifest), None),
@@ -95,22 +117,24 @@ def _r4_aspects(scored: ScoredRun, protocol: Task, rebuilt: Sequence[Document]) 
     ]
 
 
-def _r4_corpus(scored: ScoredRun, r4: dict[str, Any], rebuilt: Sequence[Document]) -> Aspect:
+def _r4_corpus(scored: ScoredRun, r4: dict[str, Any]) -> Aspect:
+    # From the generator: r4's own file may have been put in the place of the fixture.
+    r4s_first, *rebuilt = (document.text for document in tickets.generate())
     answered = {r.row.id: r.document for responses in scored.modes.values() for r in responses}
     texts = {document.text for document in answered.values() if document}
-    ours = len(texts & {document.text for document in rebuilt[1:]})
+    ours = len(texts.intersection(rebuilt))
     whole = len(answered) == r4["documents"]
-    could_be = whole and not ours and (not texts or rebuilt[0].text in texts)
+    could_be = whole and not ours and (not texts or r4s_first in texts)
     origin = f"{ours} of them ours" if texts else "with no texts"
     return Aspect(
         "corpus", r4["corpus"], f"{len(answered)} tickets, {origin}", None if could_be else False
     )
 
 
-def invoice_set_up(runs: Sequence[ScoredRun], protocol: Task) -> list[Aspect]:
+def invoice_set_up(runs: Collection[ScoredRun]) -> list[Aspect]:
     study = published("invoices")
     manifests = [run.run.manifest for run in runs]
-    changes = [_changed_settings(run.task, protocol) for run in runs]
+    changes = [_changed_settings(run.task, "invoices") for run in runs]
     prompts = [f"ours, with other {', '.join(keys)}" if keys else "ours" for keys in changes]
     corpora = [f"{m.corpus.get('name')}, {max(m.planned.values())} e-mails" for m in manifests if m]
     same_models = None if all(model_name(run) in study["models"] for run in runs) else False
@@ -127,8 +151,8 @@ def model_name(scored: ScoredRun) -> str:
     return _facts(scored.run.manifest.model if scored.run.manifest else {}, name="{}")
 
 
-def _changed_settings(task: Task, protocol: Task) -> list[str]:
-    ours, theirs = task.to_json(), protocol.to_json()
+def _changed_settings(task: Task, study: str) -> list[str]:
+    ours, theirs = task.to_json(), protocol(study).to_json()
     return [key for key in ours if key not in _NOT_PROTOCOL and ours[key] != theirs[key]]
 
 

@@ -98,7 +98,7 @@ class Protocol(RunCase):
 
     def test_negatives_fails_with_a_broken_checker(self):
         for verdict in (True, False):
-            with mock.patch("src.commands.negatives.valid", return_value=verdict):
+            with mock.patch("src.studies.checker.valid", return_value=verdict):
                 self.assertEqual(run_cli("negatives", "--out", self.out).status, 1)
             self.assertFalse(read_json(self.out / "negatives.json")["passed"])
 

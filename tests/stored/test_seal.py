@@ -8,11 +8,11 @@ from pathlib import Path
 from unittest import mock
 
 from scripts.seal_recordings import refresh
-from src.commands import named_tables
 from src.lab import report, safeguards
 from src.plumbing.errors import InputError
 from src.plumbing.paths import RECORDED
 from src.stored.seal import SEALED_FILES, Seal, check_seal, write_seal
+from src.studies import named_tables
 from tests.helpers.review_server import reviewing
 from tests.helpers.stand_in import StandIn
 from tests.helpers.support import ROOT, FolderCase, read_json, read_jsonl, run_cli, write_jsonl
@@ -270,7 +270,7 @@ class TheList(SealCase):
         for name in (SMALL, "grounded-payslip"):
             shutil.copytree(RECORDED / name, self.recorded / name)
         shutil.copy(RECORDED / "seals.json", self.recorded)
-        for module in ("commands.saved", "commands.reproduce", "stored.seal"):
+        for module in ("commands.reproduce", "stored.seal"):
             self.enterContext(mock.patch(f"src.{module}.RECORDED", self.recorded))
         self.enterContext(mock.patch("src.commands.reproduce.ROOT", self.folder))
         for cached in (named_tables.recorded, named_tables._entries):

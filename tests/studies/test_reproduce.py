@@ -3,18 +3,20 @@ from dataclasses import replace
 from unittest import mock
 
 from scripts.seal_recordings import refresh
-from src.commands import named_tables
 from src.commands.saved import open_run
 from src.records import Document
 from src.report.table import Table, percent
+from src.studies import named_tables
 from src.studies.corpora import tickets
-from src.studies.invoice_study import COUNTED, study_counts
-from src.studies.published import claims, published
+from src.studies.invoice_study import study_counts
+from src.studies.published import claims, published, recordings
 from src.tasks.taskfile import load_task
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.support import FolderCase
 
 QWEN = {"name": "qwen2.5-7b", "sha256": "0" * 64, "quantisation": "Q4_K_M"}
+
+COUNTED = published("invoices")["counted"]
 
 
 class R4(FolderCase):
@@ -44,7 +46,7 @@ class R4(FolderCase):
         self.assertRegex(printed, "r4 +smollm2-360m +smollm2-1.7b +granite-3.3-2b")
         exact = [
             sum(response.exact for response in run.modes["constrained"])
-            for run in named_tables.r4_recordings()
+            for run in recordings("r4").values()
         ]
         self.assertRegex(printed, "constrained +exact +85%" + "".join(f" +{n}% .*" for n in exact))
 
@@ -117,7 +119,7 @@ class DocTables(FolderCase):
         rows = [answer(d, mode, total=1100) for d in documents for mode in ("free", "constrained")]
         write_run(self.folder / "demo", ORDERS, documents, rows)
         self.enterContext(mock.patch("src.commands.reproduce.ROOT", self.folder))
-        for module in ("commands.saved", "commands.reproduce", "stored.seal"):
+        for module in ("commands.reproduce", "stored.seal"):
             self.enterContext(mock.patch(f"src.{module}.RECORDED", self.folder))
         (self.folder / "seals.json").write_text('{"format": 1, "recordings": {}}')
         refresh(self.folder)

@@ -4,18 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..analysis.evaluation import evaluate
-from ..analysis.selection import ScoredRun
 from ..plumbing.errors import InputError
 from ..records import MODES
 from ..report import figures
 from ..report.figures import Entry
 from ..report.table import Table
 from ..report.terminal import blocks
-from ..studies import beside
-from ..studies.corpora import tickets
-from ..studies.published import Aspect, invoice_set_up, published, r4_set_up
-from ..tasks.taskfile import load_task
-from .saved import open_run, recording, refuse_changed, refuse_unfinished, say_if_changed
+from . import beside
+from .published import invoice_set_up, published, r4_set_up, recorded, recordings
 
 # NAME RECORDING... [MODE,MODE]
 _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
@@ -29,16 +25,13 @@ _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
     "pairs": figures.pairs,
     "moves": figures.first_moves,
 }
-
-
-def _of_studies() -> dict[str, Callable[[], Table]]:
-    return {
-        "r4": lambda: beside.r4_figures(r4_recordings()),
-        "r4-setup": lambda: beside.set_up(r4_aspects(r4_recordings())),
-        "invoice-setup": lambda: beside.set_up(invoice_aspects(invoice_recordings())),
-        "invoice-results": lambda: beside.invoice_results(invoice_recordings()),
-        "invoice-cost": lambda: beside.invoice_cost(invoice_recordings()),
-    }
+_OF_STUDIES: dict[str, Callable[[], Table]] = {
+    "r4": lambda: beside.r4_figures(recordings("r4")),
+    "r4-setup": lambda: beside.set_up(r4_set_up(recordings("r4").values())),
+    "invoice-setup": lambda: beside.set_up(invoice_set_up(recordings("invoices").values())),
+    "invoice-results": lambda: beside.invoice_results(recordings("invoices")),
+    "invoice-cost": lambda: beside.invoice_cost(recordings("invoices")),
+}
 
 
 def named_table(words: Sequence[str]) -> str:
@@ -49,12 +42,12 @@ def named_table(words: Sequence[str]) -> str:
     if name == "invoice-claims":
         names = arguments or published("invoices")["recordings"][:2]
         return blocks(*(beside.invoice_claims(recorded(each)).markdown() for each in names))
-    if name not in (studies := _of_studies()):
-        known = ", ".join([*_OF_RECORDINGS, *studies, "invoice-claims"])
+    if name not in _OF_STUDIES:
+        known = ", ".join([*_OF_RECORDINGS, *_OF_STUDIES, "invoice-claims"])
         raise InputError(f"no table named {name!r}; there are {known}")
     if arguments:
         raise InputError(f"the table {name} takes no arguments")
-    return studies[name]().markdown()
+    return _OF_STUDIES[name]().markdown()
 
 
 def _of_recordings(name: str, arguments: Sequence[str]) -> str:
@@ -81,29 +74,3 @@ def _stacked(names: Sequence[str], tables: Sequence[Table]) -> Table:
 @cache
 def _entries(name: str, modes: tuple[str, ...]) -> list[Entry]:
     return list(evaluate(recorded(name, modes)).values())
-
-
-@cache
-def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
-    scored = open_run(folder := recording(name), modes=modes)
-    say_if_changed(scored)
-    refuse_changed(scored, folder)
-    refuse_unfinished(scored, folder)
-    return scored
-
-
-def invoice_recordings() -> dict[str, ScoredRun]:
-    return {name: recorded(name) for name in published("invoices")["recordings"]}
-
-
-def r4_recordings() -> list[ScoredRun]:
-    return [recorded(name) for name in published("r4")["recordings"]]
-
-
-def r4_aspects(runs: Sequence[ScoredRun]) -> list[Aspect]:
-    # From the generator: r4's own file may have been put in the place of the fixture.
-    return r4_set_up(runs, load_task(published("r4")["task"]), tickets.generate())
-
-
-def invoice_aspects(runs: dict[str, ScoredRun]) -> list[Aspect]:
-    return invoice_set_up(list(runs.values()), load_task(published("invoices")["task"]))
