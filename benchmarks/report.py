@@ -11,7 +11,7 @@ from statistics import median
 
 from src.analysis.selection import score_run
 from src.records import Run, read_run
-from src.report.page.pages import write_report
+from src.report.page.pages import run_page
 from tests.helpers.browser import Browser
 
 VISITS = 5
@@ -66,7 +66,7 @@ def main() -> None:
                 repeated(run, size),
                 time.process_time(),
             )
-            write_report(page, score_run(large))
+            run_page(score_run(large)).save(page)
             took = time.process_time() - started
             print(
                 f"{size:,} rows: {page.stat().st_size / 1e6:.1f} MB, written in {took:.2f} s of CPU"

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from src.commands.saved import open_run  # noqa: E402
-from src.report.page.pages import write_report  # noqa: E402
+from src.report.page.pages import run_page  # noqa: E402
 from tests.helpers.browser import Browser  # noqa: E402
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--to", type=Path, default=ROOT / "docs" / "report.png")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, closing(Browser()) as browser:
-        write_report(page := Path(scratch, "report.html"), open_run(args.run))
+        run_page(open_run(args.run)).save(page := Path(scratch, "report.html"))
         browser.open(page)
         height = round(browser.value("finding.getBoundingClientRect().bottom")) + 24
         browser.open(page, height=height, scale=1.5)

@@ -30,9 +30,8 @@ def key_of(mode: str) -> str:
     return _R4_KEYS.get(mode, mode)
 
 
-def evaluate(scored: ScoredRun, *, verifying: bool = True) -> dict[str, Any]:
-    """Without `verifying`, the costliest part is left out: `acceptance` is null."""
-    return evaluation_of(scored, {mode: Causes(scored, mode, verifying) for mode in scored.modes})
+def evaluate(scored: ScoredRun) -> dict[str, Any]:
+    return evaluation_of(scored, {mode: Causes(scored, mode) for mode in scored.modes})
 
 
 def evaluation_of(scored: ScoredRun, causes: dict[str, Causes]) -> dict[str, Any]:

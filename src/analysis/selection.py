@@ -25,6 +25,7 @@ class ScoredRun:
     missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
     verdicts: Verdicts
     seal: Seal
+    scorer: Scorer
 
     @property
     def complete(self) -> bool:
@@ -94,7 +95,7 @@ def score_run(
         missing[mode] = wanted - len(responses)
     # The list vouches for no verdicts, so a bundled recording's are always given anew.
     kept_in = None if folder and is_bundled(folder) else folder
-    return ScoredRun(run, task, scored, missing, Verdicts(task, kept_in), seal)
+    return ScoredRun(run, task, scored, missing, Verdicts(task, kept_in), seal, scorer)
 
 
 def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[str]:

@@ -50,13 +50,13 @@ class Tally:
 class Causes:
     """What takes a study of each answer's text and tokens, which costs far more than its score."""
 
-    def __init__(self, scored: ScoredRun, mode: str, verifying: bool):
+    def __init__(self, scored: ScoredRun, mode: str):
         self._task, self._kinds = scored.task, Kinds(scored.task)
         self.kinds: Counter[str] = Counter()
         self.chosen_by: Counter[str] = Counter()
         self.accepted: Counter[tuple[Outcome | None, bool]] = Counter()
         self.rule_versions: Counter[int] = Counter()
-        self.verifying = verifying and bool(scored.run.documents)
+        self.verifying = bool(scored.run.documents)
         responses, verdicts = scored.modes[mode], scored.verdicts
         # What a run of format 1 saved in place of each verdict.
         self.saved_acceptance = verdicts.totals(mode, responses) if self.verifying else None

@@ -95,7 +95,7 @@ def _planned_rows(args: argparse.Namespace) -> int:
 
 
 def _evaluate(scored: ScoredRun, details: bool) -> dict[str, Any]:
-    causes = {mode: Causes(scored, mode, verifying=True) for mode in scored.modes}
+    causes = {mode: Causes(scored, mode) for mode in scored.modes}
     evaluation = evaluation_of(scored, causes)
     # A recording's plain summary shows no verdict, and its reader has none from before.
     if details or not (scored.run.manifest and scored.run.manifest.recording):

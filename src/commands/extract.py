@@ -8,7 +8,7 @@ from ..extraction import extract, host_for, saved_calibration
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..records import EXTRACTED, EXTRACTED_TABLE, REPORT
-from ..report.page.pages import write_review
+from ..report.page.pages import queue_page
 from ..runs.identity import Job
 from ..stored.results import read_results, summary
 from ..stored.seal import check_seal
@@ -51,7 +51,7 @@ def _page(job: Job, folder: Path) -> Path:
         return report_folder(folder, modes=job.modes, limit=job.limit)
     judged = zip(sample(job.documents, job.limit), read_results(folder / EXTRACTED), strict=True)
     notice = "This run is large, so here is its queue alone. `report` adds raw answers and figures."
-    write_review(
-        folder / REPORT, job.task, judged, job.modes[0], [notice], check_seal(folder).alarm
+    queue_page(job.task, judged, job.modes[0], notice, check_seal(folder).alarm).save(
+        folder / REPORT
     )
     return folder / REPORT

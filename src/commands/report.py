@@ -3,19 +3,18 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from ..analysis.judging import answers_of
 from ..analysis.selection import ScoredRun
 from ..documents.sample import sample
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
-from ..report.page.pages import write_report, write_review
+from ..report.page.assembly import Page
+from ..report.page.pages import queue_page, run_page
+from ..review.origin import read_origin
 from ..stored.results import VERIFIED, read_results
-from ..tasks.task import Task
 from . import options
-from .saved import chosen_run, keep_verdicts, open_run, say_whose_verdicts
+from .saved import chosen_run, keep_verdicts, open_run, say_which_rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     if _only_verified(args.out):
-        page = report_folder(args.out, modes=args.modes, limit=args.limit)
+        report_folder(args.out, modes=args.modes, limit=args.limit)
     else:
         scored = chosen_run(args, modes=args.modes, limit=args.limit)
-        say_whose_verdicts(scored, scored.modes)
-        page = report_run(args.out, scored)
-    say(f"Saved {page}. It opens in a browser, with no server or network.")
+        say_which_rule(scored, report_run(args.out, scored).listing.rule_versions)
+    say(f"Saved {args.out / REPORT}. It opens in a browser, with no server or network.")
     return 0
 
 
@@ -39,34 +37,26 @@ def report_folder(
 ) -> Path:
     """Write the folder's report.html, and return its path."""
     if not _only_verified(folder):
-        return report_run(folder, open_run(folder, modes=modes, limit=limit))
-    if modes:
+        report_run(folder, open_run(folder, modes=modes, limit=limit))
+    elif modes:
         raise InputError(f"{folder} holds verified values, which have no modes: leave out --modes")
-    results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
-    documents = sample([Document(id, row["text"]) for id, row in results.items()], limit)
-    write_review(folder / REPORT, None, ((each, results[each.id]) for each in documents))
+    else:
+        results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
+        documents = sample([Document(id, row["text"]) for id, row in results.items()], limit)
+        judged = ((document, results[document.id]) for document in documents)
+        queue_page(read_origin(folder / VERIFIED).task, judged).save(folder / REPORT)
     return folder / REPORT
 
 
-def review_page(
-    path: Path, task: Task, documents: Sequence[Document], results: Sequence[dict[str, Any]]
-) -> None:
-    """Write the review queue of `results`, which are rows of verified.jsonl or extracted.jsonl."""
-    by_id = {document.id: document for document in documents}
-    write_review(path, task, ((by_id[result["id"]], result) for result in results))
+def report_run(folder: Path, scored: ScoredRun) -> Page:
+    extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
+    page = run_page(scored, extracted)
+    # First, for the page that is about to be replaced may be the only place that has them.
+    keep_verdicts(scored, folder)
+    page.save(folder / REPORT)
+    return page
 
 
 def _only_verified(folder: Path) -> bool:
     has_run = any((folder / name).exists() for name in (MANIFEST, GENERATION, JOURNAL))
     return not has_run and (folder / VERIFIED).exists()
-
-
-def report_run(folder: Path, scored: ScoredRun) -> Path:
-    extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
-    # First, for the page that is about to be replaced may be the only place that has them.
-    for responses in scored.modes.values():
-        for text, row in answers_of(responses):
-            scored.verdicts.on(text, row)
-    keep_verdicts(scored, folder)
-    write_report(folder / REPORT, scored, extracted)
-    return folder / REPORT

@@ -2,12 +2,11 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.judging import answers_of, whose_verdicts
-from ..analysis.scoring import Scored
+from ..analysis.judging import whose_verdicts
 from ..analysis.selection import ScoredRun, score_run
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
@@ -125,12 +124,6 @@ def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
         if scored.verdicts.replaced_any:
             raise WorkError(f"could not replace the verdicts in {folder}: {why}") from None
         note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
-
-
-def say_whose_verdicts(scored: ScoredRun, modes: Mapping[str, Sequence[Scored]]) -> None:
-    """Name the rule behind these responses' verdicts."""
-    answers = (answer for responses in modes.values() for answer in answers_of(responses))
-    say_which_rule(scored, Counter(scored.verdicts.on(*each)["rule_version"] for each in answers))
 
 
 def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+from collections import Counter
 
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
@@ -9,7 +10,7 @@ from ..report.document import document_text
 from ..report.table import paragraph
 from ..report.terminal import blocks, provenance
 from . import options
-from .saved import chosen_run, say_whose_verdicts
+from .saved import chosen_run, say_which_rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,15 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    scored = chosen_run(args, modes=args.modes)
-    everything = [response for responses in scored.modes.values() for response in responses]
-    responses = {r.row.mode: r for r in everything if r.row.id == args.id}
-    if not responses:
-        if args.id in scored.run.documents:
+    scored = chosen_run(args, modes=args.modes, shelved=True)
+    by_mode = [scored.run.by_mode.get(mode, {}) for mode in scored.modes]
+    document = scored.run.documents.get(args.id)
+    if not (rows := [each[args.id] for each in by_mode if args.id in each]):
+        if document:
             raise InputError(f"the document {args.id!r} has no answer yet in {args.out}")
-        near = difflib.get_close_matches(args.id, {r.row.id for r in everything}, cutoff=0)
+        near = difflib.get_close_matches(args.id, {id for each in by_mode for id in each}, cutoff=0)
         raise InputError(f"no document {args.id!r} in {args.out}; nearest: {', '.join(near)}")
-    say_whose_verdicts(scored, {mode: [response] for mode, response in responses.items()})
-    shown = document_text(scored.task, responses, scored.verdicts)
+    responses = {row.mode: scored.scorer.score(row, document) for row in rows}
+    verdicts = {row.mode: scored.verdicts.on(document.text, row) for row in rows if document}
+    say_which_rule(scored, Counter(verdict["rule_version"] for verdict in verdicts.values()))
+    shown = document_text(scored.task, responses, verdicts)
     say(blocks(paragraph(" ".join(provenance(scored))), shown))
     return 0

@@ -7,13 +7,13 @@ from ..documents.sample import sample
 from ..extraction import host_for, verify
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
+from ..report.page.pages import queue_page
 from ..review.corrected import publish
 from ..review.origin import save_origin
 from ..runs.identity import Job
 from ..stored.results import VERIFIED, read_results, summary
 from . import options
 from .generate import chosen_serving
-from .report import review_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     results = [v | {"text": each.text} for v, each in zip(verdicts, documents, strict=True)]
     publish(verified, task, ((result["text"], result) for result in results))
     save_origin(verified, options.as_given(args), task)
-    review_page(page, task, documents, results)
+    queue_page(task, zip(documents, results, strict=True)).save(page)
     say(summary(read_results(verified, corrected=True)))
     say(f"Saved {verified} and {verified.with_suffix('.csv')}. To read: {page}")
     say(f"To correct: {options.review_command(args.out)}")

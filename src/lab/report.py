@@ -8,7 +8,7 @@ from ..analysis.selection import score_run
 from ..plumbing.paths import RECORDED
 from ..records import REPORT, read_run
 from ..report.page.markup import Content, el
-from ..report.page.pages import write_report
+from ..report.page.pages import run_page
 from ..web import Request, Response
 
 _MODES = ("free", "constrained")
@@ -20,7 +20,7 @@ def _html() -> str:
     folder = RECORDED / "tickets"
     scored = score_run(read_run(folder), modes=_MODES, folder=folder)
     with tempfile.TemporaryDirectory() as scratch:
-        write_report(path := Path(scratch, REPORT), scored)
+        run_page(scored).save(path := Path(scratch, REPORT))
         return path.read_text(encoding="utf-8")
 
 

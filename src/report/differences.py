@@ -1,6 +1,5 @@
 """Two runs as `compare` prints them."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun
 from ..schema.fields import leaves
 from . import figures
-from .table import Table, paragraph
+from .table import Table, paragraph, spelled
 from .terminal import blocks, lines, provenance
 
 
@@ -86,4 +85,4 @@ def _change(one: Scored, other: Scored) -> str:
 
 
 def _value(values: dict[str, Any], path: str) -> str:
-    return json.dumps(values[path], ensure_ascii=False) if path in values else "(no key)"
+    return spelled(values[path]) if path in values else "(no key)"

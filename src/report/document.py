@@ -1,26 +1,24 @@
 """One document as `show` prints it: every mode's answer, the checks in order, and the tokens."""
 
-import json
 import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..analysis.judging import Verdicts
 from ..analysis.kinds import KINDS, Kinds
 from ..analysis.scoring import LOUD, Scored
 from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..evidence import PASSING, REASONS, RULE_VERSION
+from ..evidence import REASONS, RULE_VERSION
 from ..records import DERIVED_MODES, Row
 from ..schema.fields import leaves
 from ..structure import decode
 from ..tasks.contract import complaint
 from ..tasks.task import Task
-from .table import UNKNOWN, Table, paragraph
+from .table import UNKNOWN, Table, paragraph, spelled
 from .terminal import blocks, lines
 
 
-def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Verdicts) -> str:
-    """`responses` are one document's, by mode."""
+def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Mapping[str, Any]) -> str:
+    """`responses` and `verdicts` are one document's, by mode."""
     first = next(iter(responses.values()))
     document, label = first.document, first.row.expected
     family = f", family {document.family}" if document and document.family else ""
@@ -30,33 +28,40 @@ def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Verdict
             [
                 paragraph(f"Document {first.row.id}{family}"),
                 quoted(document.text) if document else "The text was not saved with these rows.",
-                "No label." if label is None else paragraph(_json(label), "Label: "),
+                "No label." if label is None else paragraph(spelled(label), "Label: "),
             ]
         ),
-        *(_response(task, verdicts, response, free) for response in responses.values()),
+        *(_response(task, each, verdicts.get(mode), free) for mode, each in responses.items()),
     )
 
 
-def _response(task: Task, verdicts: Verdicts, response: Scored, free: Row | None) -> str:
+def _response(task: Task, response: Scored, verdict: Any, free: Row | None) -> str:
     row = response.row
     outcome = response.outcome or "valid, and no label to say more"
     cause = f" ({LOUD[response.loud]})" if response.loud else ""
     took = "" if row.latency_ms is None else f", {row.latency_ms:.0f} ms"
-    stripped = response.fenced and "```" not in (row.raw or "")
     return lines(
         [
             f"== {row.mode}: {outcome}{cause}{took}",
             quoted(row.raw or ""),
-            "The model wrote a Markdown fence, and the server took it off." if stripped else "",
+            *map(paragraph, remarks(response)),
             *(lines([heading, *map(quoted, under)]) for heading, under in second_reading(row)),
             _derived(row),
-            *(paragraph(str(try_.get("error")), "Earlier attempt: ") for try_ in row.earlier or ()),
             *numbered_checks(task, response),
-            *_fields(verdicts, response),
+            *_fields(response, None if response.loud else verdict),
             *_mistakes(task, response, free),
             *_forced(task, row),
         ]
     )
+
+
+def remarks(response: Scored) -> list[str]:
+    """What happened on the way, which the raw answer does not show."""
+    row = response.row
+    said = [f"An earlier attempt failed: {each.get('error')}" for each in row.earlier or ()]
+    if response.fenced and "```" not in (row.raw or ""):
+        said.append("The model wrote a Markdown fence, and the server took it off.")
+    return said
 
 
 def second_reading(row: Row) -> list[tuple[str, list[str]]]:
@@ -69,9 +74,9 @@ def second_reading(row: Row) -> list[tuple[str, list[str]]]:
 
 
 def _derived(row: Row) -> str:
-    if row.derived is None or _json(row.derived) == row.raw:
+    if row.derived is None or spelled(row.derived) == row.raw:
         return ""
-    return paragraph(_json(row.derived), "As code wrote it: ")
+    return paragraph(spelled(row.derived), "As code wrote it: ")
 
 
 class Check(NamedTuple):
@@ -91,13 +96,14 @@ def checks(task: Task, response: Scored) -> list[Check]:
     elif row.mode == "rules":
         ended = Check("ended normally", True, "no call is made")
     else:
-        reason = f"finish_reason is {_json(row.finish_reason)}"
+        reason = f"finish_reason is {spelled(row.finish_reason)}"
         ended = _check("ended normally", row.finish_reason == "stop", reason)
     if not response.parseable:
         unmade = (Check(name, None, "not reached") for name in ("valid", "correct"))
         return [ended, _check("readable", False, _why_unreadable(row)), *unmade]
     kept = "by construction" if row.mode in DERIVED_MODES else "it fits the schema"
-    valid = _check("valid", response.valid, complaint(task, response.answer) or kept)
+    breach = None if response.valid else complaint(task, response.answer)
+    valid = _check("valid", response.valid, breach or kept)
     return [ended, _check("readable", True, "it is strict JSON"), valid, _correct(response)]
 
 
@@ -114,7 +120,7 @@ def _correct(response: Scored) -> Check:
     if response.loud and not response.wrong:
         said += ", but an earlier check failed"
     wrong = [
-        f"{each.path} is {_json(each.actual)[:60]}, not {_json(each.expected)[:60]}"
+        f"{each.path} is {spelled(each.actual)[:60]}, not {spelled(each.expected)[:60]}"
         for each in response.fields
         if each.given and not each.correct
     ]
@@ -132,7 +138,7 @@ def answer_text(task: Task, response: Scored, meaning: str) -> str:
     return lines(
         [
             f"== {row.mode}: {meaning}",
-            quoted((row.raw or "").strip("\n") if row.derived is None else _json(row.derived)),
+            quoted((row.raw or "").strip("\n") if row.derived is None else spelled(row.derived)),
             *numbered_checks(task, response),
             f"  Outcome: {response.outcome}" if response.outcome else "",
         ]
@@ -148,12 +154,9 @@ def _why_unreadable(row: Row) -> str:
     return "there is no answer"
 
 
-def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
+def _fields(response: Scored, verified: Any) -> Iterator[str]:
     if not isinstance(response.answer, dict | list):
         return
-    verified = None
-    if response.document and not response.loud:
-        verified = verdicts.on(response.document.text, response.row)
     by_path = verified["fields"] if verified else {}
     given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
     labelled, rows = {field.path for field in response.fields}, []
@@ -166,10 +169,10 @@ def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
         rows.append(
             [
                 path,
-                _json(given[path]) if path in given else "(no key)",
-                f"WRONG: expected {_json(wrong[path].expected)}" if path in wrong else right,
+                spelled(given[path]) if path in given else "(no key)",
+                f"WRONG: expected {spelled(wrong[path].expected)}" if path in wrong else right,
                 check["reason"] if check else UNKNOWN,
-                f"{_json(span['text'])} at {span['start']}" if span else UNKNOWN,
+                f"{spelled(span['text'])} at {span['start']}" if span else UNKNOWN,
             ]
         )
     yield Table(["field", "answer", "by the label", "by the text", "evidence"], rows, 5).terminal()
@@ -177,7 +180,7 @@ def _fields(verdicts: Verdicts, response: Scored) -> Iterator[str]:
         version = verified["rule_version"]
         whose = f" (kept from version {version} of the rule)" * (version != RULE_VERSION)
         yield f"Verdict without the label: {verified['verdict']}{whose}"
-        doubts = {check["reason"] for check in by_path.values()} - PASSING
+        doubts = {check["reason"] for check in by_path.values() if not check["passed"]}
         yield from (paragraph(REASONS.get(why, UNKNOWN), f"  {why}: ") for why in sorted(doubts))
 
 
@@ -195,22 +198,25 @@ def _forced(task: Task, row: Row) -> Iterator[str]:
     if not row.tokens:
         yield "Forced tokens: not known, as the server gave no token probabilities."
         return
-    forced = [
-        (path, n)
-        for path, value in values_of(row).items()
-        for n in dict.fromkeys((*value.forced, value.ended))
-        if n is not None
-    ]
-    aside = sum(token.top is not None for token in row.tokens) - len({n for _, n in forced})
+    forced = forced_tokens(row)
+    aside = sum(token.top is not None for token in row.tokens) - len({n for n, _ in forced})
     name = "Tokens that were not the first choice" if task.temperature else "Forced tokens"
     yield f"{name}: {len(forced)} in or ending values, {aside} in keys, layout or the end token."
-    yield from (paragraph(f"{path}: {override(row.tokens[n])}", "  ") for path, n in forced)
+    yield from (paragraph(f"{path}: {override(row.tokens[n])}", "  ") for n, path in forced)
+
+
+def forced_tokens(row: Row) -> list[tuple[int, str]]:
+    """The positions of the overrides that changed or ended a value, each with that value's path."""
+    if all(token.top is None for token in row.tokens or ()):
+        return []
+    return [
+        (position, path)
+        for path, value in values_of(row).items()
+        for position in dict.fromkeys((*value.forced, value.ended))
+        if position is not None
+    ]
 
 
 def quoted(text: str) -> str:
     """Untouched and unwrapped, behind a bar so that it cannot pass for our own words."""
     return textwrap.indent(text, "  | ", lambda _: True)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

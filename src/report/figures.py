@@ -10,6 +10,7 @@ from .table import UNKNOWN, Table, between, counted, fraction, number, percent
 
 Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
 
+TIMES = ("mean", "median", "p95")
 MODE_MEANINGS = {
     "free": "the model writes what it likes",
     "forced": "a grammar holds the model to the schema, with null taken out",
@@ -46,17 +47,16 @@ def summary_note(entries: Sequence[Entry]) -> str:
 
 def outcomes(entries: Sequence[Entry]) -> Table:
     counts = ("errors", "truncated", "fenced", "retried")
-    times = ("mean", "median", "p95")
     rows = [
         [
             _name(entry),
             *(number(entry["outcomes"][outcome]) for outcome in OUTCOMES),
             *(number(entry[count]) for count in counts),
-            *(number(entry[f"{time}_latency_ms"]) for time in times),
+            *(number(entry[f"{time}_latency_ms"]) for time in TIMES),
         ]
         for entry in entries
     ]
-    return Table(["mode", *OUTCOMES, *counts, *(f"{time} ms" for time in times)], rows)
+    return Table(["mode", *OUTCOMES, *counts, *(f"{time} ms" for time in TIMES)], rows)
 
 
 def by_field(entries: Sequence[Entry]) -> Table:
@@ -124,10 +124,15 @@ def paired_table(tests: Sequence[tuple[str, Entry]]) -> Table:
     return Table([*header, "beyond chance"], rows)
 
 
+def lead_pair(entries: Sequence[Entry]) -> tuple[str, str, Entry] | None:
+    """Free against constrained is the question that a run asks, where it has both."""
+    tests = tested_pairs(entries)
+    return min(tests, key=lambda test: test[:2] != ("free", "constrained"), default=None)
+
+
 def first_moves(entries: Sequence[Entry]) -> Table:
-    """Free to constrained if the run has both, else its first pair."""
-    tests = sorted(tested_pairs(entries), key=lambda test: test[:2] != ("free", "constrained"))
-    return moves(*tests[0]) if tests else Table(["documents"], [])
+    lead = lead_pair(entries)
+    return moves(*lead) if lead else Table(["documents"], [])
 
 
 def moves(first: str, second: str, figures: Entry) -> Table:

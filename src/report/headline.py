@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 
 from ..analysis.selection import ScoredRun
-from .figures import Entry, tested_pairs
+from .figures import Entry, lead_pair
 from .table import plural
-
-
-def lead_pair(entries: Sequence[Entry]) -> tuple[str, str, Entry] | None:
-    """Free against constrained is the question that a run asks, where it has both."""
-    tests = tested_pairs(entries)
-    return min(tests, key=lambda test: test[:2] != ("free", "constrained"), default=None)
 
 
 def headline(scored: ScoredRun, entries: Sequence[Entry]) -> str:

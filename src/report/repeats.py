@@ -1,13 +1,12 @@
 """What `resend` prints: how many answers came back identical, and where the others part."""
 
-import json
 import math
 from collections.abc import Sequence
 
 from ..analysis.intervals import upper_bound
 from ..analysis.repeats import Parting, was_edited
 from ..records import Row, Token
-from .table import Table, counted, paragraph, percent
+from .table import Table, counted, paragraph, percent, spelled
 from .terminal import blocks
 
 Repeat = tuple[Row, Row, Parting | None]  # The saved row, today's, and where they part.
@@ -61,4 +60,4 @@ def _piece(token: Token) -> str:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False) if text else ""
+    return spelled(text) if text else ""

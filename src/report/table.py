@@ -1,5 +1,6 @@
 """A table of text, laid out for a terminal or as Markdown, and how figures are spelled in one."""
 
+import json
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,8 @@ WIDTH = 100
 UNKNOWN = "-"
 _GAP = "  "
 _MARKUP = re.compile(r"[\\|<\[`]")
+
+spelled = json.JSONEncoder(ensure_ascii=False).encode  # A value as JSON, with its letters kept.
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
 _KEYS = "Exact is the share of answers that are correct, and field_accuracy that of right fields."
+_NO_LABELS = "There are no labels, so nothing here says whether an answer is right."
 
 
 def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
@@ -25,10 +26,11 @@ def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
         # Every pair's moves would bury the rest; evaluation.json and the report have them.
         figures.first_moves(entries),
     ]
+    keys = _KEYS if any(entry["labelled"] for entry in entries) else _NO_LABELS
     return blocks(
         *map(_shortened, details),
         "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
-        "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), _KEYS])),
+        "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), keys])),
         lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
     )
 
@@ -85,9 +87,7 @@ def _unknown(scored: ScoredRun) -> Iterator[str]:
 def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
     rows, labelled = (sum(entry[key] for entry in entries) for key in ("n", "labelled"))
     said = []
-    if rows and not labelled:
-        said.append("There are no labels, so nothing here says whether an answer is right.")
-    elif labelled < rows:
+    if 0 < labelled < rows:
         said.append(f"{rows - labelled} of {rows} rows have no label, and so no right or wrong.")
     constrained = [entry["mode"] for entry in entries if any((entry["chosen_by"] or {}).values())]
     if blind := [

@@ -9,7 +9,7 @@ from ..documents.corpus import Corpus
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import versions
 from ..records import EXTRACTED, Document
-from ..stored.results import read_results
+from ..stored.results import read_results, urgency
 from ..tasks.task import Task
 from .corrected import Judged, with_texts
 from .corrections import Correction, Corrections, digest_of
@@ -44,7 +44,7 @@ class Queue:
         self.task, self._outline = chosen, Outline(chosen.schema)
         self._places: dict[str, tuple[int, str]] = {}  # By id, its position and its text's digest.
         self._accepted: dict[str, bytes] = {}
-        self._urgency: dict[str, tuple[bool, int]] = {}
+        self._urgency: dict[str, float] = {}
         self._rows = Corpus(self._indexed(_judged(results)))
         self._drawn = dict.fromkeys(drawn(self._accepted, sample))
         doubtful = sorted(self._urgency, key=self._urgency.__getitem__, reverse=True)
@@ -60,8 +60,7 @@ class Queue:
             if result["verdict"] == "accept":
                 self._accepted[id] = answer_digest(digest, result["values"])
             else:
-                doubts = sum(not check["passed"] for check in result["fields"].values())
-                self._urgency[id] = result["verdict"] == "failed", doubts
+                self._urgency[id] = urgency(result)
             yield Document(id, text, result)
 
     def mark_current(self) -> None:

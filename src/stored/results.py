@@ -1,7 +1,7 @@
 """The files of `extract` and `verify`: a row for each document, as JSONL and as a spreadsheet."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -102,14 +102,14 @@ def _is_check(check: Any) -> bool:
 
 def summary(results: Iterable[dict[str, Any]]) -> str:
     """How many documents got each verdict, and the commonest causes of doubt."""
-    verdicts, causes = Counter[str](), Counter[str]()
+    verdicts, doubts = Counter[str](), Counter[str]()
     for result in results:
         verdicts[result["verdict"]] += 1
-        causes.update(_causes(result))
+        doubts.update(causes(result))
     names = (*VERDICTS, CHECKED) if verdicts[CHECKED] else VERDICTS
     lines = ["  ".join(f"{name} {verdicts[name]}/{verdicts.total()}" for name in names)]
-    lines += [f"{n:>6}  {cause}" for cause, n in causes.most_common(8)]
-    if any(cause.endswith(": ambiguous") for cause in causes):
+    lines += [f"{n:>6}  {cause}" for cause, n in doubts.most_common(8)]
+    if any(cause.endswith(": ambiguous") for cause in doubts):
         lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
     return "\n".join(lines)
 
@@ -130,7 +130,7 @@ def _table(
             result["id"],
             result["verdict"],
             *(_at(result["values"], keys) for keys in columns.values()),
-            "; ".join(_causes(result)),
+            "; ".join(causes(result)),
             *(span["text"] if span else None for span in spans),
             *(_review_cells(result, columns.values()) if with_model else ()),
         ]
@@ -142,10 +142,16 @@ def _review_cells(result: dict[str, Any], columns: Iterable[tuple[str, ...]]) ->
     return ["; ".join(decided), model["verdict"], *(_at(model["values"], keys) for keys in columns)]
 
 
-def _causes(result: dict[str, Any]) -> list[str]:
+def causes(result: Mapping[str, Any]) -> list[str]:
     checks = result["fields"].items()
-    causes = [f"{path}: {check['reason']}" for path, check in checks if not check["passed"]]
-    return [*causes, *result.get("doubts", ()), *filter(None, [result.get("error")])]
+    doubted = [f"{path}: {check['reason']}" for path, check in checks if not check["passed"]]
+    return [*doubted, *result.get("doubts", ()), *filter(None, [result.get("error")])]
+
+
+def urgency(result: Mapping[str, Any]) -> float:
+    """A queue starts with the highest: by verdict, and within a verdict by the number of causes."""
+    count = len(causes(result))
+    return VERDICTS.index(result["verdict"]) + count / (count + 1)
 
 
 def _at(value: Any, keys: tuple[str, ...]) -> Any:

@@ -4,7 +4,9 @@ import json
 from dataclasses import replace
 from html.parser import HTMLParser
 
+from src.evidence import PASSING
 from src.records import Document
+from src.report.page.pages import queue_page
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 
 HOSTILE = '</script><!--<script>\u202e<img src=x onerror="window.hit=1">$data&#'
@@ -40,9 +42,14 @@ def hostile_run(folder):
 
 
 def verdict_on(document, verdict, reason, **more):
-    fields = {"total": {"reason": reason, "evidence": None}} if reason else {}
+    check = {"reason": reason, "evidence": None, "passed": reason in PASSING}
+    fields = {"total": check} if reason else {}
     values = None if verdict == "failed" else document.expected
     return {"id": document.id, "values": values, "verdict": verdict, "fields": fields} | more
+
+
+def review_page(path, task, documents, results):
+    queue_page(task, zip(documents, results, strict=True)).save(path)
 
 
 def write_lines(path, rows):

@@ -8,14 +8,22 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from src.commands.report import report_folder, review_page
+from src.commands.report import report_folder
 from src.evidence.reasons import PASSING, REASONS
 from src.plumbing.paths import RECORDED
 from src.records import Document
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, spoken, write_run
 from tests.helpers.browser import Browser
 from tests.helpers.printed import printed_text
-from tests.helpers.report_runs import BIG, HOSTILE, hostile_run, mixed_run, verdict_on, write_lines
+from tests.helpers.report_runs import (
+    BIG,
+    HOSTILE,
+    hostile_run,
+    mixed_run,
+    review_page,
+    verdict_on,
+    write_lines,
+)
 from tests.helpers.support import needs_browser
 
 SHOWN = HOSTILE.replace("\u202e", "U+202E")

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from src.commands.report import review_page
 from src.evidence.reasons import PASSING, REASONS
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.report_runs import (
@@ -17,6 +16,7 @@ from tests.helpers.report_runs import (
     Page,
     hostile_run,
     mixed_run,
+    review_page,
     verdict_on,
     write_lines,
 )

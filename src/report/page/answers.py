@@ -6,40 +6,41 @@ from typing import Any
 from ...analysis.kinds import KINDS
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.tokens import CHOOSERS, Choice, values_of
-from ...evidence import PASSING
-from ...records import Row
+from ...evidence import Reader
+from ...stored.results import causes, urgency
 from ...tasks.task import Task
-from ..document import checks
-from .fields import Fields, Result, spelled
+from ..document import checks, forced_tokens, remarks
+from ..table import spelled
+from .fields import Fields, Result, fields_shown
 
 Answer = dict[str, Any]
 
-# The order of the queue. Within a verdict, more doubts come first.
-_URGENCY = {"accept": 0, "review": 1, "failed": 2}
+
+def claimed(reader: Reader, text: str | None, result: Result, *more: str) -> Answer:
+    """Values that came with no raw answer. `more` are further remarks."""
+    values = result["values"]
+    fields = list(fields_shown(reader, text, values, result).values())
+    derived = None if values is None else spelled(values)
+    return {"fields": fields, "derived": derived} | queued(result, *more)
 
 
-def doubts_of(result: Result) -> dict[str, str]:
-    """The reason for each field that its text does not bear out."""
-    reasons = {path: check["reason"] for path, check in result["fields"].items()}
-    return {path: reason for path, reason in reasons.items() if reason not in PASSING}
-
-
-def claimed(result: Result, fields: Fields) -> Answer:
-    """Values that came with no raw answer."""
-    derived = None if result["values"] is None else spelled(result["values"])
-    return {"fields": list(fields.values()), "derived": derived} | queued(result)
-
-
-def queued(result: Result) -> Answer:
+def queued(result: Result | None, *more: str) -> Answer:
     """What makes an answer an entry of the review queue."""
-    remarks = [*result.get("doubts", ()), *filter(None, [result.get("error")])]
-    causes = [f"{path}: {reason}" for path, reason in doubts_of(result).items()] + remarks
+    if result is None:
+        return {"status": "unjudged", "note": "extract has not judged this answer"}
     return {
         "status": result["verdict"],
-        "note": "; ".join(causes),
-        "remarks": remarks,
-        "doubt": _URGENCY[result["verdict"]] + len(causes) / (len(causes) + 1),
+        "note": "; ".join(causes(result)),
+        "remarks": [*result.get("doubts", ()), *filter(None, [result.get("error")]), *more],
+        "doubt": urgency(result),
     }
+
+
+def is_verdict_on(result: Result, response: Scored) -> bool:
+    """A saved verdict is known by its values. One on a loud answer has either those or none."""
+    if response.loud and response.row.mode == "rules":  # Such a row does not keep what was found.
+        return bool(result["verdict"] == "failed")
+    return result["values"] == response.answer or (result["values"] is None and bool(response.loud))
 
 
 def answered(
@@ -51,6 +52,7 @@ def answered(
     chosen: Mapping[str, Choice],
 ) -> Answer:
     row = response.row
+    differs = any(field.get("reason") == "readings_differ" for field in fields.values())
     # The label's fields come first and in its order, so that modes line up.
     fields = {field.path: {"path": field.path} for field in response.fields} | fields
     for field in (*response.fields, *response.extra):
@@ -62,16 +64,17 @@ def answered(
     return {
         "status": response.outcome or "valid",
         "note": _note(response),
-        "remarks": _remarks(response),
+        "remarks": remarks(response),
         "checks": [str(each) for each in checks(task, response) if each.passed is not None],
         "verdict": result and result["verdict"],
         "fields": list(fields.values()),
         "raw": row.raw,
+        "second": row.second_raw if differs else None,
         "derived": None if row.derived is None else spelled(row.derived),
         "ms": row.latency_ms,
         # Tokens are most of a page's weight, and most have no rival to name.
         "tokens": row.tokens and [t[:2] if t.top is None else t for t in row.tokens],
-        "forced": _forced(row),
+        "forced": forced_tokens(row),
         "sampled": bool(task.temperature) or row.mode == "free",
     }
 
@@ -89,23 +92,3 @@ def _note(response: Scored) -> str:
         f"not {spelled(field.expected)}"
         for field in response.wrong
     )
-
-
-def _remarks(response: Scored) -> list[str]:
-    row = response.row
-    remarks = [f"An earlier attempt failed: {each.get('error')}" for each in row.earlier or ()]
-    if response.fenced and "```" not in (row.raw or ""):
-        remarks.append("The server took off a Markdown fence; the tokens still show it.")
-    return remarks
-
-
-def _forced(row: Row) -> list[tuple[int, str]]:
-    """The overrides that changed or ended a value, each with that value's path."""
-    if all(token.top is None for token in row.tokens or ()):
-        return []
-    return [
-        (index, path)
-        for path, value in values_of(row).items()
-        for index in (*value.forced, value.ended)
-        if index is not None
-    ]

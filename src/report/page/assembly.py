@@ -2,13 +2,14 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
 from ...plumbing.files import replacing
-from .markup import Content, el, joined
+from .listing import Listing
+from .markup import Content, Html, el, joined
 
 _ASSETS = Path(__file__).with_name("assets")
 _STYLES = ("base.css", "figures.css", "documents.css", "tables.css", "print.css")
@@ -21,53 +22,56 @@ class Section(NamedTuple):
     content: Content
 
 
-def write_page(
-    path: Path,
-    title: str,
-    listing: str,
-    data: Iterable[str],
-    before: Sequence[Section],
-    after: Sequence[Section] = (),
-) -> None:
-    """The table of documents stands between `before` and `after`, and `listing` names it."""
-    style, script = _assets(_STYLES), _assets(_SCRIPTS)
-    head, tail = _assets(["page.html"]).split("$data")
-    page = Template(head).substitute(
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-        title=joined(title),
-        style=style,
-        contents=joined(el("a", s.name, href=f"#{s.anchor}") for s in (*before, *after)),
-        before=joined(map(_section, before)),
-        listing=listing,
-        after=joined(map(_section, after)),
-    )
-    with replacing(path) as file:
-        file.write(page)
-        # With no `<` in it, nothing in the data can end its element or open a comment.
-        file.writelines(piece.replace("<", "\\u003c") for piece in data)
-        file.write(Template(tail).substitute(script=script))
+class Page(NamedTuple):
+    title: str
+    before: Sequence[Section]
+    listing: Listing
+    after: Sequence[Section] = ()
+
+    def save(self, path: Path) -> None:
+        script = _assets(*_SCRIPTS)
+        policy = f"script-src {_digest(script)}; require-trusted-types-for 'script'"
+        body, end = _assets("page.html").split("$data")
+        body = Template(body).substitute(
+            contents=_contents([*self.before, *self.after]),
+            before=_sections(self.before),
+            listing="Queue" if self.listing.queue else "Documents",
+            after=_sections(self.after),
+        )
+        with replacing(path) as file:
+            file.write(_head(self.title, _assets(*_STYLES), policy) + body)
+            # With no `<` in it, nothing in the data can end its element or open a comment.
+            file.writelines(piece.replace("<", "\\u003c") for piece in self.listing.json_text())
+            file.write(Template(end).substitute(script=script))
 
 
 def write_still_page(path: Path, title: str, sections: Sequence[Section]) -> None:
     """A page with no script, in the report's style."""
-    style = _assets(("base.css", "figures.css", "class.css"))
-    page = Template(_assets(["still.html"])).substitute(
-        policy=f"default-src 'none'; style-src {_digest(style)}; base-uri 'none'",
+    head = _head(title, _assets("base.css", "figures.css", "class.css"), "script-src 'none'")
+    bar = el("nav", _contents(sections), aria_label="Sections")
+    with replacing(path) as file:
+        file.write(f"{head}{el('body', bar, el('main', _sections(sections)))}\n</html>\n")
+
+
+def _head(title: str, style: str, script_policy: str) -> str:
+    return Template(_assets("head.html")).substitute(
+        policy=f"default-src 'none'; style-src {_digest(style)}; {script_policy}; "
+        "base-uri 'none'; form-action 'none'",
         title=joined(title),
         style=style,
-        contents=joined(el("a", each.name, href=f"#{each.anchor}") for each in sections),
-        sections=joined(map(_section, sections)),
     )
-    with replacing(path) as file:
-        file.write(page)
 
 
-def _section(section: Section) -> Content:
-    return el("section", section.content, id=section.anchor, tabindex=-1)
+def _contents(sections: Sequence[Section]) -> Html:
+    links = (el("a", section.name, href=f"#{section.anchor}") for section in sections)
+    return joined(el("b", "extractlab"), el("div", links))
 
 
-def _assets(names: Sequence[str]) -> str:
+def _sections(sections: Sequence[Section]) -> Html:
+    return joined(el("section", each.content, id=each.anchor, tabindex=-1) for each in sections)
+
+
+def _assets(*names: str) -> str:
     return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
 
 

@@ -1,6 +1,7 @@
 """Where the errors are, and of what kind."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,36 +10,39 @@ from ...analysis.scoring import LOUD
 from ...analysis.tokens import CHOOSERS
 from ..figures import Entry
 from .filters import Filters
-from .listing import RunListing
 from .markup import Content, Html, bar, el, grid, joined, name
 
 _MOST_FAMILIES, _MOST_FIELDS = 30, 24
 _DEPTHS = 4  # Shades of a cell, as in the style sheet.
-# For each tally of an evaluation: its heading, its filters' prefix, its colour, and its rows.
-_TALLIES: dict[str, tuple[str, str, str, Mapping[Any, str]]] = {
-    "loud_reasons": ("Loud answers, by cause", "loud", "loud", LOUD),
-    "kinds": ("Wrong fields, by kind", "kind", "silent", KINDS),
-    "chosen_by": ("Wrong values, by who chose them", "chosen", "plain", CHOOSERS),
+# By their filters' prefix: a heading, a colour, and the rows.
+_TALLIES: dict[str, tuple[str, str, Mapping[Any, str]]] = {
+    "loud": ("Loud answers, by cause", "loud", LOUD),
+    "kind": ("Wrong fields, by kind", "silent", KINDS),
+    "chosen": ("Wrong values, by who chose them", "plain", CHOOSERS),
 }
 
 
-def field_by_family(listing: RunListing, modes: Sequence[str]) -> Html | None:
-    filters = listing.filters
-    modes = [mode for mode in modes if filters.count(f"{mode}.labelled")]
-    wrong = {
-        path: sum(filters.count(f"{mode}.wrong.{path}") for mode in modes)
-        for path in listing.fields
-        if any(filters.count(f"{mode}.has.{path}") for mode in modes)
-    }
+def field_by_family(filters: Filters, entries: Sequence[Entry]) -> Html | None:
+    wrong = {e["mode"]: filters.counts(f"{e['mode']}.wrong.") for e in entries if e["labelled"]}
     if not wrong:
         return None
-    fields, families = _largest(wrong, _MOST_FIELDS), _largest(listing.families, _MOST_FAMILIES)
-    tables = (el("div", el("h3", mode), _heat(filters, mode, fields, families)) for mode in modes)
+    labelled = [path for entry in entries for path in entry["by_field"]]
+    every_field = Counter(dict.fromkeys(labelled, 0))
+    for counts in wrong.values():
+        every_field.update(counts)
+    every_family = filters.counts("family.")
+    fields, families = _largest(every_field, _MOST_FIELDS), _largest(every_family, _MOST_FAMILIES)
+    tables = (
+        el("div", el("h3", mode), _heat(filters, mode, fields, families))
+        for mode in wrong
+        if wrong[mode]
+    )
+    faultless = ", ".join(mode for mode in wrong if not wrong[mode])
     cuts = [
         f"The {len(shown)} {what}, of {len(every):,}."
         for shown, every, what in (
-            (families, listing.families, "largest families"),
-            (fields, wrong, "fields that are most often wrong"),
+            (families, every_family, "largest families"),
+            (fields, every_field, "fields that are most often wrong"),
         )
         if len(shown) < len(every)
     ]
@@ -49,13 +53,14 @@ def field_by_family(listing: RunListing, modes: Sequence[str]) -> Html | None:
             "Documents in which the field is wrong. An unreadable answer has every field wrong.",
         ),
         el("div.multiples.wide" if len(fields) > 3 else "div.multiples", tables),
+        faultless and el("p", f"No field is wrong in: {faultless}."),
         el("p.footnote", " ".join(cuts)) if cuts else None,
     )
 
 
-def _largest(counts: Mapping[str, int], most: int) -> list[str]:
+def _largest(counts: Counter[str], most: int) -> list[str]:
     """The keys with the highest counts, in their own order."""
-    kept = set(sorted(counts, key=lambda key: -counts[key])[:most])
+    kept = dict(counts.most_common(most))
     return [key for key in counts if key in kept]
 
 
@@ -78,30 +83,24 @@ def shaded(filters: Filters, of: int, *keys: str, tone: str = "silent", bare: bo
     return el(f"td.{tone}.depth-{depth}", filters.link(figure, *keys))
 
 
-def kinds_of_error(filters: Filters, entries: Sequence[Entry]) -> Html | None:
-    tables = [table for key in _TALLIES if (table := _tally(filters, entries, key))]
+def kinds_of_error(filters: Filters, modes: Sequence[str]) -> Html | None:
+    tables = [table for group in _TALLIES if (table := _tally(filters, modes, group))]
     if not tables:
         return None
     lede = "A count leads to its documents, of which one may hold several wrong fields."
     return joined(el("h2", "Kinds of error"), el("p", lede), tables)
 
 
-def _tally(filters: Filters, entries: Sequence[Entry], key: str) -> Html | None:
-    title, group, tone, meanings = _TALLIES[key]
-    counts = {entry["mode"]: entry[key] for entry in entries if entry[key]}
-    most = max((n for tally in counts.values() for n in tally.values()), default=0)
+def _tally(filters: Filters, modes: Sequence[str], group: str) -> Html | None:
+    title, tone, meanings = _TALLIES[group]
+    keys = {meaning: [f"{m}.{group}.{code}" for m in modes] for code, meaning in meanings.items()}
+    most = max(filters.occurrences[key] for row in keys.values() for key in row)
 
-    def cell(mode: str, code: str) -> Content:
-        if mode not in counts:
-            return "-"
-        count = counts[mode][code]
-        length = bar(count / most, tone) if count else None
-        return filters.link([f"{count:,}", length], f"{mode}.{group}.{code}")
+    def cell(key: str) -> Content:
+        count = filters.occurrences[key]
+        return filters.link([f"{count:,}", bar(count / most, tone) if count else None], key)
 
-    modes = [entry["mode"] for entry in entries]
     rows = [
-        [meaning, *(cell(mode, code) for mode in modes)]
-        for code, meaning in meanings.items()
-        if any(tally[code] for tally in counts.values())
+        [meaning, *map(cell, row)] for meaning, row in keys.items() if any(map(filters.count, row))
     ]
     return grid("counts.spaced", [el("b", title), *modes], rows) if rows else None

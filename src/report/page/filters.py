@@ -1,6 +1,6 @@
 """The named sets of documents that a figure can point at. A link shows where its sets meet."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,14 +13,21 @@ class Filters:
         self._members: defaultdict[str, set[int]] = defaultdict(set)
         self._labels: dict[str, str] = {}
         self._linked: set[str] = set()
+        self.occurrences: Counter[str] = Counter()  # A document may fall under one several times.
 
     def add(self, key: str, label: str, document: int) -> None:
         self._members[key].add(document)
         self._labels[key] = label
+        self.occurrences[key] += 1
 
     def count(self, *keys: str) -> int:
         first, *rest = sorted((self._members[key] for key in keys), key=len)
         return len(first.intersection(*rest))
+
+    def counts(self, prefix: str) -> Counter[str]:
+        """How many documents each filter with this prefix has, by the rest of its key."""
+        keys = (key for key in self._labels if key.startswith(prefix))
+        return Counter({key.removeprefix(prefix): len(self._members[key]) for key in keys})
 
     def link(self, content: Content, *keys: str) -> Html:
         """`content` as a link to these documents, or as it is when there are none."""

@@ -7,7 +7,7 @@ from ...analysis.scoring import OUTCOMES
 from ..figures import Entry
 from ..table import plural
 from .filters import Filters
-from .markup import Html, badge, el, joined
+from .markup import Html, badge, el
 
 _WIDTH, _HEIGHT, _TOP, _GAP, _NODE = 440, 260, 34, 18, 10
 _LEFT, _RIGHT = 96, _WIDTH - 96 - _NODE
@@ -18,26 +18,33 @@ def flow(filters: Filters, first: str, second: str, test: Entry) -> Html:
     moves, scale = test["moves"], (_HEIGHT - _TOP - 2 * _GAP - 8) / test["n"]
     before: dict[str, int] = {a: sum(moves[a].values()) for a in OUTCOMES}
     after: dict[str, int] = {b: sum(moves[a][b] for a in OUTCOMES) for b in OUTCOMES}
+    leaving, arriving, ribbons = _tops(before, scale), _tops(after, scale), []
+    for a, b in product(OUTCOMES, OUTCOMES):
+        if height := moves[a][b] * scale:
+            shape = el("path", d=_ribbon(leaving[a], arriving[b], max(height, 0.8)))
+            said = f"{moves[a][b]:,} {a} in {first} and {b} in {second}"
+            link = filters.link([el("title", said), shape], *move_keys(first, a, second, b))
+            ribbons.append(el(f"g.{b}.followed" if a == "loud" else "g", link))
+            leaving[a], arriving[b] = leaving[a] + height, arriving[b] + height
     picture = el(
         "svg.flow",
-        _ribbons(filters, first, second, moves, _tops(before, scale), _tops(after, scale), scale),
+        ribbons,
         _column(filters, first, second, before, scale, _LEFT),
         _column(filters, second, first, after, scale, _RIGHT),
         viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
         role="group",
         aria_label=f"How documents moved from {first} to {second}",
     )
-    fates = (
-        filters.link(badge(b, f"{n:,} {b}"), *move_keys(first, "loud", second, b))
-        for b, n in moves["loud"].items()
-    )
-    if not before["loud"]:
-        return joined(el("h3", f"How documents moved; {first} had no loud failure"), picture)
-    return joined(
-        el("h3", f"Where the {plural(before['loud'], 'loud failure')} went"),
-        el("p.fates", fates),
-        picture,
-    )
+    heading = [el("h3", f"How documents moved; {first} had no loud failure")]
+    if loud := before["loud"]:
+        fates = (
+            filters.link(badge(b, f"{n:,} {b}"), *move_keys(first, "loud", second, b))
+            for b, n in moves["loud"].items()
+        )
+        heading = [el("h3", f"Where the {plural(loud, 'loud failure')} went"), el("p.fates", fates)]
+    silent = el("small", "Silent: valid and wrong, so no parser notices.")
+    key = el("p.footnote", "Loud: failed, cut short, unreadable or invalid.", silent)
+    return el("div", heading, picture, key)
 
 
 def move_keys(first: str, before: str, second: str, after: str) -> list[str]:
@@ -65,24 +72,6 @@ def _column(
             el("text", label, x=beside, y=f"{top + height / 2 + 4:.1f}", text_anchor=anchor),
         ]
         yield el(f"g.{outcome}", filters.link(node, f"{mode}.{outcome}", f"{other}.labelled"))
-
-
-def _ribbons(
-    filters: Filters,
-    first: str,
-    second: str,
-    moves: Mapping[str, Mapping[str, int]],
-    leaving: dict[str, float],
-    arriving: dict[str, float],
-    scale: float,
-) -> Iterator[Html]:
-    for a, b in product(OUTCOMES, OUTCOMES):
-        if height := moves[a][b] * scale:
-            shape = el("path", d=_ribbon(leaving[a], arriving[b], max(height, 0.8)))
-            said = f"{moves[a][b]:,} {a} in {first} and {b} in {second}"
-            link = filters.link([el("title", said), shape], *move_keys(first, a, second, b))
-            yield el(f"g.{b}.followed" if a == "loud" else "g", link)
-            leaving[a], arriving[b] = leaving[a] + height, arriving[b] + height
 
 
 def _ribbon(start: float, end: float, height: float) -> str:

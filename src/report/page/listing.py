@@ -5,148 +5,143 @@ import tempfile
 import weakref
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 from ...analysis.kinds import KINDS, Kinds
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.selection import ScoredRun
 from ...analysis.tokens import CHOOSERS, choices
-from ...evidence import REASONS
-from ...records import Row
+from ...evidence import REASONS, RULE_VERSION, reader_for
+from ...records import Document
 from ...schema.fields import FieldIndex, fields_of
-from ..figures import Entry
-from .answers import Answer, answered, claimed, doubts_of, queued
-from .fields import FieldMarker, Result
+from ...tasks.task import Task
+from ..figures import TIMES, Entry
+from .answers import Answer, answered, claimed, is_verdict_on, queued
+from .fields import Result, fields_shown
 from .filters import Filters
 
-TIMES = ("mean", "median", "p95")
 PAGE_FORMAT = 2
-_spelled = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+_spelled = json.JSONEncoder(allow_nan=False, separators=(",", ":"), check_circular=False).encode
+# With no schema a value can still be found in its text, but not its rivals.
+_ANY_TASK = Task("any", {"type": "object"}, "")
 
 
 class Listing:
-    def __init__(self, columns: Sequence[str], *, queue: bool):
-        """In a queue, the first column holds the verdicts."""
-        self.columns, self.queue, self.filters = list(columns), queue, Filters()
-        self.size = 0
-        # Finished documents wait in a file, so memory does not grow with their texts.
-        self._newest: dict[str, Any] = {}
-        self._earlier = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        weakref.finalize(self, self._earlier.close)
-        self.families: Counter[str] = Counter()
-        self.verdicts: Counter[str] = Counter()  # Those of the queue, as are the causes.
-        self.causes: Counter[tuple[str, str]] = Counter()
+    def __init__(self, task: Task, columns: Sequence[str], orders: Sequence[str]):
+        """The first of the `orders` is the page's own. A queue's first column has the verdicts."""
+        self.columns, self._orders, self.queue = columns, orders, orders[0] == "doubt"
+        self.filters, self.size = Filters(), 0
         self.rule_versions: Counter[int] = Counter()
+        self._reader, self._schema_fields = reader_for(task), FieldIndex(fields_of(task.schema))
+        # The documents wait in a file, so memory does not grow with their texts.
+        self._documents = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        weakref.finalize(self, self._documents.close)
 
-    def add(self, id: str, text: str | None, family: str | None) -> None:
-        answers = [None] * len(self.columns)
-        if self._newest:
-            self._earlier.write(_spelled(self._newest) + ",\n")
-        self._newest = {"id": id, "text": text, "family": family, "answers": answers}
-        self.size += 1
-        if family is not None:
-            self.families[family] += 1
-            self.file(f"family.{family}", f"family {family}")
-
-    def answer(self, column: str, answer: Answer) -> None:
-        """Give the newest document this answer."""
-        self._newest["answers"][self.columns.index(column)] = answer
-
-    def file(self, key: str, label: str) -> None:
-        """Put the newest document under a filter."""
-        self.filters.add(key, label, self.size - 1)
-
-    def file_verdict(self, result: Result) -> None:
-        self.verdicts[result["verdict"]] += 1
-        self.file(f"verdict.{result['verdict']}", f"verdict {result['verdict']}")
-        for path, reason in doubts_of(result).items():
-            self.causes[path, reason] += 1
-            self.file(f"doubt.{path}.{reason}", f"{path}: {reason}")
-        if result.get("doubts"):
-            self.file("doubt", "held back by the calibrated rule")
-
-    def json_text(self, *, timed: bool) -> Iterator[str]:
+    def json_text(self) -> Iterator[str]:
         """The page's data, in pieces."""
         rest = {
             "format": PAGE_FORMAT,
             "queue": self.queue,
             "columns": self.columns,
-            "orders": ["doubt"] * self.queue + ["corpus"] + ["slow"] * timed,
+            "orders": self._orders,
             "filters": self.filters.to_json(),
             "reasons": REASONS,
         }
         yield '{"documents":['
-        self._earlier.seek(0)
-        yield from (line[:-1] for line in self._earlier)
-        yield f"{_spelled(self._newest) if self._newest else ''}],{_spelled(rest)[1:]}"
+        self._documents.seek(0)
+        yield from self._documents
+        yield f"],{_spelled(rest)[1:]}"
+
+    def _add(self, id: str, document: Document | None, answers: Mapping[str, Answer]) -> None:
+        text, family = (document.text, document.family) if document else (None, None)
+        if family is not None:
+            self._file(f"family.{family}", f"family {family}")
+        listed = {"id": id, "text": text, "family": family}
+        self._documents.write(",\n" * bool(self.size))
+        self._documents.write(_spelled(listed | {"answers": [*map(answers.get, self.columns)]}))
+        self.size += 1
+
+    def _file(self, key: str, label: str) -> None:
+        """Put the document that is about to be added under a filter."""
+        self.filters.add(key, label, self.size)
+
+    def _file_verdict(self, result: Result) -> None:
+        self._file(f"verdict.{result['verdict']}", f"verdict {result['verdict']}")
+        for path, check in result["fields"].items():
+            if not check["passed"]:
+                field, reason = self._pooled(path), check["reason"]
+                self._file(f"doubt.{field}.{reason}", f"{field}: {reason}")
+        if result.get("doubts"):
+            self._file("doubt", "held back by the calibrated rule")
+
+    def _pooled(self, path: str) -> str:
+        """The items of a list count together, as `items.*.price`."""
+        field = self._schema_fields.at(path)
+        return field.path if field else path
+
+
+class QueueListing(Listing):
+    """Verdicts with no run behind them."""
+
+    def __init__(self, task: Task | None, column: str, judged: Iterable[tuple[Document, Result]]):
+        super().__init__(task or _ANY_TASK, [column], ["doubt", "corpus"])
+        for document, result in judged:
+            self._file_verdict(result)
+            self.rule_versions[result.get("rule_version", RULE_VERSION)] += 1
+            self._add(document.id, document, {column: claimed(self._reader, document.text, result)})
 
 
 class RunListing(Listing):
-    """A run's listing. `extracted` holds saved verdicts by id, for the answers of `queue_mode`."""
+    """It is a queue if it shows the mode that the `extracted` verdicts are on."""
 
-    def __init__(
-        self,
-        scored: ScoredRun,
-        entries: Iterable[Entry],
-        queue_mode: str | None,
-        extracted: Mapping[str, Result],
-    ):
-        super().__init__(
-            sorted(scored.modes, key=lambda m: m != queue_mode), queue=bool(queue_mode)
-        )
-        self.accepted: dict[str, dict[str, bool]] = {mode: {} for mode in scored.modes}
-        self.fields = {field.path: None for field in fields_of(scored.task.schema)}
-        self._task, self._queue_mode, self._extracted = scored.task, queue_mode, extracted
+    def __init__(self, scored: ScoredRun, entries: Iterable[Entry], extracted: Iterable[Result]):
+        self._extracted = {result["id"]: result for result in extracted}
+        named = [result.get("mode") for result in self._extracted.values()]
+        self._queue_mode = next((mode for mode in scored.modes if mode in named), None)
+        columns = sorted(scored.modes, key=lambda mode: mode != self._queue_mode)
+        orders = ["doubt"] * bool(self._queue_mode) + ["corpus", "slow"]
+        super().__init__(scored.task, columns, orders)
+        self._scored, self._kinds = scored, Kinds(scored.task)
         self._entries = {entry["mode"]: entry for entry in entries}
-        self._verdicts = scored.verdicts
-        self._kinds, self._marker = Kinds(scored.task), FieldMarker(scored.task)
-        self._schema_fields = FieldIndex(fields_of(scored.task.schema))
         by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
         for mode, responses in scored.modes.items():
             for response in responses:
                 by_id[response.row.id][mode] = response
+        # A document at a time, so that judging and marking all its answers read its text once.
         for id in filter(by_id.__contains__, scored.run.documents or by_id):
-            document, free = scored.run.documents.get(id), by_id[id].get("free")
-            self.add(id, document.text if document else None, document.family if document else None)
-            for response in by_id[id].values():
-                self._respond(response, free.row if free else None)
+            free = by_id[id].get("free")
+            answers = {mode: self._answer(each, free) for mode, each in by_id[id].items()}
+            self._add(id, scored.run.documents.get(id), answers)
 
-    def _respond(self, response: Scored, free: Row | None) -> None:
-        row, in_queue = response.row, response.row.mode == self._queue_mode
-        kept = self._judged(response)
-        result = self._extracted.get(row.id) if in_queue else kept
-        kinds, chosen = self._kinds.of(response), choices(self._task, response, free)
+    def _answer(self, response: Scored, free: Scored | None) -> Answer:
+        task, row, in_queue = self._scored.task, response.row, response.row.mode == self._queue_mode
         text = response.document.text if response.document else None
-        if in_queue and result and not is_verdict_on(result, response):
-            answer = claimed(result, self._marker.fields(text, row.mode, result["values"], result))
-            answer["remarks"].append("The run's answer has changed since: run extract again.")
-        else:
-            fields = self._marker.fields(text, row.mode, response.answer, result)
-            answer = answered(self._task, response, result, fields, kinds, chosen)
-            answer = _in_queue(answer, result) if in_queue else answer
-        self.answer(row.mode, answer)
-        if in_queue and result:
-            self.file_verdict(result)
-        named = [*self._states(response), *self._field_states(response)]
+        kept = None if text is None else self._scored.verdicts.on(text, row)
+        result = self._extracted.get(row.id) if in_queue else kept
+        kinds, chosen = self._kinds.of(response), choices(task, response, free and free.row)
+        named = [*self._states(response)]
         named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
         named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
         if result and kept:
             self.rule_versions[result["rule_version"]] += 1
             # The figures are those of `evaluate`, whatever has been done to extracted.jsonl.
-            accepted = self.accepted[row.mode][row.id] = kept["verdict"] == "accept"
-            named.append(("accepted", "accepted") if accepted else ("held", "held back"))
+            named.append(
+                ("accepted",) * 2 if kept["verdict"] == "accept" else ("held", "held back")
+            )
         for key, label in named:
-            self.file(f"{row.mode}.{key}", f"{row.mode}: {label}")
-
-    def _judged(self, response: Scored) -> Result | None:
-        document = response.document
-        return self._verdicts.on(document.text, response.row) if document else None
+            self._file(f"{row.mode}.{key}", f"{row.mode}: {label}")
+        if in_queue and result:
+            self._file_verdict(result)
+            if not is_verdict_on(result, response):
+                stale = "The run's answer has changed since: run extract again."
+                return claimed(self._reader, text, result, stale)
+        fields = fields_shown(self._reader, text, response.answer, result)
+        answer = answered(task, response, result, fields, kinds, chosen)
+        return answer | queued(result, *answer["remarks"]) if in_queue else answer
 
     def _states(self, response: Scored) -> Iterator[tuple[str, str]]:
         yield ("readable",) * 2 if response.parseable else ("unreadable", "not readable")
         yield ("valid",) * 2 if response.valid else ("invalid", "not valid")
-        if response.outcome:
-            yield response.outcome, response.outcome
+        yield (response.outcome,) * 2 if response.outcome else ("unscored", "valid, with no label")
         if response.exact is not None:
             yield "labelled", "has a label"
         if response.exact is False:
@@ -156,29 +151,8 @@ class RunListing(Listing):
         for time in TIMES if response.row.latency_ms is not None else ():
             if response.row.latency_ms >= self._entries[response.row.mode][f"{time}_latency_ms"]:
                 yield f"slow.{time}", f"latency at or above its {time}"
-
-    def _field_states(self, response: Scored) -> Iterator[tuple[str, str]]:
-        for result in (*response.fields, *response.extra):
-            # The items of an array are pooled, as `items.*.price`.
-            field = self._schema_fields.at(result.path)
-            path = field.path if field else result.path
-            self.fields.setdefault(path)
+        for field in (*response.fields, *response.extra):
+            path = self._pooled(field.path)
             yield f"has.{path}", f"has a label for {path}"
-            if not result.correct:
+            if not field.correct:
                 yield f"wrong.{path}", f"{path} is wrong"
-
-
-def _in_queue(answer: Answer, result: Result | None) -> Answer:
-    if result is None:
-        return answer | {"status": "unjudged", "note": "extract has not judged this answer"}
-    verdict = queued(result)
-    return answer | verdict | {"remarks": verdict["remarks"] + answer["remarks"]}
-
-
-def is_verdict_on(result: Result, response: Scored) -> bool:
-    """A saved verdict is known by its values. One on a loud answer has either those or none."""
-    if response.loud and response.row.mode == "rules":  # Such a row does not keep what was found.
-        return bool(result["verdict"] == "failed")
-    if result["values"] is None and response.loud:
-        return True
-    return bool(result["values"] == response.answer)

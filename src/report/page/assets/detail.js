@@ -93,6 +93,7 @@ function answerOf(answer) {
     ),
     el("p.quiet", answer.verdict && ["Verdict, with no label used: ", badge(answer.verdict), "."], took),
     answer.raw != null && [el("h3", "Raw answer, untouched"), el("pre.raw", answer.raw)],
+    answer.second != null && [el("h3", "The second reading"), el("pre", answer.second)],
     answer.derived != null && [el("h3", answer.checks ? "Derived" : "Values"), el("pre", answer.derived)],
     tokensOf(answer),
   ];
