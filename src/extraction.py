@@ -61,22 +61,27 @@ def extract(
     (mode,) = job.modes
     # New rows would bring new verdicts, and an upgrade is no request for those.
     keep = not (rejudge or job.fresh) and mode in DERIVED_MODES and _has_verdicts(folder, mode)
+    verdicts = Verdicts(job.task, folder)
     with planned(host, replace(job, keep_outdated=keep), folder) as plan:
         saved, bound = _calibrated_rule(calibration, plan) if calibration else (Rule(0), None)
-        carry_out(plan)
+        position = {document.id: number for number, document in enumerate(plan.documents)}
+
+        def text_of(row: Row) -> str:
+            return plan.documents[position[row.id]].text
+
+        # `rules` has no threshold to wait for, and has just worked out the text's evidence.
+        at_once = mode == "rules" and not rejudge
+        carry_out(plan, lambda row: at_once and verdicts.on(text_of(row), row))
     if bound:
         note(f"Acceptance rule: {saved} (from {calibration}: at most {bound:.1%} wrong)")
     rule = saved if bound else _uncalibrated_rule(plan, at_least=saved)
-    documents = plan.documents
-    position = {document.id: number for number, document in enumerate(documents)}
 
     def rows() -> Iterator[Row]:
         return (row for row in read_rows(folder) if row.mode == mode and row.id in position)
 
     with sole_writer(folder):
-        verdicts = Verdicts(job.task, folder)
         for row in rows():
-            verdicts.update(documents[position[row.id]].text, row, rule, rejudge=rejudge)
+            verdicts.update(text_of(row), row, rule, rejudge=rejudge)
         if rejudge or verdicts.replaced_any:
             verdicts.drop_totals(mode)
         verdicts.save()

@@ -67,14 +67,15 @@ def planned(host: Host, job: Job, folder: Path) -> Iterator[Plan]:
         yield Plan(job, documents, folder, manifest, host, served.server if served else None)
 
 
-def carry_out(plan: Plan) -> None:
+def carry_out(plan: Plan, on_row: Callable[[Row], object] | None = None) -> None:
+    """Ask for the rows that are missing. Each goes to `on_row` once it is saved."""
     try:
-        _generate(plan)
+        _generate(plan, on_row)
     except CallError as error:
         raise WorkError(f"the server failed before the run began: {error}") from None
 
 
-def _generate(plan: Plan) -> None:
+def _generate(plan: Plan, on_row: Callable[[Row], object] | None) -> None:
     job, documents, folder, wanted, host, server = plan
     run = RunFolder(folder, job, wanted)
     done, attempts = _saved(job, run.rows())
@@ -97,7 +98,14 @@ def _generate(plan: Plan) -> None:
         return (answerer.rows(documents[position], modes) for position, modes in asked.work)
 
     with journal(folder) as save:
-        _ask_for(work, rows, attempts, save, sum(wanted.planned.values()), host.choice.concurrency)
+
+        def keep(row: Row) -> None:
+            earlier = attempts.get((row.id, row.mode))
+            save(replace(row, earlier=earlier) if earlier else row)
+            if on_row:
+                on_row(row)
+
+        _ask_for(work, rows, keep, sum(wanted.planned.values()), host.choice.concurrency)
 
 
 def _saved(job: Job, saved: Iterable[Row]) -> tuple[dict[str, set[str]], Attempts]:
@@ -163,7 +171,6 @@ def _warm(asked: Pass, server: Server, host: Host) -> Server:
 def _ask_for(
     work: list[Pass],
     rows: Callable[[Pass], Iterator[Iterator[Row]]],
-    attempts: Attempts,
     save: Callable[[Row], None],
     total: int,
     concurrency: int,
@@ -179,8 +186,7 @@ def _ask_for(
     with Progress("Generating", total, done, "rows") as progress:
 
         def keep(row: Row) -> None:
-            earlier = attempts.get((row.id, row.mode))
-            save(replace(row, earlier=earlier) if earlier else row)
+            save(row)
             if row.error:
                 failed[row.mode] += 1
                 first_error[:] = first_error or [row.error]
