@@ -19,8 +19,6 @@ from src.course.exercises.dice import Dice
 from src.course.experiment import FORECAST, RELABEL, REWORD, ticket_of
 from src.course.grade.copying import borrowed_answers
 from src.course.grade.grading import grade
-from src.course.grade.hand_ins import HandIn
-from src.course.grade.learners import Learner
 from src.course.kinds import Choice, Code, Prediction, Repair, Written
 from src.course.work import WORK_FORMAT, Work
 from src.plumbing.paths import LESSON, ROOT
@@ -117,12 +115,10 @@ def detection(size: int, learners: int = 3000) -> dict[str, int]:
             for n in range(size)
         ]
         sources = {works[n].learner: works[n - 1] for n in range(1, size, 30)}
-        everyone = []
         for work in works:
             work.answers = dict(sources.get(work.learner, work).answers)
-            learner = Learner(work.learner, chosen=HandIn("", None, work.learner, work))
-            everyone.append(grade(learner, course, {}, timedelta()))
-        found = {a.work.learner: b.work for a, b, _ in borrowed_answers(everyone, course)}
+        everyone = [grade(work, course, {}, {}, timedelta()) for work in works]
+        found = {works[a].learner: works[b] for a, b, *_ in borrowed_answers(everyone)}
         caught = sum(sources.get(copier) is source for copier, source in found.items())
         counts.update(classes=1, copiers=len(sources), caught=caught, false=len(found) - caught)
     return dict(counts)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..course.assignment_file import learners_copy, read_with_answers
 from ..course.grade.gradescope import write_autograder
-from ..course.grade.marking import tidy
+from ..course.grade.points import tidy
 from ..plumbing.console import say
 from ..plumbing.files import replacing
 from ..report.table import Table

@@ -3,26 +3,21 @@
 import argparse
 import math
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 
 from ..course.assignment_file import read_with_answers
-from ..course.grade import gradebook, gradescope
+from ..course.grade import gradescope
 from ..course.grade.class_page import write_class_page
 from ..course.grade.classroom import Classroom, check_assignment, grade_class
 from ..course.grade.decisions import Decisions
-from ..course.grade.grading import feedback
 from ..course.grade.hand_ins import read_hand_ins
-from ..course.grade.marking import tidy
 from ..course.grade.marking_sheet import MarkingSheet
+from ..course.grade.results import missed, write_results
 from ..course.grade.roster import Roster
 from ..course.grade.upload import Unsettled, Upload
-from ..course.work import file_stem
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError
-from ..plumbing.files import replacing, sole_writer, write_json
-from ..plumbing.ledger import Ledger
-from ..plumbing.spreadsheet import write_csv
+from ..plumbing.files import sole_writer, write_json
 from ..report.table import Table, paragraph
 from . import options
 
@@ -92,7 +87,7 @@ def main(args: argparse.Namespace) -> int:
         typed = {each.typed_id for each in hand_ins} - {""}
         roster = Roster(args.roster, typed, args.id_column, args.encoding)
         try:
-            if roster.export or args.column or args.points:
+            if roster.layout.system or args.column or args.points:
                 upload = Upload(roster, assignment.title, args.column, args.points)
         except Unsettled as error:
             unsettled = f"upload.csv was not written: {error}"
@@ -100,10 +95,9 @@ def main(args: argparse.Namespace) -> int:
         sheet = MarkingSheet(out / "marking.csv", assignment)
         decisions = Decisions(out / "decisions.csv", assignment, roster)
         classroom = grade_class(hand_ins, assignment, roster, upload, decisions, sheet.entered)
-        to_mark = (each for each in classroom.graded.values() if each.learner.status != "excused")
-        sheet.write(item for each in to_mark for item in each.items)
+        sheet.write(classroom.learners)
         decisions.create()
-        about_upload = _write_results(out, classroom, roster, upload)
+        about_upload = write_results(out, classroom, roster, upload)
         write_class_page(out / "class.html", classroom, unsettled or about_upload)
     _report(out, classroom)
     if unsettled:
@@ -113,53 +107,6 @@ def main(args: argparse.Namespace) -> int:
     elif roster:
         say(f"roster-marked.csv is the roster with marks, matched on {roster.id_column!r}.")
     return 0
-
-
-def _write_results(
-    out: Path, classroom: Classroom, roster: Roster | None, upload: Upload | None
-) -> str:
-    """Returns what there is to say about upload.csv."""
-    texts = {each.learner.id: feedback(each) for each in classroom.counted()}
-    write_csv(out / "gradebook.csv", gradebook.gradebook(classroom))
-    write_csv(out / "missed.csv", [gradebook.MISSED_COLUMNS, *gradebook.missed(classroom)])
-    _write_feedback(out / "feedback", texts)
-    if roster:
-        marks = gradebook.roster_marks(classroom)
-        if count := roster.write(out / "roster-marked.csv", gradebook.ROSTER_COLUMNS, marks):
-            note(f"Roster cells that would run as formulas, now behind an apostrophe: {count}.")
-    path = out / "upload.csv"
-    if not upload:
-        # An earlier one would pass for this grading's.
-        with Ledger(out) as ledger:
-            if path in ledger:
-                ledger.remove(path)
-        return ""
-    counts = upload.write(path, classroom.learners, classroom.graded, texts)
-    replaced = f" ({counts['replaced']:,} in place of another mark)" * bool(counts["replaced"])
-    return (
-        f"upload.csv is the file to import. In {upload.heading!r}, out of {tidy(upload.points)}, "
-        f"it fills {counts['filled']:,}{replaced} and leaves {counts['kept']:,} as exported."
-    )
-
-
-def _write_feedback(folder: Path, texts: Mapping[str, str]) -> None:
-    folder.mkdir(exist_ok=True)
-    paths = {folder / f"feedback-{file_stem(learner)}.txt": t for learner, t in texts.items()}
-    # The ledger stays outside the folder, which is handed out.
-    with Ledger(folder.parent) as ledger:
-        for path, text in paths.items():
-            with replacing(path, ledger=ledger, sync=False) as file:
-                file.write(text)
-        others = sorted({*folder.glob("feedback-*.txt")} - paths.keys())
-        if unknown := [path.name for path in others if path not in ledger]:
-            note(
-                f"Left in {folder}, though not from this grading: {len(unknown)}, "
-                f"such as {unknown[0]}."
-            )
-        # Our earlier feedback would outlive a submission that has since been withdrawn.
-        for path in others:
-            if path in ledger:
-                ledger.remove(path)
 
 
 def _report(out: Path, classroom: Classroom) -> None:
@@ -172,14 +119,15 @@ def _report(out: Path, classroom: Classroom) -> None:
         flags = [] if each.is_checked else each.flags
         is_stranger = each.status == "graded" and not each.person and each.remarks
         if flags or is_stranger or each.status not in ("graded", "excused"):
-            why = "; ".join(filter(None, [*flags, gradebook.reason(each)]))
+            why = "; ".join(filter(None, [*flags, each.reason]))
             rows.append([each.id or each.files[0].file, each.status, why])
     if rows:
         say(f"\n{Table(['learner', 'status', 'to look into'], rows[:_LISTED], 3).terminal()}")
         if rows[_LISTED:]:
             say(f"... and {len(rows) - _LISTED} more")
-    if worst := [[*map(str, row)] for row in gradebook.missed(classroom)[:3] if row[2]]:
-        say(f"\nMissed most:\n{Table(gradebook.MISSED_COLUMNS, worst).terminal()}")
+    header, *by_exercise = ([*map(str, row)] for row in missed(classroom))
+    if worst := [row for row in by_exercise[:3] if row[2] != "0"]:
+        say(f"\nMissed most:\n{Table(header, worst).terminal()}")
     for notice in classroom.notices:
         note(paragraph(notice))
     say(f"\nThe results are in {out}. Open class.html first.")

@@ -42,6 +42,13 @@ class Grading(GradingCase):
         feedback = (self.out / "grades/feedback/feedback-bob.txt").read_text(encoding="utf-8")
         self.assertIn("montant is 99999, not 1", feedback)
 
+    def test_feedback_does_not_ask_for_what_is_optional(self):
+        self.hand_in(Work("ada"))
+        self.book()
+        feedback = (self.out / "grades/feedback/feedback-ada.txt").read_text(encoding="utf-8")
+        self.assertIn("why-act", feedback)
+        self.assertNotIn("code-mask", feedback)
+
     def test_the_most_missed_comes_first(self):
         for learner in "abc":
             self.hand_in(Work(learner, answers={"wrapped": "yes yes 3", "exact": "9/1"}))

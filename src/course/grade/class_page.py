@@ -9,10 +9,9 @@ from ...report.page.assembly import Section, write_still_page
 from ...report.page.markup import Content, bar, el, grid, name
 from ...report.table import plural
 from .classroom import Classroom, Missed
-from .gradebook import reason
 from .grading import Graded
 from .learners import Learner
-from .marking import tidy
+from .points import tidy
 
 _BANDS = 10
 _MISTAKES_SHOWN = 4
@@ -68,14 +67,10 @@ def _summary(title: str, classroom: Classroom, upload: str) -> Content:
     ]
 
 
-def _share(graded: Graded) -> float:
-    return graded.so_far / graded.assignment.out_of
-
-
 def _spread(classroom: Classroom) -> Content:
-    if not (counted := classroom.counted()):
+    if not (counted := classroom.counted.values()):
         return el("h2", "Marks"), el("p", "There are none yet.")
-    shares = [_share(each) for each in counted]
+    shares = [each.so_far / each.assignment.out_of for each in counted]
     bands = Counter(min(int(share * _BANDS + 1e-9), _BANDS - 1) for share in shares)
     rows = [
         (
@@ -100,7 +95,7 @@ def _spread(classroom: Classroom) -> Content:
 
 
 def _missed(classroom: Classroom) -> Content:
-    rows = [_missed_row(each) for each in classroom.most_missed() if each.wrong]
+    rows = [_missed_row(each) for each in classroom.most_missed if each.wrong]
     header = ("Question", "Wrong", "What they said")
     first, rest = rows[:_OPEN_QUESTIONS], rows[_OPEN_QUESTIONS:]
     more = el("summary", plural(len(rest), "more question")), grid("missed", header, rest)
@@ -160,11 +155,9 @@ def _flagged(learners: Sequence[Learner]) -> Content:
 def _ungraded(learners: Sequence[Learner]) -> Content:
     def why(learner: Learner) -> Content:
         if learner.status not in ("broken", "duplicate"):
-            return _prose(reason(learner))
-        files = learner.set_aside
-        return el(
-            "ul", (el("li", _prose(f.reason), el("small", name(f.hand_in.file))) for f in files)
-        )
+            return _prose(learner.reason)
+        files = learner.set_aside.items()
+        return el("ul", (el("li", _prose(why), el("small", name(f.file))) for f, why in files))
 
     ungraded = sorted((e for e in learners if e.status != "graded"), key=lambda e: e.status)
     rows = [(_who(each), each.status, why(each)) for each in ungraded]
@@ -175,16 +168,14 @@ def _ungraded(learners: Sequence[Learner]) -> Content:
 
 
 def _everyone(classroom: Classroom) -> Content:
-    def row(graded: Graded) -> Sequence[Content]:
+    def row(learner: Learner, graded: Graded) -> Sequence[Content]:
         mark = f"{graded.so_far} of {tidy(graded.assignment.out_of)}"
         waiting = f"{len(graded.waiting)} to mark" if graded.waiting else ""
-        decided = [
-            f"decided: {kind} {d.text}".strip() for kind, d in graded.learner.decided.items()
-        ]
-        remarks = "; ".join([*graded.learner.remarks, *decided])
-        return _who(graded.learner), [mark, el("small", waiting)], name(remarks)
+        decided = [f"decided: {kind} {d.text}".strip() for kind, d in learner.decided.items()]
+        remarks = "; ".join([*learner.remarks, *decided])
+        return _who(learner), [mark, el("small", waiting)], name(remarks)
 
-    rows = [row(each) for each in classroom.counted()]
+    rows = [row(*each) for each in classroom.counted.items()]
     return [
         el("h2", "Everyone with a mark"),
         grid("people", ("Learner", "Mark", "Remarks"), rows) if rows else el("p", "Nobody."),

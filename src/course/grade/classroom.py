@@ -1,21 +1,21 @@
 """A whole class, graded: the steps in their order, and the counts that the outputs share."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from ...plumbing.errors import InputError
+from ...report.table import plural
 from ..assignment import Assignment
 from ..kinds import Exercise
-from . import schools
 from .copying import flag_copying
 from .decisions import LATE, MARK, Decisions
-from .grading import Graded, automatic, grade
+from .grading import Entered, Graded, Mark
 from .hand_ins import HandIn
 from .learners import Learner, sort_out
-from .marking import Item
 from .roster import Roster
 from .upload import Upload
 
@@ -33,29 +33,30 @@ class Missed(NamedTuple):
 class Classroom:
     assignment: Assignment
     learners: list[Learner]
-    graded: dict[str, Graded]  # By id. The held and the excused have marks too, which go nowhere.
     notices: list[str]  # About the grading as a whole.
 
-    def counted(self) -> list[Graded]:
-        return [each for each in self.graded.values() if each.learner.status == "graded"]
+    @cached_property
+    def counted(self) -> dict[Learner, Graded]:
+        """The held and the excused have marks too, which go nowhere."""
+        return {e: e.graded for e in self.learners if e.graded and e.status == "graded"}
 
     def left_to_mark(self) -> Counter[str]:
-        return Counter(name for each in self.counted() for name in each.waiting)
+        return Counter(name for each in self.counted.values() for name in each.waiting)
 
+    @cached_property
     def most_missed(self) -> list[Missed]:
-        everyone = [each for each in self.counted() if each.learner.work]
-        asked = [
-            self.assignment,
-            *{id(g.assignment.exercises): g.assignment for g in everyone}.values(),
-        ]
+        asked = {e.name: e for e in self.assignment.exercises if e.marks and not e.by_hand}
+        everyone = [graded for learner, graded in self.counted.items() if learner.work]
+        marks: dict[str, list[Mark]] = defaultdict(list)
+        for mark in (mark for each in everyone for mark in each.automatic):
+            asked.setdefault(mark.exercise.name, mark.exercise)  # Older work has others.
+            marks[mark.exercise.name].append(mark)
         rows = []
-        for name, exercise in {e.name: e for each in asked for e in automatic(each)}.items():
-            verdicts = Counter(each.right[name] for each in everyone if name in each.right)
+        for name, exercise in asked.items():
+            count = Counter(mark.is_right for mark in marks[name])
             hinted = sum(bool(each.work.hints.get(name)) for each in everyone)
-            said = Counter(slip for each in everyone for slip in {*each.mistakes.get(name, ())})
-            rows.append(
-                Missed(exercise, verdicts[False], verdicts[True], verdicts[None], hinted, said)
-            )
+            said = Counter(slip for mark in marks[name] for slip in {*mark.mistakes})
+            rows.append(Missed(exercise, count[False], count[True], count[None], hinted, said))
         return sorted(rows, key=lambda row: -row.wrong)
 
 
@@ -73,44 +74,36 @@ def grade_class(
     roster: Roster | None,
     upload: Upload | None,
     decisions: Decisions,
-    entered: Mapping[str, Item],
+    entered: Entered,
 ) -> Classroom:
-    learners = sort_out(hand_ins, roster, decisions)
-    graded, untimed = {}, 0
+    learners, untimed = sort_out(hand_ins, roster, decisions), 0
     for learner in learners:
         learner.excused_by_school = bool(upload and upload.is_excused(learner))
         if learner.chosen or MARK in learner.decided:
             late_by = _lateness(learner, roster, assignment)
             untimed += late_by is None and bool(learner.chosen) and LATE not in learner.decided
-            graded[learner.id] = grade(learner, assignment, entered, late_by or timedelta())
-    for each in graded.values():
-        if each.days_late:
-            each.learner.remarks.append(_late_remark(each))
-    flag_copying([each for each in graded.values() if each.learner.work], assignment)
+            graded = learner.grade(assignment, entered, late_by or timedelta())
+            if graded.days_late:
+                learner.remarks.append(_late_remark(learner, graded))
+    flag_copying({each: each.graded for each in learners if each.graded and each.work})
     notices = decisions.unused()
     if untimed and (assignment.late.percent or assignment.late.percent_per_day):
         notices.append(
-            f"For {untimed} learners nothing says when the work came in, so it counts as on time. "
-            "Record `late` in decisions.csv for any that was not."
+            f"For {plural(untimed, 'learner')} nothing says when the work came in, so it counts as "
+            "on time. Record `late` in decisions.csv for any that was not."
         )
-    return Classroom(assignment, learners, graded, notices)
+    return Classroom(assignment, learners, notices)
 
 
 def _lateness(learner: Learner, roster: Roster | None, assignment: Assignment) -> timedelta | None:
-    sender = learner.chosen and learner.chosen.sender
-    if sender and sender.late is not None:
-        return timedelta(seconds=sender.late)  # Canvas does not say how late.
-    if roster and roster.export and learner.person:
-        row = roster.sheet.rows[learner.person.rows[0]]
-        return schools.lateness(roster.export, roster.headings, row, assignment.due)
-    return None
+    if learner.late_in_canvas is not None:
+        return timedelta(seconds=learner.late_in_canvas)  # Canvas does not say how late.
+    return roster.lateness(learner.person, assignment.due) if roster and learner.person else None
 
 
-def _late_remark(graded: Graded) -> str:
-    learner = graded.learner
-    sender = learner.chosen and learner.chosen.sender
+def _late_remark(learner: Learner, graded: Graded) -> str:
     cost = f", which costs {graded.penalty}" * bool(graded.penalty)
-    if not (sender and sender.late) or LATE in learner.decided:
-        return f"{graded.days_late} day{'s' * (graded.days_late > 1)} late{cost}"
+    if not learner.late_in_canvas or LATE in learner.decided:
+        return f"{plural(graded.days_late, 'day')} late{cost}"
     guess = "; counted as one day, since Canvas does not say how many"
     return f"late{cost}" + guess * bool(graded.assignment.late.percent_per_day)

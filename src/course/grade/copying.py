@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from ..assignment import Assignment
 from ..kinds import Prediction, Written
 from ..work import Work
 from .grading import Graded
-from .learners import listed
+from .learners import Learner, listed
 
 FALSE_ALARMS = 0.01  # The most flags to expect in a class in which nobody copies.
 _FEWEST_MATCHES = 4
@@ -19,58 +19,63 @@ _SAMPLE = 100  # Sets of questions from which to tell how common a right answer 
 _Answer = tuple[str, Hashable]  # An exercise, and an answer to it as its form reads it.
 
 
-def flag_copying(everyone: Sequence[Graded], assignment: Assignment) -> None:
-    for copier, source, count in borrowed_answers(everyone, assignment):
-        copier.learner.flags.append(
-            f"{count} of their {len(copier.wrong_answers)} wrong answers are right for "
-            f"the questions of {source.learner.id}"
+def flag_copying(everyone: Mapping[Learner, Graded]) -> None:
+    learners = list(everyone)
+    for copier, source, count, wrong in borrowed_answers(list(everyone.values())):
+        learners[copier].flags.append(
+            f"{count} of their {wrong} wrong answers are right for "
+            f"the questions of {learners[source].id}"
         )
-        source.learner.flags.append(f"the answers of {copier.learner.id} fit their questions")
+        learners[source].flags.append(f"the answers of {learners[copier].id} fit their questions")
     writers = defaultdict(list)
-    for graded in everyone:
+    for learner, graded in everyone.items():
         for exercise in graded.assignment.of_kind(Written):
             words = re.findall(r"\w+", graded.work.answers.get(exercise.name, "").casefold())
             # Chinese and Japanese have no spaces, so there a long text stands for many words.
             if len(words) >= _FEWEST_WORDS or len("".join(words).encode()) >= 10 * _FEWEST_WORDS:
-                writers[exercise.name, " ".join(words)].append(graded.learner)
-    shared: dict[tuple[int, str], list[str]] = defaultdict(list)
+                writers[exercise.name, " ".join(words)].append(learner)
+    shared = defaultdict(list)
     for (name, _), some in writers.items():
         for learner in some if len(some) > 1 else ():
-            shared[id(learner), listed(some, learner)].append(name)
-    learners = {id(graded.learner): graded.learner for graded in everyone}
-    for (learner_key, others), names in shared.items():
-        learners[learner_key].flags.append(f"wrote the same as {others} for {', '.join(names)}")
+            shared[learner, listed(some, learner)].append(name)
+    for (learner, others), names in shared.items():
+        learner.flags.append(f"wrote the same as {others} for {', '.join(names)}")
 
 
-def borrowed_answers(
-    everyone: Sequence[Graded], assignment: Assignment
-) -> Iterator[tuple[Graded, Graded, int]]:
-    """Who gave whose right answers as wrong ones, far more often than chance, and how often."""
-    keys = _Keys(everyone, assignment)
+class Borrowing(NamedTuple):
+    copier: int  # A place in the class, as is `source`.
+    source: int
+    matches: int
+    wrong: int
+
+
+def borrowed_answers(everyone: Sequence[Graded]) -> Iterator[Borrowing]:
+    """Who gave whose right answers as wrong ones, far more often than chance."""
+    keys = _Keys(everyone)
     pairs = len(everyone) * (len(everyone) - 1)
-    for graded in everyone:
-        wrong = graded.wrong_answers
+    for place, graded in enumerate(everyone):
+        wrong = [(m.exercise.name, m.slip) for m in graded.marks if m.slip is not None]
         count, source = keys.best_fit(wrong)
         if count >= _FEWEST_MATCHES:
-            chances = [keys.chance(answer) for answer in wrong.items()]
-            if _at_least(count, chances) * pairs <= FALSE_ALARMS:
-                yield graded, everyone[source], count
+            chance = _at_least(count, [*map(keys.chance, wrong)])
+            if chance * pairs <= FALSE_ALARMS:
+                yield Borrowing(place, source, count, len(wrong))
 
 
 class _Keys:
     """Whose questions each answer is right for, as one bit a learner: a whole class in one step."""
 
-    def __init__(self, everyone: Sequence[Graded], assignment: Assignment):
-        self._everyone, self._assignment = everyone, assignment
+    def __init__(self, everyone: Sequence[Graded]):
+        self._everyone = everyone
         self._right_for: dict[_Answer, int] = defaultdict(int)
         for number, graded in enumerate(everyone):
-            for answer in graded.key.items():
-                self._right_for[answer] |= 1 << number
+            for mark in graded.automatic:
+                self._right_for[mark.exercise.name, mark.truth] |= 1 << number
 
-    def best_fit(self, answers: Mapping[str, Hashable]) -> tuple[int, int]:
+    def best_fit(self, answers: Sequence[_Answer]) -> tuple[int, int]:
         """The most of `answers` that are right for any one learner, and that learner's place."""
         at_least = [-1]  # The learners for whom at least 0, 1, 2... of them are right.
-        for answer in answers.items():
+        for answer in answers:
             fits = self._right_for.get(answer, 0)
             at_least.append(0)
             for count in range(len(at_least) - 1, 0, -1):
@@ -88,9 +93,9 @@ class _Keys:
         """A small class is too few to judge by, so it is filled up with other ids' questions."""
         counts: Counter[_Answer] = Counter()
         for number in range(len(self._everyone), _SAMPLE):
-            like = self._everyone[number % len(self._everyone)].work
-            work = Work(f"sample {number}", format=like.format)
-            for exercise in self._assignment.set_for(work.format).of_kind(Prediction):
+            like = self._everyone[number % len(self._everyone)]
+            work = Work(f"sample {number}", format=like.work.format)
+            for exercise in like.assignment.of_kind(Prediction):
                 question = exercise.question(work)
                 counts[exercise.name, question.form.read(question.right)] += 1
         return counts

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 from ...plumbing.errors import InputError
@@ -16,20 +16,13 @@ from ...plumbing.spreadsheet import write_csv
 from ...values.dates import find_dates
 from ..assignment import Assignment
 from ..work import MAX_BYTES
-from .marking import read_points
+from .points import read_points
 from .roster import Roster, plain_id
-from .sheets import cell_at, check_saved_as_csv, read_csv
+from .sheets import cell_at, read_own
 
 _COLUMNS = ("learner", "decision", "value", "note")  # Format 1.
-ID, FILE, MARK, LATE, EXTENSION, EXCUSED, CHECKED = KINDS = (
-    "id",
-    "file",
-    "mark",
-    "late",
-    "extension",
-    "excused",
-    "checked",
-)
+KINDS = ("id", "file", "mark", "late", "extension", "excused", "checked")
+ID, FILE, MARK, LATE, EXTENSION, EXCUSED, CHECKED = KINDS
 
 
 @dataclass
@@ -49,9 +42,8 @@ class Decisions:
             letters(name): name
             for name in (*(each.name for each in assignment.exercises if each.marks), *KINDS)
         }
-        check_saved_as_csv(path)
         self._record = path.with_name("assignment.json")
-        self._all = self._read() if path.exists() else []
+        self._all = self._read()
         self._corrected = self._by_kind([d for d in self._all if d.kind == ID], plain_id)
         self._about = self._by_kind([d for d in self._all if d.kind != ID], self._person)
 
@@ -76,13 +68,10 @@ class Decisions:
         return decided
 
     def unused(self) -> list[str]:
+        whose = {ID: "no file, nor the id in one with no known sender"}
         return [
             f"{each.where}: `{each.kind}` was not applied, since {each.learner!r} is "
-            + (
-                "no file, nor the id in one with no known sender"
-                if each.kind == ID
-                else "nobody's id"
-            )
+            + whose.get(each.kind, "nobody's id")
             for each in self._all
             if not each.is_used
         ]
@@ -110,34 +99,19 @@ class Decisions:
         return grouped
 
     def _read(self) -> list[Decision]:
-        with own_files():
-            sheet = read_csv(self._path, lambda text: letters(text) in _COLUMNS)
-        names = [[*map(letters, row)] for row in sheet.rows]
-        top = next((at for at, row in enumerate(names) if {*_COLUMNS[:3]} <= {*row}), None)
-        if top is None:
-            raise InputError(f"{self._path} must keep its columns: {', '.join(_COLUMNS[:3])}")
-        columns = [names[top].index(name) for name in _COLUMNS[:3]]
+        sheet, top, columns = read_own(self._path, _COLUMNS, needed=_COLUMNS[:3])
         decisions: list[Decision] = []
-        for at in range(top + 1, len(names)):
-            row, where = sheet.rows[at], sheet.places[at]
-            learner, kind, text = (cell_at(row, column) for column in columns)
-            if (
-                (learner or kind or text)
-                and not learner.startswith("#")
-                and names[at] != names[top]
-            ):
-                if not decisions:
-                    self._check_assignment()
-                beyond = cell_at(row, columns[2] + 1)
-                if (
-                    sheet.delimiter == ","
-                    and text.isdecimal()
-                    and re.fullmatch("[0-9]{1,2}", beyond)
-                ):
-                    raise InputError(
-                        f"{where}: if {text},{beyond} is one number, write {text}.{beyond}"
-                    )
-                decisions.append(self._decision(where, learner, kind, text))
+        for where, row in zip(sheet.places[top + 1 :], sheet.rows[top + 1 :], strict=True):
+            learner, kind, text = cells = [cell_at(row, at) for at in columns.values()]
+            if not any(cells) or learner.startswith("#") or [*map(letters, cells)] == [*columns]:
+                continue
+            if not decisions:
+                self._check_assignment()
+            number = f"{text},{cell_at(row, columns['value'] + 1)}"
+            if sheet.delimiter == "," and re.fullmatch("[0-9]+,[0-9]{1,2}", number):
+                fix = number.replace(",", ".")
+                raise InputError(f"{where}: if {number} is one number, write {fix}")
+            decisions.append(self._decision(where, learner, kind, text))
         return decisions
 
     def _check_assignment(self) -> None:
@@ -149,8 +123,7 @@ class Decisions:
         title = record.get("title") if isinstance(record, dict) else None
         if title != self._assignment.title:
             was, now = (
-                repr(each) if each else "the whole course"
-                for each in (title, self._assignment.title)
+                repr(t) if t else "the whole course" for t in (title, self._assignment.title)
             )
             raise InputError(
                 f"{self._path} holds your decisions about {was}, and this is {now}: choose "
@@ -188,10 +161,7 @@ class Decisions:
                 f"{where}: {text[:20]!r} {doubt}; write a whole number of days, "
                 "or a date such as 2027-03-05"
             )
-        day: date = days[0]
         if not (due := self._assignment.due):
             raise InputError(f"{where}: the assignment has no `due`, so write a number of days")
-        end = due.replace(
-            year=day.year, month=day.month, day=day.day, hour=23, minute=59, second=59
-        )
+        end = datetime.combine(days[0], time(23, 59, 59), due.tzinfo)
         return max((end - due) / timedelta(days=1), 0)

@@ -11,50 +11,33 @@ from ...plumbing.parsing import parse_json, read_text
 from ...plumbing.paths import CONFIGS, INSTALLED, LESSON
 from ..assignment import Assignment
 from ..work import learner_id
-from .grading import Graded, automatic, grade
+from .grading import Graded
 from .hand_ins import read_hand_ins
 from .learners import Learner, choose_file
-from .marking import tidy
+from .points import tidy
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _MAX_METADATA_BYTES = 256 << 20  # It holds the results of every earlier submission.
-_SETUP = """#!/usr/bin/env bash
-# extractlab needs Python 3.11 or newer, and no packages.
-set -e
-python3 -c 'import tomllib' 2>/dev/null && exit
-apt-get update
-apt-get install -y python3.11
-"""
-_RUN = """#!/usr/bin/env bash
-set -e
-cd "$(dirname "$0")"
-python=python3
-"$python" -c 'import tomllib' 2>/dev/null || python=python3.11
-PYTHONPATH=source "$python" -m extractlab.cli grade submission --gradescope --out results{more}
-"""
+_SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def results(path: Path, assignment: Assignment) -> dict[str, Any]:
     """Only what is marked automatically is scored. The rest is shown, to be marked by hand."""
     metadata = _metadata(path.resolve().parent / "submission_metadata.json")
     users = [user for user in metadata.get("users") or [] if isinstance(user, dict)]
-    ids = {learner_id(str(user.get(key) or "")) for user in users for key in ("email", "sid")} - {
-        ""
+    ids = {
+        learner_id(str(user[key])) for user in users for key in ("email", "sid") if user.get(key)
     }
     ids |= {each.partition("@")[0] for each in ids}
     learner = Learner("", files=read_hand_ins(path, assignment, ()))
     choose_file(learner, ids)
     if not (work := learner.work):
-        reasons = [f"{each.hand_in.file}: {each.reason}" for each in learner.set_aside]
+        reasons = [f"{each.file}: {why}" for each, why in learner.set_aside.items()]
         if learner.status == "duplicate":
             reasons = ["These files give different answers. Hand in just one of them."]
-        return {
-            "score": 0,
-            "output": "\n".join(["Nothing could be graded.", *reasons]),
-            "output_format": "text",
-        }
-    learner.id = work.learner
-    graded = grade(learner, assignment, {}, _lateness(metadata, users, assignment))
+        output = "\n".join(["Nothing could be graded.", *reasons])
+        return {"score": 0, "output": output, "output_format": "text"}
+    graded = learner.grade(assignment, {}, _lateness(metadata, users, assignment))
     if ids and work.learner not in ids:
         learner.flags.append(f"the file has the id {work.learner!r}, which is not this learner's")
     answered = sum(each.name in work.answers for each in graded.assignment.exercises)
@@ -75,16 +58,16 @@ def results(path: Path, assignment: Assignment) -> dict[str, Any]:
 def _tests(graded: Graded) -> Iterator[dict[str, Any]]:
     # A learner who saw the verdicts could change the answers and hand the file in again.
     later = {"visibility": "after_published"}
-    for each in automatic(graded.assignment):
-        said = "Right." if graded.right[each.name] else graded.reviews.get(each.name, "No answer.")
-        score = {"score": graded.points[each.name], "max_score": each.marks}
-        yield {"name": each.name, **score, "output": said, **later}
+    for mark in graded.automatic:
+        said = "Right." if mark.is_right else mark.remark or "No answer."
+        score = {"score": mark.points, "max_score": mark.exercise.marks}
+        yield {"name": mark.exercise.name, **score, "output": said, **later}
     if graded.penalty:
         output = f"Days late: {graded.days_late}."
         yield {"name": "Late", "score": -graded.penalty, "max_score": 0, "output": output, **later}
-    for item in graded.items:
-        name = f"{item.exercise} (marked by hand, out of {tidy(item.out_of)})"
-        yield {"name": name, "output": f"{item.answer}\n\n{item.context}".strip(), **later}
+    for mark in graded.by_hand:
+        name = f"{mark.exercise.name} (marked by hand, out of {tidy(mark.exercise.marks)})"
+        yield {"name": name, "output": f"{mark.answer}\n\n{mark.remark}".strip(), **later}
 
 
 def _metadata(path: Path) -> dict[str, Any]:
@@ -112,9 +95,7 @@ def _lateness(
 
 def write_autograder(file: IO[bytes], assignment: Assignment) -> None:
     """This very extractlab, laid out as it is installed. The same input gives the same bytes."""
-    more = " --assignment source/assignment.toml" * bool(assignment.source)
-    scripts = {"setup.sh": _SETUP, "run_autograder": _RUN.format(more=more)}
-    contents = {name: text.encode() for name, text in scripts.items()}
+    contents = {name: (CONFIGS / "gradescope" / name).read_bytes() for name in _SCRIPTS}
     if assignment.source:
         contents["assignment.toml"] = assignment.source.encode()
     for folder, place in ((_PACKAGE, ""), (CONFIGS, "configs/"), (LESSON, "lesson/")):
@@ -126,5 +107,5 @@ def write_autograder(file: IO[bytes], assignment: Assignment) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, data in contents.items():
             member = zipfile.ZipInfo(name)
-            member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
+            member.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)

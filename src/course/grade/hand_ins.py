@@ -38,6 +38,15 @@ class HandIn:
     remark: str = ""  # With no work, why not.
     is_worksheet: bool = False
 
+    @property
+    def answers(self) -> dict[str, str]:
+        return self.work.answers if self.work else {}
+
+    @property
+    def fault(self) -> str:
+        """Its status if it is not the file that is graded."""
+        return "duplicate" if self.work else "broken"
+
 
 def read_hand_ins(
     path: Path, assignment: Assignment, passed_over: Collection[Path]

@@ -4,20 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from datetime import timedelta
 
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters
+from ..assignment import Assignment
+from ..kinds import Choice
 from ..work import Work
 from .decisions import CHECKED, EXCUSED, FILE, MARK, Decision, Decisions
+from .grading import Entered, Graded, grade
 from .hand_ins import HandIn
 from .roster import Person, Roster
-
-
-class SetAside(NamedTuple):
-    hand_in: HandIn
-    status: str  # "broken" or "duplicate"
-    reason: str
 
 
 @dataclass(eq=False)
@@ -27,7 +24,8 @@ class Learner:
     files: list[HandIn] = field(default_factory=list)
     decided: dict[str, Decision] = field(default_factory=dict)
     chosen: HandIn | None = None
-    set_aside: list[SetAside] = field(default_factory=list)
+    set_aside: dict[HandIn, str] = field(default_factory=dict)  # The others, each with why.
+    graded: Graded | None = None
     remarks: list[str] = field(default_factory=list)  # What the instructor should know.
     flags: list[str] = field(default_factory=list)  # What a person should look into.
     has_classmates_file: bool = False
@@ -49,6 +47,10 @@ class Learner:
         return next(filter(None, known), "")
 
     @property
+    def late_in_canvas(self) -> bool | None:
+        return self.chosen.sender.late if self.chosen and self.chosen.sender else None
+
+    @property
     def is_checked(self) -> bool:
         """Whether the instructor has dealt with the flags."""
         return CHECKED in self.decided or MARK in self.decided
@@ -62,7 +64,27 @@ class Learner:
             return "held"
         if self.chosen or is_overridden:
             return "graded"
-        return max((each.status for each in self.set_aside), default="missing")
+        return max((each.fault for each in self.set_aside), default="missing")
+
+    @property
+    def reason(self) -> str:
+        """Why there is no mark, or what is unusual about it."""
+        if (status := self.status) == "missing":
+            return "nothing was handed in under this id"
+        if status in ("broken", "duplicate"):
+            return next(why for file, why in self.set_aside.items() if file.fault == status)
+        held = ["no mark goes out until you record `checked` or a `mark` in decisions.csv"]
+        return "; ".join(held * (status == "held") + self.remarks)
+
+    def grade(self, assignment: Assignment, entered: Entered, late_by: timedelta) -> Graded:
+        work = self.work or Work(self.id)  # An instructor's mark needs no file.
+        self.graded = grade(work, assignment, self.decided, entered, late_by)
+        if work.assignment and work.assignment != assignment.title:
+            self.flags.append(f"did the assignment {work.assignment!r}, which is not this one")
+        for each in self.graded.assignment.of_kind(Choice):
+            if work.answers.get(each.name, each.answer) not in each.choices:
+                self.flags.append(f"chose an answer to {each.name} that is no longer a choice")
+        return self.graded
 
 
 def sort_out(
@@ -160,7 +182,7 @@ def _are_several_people(names: Sequence[str]) -> bool:
 def choose_file(learner: Learner, ids: Collection[str]) -> None:
     """Settle which of a learner's files is graded, and say why each other one is not."""
     readable = [each for each in learner.files if each.work]
-    learner.set_aside = [SetAside(f, "broken", f.remark) for f in learner.files if not f.work]
+    learner.set_aside = {each: each.remark for each in learner.files if not each.work}
     if decision := learner.decided.get(FILE):
         wanted = decision.text.lstrip("'")
         rivals = [each for each in readable if f"/{each.file}".endswith(f"/{wanted}")][:1]
@@ -173,26 +195,21 @@ def choose_file(learner: Learner, ids: Collection[str]) -> None:
         rivals = [each for each in sheets if all(_goes_beyond(each, s) for s in saved)] or saved
     if not rivals:
         return
-    learner.chosen, why = _best(rivals, learner)
-    for each in readable:
-        if each is not learner.chosen:
-            reason = (
-                why if each in rivals or not learner.chosen else f"{learner.chosen.file} was graded"
-            )
-            learner.set_aside.append(SetAside(each, "duplicate", reason))
-    if learner.chosen:
-        learner.remarks += filter(None, [learner.chosen.remark])
-        others = [each for each in readable if each.is_worksheet and each is not learner.chosen]
-        if not decision and any(
-            _answers(s).keys() - _answers(learner.chosen).keys() for s in others
-        ):
-            learner.flags.append(f"their worksheet has answers that {learner.chosen.file} lacks")
+    chosen, why = _best(rivals, learner)
+    learner.set_aside |= {each: why for each in readable if each is not chosen}
+    if chosen:
+        learner.chosen = chosen
+        learner.set_aside |= {e: f"{chosen.file} was graded" for e in readable if e not in rivals}
+        learner.remarks += filter(None, [chosen.remark])
+        sheets = [each for each in readable if each.is_worksheet]
+        if not decision and any(each.answers.keys() - chosen.answers.keys() for each in sheets):
+            learner.flags.append(f"their worksheet has answers that {chosen.file} lacks")
 
 
 def _goes_beyond(worksheet: HandIn, saved: HandIn) -> bool:
     """A worksheet that was filled in and never given to `learn` lies beside an emptier file."""
     has_experiment = bool(saved.work and saved.work.rows)
-    return not has_experiment and _answers(saved).items() < _answers(worksheet).items()
+    return not has_experiment and saved.answers.items() < worksheet.answers.items()
 
 
 def _best(rivals: Sequence[HandIn], learner: Learner) -> tuple[HandIn | None, str]:
@@ -202,8 +219,8 @@ def _best(rivals: Sequence[HandIn], learner: Learner) -> tuple[HandIn | None, st
         learner.flags.append(f"files with this id bear different names: {', '.join(names)}")
         return None, "say whose each file is in decisions.csv"
     # Of two equal files, the one that came on time.
-    fullest = max(rivals, key=lambda f: (len(_answers(f)), not (f.sender and f.sender.late)))
-    if all(_answers(each).items() <= _answers(fullest).items() for each in rivals):
+    fullest = max(rivals, key=lambda f: (len(f.answers), not (f.sender and f.sender.late)))
+    if all(each.answers.items() <= fullest.answers.items() for each in rivals):
         return fullest, f"its answers are all in {fullest.file}, which was graded"
     uploads = [each.sender.upload if each.sender else 0 for each in rivals]
     last = [each for each, upload in zip(rivals, uploads, strict=True) if upload == max(uploads)]
@@ -211,10 +228,6 @@ def _best(rivals: Sequence[HandIn], learner: Learner) -> tuple[HandIn | None, st
         return None, f"{len(rivals)} files give different answers: choose one in decisions.csv"
     chosen, why = _best(last, learner)
     return chosen, f"{chosen.file} came later, and was graded" if chosen else why
-
-
-def _answers(hand_in: HandIn) -> dict[str, str]:
-    return hand_in.work.answers if hand_in.work else {}
 
 
 def _flag_borrowed_ids(

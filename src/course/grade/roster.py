@@ -1,11 +1,11 @@
 """A class list, plain or exported from a school's system: who is on it, and a copy with marks."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -14,12 +14,11 @@ from ...documents.cell_formats import Fault
 from ...documents.cells import cell_words
 from ...documents.delimited import split_row
 from ...plumbing.errors import InputError
-from ...plumbing.files import replacing
 from ...plumbing.parsing import letters
 from ...plumbing.spreadsheet import Returned, cell
 from ...plumbing.textfile import UTF8
 from ..work import learner_id
-from .schools import Export, is_heading, recognised
+from .schools import Layout, is_heading, lateness, plain, recognised
 from .sheets import Sheet, cell_at, read_table
 
 PREFIX = "extractlab_"
@@ -28,8 +27,8 @@ PREFIX = "extractlab_"
 @dataclass(frozen=True)
 class Person:
     id: str
-    name: str  # Empty on a plain list, whose columns could mean anything.
-    rows: tuple[int, ...]
+    name: str  # Empty on a plain list.
+    rows: list[int]
     ids: frozenset[str]  # Every id that the list has for them.
     number: str = ""  # What the names in a download call them.
 
@@ -40,29 +39,17 @@ class Roster:
     ):
         """With no `id_column`, the ids are in the column that holds the most submitted ones."""
         self.path = path
-        self.export: Export | None = None
-        with suppress(InputError):  # Reading it as a plain list will say what is wrong.
-            self.sheet = read_table(path, is_heading, encoding)
-            self.export = recognised(self.sheet.rows)
-        if self.export:
-            self.header, students = self.export.header, self.export.students
-            self._column = self._typed_column(self.export, submitted, id_column)
-        else:
-            self.sheet, self.header, self._column = _plain(path, submitted, id_column, encoding)
-            students = range(self.header + 1, self._foot(submitted))
+        self.sheet, self.layout = _exported(path, encoding) or _plain(
+            path, submitted, id_column, encoding
+        )
+        self.headings = self.sheet.rows[self.layout.header]
+        self._column = self._typed_column(submitted, id_column)
+        self.id_column = cell_at(self.headings, self._column)
         self._check_rows()
-        self.people = self._people(students)
+        self.people = self._people()
         self._by_id = _unique((each, p) for p in self.people for each in p.ids)
         self._by_id |= {person.id: person for person in self.people}
         self.by_number = _unique((each.number, each) for each in self.people)
-
-    @property
-    def headings(self) -> list[str]:
-        return self.sheet.rows[self.header]
-
-    @property
-    def id_column(self) -> str:
-        return cell_at(self.headings, self._column)
 
     def find(self, typed: str) -> Person | None:
         """Ids must match exactly: a near miss is often a classmate."""
@@ -70,6 +57,9 @@ class Roster:
 
     def named(self, name: str) -> Person | None:
         return self._by_name.get(letters(name))
+
+    def lateness(self, person: Person, due: datetime | None) -> timedelta | None:
+        return lateness(self.layout, self.headings, self.sheet.rows[person.rows[0]], due)
 
     @cached_property
     def _by_name(self) -> dict[str, Person]:
@@ -82,59 +72,40 @@ class Roster:
         rows = self.sheet.rows
         return _unique((name, p) for p in self.people for name in spellings(rows[p.rows[0]]))
 
-    def _foot(self, submitted: Collection[str]) -> int:
-        """Where a plain list ends. Rows such as `Total` or `Average: 7` below it are nobody."""
-        end = len(self.sheet.rows)
-        while end > self.header + 1:
-            row = self.sheet.rows[end - 1]
-            text = plain_id(cell_at(row, self._column))
-            if text in submitted or (text and not any(map(_sums_up, (text, row[0])))):
-                break
-            end -= 1
-        return end
-
-    def _typed_column(self, export: Export, submitted: Collection[str], name: str | None) -> int:
+    def _typed_column(self, submitted: Collection[str], name: str | None) -> int:
         if name:
             if letters(name) not in (names := [*map(letters, self.headings)]):
                 raise InputError(f"{self.path} has no column named {name!r}")
             return names.index(letters(name))
-        rows = [self.sheet.rows[at] for at in export.students]
+        rows = [self.sheet.rows[at] for at in self.layout.students]
         return max(
-            export.id_columns or [0],
+            self.layout.id_columns or [0],
             key=lambda column: sum(plain_id(cell_at(row, column)) in submitted for row in rows),
         )
 
-    def _people(self, students: Iterable[int]) -> list[Person]:
-        export, places = self.export, defaultdict(list)
-        columns = [self._column, *(export.id_columns if export else ())]
-
-        def ids(at: int) -> list[str]:
+    def _people(self) -> list[Person]:
+        layout, people = self.layout, dict[str, Person]()
+        for at in layout.students:
             row = self.sheet.rows[at]
-            return [each for column in columns if (each := plain_id(cell_at(row, column)))]
-
-        for at in students:
-            if (found := ids(at)) and found[0] != plain_id(self.id_column):
-                places[found[0]].append(at)
-        people = []
-        for learner, rows in places.items():
-            row, known = self.sheet.rows[rows[0]], ids(rows[0])
-            if not export:
-                people.append(Person(learner, "", tuple(rows), frozenset(known)))
+            cells = (cell_at(row, column) for column in (self._column, *layout.id_columns))
+            ids = [*filter(None, map(plain_id, cells))]
+            if not ids or ids[0] == plain_id(self.id_column):
                 continue
-            if len({export.number(self.sheet.rows[at]) for at in rows}) > 1:
+            ids += [each.partition("@")[0] for each in ids if layout.system]
+            name = " ".join(cell_at(row, column) for column in layout.name_columns)
+            new = Person(ids[0], name, [], frozenset(ids), layout.number(row))
+            if (person := people.setdefault(new.id, new)).number != new.number:
                 raise InputError(
-                    f"{self.sheet.places[rows[1]]}: two learners have the id {learner!r}; "
+                    f"{self.sheet.places[at]}: two learners have the id {new.id!r}; "
                     "choose another column with --id-column"
                 )
-            name = " ".join(cell_at(row, column) for column in export.name_columns)
-            known += [each.partition("@")[0] for each in known]
-            people.append(Person(learner, name, tuple(rows), frozenset(known), export.number(row)))
-        return people
+            person.rows.append(at)
+        return list(people.values())
 
     def _check_rows(self) -> None:
         """A row that a comma or a line break has split would give a mark to the wrong name."""
         width = len(self.headings)
-        below = list(zip(self.sheet.places, self.sheet.rows, strict=True))[self.header + 1 :]
+        below = list(zip(self.sheet.places, self.sheet.rows, strict=True))[self.layout.header + 1 :]
         # Rows that all end in a delimiter are whole, and so is a note that stops short of the ids.
         widest = max(width, min((len(row) for _, row in below if any(row[1:])), default=0))
         for where, row in below:
@@ -156,28 +127,17 @@ class Roster:
             for pair in zip(rows, self.sheet.rows, strict=True)
             for new, old in zip(*pair, strict=True)
         )
-        header, width = rows[self.header], max(map(len, rows[self.header :]))
+        header, width = rows[self.layout.header], max(map(len, rows[self.layout.header :]))
         header += [""] * (width - len(header))
         header += [PREFIX + name for name in names if PREFIX + name not in header]
-        for row in filter(None, rows[self.header + 1 :]):
+        for row in filter(None, rows[self.layout.header + 1 :]):
             row += [""] * (len(header) - len(row))
         for person in self.people:
             for name, value in zip(names, marks.get(person.id, ()), strict=False):
                 for at in person.rows:
                     rows[at][header.index(PREFIX + name)] = cell(value)
-        write_rows(path, self.sheet._replace(rows=rows))
+        self.sheet._replace(rows=rows).write(path)
         return changed
-
-
-def _sums_up(text: str) -> bool:
-    word = re.sub(r"[\s:=][\s:=0-9.,]*$", "", text[:50])
-    return letters(word) in map(letters, cell_words("summary"))
-
-
-def write_rows(path: Path, sheet: Sheet) -> None:
-    with replacing(path, encoding=sheet.encoding) as file:
-        writer = csv.writer(file, delimiter=sheet.delimiter, lineterminator=sheet.line_end)
-        writer.writerows(sheet.rows)
 
 
 def plain_id(text: str) -> str:
@@ -193,11 +153,17 @@ def _unique(pairs: Iterable[tuple[str, Person]]) -> dict[str, Person]:
     return {key: people[0] for key, people in holders.items() if key and len(people) == 1}
 
 
+def _exported(path: Path, encoding: str) -> tuple[Sheet, Layout] | None:
+    with suppress(InputError):  # Reading it as a plain list will say what is wrong.
+        sheet = read_table(path, is_heading, encoding)
+        if layout := recognised(sheet.rows):
+            return sheet, layout
+    return None
+
+
 def _plain(
     path: Path, submitted: Collection[str], id_column: str | None, encoding: str
-) -> tuple[Sheet, int, int]:
-    """The sheet, its header's row and the ids' column."""
-
+) -> tuple[Sheet, Layout]:
     def is_known(text: str) -> bool:
         return letters(text) == letters(id_column) if id_column else plain_id(text) in submitted
 
@@ -207,8 +173,19 @@ def _plain(
     if not hits:
         sought = f"a column named {id_column!r}" if id_column else "any submission's id"
         raise InputError(f"{path} does not have {sought}: name the ids' column with --id-column")
-    if id_column:
-        return sheet, *hits[0]
+    top, column = hits[0] if id_column else _above(path, rows, hits)
+    # Rows such as `Total` or `Average: 7` at its foot are nobody.
+    end = len(rows)
+    while end > top + 1:
+        text = plain_id(cell_at(row := rows[end - 1], column))
+        if text in submitted or (text and not _sums_up(text) and not _sums_up(row[0])):
+            break
+        end -= 1
+    return sheet, plain(rows, top, end, column)
+
+
+def _above(path: Path, rows: list[list[str]], hits: list[tuple[int, int]]) -> tuple[int, int]:
+    """The row and column of the heading over the cells that hold submitted ids."""
     (column, most), *others = Counter(column for _, column in hits).most_common()
     found = {at for at, each in hits if each == column}
     for rival, count in others:
@@ -218,4 +195,9 @@ def _plain(
     above = [at for at in range(min(found)) if cell_at(rows[at], column)]
     if not above:
         raise InputError(f"{path} has no header: add a first row that names the columns")
-    return sheet, max(above, key=lambda at: sum(map(bool, rows[at]))), column
+    return max(above, key=lambda at: sum(map(bool, rows[at]))), column
+
+
+def _sums_up(text: str) -> bool:
+    word = re.sub(r"[\s:=][\s:=0-9.,]*$", "", text[:50])
+    return letters(word) in map(letters, cell_words("summary"))

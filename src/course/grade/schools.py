@@ -34,8 +34,8 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Export:
-    system: str
+class Layout:
+    system: str  # Empty for a plain list.
     header: int
     students: Sequence[int]  # Rows.
     id_columns: Sequence[int]  # What a learner may have typed. The first is the usual one.
@@ -55,7 +55,7 @@ def is_heading(text: str) -> bool:
     return letters(text) in ("id", "section") or bool(_bracketed(text))
 
 
-def recognised(rows: _Rows) -> Export | None:
+def recognised(rows: _Rows) -> Layout | None:
     top = next((at for at, row in enumerate(rows) if any(map(is_heading, row))), None)
     if top is None:
         return None
@@ -83,7 +83,13 @@ def _title(heading: str) -> str:
     return found["title"] if (found := _bracketed(heading)) else heading.strip()
 
 
-def _canvas(rows: _Rows, top: int, below: list[int]) -> Export | None:
+def plain(rows: _Rows, top: int, end: int, ids: int) -> Layout:
+    """Any list, whose other columns could mean anything."""
+    targets = [Target(at, heading) for at, heading in enumerate(rows[top]) if at != ids]
+    return Layout("", top, range(top + 1, end), [ids], [], targets)
+
+
+def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     names = [letters(heading) for heading in rows[top]]
     leading = next((n for n in (1, 2) if names[n : n + 1] == ["id"]), 0)
     if names[:leading] not in (["student"], ["lastname", "firstname"]) or "section" not in names:
@@ -104,10 +110,10 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Export | None:
         if at != points_row and not all(_NOT_A_STUDENT.fullmatch(c.strip()) for c in rows[at])
     ]
     ids = [names.index(name) for name in _CANVAS_IDS if name in names]
-    return Export(CANVAS, top, students, ids, range(leading), targets, number_column=leading)
+    return Layout(CANVAS, top, students, ids, range(leading), targets, number_column=leading)
 
 
-def _worksheet(rows: _Rows, top: int, below: list[int]) -> Export | None:
+def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     """Its words are in the teacher's language. `Grade` is what `Last modified (grade)` names."""
     header, names = rows[top], [letters(heading) for heading in rows[top]]
     pairs = [
@@ -125,7 +131,7 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Export | None:
     target = Target(grade, header[grade], maxima.pop() if len(maxima) == 1 else "", feedback)
     time = next((at for at in range(grade, modified) if _inside(header[at])), None)
     is_blind = len(header) > 1 and names[1].startswith("stat")
-    return Export(
+    return Layout(
         WORKSHEET,
         top,
         students,
@@ -137,7 +143,7 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Export | None:
     )
 
 
-def _gradebook(rows: _Rows, top: int, below: list[int]) -> Export | None:
+def _gradebook(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     header = [heading.strip() for heading in rows[top]]
     marks = [at for at, heading in enumerate(header) if _inside(heading) == "Real"]
     if not marks or not (ids := _unique(rows, below, range(2, marks[0]))):
@@ -148,7 +154,7 @@ def _gradebook(rows: _Rows, top: int, below: list[int]) -> Export | None:
             comments = f"{title} (Feedback)"
             feedback = header.index(comments) if comments in header else None
             targets.append(Target(column, title.split(": ", 1)[-1], feedback=feedback))
-    return Export(GRADEBOOK, top, below, ids, (0, 1), targets)
+    return Layout(GRADEBOOK, top, below, ids, (0, 1), targets)
 
 
 def _unique(rows: _Rows, students: list[int], columns: Sequence[int]) -> list[int]:
@@ -163,17 +169,17 @@ def _unique(rows: _Rows, students: list[int], columns: Sequence[int]) -> list[in
 
 
 def lateness(
-    export: Export, header: list[str], row: list[str], due: datetime | None
+    layout: Layout, header: list[str], row: list[str], due: datetime | None
 ) -> timedelta | None:
     """From a worksheet's row. None where it cannot be told."""
-    if export.time_column is None:
+    if layout.time_column is None:
         return None
-    before_grade = list(zip(map(letters, header), row[: export.targets[0].column], strict=False))
+    before_grade = list(zip(map(letters, header), row[: layout.targets[0].column], strict=False))
     status = next((cell for name, cell in before_grade if name.startswith(("stat", "estad"))), "")
     own_due = next((cell for name, cell in before_grade if name == "duedate"), "")
     # A date in the status is an extension that was granted in Moodle.
     due = _moment(status) or _moment(own_due) or (due and due.replace(tzinfo=None))
-    if due and (handed_in := _moment(cell_at(row, export.time_column))):
+    if due and (handed_in := _moment(cell_at(row, layout.time_column))):
         return max(handed_in - due, timedelta())
     if found := _LATE_BY.search(status):
         spans = re.findall(r"([0-9]{1,5}) ([a-z]+?)s? ", found[1])

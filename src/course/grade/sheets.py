@@ -1,16 +1,21 @@
 """A CSV file or a workbook with every cell as it stands, for files that are written back."""
 
 import codecs
-from collections.abc import Callable
+import csv
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...documents.delimited import best_delimiter, records
 from ...documents.workbook import WORKBOOK_SUFFIXES, Workbook
 from ...plumbing.errors import InputError
+from ...plumbing.files import replacing
+from ...plumbing.inputs import own_files
+from ...plumbing.parsing import letters
 from ...plumbing.textfile import UTF8, TextFile, opened
 
 _MAX_BYTES = 256 << 20
+_HEADER_LINES = 1000  # How far down the header of one of our own sheets is looked for.
 
 
 class Sheet(NamedTuple):
@@ -21,11 +26,16 @@ class Sheet(NamedTuple):
     encoding: str = "utf-8-sig"
     line_end: str = "\r\n"
 
+    def write(self, path: Path) -> None:
+        with replacing(path, encoding=self.encoding) as file:
+            writer = csv.writer(file, delimiter=self.delimiter, lineterminator=self.line_end)
+            writer.writerows(self.rows)
+
 
 def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sheet:
     """A CSV file, or the visible sheet of a workbook that has cells that the caller knows."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        return read_csv(path, is_known, encoding)
+        return _read_csv(path, is_known, encoding, None)
     with opened(path, _MAX_BYTES) as file:
         book = Workbook(str(path), file)
         fitting = [
@@ -44,12 +54,14 @@ def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sh
     )
 
 
-def read_csv(path: Path, is_known: Callable[[str], bool], encoding: str | None = None) -> Sheet:
+def _read_csv(
+    path: Path, is_known: Callable[[str], bool], encoding: str | None, searched: int | None
+) -> Sheet:
     """Read with the delimiter that sets apart the most cells that the caller knows."""
     with opened(path, _MAX_BYTES) as file:
         original = file.read()
         lines = list(TextFile(str(path), file, encoding).lines())
-    delimiter = best_delimiter(lines, is_known)
+    delimiter = best_delimiter(lines[:searched], is_known)
     numbered = list(records(str(path), lines, delimiter))
     return Sheet(
         [cells for _, cells in numbered],
@@ -60,10 +72,25 @@ def read_csv(path: Path, is_known: Callable[[str], bool], encoding: str | None =
     )
 
 
-def check_saved_as_csv(path: Path) -> None:
+def read_own(
+    path: Path, columns: Sequence[str], needed: Sequence[str]
+) -> tuple[Sheet, int, dict[str, int]]:
+    """A sheet that `grade` gave the instructor to fill in: its header's row, and its columns."""
+    sheet, wanted = Sheet([list(columns)], [""]), {letters(name): name for name in needed}
+    if path.exists():
+        _check_saved_as_csv(path)
+        with own_files():
+            sheet = _read_csv(path, lambda text: letters(text[:20]) in wanted, None, _HEADER_LINES)
+    for top, row in enumerate(sheet.rows):
+        if wanted.keys() <= {*(names := [*map(letters, row)])}:
+            return sheet, top, {name: names.index(key) for key, name in wanted.items()}
+    raise InputError(f"{path} must keep its columns: {', '.join(needed)}")
+
+
+def _check_saved_as_csv(path: Path) -> None:
     """A spreadsheet offers to save in its own format, which leaves the edits beside our file."""
     for other in map(path.with_suffix, (*WORKBOOK_SUFFIXES, ".xls", ".ods", ".numbers")):
-        if path.exists() and other.exists() and other.stat().st_mtime > path.stat().st_mtime:
+        if other.exists() and other.stat().st_mtime > path.stat().st_mtime:
             raise InputError(
                 f"{other} is newer than {path.name}, which is the one that is read: "
                 f'save it as {path.name} (in Excel, "CSV UTF-8"), or move it away'

@@ -3,16 +3,14 @@
 import html
 import math
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters, suggestion
-from .grading import Graded
 from .learners import Learner
-from .marking import tidy
-from .roster import Roster, write_rows
+from .points import tidy
+from .roster import Roster
 from .schools import CANVAS, WORKSHEET, Target, points_of
 from .sheets import cell_at
 
@@ -27,7 +25,7 @@ class Unsettled(InputError):
 
 class Upload:
     def __init__(self, roster: Roster, title: str, column: str | None, points: float | None):
-        self._roster, self._system = roster, roster.export.system if roster.export else ""
+        self._roster, self._system = roster, roster.layout.system
         self._target = _target(roster, title, column)
         self.heading = roster.headings[self._target.column].strip()
         stated = points_of(self._target.points)
@@ -52,45 +50,41 @@ class Upload:
         return any(cell.upper() == "EX" for cell in cells)
 
     def write(
-        self,
-        path: Path,
-        learners: Sequence[Learner],
-        graded: Mapping[str, Graded],
-        feedback: Mapping[str, str],
-    ) -> Counter[str]:
-        """Returns how many cells were `filled`, `replaced` and `kept`."""
+        self, path: Path, learners: Sequence[Learner], feedback: Mapping[Learner, str]
+    ) -> str:
+        """Returns what it did, in words."""
         sheet, target = self._roster.sheet, self._target
-        rows, counts = [list(row) for row in sheet.rows], Counter[str]()
+        rows, filled, replaced, kept = [list(row) for row in sheet.rows], 0, 0, 0
         for learner in learners:
-            mark = self._mark(learner, graded.get(learner.id))
+            mark = self._mark(learner)
             for row in (rows[at] for at in (learner.person.rows if learner.person else ())):
                 if mark is None:
-                    counts["kept"] += 1
+                    kept += 1
                     continue
                 row += [""] * (len(self._roster.headings) - len(row))
                 before, row[target.column] = cell_at(row, target.column), mark
-                counts["filled"] += 1
-                counts["replaced"] += before not in ("", "-") and points_of(before) != points_of(
-                    mark
-                )
-                if target.feedback is not None and learner.id in feedback:
-                    row[target.feedback] = _comment(row[target.feedback], feedback[learner.id])
+                filled += 1
+                replaced += before not in ("", "-") and points_of(before) != points_of(mark)
+                if target.feedback is not None and learner in feedback:
+                    row[target.feedback] = _comment(row[target.feedback], feedback[learner])
         if self._system:
             # Both systems want the header first, and UTF-8; the worksheet's importer, commas.
-            delimiter = (
-                sheet.delimiter if sheet.delimiter == ";" and self._system == CANVAS else ","
-            )
+            delimiter = ";" if sheet.delimiter == ";" and self._system == CANVAS else ","
             encoding = sheet.encoding if sheet.encoding == "utf-8-sig" else "utf-8"
             sheet = sheet._replace(delimiter=delimiter, encoding=encoding)
-            rows = rows[self._roster.header :]
-        write_rows(path, sheet._replace(rows=rows))
-        return counts
+            rows = rows[self._roster.layout.header :]
+        sheet._replace(rows=rows).write(path)
+        over = f" ({replaced:,} in place of another mark)" if replaced else ""
+        return (
+            f"upload.csv is the file to import. In {self.heading!r}, out of {tidy(self.points)}, "
+            f"it fills {filled:,}{over} and leaves {kept:,} as exported."
+        )
 
-    def _mark(self, learner: Learner, graded: Graded | None) -> str | None:
+    def _mark(self, learner: Learner) -> str | None:
         """None leaves the cell as it was exported: to Canvas, a blank would delete a mark."""
         if learner.status == "excused" and self._system == CANVAS:
             return "EX"
-        if learner.status != "graded" or not graded or graded.total is None:
+        if learner.status != "graded" or not (graded := learner.graded) or graded.total is None:
             return None
         scaled = graded.total / graded.assignment.out_of * self.points
         # Moodle skips a mark that rounding has taken over the maximum.
@@ -108,10 +102,7 @@ def _comment(exported: str, feedback: str) -> str:
 
 
 def _target(roster: Roster, title: str, column: str | None) -> Target:
-    headings = roster.headings
-    offered = list(roster.export.targets if roster.export else ())
-    if not roster.export:
-        offered = [Target(at, text) for at, text in enumerate(headings) if text != roster.id_column]
+    headings, offered = roster.headings, list(roster.layout.targets)
     names = [headings[each.column].strip() for each in offered]
     wanted = letters(column or title or "extractlab")
     fitting = [
@@ -137,7 +128,7 @@ def _target(roster: Roster, title: str, column: str | None) -> Target:
 
 def _holds_other_marks(roster: Roster, target: Target) -> bool:
     """An assignment that is not yet published is not exported, which may leave last week's."""
-    if roster.export and roster.export.system == WORKSHEET:
+    if roster.layout.system == WORKSHEET:
         return False  # A worksheet belongs to one assignment.
     rows = (roster.sheet.rows[at] for person in roster.people for at in person.rows)
     return any(cell_at(row, target.column).upper() not in ("", "-", "EX") for row in rows)
