@@ -1,11 +1,13 @@
 """run: the whole job in one go, live or from a recording."""
 
 import argparse
+from dataclasses import replace
 
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
 from ..records import DERIVED_MODES, MODES, read_run
+from ..report.commentary import Commentary
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
 from ..runs.identity import Job
@@ -43,7 +45,8 @@ def main(args: argparse.Namespace) -> int:
         )
         with sole_writer(args.out):
             prepare(job, args.out)
-        generate(job, args.out, chosen_serving(args))
+        commentary = Commentary(job.task, job.documents)
+        generate(replace(job, commentary=commentary.on), args.out, chosen_serving(args))
     say()
     evaluate_folder(args.out, modes=args.modes, limit=args.limit, details=args.details)
     page = report_folder(args.out, modes=args.modes, limit=args.limit)

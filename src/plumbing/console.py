@@ -72,6 +72,14 @@ class Progress:
         if due and self._done < self._total:
             self._draw()
 
+    def tell(self, text: str) -> None:
+        """A note above the bar."""
+        if self._live:
+            print("\r\x1b[K", end="", file=sys.stderr)
+        note(text)
+        if self._live:
+            self._draw()
+
     def _draw(self) -> None:
         if self._silent:
             return

@@ -97,7 +97,7 @@ def _generate(plan: Plan) -> None:
         return (answerer.rows(documents[position], modes) for position, modes in asked.work)
 
     with journal(folder) as save:
-        _ask_for(work, rows, attempts, save, sum(wanted.planned.values()), host.choice.concurrency)
+        _ask_for(plan, work, rows, attempts, save)
 
 
 def _saved(job: Job, saved: Iterable[Row]) -> tuple[dict[str, set[str]], Attempts]:
@@ -161,13 +161,13 @@ def _warm(asked: Pass, server: Server, host: Host) -> Server:
 
 
 def _ask_for(
+    plan: Plan,
     work: list[Pass],
     rows: Callable[[Pass], Iterator[Iterator[Row]]],
     attempts: Attempts,
     save: Callable[[Row], None],
-    total: int,
-    concurrency: int,
 ) -> None:
+    total = sum(plan.manifest.planned.values())
     if not work:
         note(f"Nothing is missing: all {total} rows are saved. --fresh starts a new run.")
         return
@@ -184,10 +184,12 @@ def _ask_for(
             if row.error:
                 failed[row.mode] += 1
                 first_error[:] = first_error or [row.error]
+            if comment := plan.job.commentary(row):
+                progress.tell(comment)
             progress.advance()
 
         for asked in work:
-            side_by_side(rows(asked), keep, concurrency)
+            side_by_side(rows(asked), keep, plan.host.choice.concurrency)
     if failed:
         note(f"Error rows, which count as failures: {failed.total()}. The first: {first_error[0]}")
         if failed.keys() - {"rules"}:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from .. import __version__
 from ..engine import machine
-from ..records import DERIVED_MODES, Document, Manifest
+from ..records import DERIVED_MODES, Document, Manifest, Row
 from ..schema.dialect import for_engine
 from ..tasks.task import Example, Task
 from .derived import evidence_digest
@@ -32,6 +32,7 @@ class Job:
     retry_errors: bool = False
     held_out: Sequence[Example] = ()  # Labelled examples that the task does not hold.
     keep_outdated: bool = False  # Whether rows stay that another version of the rule made.
+    commentary: Callable[[Row], str | None] = lambda _: None  # What to say of each new row.
 
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
