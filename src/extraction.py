@@ -69,9 +69,12 @@ def extract(
         def text_of(row: Row) -> str:
             return plan.documents[position[row.id]].text
 
-        # `rules` has no threshold to wait for, and has just worked out the text's evidence.
-        at_once = mode == "rules" and not rejudge
-        carry_out(plan, lambda row: at_once and verdicts.on(text_of(row), row))
+        def judge_at_once(row: Row) -> None:
+            """`rules` has no threshold to wait for, and has just worked out the text's evidence."""
+            if mode == "rules" and not rejudge:
+                verdicts.on(text_of(row), row)
+
+        carry_out(plan._replace(job=replace(plan.job, commentary=judge_at_once)))
     if bound:
         note(f"Acceptance rule: {saved} (from {calibration}: at most {bound:.1%} wrong)")
     rule = saved if bound else _uncalibrated_rule(plan, at_least=saved)

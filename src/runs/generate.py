@@ -67,15 +67,14 @@ def planned(host: Host, job: Job, folder: Path) -> Iterator[Plan]:
         yield Plan(job, documents, folder, manifest, host, served.server if served else None)
 
 
-def carry_out(plan: Plan, on_row: Callable[[Row], object] | None = None) -> None:
-    """Ask for the rows that are missing. Each goes to `on_row` once it is saved."""
+def carry_out(plan: Plan) -> None:
     try:
-        _generate(plan, on_row)
+        _generate(plan)
     except CallError as error:
         raise WorkError(f"the server failed before the run began: {error}") from None
 
 
-def _generate(plan: Plan, on_row: Callable[[Row], object] | None) -> None:
+def _generate(plan: Plan) -> None:
     job, documents, folder, wanted, host, server = plan
     run = RunFolder(folder, job, wanted)
     done, attempts = _saved(job, run.rows())
@@ -98,14 +97,7 @@ def _generate(plan: Plan, on_row: Callable[[Row], object] | None) -> None:
         return (answerer.rows(documents[position], modes) for position, modes in asked.work)
 
     with journal(folder) as save:
-
-        def keep(row: Row) -> None:
-            earlier = attempts.get((row.id, row.mode))
-            save(replace(row, earlier=earlier) if earlier else row)
-            if on_row:
-                on_row(row)
-
-        _ask_for(work, rows, keep, sum(wanted.planned.values()), host.choice.concurrency)
+        _ask_for(plan, work, rows, attempts, save)
 
 
 def _saved(job: Job, saved: Iterable[Row]) -> tuple[dict[str, set[str]], Attempts]:
@@ -169,12 +161,13 @@ def _warm(asked: Pass, server: Server, host: Host) -> Server:
 
 
 def _ask_for(
+    plan: Plan,
     work: list[Pass],
     rows: Callable[[Pass], Iterator[Iterator[Row]]],
+    attempts: Attempts,
     save: Callable[[Row], None],
-    total: int,
-    concurrency: int,
 ) -> None:
+    total = sum(plan.manifest.planned.values())
     if not work:
         note(f"Nothing is missing: all {total} rows are saved. --fresh starts a new run.")
         return
@@ -186,14 +179,17 @@ def _ask_for(
     with Progress("Generating", total, done, "rows") as progress:
 
         def keep(row: Row) -> None:
-            save(row)
+            earlier = attempts.get((row.id, row.mode))
+            save(replace(row, earlier=earlier) if earlier else row)
             if row.error:
                 failed[row.mode] += 1
                 first_error[:] = first_error or [row.error]
+            if comment := plan.job.commentary(row):
+                progress.tell(comment)
             progress.advance()
 
         for asked in work:
-            side_by_side(rows(asked), keep, concurrency)
+            side_by_side(rows(asked), keep, plan.host.choice.concurrency)
     if failed:
         note(f"Error rows, which count as failures: {failed.total()}. The first: {first_error[0]}")
         if failed.keys() - {"rules"}:
