@@ -201,7 +201,7 @@ def read_run(folder: Path, *, shelved: bool = False, with_tokens: bool = True) -
     refuse_half_replaced(folder)
     if not (manifest := read_manifest(folder)):
         return Run(None, None, {}, _bare_rows(folder))
-    task, documents = stored_task(folder), _shelved_documents(folder)
+    task, documents = stored_task(folder), shelved_documents(folder)
     by_mode: dict[str, Mapping[str, Row]] = {}
     for mode, rows in shelved_rows(folder, with_tokens=with_tokens).items():
         if stray := next(filterfalse(documents.__contains__, rows), None):
@@ -273,7 +273,7 @@ def _but_tokens(line: bytes) -> Any:
     return json.loads(line.decode())
 
 
-def _shelved_documents(folder: Path) -> Shelf[Document]:
+def shelved_documents(folder: Path) -> Shelf[Document]:
     # Each mode asks for the same one in turn.
     shelf = Shelf(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
     for document, line in _documents_and_lines(folder):

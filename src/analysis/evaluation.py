@@ -95,7 +95,7 @@ def _causes(scored: ScoredRun, tally: Tally, causes: Causes) -> dict[str, Any]:
     return {
         "kinds": kinds if scored.run.documents and tally.outcomes else None,
         "chosen_by": {by: causes.chosen_by[by] for by in CHOOSERS} if tally.outcomes else None,
-        "acceptance": (causes.saved_acceptance or verdicts) if causes.verifying else None,
+        "acceptance": (causes.saved_acceptance or verdicts) if scored.run.documents else None,
     }
 
 

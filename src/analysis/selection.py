@@ -84,12 +84,15 @@ def score_run(
     llama_cpp = engine is None or bool(engine.get("build") and engine.get("kind") != "Ollama")
     scorer, missing = Scorer(task, before_grammar=llama_cpp), {}
     scored: dict[str, Sequence[Scored]] = {}
+    sampled = ids
+    if limit is not None and limit < len(ids):
+        corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
+        sampled = [document.id for document in sample(corpus, limit)]
     for mode in _chosen_modes([*planned, *run.by_mode], modes):
         rows = run.by_mode.get(mode, {})
         wanted, chosen = max(planned.get(mode, 0), len(rows)), ids
         if limit is not None and limit < wanted:
-            corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
-            wanted, chosen = limit, [document.id for document in sample(corpus, limit)]
+            wanted, chosen = limit, sampled
         responses = _Responses([id for id in chosen if id in rows], rows, run.documents, scorer)
         scored[mode] = responses if isinstance(rows, Shelf) else list(responses)
         missing[mode] = wanted - len(responses)

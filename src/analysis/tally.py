@@ -56,20 +56,18 @@ class Causes:
         self.chosen_by: Counter[str] = Counter()
         self.accepted: Counter[tuple[Outcome | None, bool]] = Counter()
         self.rule_versions: Counter[int] = Counter()
-        self.verifying = bool(scored.run.documents)
-        responses, verdicts = scored.modes[mode], scored.verdicts
+        self._verdicts, responses = scored.verdicts, scored.modes[mode]
         # What a run of format 1 saved in place of each verdict.
-        self.saved_acceptance = verdicts.totals(mode, responses) if self.verifying else None
+        self.saved_acceptance = scored.verdicts.totals(mode, responses)
         if self.saved_acceptance:
             self.rule_versions[self.saved_acceptance["rule_versions"][0]] = len(responses)
-        self._verdicts = verdicts if self.verifying and not self.saved_acceptance else None
 
     def add(self, response: Scored) -> None:
         for kind in self._kinds.of(response).values():
             self.kinds[kind] += 1
         for choice in choices(self._task, response).values():
             self.chosen_by[choice.by] += 1
-        if self._verdicts and response.document:
+        if response.document and not self.saved_acceptance:
             result = self._verdicts.on(response.document.text, response.row)
             self.accepted[response.outcome, result["verdict"] == "accept"] += 1
             self.rule_versions[result["rule_version"]] += 1

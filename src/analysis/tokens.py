@@ -22,6 +22,7 @@ CHOOSERS: dict[Chooser, str] = {
     "model": "the model chose it freely",
     "unknown": "it cannot be told",
 }
+_NO_PROBABILITIES = "The server gave no token probabilities."
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def choices(task: Task, response: Scored, free: Row | None = None) -> dict[str, 
         return {}
     if row.mode == "free":
         return dict.fromkeys(wrong, Choice("model", "No grammar was applied."))
+    if not (row.tokens or free):
+        return dict.fromkeys(wrong, Choice("unknown", _NO_PROBABILITIES))
     values, unconstrained = values_of(row), values_of(free) if free else {}
     found = {path: _choice(task, row, values.get(path), unconstrained.get(path)) for path in wrong}
     if response.before_grammar:
@@ -143,7 +146,7 @@ def _why_unknown(task: Task, row: Row, value: Value) -> str | None:
     if row.mode == "grounded" and value.inside and not any(known) and confidence(row) is not None:
         return "Code wrote this value; the model was not asked."
     if all(token.logprob is None for token in tokens):
-        return "The server gave no token probabilities."
+        return _NO_PROBABILITIES
     if value.forced or value.ended is not None:
         return "Sampling also picks tokens other than the first." if task.temperature else None
     if row.mode != "grounded" and not all(known):

@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..documents.corpus import Corpus
 from ..documents.sample import sample
 from ..plumbing.errors import InputError
 from ..records import (
@@ -20,11 +19,11 @@ from ..records import (
     EXTRACTED,
     KEPT_VERDICTS,
     REPORT,
-    Document,
     Row,
+    Run,
     read_manifest,
-    read_rows,
-    stored_documents,
+    shelved_documents,
+    shelved_rows,
 )
 from ..structure import decode
 from .results import VERDICT_FORMAT, checked, read_results
@@ -51,18 +50,16 @@ def lacks_its_verdicts(folder: Path) -> bool:
 def _gather(folder: Path, store: Store) -> None:
     if not any((folder / name).exists() for name in (EXTRACTED, REPORT, EVALUATION)):
         return
-    documents = Corpus(stored_documents(folder))
-    position = {document.id: number for number, document in enumerate(documents)}
-    rows = {(row.mode, row.id): row for row in read_rows(folder) if row.id in position}
+    run = Run(None, None, shelved_documents(folder), shelved_rows(folder, with_tokens=False))
     # The page comes first, so that what `extract` saved takes its place.
-    for source in (_of_page(folder / REPORT, rows), _of_extract(folder / EXTRACTED, rows)):
+    for source in (_of_page(folder / REPORT, run), _of_extract(folder / EXTRACTED, run)):
         with suppress(*_UNREADABLE):
             for row, result in source:
-                answer = answer_key(documents[position[row.id]].text, row)
+                answer = answer_key(run.documents[row.id].text, row)
                 store.put(result | _version_1(row.mode, row.id, answer))
     with suppress(*_UNREADABLE):
         for entry in json.loads((folder / EVALUATION).read_bytes()).values():
-            if entry["format"] == 1 and (answers := _counted_in(entry, documents, rows)):
+            if entry["format"] == 1 and (answers := _counted_in(entry, run)):
                 totals = {"acceptance": dict(entry["acceptance"])}
                 store.put(totals | _version_1(entry["mode"], None, answers_key(answers)))
 
@@ -72,12 +69,10 @@ def _version_1(mode: str, id: str | None, answer: str) -> dict[str, Any]:
     return {"id": id, "mode": mode, "answer": answer} | under
 
 
-Rows = dict[tuple[str, str], Row]
-
-
-def _of_extract(path: Path, rows: Rows) -> Iterator[tuple[Row, dict[str, Any]]]:
+def _of_extract(path: Path, run: Run) -> Iterator[tuple[Row, dict[str, Any]]]:
     for result in read_results(path):
-        if result["rule_version"] != 1 or not (row := rows.get((result["mode"], result["id"]))):
+        row = run.by_mode.get(result["mode"], {}).get(result["id"])
+        if result["rule_version"] != 1 or not row:
             continue
         if result["verdict"] != "failed":
             if result["values"] == _values(row):
@@ -86,11 +81,11 @@ def _of_extract(path: Path, rows: Rows) -> Iterator[tuple[Row, dict[str, Any]]]:
             yield row, result
 
 
-def _of_page(path: Path, rows: Rows) -> Iterator[tuple[Row, dict[str, Any]]]:
+def _of_page(path: Path, run: Run) -> Iterator[tuple[Row, dict[str, Any]]]:
     data = json.loads(_PAGE_DATA.findall(path.read_bytes())[0])
     for document in () if "format" in data else data["documents"]:
         for mode, answer in zip(data["columns"], document["answers"], strict=True):
-            row = rows.get((mode, document["id"]))
+            row = run.by_mode.get(mode, {}).get(document["id"])
             if row and answer and answer.get("verdict") and answer["ms"] == row.latency_ms:
                 yield row, _as_shown(answer, row, document["text"])
 
@@ -114,12 +109,10 @@ def _values(row: Row) -> Any:
     return None
 
 
-def _counted_in(entry: dict[str, Any], documents: Corpus, rows: Rows) -> list[tuple[str, Row]]:
+def _counted_in(entry: dict[str, Any], run: Run) -> list[tuple[str, Row]]:
     """The answers that an entry of evaluation.json added up, if the run still has just those."""
-    chosen: list[Document] = list(sample(documents, entry["n"]))
-    answers = [
-        (each.text, rows[key]) for each in chosen if (key := (entry["mode"], each.id)) in rows
-    ]
+    rows, chosen = run.by_mode.get(entry["mode"], {}), sample([*run.documents.values()], entry["n"])
+    answers = [(each.text, rows[each.id]) for each in chosen if each.id in rows]
     retried = sum(bool(row.earlier) for _, row in answers)
     unchanged = entry["complete"] and (len(answers), retried) == (entry["n"], entry["retried"])
     return answers if unchanged else []
