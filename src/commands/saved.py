@@ -2,17 +2,15 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.judging import answers_of, whose_verdicts
-from ..analysis.scoring import Scored
+from ..analysis.judging import whose_verdicts
 from ..analysis.selection import ScoredRun, score_run
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import json_line, sole_writer
-from ..plumbing.paths import RECORDED
 from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
 from ..stored.seal import is_bundled
@@ -29,9 +27,10 @@ def open_run(
     limit: int | None = None,
     texts: Sequence[Document] | None = None,
     shelved: bool = False,
+    with_tokens: bool = True,
 ) -> ScoredRun:
     """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
-    run = read_run(folder, shelved=shelved)
+    run = read_run(folder, shelved=shelved, with_tokens=with_tokens)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run
@@ -89,11 +88,20 @@ def chosen_run(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     shelved: bool = False,
+    with_tokens: bool = True,
 ) -> ScoredRun:
     """The run under --out. --task, --schema and --locale may not contradict its own task."""
     named = options.chosen_task(args) if args.task or args.schema else None
     texts = chosen_texts(args, named or load_task("tickets"), args.out)
-    scored = open_run(args.out, named, modes=modes, limit=limit, texts=texts, shelved=shelved)
+    scored = open_run(
+        args.out,
+        named,
+        modes=modes,
+        limit=limit,
+        texts=texts,
+        shelved=shelved,
+        with_tokens=with_tokens,
+    )
     say_if_changed(scored)
     own = scored.task
     if named and named.schema != own.schema:
@@ -117,24 +125,10 @@ def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
         note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
 
 
-def say_whose_verdicts(scored: ScoredRun, modes: Mapping[str, Sequence[Scored]]) -> None:
-    """Name the rule behind these responses' verdicts."""
-    answers = (answer for responses in modes.values() for answer in answers_of(responses))
-    say_which_rule(scored, Counter(scored.verdicts.on(*each)["rule_version"] for each in answers))
-
-
 def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)
-
-
-def recording(name: str) -> Path:
-    """The folder of a bundled recording."""
-    names = sorted(path.parent.name for path in RECORDED.glob(f"*/{MANIFEST}"))
-    if name not in names:
-        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(names)}")
-    return RECORDED / name
 
 
 def refuse_unfinished(scored: ScoredRun, folder: Path) -> None:

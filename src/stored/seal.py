@@ -24,6 +24,7 @@ from ..records import (
     array_items,
     read_manifest,
     refuse_half_replaced,
+    unlinked,
     whole_lines,
 )
 
@@ -31,7 +32,6 @@ SEAL_FORMAT = 1
 SEALED_FILES = (GENERATION, DOCUMENTS, TASK, MANIFEST)
 RECORDING_SEALS = "seals.json"  # In data/recorded: each recording's editions, the newest last.
 _FIRST_SEALED_FORMAT = 3
-_LINK = b',"seal":"'
 
 # By file. None where a file was found changed: no later command gives it a digest again.
 Digests = dict[str, str | None]
@@ -107,6 +107,17 @@ def _check(folder: Path, own_first: bool) -> Seal:
 def sealed_digests(folder: Path) -> Digests:
     saved = _read(folder / SEAL)["sha256"]
     return {name: saved[name] for name in SEALED_FILES}
+
+
+def bundled_recordings() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(RECORDED.glob(f"*/{MANIFEST}"))}
+
+
+def recording(name: str) -> Path:
+    """The folder of a bundled recording."""
+    if name not in (known := bundled_recordings()):
+        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(known)}")
+    return known[name]
 
 
 def is_bundled(folder: Path) -> bool:
@@ -226,13 +237,9 @@ def linker(digests: Digests) -> Callable[[bytes], bytes]:
 
     def linked(row: bytes) -> bytes:
         so_far.update(row)
-        return b'%s%s%s"}\n' % (row[:-1], _LINK, so_far.hexdigest().encode())
+        return b'%s,"seal":"%s"}\n' % (row[:-1], so_far.hexdigest().encode())
 
     return linked
-
-
-def unlinked(line: bytes) -> bytes:
-    return line.rpartition(_LINK)[0] + b"}"
 
 
 def _journal_holds(path: Path, digests: Digests) -> bool:
