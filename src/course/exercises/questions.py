@@ -149,7 +149,7 @@ def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop"
     return _response(tuple(ticket.label.items()), raw, finish_reason)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1 << 15)  # There are 3,200 labels, so a class meets the same ones again.
 def _response(label: tuple[tuple[str, Any], ...], raw: str | None, ending: str | None) -> Scored:
     if raw is None:
         return judged(Row("", "free", dict(label), error="timed out"))

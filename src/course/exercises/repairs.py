@@ -1,6 +1,7 @@
 """Schemas to repair: the answers that each must accept and refuse, and trying one on them."""
 
 import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...plumbing.parsing import parse_json
@@ -32,10 +33,14 @@ def _cases(script: Script, **values: Any) -> list[Case]:
     return [Case(*row) for row in script.filled(**values).rows]
 
 
+@lru_cache(maxsize=64)  # Those who repair it alike hand in the same text.
+def _schema(source: str) -> dict[str, Any]:
+    return schema_from(parse_json(source, "the schema"), "the schema")
+
+
 def failures(source: str, cases: list[Case]) -> list[tuple[Case, str]]:
     """The cases that it gets wrong, and what it did. Raises InputError if it is no schema."""
-    schema = schema_from(parse_json(source, "the schema"), "the schema")
-    tried = ((case, violations(schema, json.loads(case.answer))) for case in cases)
+    tried = ((case, violations(_schema(source), json.loads(case.answer))) for case in cases)
     return [
         (case, f"refused ({broken[0]})" if broken else "accepted")
         for case, broken in tried
