@@ -26,7 +26,7 @@ def main(args: argparse.Namespace) -> int:
     if (work := desk.course().work).learner and args.assignment:
         desk.enrol(work.learner, work.name)
     with Host(Serving(args.model, args.endpoint, args.timeout, args.threads)) as host:
-        playground = Playground(host, None)
+        playground = Playground(host)
         with Server(Lab(desk, playground).routes(), args.port) as server:
             if args.model or args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
                 name = host.serving(tickets(), Need()).model_facts()["name"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..course.assignment import Assignment
 from ..course.learn import dialogue, worksheet
-from ..course.learn.course import Course, chosen_assignment, enrolled, saved_work
+from ..course.learn.course import ABOUT_THE_ID, Course, chosen_assignment, enrolled, saved_work
 from ..course.wording import folded
 from ..course.work import MAX_BYTES, Work, checked_id
 from ..lab.desk import Desk
@@ -86,10 +86,10 @@ def _open(
 
 
 def _ask_who(name: str | None) -> Work:
-    say("Your id chooses your questions. In a class, type the one that your instructor asks for.")
+    say(folded(ABOUT_THE_ID))
     try:
         while not (typed := dialogue.read_line("Id: ")):
-            say("On your own, any word will do.")
+            pass
         return Work(checked_id(typed), name or dialogue.read_line("Name (optional): "))
     except dialogue.Stop:
         raise InputError(
@@ -110,13 +110,7 @@ def _write_worksheet(course: Course) -> int:
 def _list(folder: Path, assignment: Assignment) -> int:
     course = Course(saved_work(folder) or Work(""), folder, assignment)
     rows = [
-        [
-            str(number),
-            each.name,
-            str(each.episode or ""),
-            each.kind + ", optional" * each.optional,
-            "done" * each.is_done(course.work),
-        ]
+        [str(number), each.name, str(each.episode or ""), each.kind, course.state(each)]
         for number, each in enumerate(course.exercises, start=1)
     ]
     say(Table(["", "exercise", "episode", "kind", "state"], rows, 5).terminal())

@@ -21,7 +21,7 @@ from .work import Work
 
 REWORD, RELABEL, FORECAST, CONCLUSION = "reword", "relabel", "forecast", "why-result"  # Its steps.
 SIDES = ("before", "after")
-_MODES = ("constrained", "rules")  # A model's rows are taken where there are both.
+MODES = ("constrained", "rules")  # A model's rows are taken where there are both.
 _ID = "mine"
 
 
@@ -88,7 +88,7 @@ def _collect(work: Work, folder: Path) -> list[dict[str, Any]]:
         if not ran or ran.text.split() != document.text.split():
             raise InputError(f"{folder / side} holds another text: run {side}.jsonl into it again")
         found.append({row.mode: row for row in run.rows if row.id == _ID})
-    mode = next((mode for mode in _MODES if all(mode in rows for rows in found)), None)
+    mode = next((mode for mode in MODES if all(mode in rows for rows in found)), None)
     return [replace(rows[mode], tokens=None).to_json() for rows in found] if mode else []
 
 

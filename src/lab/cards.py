@@ -1,21 +1,23 @@
 """Each exercise as a form. `Course` decides what it asks and what an answer is worth."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from textwrap import dedent
 
 from ..course.exercises.questions import Form
-from ..course.experiment import Conclusion
+from ..course.experiment import MODES, Conclusion
 from ..course.kinds import Edit, Exercise, Prediction
-from ..course.learn.course import Course
-from ..report.page.markup import Content, el
+from ..course.learn.course import ABOUT_THE_ID, Course
+from ..report.page.markup import Content, el, with_code
 from .forms import button, choice, hidden, line, result, text_box
+from .markdown import table
 
 
 def prose(text: str) -> Content:
     """The course's plain text, in which an indented line is data and keeps its layout."""
     parts = groupby(text.split("\n"), key=lambda each: each.startswith(" ") if each else None)
     return [
-        _data("\n".join(some)) if is_data else [el("p", _code(e)) for e in some]
+        _data("\n".join(some)) if is_data else [el("p", with_code(e)) for e in some]
         for is_data, some in parts
         if is_data is not None
     ]
@@ -26,20 +28,11 @@ def _data(text: str) -> Content:
     return el("pre.wrapped.lines", [el("span", f"{each}\n") for each in dedent(text).split("\n")])
 
 
-def _code(text: str) -> Content:
-    """Only backticks mean anything here: an instructor's question is not Markdown."""
-    return [el("code", part) if odd % 2 else part for odd, part in enumerate(text.split("`"))]
-
-
 def enrolment() -> Content:
     return el(
         "form.card",
         el("h3", "Before the exercises"),
-        el(
-            "p",
-            "Your id chooses your questions. In a class, type the one that your instructor ",
-            "asks for. On your own, any word will do.",
-        ),
+        el("p", ABOUT_THE_ID),
         line("id", "Id"),
         line("name", "Name (optional)"),
         el("div.controls", button("Start")),
@@ -54,10 +47,10 @@ def _card(exercise: Exercise, state: str, action: str, *content: Content) -> Con
     return el("form.card.exercise", heading, named, content, action=action, id=exercise.name)
 
 
-def card(course: Course, exercise: Exercise, told: str = "", model: str | None = None) -> Content:
+def card(course: Course, exercise: Exercise, modes: Sequence[str], told: str = "") -> Content:
     shown = exercise.hints[: course.work.hints.get(exercise.name, 0)]
-    hints = el("ol.hints", [el("li", _code(each)) for each in shown], aria_label="Hints")
-    body, buttons = _body(course, exercise, model)
+    hints = el("ol.hints", [el("li", with_code(each)) for each in shown], aria_label="Hints")
+    body, buttons = _body(course, exercise, modes)
     if buttons and len(shown) < len(exercise.hints) and not exercise.is_done(course.work):
         buttons.append(button("Hint", "hint"))
     if not told and exercise.is_final(course.work):
@@ -66,14 +59,17 @@ def card(course: Course, exercise: Exercise, told: str = "", model: str | None =
     return _card(exercise, course.state(exercise), "answer", body, below)
 
 
-def _body(course: Course, exercise: Exercise, model: str | None) -> tuple[Content, list[Content]]:
+def _body(
+    course: Course, exercise: Exercise, modes: Sequence[str]
+) -> tuple[Content, list[Content]]:
     work = course.work
     if earlier := course.awaited(exercise):
-        return el("p.quiet", _code(f"This comes after `{earlier}`.")), []
+        return el("p.quiet", with_code(f"This comes after `{earlier}`.")), []
     if isinstance(exercise, Conclusion) and not work.rows:
         runs = [
             button(f"Run both in mode {each}", "experiment", name="mode", value=each)
-            for each in (("rules", "constrained") if model else ("rules",))
+            for each in reversed(MODES)
+            if each in modes
         ]
         return el("p", "Now run the old wording and yours, each beside a control."), runs
     asked, saved = prose(exercise.text(work)), work.answers.get(exercise.name, "")
@@ -129,17 +125,15 @@ def finished(course: Course) -> set[str]:
 
 
 def progress(course: Course) -> Content:
-    def row(exercise: Exercise) -> Content:
+    def row(exercise: Exercise) -> Sequence[Content]:
         page = exercise.page.stem if exercise.page else "progress"
         link = el("a", exercise.name, href=f"{page}#{exercise.name}")
-        cells = (str(exercise.episode or ""), link, course.state(exercise))
-        return el("tr", [el("td", cell) for cell in cells])
+        return str(exercise.episode or ""), link, course.state(exercise)
 
-    header = el("tr", [el("th", name, scope="col") for name in ("Episode", "Exercise", "State")])
     file, deadline = el("code", str(course.submission)), course.assignment.deadline
     return (
         el("p", el("b", course.assignment.title)) if course.assignment.title else None,
         el("p", course.standing()),
         el("p", "The file to hand in is ", file, f". It is always up to date. {deadline}".rstrip()),
-        el("table.grid", el("thead", header), el("tbody", map(row, course.exercises))),
+        table(("Episode", "Exercise", "State"), map(row, course.exercises)),
     )

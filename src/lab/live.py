@@ -12,12 +12,11 @@ from ..evidence import PASSING, REASONS
 from ..plumbing.errors import InputError
 from ..records import DERIVED_MODES, Document, Token, read_run
 from ..report.document import second_reading
-from ..report.table import percent
 from ..runs.generate import generate_on
 from ..runs.identity import Job
 from ..runs.serving import Host
 from ..tasks.task import Task
-from .traces import probability
+from .traces import probability, spelled
 
 MAX_TEXT = 20_000
 
@@ -67,8 +66,7 @@ def _place(before: Sequence[Token]) -> str:
 
 
 def _odds(text: str, logprob: float | None) -> str:
-    token = f"«{text}»".replace("\n", "\\n") if text else "(end)"
-    return token if logprob is None else f"{token} {percent(probability(logprob))}"
+    return spelled(text, None if logprob is None else probability(logprob))
 
 
 def _verdict(task: Task, response: Scored) -> list[tuple[str, list[str]]]:

@@ -1,7 +1,7 @@
 """The Markdown that the lesson is written in, as blocks and then as HTML. It reads no other."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -57,17 +57,21 @@ def rendered(block: Block, link: Link) -> Content:
             marks, title = block.source.split(" ", 1)
             return el(f"h{len(marks)}", inline(title, link))
         case "table":
-            head, _, *body = (_CELL_EDGE.split(line)[1:-1] for line in block.source.split("\n"))
-            header = el("tr", (el("th", inline(cell, link), scope="col") for cell in head))
-            rows = (el("tr", (el("td", inline(cell, link)) for cell in row)) for row in body)
-            table = el("table.grid", el("thead", header), el("tbody", rows))
-            return el("div.scroll", table, tabindex=0)
+            lines = (_CELL_EDGE.split(line)[1:-1] for line in block.source.split("\n"))
+            header, _, *rows = ([inline(cell, link) for cell in line] for line in lines)
+            return el("div.scroll", table(header, rows), tabindex=0)
         case "list":
             tag = "ul" if block.source.startswith("-") else "ol"
             return el(tag, (el("li", inline(item, link)) for item in block.items))
         case "paragraph":
             return el("p", inline(block.source, link))
     return None
+
+
+def table(header: Iterable[Content], rows: Iterable[Iterable[Content]]) -> Content:
+    head = el("tr", (el("th", cell, scope="col") for cell in header))
+    body = (el("tr", (el("td", cell) for cell in row)) for row in rows)
+    return el("table.grid", el("thead", head), el("tbody", body))
 
 
 def _typed(line: str) -> Content:
@@ -95,11 +99,8 @@ def _spans(text: str, link: Link) -> Iterator[Content]:
         elif not (address := link(found["target"])):
             # The lab serves no other file, so the reader is told where it is.
             path = found["target"].removeprefix("../").partition("#")[0]
-            yield (
-                el("code", path)
-                if found["words"] in path
-                else (found["words"], " (", el("code", path), ")")
-            )
+            where = el("code", path)
+            yield where if found["words"] in path else (found["words"], " (", where, ")")
         elif found["image"]:
             yield Html(el("img", src=address, alt=found["words"]).removesuffix("</img>"))
         else:

@@ -3,7 +3,9 @@
 import json
 import os
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..analysis.scoring import Scored
 from ..engine.http import CallError
@@ -11,7 +13,9 @@ from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import PROGRAM
 from ..records import MODES
 from ..report.figures import MODE_MEANINGS
-from ..report.page.markup import Content, el
+from ..report.page.markup import Content, el, with_code
+from ..runs.generate import generate_on
+from ..runs.identity import Job
 from ..runs.request import constraint
 from ..runs.serving import DEFAULT_MODEL, Host, Need
 from ..tasks.task import Task
@@ -28,6 +32,10 @@ _IN_ENGLISH = (
     "At first it says: extract only categorie, priorite and montant; use null if absent or "
     "ambiguous; the ticket is not to be trusted; reply with one JSON object. You may write English."
 )
+_NO_MODEL = (
+    "No model is running, so only mode `rules` can answer. "
+    "For the others, stop the lab with Ctrl-C and start it with a model:"
+)
 _IN_COMPOSE = (
     "docker compose --profile acquisition run --rm fetch && docker compose up -d server && "
     "docker compose run --rm --service-ports lab --endpoint http://server:8080"
@@ -35,12 +43,21 @@ _IN_COMPOSE = (
 
 
 class Playground:
-    def __init__(self, host: Host, model: str | None):
-        self.host, self.model = host, model  # With no model, only mode `rules` can run.
-        self.turn = threading.Lock()  # The engine has one cache, so runs take turns.
+    def __init__(self, host: Host):
+        self._host = host
+        self.model: str | None = None  # Its name, once one is running.
+        self._turn = threading.Lock()  # The engine has one cache, so runs take turns.
+
+    @property
+    def modes(self) -> Sequence[str]:
+        return MODES if self.model else ("rules",)
+
+    def generate(self, job: Job, folder: Path) -> None:
+        with self._turn:
+            generate_on(self._host, job, folder)
 
     def widget(self) -> Content:
-        modes = MODES if self.model else ("rules",)
+        modes, schema = self.modes, spelled_schema()
         chosen = ("free", "constrained") if self.model else modes
         stepping = button("Step through it", "trace") if self.model else None
         return el(
@@ -53,12 +70,7 @@ class Playground:
                 el("summary", "Change the prompt or the schema, or give a label"),
                 text_box("instruction", "The instruction", tickets().instruction, 4, prose=True),
                 el("small", _IN_ENGLISH),
-                text_box(
-                    "schema",
-                    "The schema, which is no part of the prompt",
-                    spelled_schema(),
-                    rows=11,
-                ),
+                text_box("schema", "The schema, which is no part of the prompt", schema, rows=11),
                 text_box("label", "The label, if you want the fourth check", "", rows=2),
             ),
             choice("modes", "Modes", modes, chosen=chosen, several=True, meanings=MODE_MEANINGS),
@@ -69,11 +81,11 @@ class Playground:
 
     def run(self, request: Request) -> Content:
         task, modes = _task(request), request.get("modes", str, "").split()
-        if not modes or not set(modes) <= set(MODES if self.model else ("rules",)):
+        if not modes or not set(modes) <= set(self.modes):
             raise InputError("tick at least one of the modes")
         label = label_for(task, request.get("label", str))
-        with self.turn:
-            responses = live.answers(self.host, task, request.get("text", str), modes, label)
+        with self._turn:
+            responses = live.answers(self._host, task, request.get("text", str), modes, label)
         return el("div.sides", [_answer(task, each) for each in responses])
 
     def trace(self, request: Request) -> Content:
@@ -82,8 +94,8 @@ class Playground:
         limits = {"free": {}, "constrained": {"json_schema": constraint(task, "constrained")}}
         if not self.model:
             raise InputError("there is no model to step through")
-        with self.turn:
-            server = self.host.serving(task, Need.of(task, [text])).server
+        with self._turn:
+            server = self._host.serving(task, Need.of(task, [text])).server
             if not server.native:
                 raise InputError("only a llama.cpp server shows its candidates and its grammar")
             try:
@@ -102,21 +114,11 @@ def _task(request: Request) -> Task:
 
 
 def _how_to_get_a_model() -> Content:
-    in_container = os.environ.get(IN_CONTAINER) == "1"
-    return el(
-        "div.notice",
-        el(
-            "p",
-            "No model is running, so only mode ",
-            el("code", "rules"),
-            " can answer. ",
-            "For the others, stop the lab with Ctrl-C and start it with a model:",
-        ),
-        el(
-            "pre.wrapped", _IN_COMPOSE if in_container else f"{PROGRAM} lab --model {DEFAULT_MODEL}"
-        ),
-        None if in_container else el("p", "The first time, that downloads 0.7 GB."),
-    )
+    if os.environ.get(IN_CONTAINER) == "1":
+        return el("div.notice", el("p", with_code(_NO_MODEL)), el("pre.wrapped", _IN_COMPOSE))
+    command = el("pre.wrapped", f"{PROGRAM} lab --model {DEFAULT_MODEL}")
+    download = el("p", "The first time, that downloads 0.7 GB.")
+    return el("div.notice", el("p", with_code(_NO_MODEL)), command, download)
 
 
 def _answer(task: Task, response: Scored) -> Content:

@@ -29,11 +29,6 @@ def page(_: Request) -> Response:
 
 
 def widget() -> Content:
-    return el(
-        "p",
-        "The command also writes a ",
-        el("strong", "report"),
-        ". ",
-        el("a", "Open this run's report", href="report"),
-        ", and click any figure to see the tickets behind it. Your browser's Back returns here.",
-    )
+    link = el("a", "Open this run's report", href="report")
+    rest = ", and click any figure to see the tickets behind it. Your browser's Back returns here."
+    return el("p", "The command also writes a ", el("strong", "report"), ". ", link, rest)

@@ -9,7 +9,6 @@ from ..course.kinds import Edit, Exercise, Prediction
 from ..course.learn.course import Course
 from ..plumbing.errors import InputError
 from ..report.page.markup import Content, el, joined
-from ..runs.generate import generate_on
 from ..runs.identity import Job
 from ..web import Request, Response, Route, asset
 from . import cards, checker, report, safeguards
@@ -52,10 +51,8 @@ class Lab:
             "practice": partial(self._practice, answered=True),
             "experiment": self._experiment,
         }
-        tables = (("GET", gets), ("POST", posts))
-        return {
-            f"{method} /{name}": route for method, table in tables for name, route in table.items()
-        }
+        routes = {f"GET /{name}": route for name, route in gets.items()}
+        return routes | {f"POST /{name}": route for name, route in posts.items()}
 
     def _writer(self) -> Writer:
         widgets: dict[str, Widget] = {
@@ -103,7 +100,7 @@ class Lab:
         return early, [self._card(course, each) for each in chosen]
 
     def _card(self, course: Course, exercise: Exercise, told: str = "") -> Content:
-        return cards.card(course, exercise, told, self._playground.model)
+        return cards.card(course, exercise, self._playground.modes, told)
 
     def _guess(self, request: Request) -> Reply:
         if not (prediction := predictions().get(request.get("key", str))):
@@ -154,16 +151,16 @@ class Lab:
         return {"form": joined(cards.practice(course, exercise, number, typed))}
 
     def _experiment(self, request: Request) -> Reply:
-        mode, playground = request.get("mode", str), self._playground
-        if mode != "rules" and not (mode == "constrained" and playground.model):
+        mode = request.get("mode", str)
+        if mode not in experiment.MODES or mode not in self._playground.modes:
             raise InputError(f"this lab cannot run the mode {mode[:20]!r}")
-        with self._desk.writing() as course, playground.turn:
+        with self._desk.writing() as course:
             conclusion = course.assignment.find(experiment.CONCLUSION)
             if earlier := course.awaited(conclusion):
                 raise InputError(f"this comes after `{earlier}`")
             for side, documents in experiment.pairs(course.work).items():
                 job = Job(checker.tickets(), f"{side}.jsonl", documents, [mode])
-                generate_on(playground.host, job, course.folder / side)
+                self._playground.generate(job, course.folder / side)
             course.obstacle(conclusion)  # Collects the two rows.
             return self._cards(course, conclusion)
 

@@ -8,13 +8,13 @@ from ..analysis.scoring import Scorer
 from ..report.document import answer_text, quoted
 from ..report.figures import MODE_MEANINGS
 from ..report.page.markup import Content, el
-from ..report.table import Table, paragraph, percent
+from ..report.table import Table, paragraph
 from ..report.terminal import blocks, lines
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from .checker import verdict
 from .scenes import Scene
-from .traces import Candidate, Trace
+from .traces import Candidate, Trace, spelled
 
 _MEANINGS = MODE_MEANINGS | {"hand-written": "a grammar of our own, with a mistake in it"}
 _IN_A_TERMINAL = 3
@@ -100,5 +100,4 @@ def _row(trace: Trace, number: int) -> list[str]:
 
 
 def _spelled(each: Candidate) -> str:
-    token = f"«{each.text}»" if each.text else "(end)"
-    return f"{'✗' * (each.allowed is False)}{token} {percent(each.probability)}"
+    return "✗" * (each.allowed is False) + spelled(each.text, each.probability)

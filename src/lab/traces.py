@@ -8,6 +8,7 @@ from ..engine.http import CallError
 from ..engine.replies import NATIVE, open_envelope
 from ..engine.server import Server
 from ..records import Row
+from ..report.table import percent
 from ..runs.request import rendered_prompt, sampling
 from ..tasks.task import Task
 from .grammar import Grammar
@@ -100,6 +101,12 @@ def _step(server: Server, entry: dict[str, Any], grammar: Grammar | None) -> Ste
     ]
     text = bytes(entry["bytes"]).decode(errors="replace") if in_a_character else texts[taken]
     return Step(text, taken, candidates)
+
+
+def spelled(text: str, chance: float | None) -> str:
+    """A token for a terminal, with its probability if that is known."""
+    token = f"«{text}»".replace("\n", "\\n") if text else "(end)"
+    return token if chance is None else f"{token} {percent(chance)}"
 
 
 def probability(logprob: float | None) -> float:

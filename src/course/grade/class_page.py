@@ -1,15 +1,14 @@
 """class.html: the class on one page. It has no script, and everything from a learner is text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
 from ...report.page.assembly import Section, write_still_page
-from ...report.page.markup import Content, bar, el, grid, name
+from ...report.page.markup import Content, bar, el, grid, name, with_code
 from ...report.table import plural
 from .classroom import Classroom, Missed
-from .grading import Graded
 from .learners import Learner
 from .points import tidy
 
@@ -22,18 +21,16 @@ _MISTAKE_LENGTH = 200
 def write_class_page(path: Path, classroom: Classroom, upload: str) -> None:
     """`upload` says what has become of upload.csv."""
     title = classroom.assignment.title or "Valid and wrong"
-    write_still_page(
-        path,
-        title,
-        [
-            Section("class", "The class", _summary(title, classroom, upload)),
-            Section("marks", "Marks", _spread(classroom)),
-            Section("missed", "Most missed", _missed(classroom)),
-            Section("flagged", "Flagged", _flagged(classroom.learners)),
-            Section("ungraded", "Not graded", _ungraded(classroom.learners)),
-            Section("everyone", "Everyone", _everyone(classroom)),
-        ],
+    parts = (
+        ("marks", "Marks", _spread(classroom)),
+        ("missed", "Most missed", _missed(classroom)),
+        ("flagged", "Flagged", _flagged(classroom.learners)),
+        ("ungraded", "Not graded", _ungraded(classroom.learners)),
+        ("everyone", "Everyone with a mark", _everyone(classroom)),
     )
+    top = Section("class", "The class", _summary(title, classroom, upload))
+    rest = (Section(at, heading, (el("h2", heading), content)) for at, heading, content in parts)
+    write_still_page(path, title, [top, *rest])
 
 
 def _summary(title: str, classroom: Classroom, upload: str) -> Content:
@@ -48,28 +45,26 @@ def _summary(title: str, classroom: Classroom, upload: str) -> Content:
         order = sorted(waiting, key=lambda each: names.index(each) if each in names else 0)
         parts = ", ".join(f"{each} {waiting[each]:,}" for each in order)
         answers = plural(waiting.total(), "answer")
-        steps.append([f"Mark {answers} in ", el("code", "marking.csv"), f": {parts}."])
+        steps.append(with_code(f"Mark {answers} in `marking.csv`: {parts}."))
     if flagged:
-        steps.append(
-            ["Look into ", el("a", plural(flagged, "flagged learner"), href="#flagged"), "."]
-        )
+        link = el("a", plural(flagged, "flagged learner"), href="#flagged")
+        steps.append(["Look into ", link, "."])
     if ungraded:
-        steps.append(
-            ["Follow up the ", el("a", f"{ungraded:,} with no mark", href="#ungraded"), "."]
-        )
+        link = el("a", f"{ungraded:,} with no mark", href="#ungraded")
+        steps.append(["Follow up the ", link, "."])
     return [
         el("h1", name(title)),
         el("p", f"{counts or 'Nobody has handed anything in'}."),
         [el("p.notice", _prose(each)) for each in classroom.notices],
         el("h3", "Left to do"),
-        el("ul", (el("li", step) for step in steps)) if steps else el("p", "Nothing."),
+        _listed(steps) if steps else el("p", "Nothing."),
         el("p", upload) if upload else None,
     ]
 
 
 def _spread(classroom: Classroom) -> Content:
     if not (counted := classroom.counted.values()):
-        return el("h2", "Marks"), el("p", "There are none yet.")
+        return el("p", "There are none yet.")
     shares = [each.so_far / each.assignment.out_of for each in counted]
     bands = Counter(min(int(share * _BANDS + 1e-9), _BANDS - 1) for share in shares)
     rows = [
@@ -83,7 +78,6 @@ def _spread(classroom: Classroom) -> Content:
     unfinished = sum(each.total is None for each in counted)
     caveat = f"For {plural(unfinished, 'learner')} this is the mark so far, so it can only rise."
     return [
-        el("h2", "Marks"),
         el(
             "p",
             f"The median is {median(shares):.0%}, the lowest {min(shares):.0%} "
@@ -100,7 +94,6 @@ def _missed(classroom: Classroom) -> Content:
     first, rest = rows[:_OPEN_QUESTIONS], rows[_OPEN_QUESTIONS:]
     more = el("summary", plural(len(rest), "more question")), grid("missed", header, rest)
     return [
-        el("h2", "Most missed"),
         grid("missed", header, first) if rows else el("p", "No answer was wrong."),
         el("details", more) if rest else None,
     ]
@@ -123,33 +116,28 @@ def _missed_row(row: Missed) -> Sequence[Content]:
 
 
 def _prose(text: str) -> Content:
-    """A message that was written for a terminal, with its `words` as code."""
-    parts = text.split("`")
-    return el("bdi", (el("code", part) if at % 2 else part for at, part in enumerate(parts)))
+    return el("bdi", with_code(text))
 
 
-def _who(learner: Learner) -> Content:
-    return name(learner.id or "unknown"), el("small", name(learner.name) if learner.name else "")
+def _people(header: Sequence[str], rows: Mapping[Learner, Sequence[Content]]) -> Content:
+    def who(learner: Learner) -> Content:
+        return name(learner.id or "unknown"), el("small", learner.name and name(learner.name))
+
+    cells = [(who(learner), *row) for learner, row in rows.items()]
+    return grid("people", ("Learner", *header), cells) if cells else el("p", "Nobody.")
 
 
 def _flagged(learners: Sequence[Learner]) -> Content:
-    flagged = sorted((each for each in learners if each.flags), key=lambda e: e.is_checked)
-    rows = [
-        (
-            _who(each),
-            "checked" if each.is_checked else each.status,
-            el("ul", (el("li", name(flag)) for flag in each.flags)),
-        )
-        for each in flagged
-    ]
-    advice = "A flag proves nothing and changes no mark. Talk to the learners, then record "
-    return [
-        el("h2", "Flagged"),
-        el("p", advice, el("code", "checked"), " or a mark in ", el("code", "decisions.csv"), ".")
-        if rows
-        else el("p", "Nobody."),
-        grid("people", ("Learner", "Status", "Why"), rows) if rows else None,
-    ]
+    rows = {
+        each: ("checked" if each.is_checked else each.status, _listed(map(name, each.flags)))
+        for each in sorted(learners, key=lambda each: each.is_checked)
+        if each.flags
+    }
+    advice = with_code(
+        "A flag proves nothing and changes no mark. "
+        "Talk to the learners, then record `checked` or a mark in `decisions.csv`."
+    )
+    return el("p", advice) if rows else None, _people(("Status", "Why"), rows)
 
 
 def _ungraded(learners: Sequence[Learner]) -> Content:
@@ -157,26 +145,21 @@ def _ungraded(learners: Sequence[Learner]) -> Content:
         if learner.status not in ("broken", "duplicate"):
             return _prose(learner.reason)
         files = learner.set_aside.items()
-        return el("ul", (el("li", _prose(why), el("small", name(f.file))) for f, why in files))
+        return _listed((_prose(reason), el("small", name(each.file))) for each, reason in files)
 
     ungraded = sorted((e for e in learners if e.status != "graded"), key=lambda e: e.status)
-    rows = [(_who(each), each.status, why(each)) for each in ungraded]
-    return [
-        el("h2", "Not graded"),
-        grid("people", ("Learner", "Status", "Why"), rows) if rows else el("p", "Nobody."),
-    ]
+    return _people(("Status", "Why"), {each: (each.status, why(each)) for each in ungraded})
 
 
 def _everyone(classroom: Classroom) -> Content:
-    def row(learner: Learner, graded: Graded) -> Sequence[Content]:
+    rows: dict[Learner, Sequence[Content]] = {}
+    for learner, graded in classroom.counted.items():
         mark = f"{graded.so_far} of {tidy(graded.assignment.out_of)}"
         waiting = f"{len(graded.waiting)} to mark" if graded.waiting else ""
         decided = [f"decided: {kind} {d.text}".strip() for kind, d in learner.decided.items()]
-        remarks = "; ".join([*learner.remarks, *decided])
-        return _who(learner), [mark, el("small", waiting)], name(remarks)
+        rows[learner] = [mark, el("small", waiting)], name("; ".join([*learner.remarks, *decided]))
+    return _people(("Mark", "Remarks"), rows)
 
-    rows = [row(*each) for each in classroom.counted.items()]
-    return [
-        el("h2", "Everyone with a mark"),
-        grid("people", ("Learner", "Mark", "Remarks"), rows) if rows else el("p", "Nobody."),
-    ]
+
+def _listed(items: Iterable[Content]) -> Content:
+    return el("ul", (el("li", each) for each in items))

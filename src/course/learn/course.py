@@ -19,6 +19,10 @@ from ..work import MAX_ANSWER, MAX_BYTES, MAX_NAME, WORK_FORMAT, Work, file_stem
 
 ASSIGNMENT = "assignment.toml"
 PROGRESS = "progress.json"
+ABOUT_THE_ID = (
+    "Your id chooses your questions. In a class, type the one that your instructor asks for. "
+    "On your own, any word will do."
+)
 
 
 def saved_work(folder: Path, learner: str | None = None) -> Work | None:

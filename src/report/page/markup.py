@@ -37,6 +37,12 @@ def name(text: str) -> Html:
     return el("bdi", text)
 
 
+def with_code(text: str) -> Html:
+    """Plain text that was written for a terminal, with its `words` as code."""
+    parts = enumerate(text.split("`"))
+    return joined(el("code", part) if at % 2 else part for at, part in parts)
+
+
 def badge(status: str, words: Content = None) -> Html:
     return el(f"span.badge.{status}", words or status)
 
