@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from ..engine import inspection, install, machine
@@ -96,8 +97,8 @@ def _models() -> Iterator[Finding]:
 
 
 def _docker() -> Finding:
-    info = shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True)
-    if info and info.returncode == 0:
+    with suppress(OSError, subprocess.SubprocessError):
+        subprocess.run(["docker", "info"], capture_output=True, check=True, timeout=20)
         return Finding("ok", "docker", "an engine answers, so scripts/run.sh uses Compose")
     return Finding("note", "docker", "no engine answers; only the Compose path needs one")
 

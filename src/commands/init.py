@@ -3,10 +3,11 @@
 import argparse
 import os
 import shlex
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from ..documents.reader import read_documents
+from ..documents.reader import iter_documents
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError
 from ..plumbing.paths import PROGRAM
@@ -37,9 +38,12 @@ def main(args: argparse.Namespace) -> int:
     check_locale(args.locale)
     task = replace(task_from_schema(args.schema), locale=args.locale)
     if args.data:
-        documents = read_documents(args.data, task, args.encoding)
-        labels = "without" if documents[0].expected is None else "with"
-        note(f"Documents in {name_of(args.data)}: {len(documents):,}, {labels} labels.")
+        counts = Counter(
+            "without" if document.expected is None else "with"
+            for document in iter_documents(args.data, task, args.encoding)
+        )
+        [(labels, count)] = counts.items()
+        note(f"Documents in {name_of(args.data)}: {count:,}, {labels} labels.")
     for notice in for_engine(task.schema)[1]:
         note(notice)
     path = args.out / f"{task.name}.toml"

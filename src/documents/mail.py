@@ -4,6 +4,7 @@ import base64
 import codecs
 import email
 import email.policy
+import quopri
 import re
 from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry
@@ -19,6 +20,7 @@ _SHOWN_HEADERS = ("From", "Subject", "Date")
 _FORWARDED = "---------- Forwarded message ----------"
 _MESSAGES = ("message/rfc822", "message/global")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
 _META_CHARSET = re.compile(rb"<meta\s[^<>]*?charset=[\"']?([\w-]+)", re.IGNORECASE)
 # Senders name one character set and write in a larger one, which is what mail readers decode.
 _READ_AS = {
@@ -125,11 +127,19 @@ def _transfer_encoding(part: EmailMessage) -> str:
     return str(getattr(part["Content-Transfer-Encoding"], "cte", "7bit"))
 
 
+def _payload(part: EmailMessage) -> bytes:
+    """The library passes over an encoding's name, or a soft line break, with a space after it."""
+    name = _transfer_encoding(part)
+    del part["Content-Transfer-Encoding"]
+    if name == "quoted-printable":
+        quoted = cast(bytes, part.get_payload(decode=True))
+        return quopri.decodestring(_SOFT_BREAK.sub(b"=\n", quoted))
+    part.set_raw("Content-Transfer-Encoding", name)
+    return cast(bytes, part.get_payload(decode=True))
+
+
 def _decoded(part: EmailMessage, encoding: str) -> str:
-    if "Content-Transfer-Encoding" in part:
-        # With so much as a space after the name, the library would leave the text encoded.
-        part.replace_header("Content-Transfer-Encoding", _transfer_encoding(part))
-    payload, label = cast(bytes, part.get_payload(decode=True)), part.get_content_charset()
+    payload, label = _payload(part), part.get_content_charset()
     if not label and part.get_content_subtype() == "html":
         label = found[1].decode().lower() if (found := _META_CHARSET.search(payload)) else None
         label = None if label in ("unicode", "utf-16") else label  # The tag itself is ASCII.

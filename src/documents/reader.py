@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import closest, half_character, letters, shown
 from ..plumbing.textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from ..records import Document
@@ -95,11 +95,9 @@ def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]
     def checked() -> Iterator[Document]:
         seen: set[str] = set()
         for given, text in pairs:
-            try:
+            with located(f"document {shown(given)}"):
                 name = _within_name_limit("id", str(given))
                 document = Document(name, check_text(text))
-            except InputError as error:
-                raise InputError(f"document {shown(given)}: {error}") from None
             if name in seen:
                 raise InputError(f"two ids are the same once written as text: {shown(name)}")
             seen.add(name)
@@ -128,12 +126,10 @@ def _rows(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Sou
     top = whole(task.schema)
     names = [field.path for field in children(top)] if "object" in top.types else []
     for where, data in _sources(path, task, label_key, check_encoding(encoding)):
-        try:
+        with located(where):
             row = _checked({"text": data} if isinstance(data, str) else data)
             if label_key not in row:
                 row |= _label_elsewhere(row, task, names, label_key)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
         name = row["id"] = row["id"] or _id_from_text(row["text"], unnamed)
         if name in places:
             raise InputError(f"{where}: duplicate id {shown(name)}, first at {places[name]}")

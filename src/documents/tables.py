@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import letters
 from ..plumbing.textfile import TextFile
 from ..schema.fields import all_fields
@@ -121,21 +121,17 @@ def _rows(
     number, names = next(table)
     numbers: list[int] = []
     width = _width(names)
-    try:
+    with located(f"{place} {number}"):
         if len(names) > MAX_COLUMNS:
             raise InputError(f"there are over {MAX_COLUMNS:,} columns")
         columns = Columns(names, task, label_key)
         if label_key == "expected":
             columns.check_complete()
-    except InputError as error:
-        raise InputError(f"{place} {number}: {error}") from None
     for number, cells in table:
         if cells[:width] == names[:width]:  # Files joined end to end repeat their header.
             continue
-        try:
+        with located(f"{place} {number}"):
             row = columns.row(cells + [""] * (width - len(cells)))
-        except InputError as error:
-            raise InputError(f"{place} {number}: {error}") from None
         numbers.append(number)
         yield Source(f"{place} {number}", row)
     for merge in merges:

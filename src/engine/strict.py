@@ -5,6 +5,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from ..schema.fields import alternatives, choices, types_of
+from ..schema.references import with_parts
 from ..schema.validator import has_type, violations
 from ..structure import decode
 
@@ -47,16 +48,7 @@ def _strict(schema: Schema) -> Schema:
 
 
 def _everywhere(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
-    node = dict(schema)
-    if "properties" in node:
-        node["properties"] = {k: _everywhere(v, change) for k, v in node["properties"].items()}
-    for key in ("anyOf", "prefixItems"):
-        if key in node:
-            node[key] = [_everywhere(part, change) for part in node[key]]
-    for key in ("items", "additionalProperties"):
-        if isinstance(node.get(key), dict):
-            node[key] = _everywhere(node[key], change)
-    return change(node)
+    return change(with_parts(schema, lambda part: _everywhere(part, change)))
 
 
 def _typed(node: Schema) -> Schema:

@@ -1,13 +1,14 @@
 """Which JSON Schema keywords are supported. One that bears on validity is never just ignored."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import Kind, closest, shown, suggestion
 from .formats import FORMATS, UNCHECKED_FORMATS
 from .patterns import parse
-from .references import is_never, modern, target
+from .references import LISTED_SCHEMAS, NAMED_SCHEMAS, ONE_SCHEMA, is_never, modern, target
 from .validator import TYPES, has_type, listed
 
 UNSUPPORTED = {
@@ -27,12 +28,13 @@ def _is_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
+def _is_filled_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value)
+
+
 _TEXT: Kind = (lambda value: isinstance(value, str), "a string")
 _NUMBER: Kind = (lambda value: has_type(value, "number"), "a number")
 _COUNT: Kind = (lambda value: has_type(value, "integer") and value >= 0, "a whole number")
-_SCHEMA: Kind = (lambda value: isinstance(value, dict | bool), "one schema")
-_NAMED_SCHEMAS: Kind = (lambda value: isinstance(value, dict), "an object")
-_SCHEMAS: Kind = (lambda value: isinstance(value, list) and bool(value), "a list of schemas")
 
 SUPPORTED: dict[str, Kind] = {
     "type": (lambda value: bool(value) and _is_names(listed(value)), "a name or a list of names"),
@@ -45,9 +47,9 @@ SUPPORTED: dict[str, Kind] = {
     **dict.fromkeys(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"), _NUMBER),
     **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), _COUNT),
     **dict.fromkeys(("minProperties", "maxProperties"), _COUNT),
-    **dict.fromkeys(("properties", "patternProperties"), _NAMED_SCHEMAS),
-    **dict.fromkeys(("items", "additionalProperties", "propertyNames"), _SCHEMA),
-    **dict.fromkeys(("anyOf", "oneOf", "allOf", "prefixItems"), _SCHEMAS),
+    **dict.fromkeys(NAMED_SCHEMAS, (lambda value: isinstance(value, dict), "an object")),
+    **dict.fromkeys(ONE_SCHEMA, (lambda value: isinstance(value, dict | bool), "one schema")),
+    **dict.fromkeys(LISTED_SCHEMAS, (_is_filled_list, "a list of schemas")),
 }
 
 
@@ -70,11 +72,11 @@ def check_keywords(root: Any) -> None:
 
 def _subschemas(place: str, node: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for keyword, (meaning, value) in zip(node, modern(node).items(), strict=True):
-        if SUPPORTED.get(meaning) is _NAMED_SCHEMAS:
+        if meaning in NAMED_SCHEMAS:
             yield from ((f"{place}/{keyword}/{name}", part) for name, part in value.items())
-        elif SUPPORTED.get(meaning) is _SCHEMAS:
+        elif meaning in LISTED_SCHEMAS:
             yield from ((f"{place}/{keyword}/{n}", part) for n, part in enumerate(value))
-        elif SUPPORTED.get(meaning) is _SCHEMA:
+        elif meaning in ONE_SCHEMA:
             yield f"{place}/{keyword}", value
 
 
@@ -102,10 +104,8 @@ def _check_node(node: Any, is_root: bool) -> None:
 
 
 def _check_pattern(keyword: str, pattern: str) -> None:
-    try:
+    with located(f"`{keyword}` {shown(pattern)}"):
         parse(pattern)
-    except InputError as error:
-        raise InputError(f"`{keyword}` {shown(pattern)}: {error}") from None
 
 
 def _check_keyword(keyword: str, value: Any) -> None:
@@ -115,6 +115,11 @@ def _check_keyword(keyword: str, value: Any) -> None:
         fits, wanted = SUPPORTED[keyword]
         if not fits(value):
             raise InputError(f"`{keyword}` must be {wanted}, not {shown(value)}")
-    # The standard passes over unknown keywords, but `max_length` was surely meant to count.
-    elif not keyword.startswith("x-") and (close := closest(keyword, SUPPORTED, 0.85)):
+    elif close := _meant_by(keyword):
         raise InputError(f"unknown keyword `{keyword}`; did you mean `{close}`?")
+
+
+@lru_cache(maxsize=256)
+def _meant_by(unknown: str) -> str | None:
+    """The standard passes over unknown keywords, but `max_length` was surely meant to count."""
+    return None if unknown.startswith("x-") else closest(unknown, SUPPORTED, 0.85)

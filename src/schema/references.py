@@ -1,5 +1,6 @@
 """Local `$ref`: following one, and writing a schema out without any."""
 
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
@@ -8,16 +9,12 @@ from ..plumbing.errors import InputError
 MAX_SCHEMA_DEPTH = 32
 MAX_SCHEMA_NODES = 10_000
 
+# Where a schema holds others: as one, in a list, or by name.
+ONE_SCHEMA = ("items", "additionalProperties", "propertyNames")
+LISTED_SCHEMAS = ("anyOf", "oneOf", "allOf", "prefixItems")
+NAMED_SCHEMAS = ("properties", "patternProperties")
 # Two schemas that both describe a container's parts cannot be merged key by key.
-_STRUCTURAL = (
-    "properties",
-    "additionalProperties",
-    "patternProperties",
-    "prefixItems",
-    "items",
-    "anyOf",
-)
-_ONE_SCHEMA = ("items", "additionalProperties", "propertyNames")
+_STRUCTURAL = (*NAMED_SCHEMAS, "additionalProperties", "prefixItems", "items", "anyOf")
 
 
 def target(root: Any, reference: str) -> Any:
@@ -48,6 +45,19 @@ def is_never(node: Any) -> bool:
     return node is False or (isinstance(node, dict) and node.get("not") == {})
 
 
+def with_parts(node: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    """A copy of `node` in which each schema that it holds has been through `change`."""
+    copy = dict(node)
+    for key, value in node.items():
+        if key in NAMED_SCHEMAS:
+            copy[key] = {name: change(part) for name, part in value.items()}
+        elif key in LISTED_SCHEMAS:
+            copy[key] = [change(part) for part in value]
+        elif key in ONE_SCHEMA and isinstance(value, dict):
+            copy[key] = change(value)
+    return copy
+
+
 def inlined(root: dict[str, Any]) -> dict[str, Any]:
     """A copy of `root` that tells its shape: `$ref` and `allOf` merged, `oneOf` as `anyOf`.
 
@@ -64,21 +74,16 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
             raise InputError(f"the schema has over {MAX_SCHEMA_NODES:,} parts once written out")
         own: dict[str, Any] = {}
         bases = []
-        for key, value in modern(node).items():
+        expanded = with_parts(modern(node), lambda part: expand(part, followed, depth + 1))
+        for key, value in expanded.items():
             if key == "$ref":
                 if value in followed or value == "#":
                     raise InputError(f"`$ref` {value!r} is recursive; a task needs fixed fields")
                 bases.append(expand(target(root, value), (*followed, value), depth + 1))
             elif key == "allOf":
-                bases += [expand(part, followed, depth + 1) for part in value]
+                bases += value
             elif key in ("anyOf", "oneOf"):
-                bases.append({"anyOf": [expand(part, followed, depth + 1) for part in value]})
-            elif key == "prefixItems":
-                own[key] = [expand(part, followed, depth + 1) for part in value]
-            elif key in ("properties", "patternProperties"):
-                own[key] = {name: expand(part, followed, depth + 1) for name, part in value.items()}
-            elif key in _ONE_SCHEMA and isinstance(value, dict):
-                own[key] = expand(value, followed, depth + 1)
+                bases.append({"anyOf": value})
             elif key not in ("$defs", "definitions"):
                 own[key] = value
         return _with_named_keys(merged(*bases, own))

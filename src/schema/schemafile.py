@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import parse_json, read_text, suggestion
 from .fields import ANY_ITEM, Field, alternatives, children, descendants, whole
 from .keywords import check_keywords
@@ -29,21 +29,18 @@ def schema_from(value: dict[str, Any], where: str) -> dict[str, Any]:
 
 def _parsed(text: str, where: str) -> dict[str, Any]:
     schema: dict[str, Any] = parse_json(text, where)
-    try:
+    with located(where):
         check_schema(schema)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
     return schema
 
 
 def check_schema(schema: Any) -> None:
     check_keywords(schema)
-    if isinstance(schema, dict) and isinstance(
-        schema.get("json_schema", schema.get("schema")), dict
-    ):
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(schema.get("json_schema", schema.get("schema")), dict):
         raise InputError("this is a request's wrapper: keep only what is under its `schema` key")
-    top = whole(schema) if isinstance(schema, dict) else None
-    if not top or top.types not in ({"object"}, {"array"}) or top.nullable or not children(top):
+    top = whole(schema)
+    if top.types not in ({"object"}, {"array"}) or top.nullable or not children(top):
         raise InputError(
             'the top level must be an object with fields, {"type": "object", "properties": {...}}, '
             'or a list, {"type": "array", "items": {...}}'

@@ -43,6 +43,8 @@ class Messages(FileCase):
         latin = b"Content-Type: text/plain; charset=iso-8859-1\n\n"
         for content, wanted in (
             (plain("4=\n50", "Content-Transfer-Encoding: Quoted-Printable "), "450"),
+            (plain("4= \t\n50", "Content-Transfer-Encoding: quoted-printable"), "450"),
+            (plain("4=\r50\r", "Content-Transfer-Encoding: quoted-printable"), "450"),
             (multipart("mixed", plain("See:"), forward), "Subject: Bill\n\nTotal: 450"),
             (b"Subject: Ren\xe9, 5\n \x80\n" + latin + b"x", "Subject: René, 5 €\n\nx"),
             (latin + b"\x9d5 \x80", "5 €"),
