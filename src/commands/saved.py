@@ -2,17 +2,15 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.judging import answers_of, whose_verdicts
-from ..analysis.scoring import Scored
+from ..analysis.judging import whose_verdicts
 from ..analysis.selection import ScoredRun, score_run
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import json_line, sole_writer
-from ..plumbing.paths import RECORDED
 from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
 from ..stored.seal import is_bundled
@@ -127,24 +125,10 @@ def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
         note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
 
 
-def say_whose_verdicts(scored: ScoredRun, modes: Mapping[str, Sequence[Scored]]) -> None:
-    """Name the rule behind these responses' verdicts."""
-    answers = (answer for responses in modes.values() for answer in answers_of(responses))
-    say_which_rule(scored, Counter(scored.verdicts.on(*each)["rule_version"] for each in answers))
-
-
 def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:
     manifest = scored.run.manifest
     if said := whose_verdicts(versions, manifest.format if manifest else None):
         note(said)
-
-
-def recording(name: str) -> Path:
-    """The folder of a bundled recording."""
-    names = sorted(path.parent.name for path in RECORDED.glob(f"*/{MANIFEST}"))
-    if name not in names:
-        raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(names)}")
-    return RECORDED / name
 
 
 def refuse_unfinished(scored: ScoredRun, folder: Path) -> None:
