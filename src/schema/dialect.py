@@ -134,7 +134,7 @@ def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
             kept["properties"] = {k: _without_null(v) for k, v in option["properties"].items()}
         if "prefixItems" in option:
             kept["prefixItems"] = [_without_null(part) for part in option["prefixItems"]]
-        if "items" in option:
+        if isinstance(option.get("items"), dict):
             kept["items"] = _without_null(option["items"])
         options.append(kept)
     return _any_of(options) if options else schema

@@ -88,6 +88,10 @@ class Shapes(unittest.TestCase):
                 self.assertEqual(violations(for_engine(schema)[0], good), [])
                 self.assertNotIn("null", json.dumps(for_engine(without_null(schema))[0]))
 
+    def test_forced_takes_a_list_of_anything(self):
+        schema = {"type": "array", "items": True}
+        self.assertEqual(for_engine(without_null(schema))[0], {"type": "array"})
+
     def test_a_member_is_required_up_to_the_least_length(self):
         for name, wanted in (("pydantic tuple", [True, True]), ("zod 4 opt", [True, False])):
             self.assertEqual([field.required for field in fields_of(SHAPES[name])], wanted)
