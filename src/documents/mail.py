@@ -107,7 +107,7 @@ def _shown(part: EmailMessage, encoding: str) -> str:
         if _transfer_encoding(part) == "base64" and not forwarded.keys():
             # The library has taken the encoded text for a message with no headers.
             data = base64.b64decode(cast(str, forwarded.get_payload()))
-            forwarded = cast(EmailMessage, email.message_from_bytes(data, policy=_POLICY))
+            forwarded = email.message_from_bytes(data, policy=_POLICY)
         return f"{_FORWARDED}\n{_message(forwarded, encoding).strip()}"
     if part.get_content_maintype() != "multipart":
         return ""
