@@ -13,6 +13,8 @@ from .sheet import Cut, Sheet
 from .words import weekdays, words
 
 _CODE_SIGN = re.compile(r"[\d@]")
+_OPENING = re.compile(r"(?<![^\s|])(?:[=/.]{1,2}|(?<!\n)-|[(\[])\Z")
+_NEW_CELL = re.compile(r"[\t\n|]| {2}")
 _LONGEST_VALUE = 200  # In tokens.
 
 
@@ -124,7 +126,7 @@ class Candidates:
     def _quoted(self, tokens: range) -> Value:
         sheet = self._sheet
         start, end = sheet.span(tokens)
-        text = sheet.text[start:end]
+        text = self._opening(tokens) + sheet.text[start:end]
         if text.count("(") > text.count(")") and sheet.text.startswith(")", end):
             text += ")"
         last = sheet.words[tokens[-1]]
@@ -134,6 +136,16 @@ class Candidates:
         ):
             text += "."
         return Value(tokens, (text,))
+
+    def _opening(self, tokens: range) -> str:
+        """The marks that a form's value starts with: "=SUM(A1)", ".NET", "(New) Fir Ltd"."""
+        sheet, first = self._sheet, tokens.start
+        found = _OPENING.search(sheet.gaps[first])
+        if not found or not (sheet.words[first - 1] == ":" or _NEW_CELL.search(found.string)):
+            return ""
+        closing = {"(": ")", "[": "]"}.get(found[0])
+        # Brackets around the whole value are no part of it.
+        return found[0] if not closing or closing in sheet.text[slice(*sheet.span(tokens))] else ""
 
     def containing(self, runs: list[tuple[range, None]]) -> Iterator[Value]:
         """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""

@@ -68,7 +68,7 @@ class Inspection:
             found[path] = Finding(path, "supported", is_list=True)
             for cell, doubt in lists.of_rows(self._analysis, columns):
                 self._add(found[cell], [doubt])
-            found[path].doubts += self._missed(columns)
+            found[path].doubts += (*self._missed(columns), *self._unread())
         for path, doubt in lists.of_totals(self._answer, tables):
             self._add(found[path], [doubt])
         return found
@@ -131,10 +131,14 @@ class Inspection:
             if self._leftovers and not finding.doubts:
                 finding.doubts += self._leftovers.of_null(profile)
                 finding.at = finding.at or self._leftovers.blank_of(profile)
-        # No example can show what another document's attachment holds, so none waives this.
-        if (unread := self._analysis.sheet.unread) and finding.reason != "unchecked":
-            finding.doubts.append(Doubt("unread_attachment", unread))
+        if finding.reason != "unchecked":
+            finding.doubts += self._unread()
         return finding
+
+    def _unread(self) -> list[Doubt]:
+        """No example can show what another document's attachment holds, so none waives this."""
+        unread = self._analysis.sheet.unread
+        return [Doubt("unread_attachment", unread)] if unread else []
 
     def _tables(self) -> dict[str, lists.Columns]:
         """Every list that is not empty, by its path, with the values that it holds directly."""

@@ -1,6 +1,7 @@
 """Where a given value is printed, and what is wrong with each place as a source for it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -186,7 +187,7 @@ def _date(analysis: Analysis, day: date) -> Iterator[Place]:
 
 
 def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]:
-    """Case, accents, white space and a closing full stop do not count."""
+    """Case, white space and a closing full stop do not count. Other accents are a flaw."""
     sheet, (squeezed, offsets) = analysis.sheet, analysis.printed.squeezed
     wanted = "".join(folded(value).split())
     stop, wanted = wanted.endswith("."), wanted.removesuffix(".")
@@ -194,8 +195,16 @@ def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
         flaw = _fragment(sheet, start, end) or _part_of_name(sheet, start, end)
+        if not flaw and (printed := sheet.text[start:end]) != value:
+            same = _letters(printed) == _letters(value)
+            flaw = None if same else Doubt("not_in_text", (start, end), "its accents")
         yield Place(start, end + (stop and sheet.text.startswith(".", end)), flaw)
         at = squeezed.find(wanted, at + 1)
+
+
+def _letters(text: str) -> list[str]:
+    """Through capitals, so that the Turkish ı and the Greek ς meet theirs."""
+    return list(filter(str.isalpha, unicodedata.normalize("NFKC", text).upper().lower()))
 
 
 def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:

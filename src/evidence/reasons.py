@@ -22,7 +22,7 @@ REASONS = {
     "missed_value": "The field is null or its list is short, but the text states a value for it.",
     "possible_value": "The field is null or its list is short, and the text may hold a value.",
     "unfamiliar_wording": "The field is null, but the text may state it in unknown words.",
-    "unread_attachment": "The field is null, but an attachment that was not read may state it.",
+    "unread_attachment": "The field is null or a list, and an unread attachment may hold a value.",
     "sum_mismatch": "The rows do not add up to the total.",
     "mixed_rows": "The text gives this value in another row.",
     "readings_differ": "The model's two readings did not give the same value.",

@@ -45,13 +45,13 @@ class Sheet:
         for at in range(1, self.size):
             plain = self.gaps[at] == " " and self.words[at - 1] != "?"
             self.cuts[at] = Cut.NONE if plain else self._cut_before(at)
-        # Most texts have none of these, which spares the search for them beside each value.
-        self.has_negation = not words("negations").isdisjoint(self.words)
-        self.has_or = not words("or").isdisjoint(self.words)
-        self.has_cells = Cut.CELL in self.cuts
         self._around = self._runs_by_token()
         self.sentences = self.parts(Cut.SENTENCE, range(self.size))
         self.listed = self.find(grammar())
+        # Most texts have none of these, which spares the search for them beside each value.
+        self.has_negation = "negations" in self.listed
+        self.has_or = "or" in self.listed
+        self.has_cells = Cut.CELL in self.cuts
         # Where "not given", "n/a" or the like starts. The longest phrase counts.
         self.blanks = {run.start: run for run, _ in reversed(self.listed.get("blanks", []))}
         self.asides = self._asides()
@@ -130,7 +130,10 @@ class Sheet:
         """Whether a token stands among the many small-lettered words of running text."""
         line = self.around(at, Cut.LINE)
         near = range(max(line.start, at - 2 * REACH), min(line.stop, at + 2 * REACH))
-        return sum(self.text[self.starts[each]].islower() for each in near) >= PROSE
+        return sum(map(self.is_small, near)) >= PROSE
+
+    def is_small(self, at: int) -> bool:
+        return self.text[self.starts[at] : self.starts[at] + 1].islower()
 
     def is_capital(self, at: int) -> bool:
         return self.text[self.starts[at] : self.starts[at] + 1].isupper() or self.words[at] == "&"

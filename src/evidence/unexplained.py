@@ -31,14 +31,19 @@ class Leftovers:
     """What remains of a text once every field's claims are taken out."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._sheet = analysis, analysis.sheet
+        self._analysis, self._sheet = analysis, (sheet := analysis.sheet)
         self._strays: dict[Any, list[range]] = {}
         self._claimed: set[int] = set()
-        for claims in analysis.every_claim.values():
+        self._labels: dict[Profile, set[int]] = {}
+        for profile, claims in analysis.every_claim.items():
+            labels = self._labels[profile] = set()
             for claim in claims.values():
+                labels.update(claim.label)
                 if claim.tie != Tie.LOOSE:
                     self._claimed.update(claim.label, claim.value.tokens)
-        self._explained = self._claimed | self._sheet.asides.keys()
+        self._explained = self._claimed | sheet.asides.keys()
+        if unread := sheet.unread:
+            self._explained.update(sheet.tokens(*unread))
         self._blanks: dict[Profile, range] = {}
         for profile, hits in analysis.hits.items():
             for hit in hits:
@@ -48,8 +53,17 @@ class Leftovers:
                     self._blanks[profile] = blank
                     self._explained.update(blank)
         # The "if", "about" and "write" that are no part of a label or a value.
-        hedges = (*self._sheet.find_listed("hedges"), *self._sheet.find_listed("commands"))
+        hedges = (*sheet.find_listed("hedges"), *sheet.find_listed("commands"))
         self._hedges = {run.start for run in hedges} - self._claimed
+        denials = filter(self._denies_something_unknown, sheet.find_listed("negations"))
+        self._last_denial = range(0)
+        for denial in denials:
+            self._last_denial = sheet.around(denial.start, Cut.SENTENCE)
+        self._lead_ins = {
+            sheet.around(run.stop, Cut.PARAGRAPH): run
+            for run in reversed(sheet.sentences)
+            if sheet.words[run[-1]] == ":" and self._is_lead_in(run)
+        }
 
     def of_value(self, given: Given) -> Iterator[Doubt]:
         analysis, profile = self._analysis, given.profile
@@ -59,7 +73,7 @@ class Leftovers:
             return
         yield from self._beside(given, claim)
         if not profile.repeats:
-            yield from self._unread_labels(profile)
+            yield from self._unread_labels(profile, claim)
             for other in analysis.claims(profile):
                 if not given.is_stated_by(other) and self._contends(profile, other, claim):
                     yield Doubt("rival_values", analysis.span(other.value))
@@ -71,6 +85,16 @@ class Leftovers:
                 if rivals and self._may_rival(profile, run, claim):
                     yield Doubt("rival_values", self._sheet.span(run))
         yield from self._whole_text
+        yield from self._context(claim)
+
+    def _context(self, claim: Claim) -> Iterator[Doubt]:
+        """What may govern a value from outside its clause: a later denial, or a lead-in."""
+        sheet, first = self._sheet, (claim.label or claim.value.tokens).start
+        if self._last_denial.stop > first:
+            yield Doubt("unconfirmed", sheet.span(self._last_denial))
+        lead_in = self._lead_ins.get(sheet.around(first, Cut.PARAGRAPH))
+        if lead_in and lead_in.stop <= first:
+            yield Doubt("unconfirmed", sheet.span(lead_in))
 
     def _claim_for(self, given: Given) -> Claim | None:
         """The first of the most closely tied claims that state this value."""
@@ -118,20 +142,27 @@ class Leftovers:
                 yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
         yield from self._whole_text
 
-    def _unread_labels(self, profile: Profile) -> Iterator[Doubt]:
-        """The field's label and a colon, before something that is not understood as its value."""
-        sheet, claims = self._sheet, self._analysis.every_claim[profile].values()
-        read = {at for claim in claims for at in claim.label} | sheet.asides.keys()
-        for hit in self._analysis.hits.get(profile, ()):
-            first, stop = hit.tokens.start, hit.tokens.stop
+    def _unread_labels(self, profile: Profile, own: Claim) -> Iterator[Doubt]:
+        """The field's label where no value was read: "Status: lost", "the total was waived"."""
+        sheet = self._sheet
+        for tokens, _, source in self._analysis.hits.get(profile, ()):
+            first, stop = tokens.start, tokens.stop
+            if source == "against" or first in own.label or first in sheet.asides:
+                continue
             is_label = sheet.cuts[first] and ":" in sheet.words[stop - 1 : stop + 1]
-            if is_label and hit.source != "against" and first not in read:
+            # "Order" and "customer" also name what a document is about, and not just its field.
+            is_name = source == "names" and profile.kind not in ("identifier", "text")
+            in_later_prose = first >= own.value.tokens.stop and sheet.is_small(stop)
+            unread = is_label or (is_name and in_later_prose and first not in self._explained)
+            if unread and first not in self._labels[profile]:
                 yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
 
     def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:
         sheet, tokens, profile = self._sheet, claim.value.tokens, given.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
-        if not given.tokens.issuperset(tokens):
+        printed = claim.value.readings[0] if profile.kind in ("text", "identifier") else ""
+        lacks_mark = printed[:1] in tuple("=/.-([") and printed[0] != str(given.value)[:1]
+        if lacks_mark or not given.tokens.issuperset(tokens):
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
@@ -153,6 +184,18 @@ class Leftovers:
             dangles = sheet.words[at] in words("links") and sheet.cuts[at + 1] >= Cut.SENTENCE
             if dangles or (self._is_unknown(at) and sheet.words[at] not in profile.vocabulary):
                 yield Doubt("unconfirmed", span)
+
+    def _denies_something_unknown(self, negation: range) -> bool:
+        """As in "it will not take place", and unlike "No. 12" or a notice in capitals."""
+        sheet, start, stop = self._sheet, negation.start, negation.stop
+        if start in self._explained or start in sheet.blanks or sheet.cuts[stop] >= Cut.CELL:
+            return False
+        return sheet.is_small(stop)
+
+    def _is_lead_in(self, sentence: range) -> bool:
+        """Whether it says more than a heading does: "If you pay late:", "Enter this for us:"."""
+        left = [at for at in sentence[:-1] if at not in self._explained]
+        return len(left) > _SHORT_LABEL or not self._hedges.isdisjoint(left)
 
     def _starts_value_or_label(self, at: int) -> bool:
         sheet = self._sheet

@@ -83,6 +83,7 @@ class Lexicon:
 def grammar() -> Lexicon:
     """The lists of configs/cues whose phrases are looked for in every text."""
     names = ("blanks", "nothing", "hedges", "corrections", "machines", "commands", "dmy", "mdy")
+    names += ("negations", "or")
     listed = [(name, phrase, None) for name in names for phrase in phrases(name)]
     days = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
     return Lexicon([*listed, *(("days", each, name) for name in days for each in phrases(name))])

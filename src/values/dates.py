@@ -3,15 +3,13 @@
 import re
 from datetime import date
 
-from .date_shapes import Shape, date_shapes
+from .date_shapes import Shape, date_shapes, likely_years
 from .languages import world
 from .locales import Locale, check_locale
 from .mentions import Mention
 from .page import Page, page_of
 
 _STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
-# Two digits that give one of these years may as well be a birth as an expiry.
-_EITHER_CENTURY = range(2030, 2069)
 _DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z")
 
 
@@ -29,12 +27,14 @@ def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
 
 
 def _mention(page: Page, shape: Shape, days: tuple[date, ...]) -> Mention:
-    figures = re.findall("[0-9]+", page.folded[shape.start : shape.end])
-    century_before = (
+    printed = page.folded[shape.start : shape.end]
+    century_before = [
         day.replace(year=day.year - 100)
         for day in days
-        if day.year in _EITHER_CENTURY and f"{day:%y}" in figures and f"{day:%Y}" not in figures
-    )
+        if str(day.year) not in printed
+        and day.year >= likely_years().stop
+        and f"{day:%y}" in re.findall("[0-9]+", printed)
+    ]
     return Mention(*page.quote(shape.start, shape.end), (*days, *century_before))
 
 

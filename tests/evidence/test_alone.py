@@ -94,6 +94,46 @@ class Labels(unittest.TestCase):
             with self.subTest(addition):
                 self.assertIn(path, alone(self.reader, f"{FORM}\n{addition}", VALUES))
 
+    def test_a_later_sentence_may_take_a_value_back(self):
+        for sentence, paths in (
+            ("We will not be sending it.", set(VALUES)),
+            ("We won't charge you.", set(VALUES)),
+            ("The total has been waived.", {"total"}),
+            ("That due date was a mistake.", {"due_date"}),
+        ):
+            with self.subTest(sentence):
+                self.assertEqual(set(alone(self.reader, f"{FORM}\n{sentence}", VALUES)), paths)
+        self.assertEqual(alone(self.reader, f"We do not print these.\n{FORM}", VALUES), {})
+        notice = "Total: 5.00\nGOODS ARE NOT RETURNABLE"
+        self.assertEqual(alone(reader_of({"total": NUMBER}), notice, {"total": 5}), {})
+
+    def test_a_lead_in_governs_the_lines_below_it(self):
+        reader = reader_of({"total": NUMBER})
+        for lead_in, found in (
+            ("Kindly enter the following in your books:\n", {"total": "unconfirmed"}),
+            ("Example:\n\n", {"total": "unconfirmed"}),
+            ("Payment details:\n", {}),
+        ):
+            self.assertEqual(alone(reader, f"{lead_in}Total: 5.00", {"total": 5}), found)
+
+    def test_a_cue_is_not_believed_in_a_sentence_that_denies_something(self):
+        reader = reader_of({"x": NUMBER}, fields={"x": {"cues": ["comes to"]}})
+        self.assertEqual(alone(reader, "It comes to 50.", {"x": 50}), {})
+        found = alone(reader, "I never said that it comes to 50.", {"x": 50})
+        self.assertEqual(found, {"x": "unconfirmed"})
+
+    def test_a_value_keeps_the_marks_that_it_starts_with(self):
+        reader = reader_of({"customer": TEXT})
+        for value in ("=HYPERLINK(1)", ".NET Works", "-Ash", "/dev Ltd", "(New) Ash Ltd"):
+            for text in (f"Customer: {value}", f"Customer\t{value}"):
+                with self.subTest(text):
+                    self.assertEqual(reader.rules(text), {"customer": value})
+                    self.assertEqual(alone(reader, text, {"customer": value}), {})
+                    found = alone(reader, text, {"customer": value[1:]})
+                    self.assertEqual(found, {"customer": "fragment"})
+        for text in ("customer=Ash", "Customer: (Ash)", "Customer: ....Ash", "Customer:\n-Ash"):
+            self.assertEqual(reader.rules(text), {"customer": "Ash"}, text)
+
     def test_a_sentence_must_be_in_the_language_of_the_descriptions(self):
         reader = reader_of({"status": ORDER["status"] | {"description": "State of the order."}})
         for sentence, found in (

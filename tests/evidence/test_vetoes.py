@@ -41,6 +41,11 @@ class Values(unittest.TestCase):
         checks = reader_of(fields).verify(text, values).fields
         self.assertEqual((checks["total"].passed, checks["tax"].reason), (True, wanted["tax"]))
 
+    def test_a_list_may_go_on_in_an_unread_attachment(self):
+        reader, values = reader_of({"items": rows_of(name=TEXT)}), {"items": [{"name": "Tea"}]}
+        found = with_model(reader, f"Tea\n\n{UNREAD_ATTACHMENT}", values)
+        self.assertEqual(found, {"items": "unread_attachment"})
+
     def test_a_century_that_is_not_printed_is_not_guessed(self):
         cases = [
             ("Born: 25-MAR-55", "1955-03-25", "ambiguous"),
@@ -103,11 +108,23 @@ class Values(unittest.TestCase):
             ("See HJ-20418.", "HJ-20418", None),
             ("Sold by Harrowmere Joinery today", "Harrow", "fragment"),
             ("Sold by Harrowmere Joinery today", "Harrowmere", "fragment"),
-            ("Sold by HARROWMERE\nJOINÉRY today", "Harrowmere Joinery", None),
+            ("Sold by HARROWMERE\nJOINÉRY today", "Harrowmere Joinéry", None),
             ("東京商事から届きました", "東京商事", None),
             ("Nothing here", "", "not_in_text"),
         ]
         self.assert_vetoes("source", TEXT, cases)
+
+    def test_an_accent_is_neither_added_nor_dropped(self):
+        cases = [
+            ("To ANNA MULLER", "anna müller", "not_in_text"),
+            ("To Anna Müller", "Anna Muller", "not_in_text"),
+            ("To ANNA MÜLLER", "Anna Müller", None),
+            ("To Anna Mu\u0308ller", "Anna Müller", None),
+            ("To Anna Müller", "Anna Mu\u0308ller", None),
+            ("To Anna Muller, or to Anna Müller", "Anna Müller", None),
+            ("To AYDIN", "Aydın", None),
+        ]
+        self.assert_vetoes("person", TEXT, cases)
 
     def test_an_ambiguous_form_passes_only_once_something_settles_it(self):
         self.assert_vetoes("size", NUMBER, [("1.727", n, "ambiguous") for n in (1727, 1.727)])

@@ -1,6 +1,7 @@
 import random
 import unittest
 from datetime import date
+from unittest.mock import patch
 
 from src.values.dates import find_dates
 
@@ -22,6 +23,15 @@ class Dates(unittest.TestCase):
         for text, expected in cases.items():
             with self.subTest(text):
                 self.assertEqual(read(text, locale), expected)
+
+    def test_the_years_that_two_digits_surely_mean_move_with_the_calendar(self):
+        for this_year, cases in (
+            (2027, {"1 May 29": "2029-05-01", "1 May 36": "2036-05-01|1936-05-01"}),
+            (2035, {"2 May 36": "2036-05-02", "2 May 70": "2070-05-02|1970-05-02"}),
+        ):
+            with patch("src.values.date_shapes.date", wraps=date) as calendar:
+                calendar.today.return_value = date(this_year, 6, 1)
+                self.check(cases)
 
     def test_a_formatted_date_is_read_back_whole(self):
         rng = random.Random(3)
