@@ -37,7 +37,7 @@ class Answerer:
         if asked and (server := self._server):
             clock = server.client.clock
             started = clock()
-            refusal = self._prime(text, server)
+            refusal = self._prime(text, asked, server)
             prime_ms = _since(started, clock) if self._prefix else 0.0
             for mode in asked:
                 started = clock()
@@ -49,16 +49,21 @@ class Answerer:
             parts = rules_row(self._task, self._reader, text)
             yield "rules", parts | {"latency_ms": _since(started)}
 
-    def _prime(self, text: str, server: Server) -> str | None:
+    def _prime(self, text: str, modes: list[str], server: Server) -> str | None:
         """Read the document into the cache. Returns why it cannot be sent, if it cannot."""
         try:
             if token := server.control_token(text):
                 return f"the document holds the control token {token}, which would end its turn"
-            if self._prefix and (not self._grounded or self._grounded.fits(text)):
+            if self._prefix and self._is_read_whole(text, modes):
                 self._prefix.prime(rendered_prompt(self._task, text, server))
         except CallError as error:
             return _survived(error, server)
         return None
+
+    def _is_read_whole(self, text: str, modes: list[str]) -> bool:
+        if not (grounded := self._grounded):
+            return True
+        return grounded.fits(text) and (modes != ["grounded"] or grounded.asks_model(text))
 
     def _ask(self, text: str, mode: str, server: Server) -> dict[str, Any]:
         parts: dict[str, Any] = {}

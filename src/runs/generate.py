@@ -78,7 +78,7 @@ def _generate(plan: Plan) -> None:
     job, documents, folder, wanted, host, server = plan
     run = RunFolder(folder, job, wanted)
     done, attempts = _saved(job, run.rows())
-    work = passes(job.task, _missing(job, documents, done))
+    work = passes(job.task, _missing(job, documents, done), server.context if server else None)
     if work and server:
         for notice in wanted.notices:
             note(f"Note: {notice}")

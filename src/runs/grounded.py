@@ -17,10 +17,10 @@ from ..reading.second import SecondReading
 from ..reading.spelling import Runaway
 from ..records import Token
 from ..schema.dialect import for_engine
-from ..schema.fields import whole
+from ..schema.fields import children, whole
 from ..structure import decode
 from ..tasks.contract import unordered_lists
-from ..tasks.examples import in_order
+from ..tasks.examples import in_order, shown_when_grounded
 from ..tasks.task import Task
 from .prefix import Prefix
 from .request import build_request, rendered_prompt
@@ -40,18 +40,18 @@ class Reading(NamedTuple):
     completion_tokens: int | None
 
 
-def prompted(task: Task) -> Task:
-    """`task` as `grounded` asks it.
+def prompted(task: Task, context: int | None = None) -> Task:
+    """`task` as `grounded` asks it, of a model with this many tokens of `context`.
 
     Code writes every key, so the examples have every key too. Every third has them in reverse, or
     the second reading would be an order that the model has never been shown.
     """
-    top, shown = whole(task.schema), task.shown_examples
+    top, shown = whole(task.schema), shown_when_grounded(task, context)
     examples = tuple(
         replace(each, values=in_order(top, each.values, filled=True, backwards=place % 3 == 1))
         for place, each in zip(range(len(shown))[::-1], shown, strict=True)
     )
-    return replace(task, examples=examples, shown=None)
+    return replace(task, examples=examples, shown=None, grounded_examples=())
 
 
 class Grounded:
@@ -65,6 +65,12 @@ class Grounded:
     def fits(self, text: str) -> bool:
         """Whether `text` is read whole. No character takes more than four tokens."""
         return self._room is None or len(text) * 4 <= self._room or self._count(text) <= self._room
+
+    def asks_model(self, text: str) -> bool:
+        """False if the task's cues explain every field, so that the model need not read `text`."""
+        top, understood = whole(self._task.schema), self._reader.understood(text)
+        settled = top.types == {"object"} and all(f.path in understood for f in children(top))
+        return not (settled and self._server.gives_next_tokens)
 
     def read(self, text: str, row: dict[str, Any]) -> None:
         """Fill in `row` as the answers come, so that a failure keeps what the model had written."""
@@ -92,7 +98,7 @@ class Grounded:
 
     def _by_token(self, text: str, schema: dict[str, Any], primed: bool) -> Reading:
         prompt = rendered_prompt(self._task, text, self._server)
-        if self._prefix:
+        if self._prefix and self.asks_model(text):
             (self._prefix.rewind if primed else self._prefix.prime)(prompt)
         tokens = self._server.tokenize(prompt, add_special=True)
         oracle = ServerOracle(self._server, tokens)

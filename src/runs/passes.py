@@ -1,7 +1,7 @@
 """Grouping a run's work by the prompt that it starts with, so that each is read only once.
 
 Most runs are one pass. A document that is one of the examples needs a prompt without it, and
-`grounded` shows the examples with any optional keys filled in.
+`grounded` shows its own examples too, with any optional keys filled in.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,9 @@ class Pass:
         return _start(self.prompt)
 
 
-def passes(task: Task, work: Iterable[tuple[int, str, Sequence[str]]]) -> list[Pass]:
+def passes(
+    task: Task, work: Iterable[tuple[int, str, Sequence[str]]], context: int | None = None
+) -> list[Pass]:
     """`work` gives each document's position, its text and the modes that it needs."""
     variants = Variants(task)
     by_variant: dict[int, tuple[Pass, Pass]] = {}
@@ -36,7 +38,7 @@ def passes(task: Task, work: Iterable[tuple[int, str, Sequence[str]]]) -> list[P
         variant = variants.for_text(text)
         if id(variant) not in by_variant:
             plain = Pass(variant, reader_for(variant))
-            grounded = Pass(prompted(variant), plain.reader)
+            grounded = Pass(prompted(variant, context), plain.reader)
             by_variant[id(variant)] = (plain, plain if plain.start == grounded.start else grounded)
         plain, grounded = by_variant[id(variant)]
         for each in (plain, grounded)[: 1 if plain is grounded else 2]:
@@ -44,7 +46,11 @@ def passes(task: Task, work: Iterable[tuple[int, str, Sequence[str]]]) -> list[P
                 each.modes.update(own)
                 each.work.append((position, shared(own)))
     every = {id(each): each for pair in by_variant.values() for each in pair if each.work}
-    return sorted(every.values(), key=lambda each: (-len(each.prompt.shown_examples), each.start))
+    return sorted(every.values(), key=_turn)
+
+
+def _turn(asked: Pass) -> tuple[object, ...]:
+    return asked.modes == {"grounded"}, -len(asked.prompt.shown_examples), asked.start
 
 
 def _start(task: Task) -> tuple[object, ...]:

@@ -22,7 +22,16 @@ from .invoice_study import study_counts
 
 _NOT_KNOWN = "not known"
 # These change no request and no score.
-_NOT_PROTOCOL = {"name", "fields", "locale", "modes", "model", "extract_model", "timeout"}
+_NOT_PROTOCOL = {
+    "name",
+    "fields",
+    "grounded_examples",
+    "locale",
+    "modes",
+    "model",
+    "extract_model",
+    "timeout",
+}
 
 
 def published(study: str) -> dict[str, Any]:

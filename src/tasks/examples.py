@@ -63,6 +63,15 @@ def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = 
     return Taught(replace(task, examples=(*shown, *studied), shown=len(shown)), held_out)
 
 
+def shown_when_grounded(task: Task, context: int | None) -> tuple[Example, ...]:
+    """The shown examples, after as many of the last `grounded_examples` as there is room for."""
+    room = min(PROMPT_TOKENS, (context or 10**9) // 2) - sum(map(_cost, task.shown_examples))
+    spare = list(task.grounded_examples)
+    while spare and sum(map(_cost, spare)) > room:
+        del spare[0]
+    return (*spare, *task.shown_examples)
+
+
 def _shuffled(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
     """In an order that is random but fixed, whatever order the file has."""
     top, keys = whole(task.schema), sorted(by_key.keys() - without)[:_MOST_CONSIDERED]
@@ -158,6 +167,8 @@ class Variants:
         forms = [replace(task, examples=examples, shown=None) for examples in kept]
         self._task = task
         self._without = {key: forms[half.get(key, 2)] for key in keys}
+        for key in (text_key(example.text) for example in task.grounded_examples):
+            self._without[key] = replace(self._without.get(key, task), grounded_examples=())
 
     def for_text(self, text: str) -> Task:
         """The task, with no example that has this text."""

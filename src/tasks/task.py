@@ -29,6 +29,8 @@ class Task:
     instruction: str
     examples: tuple[Example, ...] = ()
     shown: int | None = None  # How many of them the model sees. The evidence studies them all.
+    # Shown in mode `grounded` alone, so that a published prompt stays as it is in the others.
+    grounded_examples: tuple[Example, ...] = ()
     style: Literal["chat", "completion"] = "chat"
     # A plain completion reads: instruction, then `input_label`, text, `output_label`, answer.
     input_label: str = "Text:"
@@ -57,7 +59,8 @@ class Task:
     @property
     def evidence_inputs(self) -> list[Any]:
         """What a verdict takes from the task, besides its schema."""
-        return [self.fields, self.locale, [(each.text, each.values) for each in self.examples]]
+        examples = (*self.grounded_examples, *self.examples)
+        return [self.fields, self.locale, [(each.text, each.values) for each in examples]]
 
     def to_json(self) -> dict[str, Any]:
         """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
@@ -69,7 +72,8 @@ class Task:
             if data["format"] > TASK_FORMAT:
                 raise InputError(f"the run's task has format {data['format']}: upgrade extractlab")
             stored = {key: value for key, value in data.items() if key != "format"}
-            stored["examples"] = tuple(Example(**example) for example in data["examples"])
+            for key in ("examples", "grounded_examples"):
+                stored[key] = tuple(Example(**example) for example in data.get(key, ()))
             stored["stop"], stored["modes"] = tuple(data["stop"]), tuple(data["modes"])
             stored["unordered"] = tuple(data.get("unordered", ()))
             return Task(**stored)

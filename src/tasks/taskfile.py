@@ -68,6 +68,7 @@ _KEYS: dict[str, Kind] = {
     "timeout": (_between(0.001, 86_400, int, float), "a number of seconds, up to a day"),
     "corpus": _PATH,
     "examples": (_list_of(dict), "[[examples]] tables"),
+    "grounded_examples": (_list_of(dict), "[[grounded_examples]] tables"),
     "fields": (lambda value: isinstance(value, dict), "[fields.NAME] tables"),
 }
 _EXAMPLE_KEYS = {"text": _TEXT, "json": (_TEXT[0], """JSON in quotes, such as '{"a": null}'""")}
@@ -117,7 +118,8 @@ def _task(table: dict[str, Any], path: Path) -> Task:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
     check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
-    examples, tables = table.pop("examples", []), table.pop("fields", {})
+    examples, grounded = table.pop("examples", []), table.pop("grounded_examples", [])
+    tables = table.pop("fields", {})
     settings: dict[str, Any] = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
     if "modes" in table:
         settings["modes"] = _modes(table["modes"])
@@ -133,7 +135,8 @@ def _task(table: dict[str, Any], path: Path) -> Task:
         raise InputError('`checker = "r4"` fits only r4\'s own schema: leave it out')
     return replace(
         task,
-        examples=tuple(_example(task, each, n) for n, each in enumerate(examples, start=1)),
+        examples=_examples(task, examples, "example"),
+        grounded_examples=_examples(task, grounded, "grounded example"),
         fields=_field_tables(tables, [field.path for field in fields_of(task.schema)]),
     )
 
@@ -163,14 +166,19 @@ def _list_paths(paths: list[str], schema: dict[str, Any]) -> tuple[str, ...]:
     return tuple(paths)
 
 
-def _example(task: Task, table: dict[str, Any], number: int) -> Example:
+def _examples(task: Task, tables: list[dict[str, Any]], called: str) -> tuple[Example, ...]:
+    numbered = enumerate(tables, start=1)
+    return tuple(_example(task, table, f"{called} {number}") for number, table in numbered)
+
+
+def _example(task: Task, table: dict[str, Any], name: str) -> Example:
     try:
         check_keys(table, _EXAMPLE_KEYS, required=["text", "json"], above=_KEYS)
         values = parse_json(table["json"], "`json`")
         if problem := complaint(task, values):
             raise InputError(f"`json` breaks the schema: {problem}")
     except InputError as error:
-        raise InputError(f"example {number}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
     return Example(table["text"], values)
 
 
