@@ -7,10 +7,8 @@ from typing import Any, NamedTuple
 
 from ..values.mentions import Mention
 from .printed import Printed
-from .profiles import Profile, Spelling
-from .settings import spelled
-from .sheet import Cut, Sheet
-from .words import weekdays, words
+from .profiles import Profile, Spelling, spelled
+from .sheet import Cut, Sheet, weekdays, words
 
 _CODE_SIGN = re.compile(r"[\d@]")
 _OPENING = re.compile(r"(?<![^\s|])(?:[=/.]{1,2}|(?<!\n)-|[(\[])\Z")
@@ -36,22 +34,22 @@ class Candidates:
     def __init__(
         self, sheet: Sheet, printed: Printed, profile: Profile, namings: dict[int, Naming]
     ) -> None:
-        self._sheet, self._printed, self._profile = sheet, printed, profile
+        self.sheet, self.printed, self.profile = sheet, printed, profile
         self.namings = namings
 
     def is_known(self, at: int) -> bool:
         """Whether a token may stand in the field's label."""
-        sheet, vocabulary = self._sheet, self._profile.vocabulary
+        sheet, vocabulary = self.sheet, self.profile.vocabulary
         word = sheet.words[at]
-        if word in self._profile.label_words:
+        if word in self.profile.label_words:
             return True
-        if at in self._printed.currency_tokens or sheet.words[at + 1] == "%":
+        if at in self.printed.currency_tokens or sheet.words[at + 1] == "%":
             return True
-        if word in weekdays() and at + 1 in self._printed.starting("date"):
+        if word in weekdays() and at + 1 in self.printed.starting("date"):
             return True
-        if word in self._profile.borrowed:
-            if self._profile.kind == "number":  # Among other amounts, "Total due" is a balance.
-                return self._printed.has_one_amount
+        if word in self.profile.borrowed:
+            if self.profile.kind == "number":  # Among other amounts, "Total due" is a balance.
+                return self.printed.has_one_amount
             return sheet.words[at + 1] in vocabulary  # "Invoice due date", but not "Invoice total"
         if not vocabulary.isdisjoint(words("including")):  # "Total (incl. VAT)"
             acronym = sheet.text[sheet.starts[at] : sheet.ends[at]].isupper() and len(word) < 5
@@ -59,11 +57,11 @@ class Candidates:
                 acronym and sheet.words[at - 1] in words("including")
             ):
                 return True
-        return word.startswith(self._profile.label_stems)
+        return word.startswith(self.profile.label_stems)
 
     def at(self, at: int, parted: bool) -> Value | None:
         """The value of the field's kind that starts at a token."""
-        sheet, kind = self._sheet, self._profile.kind
+        sheet, kind = self.sheet, self.profile.kind
         if kind == "choice":
             naming = self.namings.get(at)
             if not naming or naming.source == "denied":
@@ -75,7 +73,7 @@ class Candidates:
                 return None
             tokens = self._code(at, parted) if kind == "identifier" else self._words(at, parted)
             return self._quoted(tokens) if tokens else None
-        if (mention := self._printed.starting(kind).get(at)) is None:
+        if (mention := self.printed.starting(kind).get(at)) is None:
             return None
         value = self.mentioned(mention)
         if mention.percent:
@@ -85,21 +83,21 @@ class Candidates:
         return value
 
     def mentioned(self, mention: Mention) -> Value:
-        readings = self._printed.written(self._profile, mention)
-        return Value(self._sheet.tokens(mention.start, mention.end), tuple(readings), mention)
+        readings = self.printed.written(self.profile, mention)
+        return Value(self.sheet.tokens(mention.start, mention.end), tuple(readings), mention)
 
     def chosen(self, naming: Naming) -> Value:
-        return Value(naming.tokens, (self._profile.choices[naming.choice],))
+        return Value(naming.tokens, (self.profile.choices[naming.choice],))
 
     def _code(self, at: int, parted: bool) -> range:
         """Characters up to a space, with a digit among them. On a form, such groups join."""
-        sheet, stop = self._sheet, at
+        sheet, stop = self.sheet, at
         if not parted and not _CODE_SIGN.search(sheet.chunk(at)):
             return range(0)
-        taken = self._printed.starting("number").get(at)
-        if at in self._printed.currency_tokens or (taken and (taken.money or taken.decimals == 2)):
+        taken = self.printed.starting("number").get(at)
+        if at in self.printed.currency_tokens or (taken and (taken.money or taken.decimals == 2)):
             return range(0)
-        day = self._printed.starting("date").get(at)
+        day = self.printed.starting("date").get(at)
         if day and " " in day.text:
             return range(0)
         while stop == at or (parted and not sheet.cuts[stop]):
@@ -111,7 +109,7 @@ class Candidates:
 
     def _words(self, at: int, parted: bool) -> range:
         """On a form, the rest of the cell. In a sentence, a run of capitalised words."""
-        sheet = self._sheet
+        sheet = self.sheet
         if not parted:
             run = sheet.capitalised(at)
             return range(0) if self.is_known(at) or sheet.words[run.stop] == ":" else run
@@ -124,7 +122,7 @@ class Candidates:
         return range(at, stop if colon is None else min(stop, colon - 1))
 
     def _quoted(self, tokens: range) -> Value:
-        sheet = self._sheet
+        sheet = self.sheet
         start, end = sheet.span(tokens)
         text = self._opening(tokens) + sheet.text[start:end]
         if text.count("(") > text.count(")") and sheet.text.startswith(")", end):
@@ -132,14 +130,14 @@ class Candidates:
         last = sheet.words[tokens[-1]]
         shortened = last.isalpha() and (len(last) == 1 or (len(last) < 5 and "." in text))
         if sheet.text.startswith(".", end) and (
-            shortened or f"{last}." in map(str.lower, self._profile.settings.contains)
+            shortened or f"{last}." in map(str.lower, self.profile.settings.contains)
         ):
             text += "."
         return Value(tokens, (text,))
 
     def _opening(self, tokens: range) -> str:
         """The marks that a form's value starts with: "=SUM(A1)", ".NET", "(New) Fir Ltd"."""
-        sheet, first = self._sheet, tokens.start
+        sheet, first = self.sheet, tokens.start
         found = _OPENING.search(sheet.gaps[first])
         if not found or not (sheet.words[first - 1] == ":" or _NEW_CELL.search(found.string)):
             return ""
@@ -149,7 +147,7 @@ class Candidates:
 
     def containing(self, runs: list[tuple[range, None]]) -> Iterator[Value]:
         """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""
-        sheet = self._sheet
+        sheet = self.sheet
         ends: dict[int, int] = {}
         for run, _ in runs:
             first = run.start

@@ -13,10 +13,10 @@ from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
 from ..values.numbers import find_numbers
 from ..values.page import Page
-from .analysis import Analysis
-from .findings import Habits, Inspection
+from .claims import Analysis
 from .printed import Conventions, is_number, open_figure
 from .profiles import Profiles
+from .verdict import Habits, Inspection
 
 _CENTS = re.compile(r"([.,])[0-9]{1,2}$")
 _MOST_STUDIED = 200

@@ -8,15 +8,12 @@ from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
 
-from .analysis import Analysis
-from .claims import Tie
-from .places import Place
-from .printed import is_number
+from .claims import Analysis, Tie
+from .places import Answer, Given, Place
+from .printed import is_number, leads_to
 from .profiles import Profile
 from .results import Doubt
 from .sheet import Cut, Sheet
-from .sums import leads_to
-from .vetoes import Answer, Given
 
 _MOST_COLUMNS = 8
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,8 +13,7 @@ from ..schema.validator import identity
 from ..values.mentions import Mention
 from ..values.page import folded
 from ..values.times import offset_after
-from .analysis import Analysis
-from .claims import Tie
+from .claims import Analysis, Claim, Tie
 from .printed import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
@@ -23,7 +23,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
 _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
 _RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
-_MOST_PLACES = 10_000
+_MOST_PLACES, _MOST_TRIED = 10_000, 50
 _FIRST_UNSPACED = "\u0590"  # From Hebrew on, most scripts join words or their particles.
 
 
@@ -44,6 +44,69 @@ class Located(NamedTuple):
     places: list[Place]  # Those with no flaw come first.
     starting: dict[int, Place]  # By first token.
     tokens: frozenset[int]
+
+
+class Given:
+    """One field's value, laid over the text."""
+
+    def __init__(self, analysis: Analysis, profile: Profile, value: Any, located: Located) -> None:
+        self.analysis, self.profile, self.value = analysis, profile, value
+        self.places, self._starting, self.tokens = located
+        # What stands under the field's label, if the field is no column of a list.
+        self.cued = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
+
+    def is_stated_by(self, claim: Claim) -> bool:
+        return not self.tokens.isdisjoint(claim.value.tokens)
+
+    def likeliest(self) -> list[Place]:
+        """The places under the field's own label, if there are any, and otherwise all."""
+        starting = self._starting
+        own = [starting[at] for claim in self.cued for at in claim.value.tokens if at in starting]
+        return (own or self.places)[:_MOST_TRIED]
+
+    def numbers(self) -> list[Mention]:
+        numbers = self.analysis.printed.starting("number")
+        return [numbers[at] for at in islice(self._starting, _MOST_TRIED) if at in numbers]
+
+
+class Answer:
+    """All the values that are being checked, by path. Equal values of a field are one `Given`."""
+
+    def __init__(self, analysis: Analysis, leaves: dict[str, Any]) -> None:
+        self.analysis = analysis
+        self.given: dict[str, Given] = {}
+        located: dict[Any, Located] = {}
+        known: dict[Any, Given] = {}
+        for path, value in leaves.items():
+            if value is None or isinstance(value, (list, dict)):
+                continue
+            profile, same = analysis.profiles.at(path), identity(value)
+            if (profile, same) not in known:
+                # Only a choice's places depend on the field's own labels.
+                key = profile if profile.kind == "choice" else profile.form, same
+                if key not in located:
+                    located[key] = locate(analysis, profile, value)
+                known[profile, same] = Given(analysis, profile, value, located[key])
+            self.given[path] = known[profile, same]
+
+    @cached_property
+    def taken(self) -> frozenset[int]:
+        """The tokens that some value of the answer accounts for."""
+        return frozenset().union(*{given.tokens for given in self.given.values()})
+
+    @cached_property
+    def in_prose(self) -> dict[str, tuple[int, int]]:
+        """The first sum of money and the first date in running text that nothing accounts for."""
+        analysis, found = self.analysis, {}
+        sheet, printed = analysis.sheet, analysis.printed
+        money = [number for number in printed.numbers if number.money]
+        for kind, mentions in (("number", money), ("date", printed.dates)):
+            for mention in reversed(mentions):
+                at = sheet.tokens(mention.start, mention.end).start
+                known = at in self.taken or at in analysis.claimed or at in sheet.asides
+                if not known and not printed.follows_label(at) and sheet.is_prose(at):
+                    found[kind] = mention.start, mention.end
+        return found
 
 
 def locate(analysis: Analysis, profile: Profile, value: Any) -> Located:

@@ -1,11 +1,12 @@
-"""The numbers, dates, times and currencies of one text, and how a field writes each of them."""
+"""The values that one text prints, how a field writes each, and what their arithmetic shows."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from math import isfinite
 from typing import Any
 
@@ -27,6 +28,7 @@ _MOST_CHUNKS = 9  # An IBAN is printed in up to nine groups.
 _OPEN_FIGURE = re.compile(r"[^0-9.,]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9.,]*")
 _UNSPACED = re.compile(r"\S+")
 _MARK = re.compile(r"[.,]")
+_MOST_STEPS = 6  # With more amounts to add or leave out, almost any sum can be reached.
 
 
 @dataclass(frozen=True)
@@ -233,3 +235,60 @@ def is_amount(number: Mention) -> bool:
 def is_number(value: object) -> bool:
     """Whether a JSON value is a number that a text could print."""
     return type(value) is int or (type(value) is float and isfinite(value))
+
+
+def size(number: Mention) -> Decimal:
+    return abs(Decimal(number.readings[0]))
+
+
+def after(printed: Printed, number: Mention, end: int | None = None) -> list[Mention]:
+    """The next few figures, as far as the offset `end`."""
+    first = bisect_left(printed.numbers, number.end, key=lambda each: each.start)
+    near = printed.numbers[first : first + 3 * _MOST_STEPS]
+    near = [each for each in near if end is None or each.end <= end]
+    return [each for each in near if not (each.percent or each.spelled)]
+
+
+def leads_to(printed: Printed, earlier: Mention, later: Mention) -> bool:
+    """Whether the figures between two amounts, added or taken off, turn one into the other."""
+    if later.start <= earlier.start:
+        return False
+    steps = [size(each) for each in after(printed, earlier, later.start) if size(each)]
+    reached = {size(earlier)}
+    for step in steps[-_MOST_STEPS:]:
+        reached |= {total + sign * step for total in reached for sign in (1, -1)}
+    return size(later) in reached
+
+
+def payment_of(printed: Printed, amount: Mention) -> tuple[Mention, ...]:
+    """The two later figures, such as cash and change, whose difference is this amount."""
+    later = after(printed, amount)
+    for paid, change in pairwise(later):
+        if size(amount) and size(paid) - size(change) == size(amount):
+            return paid, change
+    return ()
+
+
+def paid_instead(printed: Printed, amount: Mention) -> Mention | None:
+    """A later amount that this one leads to and that is paid, as a total is after rounding."""
+    if payment_of(printed, amount):
+        return None
+    later = (each for each in after(printed, amount) if size(each) != size(amount))
+    for each in later:
+        payment = [size(figure) for figure in payment_of(printed, each)]
+        if (
+            payment
+            and payment[1]
+            and payment[0] != size(amount)
+            and leads_to(printed, amount, each)
+        ):
+            return each
+    return None
+
+
+def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:
+    """Whether `other` is a step on the way to `amount`, or the payment shows `amount` as final."""
+    if leads_to(printed, other, amount):
+        return True
+    payment = payment_of(printed, amount)
+    return bool(payment) and other not in payment and not payment_of(printed, other)

@@ -11,17 +11,15 @@ from ..tasks.contract import is_valid
 from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules
-from .analysis import Analysis
-from .claims import Tie
-from .findings import Habits, Inspection
+from .claims import Analysis
 from .habits import conventions_of, habits_of
-from .mentioned import Mentioned, mentioned
-from .places import locate
+from .places import Given, locate
 from .printed import Conventions
 from .profiles import Profile, Profiles
 from .results import Check, Span, Support, Verification
+from .rules import Mentioned, mentioned
 from .unexplained import Leftovers
-from .verdict import verdict
+from .verdict import Habits, Inspection, verdict
 
 _TEXTS_KEPT = 8
 _recent: deque[tuple[Task, "Reader"]] = deque(maxlen=4)
@@ -70,9 +68,8 @@ class Reader:
     def rivals(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text gives another value in this field's role. A list's rows are no rivals."""
         analysis, profile = self._analysis(text), self._profiles.at(path)
-        claims = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
-        tokens = locate(analysis, profile, value).tokens
-        others = (claim for claim in claims if tokens.isdisjoint(claim.value.tokens))
+        given = Given(analysis, profile, value, locate(analysis, profile, value))
+        others = (claim for claim in given.cued if not given.is_stated_by(claim))
         return [Span(*analysis.sheet.page.quote(*analysis.span(each.value))) for each in others]
 
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:

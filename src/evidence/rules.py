@@ -1,15 +1,19 @@
-"""Extraction with no model: each field takes the value that is most closely tied to it."""
+"""What code alone offers for a field: its best value, the possible ones, and any it could hold."""
 
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from ..schema.fields import ANY_ITEM, Field, children
 from ..schema.validator import identity, violations
-from .analysis import Analysis
-from .claims import Claim, Tie
-from .printed import is_amount
+from .claims import Analysis, Claim, Tie
+from .printed import is_amount, payment_of
 from .profiles import Profile, Profiles
-from .sums import payment_of
+from .results import Span
 from .vetoes import is_rival
+
+# A whole word with a digit in it, which is no part of a longer figure.
+_CODE = re.compile(r"(?<![\w.,/-])(?=[\w/-]*\d)\w[\w/-]+\w(?![\w/-]|[.,]\d)")
 
 
 def extract(analysis: Analysis, profiles: Profiles, parent: Field) -> Any:
@@ -95,16 +99,10 @@ def _heading(analysis: Analysis) -> str | None:
 def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
     """With no label to go by: the text's only sum of money, or else a value of the right kind."""
     optional = profile.field.dispensable
-    claimed = {
-        at
-        for claims in analysis.every_claim.values()
-        for at, c in claims.items()
-        if c.tie != Tie.LOOSE
-    }
     free = [
         mention
         for at, mention in analysis.printed.starting(profile.kind).items()
-        if at not in claimed and at not in analysis.sheet.asides
+        if at not in analysis.claimed and at not in analysis.sheet.asides
     ]
     free = [each for each in free if each.money or (not optional and is_amount(each))] or (
         [] if optional else free
@@ -141,3 +139,32 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
     ]
     found = [value for at in places for value in analysis.printed.written(profile, printed[at])]
     return [each for each in dict.fromkeys(found) if not violations(profile.field.schema, each)]
+
+
+class Mentioned(NamedTuple):
+    span: Span
+    readings: tuple[Any, ...]  # As JSON. Several if it is ambiguous.
+    labelled: bool  # It stands under the field's label, or one like it.
+
+
+def mentioned(analysis: Analysis, profile: Profile) -> Iterator[Mentioned]:
+    """Those under a label come first, the closest tie leading. A place may come twice."""
+    sheet, printed = analysis.sheet, analysis.printed
+
+    def quoted(start: int, end: int) -> Span:
+        return Span(*sheet.page.quote(start, end))
+
+    claims = analysis.every_claim.get(profile, {}).values()
+    for claim in sorted(claims, key=lambda claim: -claim.tie):
+        span = quoted(*analysis.span(claim.value))
+        yield Mentioned(span, claim.value.readings, claim.tie > Tie.AGAINST)
+    for naming in analysis.namings(profile).values():
+        yield Mentioned(
+            quoted(*sheet.span(naming.tokens)), (profile.choices[naming.choice],), False
+        )
+    for code in _CODE.finditer(sheet.text) if profile.kind == "identifier" else ():
+        yield Mentioned(span := quoted(*code.span()), (span.text,), False)
+    for mention in printed.of_kind(profile.kind):
+        span = quoted(mention.start, mention.end)
+        readings = printed.written(profile, mention) if profile.has_form else [span.text]
+        yield Mentioned(span, tuple(readings), False)

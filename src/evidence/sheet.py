@@ -1,14 +1,24 @@
-"""One text as tokens, with the breaks between them and the parts that do not speak for it."""
+"""One text as tokens: the breaks between them, the phrases in them, and the parts set aside."""
 
 import re
+import tomllib
 from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
 from ..plumbing.parsing import UNREAD_ATTACHMENT
-from ..values.page import page_of
-from .words import TOKEN, Lexicon, grammar, singular, weekdays, words
+from ..plumbing.paths import CONFIGS
+from ..values.page import folded, page_of
 
+Phrase = tuple[str, ...]
+
+# A word, a run of digits, or a sign such as % or ~. Punctuation and Markdown's ** lie between.
+TOKEN = r"""[^\W\d_]+|\d+|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
+_SHORTEST_STEM = 3
+_PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{TOKEN}")
 _TOKENS = re.compile(f"({TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
@@ -16,6 +26,101 @@ _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
 PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
+
+
+def singular(word: str) -> str:
+    """Makes `items` meet `item`. Both sides of a comparison pass here, so `statu` does no harm."""
+    return word[:-1] if len(word) > 4 and word[-1] == "s" else word
+
+
+@lru_cache(maxsize=16384)
+def words_of(phrase: str) -> Phrase:
+    """The folded tokens of a phrase. A word that ends in `*` stands for all that start so."""
+    return tuple(map(singular, _PHRASE_TOKEN.findall(folded(phrase))))
+
+
+@dataclass(slots=True)
+class _Node:
+    """What the words so far may lead to. Stems are filed under their first letters."""
+
+    whole: dict[str, "_Node"] = field(default_factory=dict)
+    stems: dict[str, dict[str, "_Node"]] = field(default_factory=dict)
+    entries: list[int] = field(default_factory=list)  # Those whose phrase ends here.
+
+
+class Lexicon:
+    """Any number of phrases, all found in one pass. An entry is a group, a phrase and a meaning."""
+
+    def __init__(self, entries: Iterable[tuple[Hashable, Phrase, Any]]) -> None:
+        self._entries, self._root = list(entries), _Node()
+        for number, (_, phrase, _) in enumerate(self._entries):
+            node = self._root
+            for word in phrase:
+                if len(word) > 1 and word[-1] == "*":
+                    stems = node.stems.setdefault(word[:_SHORTEST_STEM], {})
+                    node = stems.setdefault(singular(word[:-1]), _Node())
+                else:
+                    node = node.whole.setdefault(word, _Node())
+            node.entries.append(number)
+
+    def find(self, words: list[str], sentences: list[range]) -> dict[Any, list[tuple[range, Any]]]:
+        """Each group's places and meanings, in order and the longest first, within a sentence."""
+        root, matches = self._root, []
+        pending = [
+            (at, at, root)
+            for at, word in enumerate(words)
+            if word in root.whole or word[:_SHORTEST_STEM] in root.stems
+        ]
+        for start, stop, node in pending:
+            for number in node.entries:
+                matches.append((start, -stop, number))
+            if stop < sentences[start].stop:
+                word = words[stop]
+                if word in node.whole:
+                    pending.append((start, stop + 1, node.whole[word]))
+                if node.stems:
+                    for stem, following in node.stems.get(word[:_SHORTEST_STEM], {}).items():
+                        if word.startswith(stem):
+                            pending.append((start, stop + 1, following))
+        found: dict[Any, list[tuple[range, Any]]] = {}
+        for start, minus_stop, number in sorted(matches):
+            group, _, meaning = self._entries[number]
+            found.setdefault(group, []).append((range(start, -minus_stop), meaning))
+        return found
+
+
+@cache
+def grammar() -> Lexicon:
+    """The lists of configs/cues whose phrases are looked for in every text."""
+    names = ("blanks", "nothing", "hedges", "corrections", "machines", "commands", "dmy", "mdy")
+    names += ("negations", "or")
+    listed = [(name, phrase, None) for name in names for phrase in phrases(name)]
+    days = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
+    return Lexicon([*listed, *(("days", each, name) for name in days for each in phrases(name))])
+
+
+@cache
+def phrases(name: str) -> tuple[Phrase, ...]:
+    """One list of configs/cues, in all languages at once."""
+    listed = (entry for table in _tables() for entry in table.get(name, "").split(","))
+    return tuple(dict.fromkeys(filter(None, map(words_of, listed))))
+
+
+@cache
+def words(*names: str) -> frozenset[str]:
+    """The entries of these lists that are one word long."""
+    return frozenset(phrase[0] for name in names for phrase in phrases(name) if len(phrase) == 1)
+
+
+@cache
+def weekdays() -> frozenset[str]:
+    return words(*(f"weekday_{n}" for n in range(1, 8)))
+
+
+@cache
+def _tables() -> list[dict[str, str]]:
+    files = sorted((CONFIGS / "cues").glob("*.toml"))
+    return [tomllib.loads(file.read_text("utf-8")) for file in files]
 
 
 class Cut:

@@ -11,15 +11,13 @@ from typing import Any
 
 from ..values.languages import vocabulary
 from ..values.mentions import Mention
-from .analysis import Analysis
-from .claims import Claim, Tie
-from .printed import is_amount
+from .claims import Analysis, Claim, Tie
+from .places import Given
+from .printed import is_amount, payment_of, size
 from .profiles import Profile
 from .results import Doubt
-from .sheet import PROSE, REACH, Cut
-from .sums import payment_of, size
-from .vetoes import Given, is_rival
-from .words import singular, words
+from .sheet import PROSE, REACH, Cut, singular, words
+from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
 _SHORT_LABEL = 3
@@ -33,14 +31,7 @@ class Leftovers:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._sheet = analysis, (sheet := analysis.sheet)
         self._strays: dict[Any, list[range]] = {}
-        self._claimed: set[int] = set()
-        self._labels: dict[Profile, set[int]] = {}
-        for profile, claims in analysis.every_claim.items():
-            labels = self._labels[profile] = set()
-            for claim in claims.values():
-                labels.update(claim.label)
-                if claim.tie != Tie.LOOSE:
-                    self._claimed.update(claim.label, claim.value.tokens)
+        self._claimed = analysis.claimed
         self._explained = self._claimed | sheet.asides.keys()
         if unread := sheet.unread:
             self._explained.update(sheet.tokens(*unread))
@@ -144,17 +135,17 @@ class Leftovers:
 
     def _unread_labels(self, profile: Profile, own: Claim) -> Iterator[Doubt]:
         """The field's label where no value was read: "Status: lost", "the total was waived"."""
-        sheet = self._sheet
-        for tokens, _, source in self._analysis.hits.get(profile, ()):
+        sheet, claims = self._sheet, self._analysis.every_claim[profile].values()
+        read = {at for claim in claims for at in claim.label}
+        for tokens, source in self._analysis.hits.get(profile, ()):
             first, stop = tokens.start, tokens.stop
-            if source == "against" or first in own.label or first in sheet.asides:
+            if source == "against" or first in read or first in sheet.asides:
                 continue
             is_label = sheet.cuts[first] and ":" in sheet.words[stop - 1 : stop + 1]
             # "Order" and "customer" also name what a document is about, and not just its field.
             is_name = source == "names" and profile.kind not in ("identifier", "text")
             in_later_prose = first >= own.value.tokens.stop and sheet.is_small(stop)
-            unread = is_label or (is_name and in_later_prose and first not in self._explained)
-            if unread and first not in self._labels[profile]:
+            if is_label or (is_name and in_later_prose and first not in self._explained):
                 yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
 
     def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:

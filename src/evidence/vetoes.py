@@ -1,96 +1,13 @@
 """Reasons to doubt a value, whoever chose it and however sure they were."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import islice
-from typing import Any
 
-from ..schema.validator import identity
-from ..values.mentions import Mention
-from .analysis import Analysis
-from .claims import Claim, Tie
-from .places import Located, Place, locate
-from .printed import is_amount
+from .claims import Analysis, Claim, Tie
+from .places import Answer, Given, Place
+from .printed import is_amount, is_superseded_by, paid_instead, payment_of, size
 from .profiles import Profile
 from .results import Doubt
-from .sums import is_superseded_by, paid_instead, payment_of, size
-from .words import words
-
-_MOST_TRIED = 50
-
-
-class Given:
-    """One field's value, laid over the text."""
-
-    def __init__(self, analysis: Analysis, profile: Profile, value: Any, located: Located) -> None:
-        self.analysis, self.profile, self.value = analysis, profile, value
-        self.places, self._starting, self.tokens = located
-        # What stands under the field's label, if the field is no column of a list.
-        self.cued = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
-
-    def is_stated_by(self, claim: Claim) -> bool:
-        return not self.tokens.isdisjoint(claim.value.tokens)
-
-    def likeliest(self) -> list[Place]:
-        """The places under the field's own label, if there are any, and otherwise all."""
-        starting = self._starting
-        own = [starting[at] for claim in self.cued for at in claim.value.tokens if at in starting]
-        return (own or self.places)[:_MOST_TRIED]
-
-    def numbers(self) -> list[Mention]:
-        numbers = self.analysis.printed.starting("number")
-        return [numbers[at] for at in islice(self._starting, _MOST_TRIED) if at in numbers]
-
-    def is_paid(self) -> bool:
-        """Whether a total is shown to be the final one by cash less change."""
-        if not self.profile.is_total:
-            return False
-        payments = (payment_of(self.analysis.printed, number) for number in self.numbers())
-        # "Total 700, paid 200" shows a balance of 500, and no total.
-        own = {claim.value.mention for claim in self.analysis.claims(self.profile, Tie.CUED)}
-        return any(each and size(each[1]) and each[0] not in own for each in payments)
-
-
-class Answer:
-    """All the values that are being checked, by path. Equal values of a field are one `Given`."""
-
-    def __init__(self, analysis: Analysis, leaves: dict[str, Any]) -> None:
-        self.analysis = analysis
-        self.given: dict[str, Given] = {}
-        located: dict[Any, Located] = {}
-        known: dict[Any, Given] = {}
-        for path, value in leaves.items():
-            if value is None or isinstance(value, (list, dict)):
-                continue
-            profile, same = analysis.profiles.at(path), identity(value)
-            if (profile, same) not in known:
-                # Only a choice's places depend on the field's own labels.
-                key = profile if profile.kind == "choice" else profile.form, same
-                if key not in located:
-                    located[key] = locate(analysis, profile, value)
-                known[profile, same] = Given(analysis, profile, value, located[key])
-            self.given[path] = known[profile, same]
-
-    @cached_property
-    def taken(self) -> frozenset[int]:
-        """The tokens that some value of the answer accounts for."""
-        return frozenset().union(*{given.tokens for given in self.given.values()})
-
-    @cached_property
-    def in_prose(self) -> dict[str, tuple[int, int]]:
-        """The first sum of money and the first date in running text that nothing accounts for."""
-        analysis, found = self.analysis, {}
-        sheet, printed = analysis.sheet, analysis.printed
-        claims = (each for claims in analysis.every_claim.values() for each in claims.items())
-        claimed = {at for at, claim in claims if claim.tie != Tie.LOOSE}
-        money = [number for number in printed.numbers if number.money]
-        for kind, mentions in (("number", money), ("date", printed.dates)):
-            for mention in reversed(mentions):
-                at = sheet.tokens(mention.start, mention.end).start
-                known = at in self.taken or at in claimed or at in sheet.asides
-                if not known and not printed.follows_label(at) and sheet.is_prose(at):
-                    found[kind] = mention.start, mention.end
-        return found
+from .sheet import words
 
 
 def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
@@ -109,12 +26,23 @@ def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
     owner = None if own else analysis.owners.get(tokens)
-    if own and own.tie == Tie.AGAINST and not given.is_paid():
+    if own and own.tie == Tie.AGAINST and not _is_paid(given):
         yield Doubt("wrong_role", span)
     elif owner and owner.kind == profile.kind and owner.repeats == profile.repeats:
         yield Doubt("wrong_role", span, "another field's")
     if sheet.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
         yield from _alternatives(analysis, profile, tokens)
+
+
+def _is_paid(given: Given) -> bool:
+    """Whether a total is shown to be the final one by cash less change."""
+    if not given.profile.is_total:
+        return False
+    analysis = given.analysis
+    payments = (payment_of(analysis.printed, number) for number in given.numbers())
+    # "Total 700, paid 200" shows a balance of 500, and no total.
+    own = {claim.value.mention for claim in analysis.claims(given.profile, Tie.CUED)}
+    return any(each and size(each[1]) and each[0] not in own for each in payments)
 
 
 def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterator[Doubt]:
@@ -135,7 +63,7 @@ def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterat
 def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
     """What else the text gives for the same field."""
     analysis, printed, profile = answer.analysis, answer.analysis.printed, given.profile
-    if profile.repeats or given.is_paid():
+    if profile.repeats or _is_paid(given):
         return
     if others := [claim for claim in given.cued if not given.is_stated_by(claim)]:
         ours = list(filter(given.is_stated_by, given.cued))

@@ -5,8 +5,7 @@ keeps both readings. Read the modules in this order:
 
 1. `mentions` is what a finder returns, and `page` is the text made easy to search.
 2. `languages` and `locales` load the words and habits in configs/languages/.
-3. `currencies` (`find_currencies`) uses `world_currencies`. `currency_edges` says which figure each
-   currency belongs to.
+3. `currencies` has `find_currencies`, and `currency_edges` says which figure each belongs to.
 4. `dates` (`find_dates`) chooses among `date_shapes`, which uses `month_names` and `world_dates`.
    `partial_dates` (`find_partial_dates`) takes the days that are left.
 5. `figures` have `scales` and `signs`, unless they are `references`. Numbers in words come from

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from .currency_edges import currency_edges
-from .date_shapes import date_shapes
-from .languages import entries, world
+from .date_shapes import dated
+from .languages import either, entries, world
 from .page import Page
 from .spellings import spellings
 
@@ -43,8 +43,8 @@ class Clock(NamedTuple):
 def clock_shapes(page: Page) -> list[Clock]:
     """In order, the longest first. Shapes may overlap."""
     found = [*_with_colons(page), *_east_asian(page), *_with_words(page), *_named(page)]
-    dated = {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
-    possible = (each for each in found if each.hour <= 24 and each.start not in dated)
+    taken = dated(page)
+    possible = (each for each in found if each.hour <= 24 and each.start not in taken)
     return sorted(possible, key=lambda each: (each.start, -each.end))
 
 
@@ -89,7 +89,7 @@ def _with_words(page: Page) -> Iterator[Clock]:
 
 def _named(page: Page) -> Iterator[Clock]:
     names = words_by_meaning("named")
-    for start, word in page.places(page.words & names.keys()):
+    for start, word in page.places(names):
         yield Clock(start, start + len(word), int(names[word]), settled=True)
 
 
@@ -115,30 +115,24 @@ def words_by_meaning(kind: str) -> dict[str, str]:
     return {phrase: meaning for meaning in table for phrase in entries(table[meaning])}
 
 
-def phrases(kind: str) -> str:
-    """A pattern for the longest phrase of one table of world/times.toml."""
-    return _any_of(list(words_by_meaning(kind)))
-
-
-def _any_of(words: list[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))).replace(r"\ ", "[ -]")
-
-
 @cache
 def _worded() -> re.Pattern[str]:
-    leads, units = (_any_of(list(entries(world("times")[key]))) for key in ("leads", "units"))
-    count = _any_of(list(_counts()))
-    hours = _any_of([word for word, value in _counts().items() if value <= 24])
-    minutes = _any_of([word for word, value in _counts().items() if value >= 10])
+    leads, units = (either(entries(world("times")[key])) for key in ("leads", "units"))
+    count = either(_counts())
+    hours = either([word for word, value in _counts().items() if value <= 24])
+    minutes = either([word for word, value in _counts().items() if value >= 10])
+    offsets, directions, late_offsets = (
+        either(words_by_meaning(kind)) for kind in ("offsets", "directions", "late_offsets")
+    )
     return re.compile(
         rf"""{_ALONE}(?=[0-9a-z])
         (?: (?P<lead>(?:{leads})\.?[ ]?)
-          | (?P<offsets>{phrases("offsets")})[ ]
-          | (?P<count>[0-9]{{1,2}}|{count})[ ](?P<directions>{phrases("directions")})[ ] )?
+          | (?P<offsets>{offsets})[ ]
+          | (?P<count>[0-9]{{1,2}}|{count})[ ](?P<directions>{directions})[ ] )?
         (?P<hour>[0-9]{{1,2}}|(?:{hours})\b)
         (?:[.:](?P<minute>[0-5][0-9])|(?<=[a-z])[ -](?P<spoken>{minutes})\b)?{_ENDS}
         (?: [ ]?(?P<unit>{units})(?![a-z])
             (?(minute)|(?:[ ]?(?P<late_minute>[0-5][0-9]){_ENDS})?)
-            (?:[ ](?P<late_offsets>{phrases("late_offsets")})\b)? )?""",
+            (?:[ ](?P<late_offsets>{late_offsets})\b)? )?""",
         re.VERBOSE,
     )

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from .languages import entries, languages, vocabulary, world
+from .languages import either, entries, languages, sizes, vocabulary, world
 from .locales import Locale, check_locale
 from .mentions import Mention
 from .page import Page, fold, page_of
 from .spellings import spellings_from
-from .world_currencies import world_currencies
 
 _FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
 _CLEAR_AMOUNT = re.compile(r"[0-9][0-9.,']{2,}")
@@ -19,6 +18,7 @@ _SERIAL = re.compile(r"-[0-9]{2,}+(?![.,][0-9])")  # "SSP-44017" is no debt in p
 _NEXT_CAPITAL = re.compile(r"[ -][A-Z]")
 _LETTERS_BEFORE = re.compile(r"(?<![A-Za-z])[A-Z]{1,3}\Z")
 _LETTERS_AFTER = re.compile(r" ?([A-Z]{2,3})(?![A-Za-z])")
+_HAN_AND_KOREAN_NUMERALS = "一二三四五六七八九十百千万萬億亿兆壹贰叁肆伍陆柒捌玖拾佰仟십백천만억조"
 
 
 class Sighting(NamedTuple):
@@ -49,8 +49,7 @@ def find_currencies(text: str, locale: str | Locale | None = None) -> list[Menti
 
 @lru_cache(maxsize=1)
 def sightings(page: Page) -> list[Sighting]:
-    found = [*_signs(page), *_words(page)]
-    found += [Sighting(start, end, _codes(name)) for start, end, name in world_currencies(page)]
+    found = [*_signs(page), *_words(page), *_in_other_languages(page)]
     kept: list[Sighting] = []
     for sighting in sorted(found, key=lambda each: (each.start, -each.end)):
         if not kept or sighting.start >= kept[-1].end:
@@ -75,7 +74,7 @@ def _signs(page: Page) -> Iterator[Sighting]:
 
 def _words(page: Page) -> Iterator[Sighting]:
     abbreviations = world("currencies")["abbreviations"]
-    for start, word in page.places(page.words & _first_words()):
+    for start, word in page.places(_first_words()):
         end = start + len(word)
         if word in code_kinds() and _means_code(page, start, end):
             yield Sighting(start, end, (word.upper(),))
@@ -192,3 +191,42 @@ def _names() -> dict[str, list[_Name]]:
 @cache
 def _first_words() -> frozenset[str]:
     return frozenset([*code_kinds(), *_names(), *map(fold, world("currencies")["abbreviations"])])
+
+
+def _in_other_languages(page: Page) -> Iterator[Sighting]:
+    """Those glued to a scale (TEUR), or named in a language with no file of its own."""
+    table = world("currencies")
+    for start, word in page.places(_prefixed()):
+        code, end = _prefixed()[word], start + len(word)
+        yield Sighting(end - len(code), end, _codes(table["abbreviations"].get(code, code.upper())))
+    for found in _any_name().finditer(page.folded):
+        if _amount_end().search(page.before(found.start())):
+            meaning = next(meaning for meaning, name in _world_names() if name.fullmatch(found[0]))
+            yield Sighting(*found.span(), _codes(meaning))
+
+
+@cache
+def _prefixed() -> dict[str, str]:
+    codes = list(entries(world("currencies")["prefixed"]))
+    return {prefix + code: code for prefix in sizes("currency_prefixes") for code in codes}
+
+
+@cache
+def _world_names() -> list[tuple[str, re.Pattern[str]]]:
+    table = world("currencies")["after_amount"]
+    return [
+        (meaning, re.compile(name)) for meaning in table for name in fold(table[meaning]).split()
+    ]
+
+
+@cache
+def _any_name() -> re.Pattern[str]:
+    """Latin and Cyrillic names end with their word. East Asian writing has no gaps."""
+    patterns = sorted((name.pattern for _, name in _world_names()), key=len, reverse=True)
+    return re.compile(f"(?:{'|'.join(patterns)})(?!(?<=[a-zа-ї])[a-zа-ї])")
+
+
+@cache
+def _amount_end() -> re.Pattern[str]:
+    scale = rf"(?: ?(?:{either(sizes('scales'))})\.?(?: de| di)?)?"
+    return re.compile(rf"(?:[0-9]{scale}|[{_HAN_AND_KOREAN_NUMERALS}]) ?\Z")

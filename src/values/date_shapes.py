@@ -48,6 +48,11 @@ def date_shapes(page: Page) -> list[Shape]:
     return kept
 
 
+def dated(page: Page) -> set[int]:
+    """The offsets that lie in a whole date."""
+    return {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
+
+
 @lru_cache(maxsize=1)
 def with_month_names(page: Page) -> list[NamedDate]:
     return [*named_dates(page), *world_dates(page)]

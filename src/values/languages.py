@@ -1,5 +1,6 @@
 """The words of each language, read from configs/languages when first needed."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -41,7 +42,7 @@ def sizes(table: str) -> dict[str, tuple[int, ...]]:
 
 def either(phrases: Iterable[str]) -> str:
     """A pattern for the longest of `phrases`, with spaces or hyphens between their words."""
-    return "|".join(sorted(phrases, key=len, reverse=True)).replace(" ", "[ -]")
+    return "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))).replace(r"\ ", "[ -]")
 
 
 @cache

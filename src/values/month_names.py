@@ -39,7 +39,7 @@ class _Month(NamedTuple):
 
 
 def named_dates(page: Page) -> Iterator[NamedDate]:
-    for start, word in page.places(page.words & _month_names()):
+    for start, word in page.places(_months()):
         end, month = start + len(word), _months()[word]
         found = [*_day_first(page, start, end, month), *_month_first(page, start, end, month)]
         if whole := [each for each in found if each.year]:
@@ -142,7 +142,7 @@ def _day_after() -> re.Pattern[str]:
 @cache
 def _clock_word() -> re.Pattern[str]:
     words = vocabulary("clock").union(entries(world("times")["units"]))
-    return re.compile(rf" ?(?:{'|'.join(map(re.escape, words))})(?![a-z])")
+    return re.compile(rf" ?(?:{either(words)})(?![a-z])")
 
 
 @cache
@@ -157,11 +157,6 @@ def _days_in_words() -> dict[str, int]:
 @cache
 def _day_words() -> frozenset[str]:
     return frozenset(phrase.split()[-1] for phrase in _days_in_words())
-
-
-@cache
-def _month_names() -> frozenset[str]:
-    return frozenset(_months())
 
 
 @cache

@@ -19,7 +19,7 @@ _HALF = Decimal("0.5")
 def spelled_numbers(page: Page) -> Iterator[tuple[int, int, Decimal]]:
     """The start, end and value of each number in words, in order."""
     reached = 0
-    for start, word in page.places(filter(spellings_from, page.words)):
+    for start, word in page.places(set(filter(spellings_from, page.words))):
         if start < reached or page.folded[start - 1 : start].isalnum():
             continue
         found = [_number(page, start, word, spelling) for spelling in _likely(page, word)]

@@ -174,7 +174,7 @@ def _absorb_cents(page: Page, main: _Number, cents: _Number) -> bool:
         return False
     unit = _NEXT_WORD.match(page.folded, cents.end)
     if unit and unit[2] in vocabulary("money.cents"):
-        if gap.strip(" ,") not in _joiners():
+        if gap.strip(" ,") not in ("", *vocabulary("numbers.joiners")):
             return False
         end = unit.end()
     elif page.folded.startswith("/100", cents.end) and gap == " ":  # as on a cheque
@@ -225,11 +225,6 @@ def _mention(page: Page, number: _Number) -> Mention:
 
 def _decimals(value: Decimal) -> int:
     return -int(value.as_tuple().exponent)
-
-
-@cache
-def _joiners() -> frozenset[str]:
-    return vocabulary("numbers.joiners") | {""}
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -67,10 +67,10 @@ class Page:
             start, end = self._offsets[start], self._offsets[end]
         return start, end, self.original[start:end]
 
-    def places(self, words: Iterable[str]) -> list[tuple[int, str]]:
-        """Every place where one of a few `words` stands, in order."""
+    def places(self, words: Container[str]) -> list[tuple[int, str]]:
+        """Every place where one of `words` stands, in order."""
         found = []
-        for word in words:
+        for word in filter(words.__contains__, self.words):
             start = self._padded.find(f" {word} ")
             while start >= 0:
                 found.append((start, word))

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from .date_shapes import date_shapes, with_month_names
+from .date_shapes import dated, with_month_names
 from .languages import either, entries, languages, vocabulary
 from .mentions import Mention
 from .page import Page, page_of
@@ -37,7 +37,7 @@ def find_partial_dates(text: str) -> list[Mention]:
     An ordinal that may count the next word ("the 13th floor") is marked `weak`.
     """
     page = page_of(text)
-    taken = {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
+    taken = dated(page)
     mentions = []
     for finder in (_named, _in_figures, _unknown_month, _ordinals):  # the surest first
         by_span: dict[tuple[int, int], dict[PartialDate, None]] = {}

@@ -41,7 +41,7 @@ _MOST_DIGITS = 18
 def without_references(page: Page) -> str:
     """The folded text with its dates and its labelled phone numbers struck out."""
     spans = [(shape.start, shape.end) for shape in date_shapes(page)]
-    for start, label in page.places(vocabulary("contacts") & page.words):
+    for start, label in page.places(vocabulary("contacts")):
         found = _CONTACT.match(page.folded, start + len(label))
         if found and _is_contact(page, found):
             spans.append(found.span(1))

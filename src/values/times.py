@@ -4,8 +4,8 @@ import re
 from datetime import time, timedelta
 from functools import cache
 
-from .clock_shapes import Clock, clock_shapes, phrases, words_by_meaning
-from .languages import entries, languages_of, world
+from .clock_shapes import Clock, clock_shapes, words_by_meaning
+from .languages import either, entries, languages_of, world
 from .mentions import Mention
 from .page import Page, page_of
 
@@ -98,7 +98,7 @@ def _shifted(clock: Clock, hour: int) -> time:
 
 @cache
 def _part_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    words = phrases("parts")
+    words = either(words_by_meaning("parts"))
     return (
         re.compile(rf" ?({words})(?![^\W\d])"),
         re.compile(rf"(?<![a-z.])({words})(?: at| around| um| a)? ?\Z"),

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 
 from src.evidence import REASONS, Reader, Span, Support
-from src.evidence.settings import Settings
+from src.evidence.profiles import Settings
 from src.plumbing.errors import InputError
 from src.plumbing.paths import CONFIGS
 from src.tasks.task import Task

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from src.commands.report import report_folder
-from src.evidence.reasons import PASSING, REASONS
+from src.evidence import PASSING, REASONS
 from src.plumbing.paths import RECORDED
 from src.records import Document
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, spoken, write_run

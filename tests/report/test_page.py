@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from src.evidence.reasons import PASSING, REASONS
+from src.evidence import PASSING, REASONS
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.report_runs import (
     BIG,
