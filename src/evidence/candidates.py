@@ -11,7 +11,9 @@ from .profiles import Profile, Spelling, spelled
 from .sheet import Cut, Sheet, weekdays, words
 
 _CODE_SIGN = re.compile(r"[\d@]")
-_OPENING = re.compile(r"(?<![^\s|])(?:[=/.]{1,2}|(?<!\n)-|[(\[])\Z")
+_OPENING = re.compile(r"(?<![^\s|])(?:[=/.]{1,2}|'|(?<!\n)-)\Z")
+_CLOSING = dict(zip('(["“„«', ')]"”“»', strict=True))
+_PAIRED = re.compile("|".join(rf"\{a}[^\{a}\{b}]*\{b}" for a, b in _CLOSING.items()))
 _NEW_CELL = re.compile(r"[\t\n|]| {2}")
 _LONGEST_VALUE = 200  # In tokens.
 
@@ -122,28 +124,27 @@ class Candidates:
         return range(at, stop if colon is None else min(stop, colon - 1))
 
     def _quoted(self, tokens: range) -> Value:
+        """The tokens with the marks that belong to them: "=SUM(A1)", ".NET", "Fir (UK) S.A."."""
         sheet = self.sheet
-        start, end = sheet.span(tokens)
-        text = self._opening(tokens) + sheet.text[start:end]
-        if text.count("(") > text.count(")") and sheet.text.startswith(")", end):
-            text += ")"
-        last = sheet.words[tokens[-1]]
-        shortened = last.isalpha() and (len(last) == 1 or (len(last) < 5 and "." in text))
-        if sheet.text.startswith(".", end) and (
-            shortened or f"{last}." in map(str.lower, self.profile.settings.contains)
+        before, after = sheet.gaps[tokens.start], sheet.gaps[tokens.stop]
+        text = sheet.text[slice(*sheet.span(tokens))]
+        # A bracket or a quote belongs to the value if its other half is in it.
+        unpaired = _PAIRED.sub("", text)
+        if before[-1:] in _CLOSING and _CLOSING[before[-1]] in unpaired:
+            text, unpaired = before[-1] + text, unpaired.replace(_CLOSING[before[-1]], "", 1)
+        if after and after[0] in map(_CLOSING.get, unpaired):
+            text += after[0]
+        starts_cell = sheet.words[tokens.start - 1] == ":" or _NEW_CELL.search(before)
+        mark = _OPENING.search(before) if starts_cell else None
+        if mark and not mark[0] == after[:1] == "'":
+            text = mark[0] + text
+        word = sheet.words[tokens[-1]]
+        shortened = word.isalpha() and (len(word) == 1 or (len(word) < 5 and "." in text))
+        if after.startswith(".") and (
+            shortened or f"{word}." in map(str.lower, self.profile.settings.contains)
         ):
             text += "."
         return Value(tokens, (text,))
-
-    def _opening(self, tokens: range) -> str:
-        """The marks that a form's value starts with: "=SUM(A1)", ".NET", "(New) Fir Ltd"."""
-        sheet, first = self.sheet, tokens.start
-        found = _OPENING.search(sheet.gaps[first])
-        if not found or not (sheet.words[first - 1] == ":" or _NEW_CELL.search(found.string)):
-            return ""
-        closing = {"(": ")", "[": "]"}.get(found[0])
-        # Brackets around the whole value are no part of it.
-        return found[0] if not closing or closing in sheet.text[slice(*sheet.span(tokens))] else ""
 
     def containing(self, runs: list[tuple[range, None]]) -> Iterator[Value]:
         """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""

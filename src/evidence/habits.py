@@ -1,6 +1,5 @@
 """What a task's labelled examples teach: how values are written, and which vetoes mislead."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +17,6 @@ from .printed import Conventions, is_number, open_figure
 from .profiles import Profiles
 from .verdict import Habits, Inspection
 
-_CENTS = re.compile(r"([.,])[0-9]{1,2}$")
 _MOST_STUDIED = 200
 _MOST_CHARACTERS = 400_000
 _OFTEN = 0.03  # A veto that stops this share of a field's right labels does not apply to it.
@@ -55,7 +53,6 @@ def conventions_of(task: Task, profiles: Profiles) -> Conventions:
         replace(locale, order=order),
         grouping="".join(mark for mark in ".," if usual.get(mark) == "grouping"),
         decimal="".join(mark for mark in ".," if usual.get(mark) == "decimal"),
-        likely_grouping={".": ",", ",": "."}.get(usual.get("cents", ""), ""),
     )
 
 
@@ -68,8 +65,6 @@ def _habits_shown(example: Example) -> Iterator[tuple[str, str]]:
             mark, size = figure
             if (size in numbers) != (size.scaleb(-3) in numbers):
                 yield mark, "grouping" if size in numbers else "decimal"
-        elif (cents := _CENTS.search(number.text)) and not numbers.isdisjoint(number.bare):
-            yield "cents", cents[1]
     days = {each[:10] for each in labels if isinstance(each, str)}
     for shape in date_shapes(page):
         fits = [order for order, day in shape.readings.items() if day.isoformat() in days]

@@ -25,6 +25,7 @@ _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\
 _RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
 _MOST_PLACES, _MOST_TRIED = 10_000, 50
 _FIRST_UNSPACED = "\u0590"  # From Hebrew on, most scripts join words or their particles.
+_WORD = re.compile(rf"[^\W\d_{_FIRST_UNSPACED}-\u1dff\u2000-\U0010ffff]+|[^\W\d_]")
 
 
 class Place(NamedTuple):
@@ -250,24 +251,29 @@ def _date(analysis: Analysis, day: date) -> Iterator[Place]:
 
 
 def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]:
-    """Case, white space and a closing full stop do not count. Other accents are a flaw."""
+    """Case does not count. Other accents, or words that are split or joined, are a flaw."""
     sheet, (squeezed, offsets) = analysis.sheet, analysis.printed.squeezed
-    wanted = "".join(folded(value).split())
-    stop, wanted = wanted.endswith("."), wanted.removesuffix(".")
+    wanted, stop = bare(value), value.rstrip().endswith(".")
     at = squeezed.find(wanted) if wanted else -1
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
         flaw = _fragment(sheet, start, end) or _part_of_name(sheet, start, end)
         if not flaw and (printed := sheet.text[start:end]) != value:
-            same = _letters(printed) == _letters(value)
-            flaw = None if same else Doubt("not_in_text", (start, end), "its accents")
+            same = _spelling(printed) == _spelling(value)
+            flaw = None if same else Doubt("not_in_text", (start, end), "its spelling")
         yield Place(start, end + (stop and sheet.text.startswith(".", end)), flaw)
         at = squeezed.find(wanted, at + 1)
 
 
-def _letters(text: str) -> list[str]:
-    """Through capitals, so that the Turkish ı and the Greek ς meet theirs."""
-    return list(filter(str.isalpha, unicodedata.normalize("NFKC", text).upper().lower()))
+def bare(value: str) -> str:
+    """A string as it is looked for: folded, with no white space and no closing full stop."""
+    return "".join(folded(value).split()).removesuffix(".")
+
+
+def _spelling(text: str) -> list[str]:
+    """The words, with their accents. Capitals come first, so that the Turkish ı meets its I."""
+    lower = unicodedata.normalize("NFKC", text).upper().lower()
+    return _WORD.findall("".join(c for c in lower if unicodedata.category(c) not in ("Mn", "Cf")))
 
 
 def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:

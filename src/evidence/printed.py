@@ -38,7 +38,6 @@ class Conventions:
     locale: Locale
     grouping: str = ""  # The marks that make "25.000" or "25,000" twenty-five thousand.
     decimal: str = ""  # The marks that make it twenty-five.
-    likely_grouping: str = ""  # As `grouping`, unless the text's other amounts say otherwise.
 
 
 class Printed:
@@ -74,15 +73,13 @@ class Printed:
 
     def _settled(self, number: Mention) -> Mention:
         conventions = self._conventions
-        taught = conventions.decimal or conventions.grouping or conventions.likely_grouping
+        taught = conventions.decimal or conventions.grouping
         if not taught or (figure := open_figure(number)) is None:
             return number
         mark, bare = figure
         if mark in conventions.decimal:
             bare = bare.scaleb(-3)
-        elif mark not in conventions.grouping + conventions.likely_grouping * (
-            len(number.bare) > 1
-        ):
+        elif mark not in conventions.grouping:
             return number
         return _with_size(number, bare)
 

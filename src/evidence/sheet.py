@@ -16,14 +16,18 @@ from ..values.page import folded, page_of
 Phrase = tuple[str, ...]
 
 # A word, a run of digits, or a sign such as % or ~. Punctuation and Markdown's ** lie between.
-TOKEN = r"""[^\W\d_]+|\d+|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
+_TOKEN = r"""[^\W\d_]+|\d+|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
 _SHORTEST_STEM = 3
-_PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{TOKEN}")
-_TOKENS = re.compile(f"({TOKEN})")
+_PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{_TOKEN}")
+_TOKENS = re.compile(f"({_TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
+_SOUGHT = (
+    *("blanks", "nothing", "negations", "or", "hedges", "corrections"),
+    *("machines", "commands", "dmy", "mdy"),
+)
 PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
 
@@ -92,9 +96,7 @@ class Lexicon:
 @cache
 def grammar() -> Lexicon:
     """The lists of configs/cues whose phrases are looked for in every text."""
-    names = ("blanks", "nothing", "hedges", "corrections", "machines", "commands", "dmy", "mdy")
-    names += ("negations", "or")
-    listed = [(name, phrase, None) for name in names for phrase in phrases(name)]
+    listed = [(name, phrase, None) for name in _SOUGHT for phrase in phrases(name)]
     days = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
     return Lexicon([*listed, *(("days", each, name) for name in days for each in phrases(name))])
 
@@ -160,6 +162,9 @@ class Sheet:
         # Where "not given", "n/a" or the like starts. The longest phrase counts.
         self.blanks = {run.start: run for run, _ in reversed(self.listed.get("blanks", []))}
         self.asides = self._asides()
+        # Where the text says that a part of its document is missing from it.
+        at = self.text.find(UNREAD_ATTACHMENT)
+        self.unread = None if at < 0 else (at, at + len(UNREAD_ATTACHMENT))
 
     def _runs_by_token(self) -> dict[int, list[range]]:
         """For each strength of cut, the run that each token lies in."""
@@ -192,7 +197,7 @@ class Sheet:
         last, following = self.words[at - 1], self.chunk(at)
         if ".." in gap or following[:1].islower() or (last.isalpha() and len(last) == 1):
             return False
-        if last in words("titles") or last in words("including"):
+        if last in words("titles", "including"):
             return False
         return not (last in words("identifier") and any(map(str.isdigit, following)))
 
@@ -263,12 +268,6 @@ class Sheet:
             if word not in words("links") and word not in words("degrees") and word.isalnum():
                 break
         return None
-
-    @property
-    def unread(self) -> tuple[int, int] | None:
-        """Where the text says that a part of its document is missing from it."""
-        at = self.text.find(UNREAD_ATTACHMENT)
-        return None if at < 0 else (at, at + len(UNREAD_ATTACHMENT))
 
     def _asides(self) -> dict[int, str]:
         """The tokens that are `quoted` or `planted`."""

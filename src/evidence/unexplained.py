@@ -1,18 +1,20 @@
 """With no model, only what is wholly understood passes. These are the doubts that say what is not.
 
 A value must stand under its field's own label, with nothing unexplained beside it, and nothing
-unexplained elsewhere may be a rival. A null needs a text in which nothing could be the value.
+unexplained elsewhere may be a rival, introduce it or take it back. A null needs a text in which
+nothing could be the value.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from ..values.languages import vocabulary
 from ..values.mentions import Mention
 from .claims import Analysis, Claim, Tie
-from .places import Given
+from .places import Given, bare
 from .printed import is_amount, payment_of, size
 from .profiles import Profile
 from .results import Doubt
@@ -46,10 +48,8 @@ class Leftovers:
         # The "if", "about" and "write" that are no part of a label or a value.
         hedges = (*sheet.find_listed("hedges"), *sheet.find_listed("commands"))
         self._hedges = {run.start for run in hedges} - self._claimed
-        denials = filter(self._denies_something_unknown, sheet.find_listed("negations"))
-        self._last_denial = range(0)
-        for denial in denials:
-            self._last_denial = sheet.around(denial.start, Cut.SENTENCE)
+        denials = [*filter(self._denies_something_unknown, sheet.find_listed("negations"))]
+        self._last_denial = sheet.around(denials[-1].start, Cut.SENTENCE) if denials else range(0)
         self._lead_ins = {
             sheet.around(run.stop, Cut.PARAGRAPH): run
             for run in reversed(sheet.sentences)
@@ -89,11 +89,9 @@ class Leftovers:
 
     def _claim_for(self, given: Given) -> Claim | None:
         """The first of the most closely tied claims that state this value."""
-        standing, best = self._analysis.standing(given.profile), None
-        for at in sorted(standing.keys() & given.tokens):
-            if best is None or standing[at].tie > best.tie:
-                best = standing[at]
-        return best
+        standing = self._analysis.standing(given.profile)
+        ours = [standing[at] for at in sorted(standing.keys() & given.tokens)]
+        return max(ours, key=attrgetter("tie"), default=None)
 
     def of_list(self, profile: Profile, values: list[Given]) -> Iterator[Doubt]:
         """Whether the text may hold more for one field of a list than these values."""
@@ -151,9 +149,10 @@ class Leftovers:
     def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:
         sheet, tokens, profile = self._sheet, claim.value.tokens, given.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
-        printed = claim.value.readings[0] if profile.kind in ("text", "identifier") else ""
-        lacks_mark = printed[:1] in tuple("=/.-([") and printed[0] != str(given.value)[:1]
-        if lacks_mark or not given.tokens.issuperset(tokens):
+        whole = given.tokens.issuperset(tokens)
+        if whole and profile.kind in ("text", "identifier"):  # Its marks are no tokens.
+            whole = bare(claim.value.readings[0]) in bare(str(given.value))
+        if not whole:
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)

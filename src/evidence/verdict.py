@@ -7,6 +7,7 @@ readings' stead, and an `Inspection` then adds the doubts of `unexplained`.
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from ..schema.fields import ANY_ITEM, leaves
@@ -60,7 +61,8 @@ def verdict(
         reason, confidence = _decide(finding, readings, threshold)
         at = finding.doubts[0].at if finding.doubts else finding.at
         checks[path] = Check(reason, Span(*page.quote(*at)) if at else None, confidence)
-    checks |= dict(_unseen(findings, checks, support or {}, threshold))
+    if support:
+        checks |= dict(_unseen(findings, checks, support, threshold))
     if breaches:
         return Verification("failed", {**checks, **breaches})
     passed = all(check.passed for check in checks.values())
@@ -170,7 +172,7 @@ class Inspection:
             self._add(finding, self._unprinted(profile, given.value))
         self._add(finding, vetoes.of_value(answer, given))
         if self._leftovers and not finding.doubts:
-            finding.doubts += self._leftovers.of_value(given)
+            finding.doubts += islice(self._leftovers.of_value(given), 1)  # One is enough.
         return finding
 
     def _unprinted(self, profile: Profile, value: Any) -> Iterator[Doubt]:
@@ -204,7 +206,7 @@ class Inspection:
             if not (in_row and profile.repeats):  # Other rows may well have a value.
                 self._add(finding, vetoes.of_null(self._analysis, profile))
             if self._leftovers and not finding.doubts:
-                finding.doubts += self._leftovers.of_null(profile)
+                finding.doubts += islice(self._leftovers.of_null(profile), 1)
                 finding.at = finding.at or self._leftovers.blank_of(profile)
         if finding.reason != "unchecked":
             finding.doubts += self._unread()

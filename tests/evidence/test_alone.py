@@ -122,16 +122,35 @@ class Labels(unittest.TestCase):
         found = alone(reader, "I never said that it comes to 50.", {"x": 50})
         self.assertEqual(found, {"x": "unconfirmed"})
 
-    def test_a_value_keeps_the_marks_that_it_starts_with(self):
+    def test_a_value_keeps_its_own_marks(self):
         reader = reader_of({"customer": TEXT})
-        for value in ("=HYPERLINK(1)", ".NET Works", "-Ash", "/dev Ltd", "(New) Ash Ltd"):
+        for value in (
+            "=HYPERLINK(1)",
+            ".NET Works",
+            "-Ash",
+            "/dev Ltd",
+            "(New) Ash",
+            '"A" Ltd',
+            "'t Hof",
+        ):
             for text in (f"Customer: {value}", f"Customer\t{value}"):
                 with self.subTest(text):
                     self.assertEqual(reader.rules(text), {"customer": value})
                     self.assertEqual(alone(reader, text, {"customer": value}), {})
                     found = alone(reader, text, {"customer": value[1:]})
                     self.assertEqual(found, {"customer": "fragment"})
-        for text in ("customer=Ash", "Customer: (Ash)", "Customer: ....Ash", "Customer:\n-Ash"):
+        for value in ("Ash [EU]", "Ash (UK)", 'Ash "B"', "(A) Ash (B)"):
+            self.assertEqual(reader.rules(f"Customer: {value}"), {"customer": value})
+            found = alone(reader, f"Customer: {value}", {"customer": value[:-1]})
+            self.assertEqual(found, {"customer": "fragment"})
+        for text in (
+            "customer=Ash",
+            "Customer: 'Ash'",
+            'Customer: "Ash"',
+            "Customer: (Ash)",
+            "Customer: ....Ash",
+            "Customer:\n-Ash",
+        ):
             self.assertEqual(reader.rules(text), {"customer": "Ash"}, text)
 
     def test_a_sentence_must_be_in_the_language_of_the_descriptions(self):

@@ -114,7 +114,7 @@ class Values(unittest.TestCase):
         ]
         self.assert_vetoes("source", TEXT, cases)
 
-    def test_an_accent_is_neither_added_nor_dropped(self):
+    def test_a_name_keeps_its_accents_and_its_words(self):
         cases = [
             ("To ANNA MULLER", "anna müller", "not_in_text"),
             ("To Anna Müller", "Anna Muller", "not_in_text"),
@@ -123,6 +123,10 @@ class Values(unittest.TestCase):
             ("To Anna Müller", "Anna Mu\u0308ller", None),
             ("To Anna Muller, or to Anna Müller", "Anna Müller", None),
             ("To AYDIN", "Aydın", None),
+            ("To Ann Lee", "AnnLee", "not_in_text"),
+            ("To Ann Lee", "An nLee", "not_in_text"),
+            ("To GB29 NWBK 6016", "GB29NWBK6016", None),
+            ("東京 商事", "東京商事", None),
         ]
         self.assert_vetoes("person", TEXT, cases)
 
