@@ -21,7 +21,7 @@ from src.plumbing.paths import RECORDED
 from src.records import DOCUMENTS, EXTRACTED, TASK, read_run
 from src.report.table import Table, number
 from src.review.desk import Desk
-from src.review.routes import Review
+from src.review.routes import routes
 from src.review.spot_check import DEFAULT_SAMPLE
 from src.runs.journal import write_rows
 from src.tasks.task import Task
@@ -56,11 +56,11 @@ def _seconds(work: Callable[[], None]) -> float:
 
 
 def _finish_some(desk: Desk) -> None:
-    routes = Review(desk).routes()
-    reply = routes["POST /show"](Request({}))
+    answers = routes(desk)
+    reply = answers["POST /show"](Request({}))
     for _ in range(FINISHED):
         assert isinstance(reply, dict)
-        reply = routes["POST /decide"](Request(reply["document"] | {"action": "finish"}))
+        reply = answers["POST /decide"](Request(reply["document"] | {"action": "finish"}))
 
 
 def _write_run(folder: Path, size: int) -> None:

@@ -9,7 +9,7 @@ from ..plumbing.errors import InputError
 from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED
 from ..review.desk import Desk
-from ..review.routes import Review
+from ..review.routes import routes
 from ..review.spot_check import DEFAULT_SAMPLE
 from ..stored.results import VERIFIED
 from ..web import Server
@@ -45,7 +45,7 @@ def main(args: argparse.Namespace) -> int:
     if desk.alarm:
         say(desk.alarm)
     say(f"{desk.results}: {_standing(desk)}")
-    server = Server(Review(desk).routes(), args.port)
+    server = Server(routes(desk), args.port)
     with desk.publishing(), server, suppress(KeyboardInterrupt):
         say(f"Open this address in a browser on this machine:\n\n    {server.address}\n")
         say("Keep it to yourself, since whoever has it can read and change your results.")

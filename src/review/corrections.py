@@ -23,6 +23,7 @@ from ..structure import decode
 
 CORRECTIONS, CORRECTIONS_FORMAT = "corrections.jsonl", 1
 TEXT_KEY = "text_sha256"
+_REMEDY = "mend or delete that line"
 
 Decided = dict[str, list[int] | None]  # By path, where the text prints the value, if it does.
 
@@ -41,6 +42,9 @@ class Correction:
         return self.finished and self.values is None
 
 
+_UNTOUCHED = Correction(None, {}, False, None, "")
+
+
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
@@ -55,8 +59,8 @@ class Corrections:
 
     def _forget(self) -> None:
         self.current: dict[str, Correction] = {}  # By the text's digest.
-        self._history: dict[str, list[int]] = {}  # Offsets of the lines that are not undone.
-        self._newest: dict[str, int] = {}  # The offset of each text's last line.
+        self.texts: dict[str, str] = {}  # Likewise.
+        self._history: dict[str, list[Correction]] = {}  # The states that are not undone.
         self._end, self._lines, self._last_line = 0, 0, b""
         self.version: tuple[int, int, int] | None = None
 
@@ -87,20 +91,20 @@ class Corrections:
         if line.removeprefix(codecs.BOM_UTF8).strip():
             where = f"{self.path}, line {self._lines + 1}"
             try:
-                row = _decoded(line)
+                row = decode(line.decode("utf-8-sig"))
             except ValueError as error:
                 if line.startswith(b"{") and not any(end in line for end in b"\r\n"):
                     return False
                 raise InputError(f"{where}: not JSON in UTF-8: {error}; {_REMEDY}") from None
-            _check(row, where)
-            history = self._history.setdefault(row[TEXT_KEY], [])
+            state, digest = _correction(row, where), row[TEXT_KEY]
+            history = self._history.setdefault(digest, [])
             if row.get("undo"):
                 del history[-1:]
             else:
-                history.append(self._end)
-            self.current[row[TEXT_KEY]], self._newest[row[TEXT_KEY]] = _correction(row), self._end
-            if not (row["decided"] or row["finished"]):
-                del self.current[row[TEXT_KEY]]
+                history.append(state)
+            self.current[digest], self.texts[digest] = state, row["text"]
+            if not (state.decided or state.finished):
+                del self.current[digest]
         self._end, self._last_line = self._end + len(line), line
         self._lines += line.endswith(b"\n")
         return True
@@ -129,64 +133,31 @@ class Corrections:
             os.fsync(file.fileno())
         self.refresh()
 
-    def can_undo(self, text: str) -> bool:
-        return bool(self._history.get(digest_of(text)))
-
     def undo(self, id: str, text: str) -> None:
         """Go back to the state before this text's last decision. The file must be `held`."""
-        if not self.can_undo(text):
+        if not (history := self._history.get(digest_of(text))):
             raise InputError("there is nothing to undo in this document")
-        earlier = self._history[digest_of(text)][-2:-1]
-        state = next(map(_correction, self._rows(earlier)), Correction(None, {}, False, None, ""))
-        self.add(id, text, state, undo=True)
-
-    def finished(self) -> Iterator[dict[str, Any]]:
-        """The line of each text that is finished."""
-        return self._rows([self._newest[d] for d, each in self.current.items() if each.finished])
-
-    def _rows(self, offsets: list[int]) -> Iterator[dict[str, Any]]:
-        with self.path.open("rb") as file:
-            for offset in offsets:
-                file.seek(offset)
-                yield _decoded(file.readline())
+        self.add(id, text, [_UNTOUCHED, *history][-2], undo=True)
 
 
-_REMEDY = "mend or delete that line"
-
-
-def _decoded(line: bytes) -> Any:
-    return decode(line.decode("utf-8-sig"))
-
-
-def _correction(row: dict[str, Any]) -> Correction:
-    values = row[_values_key(row)]
-    return Correction(values, row["decided"], row["finished"], row["model"], row["fields"])
-
-
-def _values_key(row: dict[str, Any]) -> str:
-    return "expected" if row.get("finished") else "values"
-
-
-def _check(row: Any, where: str) -> None:
+def _correction(row: Any, where: str) -> Correction:
     if not isinstance(row, dict) or type(row.get("format")) is not int:
         raise InputError(f"{where}: this is no line that `review` wrote; {_REMEDY}")
     if row["format"] > CORRECTIONS_FORMAT:
         raise InputError(f"{where} has format {row['format']}: upgrade extractlab to read it")
-    decided = row.get("decided")
+    decided, values_key = row.get("decided"), "expected" if row.get("finished") else "values"
     sound = {
-        "id": isinstance(row.get("id"), str),
-        TEXT_KEY: isinstance(row.get(TEXT_KEY), str),
-        _values_key(row): isinstance(row.get(_values_key(row), 0), dict | list | None),
+        **{key: isinstance(row.get(key), str) for key in ("id", TEXT_KEY, "fields", "text")},
+        values_key: isinstance(row.get(values_key, 0), dict | list | None),
         "decided": isinstance(decided, dict) and all(map(_is_place, decided.values())),
         "finished": isinstance(row.get("finished"), bool),
         "model": "model" in row,
-        "fields": isinstance(row.get("fields"), str),
-        "text": isinstance(row.get("text"), str),
     }
     if damaged := [key for key, is_sound in sound.items() if not is_sound]:
         raise InputError(f"{where}: `{damaged[0]}` is missing or damaged; {_REMEDY}")
     if digest_of(row["text"]) != row[TEXT_KEY]:
         raise InputError(f"{where}: `text` is no longer the text that was reviewed; {_REMEDY}")
+    return Correction(row[values_key], row["decided"], row["finished"], row["model"], row["fields"])
 
 
 def _is_place(place: Any) -> bool:

@@ -37,11 +37,7 @@ class Desk:
     def _load(self) -> None:
         with taking_turns(self.results):
             queue = Queue(self.results, self.corrections, self._sample, self._task)
-        self.queue, self._reader, self.others = (
-            queue,
-            reader_for(queue.task),
-            OtherReadings(self.results),
-        )
+        self.queue, self.others = queue, OtherReadings(self.results)
         self.alarm = check_seal(self.results.parent).alarm if self.results.name == EXTRACTED else ""
 
     @contextmanager
@@ -57,24 +53,21 @@ class Desk:
             yield
 
     def view(self, id: str) -> View:
-        return View(self._reader, *self.queue.document(id))
+        return View(reader_for(self.queue.task), *self.queue.document(id))
 
     def progress(self) -> dict[str, Any]:
-        total, waiting = len(self.queue.order), sum(1 for _ in self.queue.waiting())
+        total, cleared = len(self.queue.order), len(self.queue.cleared())
         trouble = " ".join(filter(None, [self.alarm, self.trouble]))
-        return {"total": total, "cleared": total - waiting, "trouble": trouble or None}
+        return {"total": total, "cleared": cleared, "trouble": trouble or None}
 
     def summary(self) -> dict[str, Any]:
-        any_finished = any(
-            c.finished and not c.dismisses for c in self.corrections.current.values()
-        )
+        teaches = any(c.finished and not c.dismisses for c in self.corrections.current.values())
+        files = (self.corrections.path, self.results, self.results.with_suffix(".csv"))
         return self.progress() | {
-            "bound": str(self.queue.spot_check()),
+            "bound": self.queue.spot_check(),
             "lapsed": lapse_notice(self.queue.lapsed()),
-            "files": list(
-                map(str, (self.corrections.path, self.results, self.results.with_suffix(".csv")))
-            ),
-            "command": next_command(self.results, self.queue.options) if any_finished else None,
+            "files": list(map(str, files)),
+            "command": next_command(self.results, self.queue.options) if teaches else None,
         }
 
     @contextmanager

@@ -1,6 +1,6 @@
 """`--examples`: labelled files, and files of corrections, which are known by their first line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -8,10 +8,10 @@ from ..documents.reader import read_examples
 from ..plumbing.console import note
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import protect
-from ..tasks.contract import complaint
 from ..tasks.examples import Taught, taught
 from ..tasks.task import Example, Task
 from .corrections import CORRECTIONS, TEXT_KEY, Corrections
+from .draft import is_finished
 from .outline import Outline
 
 _FIRST_BYTES = 1 << 14  # The key comes after the id, whose length has a limit.
@@ -33,21 +33,22 @@ def _holds_corrections(path: Path) -> bool:
     return ours or (path.name == CORRECTIONS and not first)
 
 
-def _finished(path: Path, task: Task) -> Iterator[Example]:
+def _finished(path: Path, task: Task) -> list[Example]:
     protect(path)
-    corrections, fields, count = Corrections(path), Outline(task.schema).digest, 0
-    for row in corrections.finished():
-        # Such a document is in the queue again, so it is as good as unfinished.
-        if row["fields"] == fields and not complaint(task, row["expected"]):
-            count += 1
-            yield Example(row["text"], row["expected"])
-    if not count:
+    corrections, outline = Corrections(path), Outline(task.schema)
+    examples = [
+        Example(corrections.texts[digest], each.values)
+        for digest, each in corrections.current.items()
+        if is_finished(task, outline, each) and not each.dismisses
+    ]
+    if not examples:
         raise InputError(
             f"{path} has no document that was finished under this schema: finish some in `review`"
         )
-    left = len(corrections.current) - count
+    left = len(corrections.current) - len(examples)
     note(
-        f"{path}: {count:,} finished documents are examples"
+        f"{path}: {len(examples):,} finished documents are examples"
         + (f", and {left:,} are left out as dismissed or unfinished" if left else "")
         + ". None is held out for a bound, since the queue did not pick them at random."
     )
+    return examples

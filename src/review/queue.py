@@ -1,9 +1,7 @@
 """A folder's documents in the order in which a person meets them, and how far that has come."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from ..documents.corpus import Corpus
 from ..plumbing.errors import InputError
@@ -16,15 +14,9 @@ from .corrections import Correction, Corrections, digest_of
 from .draft import Draft, is_finished
 from .origin import origin_file, read_origin
 from .outline import Outline
-from .spot_check import SpotCheck, answer_digest, drawn, was_wrong
+from .spot_check import answer_digest, bound_in_words, drawn, was_wrong
 
 _DOUBTFUL_BETWEEN_DRAWN = 4
-
-
-class _Outcome(NamedTuple):
-    correction: Correction
-    cleared: bool
-    wrong: bool  # Only of a drawn document.
 
 
 class Queue:
@@ -43,6 +35,7 @@ class Queue:
             )
         self.task, self._outline = chosen, Outline(chosen.schema)
         self._places: dict[str, tuple[int, str]] = {}  # By id, its position and its text's digest.
+        self._ids: dict[str, list[str]] = {}  # By their text's digest.
         self._accepted: dict[str, bytes] = {}
         self._urgency: dict[str, float] = {}
         self._rows = Corpus(self._indexed(_judged(results)))
@@ -50,13 +43,14 @@ class Queue:
         doubtful = sorted(self._urgency, key=self._urgency.__getitem__, reverse=True)
         self.order = _mixed(doubtful, list(self._drawn))
         self.positions = {id: number for number, id in enumerate(self.order)}
-        self._outcomes: dict[str, _Outcome] = {}
+        self._clearing: dict[str, tuple[Correction, bool]] = {}  # By id, whether that clears it.
 
     def _indexed(self, judged: Judged) -> Iterator[Document]:
         """Each result waits on disk with its text, in the place of a label."""
         for position, (text, result) in enumerate(judged):
             id, digest = result["id"], digest_of(text)
             self._places[id] = position, digest
+            self._ids.setdefault(digest, []).append(id)
             if result["verdict"] == "accept":
                 self._accepted[id] = answer_digest(digest, result["values"])
             else:
@@ -69,9 +63,6 @@ class Queue:
     def is_current(self) -> bool:
         """Whether no other command has written the results since."""
         return self._as_read == versions(self._as_read)
-
-    def __contains__(self, id: str) -> bool:
-        return id in self._places
 
     def judged(self) -> Judged:
         return ((row.text, row.expected) for row in self._rows)
@@ -86,34 +77,41 @@ class Queue:
             self.task, self._outline, row.expected, correction, id in self._drawn
         )
 
-    def waiting(self, after: str | None = None) -> Iterator[str]:
-        """The documents that are not cleared, from the one that follows `after` and round again."""
-        start = self.positions.get(after or "", -1) + 1
-        ids = chain(islice(self.order, start, None), islice(self.order, start))
-        return (id for id in ids if not ((outcome := self._outcome(id)) and outcome.cleared))
+    def cleared(self) -> set[str]:
+        """The documents of the queue that need nothing more."""
+        return {
+            id
+            for digest, correction in self._corrections.current.items()
+            for id in self._ids.get(digest, ())
+            if id in self.positions and self._is_cleared(id, correction)
+        }
 
-    def spot_check(self) -> SpotCheck:
-        checked = [each for each in map(self._outcome, self._drawn) if each and each.cleared]
-        wrong = sum(each.wrong for each in checked)
-        return SpotCheck(len(self._accepted), len(self._drawn), len(checked), wrong)
+    def _is_cleared(self, id: str, correction: Correction) -> bool:
+        if id not in self._clearing or self._clearing[id][0] is not correction:
+            finished = is_finished(self.task, self._outline, correction)
+            # In a drawn document, every value must have been decided.
+            cleared = finished and (id not in self._drawn or self.document(id)[1].is_cleared)
+            self._clearing[id] = correction, cleared
+        return self._clearing[id][1]
+
+    def next_waiting(self, after: str) -> str | None:
+        """The first document that is not cleared, from the one after this and round again."""
+        start, cleared = self.positions.get(after, -1) + 1, self.cleared()
+        return next(
+            (id for id in self.order[start:] + self.order[:start] if id not in cleared), None
+        )
+
+    def spot_check(self) -> str:
+        checked = [self.document(id)[1] for id in self.cleared() if id in self._drawn]
+        wrong = sum(
+            draft.dismissed or was_wrong(self.task, draft.result["values"], draft.values)
+            for draft in checked
+        )
+        return bound_in_words(len(self._accepted), len(self._drawn), len(checked), wrong)
 
     def lapsed(self) -> int:
         """How many corrections are of a text that no document has."""
-        return len(self._corrections.current.keys() - (d for _, d in self._places.values()))
-
-    def _outcome(self, id: str) -> _Outcome | None:
-        if not (correction := self._corrections.current.get(self._places[id][1])):
-            return None
-        if id not in self._outcomes or self._outcomes[id].correction is not correction:
-            cleared, wrong = is_finished(self.task, self._outline, correction), False
-            if cleared and id in self._drawn:
-                draft = self.document(id)[1]
-                cleared = draft.is_cleared
-                wrong = draft.dismissed or was_wrong(
-                    self.task, draft.result["values"], draft.values
-                )
-            self._outcomes[id] = _Outcome(correction, cleared, wrong)
-        return self._outcomes[id]
+        return len(self._corrections.current.keys() - self._ids)
 
 
 def _judged(results: Path) -> Judged:

@@ -1,5 +1,7 @@
 """What the review page's server answers. Every reply to the page says all that it should show."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,105 +15,100 @@ from .view import View, offered
 
 _ASSETS = Path(__file__).with_name("assets")
 _REPORT = _ASSETS.parents[1] / "report" / "page" / "assets"
-_LAB = _ASSETS.parents[1] / "lab" / "assets"
-_SCRIPTS = ("text.js", "fields.js", "review.js")
+_STYLES = (_REPORT / "base.css", _ASSETS / "review.css")
+_SCRIPTS = (_REPORT / "dom.js", *(_ASSETS / name for name in ("text.js", "fields.js", "review.js")))
+_CONFLICT = (
+    "This document has changed in another tab or by a rerun, so that was not saved. Here it is now."
+)
 
 Reply = dict[str, Any]
 
 
-class Review:
-    def __init__(self, desk: Desk):
-        self._desk = desk
+def routes(desk: Desk) -> dict[str, Route]:
+    def at_desk(answer: Callable[[Desk, Request], Reply], request: Request) -> Reply:
+        with desk.current():
+            return answer(desk, request)
 
-    def routes(self) -> dict[str, Route]:
-        return {
-            "GET /": asset(_ASSETS / "page.html"),
-            "GET /review.css": asset(
-                _REPORT / "base.css", _LAB / "lab.css", _ASSETS / "review.css"
-            ),
-            "GET /review.js": asset(_REPORT / "dom.js", *(_ASSETS / name for name in _SCRIPTS)),
-            "POST /show": self._show,
-            "POST /summary": self._summary,
-            "POST /read": self._read,
-            "POST /decide": self._decide,
-        }
+    answers = {"show": _show, "summary": _summary, "read": _read, "decide": _decide}
+    return {
+        "GET /": asset(_ASSETS / "page.html"),
+        "GET /review.css": asset(*_STYLES),
+        "GET /review.js": asset(*_SCRIPTS),
+        **{f"POST /{name}": partial(at_desk, answer) for name, answer in answers.items()},
+    }
 
-    def _summary(self, _: Request) -> Reply:
-        with self._desk.current():
-            return {"summary": self._desk.summary()}
 
-    def _show(self, request: Request) -> Reply:
-        """The document `id`, the one a `step` from it, or the next that waits `after` one."""
-        with self._desk.current():
-            queue, id = self._desk.queue, request.get("id", str, "")
-            if step := request.get("step", int, 0):
-                at = queue.positions.get(id, -1 if step > 0 else len(queue.order)) + step
-                if at >= len(queue.order) or not queue.order:
-                    return {"summary": self._desk.summary()}
-                id = queue.order[max(at, 0)]
-            if not id:
-                return self._next(request, request.get("after", str, ""))
-            view = self._desk.view(id)
-            return self._shown(request, view, request.values.get("path", _next_open(view)))
+def _summary(desk: Desk, request: Request) -> Reply:
+    return {"summary": desk.summary()}
 
-    def _read(self, request: Request) -> Reply:
-        """What typed or selected text would give. Nothing is saved."""
-        with self._desk.current():
-            view = self._desk.view(request.get("id", str))
-            offers, _ = view.offers(request.get("path", str))
-            try:
-                if "typed" in request.values:
-                    read = offers.typed(request.get("typed", str))
-                else:
-                    read = offers.selected(request.get("start", int), request.get("end", int))
-            except InputError as error:
-                return {"offers": [], "refusal": str(error)}
-            return {"offers": list(map(offered, read))}
 
-    def _decide(self, request: Request) -> Reply:
-        id, action = request.get("id", str), request.get("action", str)
-        path = None if action in ("finish", "dismiss", "undo") else request.get("path", str)
-        with self._desk.current(), self._desk.corrections.held():
-            view, log = self._desk.view(id), self._desk.corrections
-            gone = path is not None and path not in view.draft.parts
-            if gone or view.token(path) != request.get("token", str):
-                why = (
-                    "This document has changed in another tab or by a rerun, so that was not saved."
-                )
-                return self._shown(request, view, path) | {"conflict": f"{why} Here it is now."}
-            if action == "undo":
-                log.undo(id, view.text)
-            else:
-                log.add(id, view.text, _decision(view, action, path or "", request))
-            before, view = view, self._desk.view(id)
-            if action in ("finish", "dismiss"):
-                reply = self._next(request, id)
-            elif action == "undo":
-                reply = self._shown(request, view, request.values.get("path", _next_open(view)))
-            elif action == "add":
-                reply = self._shown(request, view, _after_adding(before, view, path or ""))
-            else:
-                reply = self._shown(
-                    request, view, _next_open(view, path, onward=action != "remove")
-                )
-            return reply | {"token": view.token()}
+def _show(desk: Desk, request: Request) -> Reply:
+    """The document `id`, the one a `step` from it, or the next that waits `after` one."""
+    queue, id = desk.queue, request.get("id", str, "")
+    if step := request.get("step", int, 0):
+        at = queue.positions.get(id, -1 if step > 0 else len(queue.order)) + step
+        if at >= len(queue.order) or not queue.order:
+            return _summary(desk, request)
+        id = queue.order[max(at, 0)]
+    if not id:
+        return _next(desk, request, request.get("after", str, ""))
+    return _shown(desk, request, desk.view(id), request.values.get("path", MISSING))
 
-    def _next(self, request: Request, after: str) -> Reply:
-        if (id := next(self._desk.queue.waiting(after), None)) is None:
-            return {"summary": self._desk.summary()}
-        view = self._desk.view(id)
-        return self._shown(request, view, _next_open(view))
 
-    def _shown(self, request: Request, view: View, path: object) -> Reply:
-        """A `path` of None is the last look at the whole document."""
-        desk, document = self._desk, view.document()
-        if not (path is None or (isinstance(path, str) and path in view.draft.parts)):
-            path = _next_open(view)
-        document["position"] = desk.queue.positions.get(document["id"])
-        if request.get("digest", str, "") != view.text_digest:
-            document["text"] = view.text
-        focus = view.overview() if path is None else view.focus(str(path), desk.others)
-        return {"document": document, "focus": focus, "progress": desk.progress()}
+def _read(desk: Desk, request: Request) -> Reply:
+    """What typed or selected text would give. Nothing is saved."""
+    offers, _ = desk.view(request.get("id", str)).offers(request.get("path", str))
+    try:
+        if "typed" in request.values:
+            read = offers.typed(request.get("typed", str))
+        else:
+            read = offers.selected(request.get("start", int), request.get("end", int))
+    except InputError as error:
+        return {"offers": [], "refusal": str(error)}
+    return {"offers": list(map(offered, read))}
+
+
+def _decide(desk: Desk, request: Request) -> Reply:
+    id, action = request.get("id", str), request.get("action", str)
+    path = None if action in ("finish", "dismiss", "undo") else request.get("path", str)
+    with desk.corrections.held():
+        before = desk.view(id)
+        gone = path is not None and path not in before.draft.parts
+        if gone or before.token(path) != request.get("token", str):
+            return _shown(desk, request, before, path) | {"conflict": _CONFLICT}
+        if action == "undo":
+            desk.corrections.undo(id, before.text)
+        else:
+            desk.corrections.add(id, before.text, _decision(before, action, path or "", request))
+    view = desk.view(id)
+    if action in ("finish", "dismiss"):
+        return _next(desk, request, id) | {"token": view.token()}
+    if path is None:
+        path = request.values.get("path", MISSING)
+    elif action == "add":
+        # The new item if it is still to be filled in, or else the list, which may take another.
+        item = before.draft.next_item(path).path
+        path = next((each for each in view.draft.open if is_within(each, item)), path)
+    else:
+        path = _next_open(view, path, onward=action != "remove")
+    return _shown(desk, request, view, path) | {"token": view.token()}
+
+
+def _next(desk: Desk, request: Request, after: str) -> Reply:
+    id = desk.queue.next_waiting(after)
+    return _summary(desk, request) if id is None else _shown(desk, request, desk.view(id), MISSING)
+
+
+def _shown(desk: Desk, request: Request, view: View, path: object) -> Reply:
+    """A `path` of None is the last look at the whole document. One that it lacks is passed over."""
+    document = view.document()
+    if not (path is None or (isinstance(path, str) and path in view.draft.parts)):
+        path = next(iter(view.draft.open), None)
+    document["position"] = desk.queue.positions.get(document["id"])
+    if request.get("digest", str, "") != view.text_digest:
+        document["text"] = view.text
+    focus = view.overview() if path is None else view.focus(str(path), desk.others)
+    return {"document": document, "focus": focus, "progress": desk.progress()}
 
 
 def _decision(view: View, action: str, path: str, request: Request) -> Correction:
@@ -139,14 +136,8 @@ def _decision(view: View, action: str, path: str, request: Request) -> Correctio
     raise InputError(f"there is no decision {action!r}, or it needs a value")
 
 
-def _next_open(view: View, path: str | None = None, *, onward: bool = True) -> str | None:
+def _next_open(view: View, path: str, *, onward: bool) -> str | None:
     """The first open part from `path` on, and then from the top."""
     paths = list(view.draft.parts)
     start = paths.index(path) + onward if path in paths else 0
     return next((each for each in paths[start:] + paths[:start] if each in view.draft.open), None)
-
-
-def _after_adding(before: View, after: View, path: str) -> str:
-    """The new item if it is still to be filled in, or else the list, which may take another."""
-    item = before.draft.next_item(path).path
-    return next((each for each in after.draft.open if is_within(each, item)), path)

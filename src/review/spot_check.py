@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ..analysis.intervals import upper_bound
@@ -15,34 +15,23 @@ from ..tasks.task import Task
 DEFAULT_SAMPLE = 20
 
 
-@dataclass(frozen=True)
-class SpotCheck:
-    accepted: int
-    drawn: int
-    checked: int
-    wrong: int
-
-    @property
-    def bound(self) -> float | None:
-        """One that is not checked counts as wrong, so skipping the hard ones gains nothing."""
-        return upper_bound(self.wrong + self.drawn - self.checked, self.drawn)
-
-    def __str__(self) -> str:
-        if not self.drawn:
-            return "No accepted document was drawn, so there is no bound on their error."
-        told = (
-            f"Accepted: {self.accepted:,}. Drawn from them at random: {self.drawn:,}. "
-            f"Checked: {self.checked:,}. Wrong: {self.wrong:,}."
-        )
-        if self.checked == self.accepted:
-            return f"{told} That is all of them, so no bound is needed."
-        if self.checked == self.wrong:
-            return f"{told} That gives no bound."
-        left = self.drawn - self.checked
-        return (
-            f"{told} With 95% confidence, at most {self.bound:.1%} of the accepted were wrong."
-            + (f" That counts the {left:,} still to be checked as wrong." if left else "")
-        )
+def bound_in_words(accepted: int, drawn: int, checked: int, wrong: int) -> str:
+    if not drawn:
+        return "No accepted document was drawn, so there is no bound on their error."
+    told = (
+        f"Accepted: {accepted:,}. Drawn from them at random: {drawn:,}. "
+        f"Checked: {checked:,}. Wrong: {wrong:,}."
+    )
+    if checked == accepted:
+        return f"{told} That is all of them, so no bound is needed."
+    if checked == wrong:
+        return f"{told} That gives no bound."
+    # One that is not checked counts as wrong, so skipping the hard ones gains nothing.
+    left = drawn - checked
+    bound = upper_bound(wrong + left, drawn)
+    return f"{told} With 95% confidence, at most {bound:.1%} of the accepted were wrong." + (
+        f" That counts the {left:,} still to be checked as wrong." if left else ""
+    )
 
 
 def answer_digest(text_digest: str, values: Any) -> bytes:

@@ -136,10 +136,11 @@ class View:
         return relied_on + [place for place in printed if place != known]
 
     def _marks_within(self, outer: Part) -> Iterator[tuple[str, list[int]]]:
+        """Doubted values too: a line that is left unmarked would look like a missing item."""
         for part in self.draft.parts.values():
-            inside = part.keys[: len(outer.keys)] == outer.keys and part is not outer
-            if inside and not self._is_doubted(part) and (place := self._known_place(part)):
-                yield "value", place
+            if part.keys[: len(outer.keys)] == outer.keys and part is not outer:
+                places = self.places(part) if self._is_doubted(part) else [self._known_place(part)]
+                yield from (("value", place) for place in places[:1] if place)
 
     def _known_place(self, part: Part) -> list[int] | None:
         if part.kind != "value":

@@ -122,7 +122,7 @@ function showSummary(summary) {
     summary.command && [
       el("h2", "Teach the next run"),
       el("p", "Your finished documents work as examples. Give this command where you gave the first, for these documents or with new ones:"),
-      el("pre.wrapped", { id: "command" }, summary.command),
+      el("pre", { id: "command" }, summary.command),
     ],
   );
 }

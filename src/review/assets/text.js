@@ -2,19 +2,14 @@
 
 const pane = byId("text");
 
-/** Marks may overlap, so the text is cut at every edge and each piece takes all that cover it. */
 function showText(characters, focus) {
   const rivals = focus.rivals.map((rival, index) => ["rival", rival.place, index + 1]);
-  const marks = [...focus.marks, ...rivals.filter(([, place]) => place)];
-  const edges = [...new Set([0, characters.length, ...marks.flatMap(([, place]) => place)])];
-  edges.sort((a, b) => a - b);
-  const pieces = edges.slice(1).map((end, index) => {
-    const start = edges[index];
-    const words = characters.slice(start, end).join("");
-    const over = marks.filter(([, place]) => place[0] <= start && end <= place[1]);
+  const placed = [...focus.marks, ...rivals.filter(([, place]) => place)];
+  const marks = placed.map(([kind, [start, end], number]) => ({ kind, start, end, number }));
+  const pieces = piecesOf(characters, marks).map(({ words, over, ending }) => {
     if (!over.length) return words;
-    const numbers = over.filter(([, place, number]) => number && place[1] === end).map((mark) => mark[2]);
-    const kinds = [...new Set(over.map(([kind]) => kind))];
+    const numbers = ending.map(({ number }) => number).filter(Boolean);
+    const kinds = [...new Set(over.map(({ kind }) => kind))];
     const first = over.includes(marks[0]) ? ["first"] : [];
     return el(["mark", ...kinds, ...first].join("."), { "data-number": numbers.join(" ") || null }, words);
   });

@@ -34,19 +34,12 @@ function modeTabs(view, doc, chosen) {
 
 function markedText(text, fields) {
   if (text == null) return el("p.quiet", "The text was not saved with these rows.");
-  // Offsets count characters, as Python does; a string's own indexes count UTF-16 units.
-  const characters = Array.from(text);
   const marks = fields.flatMap(({ path, marks = [] }) => marks.map(([start, end, kind]) => ({ path, start, end, kind })));
-  const cuts = [...new Set([0, characters.length, ...marks.flatMap(({ start, end }) => [start, end])])];
-  cuts.sort((a, b) => a - b);
-  const parts = cuts.slice(1).map((to, index) => {
-    const piece = characters.slice(cuts[index], to).join("");
-    const over = marks.filter(({ start, end }) => start < to && to <= end);
-    if (!over.length) return piece;
+  const parts = piecesOf([...text], marks).map(({ words, over, ending }) => {
+    if (!over.length) return words;
     const strongest = Object.keys(MARKS).find((name) => over.some(({ kind }) => kind === name));
-    const ending = over.filter(({ end }) => end === to);
     return [
-      el(`mark.${strongest}`, piece),
+      el(`mark.${strongest}`, words),
       ending.map(({ path, kind }) => el(`span.cites.${kind}`, el("bdi", path), MARKS[kind])),
     ];
   });

@@ -1,7 +1,5 @@
 // Building the page. Strings only ever become text nodes, so no document can become markup.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
-
 // Characters that would reorder, hide or break the text around them.
 const CONTROL = /([\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\p{Cs}])/u;
 
@@ -38,6 +36,17 @@ function visible(text) {
 
 function shortened(text, most) {
   return text.length > most ? `${text.slice(0, most).replace(/\p{Cs}$/u, "")}…` : text;
+}
+
+/** A text cut at every edge of its marks, which may overlap. Each piece has those that cover it.
+    Offsets count characters, as Python does; a string's own indexes count UTF-16 units. */
+function piecesOf(characters, marks) {
+  const edges = [...new Set([0, characters.length, ...marks.flatMap(({ start, end }) => [start, end])])];
+  edges.sort((a, b) => a - b);
+  return edges.slice(1).map((to, index) => {
+    const over = marks.filter(({ start, end }) => start < to && to <= end);
+    return { words: characters.slice(edges[index], to).join(""), over, ending: over.filter(({ end }) => end === to) };
+  });
 }
 
 const badge = (status) => el(`span.badge.${status}`, status);

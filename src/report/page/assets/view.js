@@ -1,5 +1,6 @@
 // A view is what the address says after `#`, so every view can be shared and Back works.
 
+const DATA = JSON.parse(byId("data").textContent);
 const ORDERS = {
   doubt: { label: "Doubtful first", rank: (doc) => -(doc.answers[0]?.doubt ?? 0) },
   corpus: { label: "Corpus order", rank: () => 0 },
