@@ -1,6 +1,6 @@
 """How `review` keeps up with a long queue, in CPU time and without a browser or a model.
 
-    python3 -m benchmarks.review 300 30000
+    python3 -m benchmarks.review 100 10000
 
 The answers and verdicts are those of a recording, repeated under texts that differ by a number.
 """
@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 from src.analysis.judging import Verdicts
@@ -27,7 +27,7 @@ from src.runs.journal import write_rows
 from src.tasks.task import Task
 from src.web import Request
 
-FINISHED = 50
+TRIED = 50
 
 
 def main() -> None:
@@ -36,7 +36,11 @@ def main() -> None:
     )
     parser.add_argument("sizes", nargs="+", type=int)
     rows = [[f"{size:,}", *_measured(size)] for size in parser.parse_args().sizes]
-    print(Table(("documents", "opening, s", "a decision, ms", "results, s"), rows).markdown())
+    print(
+        Table(
+            ("documents", "start-up, s", "a document, ms", "a decision, ms", "results, s"), rows
+        ).markdown()
+    )
 
 
 def _measured(size: int) -> Iterator[str]:
@@ -45,7 +49,8 @@ def _measured(size: int) -> Iterator[str]:
         started = time.process_time()
         desk = Desk(folder / EXTRACTED, DEFAULT_SAMPLE)
         yield number(time.process_time() - started, 2)
-        yield number(_seconds(partial(_finish_some, desk)) / FINISHED * 1000, 1)
+        for work in (_open_some, _finish_some):
+            yield number(_seconds(partial(work, desk)) / TRIED * 1000, 1)
         yield number(_seconds(desk.publish), 2)
 
 
@@ -55,10 +60,16 @@ def _seconds(work: Callable[[], None]) -> float:
     return time.process_time() - started
 
 
+def _open_some(desk: Desk) -> None:
+    show = routes(desk)["POST /show"]
+    for id in islice(cycle(reversed(desk.queue.order)), TRIED):
+        show(Request({"id": id}))
+
+
 def _finish_some(desk: Desk) -> None:
     answers = routes(desk)
     reply = answers["POST /show"](Request({}))
-    for _ in range(FINISHED):
+    for _ in range(TRIED):
         assert isinstance(reply, dict)
         reply = answers["POST /decide"](Request(reply["document"] | {"action": "finish"}))
 

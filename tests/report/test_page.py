@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs
 
+from src.commands.report import report_folder
 from src.evidence.reasons import PASSING, REASONS
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.report_runs import (
@@ -20,6 +21,7 @@ from tests.helpers.report_runs import (
     verdict_on,
     write_lines,
 )
+from tests.helpers.review_server import extracted_from
 
 GOOD, BAD = min(PASSING), min(REASONS.keys() - PASSING)
 
@@ -79,6 +81,27 @@ class Runs(PageTest):
         moved = behind(page, "#only=free.loud&only=constrained.silent")
         self.assertEqual(moved, ["d2", "d6", "d10"])
         self.assertEqual(behind(page, "#only=free.slow.p95"), ["d11"])
+
+    def test_errors_are_counted_as_evaluate_counts_them(self):
+        call("run", "--recorded", "invoices-gpt2-medium", "--out", self.folder)
+        links = dict(Page(self.folder / "report.html").links)
+        groups = {"loud": "loud_reasons", "kind": "kinds", "chosen": "chosen_by"}
+        counted = {
+            f"#only={entry['mode']}.{group}.{code}": f"{count:,}"
+            for entry in json.loads((self.folder / "evaluation.json").read_text()).values()
+            for group, key in groups.items()
+            for code, count in entry[key].items()
+            if count
+        }
+        self.assertGreater(len(counted), 10)
+        self.assertEqual({address: links.get(address) for address in counted}, counted)
+
+    def test_a_mode_with_no_wrong_field_gets_a_sentence_and_no_table(self):
+        rows = [answer(order(0), "free", total=1), answer(order(0), "constrained")]
+        write_run(self.folder, ORDERS, [order(0)], rows)
+        fields = self.page().text.partition("Field by family")[2].partition("Kinds of error")[0]
+        self.assertEqual(fields.count("Family"), 1)
+        self.assertIn("No field is wrong in: constrained.", fields)
 
     def test_a_value_in_broken_json_is_shown_as_written_and_stays_wrong(self):
         mixed_run(self.folder)
@@ -181,6 +204,29 @@ class Queues(PageTest):
         self.assertIn(REASONS[BAD], page.text)
         self.assertIn("review --out FOLDER", page.text)
         self.assertEqual(len(self.page("--limit", "2").data["documents"]), 2)
+
+    def test_a_folder_of_verify_gives_its_page_again_with_a_lists_doubts_pooled(self):
+        prices = {"type": "array", "items": {"type": "number"}}
+        schema = {"type": "object", "properties": {"total": {"type": "number"}, "prices": prices}}
+        (self.folder / "bill.json").write_text(json.dumps(schema))
+        bill = {"text": "Total: 5\nTotal: 6\nTotal: 7", "values": {"total": 5, "prices": [8, 9]}}
+        write_lines(data := self.folder / "bills.jsonl", [bill])
+        call("verify", "--schema", self.folder / "bill.json", "--data", data, "--out", self.folder)
+        page = self.page()
+        self.assertEqual(page.data, Page(self.folder / "review.html").data)
+        self.assertIn("prices.*: not_in_text1", page.text)
+
+    def test_a_doubt_of_the_model_marks_the_value_and_shows_the_other_reading(self):
+        run = extracted_from("grounded-payslip", folder := self.folder / "payslips")
+        listed = {each["id"]: each for each in Page(report_folder(folder)).data["documents"]}
+        doubted = [
+            (run.by_mode["grounded"][id], each["answers"][0], field)
+            for id, each in listed.items()
+            for field in each["answers"][0]["fields"]
+            if field.get("reason") == "readings_differ"
+        ]
+        self.assertEqual({kind for *_, field in doubted for *_, kind in field["marks"]}, {"given"})
+        self.assertEqual([a["second"] for _, a, _ in doubted], [r.second_raw for r, *_ in doubted])
 
     def test_damaged_verdicts_are_refused_by_line(self):
         sound = verdict_on(order(0), "accept", GOOD, text="Total: 1100.")
