@@ -141,12 +141,13 @@ class Deciding(FolderCase):
         self.assertEqual(self.result(tab)["values"], RIGHT | {"tags": ["fragile"]})
 
     def test_a_list_in_hand_marks_its_doubted_items_too(self):
-        tab = self.opened(RIGHT | {"lines": [{"item": "Desk", "price": 250}]})
+        tab = self.opened(
+            RIGHT | {"lines": [{"item": "Desk", "price": 250}, {"item": "Lamp", "price": 1000}]}
+        )
         self.assertIn("lines.0.price", tab.open_paths())
         marks = tab.show("=a", path="lines")["focus"]["marks"]
-        self.assertEqual(
-            [ORDER_TEXT[slice(*at)] for kind, at in marks if kind == "value"], ["Desk", "250.00"]
-        )
+        marked = [ORDER_TEXT[slice(*place)] for kind, place in marks if kind == "value"]
+        self.assertEqual(marked, ["Desk", "250.00", "Lamp", "1,000.00"])
 
     def test_a_failed_document_is_filled_in_from_nothing(self):
         tab = self.opened("no object")

@@ -11,7 +11,7 @@ from ...analysis.scoring import LOUD, Scored
 from ...analysis.selection import ScoredRun
 from ...analysis.tokens import CHOOSERS, choices
 from ...evidence import REASONS, RULE_VERSION, reader_for
-from ...records import Document
+from ...records import Document, Row
 from ...schema.fields import FieldIndex, fields_of
 from ...tasks.task import Task
 from ..figures import TIMES, Entry
@@ -108,16 +108,16 @@ class RunListing(Listing):
                 by_id[response.row.id][mode] = response
         # A document at a time, so that judging and marking all its answers read its text once.
         for id in filter(by_id.__contains__, scored.run.documents or by_id):
-            free = by_id[id].get("free")
+            free = by_id[id]["free"].row if "free" in by_id[id] else None
             answers = {mode: self._answer(each, free) for mode, each in by_id[id].items()}
             self._add(id, scored.run.documents.get(id), answers)
 
-    def _answer(self, response: Scored, free: Scored | None) -> Answer:
+    def _answer(self, response: Scored, free: Row | None) -> Answer:
         task, row, in_queue = self._scored.task, response.row, response.row.mode == self._queue_mode
         text = response.document.text if response.document else None
         kept = None if text is None else self._scored.verdicts.on(text, row)
         result = self._extracted.get(row.id) if in_queue else kept
-        kinds, chosen = self._kinds.of(response), choices(task, response, free and free.row)
+        kinds, chosen = self._kinds.of(response), choices(task, response, free)
         named = [*self._states(response)]
         named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
         named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
