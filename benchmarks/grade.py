@@ -130,7 +130,7 @@ def main() -> None:
     parser.add_argument("sizes", nargs="*", type=int, metavar="LEARNERS")
     args = parser.parse_args()
     if args.what == "time":
-        for size in args.sizes or (500, 5000):
+        for size in args.sizes or (1, 500, 5000):
             print(json.dumps({"hand_ins": size} | timed(size)), flush=True)
         return
     for work_format in range(1, WORK_FORMAT + 1):

@@ -395,6 +395,7 @@ class Decisions(SchoolCase):
             (["bob,late,3", "bob,extension,2027-03-04", "ada,mark,10"], [25, 12.5, 3]),
             (["bob,late,13", "bob,extension,3/13/2027"], [20, 7.5, 3]),
             (["bob,late,30"], [20, 0, 3]),
+            (["bob,late,3.00", "bob,extension,1.0"], [20, 5, 3]),
         ):
             self.decide(*lines)
             written = (self.grades / "decisions.csv").read_bytes()

@@ -151,7 +151,7 @@ class Decisions:
 
     def _days(self, text: str, where: str) -> float:
         """A number of days, or the days from the due date to the end of a later date."""
-        if found := re.fullmatch(r"(?i)([0-9]{1,3})(?: ?days?)?", text):
+        if found := re.fullmatch(r"(?i)([0-9]{1,3})(?:[.,]00?)?(?: ?days?)?", text):
             return int(found[1])
         # A spreadsheet saves a date in its own way, whatever was typed.
         days = [day for each in find_dates(text[:40]) if each.text == text for day in each.readings]
