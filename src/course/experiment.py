@@ -10,12 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..analysis.scoring import answer_of
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing
 from ..plumbing.paths import PROGRAM
 from ..records import MANIFEST, Document, Row, read_run
 from .exercises.dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
-from .exercises.questions import OUTCOME, Form, described, judged, shown
+from .exercises.questions import OUTCOME, Form, judged, shown
 from .kinds import Exercise, Written
 from .work import Work
 
@@ -98,13 +99,12 @@ def account(work: Work) -> str:
         return "The experiment has no rows."
     lines = []
     for side, document, data in zip(SIDES, _documents(work), work.rows, strict=True):
-        scored = judged(replace(Row.from_json(data), expected=document.expected, tokens=None))
-        row = scored.row
-        answer = json_line(scored.answer) if scored.parseable else row.raw or row.error
+        row = Row.from_json(data)
+        is_readable, answer = answer_of(row)
         lines += [
             f"{side:<8}  {document.text}",
-            f"  {row.mode}: {answer}",
-            f"  {described(scored)}",
+            f"  {row.mode}: {json_line(answer) if is_readable else row.raw or row.error}",
+            f"  {judged(row, document.expected).described}",
         ]
     if _label_after(work) != ticket_of(work.learner).label:
         lines.append(f"label     changed by the learner to {json_line(_label_after(work))}")

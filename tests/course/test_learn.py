@@ -8,11 +8,13 @@ from collections import Counter
 from unittest import mock
 
 from benchmarks.grade import repaired
+from src.analysis.metrics import rates
+from src.analysis.scoring import Scorer
 from src.course import experiment
 from src.course.assignment import whole_course
-from src.course.exercises import coding, puzzles
+from src.course.exercises import coding, puzzles, shares
 from src.course.exercises.format1 import CHECKS
-from src.course.exercises.questions import COUNTS, FRACTION, LETTERS, OUTCOME
+from src.course.exercises.questions import COUNTS, FRACTION, LETTERS, OUTCOME, judged
 from src.course.kinds import Code, Prediction, Repair, Written
 from src.course.work import Work
 from src.lab.grammar import Grammar
@@ -20,6 +22,7 @@ from src.lab.scenes import scene_named
 from src.plumbing.errors import WorkError
 from src.plumbing.paths import LESSON, PROGRAM, RECORDED
 from src.records import read_run
+from src.tasks.taskfile import load_task
 from tests.helpers.support import FolderCase, read_json, run_cli
 
 LEARNERS = [Work(f"s{number}") for number in range(12)]
@@ -51,6 +54,13 @@ class Questions(unittest.TestCase):
                 for question in (exercise.question(Work(id, format=work_format)) for id in "ab")
             ]
             self.assertEqual(hashlib.sha256(repr(asked).encode()).hexdigest()[:12], expected)
+
+    def test_a_response_is_judged_as_evaluate_would(self):
+        rows, scorer = read_run(RECORDED / "tickets").rows, Scorer(load_task("tickets"))
+        ours, theirs = [judged(r, r.expected) for r in rows], [scorer.score(r) for r in rows]
+        self.assertEqual({each.outcome for each in ours}, {"correct", "loud", "silent"})
+        self.assertEqual(*([(e.outcome, e.loud) for e in some] for some in (ours, theirs)))
+        self.assertEqual(shares.fields_among(ours), tuple(rates(theirs)["field_accuracy"]))
 
     def test_spellings_of_one_answer(self):
         for form, spellings in (

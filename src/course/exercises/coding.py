@@ -10,13 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...analysis.metrics import rates
-from ...analysis.scoring import Scored
 from ...plumbing.errors import WorkError
-from ...structure import Score, decode, valid
-from .dice import FIRST_TICKET, Dice, Ticket
-from .questions import Script, described, response
-from .shares import batch
+from ...structure import decode, valid
+from .dice import Dice
+from .questions import Script, response
+from .shares import batch, fields_among
 
 TIME_LIMIT_S = 10
 REFUSED = "raises ValueError"
@@ -36,14 +34,8 @@ def is_amount(dice: Dice, script: Script) -> list[Case]:
     return [Case(v, repr(valid(ticket.label | {"montant": v})), script.rule) for v in values]
 
 
-def _any_ticket(dice: Dice) -> Ticket:
-    """For cases that show only scores. One ticket for everyone is scored just once in a class."""
-    dice.ticket()  # Saved results depend on the throws that follow these.
-    return FIRST_TICKET
-
-
 def outcome(dice: Dice, script: Script) -> list[Case]:
-    ticket = _any_ticket(dice)
+    ticket = dice.ticket()
     right, wrong = ticket.answer(), ticket.answer(montant=0)
     responses = [
         *(response(ticket, raw) for raw in (right, wrong, right[:-1], None)),
@@ -52,16 +44,16 @@ def outcome(dice: Dice, script: Script) -> list[Case]:
     ]
     return [
         Case(
-            {"error": each.row.error, "finish_reason": each.row.finish_reason, **_score(each)},
+            {"error": each.row.error, "finish_reason": each.row.finish_reason, **each.score},
             repr(each.outcome),
-            script.filled(described=described(each)).rule,
+            script.filled(described=each.described).rule,
         )
         for each in dice.shuffled(responses)
     ]
 
 
 def field_accuracy(dice: Dice, script: Script) -> list[Case]:
-    ticket = _any_ticket(dice)
+    ticket = dice.ticket()
     batches = [
         [response(ticket, ticket.answer())],
         [response(ticket, ticket.answer()), response(ticket, None)],
@@ -70,7 +62,7 @@ def field_accuracy(dice: Dice, script: Script) -> list[Case]:
         [],
     ]
     return [
-        Case([*map(_score, some)], repr(tuple(rates(some)["field_accuracy"])), script.rule)
+        Case([each.score for each in some], repr(fields_among(some)), script.rule)
         for some in batches
     ]
 
@@ -89,12 +81,6 @@ def _decoded(raw: str) -> str:
         return repr(decode(raw))
     except ValueError:
         return REFUSED
-
-
-def _score(scored: Scored) -> Score:
-    return Score(
-        parseable=scored.parseable, valid=scored.valid, fields_correct=scored.fields_correct
-    )
 
 
 def run_file(path: Path, cases: Sequence[Case]) -> list[str]:

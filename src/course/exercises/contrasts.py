@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...structure import score
 from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
-from .questions import COUNTS, LETTERS, Question, Script, described, response, shown, why_scored
+from .questions import COUNTS, LETTERS, Question, Response, Script, response, shown, why_scored
 
 
 class Case(NamedTuple):
@@ -21,6 +21,9 @@ class Case(NamedTuple):
     about: str  # What sets it apart, in words that are the same for every learner.
     raw: str
     ending: str = "stop"  # Empty where the server gave no reason.
+
+    def response(self) -> Response:
+        return response(self.ticket, self.raw, self.ending or None)
 
     def why(self) -> tuple[str, str, str]:
         return why_scored(self.raw, self.ticket.label)
@@ -59,8 +62,8 @@ _READABLE = Check(
 )
 _LOUD = Check(
     "loud",
-    lambda case: bool(response(case.ticket, case.raw, case.ending or None).loud),
-    lambda case: f"it is {described(response(case.ticket, case.raw, case.ending or None))}",
+    lambda case: bool(case.response().loud),
+    lambda case: f"it is {case.response().described}",
     _choice,
 )
 

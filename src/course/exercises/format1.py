@@ -1,7 +1,7 @@
 """The questions of work in format 1. It is graded by building them again, so none may change."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ...structure import decode, score, valid
 from . import shares
@@ -12,7 +12,6 @@ from .questions import (
     Form,
     Question,
     Script,
-    described,
     one_of,
     response,
     shown,
@@ -34,35 +33,32 @@ def _three_checks(typed: str) -> tuple[str, str, str] | None:
 CHECKS = Form("all three answers on one line, as in: yes no 1", _three_checks)
 
 
+@dataclass(frozen=True)
 class _ThreeChecks(Question):
-    def reasons_for(self, typed: str) -> Sequence[str]:
-        right = self.right.split()
-        parts = zip(self.reasons, _three_checks(typed) or right, right, strict=True)
+    ticket: Ticket
+    raw: str
+
+    def reasons_for(self, typed: str) -> list[str]:
+        checks, right = ("parseable", "valid", "fields_correct"), self.right.split()
+        reasons = why_scored(self.raw, self.ticket.label)
+        parts = zip(checks, right, _three_checks(typed) or right, reasons, strict=True)
         return [
-            reason if said == truth else reason.replace(":", f", NOT {said}:", 1)
-            for reason, said, truth in parts
+            f"{check} = {truth}{f', NOT {said}' * (said != truth)}: {why}."
+            for check, truth, said, why in parts
         ]
 
 
 def _scoring(script: Script, ticket: Ticket, raw: str) -> Question:
     """What does `score` return? The real function says, so a question cannot drift from it."""
     result = score(raw, ticket.label)
-    parseable, valid = (
-        "yes" if passed else "no" for passed in (result["parseable"], result["valid"])
-    )
-    values = (parseable, valid, str(result["fields_correct"]))
+    parseable, valid = ("yes" if each else "no" for each in (result["parseable"], result["valid"]))
     answer = raw.replace("\n", "\n          ")
-    return _ThreeChecks(
+    text = (
         f"{shown(ticket)}\n  Answer  {answer}\n\n"
-        "Is the answer parseable? Is it valid? How many fields are correct?",
-        CHECKS,
-        " ".join(values),
-        [
-            f"{check} = {value}: {why}."
-            for check, value, why in zip(result, values, why_scored(raw, ticket.label), strict=True)
-        ],
-        script.rule,
+        "Is the answer parseable? Is it valid? How many fields are correct?"
     )
+    right = f"{parseable} {valid} {result['fields_correct']}"
+    return _ThreeChecks(text, CHECKS, right, (), script.rule, ticket, raw)
 
 
 def valid_and_wrong(_: Dice, script: Script) -> Question:
@@ -144,8 +140,8 @@ def envelope(dice: Dice, script: Script) -> Question:
     return Question(
         f"{shown(ticket)}\n\nThe server answers HTTP 200 with:\n\n{body}\n\nWhat is the outcome?",
         OUTCOME,
-        str(scored.outcome),
-        [f"finish_reason is {json.dumps(ending)}, and the response is {described(scored)}."],
+        scored.outcome,
+        [f"finish_reason is {json.dumps(ending)}, and the response is {scored.described}."],
         script.rule,
     )
 
@@ -168,7 +164,7 @@ def grammar(dice: Dice, script: Script) -> Question:
         f"{shown(ticket)}\n\n{listed}\n\nWhich answer could be written under the schema's grammar?",
         one_of(*lettered),
         next(letter for letter in allowed if allowed[letter]),
-        [f"{letter} is {described(response(ticket, raw))}." for letter, raw in lettered.items()],
+        [f"{letter} is {response(ticket, raw).described}." for letter, raw in lettered.items()],
         script.rule,
     )
 

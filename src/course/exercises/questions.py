@@ -6,14 +6,12 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, partial
-from string import Template
 from typing import Any, NamedTuple
 
-from ...analysis.scoring import LOUD, OUTCOMES, Scored, Scorer
+from ...analysis.scoring import LOUD, OUTCOMES, why_loud
 from ...records import Row
 from ...schema.validator import violations
-from ...structure import SCHEMA, decode, score, valid
-from ...tasks.taskfile import load_task
+from ...structure import SCHEMA, Score, decode, score, valid
 from .dice import Dice, Ticket
 
 _FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
@@ -28,9 +26,15 @@ class Script(NamedTuple):
 
     def filled(self, **values: object) -> "Script":
         def fill(cell: Any) -> Any:
-            return Template(cell).substitute(values) if "$" in cell else cell
+            return _as_format(cell) % values if "$" in cell else cell
 
         return Script(fill(self.ask), fill(self.rule), [[*map(fill, row)] for row in self.rows])
+
+
+@cache
+def _as_format(template: str) -> str:
+    """string.Template would search the text again for each learner."""
+    return re.sub(r"\$(\w+)", r"%(\1)s", template.replace("%", "%%"))
 
 
 class Form(NamedTuple):
@@ -134,28 +138,30 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     return "it is strict JSON", contract, "; ".join(wrong) or "every key, type and value matches"
 
 
-@cache
-def _scorer() -> Scorer:
-    return Scorer(load_task("tickets"))
+class Response(NamedTuple):
+    """A row about a ticket, put through the lesson's own checker."""
+
+    row: Row
+    score: Score
+    loud: str | None  # Why, as a key of LOUD.
+
+    @property
+    def outcome(self) -> str:
+        return "loud" if self.loud else "correct" if self.score["fields_correct"] == 3 else "silent"
+
+    @property
+    def described(self) -> str:
+        why = LOUD[self.loud] if self.loud else "valid"
+        return f"{self.outcome} ({why}; {self.score['fields_correct']} of 3 fields correct)"
 
 
-def judged(row: Row) -> Scored:
-    """A row's outcome, by the same code as `evaluate`."""
-    return _scorer().score(row)
+def judged(row: Row, label: dict[str, Any]) -> Response:
+    result = score(row.raw if row.derived is None else json.dumps(row.derived), label)
+    return Response(row, result, why_loud(row, result["parseable"], result["valid"]))
 
 
-def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Scored:
+def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Response:
     """A made-up response. With no text, it is a call that timed out."""
-    return _response(tuple(ticket.label.items()), raw, finish_reason)
-
-
-@lru_cache(maxsize=1 << 15)  # There are 3,200 labels, so a class meets the same ones again.
-def _response(label: tuple[tuple[str, Any], ...], raw: str | None, ending: str | None) -> Scored:
     if raw is None:
-        return judged(Row("", "free", dict(label), error="timed out"))
-    return judged(Row("", "free", dict(label), raw, finish_reason=ending))
-
-
-def described(scored: Scored) -> str:
-    why = LOUD[scored.loud] if scored.loud else "valid"
-    return f"{scored.outcome} ({why}; {scored.fields_correct} of 3 fields correct)"
+        return judged(Row("", "free", None, error="timed out"), ticket.label)
+    return judged(Row("", "free", None, raw, finish_reason=finish_reason), ticket.label)

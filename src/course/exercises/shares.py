@@ -8,13 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ...analysis.metrics import rates
-from ...analysis.scoring import Scored
 from .dice import CATEGORIES, Dice, Ticket, other
-from .questions import FRACTION, Question, Script, described, response, shown
+from .questions import FRACTION, Question, Response, Script, response, shown
 
 _Share = tuple[int, int]
-_Calls = Sequence[Scored]
+_Calls = Sequence[Response]
 
 
 def _distinct(shares: Iterable[_Share]) -> list[_Share]:
@@ -30,7 +28,7 @@ _OF_CALLS = _distinct((hits, of) for of in range(4, 9) for hits in range(1, of -
 _OF_KEPT = _distinct((wrong, of) for of in range(3, 8) for wrong in range(1, of))
 
 
-def _kinds_of_answer(ticket: Ticket) -> tuple[Scored, list[Scored], list[Scored]]:
+def _kinds_of_answer(ticket: Ticket) -> tuple[Response, list[Response], list[Response]]:
     """The right answer; those with two correct fields and with one; those with no object."""
     raw, amount = ticket.answer(), ticket.label["montant"]
     category = other(ticket.label["categorie"], CATEGORIES)
@@ -39,7 +37,7 @@ def _kinds_of_answer(ticket: Ticket) -> tuple[Scored, list[Scored], list[Scored]
     return response(ticket, raw), [response(ticket, each) for each in wrong], lost
 
 
-def batch(dice: Dice, ticket: Ticket) -> list[Scored]:
+def batch(dice: Dice, ticket: Ticket) -> list[Response]:
     """Four to seven responses, always with a right one, a wrong one and one with no object."""
     right, wrong, lost = _kinds_of_answer(ticket)
     calls = [right, dice.pick(wrong), dice.pick(lost)]
@@ -58,8 +56,8 @@ def field_accuracy(dice: Dice, script: Script) -> Question:
 
 
 def ask_field_accuracy(script: Script, ticket: Ticket, calls: _Calls) -> Question:
-    hits, of = rates(calls)["field_accuracy"]
-    readable = 3 * sum(each.parseable for each in calls)
+    hits, of = fields_among(calls)
+    readable = 3 * sum(each.score["parseable"] for each in calls)
     slips = {
         "left the failures out of the denominator": (hits, readable),
         "counted whole responses, not fields": _exact_among(calls),
@@ -76,7 +74,7 @@ def exact(dice: Dice, script: Script) -> Question:
 
 def ask_exact(dice: Dice, script: Script, ticket: Ticket, others: _Calls) -> Question:
     calls = dice.shuffled([*others, response(ticket, ticket.answer(), "length")])
-    hits, of = rates(calls)["exact"]
+    hits, of = _exact_among(calls)
     slips = {
         "counted the object that ended with `length`": (hits + 1, of),
         "left the failures out of the denominator": _exact_among([c for c in calls if not c.loud]),
@@ -108,13 +106,17 @@ def in_the_text(dice: Dice, script: Script) -> Question:
 def ask_in_the_text(script: Script, plain: Ticket, order: int, amounts: Sequence[int]) -> Question:
     ticket = Ticket(f"Commande {order}. {plain.text}", plain.label)
     calls = [response(ticket, ticket.answer(montant=each)) for each in amounts]
-    kept = [each for each in calls if str(each.answer["montant"]) in ticket.text]
+    kept = [call for call, each in zip(calls, amounts, strict=True) if str(each) in ticket.text]
     script = script.filled(dropped=ticket.label["montant"] + 1, order=order)
     return _wrong_among(script, ticket, calls, kept)
 
 
+def fields_among(calls: _Calls) -> _Share:
+    return sum(each.score["fields_correct"] for each in calls), 3 * len(calls)
+
+
 def _exact_among(calls: _Calls) -> _Share:
-    return sum(bool(each.exact) for each in calls), len(calls)
+    return sum(each.outcome == "correct" for each in calls), len(calls)
 
 
 def _wrong_among(script: Script, ticket: Ticket, calls: _Calls, kept: _Calls) -> Question:
@@ -146,6 +148,6 @@ def _question(
         for number, each in numbered
     )
     parts = (shown(ticket), f"{len(calls)} calls, each with how it ended:", listed, script.ask)
-    reasons = [f"{number} is {described(each)}." for number, each in numbered]
+    reasons = [f"{number} is {each.described}." for number, each in numbered]
     right = "/".join(map(str, share))
     return _Fraction("\n\n".join(parts), FRACTION, right, reasons, script.rule, slips)
