@@ -4,14 +4,13 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from ..plumbing.console import printable
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import Kind, check_keys, letters, read_text, shown, suggestion
 from .assignment import Assignment, LateRule, whole_course
 from .experiment import Step
@@ -92,7 +91,7 @@ def read_assignment(path: Path | None) -> Assignment:
         table = tomllib.loads(source)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not an assignment in TOML: {error}") from None
-    with _at(str(path)):
+    with located(str(path)):
         return _assignment(table, source)
 
 
@@ -127,14 +126,6 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"(?a)[\w-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _assignment(table: dict[str, Any], source: str) -> Assignment:
     if type(version := table.get("format")) is int and version > ASSIGNMENT_FORMAT:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
@@ -142,12 +133,12 @@ def _assignment(table: dict[str, Any], source: str) -> Assignment:
         if name not in _KEYS and isinstance(value, dict) and "ask" in value:
             raise InputError(f"[{name}] looks like a question: write [questions.{name}]")
     check_keys(table, _KEYS, ["title"])
-    with _at("[late]"):
+    with located("[late]"):
         check_keys(late := table.get("late", {}), _LATE_KEYS, [], above=_KEYS)
     own = _own_questions(table.get("questions", {}))
     # An instructor's question follows its episode's exercises, or else comes last.
     listed = sorted([*_chosen(table), *own], key=lambda each: (not each.episode, each.episode))
-    with _at("[marks]"):
+    with located("[marks]"):
         listed = _with_marks(listed, table.get("marks", {}))
     if not any(each.marks for each in listed):
         raise InputError("nothing in it earns a mark: add `episodes`, `exercises` or a question")
@@ -164,7 +155,7 @@ def _chosen(table: dict[str, Any]) -> list[Exercise]:
         raise InputError(f"`episodes`: there are exercises for {shown(episodes)}, not {unknown[0]}")
 
     def named(key: str) -> set[str]:
-        with _at(f"`{key}`"):
+        with located(f"`{key}`"):
             return {whole_course().find(name).name for name in table.get(key, [])}
 
     wanted = table.get("episodes", [] if "exercises" in table else episodes)
@@ -186,7 +177,7 @@ def _own_questions(tables: dict[str, Any]) -> list[Exercise]:
     for name, table in tables.items():
         if not isinstance(table, dict):
             raise InputError("each question is a table with a name, such as [questions.my-first]")
-        with _at(f"[questions.{name}]"):
+        with located(f"[questions.{name}]"):
             if not re.fullmatch(r"[^\W\d_][\w-]{0,39}", name):
                 raise InputError("a name is a letter, then up to 39 letters, digits or hyphens")
             if letters(name) in taken:

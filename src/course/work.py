@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.files import write_json
 from ..plumbing.parsing import parse_json, read_text, shown
 from ..records import Row
@@ -69,11 +69,9 @@ def parse_work(text: str, where: str) -> Work:
             f"{where}: it has format {data['format']} and this extractlab reads up to "
             f"{WORK_FORMAT}: upgrade it"
         )
-    try:
+    with located(where):
         # Any other key, such as a score that someone added, is not read.
         return _checked(Work(**{key: data[key] for key in data.keys() & Work.__dataclass_fields__}))
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
 
 
 def _checked(work: Work) -> Work:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...plumbing.errors import InputError
+from ...plumbing.errors import InputError, located
 from ...plumbing.parsing import letters
 from ..assignment import Assignment
 from ..experiment import CONCLUSION, FORECAST
@@ -58,7 +58,7 @@ def parse_sheet(text: str, where: str, assignment: Assignment) -> Sheet:
     for number, line in enumerate(textwrap.dedent(text).split("\n"), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        try:
+        with located(f"{where}, line {number}"):
             if key := _key(line, assignment, carries_on=current is not None):
                 if key in lines:
                     raise InputError(f"`{key}` is also answered on line {lines[key][0]}")
@@ -68,8 +68,6 @@ def parse_sheet(text: str, where: str, assignment: Assignment) -> Sheet:
             if key == "format" and current:
                 work_format = _format(current[0])
                 assignment = assignment.set_for(work_format)
-        except InputError as error:
-            raise InputError(f"{where}, line {number}: {error}") from None
     texts = {key: "\n".join(parts).strip() for key, (_, parts) in lines.items() if any(parts)}
     places = {key: f"{where}, line {number}" for key, (number, _) in lines.items()}
     return Sheet(texts, places, work_format)
