@@ -1,5 +1,6 @@
 """Running totals of one mode. Each response goes by once, and memory does not hold it."""
 
+import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -36,7 +37,7 @@ class Tally:
         if document and document.family is not None:
             self.families[document.family].append(alike)
         if response.exact is not None and (outcome := response.outcome):
-            self.outcomes[row.id] = outcome
+            self.outcomes[sys.intern(row.id)] = outcome  # One copy of an id for all the modes.
         for field in response.fields:
             self.fields[field.path, field.correct] += 1
         if row.latency_ms is not None:
