@@ -1,25 +1,25 @@
 """With no model, only what is wholly understood passes. These are the doubts that say what is not.
 
 A value must stand under its field's own label, with nothing unexplained beside it, and nothing
-unexplained elsewhere may be a rival. A null needs a text in which nothing could be the value.
+unexplained elsewhere may be a rival, introduce it or take it back. A null needs a text in which
+nothing could be the value.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from ..values.languages import vocabulary
 from ..values.mentions import Mention
-from .analysis import Analysis
-from .claims import Claim, Tie
-from .printed import is_amount
+from .claims import Analysis, Claim, Tie
+from .places import Given, bare
+from .printed import is_amount, payment_of, size
 from .profiles import Profile
 from .results import Doubt
-from .sheet import PROSE, REACH, Cut
-from .sums import payment_of, size
-from .vetoes import Given, is_rival
-from .words import singular, words
+from .sheet import PROSE, REACH, Cut, singular, words
+from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
 _SHORT_LABEL = 3
@@ -33,14 +33,7 @@ class Leftovers:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._sheet = analysis, (sheet := analysis.sheet)
         self._strays: dict[Any, list[range]] = {}
-        self._claimed: set[int] = set()
-        self._labels: dict[Profile, set[int]] = {}
-        for profile, claims in analysis.every_claim.items():
-            labels = self._labels[profile] = set()
-            for claim in claims.values():
-                labels.update(claim.label)
-                if claim.tie != Tie.LOOSE:
-                    self._claimed.update(claim.label, claim.value.tokens)
+        self._claimed = analysis.claimed
         self._explained = self._claimed | sheet.asides.keys()
         if unread := sheet.unread:
             self._explained.update(sheet.tokens(*unread))
@@ -55,10 +48,8 @@ class Leftovers:
         # The "if", "about" and "write" that are no part of a label or a value.
         hedges = (*sheet.find_listed("hedges"), *sheet.find_listed("commands"))
         self._hedges = {run.start for run in hedges} - self._claimed
-        denials = filter(self._denies_something_unknown, sheet.find_listed("negations"))
-        self._last_denial = range(0)
-        for denial in denials:
-            self._last_denial = sheet.around(denial.start, Cut.SENTENCE)
+        denials = [*filter(self._denies_something_unknown, sheet.find_listed("negations"))]
+        self._last_denial = sheet.around(denials[-1].start, Cut.SENTENCE) if denials else range(0)
         self._lead_ins = {
             sheet.around(run.stop, Cut.PARAGRAPH): run
             for run in reversed(sheet.sentences)
@@ -98,11 +89,9 @@ class Leftovers:
 
     def _claim_for(self, given: Given) -> Claim | None:
         """The first of the most closely tied claims that state this value."""
-        standing, best = self._analysis.standing(given.profile), None
-        for at in sorted(standing.keys() & given.tokens):
-            if best is None or standing[at].tie > best.tie:
-                best = standing[at]
-        return best
+        standing = self._analysis.standing(given.profile)
+        ours = [standing[at] for at in sorted(standing.keys() & given.tokens)]
+        return max(ours, key=attrgetter("tie"), default=None)
 
     def of_list(self, profile: Profile, values: list[Given]) -> Iterator[Doubt]:
         """Whether the text may hold more for one field of a list than these values."""
@@ -144,25 +133,26 @@ class Leftovers:
 
     def _unread_labels(self, profile: Profile, own: Claim) -> Iterator[Doubt]:
         """The field's label where no value was read: "Status: lost", "the total was waived"."""
-        sheet = self._sheet
-        for tokens, _, source in self._analysis.hits.get(profile, ()):
+        sheet, claims = self._sheet, self._analysis.every_claim[profile].values()
+        read = {at for claim in claims for at in claim.label}
+        for tokens, source in self._analysis.hits.get(profile, ()):
             first, stop = tokens.start, tokens.stop
-            if source == "against" or first in own.label or first in sheet.asides:
+            if source == "against" or first in read or first in sheet.asides:
                 continue
             is_label = sheet.cuts[first] and ":" in sheet.words[stop - 1 : stop + 1]
             # "Order" and "customer" also name what a document is about, and not just its field.
             is_name = source == "names" and profile.kind not in ("identifier", "text")
             in_later_prose = first >= own.value.tokens.stop and sheet.is_small(stop)
-            unread = is_label or (is_name and in_later_prose and first not in self._explained)
-            if unread and first not in self._labels[profile]:
+            if is_label or (is_name and in_later_prose and first not in self._explained):
                 yield Doubt("unconfirmed", sheet.span(sheet.around(first, Cut.SENTENCE)))
 
     def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:
         sheet, tokens, profile = self._sheet, claim.value.tokens, given.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
-        printed = claim.value.readings[0] if profile.kind in ("text", "identifier") else ""
-        lacks_mark = printed[:1] in tuple("=/.-([") and printed[0] != str(given.value)[:1]
-        if lacks_mark or not given.tokens.issuperset(tokens):
+        whole = given.tokens.issuperset(tokens)
+        if whole and profile.kind in ("text", "identifier"):  # Its marks are no tokens.
+            whole = bare(claim.value.readings[0]) in bare(str(given.value))
+        if not whole:
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
