@@ -11,7 +11,7 @@ from ..tasks.contract import is_valid
 from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules
-from .claims import Analysis
+from .claims import Analysis, Tie
 from .habits import conventions_of, habits_of
 from .places import Given, locate
 from .printed import Conventions
@@ -109,6 +109,11 @@ class Reader:
             if left is not None and (left or optional):
                 found.setdefault(profile.path, [*left, *([None] if optional else [])])
         return found
+
+    def cued(self, text: str, path: str) -> list[Any]:
+        """The values that stand under this field's label or one of its cues."""
+        claims = self._analysis(text).claims(self._profiles.at(path), Tie.CUED)
+        return [value for claim in claims for value in claim.value.readings]
 
     def rules(self, text: str) -> Any:
         """The values that code alone finds. They break the schema if a needed one is not found."""

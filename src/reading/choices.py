@@ -42,8 +42,10 @@ class Choices:
         """`first`, or a better founded value in its place."""
         if first.value is not None and field.enum is not None:
             return self._unless_unlikely(field, first)
-        if first.value is None or field.path in self._narrowed:
+        if first.value is None:
             return first
+        if field.path in self._narrowed:
+            return self._unless_outranked(field, first)
         copied = self._reader.copies(field.path)
         valid = not violations(field.schema, first.value)
         if valid and (copied is False or isinstance(first.value, bool)):
@@ -65,6 +67,16 @@ class Choices:
         if self._reader.locate(self._text, field.path, first.value):
             return first
         return replace(first.speller, shape=_ONLY_NULL).spell() or first
+
+    def _unless_outranked(self, field: Field, first: Spelled) -> Spelled:
+        """A value under one of the task's cues comes first, if the model finds it plausible."""
+        allowed = self._narrowed[field.path]
+        cued = [value for value in self._reader.cued(self._text, field.path) if value in allowed]
+        if not cued or first.value in cued:
+            return first
+        shape = Shape(self._literals(field, cued), among_others=True)
+        rival = replace(first.speller, shape=shape).spell()
+        return rival if rival and _probability(rival) >= _PLAUSIBLE else first
 
     def _shape(self, field: Field) -> Shape:
         if allowed := self._narrowed.get(field.path):

@@ -157,6 +157,15 @@ class Readings(unittest.TestCase):
         self.assertEqual(spelled.value, 6)
         self.assertAlmostEqual(min(spelled.chances()), 1)
 
+    def test_a_number_under_a_cue_is_taken_if_the_model_finds_it_plausible(self):
+        task = load_task("receipts")
+        total = fields_of(task.schema)[-1]
+        choices = Choices(Reader(task), "TEA 2.50\nTOTAL 8.00\nTOTAL 9.00\nPOINTS 47.00")
+        for weight, taken in ((0.2, 9), (0.001, 47)):
+            oracle = Scripted({"47.0}": 1 - weight, "9.0}": weight})
+            first = Speller(oracle, b"", b"", choices.shape(total)).spell()
+            self.assertEqual((first.value, choices.settled(total, first).value), (47, taken))
+
     def test_a_date_may_be_copied_as_printed(self):
         schema = closed(a={"type": "string", "format": "date"})
         found = read(schema, "Due 24.04.2022", {'{"a": "24.04.2022"}': 1})[0]

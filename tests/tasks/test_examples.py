@@ -9,7 +9,7 @@ import src
 from src.runs.grounded import prompted
 from src.tasks.examples import PROMPT_TOKENS, Variants, taught
 from src.tasks.task import Example, Task
-from src.tasks.taskfile import task_from_mapping
+from src.tasks.taskfile import load_task, task_from_mapping
 from tests.helpers.stand_in import StandIn, envelope, obedient
 from tests.helpers.support import FolderCase, read_json, read_jsonl, run_cli, write_jsonl
 
@@ -68,6 +68,37 @@ class Choosing(unittest.TestCase):
         shown = prompted(taught(TASK, map(bill, range(6))).task).examples
         orders = [tuple(example.values) for example in shown]
         self.assertEqual((orders.count(("note", "total")), orders[-1]), (2, ("total", "note")))
+
+
+class GroundedExamples(FolderCase):
+    def test_only_grounded_is_shown_them_and_never_with_their_own_text(self):
+        own = load_task("tickets").grounded_examples
+        texts = {"new": "Une question.", "same": own[1].text.upper()}
+        data = write_jsonl(
+            self.folder / "d.jsonl", [{"id": k, "text": t} for k, t in texts.items()]
+        )
+        with StandIn(obedient) as server:
+            modes = ("--modes", "constrained,grounded")
+            self.succeed("generate", "--data", data, *modes, "--endpoint", server.url)
+        turns = {text: [] for text in texts.values()}
+        for call in server.counted:
+            turns[call["messages"][-1]["content"]].append(len(call["messages"]))
+        with_examples = 2 + 2 * len(own)
+        self.assertEqual(turns[texts["new"]], [2, with_examples, with_examples])
+        self.assertEqual(turns[texts["same"]], [2, 2, 2])
+
+    def test_they_give_way_to_other_examples_and_to_a_short_context(self):
+        task = load_task("tickets")
+        texts = [example.text for example in task.grounded_examples]
+        self.assertEqual([each.text for each in prompted(task).examples], texts)
+        few = [each.text for each in prompted(task, context=512).examples]
+        self.assertTrue(0 < len(few) < len(texts))
+        self.assertEqual(few, texts[-len(few) :])
+        label = task.grounded_examples[0].values
+        given = [Example(f"Merci pour le message {number}.", label) for number in range(15)]
+        shown = [each.text for each in prompted(taught(task, given).task).examples]
+        self.assertEqual(set(shown[-15:]), {each.text for each in given})
+        self.assertLess(len(shown), 15 + len(texts))
 
 
 class Running(FolderCase):
