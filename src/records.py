@@ -37,7 +37,7 @@ MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
 
 _ROW_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*+"),"mode":"(?!true|false)([a-z]+)",')
-_LINK = re.compile(rb',"seal":"[0-9a-f]{64}"\}$')
+_LINK = re.compile(rb'"[0-9a-f]{64}"\}')
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 
 
@@ -261,7 +261,8 @@ def _own_lines(folder: Path) -> Iterator[bytes]:
 
 def unlinked(line: bytes) -> bytes:
     """A line of the journal without the digest that ends it. Format 1 had none."""
-    return _LINK.sub(b"}", line.rstrip())
+    row, _, link = line.rstrip().rpartition(b',"seal":')
+    return row + b"}" if _LINK.fullmatch(link) else line.rstrip()
 
 
 def _but_tokens(line: bytes) -> Any:

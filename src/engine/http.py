@@ -144,10 +144,11 @@ class _Deadline(io.RawIOBase):
     """A socket whose every wait ends at one moment. A plain time-out restarts with each byte."""
 
     def __init__(self, sock: socket.socket, deadline: float):
-        self._sock, self._deadline = sock, deadline
+        self._sock, self._deadline, self._unsent = sock, deadline, b""
 
     def sendall(self, data: bytes) -> None:
-        self._wait_no_longer().sendall(data)
+        """The head and the body leave together, in one write, once the answer is asked for."""
+        self._unsent += data
 
     def readinto(self, buffer: Any) -> int:
         return self._wait_no_longer().recv_into(buffer)
@@ -156,6 +157,7 @@ class _Deadline(io.RawIOBase):
         return True
 
     def makefile(self, _mode: str) -> io.BufferedReader:
+        self._wait_no_longer().sendall(self._unsent)
         return io.BufferedReader(self)
 
     def close(self) -> None:
