@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ def checked_text(text: str) -> str:
 
 
 def answers(host: Host, task: Task, text: str, modes: Sequence[str], label: Any) -> list[Scored]:
+    # Every mode gets the one prompt that the learner sees, and the server reads it only once.
+    task = replace(task, grounded_examples=())
     job = Job(task, "typed", [Document("typed", checked_text(text), label)], modes)
     with tempfile.TemporaryDirectory() as scratch:
         generate_on(host, job, Path(scratch))
