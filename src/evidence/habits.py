@@ -81,9 +81,10 @@ def habits_of(task: Task, profiles: Profiles, conventions: Conventions) -> Habit
     for example in studied(task.examples):
         analysis = Analysis(example.text, profiles, conventions)
         findings = Inspection(analysis, Habits(), example.values).findings().values()
-        # A list counts once, since one stopped row stops its document.
-        seen.update({finding.owner for finding in findings})
-        fired.update({(f.owner, d.reason, d.variety) for f in findings for d in f.doubts})
+        if not example.picked:  # Only a fair sample shows how often a veto stops a right label.
+            # A list counts once, since one stopped row stops its document.
+            seen.update({finding.owner for finding in findings})
+            fired.update({(f.owner, d.reason, d.variety) for f in findings for d in f.doubts})
         for finding in findings:
             if finding.reason in ("supported", "implied") and not finding.is_list:
                 stated[finding.owner] += 1

@@ -48,7 +48,7 @@ def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = 
     """
     own = {text_key(example.text) for example in task.examples}
     distinct = {text_key(example.text): example for example in labelled}
-    unfair = {text_key(example.text): example for example in picked}
+    unfair = {text_key(example.text): replace(example, picked=True) for example in picked}
     if not (distinct or unfair):
         return Taught(task, [])
     pool = _shuffled(task, distinct, without={*own, *unfair})

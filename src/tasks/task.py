@@ -15,6 +15,7 @@ class Example:
     text: str
     values: Any  # An object, or a list where the schema's top level is one.
     whole: str | None = None  # If `text` is abridged, what identifies the whole text.
+    picked: bool = False  # A correction: the queue chose it, often because it was vetoed.
 
     @property
     def answer(self) -> str:

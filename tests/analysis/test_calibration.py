@@ -87,6 +87,11 @@ class Calibrating(FolderCase):
             Judge(ORDERS).verdict(DOCUMENTS[0].text, certain, rule)["verdict"], "review"
         )
 
+    def test_one_wrong_acceptance_among_few_leads_to_the_strictest_threshold(self):
+        rows = [grounded(d, 0.92, mislabelled=n == 0) for n, d in enumerate(DOCUMENTS[:10])]
+        scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
+        self.assertEqual(calibrate(ORDERS, scored, "grounded", 0.05).chosen.rule, Rule(0.99))
+
     def test_a_failed_check_leaves_no_rule(self):
         self.assertEqual(self.calibrate([grounded(d) for d in DOCUMENTS])[0], 0)
         rows = [grounded(d, mislabelled=n < 9) for n, d in enumerate(DOCUMENTS)]

@@ -268,6 +268,12 @@ class Examples(unittest.TestCase):
             reader = reader_of({"rebate": NUMBER, "fee": NUMBER}, shown)
             self.assertEqual(set(with_model(reader, "Off: -20.00\nAdd: -30.00", values)), stopped)
 
+    def test_corrections_waive_nothing_since_the_queue_picks_what_was_vetoed(self):
+        for picked, stopped in ((True, {"fee": "dropped_sign"}), (False, {})):
+            examples = [(f"-{n}.00", {"fee": n}, None, picked) for n in range(1, 9)]
+            reader = reader_of({"fee": NUMBER}, examples)
+            self.assertEqual(with_model(reader, "-20.00", {"fee": 20}), stopped)
+
     def test_one_slip_among_many_labels_waives_nothing(self):
         examples = [(f"{n}.00", {"fee": n}) for n in range(9)] + [("-9.00", {"fee": 9})]
         reader = reader_of({"fee": NUMBER}, examples)
