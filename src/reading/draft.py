@@ -9,12 +9,15 @@ from ..schema.dialect import for_engine
 from ..schema.fields import Field, alternatives, children, types_of
 from ..schema.validator import identity, violations
 from ..structure import decode
+from ..tasks.contract import unordered_lists
+from ..tasks.task import Task
 from .choices import Choices, may_be_absent
 from .oracle import Oracle
 from .shapes import Shape, spelling_of
 from .spelling import Runaway, Spelled, Speller, turn
 
 MORE, END = b",", b"]"
+_LONGEST_REMINDER = 200  # Characters. Each document pays for reading it.
 
 
 class Turn(NamedTuple):
@@ -46,8 +49,9 @@ class Node:
 
 
 class Draft:
-    def __init__(self, oracle: Oracle, choices: Choices, unordered: frozenset[str], allowance: int):
-        self._oracle, self._choices, self._unordered = oracle, choices, unordered
+    def __init__(self, oracle: Oracle, choices: Choices, task: Task, allowance: int):
+        self._oracle, self._choices, self._unordered = oracle, choices, unordered_lists(task)
+        self._reminds = not task.examples  # Examples teach more, and they show no comments.
         self._allowance = self._last_step = allowance
         self._written = b""  # As the model reads it: each value in its JSON form.
         self.tokens: list[Token] = []  # As the model wrote it.
@@ -70,13 +74,23 @@ class Draft:
         if node.parts is None:
             return node
         for count, member in enumerate(children(field)):
-            self._dictate(b", " * bool(count) + spelling_of(member.keys[-1]) + b":")
+            self._key(member, follows=bool(count))
             read = self.value if field.keys else self._value_or_nothing
             node.parts[member.keys[-1]] = read(member, b" ")
         self._dictate(b"}")
         kept = ((k, n) for k, n in node.parts.items() if n.value is not None or not _left_out(n))
         node.value = {key: part.value for key, part in kept}
         return node
+
+    def _key(self, member: Field, follows: bool) -> None:
+        """A small model forgets the instruction, so it reads a field's description again here."""
+        key = spelling_of(member.keys[-1]) + b":"
+        if not (self._reminds and member.description and len(member.keys) == 1):
+            self._dictate(b", " * follows + key)
+            return
+        about = " ".join(member.description.split())[:_LONGEST_REMINDER]
+        comment = f"\n  // {about}\n  ".encode(errors="replace")
+        self._write(MORE * follows + comment + key, _piece(b", " * follows + key, None))
 
     def _value_or_nothing(self, field: Field, gap: bytes) -> Node:
         """A field that runs on costs only itself, and each field has the whole allowance."""

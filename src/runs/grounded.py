@@ -19,7 +19,6 @@ from ..records import Token
 from ..schema.dialect import for_engine
 from ..schema.fields import children, whole
 from ..structure import decode
-from ..tasks.contract import unordered_lists
 from ..tasks.examples import in_order, shown_when_grounded
 from ..tasks.task import Task
 from .prefix import Prefix
@@ -59,7 +58,6 @@ class Grounded:
         # These are not r4's requests, so they may be fitted to the server.
         self._task = replace(task, checker="schema")
         self._reader, self._server, self._prefix = reader, server, prefix
-        self._unordered = unordered_lists(task)
         self._room = self._room_for_text()
 
     def fits(self, text: str) -> bool:
@@ -103,7 +101,7 @@ class Grounded:
         tokens = self._server.tokenize(prompt, add_special=True)
         oracle = ServerOracle(self._server, tokens)
         allowance = self._allowance(len(tokens), text)
-        draft = Draft(oracle, Choices(self._reader, text), self._unordered, allowance)
+        draft = Draft(oracle, Choices(self._reader, text), self._task, allowance)
         second = SecondReading(oracle, allowance)
         try:
             finding = second.of(draft.value(whole(schema)))

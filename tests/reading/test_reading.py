@@ -17,7 +17,6 @@ from src.reading.shapes import Cut, Shape
 from src.reading.spelling import Speller
 from src.records import Token
 from src.schema.fields import fields_of, leaves, whole
-from src.tasks.contract import unordered_lists
 from src.tasks.taskfile import load_task, task_from_mapping
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
@@ -67,7 +66,7 @@ def believing(value):
 def read(schema, text, answers, allowance=500):
     """The values, their support, and the first reading as it is stored."""
     task, oracle = task_from_mapping(schema, "test"), Scripted(answers)
-    draft = Draft(oracle, Choices(Reader(task), text), unordered_lists(task), allowance)
+    draft = Draft(oracle, Choices(Reader(task), text), task, allowance)
     finding = SecondReading(oracle, allowance).of(draft.value(whole(task.schema)))
     return finding.value, support_of(finding), "".join(token.text for token in draft.tokens)
 
@@ -165,6 +164,13 @@ class Readings(unittest.TestCase):
             oracle = Scripted({"47.0}": 1 - weight, "9.0}": weight})
             first = Speller(oracle, b"", b"", choices.shape(total)).spell()
             self.assertEqual((first.value, choices.settled(total, first).value), (47, taken))
+
+    def test_with_no_examples_a_description_is_read_again_but_is_no_part_of_the_answer(self):
+        schema = closed(a=NUMBER | {"description": "The net\namount"}, b=NUMBER)
+        reminded = {'{\n  // The net amount\n  "a": 4, "b": 5}': 1, '{"b": 5, "a": 4}': 1}
+        found, support, raw = read(schema, "4 and 5", reminded)
+        self.assertEqual((found, raw), ({"a": 4, "b": 5}, '{"a": 4, "b": 5}'))
+        self.assertEqual(support["a"], [True, 1, 1])
 
     def test_a_date_may_be_copied_as_printed(self):
         schema = closed(a={"type": "string", "format": "date"})
