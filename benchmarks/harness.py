@@ -29,7 +29,7 @@ from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope
 
 CLI = ("-m", "src.cli")
-_NEW = ("shown", "unordered", "extract_model")  # In a run's task, since format 1.
+_NEW = ("shown", "grounded_examples", "unordered", "extract_model")  # In a task, since format 1.
 BARE_LOOP = """
 import json, sys, urllib.request
 for line in [*open(sys.argv[2])] * 2:
