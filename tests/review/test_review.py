@@ -194,12 +194,12 @@ class Deciding(FolderCase):
         self.assertEqual((self.out / "verified.jsonl").read_bytes(), before)
 
     def test_the_other_reading_of_a_real_run_is_the_first_rival(self):
-        extracted_from("grounded-payslip", self.out)
+        extracted_from("grounded-insurance-claim", self.out)
         with reviewing(self.out) as tab:
-            focus = tab.show("payslip-02", path="pay_date")["focus"]
+            focus = tab.show("insurance-claim-05", path="incident_date")["focus"]
         rival, text = focus["rivals"][0], tab.shown["document"]["text"]
-        self.assertEqual((rival["value"], rival["source"]), ('"2024-06-14"', "the other reading"))
-        self.assertIn("14", text[slice(*rival["place"])])
+        self.assertEqual((rival["value"], rival["source"]), ('"2025-01-27"', "the other reading"))
+        self.assertIn("27", text[slice(*rival["place"])])
         self.assertEqual(focus["marks"][0][0], "value")
 
 
