@@ -67,14 +67,26 @@ class Names(unittest.TestCase):
 
 
 class Canvas(SchoolCase):
-    def test_the_export_comes_back_with_only_the_marks_changed(self):
+    def test_the_export_comes_back_with_the_marks_and_no_other_assignment(self):
         self.assertIn("fills 2 and leaves 1 as exported", self.grade(IN_CANVAS, CANVAS).out)
-        expected = CANVAS.replace("40.00,,", "40.00,20,").replace("EX,,", "EX,12.5,")
+        expected = (
+            "Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (4711),Current Score\n"
+            ",,,,,Manual Posting,\n"
+            "    Points Possible,,,,,25.00,(read only)\n"
+            '"Owner, Ada",101,007,ada,A,20,80.00\n'
+            '"Copier, Bob",102,008,bob,A,12.5,\n'
+            '"Åström, Cy",103,009,cy,,3.00,20.00\n'
+        )
         self.assertEqual(self.upload().decode(), expected)
         imported = canvas_import(self.upload())
         self.assertEqual(imported["4711"], {"101": 20, "102": 12.5, "103": 3})
-        self.assertEqual(list(imported), ["4710", "4711"])
+        self.assertEqual(list(imported), ["4711"])
         self.assertEqual([row["status"] for row in self.table()], ["graded", "graded", "missing"])
+
+    def test_the_teachers_notes_are_not_imported_again(self):
+        export = "Student,ID,Section,Notes,Lab 1 (4711)\nPoints Possible,,,,25\nAda,101,A,Ill,\n"
+        self.grade(IN_CANVAS, export)
+        self.assertEqual(canvas_import(self.upload()), {"4711": {"101": 20}})
 
     def test_other_layouts(self):
         for export in (

@@ -43,6 +43,7 @@ class Layout:
     targets: Sequence[Target]
     number_column: int | None = None  # The number that the download's names carry.
     time_column: int | None = None  # When the work was handed in.
+    written_back: Sequence[int] = ()  # The columns that the system's importer takes unasked.
 
     def number(self, row: list[str]) -> str:
         if self.number_column is None:
@@ -96,13 +97,13 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
         return None
     points_row = next((at for at in below if letters(rows[at][0]) == "pointspossible"), None)
     points = rows[points_row] if points_row else []
+    later = range(names.index("section") + 1, len(names))
+    writable = [column for column in later if "read only" not in cell_at(points, column)]
     # Totals and custom columns have no number in brackets, and no points.
     targets = [
-        Target(column, _title(heading), cell_at(points, column))
-        for column, heading in enumerate(rows[top])
-        if column > names.index("section")
-        and "read only" not in cell_at(points, column)
-        and (_inside(heading).isdecimal() or points_of(cell_at(points, column)) is not None)
+        Target(column, _title(rows[top][column]), cell_at(points, column))
+        for column in writable
+        if _inside(rows[top][column]).isdecimal() or points_of(cell_at(points, column)) is not None
     ]
     students = [
         at
@@ -110,7 +111,16 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
         if at != points_row and not all(_NOT_A_STUDENT.fullmatch(c.strip()) for c in rows[at])
     ]
     ids = [names.index(name) for name in _CANVAS_IDS if name in names]
-    return Layout(CANVAS, top, students, ids, range(leading), targets, number_column=leading)
+    return Layout(
+        CANVAS,
+        top,
+        students,
+        ids,
+        range(leading),
+        targets,
+        number_column=leading,
+        written_back=writable,
+    )
 
 
 def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:

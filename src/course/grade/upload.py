@@ -73,6 +73,9 @@ class Upload:
             encoding = sheet.encoding if sheet.encoding == "utf-8-sig" else "utf-8"
             sheet = sheet._replace(delimiter=delimiter, encoding=encoding)
             rows = rows[self._roster.layout.header :]
+        # Canvas would put these back as they were exported, over any mark that was given since.
+        stale = {*self._roster.layout.written_back} - {target.column}
+        rows = [[cell for at, cell in enumerate(row) if at not in stale] for row in rows]
         sheet._replace(rows=rows).write(path)
         over = f" ({replaced:,} in place of another mark)" if replaced else ""
         return (
