@@ -5,7 +5,7 @@ domain: a field's words come from its schema and its task file. Read the modules
 
 1. `results` is what comes out.
 2. `sheet` cuts a text into tokens, and `profiles` says what a field is.
-3. `printed` has the text's numbers, dates and so on, and `candidates` reads a value at a token.
+3. `printed` has the text's `numbers`, dates and so on, and `candidates` reads a value at a token.
 4. `claims` ties values to labels. That is all that is known before an answer is looked at.
 5. `places` finds an answer's values. `vetoes` doubts them, and `lists` doubts rows.
 6. `unexplained` adds the doubts that stand in for the readings when there is no model.

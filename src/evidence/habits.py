@@ -10,9 +10,9 @@ from ..schema.validator import identity
 from ..tasks.task import Example, Task
 from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
-from ..values.numbers import find_numbers
 from ..values.page import Page
 from .claims import Analysis
+from .numbers import find_numbers
 from .printed import Conventions, is_number, open_figure
 from .profiles import Profiles
 from .verdict import Habits, Inspection

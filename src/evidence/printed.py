@@ -16,9 +16,9 @@ from ..values.dates import find_dates
 from ..values.fractions import find_fractions
 from ..values.locales import Locale
 from ..values.mentions import Mention
-from ..values.numbers import find_numbers
 from ..values.partial_dates import find_partial_dates
 from ..values.times import find_times
+from .numbers import find_numbers
 from .profiles import Profile
 from .sheet import Cut, Sheet
 

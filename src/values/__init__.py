@@ -9,6 +9,6 @@ keeps both readings. Read the modules in this order:
 4. `dates` (`find_dates`) chooses among `date_shapes`, which uses `month_names` and `world_dates`.
    `partial_dates` (`find_partial_dates`) takes the days that are left.
 5. `figures` have `scales` and `signs`, unless they are `references`. Numbers in words come from
-   `number_words`, `spellings` and `myriads`. `numbers` (`find_numbers`) joins these.
+   `number_words`, `spellings` and `myriads`. `find_numbers`, in evidence/numbers.py, joins these.
 6. `times` (`find_times`) uses `clock_shapes`. `fractions` (`find_fractions`) stands alone.
 """

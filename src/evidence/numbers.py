@@ -8,18 +8,18 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from .currency_edges import currency_edges
-from .date_shapes import date_shapes
-from .figures import Figure, figures
-from .languages import either, is_in_its_language, languages_of, vocabulary
-from .locales import Locale, check_locale
-from .mentions import Mention
-from .myriads import myriad_numbers
-from .number_words import scaled, spelled_numbers
-from .page import Page, page_of
-from .references import is_hour
-from .scales import declared_scales, is_money, scale_of
-from .signs import follows_minus_word, has_ledger_mark, no_cents_end, signed
+from ..values.currency_edges import currency_edges
+from ..values.date_shapes import date_shapes
+from ..values.figures import Figure, figures
+from ..values.languages import either, is_in_its_language, languages_of, vocabulary
+from ..values.locales import Locale, check_locale
+from ..values.mentions import Mention
+from ..values.myriads import myriad_numbers
+from ..values.number_words import scaled, spelled_numbers
+from ..values.page import Page, page_of
+from ..values.references import is_hour
+from ..values.scales import declared_scales, is_money, scale_of
+from ..values.signs import follows_minus_word, has_ledger_mark, no_cents_end, signed
 
 _NEXT_WORD = re.compile(r"( ?)([a-z]++)(?![0-9'])")
 _MINOR_UNIT = re.compile(r" ?(¢|[a-z]++)")
