@@ -14,6 +14,7 @@ _CODE_SIGN = re.compile(r"[\d@]")
 _OPENING = re.compile(r"(?<![^\s|])(?:[=/.]{1,2}|'|(?<!\n)-)\Z")
 _CLOSING = dict(zip('(["“„«', ')]"”“»', strict=True))
 _PAIRED = re.compile("|".join(rf"\{a}[^\{a}\{b}]*\{b}" for a, b in _CLOSING.items()))
+_EXCLAMATION = re.compile("!+")
 _NEW_CELL = re.compile(r"[\t\n|]| {2}")
 _LONGEST_VALUE = 200  # In tokens.
 
@@ -138,6 +139,8 @@ class Candidates:
         mark = _OPENING.search(before) if starts_cell else None
         if mark and not mark[0] == after[:1] == "'":
             text = mark[0] + text
+        if starts_cell and self.profile.kind == "text" and (cry := _EXCLAMATION.match(after)):
+            text += cry[0]  # A form's cell is no sentence, so the mark is part of "Yahoo!".
         word = sheet.words[tokens[-1]]
         shortened = word.isalpha() and (len(word) == 1 or (len(word) < 5 and "." in text))
         if after.startswith(".") and (

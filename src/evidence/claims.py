@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .candidates import Candidates, Naming, Value, namings_of
 from .printed import Conventions, Printed
 from .profiles import KINDS, Profile, Profiles
-from .sheet import REACH, Cut, Sheet, words
+from .sheet import DASHES, REACH, Cut, Sheet, words
 
 _SHORT_LABEL = 5
 
@@ -79,7 +79,7 @@ class Search:
                 return self._below(hit, at, plain) if cut == Cut.LINE else []
             if cut in (Cut.COMMA, Cut.SENTENCE) or (cut and parted and not colon and not plain):
                 break
-            dash = sheet.gaps[at] in (" - ", " — ")
+            dash = sheet.gaps[at] in DASHES
             parted = parted or colon or dash or cut == Cut.CELL
             if value := self._values.at(at, parted):
                 return self._claims(hit, value, parted, plain)

@@ -28,6 +28,7 @@ _SOUGHT = (
     *("blanks", "nothing", "negations", "or", "hedges", "corrections"),
     *("machines", "commands", "dmy", "mdy"),
 )
+DASHES = (" - ", " — ")  # As a gap, one parts a label from its value.
 PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
 

@@ -18,7 +18,7 @@ from .places import Given, bare
 from .printed import is_amount, payment_of, size
 from .profiles import Profile
 from .results import Doubt
-from .sheet import PROSE, REACH, Cut, singular, words
+from .sheet import DASHES, PROSE, REACH, Cut, singular, words
 from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
@@ -77,6 +77,9 @@ class Leftovers:
                     yield Doubt("rival_values", self._sheet.span(run))
         yield from self._whole_text
         yield from self._context(claim)
+        if profile.kind == "text" and claim.label and self._may_run_on(claim.value.tokens.stop):
+            below = self._sheet.around(claim.value.tokens.stop, Cut.LINE)
+            yield Doubt("unconfirmed", self._sheet.span(below))
 
     def _context(self, claim: Claim) -> Iterator[Doubt]:
         """What may govern a value from outside its clause: a later denial, or a lead-in."""
@@ -174,6 +177,18 @@ class Leftovers:
             dangles = sheet.words[at] in words("links") and sheet.cuts[at + 1] >= Cut.SENTENCE
             if dangles or (self._is_unknown(at) and sheet.words[at] not in profile.vocabulary):
                 yield Doubt("unconfirmed", span)
+
+    def _may_run_on(self, at: int) -> bool:
+        """Whether a line starts here that has no label, and so may be the rest of the one above."""
+        sheet = self._sheet
+        if sheet.cuts[at] != Cut.LINE or at in self._explained:
+            return False
+        cell = sheet.around(at, Cut.CELL)
+        if any(sheet.words[i] == ":" or sheet.gaps[i] in DASHES for i in cell[1:REACH]):
+            return False
+        # The cell is the next one's label, unless that has a label of its own.
+        beside = sheet.around(cell.stop, Cut.CELL)[:REACH]
+        return sheet.cuts[cell.stop] != Cut.CELL or any(sheet.words[i] == ":" for i in beside)
 
     def _denies_something_unknown(self, negation: range) -> bool:
         """As in "it will not take place", and unlike "No. 12" or a notice in capitals."""

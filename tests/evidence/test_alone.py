@@ -37,6 +37,23 @@ Total: £768.00"""
 
 
 class Labels(unittest.TestCase):
+    def test_an_exclamation_mark_in_a_cell_is_part_of_the_name(self):
+        reader, text = reader_of(ORDER), FORM.replace("Fir & Oak Ltd", "Yahoo!")
+        self.assertEqual(reader.rules(text)["customer"], "Yahoo!")
+        self.assertEqual(reader.verify(text, VALUES | {"customer": "Yahoo!"}).verdict, "accept")
+        cut = reader.verify(text, VALUES | {"customer": "Yahoo"})
+        self.assertEqual(cut.fields["customer"].reason, "fragment")
+
+    def test_a_name_that_may_run_on_to_the_next_line_is_in_doubt(self):
+        reader = reader_of(ORDER)
+        for rest in ("Timber Ltd", "  and sons", "& Co", "SDN. BHD.", "Timber Ltd    Town: Leeds"):
+            text = FORM.replace("Oak Ltd", f"Oak\n{rest}")
+            check = reader.verify(text, VALUES | {"customer": "Fir & Oak"}).fields["customer"]
+            self.assertFalse(check.passed, rest)
+        for row in ("Town: Leeds", "For - linen", "Project ...... new boxes"):
+            text = FORM.replace("Oak Ltd", f"Oak Ltd\n{row}")
+            self.assertTrue(reader.verify(text, VALUES).fields["customer"].passed, row)
+
     def test_a_key_left_out_of_every_row_is_checked_like_null(self):
         reader = reader_of({"items": rows_of(name=TEXT, price=NUMBER)})
         values = {"items": [{"name": "Apple"}]}
