@@ -1,6 +1,5 @@
 """`--require constrained.exact>=0.8`: a condition on evaluation.json that can guard a build."""
 
-import difflib
 import operator
 import re
 from collections.abc import Iterable, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..plumbing.errors import InputError
+from ..plumbing.parsing import suggestion
 from ..schema.fields import leaves
 from .evaluation import key_of
 
@@ -65,5 +65,5 @@ class Requirement:
         return value is not None and _TESTS[self.test](value, self.limit)
 
     def _unknown(self, what: str, name: str, known: Iterable[str]) -> InputError:
-        near = ", ".join(difflib.get_close_matches(name, list(known), cutoff=0))
-        return InputError(f"--require {self.text!r}: no {what} {name!r} here; nearest: {near}")
+        advice = suggestion(name, known)
+        return InputError(f"--require {self.text!r}: no {what} {name!r} here; {advice}")

@@ -1,11 +1,12 @@
 """`show ID`: one document with every answer, check and forced token."""
 
 import argparse
-import difflib
 from collections import Counter
+from itertools import chain
 
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
+from ..plumbing.parsing import suggestion
 from ..report.document import document_text
 from ..report.table import paragraph
 from ..report.terminal import blocks, provenance
@@ -26,8 +27,8 @@ def main(args: argparse.Namespace) -> int:
     if not (rows := [each[args.id] for each in by_mode if args.id in each]):
         if document:
             raise InputError(f"the document {args.id!r} has no answer yet in {args.out}")
-        near = difflib.get_close_matches(args.id, {id for each in by_mode for id in each}, cutoff=0)
-        raise InputError(f"no document {args.id!r} in {args.out}; nearest: {', '.join(near)}")
+        advice = suggestion(args.id, scored.run.documents or chain(*by_mode))
+        raise InputError(f"no document {args.id!r} in {args.out}; {advice}")
     responses = {row.mode: scored.scorer.score(row, document) for row in rows}
     verdicts = {row.mode: scored.verdicts.on(document.text, row) for row in rows if document}
     say_which_rule(scored, Counter(verdict["rule_version"] for verdict in verdicts.values()))

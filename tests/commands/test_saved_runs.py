@@ -165,7 +165,7 @@ class Show(InFolder):
         self.assertIn("no token probabilities", call("show", "d1", "--out", self.folder)[1])
         status, printed = call("show", "d11", "--out", self.folder)
         self.assertEqual(status, 2)
-        self.assertIn("nearest: d1", printed)
+        self.assertIn("did you mean `d1`?", printed)
 
 
 class Compare(InFolder):
