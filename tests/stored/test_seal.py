@@ -12,6 +12,7 @@ from src.lab import report, safeguards
 from src.plumbing.errors import InputError
 from src.plumbing.paths import RECORDED
 from src.stored.seal import SEALED_FILES, Seal, check_seal, write_seal
+from src.stored.verdicts import Store
 from src.studies import named_tables
 from tests.helpers.review_server import reviewing
 from tests.helpers.stand_in import StandIn
@@ -110,6 +111,18 @@ class LiveRuns(SealCase):
             edit(self.out / name, '"verdict":"accept"', '"verdict":"review"')
             said, *now = figures()
             self.assertEqual((now, "CHANGED: 1 of" in said), (honest, name == "verdicts.jsonl"))
+
+    def test_verdicts_that_were_saved_are_never_taken_for_edited(self):
+        values = ["Żółć 😀 \u2028 \x00", "half \ud83d", 1e22, -0.0, 10**30, {"seal": (1, 2.0)}]
+        common = {"mode": "rules", "answer": "a", "rule_version": 2, "format": 2}
+        common |= {"verdict": "accept", "fields": {}, "doubts": []}
+        store = Store()
+        for number, value in enumerate(values):
+            store.put(common | {"id": f"é{number}", "values": {"x": value}})
+        for _ in range(2):
+            store.save(self.folder)
+            store = Store(self.folder)
+            self.assertEqual((store.unsaved, len(list(store))), (False, len(values)))
 
     def test_each_file_is_sealed(self):
         self.generate()
