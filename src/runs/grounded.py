@@ -24,6 +24,7 @@ from ..tasks.task import Task
 from .prefix import Prefix
 from .request import build_request, rendered_prompt
 
+_LEARNS_FROM_EXAMPLES = 500_000_000  # Bytes. They made SmolLM2-360M slower, and no more exact.
 _SMALLEST_PART = 200  # Tokens. With less room than this, a part could say nothing.
 _CHARACTERS_A_TOKEN = 2  # Where the server has no tokeniser to ask. Low, so that a part fits.
 
@@ -39,13 +40,15 @@ class Reading(NamedTuple):
     completion_tokens: int | None
 
 
-def prompted(task: Task, context: int | None = None) -> Task:
-    """`task` as `grounded` asks it, of a model with this many tokens of `context`.
+def prompted(task: Task, server: Server | None = None) -> Task:
+    """`task` as `grounded` asks it.
 
     Code writes every key, so the examples have every key too. Every third has them in reverse, or
     the second reading would be an order that the model has never been shown.
     """
-    top, shown = whole(task.schema), shown_when_grounded(task, context)
+    if server and server.model_size and server.model_size < _LEARNS_FROM_EXAMPLES:
+        task = replace(task, grounded_examples=())
+    top, shown = whole(task.schema), shown_when_grounded(task, server.context if server else None)
     examples = tuple(
         replace(each, values=in_order(top, each.values, filled=True, backwards=place % 3 == 1))
         for place, each in zip(range(len(shown))[::-1], shown, strict=True)

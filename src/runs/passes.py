@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from ..engine.server import Server
 from ..evidence import Reader, reader_for
 from ..tasks.examples import Variants
 from ..tasks.task import Task
@@ -28,7 +29,7 @@ class Pass:
 
 
 def passes(
-    task: Task, work: Iterable[tuple[int, str, Sequence[str]]], context: int | None = None
+    task: Task, work: Iterable[tuple[int, str, Sequence[str]]], server: Server | None = None
 ) -> list[Pass]:
     """`work` gives each document's position, its text and the modes that it needs."""
     variants = Variants(task)
@@ -38,7 +39,7 @@ def passes(
         variant = variants.for_text(text)
         if id(variant) not in by_variant:
             plain = Pass(variant, reader_for(variant))
-            grounded = Pass(prompted(variant, context), plain.reader)
+            grounded = Pass(prompted(variant, server), plain.reader)
             by_variant[id(variant)] = (plain, plain if plain.start == grounded.start else grounded)
         plain, grounded = by_variant[id(variant)]
         for each in (plain, grounded)[: 1 if plain is grounded else 2]:

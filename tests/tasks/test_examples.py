@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 import src
+from src.engine.server import Server
 from src.runs.grounded import prompted
 from src.tasks.examples import PROMPT_TOKENS, Variants, taught
 from src.tasks.task import Example, Task
@@ -87,13 +88,14 @@ class GroundedExamples(FolderCase):
         self.assertEqual(turns[texts["new"]], [2, with_examples, with_examples])
         self.assertEqual(turns[texts["same"]], [2, 2, 2])
 
-    def test_they_give_way_to_other_examples_and_to_a_short_context(self):
+    def test_they_give_way_to_other_examples_a_short_context_and_a_small_model(self):
         task = load_task("tickets")
         texts = [example.text for example in task.grounded_examples]
         self.assertEqual([each.text for each in prompted(task).examples], texts)
-        few = [each.text for each in prompted(task, context=512).examples]
+        few = [each.text for each in prompted(task, Server(None, None, context=512)).examples]
         self.assertTrue(0 < len(few) < len(texts))
         self.assertEqual(few, texts[-len(few) :])
+        self.assertEqual(prompted(task, Server(None, None, model_size=386_000_000)).examples, ())
         label = task.grounded_examples[0].values
         given = [Example(f"Merci pour le message {number}.", label) for number in range(15)]
         shown = [each.text for each in prompted(taught(task, given).task).examples]
