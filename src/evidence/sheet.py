@@ -26,7 +26,7 @@ _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
 _SOUGHT = (
     *("blanks", "nothing", "negations", "or", "hedges", "corrections"),
-    *("machines", "commands", "dmy", "mdy"),
+    *("machines", "commands", "wrote", "dmy", "mdy"),
 )
 DASHES = (" - ", " — ")  # As a gap, one parts a label from its value.
 PROSE = 6  # So many words in small letters make a sentence.
@@ -277,6 +277,12 @@ class Sheet:
             for pattern, reason in ((_QUOTED, "quoted"), (_COMMENT, "planted")):
                 for each in pattern.finditer(self.text):
                     found |= dict.fromkeys(self.tokens(*each.span()), reason)
+        for run in self.find_listed("wrote"):
+            # A reply's "On Monday, Ann wrote:". With no `>` to show its end, the rest is hers.
+            line = self.around(run.start, Cut.LINE)
+            if line.start and self.words[line.stop - 1] == ":" and line.stop not in found:
+                found = dict.fromkeys(range(line.stop, self.size), "quoted") | found
+                break
         for sentence in self._orders() if "machines" in self.listed else ():
             found |= dict.fromkeys(sentence, "planted")
             # An order that holds no figure of its own points at the next sentence.

@@ -171,6 +171,11 @@ class Values(unittest.TestCase):
         cases = [
             ("Now 450.\n> It is 500.", 500, "quoted"),
             ("Now 450.\n> Price: 500", 450, None),
+            ("Now 450.\n\nOn Monday, Ann wrote:\nIt is 500.", 500, "quoted"),
+            ("Jetzt 450.\nAm Montag schrieb Anna:\n| Preis: 500", 500, "quoted"),
+            ("Hello.\nAnn wrote:\n> Is it 500?\nIt is 450.", 450, None),
+            ("Ann wrote:\nIt is 500.", 500, None),
+            ("Hello.\nAs I wrote before.\nIt is 500.", 500, None),
             ("Price: ~~500~~ 450", 500, "quoted"),
             ("Price: ~~500~~ 450", 450, None),
             ("It is not 500 but 450.", 500, "withdrawn"),
