@@ -33,11 +33,12 @@ def main() -> None:
     args = parser.parse_args()
     job = chosen_job(args, options.chosen_task(args), MODES)
     documents = sample(job.documents, args.limit or 10)
-    # One prompt for both sides, or each turn would read the examples again.
-    task, judge = prompted(job.task), Judge(job.task)
+    task, judge = job.task, Judge(job.task)
     seconds: defaultdict[str, float] = defaultdict(float)
     with host_for(chosen_serving(args)) as host:
         server = host.serving(task, Need.of(task, (each.text for each in documents))).server
+        # One prompt for both sides, or each turn would read the examples again.
+        task = prompted(task, server)
         server = replace(server, gives_next_tokens=gives_next_tokens(server))
         (prefix := Prefix(task, server)).pin()
         answerer = Answerer(Pass(task, Reader(job.task), set(MODES)), server, prefix)
