@@ -282,7 +282,7 @@ class InBrowser(unittest.TestCase):
         self.assertEqual(self.browser.texts("mark.given"), ["1,132.00"])
 
     def test_a_failed_document_shows_the_fields_that_were_found(self):
-        folder = self.bills("extract", {"id": "a", "text": "City: Leeds\nThank you."})
+        folder = self.bills("extract", {"id": "a", "text": "City: Leeds\n\nThank you."})
         self.browser.open(folder / "report.html", "#doc=a")
         self.assertEqual(self.browser.texts(".answer .badge"), ["failed"])
         self.assertIn("Leeds", self.browser.texts(".values")[0])
