@@ -37,6 +37,7 @@ class Reader:
         self._cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
         self._analysis = lru_cache(_TEXTS_KEPT)(self._analyse)
         self._leftovers = lru_cache(_TEXTS_KEPT)(Leftovers)
+        self.understood = lru_cache(_TEXTS_KEPT)(self._understand)
         # A long list may hold one value in every row.
         self._located = lru_cache(typed=True)(self._locate)
 
@@ -85,7 +86,7 @@ class Reader:
         profile = self._profiles.at(path)
         return profile.has_form and profile.kind not in ("identifier", "text")
 
-    def understood(self, text: str) -> dict[str, Any]:
+    def _understand(self, text: str) -> Mapping[str, Any]:
         """The value of each field that the task file's cues explain wholly, with no model."""
         if not self._cued:
             return {}
