@@ -17,14 +17,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from src.analysis.acceptance import Judge
 from src.analysis.intervals import upper_bound, wilson
 from src.analysis.scoring import Scorer
 from src.commands import options
 from src.commands.generate import chosen_serving
 from src.documents.reader import read_documents
 from src.documents.sample import sample
-from src.extraction import extract, host_for
+from src.extraction.acceptance import Judge
+from src.extraction.pipeline import extract, host_for
 from src.plumbing.paths import DATA
 from src.records import Document, Row, read_rows
 from src.report.table import Table, between, counted, number, percent

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from src.commands import options
 from src.commands.generate import chosen_job, chosen_serving
-from src.extraction import extract, host_for
+from src.extraction.pipeline import extract, host_for
 from src.plumbing.console import silence
 from src.runs.serving import Need
 

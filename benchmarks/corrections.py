@@ -19,15 +19,15 @@ from benchmarks.accuracy import Work, run_folder, tallied, works_named
 from src.commands import options
 from src.commands.generate import chosen_serving
 from src.documents.sample import sample
-from src.extraction import extract, host_for
+from src.extraction.pipeline import extract, host_for
+from src.extraction.review.corrections import CORRECTIONS, Corrections
+from src.extraction.review.examples import taught_by
+from src.extraction.review.outline import path_of, value_at
+from src.extraction.review.queue import Queue
+from src.extraction.review.spot_check import DEFAULT_SAMPLE
 from src.plumbing.textfile import UTF8
 from src.records import EXTRACTED, Document
 from src.report.table import Table, counted
-from src.review.corrections import CORRECTIONS, Corrections
-from src.review.examples import taught_by
-from src.review.outline import path_of, value_at
-from src.review.queue import Queue
-from src.review.spot_check import DEFAULT_SAMPLE
 from src.runs.identity import Job
 from src.runs.serving import Host
 from src.schema.validator import identity

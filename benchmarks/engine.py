@@ -9,14 +9,14 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
-from src.analysis.acceptance import Judge
 from src.commands import options
 from src.commands.generate import chosen_job, chosen_serving
 from src.documents.sample import sample
 from src.evidence import Reader
-from src.extraction import host_for
+from src.extraction.acceptance import Judge
+from src.extraction.pipeline import host_for
+from src.extraction.reading.grounded import prompted
 from src.runs.answers import Answerer
-from src.runs.grounded import prompted
 from src.runs.passes import Pass
 from src.runs.prefix import Prefix
 from src.runs.probe import gives_next_tokens, warm_up

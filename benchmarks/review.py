@@ -14,15 +14,15 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from src.analysis.judging import Verdicts
-from src.extraction import export
+from src.extraction.judging import Verdicts
+from src.extraction.pipeline import export
+from src.extraction.review.routes import routes
+from src.extraction.review.session import ReviewSession
+from src.extraction.review.spot_check import DEFAULT_SAMPLE
 from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import RECORDED
 from src.records import DOCUMENTS, EXTRACTED, TASK, read_run
 from src.report.table import Table, number
-from src.review.desk import Desk
-from src.review.routes import routes
-from src.review.spot_check import DEFAULT_SAMPLE
 from src.runs.journal import write_rows
 from src.tasks.task import Task
 from src.web import Request
@@ -47,7 +47,7 @@ def _measured(size: int) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         _write_run(folder := Path(scratch), size)
         started = time.process_time()
-        desk = Desk(folder / EXTRACTED, DEFAULT_SAMPLE)
+        desk = ReviewSession(folder / EXTRACTED, DEFAULT_SAMPLE)
         yield number(time.process_time() - started, 2)
         for work in (_open_some, _finish_some):
             yield number(_seconds(partial(work, desk)) / TRIED * 1000, 1)
@@ -60,13 +60,13 @@ def _seconds(work: Callable[[], None]) -> float:
     return time.process_time() - started
 
 
-def _open_some(desk: Desk) -> None:
+def _open_some(desk: ReviewSession) -> None:
     show = routes(desk)["POST /show"]
     for id in islice(cycle(reversed(desk.queue.order)), TRIED):
         show(Request({"id": id}))
 
 
-def _finish_some(desk: Desk) -> None:
+def _finish_some(desk: ReviewSession) -> None:
     answers = routes(desk)
     reply = answers["POST /show"](Request({}))
     for _ in range(TRIED):

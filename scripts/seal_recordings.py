@@ -12,7 +12,7 @@ from src.plumbing.errors import InputError
 from src.plumbing.files import json_text, updating
 from src.plumbing.paths import RECORDED
 from src.records import JOURNAL, MANIFEST, SEAL, read_run
-from src.stored.seal import (
+from src.runs.seal import (
     RECORDING_SEALS,
     SEAL_FORMAT,
     SEALED_FILES,

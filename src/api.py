@@ -15,15 +15,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from . import extraction
-from .analysis.acceptance import Judge
 from .documents.corpus import Corpus
 from .documents.reader import check_text, documents_from, iter_documents
+from .extraction import pipeline
+from .extraction.acceptance import Judge
+from .extraction.review.examples import taught_by
 from .plumbing.console import silence
 from .plumbing.errors import InputError
 from .plumbing.inputs import guarding, protect, recording_reads, versions
 from .records import MODES, Document
-from .review.examples import taught_by
 from .runs.identity import Job
 from .runs.serving import Serving
 from .tasks.contract import complaint
@@ -132,7 +132,7 @@ class Extractor:
         self._calibration = Path(calibration) if calibration else None
         given = (task, schema, examples, calibration)
         self._inputs = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
-        self._host = extraction.host_for(Serving(model, endpoint, timeout), self._calibration)
+        self._host = pipeline.host_for(Serving(model, endpoint, timeout), self._calibration)
         self._turn = threading.Lock()
         weakref.finalize(self, self._host.close)
 
@@ -153,17 +153,17 @@ class Extractor:
             job = replace(
                 self._job, documents=_documents(documents, self._job.task, self._encoding)
             )
-            calibration = self._calibration or extraction.saved_calibration(folder)
+            calibration = self._calibration or pipeline.saved_calibration(folder)
             if not job.documents:
                 return []
-            rows = extraction.extract(self._host, job, folder, calibration, rejudge=rejudge)
+            rows = pipeline.extract(self._host, job, folder, calibration, rejudge=rejudge)
             return [_result(row, self._schema) for row in rows]
 
     def verify(self, text: str, values: object) -> Result:
         """Check `values` against the model's own reading of `text`."""
         with self._working("verify", None) as folder:
             job = replace(self._job, documents=documents_from([(0, text)]))
-            (row,) = extraction.verify(self._host, job, [_as_json(values)], folder)
+            (row,) = pipeline.verify(self._host, job, [_as_json(values)], folder)
         return _result(row | {"id": None, "values": values}, self._schema)
 
     @contextmanager
@@ -190,7 +190,7 @@ def extract(
     The `settings` are those of an `Extractor`.
     """
     if out and not settings.get("calibration"):
-        settings["calibration"] = extraction.saved_calibration(Path(out))  # It names the model.
+        settings["calibration"] = pipeline.saved_calibration(Path(out))  # It names the model.
     with Extractor(**settings) as extractor:
         return extractor.extract(documents, out=out, rejudge=rejudge)
 

@@ -14,10 +14,10 @@ from itertools import filterfalse, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .plumbing.disk_dict import DiskDict
 from .plumbing.errors import InputError
 from .plumbing.files import json_line
 from .plumbing.paths import PROGRAM
-from .plumbing.shelf import Shelf
 
 RUN_FORMAT = 3
 MANIFEST = "manifest.json"
@@ -223,7 +223,7 @@ def _bare_rows(folder: Path) -> dict[str, dict[str, Row]]:
     raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
 
 
-def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, Shelf[Row]]:
+def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, DiskDict[Row]]:
     """By mode and id. A row that is laid out as we write one is not parsed until it is used."""
 
     def row(line: bytes) -> Row:
@@ -233,7 +233,7 @@ def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, Shelf[R
             deque(read_rows(folder), maxlen=0)  # Its complaint has the row's number.
             raise InputError(f"{folder}: a row is damaged: {error}") from None
 
-    shelves: defaultdict[str, Shelf[Row]] = defaultdict(lambda: Shelf(row))
+    shelves: defaultdict[str, DiskDict[Row]] = defaultdict(lambda: DiskDict(row))
     try:
         for line in _own_lines(folder):
             if not (start := _ROW_START.match(line)) or b'},{"id":' in line:
@@ -274,9 +274,9 @@ def _but_tokens(line: bytes) -> Any:
     return json.loads(line.decode())
 
 
-def shelved_documents(folder: Path) -> Shelf[Document]:
+def shelved_documents(folder: Path) -> DiskDict[Document]:
     # Each mode asks for the same one in turn.
-    shelf = Shelf(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
+    shelf = DiskDict(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
     for document, line in _documents_and_lines(folder):
         shelf.put(sys.intern(str(document.id)), line)
     return shelf

@@ -11,7 +11,7 @@ from typing import Any
 from ..schema.fields import ANY_ITEM, Field, all_fields, whole
 from ..tasks.contract import comparable, unordered_lists
 from ..tasks.task import Task
-from .matchmaking import best_pairs
+from .assignment import best_pairs
 
 Keys = tuple[str, ...]
 

@@ -6,10 +6,10 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
+from ..extraction.acceptance import acceptance
 from ..records import DERIVED_MODES
 from ..schema.fields import FieldIndex, fields_of
 from ..tasks.task import Task
-from .acceptance import acceptance
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS
 from .metrics import Rate, metrics, rates

@@ -7,13 +7,13 @@ from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.sample import sample
+from ..extraction.judging import Verdicts
+from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
-from ..plumbing.shelf import Shelf
 from ..records import MODES, Document, Row, Run
-from ..stored.seal import Seal, check_seal, is_bundled
+from ..runs.seal import Seal, check_seal, is_bundled
 from ..tasks.contract import complaint
 from ..tasks.task import Task
-from .judging import Verdicts
 from .scoring import Scored, Scorer
 
 
@@ -94,7 +94,7 @@ def score_run(
         if limit is not None and limit < wanted:
             wanted, chosen = limit, sampled
         responses = _Responses([id for id in chosen if id in rows], rows, run.documents, scorer)
-        scored[mode] = responses if isinstance(rows, Shelf) else list(responses)
+        scored[mode] = responses if isinstance(rows, DiskDict) else list(responses)
         missing[mode] = wanted - len(responses)
     # The list vouches for no verdicts, so a bundled recording's are always given anew.
     kept_in = None if folder and is_bundled(folder) else folder

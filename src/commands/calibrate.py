@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.calibration import (
+from ..extraction.calibration import (
     CALIBRATION,
     DEFAULT_MAX_ERROR,
     SET_ASIDE,
@@ -16,6 +16,7 @@ from ..analysis.calibration import (
     distinct_labelled,
     saved_form,
 )
+from ..extraction.modes import evidence_digest
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import write_json
@@ -23,7 +24,6 @@ from ..plumbing.ledger import Ledger
 from ..records import DERIVED_MODES, Manifest
 from ..report.table import Table, counted, paragraph, percent
 from ..report.terminal import blocks, provenance
-from ..runs.derived import evidence_digest
 from ..tasks.task import Task
 from . import options
 from .saved import chosen_run, refuse_changed, refuse_unfinished

@@ -4,7 +4,7 @@ import argparse
 
 from ..plumbing.console import say
 from ..report.differences import comparison_text
-from ..stored.seal import recording
+from ..runs.seal import recording
 from . import options
 from .saved import chosen_texts, open_run, refuse_unfinished, say_if_changed
 

@@ -110,7 +110,7 @@ def _endpoint(url: str, model: str | None) -> list[Finding]:
         server = identify(client, model)
     except WorkError as error:
         return [Finding("missing", "endpoint", str(error))]
-    kind = f"{server.manner.kind} {server.build or ''}".strip()
+    kind = f"{server.dialect.kind} {server.build or ''}".strip()
     name = server.answers_as or "not stated"
     one_slot = server.native and server.one_cache
     cache = "one slot: runs are repeatable" if one_slot else "cannot be pinned: runs may differ"

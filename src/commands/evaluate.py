@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.evaluation import CAUSES, evaluation_of
-from ..analysis.judging import answers_of
 from ..analysis.requirements import Requirement
 from ..analysis.selection import ScoredRun
 from ..analysis.tally import Causes
-from ..extraction import export
+from ..extraction.judging import answers_of
+from ..extraction.pipeline import export
+from ..extraction.results import read_results
 from ..plumbing.console import note, say
 from ..plumbing.errors import WorkError
 from ..plumbing.files import write_json
 from ..records import EVALUATION, EXTRACTED, REPORT, read_manifest
 from ..report.plain import plain_text
 from ..report.terminal import evaluation_text
-from ..stored.results import read_results
 from . import options
 from .report import report_run
 from .saved import (

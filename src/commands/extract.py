@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from ..documents.sample import sample
-from ..extraction import extract, host_for, saved_calibration
+from ..extraction.pipeline import extract, host_for, saved_calibration
+from ..extraction.results import read_results, summary
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..records import EXTRACTED, EXTRACTED_TABLE, REPORT
 from ..report.page.pages import queue_page
 from ..runs.identity import Job
-from ..stored.results import read_results, summary
-from ..stored.seal import check_seal
+from ..runs.seal import check_seal
 from . import options
 from .generate import chosen_job, chosen_serving
 from .report import report_folder

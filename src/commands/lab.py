@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from ..course.learn.course import chosen_assignment
 from ..lab.checker import tickets
-from ..lab.desk import Desk
 from ..lab.playground import Playground
+from ..lab.progress_files import ProgressFiles
 from ..lab.routes import Lab
 from ..plumbing.console import say
 from ..runs.serving import Host, Need, Serving
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     folder = args.out / "course"
-    desk = Desk(folder, chosen_assignment(folder, args.assignment))
+    desk = ProgressFiles(folder, chosen_assignment(folder, args.assignment))
     desk.guesses()  # A damaged file is reported here, and not on every page.
     if (work := desk.course().work).learner and args.assignment:
         desk.enrol(work.learner, work.name)

@@ -10,8 +10,8 @@ from ..course.learn import dialogue, worksheet
 from ..course.learn.course import ABOUT_THE_ID, Course, chosen_assignment, enrolled, saved_work
 from ..course.wording import folded
 from ..course.work import MAX_BYTES, Work, checked_id
-from ..lab.desk import Desk
-from ..lab.recital import recite
+from ..lab.progress_files import ProgressFiles
+from ..lab.read_episode import recite
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..plumbing.files import replacing, sole_writer
@@ -49,7 +49,7 @@ def main(args: argparse.Namespace) -> int:
             import readline  # noqa: F401  Importing it gives `input` the arrow keys.
     if args.read is not None:
         with suppress(dialogue.Stop):
-            recite(args.read, Desk(folder, assignment))
+            recite(args.read, ProgressFiles(folder, assignment))
         return 0
     with sole_writer(folder):
         course = _open(args, folder, assignment, sheet)

@@ -9,12 +9,12 @@ from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.reader import iter_documents
+from ..extraction.review.examples import taught_by
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import protect
 from ..plumbing.paths import DATA, PROGRAM
 from ..plumbing.textfile import STDIN, UTF8, check_encoding
 from ..records import GENERATION, MODES
-from ..review.examples import taught_by
 from ..tasks.examples import Taught
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema

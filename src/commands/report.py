@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ..analysis.selection import ScoredRun
 from ..documents.sample import sample
+from ..extraction.results import VERIFIED, read_results
+from ..extraction.review.origin import read_origin
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
 from ..report.page.assembly import Page
 from ..report.page.pages import queue_page, run_page
-from ..review.origin import read_origin
-from ..stored.results import VERIFIED, read_results
 from . import options
 from .saved import chosen_run, keep_verdicts, open_run, say_which_rule
 

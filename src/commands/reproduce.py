@@ -11,7 +11,7 @@ from ..plumbing.files import updating
 from ..plumbing.paths import PROGRAM, RECORDED, ROOT
 from ..report.doc_tables import refreshed
 from ..report.table import paragraph
-from ..stored.seal import bundled_recordings, check_seal
+from ..runs.seal import bundled_recordings, check_seal
 from ..studies.beside import invoices_text, r4_text
 from ..studies.named_tables import named_table
 from ..studies.published import protocol, recordings

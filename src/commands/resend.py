@@ -15,8 +15,8 @@ from ..report.repeats import repeats_text
 from ..report.table import Table, paragraph
 from ..report.terminal import blocks, origin
 from ..runs.again import ask_again, own_model, why_not_repeatable
+from ..runs.seal import recording
 from ..runs.serving import Serving
-from ..stored.seal import recording
 from . import options
 from .saved import chosen_run
 

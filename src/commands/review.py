@@ -4,14 +4,14 @@ import argparse
 from contextlib import suppress
 from pathlib import Path
 
+from ..extraction.results import VERIFIED
+from ..extraction.review.routes import routes
+from ..extraction.review.session import ReviewSession
+from ..extraction.review.spot_check import DEFAULT_SAMPLE
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError
 from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED
-from ..review.desk import Desk
-from ..review.routes import routes
-from ..review.spot_check import DEFAULT_SAMPLE
-from ..stored.results import VERIFIED
 from ..web import Server
 from . import options
 
@@ -37,7 +37,7 @@ def main(args: argparse.Namespace) -> int:
     if args.sample < 0:
         raise InputError("--sample is a number of documents: 0 or more")
     task = options.chosen_task(args) if args.task or args.schema else None
-    desk = Desk(_results(args.out, args.of), args.sample, task)
+    desk = ReviewSession(_results(args.out, args.of), args.sample, task)
     if args.locale and args.locale.lower() != (own := desk.queue.task.locale or "").lower():
         raise InputError(
             f"{desk.results} was made with {f'the locale {own}' if own else 'no locale'}"
@@ -59,7 +59,7 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _standing(desk: Desk) -> str:
+def _standing(desk: ReviewSession) -> str:
     return "{cleared:,} of the {total:,} documents in the queue are finished.".format(
         **desk.progress()
     )

@@ -7,11 +7,11 @@ from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
 from ..records import DERIVED_MODES, MODES, read_run
-from ..report.commentary import Commentary
+from ..report.progress import Commentary
 from ..runs.folder import copy_recording
 from ..runs.generate import generate
 from ..runs.identity import Job
-from ..stored.seal import check_seal, recording
+from ..runs.seal import check_seal, recording
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.judging import whose_verdicts
 from ..analysis.selection import ScoredRun, score_run
+from ..extraction.judging import whose_verdicts
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import json_line, sole_writer
 from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
-from ..stored.seal import is_bundled
+from ..runs.seal import is_bundled
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options

@@ -4,14 +4,14 @@ import argparse
 
 from ..documents.reader import read_claims
 from ..documents.sample import sample
-from ..extraction import host_for, verify
+from ..extraction.pipeline import host_for, verify
+from ..extraction.results import VERIFIED, read_results, summary
+from ..extraction.review.corrected import publish
+from ..extraction.review.origin import save_origin
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..report.page.pages import queue_page
-from ..review.corrected import publish
-from ..review.origin import save_origin
 from ..runs.identity import Job
-from ..stored.results import VERIFIED, read_results, summary
 from . import options
 from .generate import chosen_serving
 

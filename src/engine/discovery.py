@@ -7,8 +7,8 @@ from typing import Any
 
 from ..plumbing.errors import InputError, WorkError
 from . import kinds, names, ollama, trial
+from .dialect import ServerDialect
 from .http import Body, CallError, Client
-from .manner import Manner
 from .server import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Server, props_page
 
 _OWNERS = {"vllm": kinds.VLLM, "organization_owner": kinds.LM_STUDIO}
@@ -90,8 +90,8 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
     described = [(peer.get("model_path"), peer.get("build_info")) for peer in peers]
     if len({str(each) for each in zip(described, defaults, strict=True)}) > 1:
         raise WorkError(f"the servers behind {client.url} differ in model, build or sampling")
-    manner = _manner(kinds.LLAMA_CPP)
-    manner.neutral |= kinds.USUAL_CUTS
+    dialect = _manner(kinds.LLAMA_CPP)
+    dialect.neutral |= kinds.USUAL_CUTS
     return Server(
         client,
         model=name,
@@ -104,7 +104,7 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
         and len({str(peer.get("media_marker")) for peer in peers}) == 1,
         answers_as=name,
         defaults=defaults[0],
-        manner=manner,
+        dialect=dialect,
     )
 
 
@@ -112,9 +112,9 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
     spellings = {str(wanted).lower(), f"{wanted}:latest".lower()}
     if not (name := next((name for name in models if name.lower() in spellings), None)):
         raise _no_such_model(client, wanted, models)
-    manner = _manner(kinds.OLLAMA)
-    manner.ollama_api, manner.cuts = True, not ollama.refuses_long_prompts(version)
-    _trial(client, manner, name, models)  # It loads the model, and only then is its context told.
+    dialect = _manner(kinds.OLLAMA)
+    dialect.ollama_api, dialect.cuts = True, not ollama.refuses_long_prompts(version)
+    _trial(client, dialect, name, models)  # It loads the model, and only then is its context told.
     loaded = _entries(_page(client, "/api/ps")[0], "models", "name")
     told = _get(_page(client, "/api/show", {"model": name})[0], "parameters", str)
     return Server(
@@ -126,16 +126,16 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
         answers_as=name,
         model_digest=_get(models[name], "digest", str),
         defaults=_not_neutral(kinds.OLLAMA, ollama.parameters(told or "")),
-        manner=manner,
+        dialect=dialect,
     )
 
 
 def _compatible(client: Client, name: str | None, kind: str, models: dict[str, Body]) -> Server:
-    manner = _manner(kind)
-    envelope = _trial(client, manner, name, models)
+    dialect = _manner(kind)
+    envelope = _trial(client, dialect, name, models)
     if envelope.get("system_fingerprint") == ollama.FINGERPRINT:  # Behind a proxy for /v1 alone.
-        manner = replace(_manner(kinds.OLLAMA), cuts=True)
-        envelope = _trial(client, manner, name, models)
+        dialect = replace(_manner(kinds.OLLAMA), cuts=True)
+        envelope = _trial(client, dialect, name, models)
     answered = _get(envelope, "model", str)
     if name and models and not answered and not any(names.same(name, other) for other in models):
         raise _no_such_model(client, name, models)
@@ -147,16 +147,18 @@ def _compatible(client: Client, name: str | None, kind: str, models: dict[str, B
         client,
         model=name,
         context=_get(models.get(name or ""), "max_model_len", int),
-        takes_logprobs="logprobs" not in manner.refused,
+        takes_logprobs="logprobs" not in dialect.refused,
         answers_as=name if not answered or (name and names.same(name, answered)) else answered,
-        manner=manner,
+        dialect=dialect,
     )
 
 
-def _trial(client: Client, manner: Manner, name: str | None, models: dict[str, Body]) -> Body:
-    loads = manner.kind in (kinds.OLLAMA, kinds.LM_STUDIO)
+def _trial(
+    client: Client, dialect: ServerDialect, name: str | None, models: dict[str, Body]
+) -> Body:
+    loads = dialect.kind in (kinds.OLLAMA, kinds.LM_STUDIO)
     try:
-        return trial.settle(client, manner, name, LOAD_SECONDS if loads else client.timeout)
+        return trial.settle(client, dialect, name, LOAD_SECONDS if loads else client.timeout)
     except CallError as error:
         refuse_if_unauthorised(error, client)
         if error.status in (400, 404) and models and name not in models:
@@ -164,8 +166,8 @@ def _trial(client: Client, manner: Manner, name: str | None, models: dict[str, B
         return {}  # A base model may take no chat. The warm-ups will tell.
 
 
-def _manner(kind: str) -> Manner:
-    return Manner(kind, dict(kinds.NEUTRAL[kind]), dict(kinds.THINKING_OFF[kind]))
+def _manner(kind: str) -> ServerDialect:
+    return ServerDialect(kind, dict(kinds.NEUTRAL[kind]), dict(kinds.THINKING_OFF[kind]))
 
 
 def _not_neutral(kind: str, settings: Body | None) -> Body | None:

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.waiting import Patience
-from .crowding import OVERFILLED, Gate
+from .concurrency_limit import OVERFILLED, Gate
 
 Body = dict[str, Any]
 

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from ..plumbing.errors import WorkError
 from . import cuts, kinds, names, ollama, strict
+from .dialect import ServerDialect, schema_of
 from .http import Body, CallError, Client
-from .manner import Manner, schema_of
 from .replies import NATIVE, Reply, open_envelope
 
 UNAVAILABLE = (None, 502, 503, 504)
@@ -37,7 +37,7 @@ class Server:
     answers_as: str | None = None  # The model that every answer must come from.
     model_digest: str | None = None
     defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
-    manner: Manner = field(default_factory=Manner)
+    dialect: ServerDialect = field(default_factory=ServerDialect)
     gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
     room: cuts.Room = field(default_factory=cuts.Room)
     answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
@@ -53,17 +53,17 @@ class Server:
         def send(sent: Body) -> Body:
             if verbatim:
                 return self.client.call(path, sent, timeout)
-            return self.manner.send(self.client, path, sent, timeout)
+            return self.dialect.send(self.client, path, sent, timeout)
 
         envelope = send(body)
         self._require_same_model(envelope.get("model"))
         reply = open_envelope(path, envelope)
-        if self.manner.cuts or (verbatim and self.manner.kind == kinds.OLLAMA):
+        if self.dialect.cuts or (verbatim and self.dialect.kind == kinds.OLLAMA):
             if not cuts.read_whole(body, reply, send):
                 raise CallError(ollama.TOO_LONG, 200)
-        elif self.manner.kind in (kinds.OTHER, kinds.LM_STUDIO):  # The rest refuse a long prompt.
+        elif self.dialect.kind in (kinds.OTHER, kinds.LM_STUDIO):  # The rest refuse a long prompt.
             self.room.require_whole(body, reply, send)
-        if self.manner.strict and not verbatim and (schema := schema_of(body)):
+        if self.dialect.strict and not verbatim and (schema := schema_of(body)):
             return replace(reply, derived=strict.from_strict_mode(reply.raw, schema))
         return reply
 
@@ -72,7 +72,7 @@ class Server:
         return tokens
 
     def apply_template(self, messages: list[dict[str, str]]) -> str:
-        body = {"messages": messages} | self.manner.thinking_off
+        body = {"messages": messages} | self.dialect.thinking_off
         return str(self._ask("/apply-template", body, "prompt", str))
 
     def control_token(self, text: str) -> str | None:

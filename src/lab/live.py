@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..analysis.acceptance import Judge
 from ..analysis.scoring import Scored
 from ..analysis.selection import score_run
 from ..evidence import PASSING, REASONS
+from ..extraction.acceptance import Judge
 from ..plumbing.errors import InputError
 from ..records import DERIVED_MODES, Document, Token, read_run
 from ..report.document import second_reading

@@ -12,9 +12,9 @@ from ..report.page.markup import Content, el, joined
 from ..runs.identity import Job
 from ..web import Request, Response, Route, asset
 from . import cards, checker, report, safeguards
-from .desk import Desk
 from .pages import ASSETS, PICTURES, Widget, Writer, framed, pages, predictions
 from .playground import Playground
+from .progress_files import ProgressFiles
 from .scenes import scene_named, scenes
 from .stepper import scene_stepper
 
@@ -25,7 +25,7 @@ Reply = dict[str, Any]
 
 
 class Lab:
-    def __init__(self, desk: Desk, playground: Playground):
+    def __init__(self, desk: ProgressFiles, playground: Playground):
         self._desk, self._playground = desk, playground
 
     def routes(self) -> dict[str, Route]:

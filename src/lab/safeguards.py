@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from ..analysis.acceptance import Judge, Rule
 from ..analysis.scoring import Scored
 from ..analysis.selection import score_run
+from ..extraction.acceptance import Judge, Rule
 from ..plumbing.errors import InputError
 from ..plumbing.paths import RECORDED
 from ..records import read_run

@@ -4,11 +4,11 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..extraction.modes import evidence_digest
 from ..plumbing.errors import InputError
 from ..records import MODES, Document, Manifest, Run, read_run
 from ..tasks.task import Task
 from ..weights.lock import locked_models
-from .derived import evidence_digest
 from .generate import generate_on
 from .identity import Job
 from .serving import Host, Need, Serving

@@ -7,11 +7,11 @@ from typing import Any
 from ..engine.discovery import refuse_if_unauthorised
 from ..engine.http import CallError
 from ..engine.server import Server
+from ..extraction.modes import rules_row
+from ..extraction.reading.grounded import Grounded
 from ..plumbing.errors import WorkError
 from ..records import DERIVED_MODES, Document, Row
 from ..tasks.task import Task
-from .derived import rules_row
-from .grounded import Grounded
 from .passes import Pass
 from .prefix import Prefix
 from .request import build_request, constraint, rendered_prompt

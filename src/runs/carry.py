@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ..extraction.verdicts import SET_ASIDE, Kept
 from ..plumbing.inputs import refuse_input
 from ..plumbing.ledger import Ledger
 from ..records import STAGED, Document, Row, read_rows, stored_documents
-from ..stored.verdicts import SET_ASIDE, Kept
 
 
 class Carry:

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from ..extraction.format1 import open_store
+from ..extraction.modes import evidence_digest
+from ..extraction.verdicts import Store
 from ..plumbing.console import note, warn
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing, write_json
@@ -26,14 +29,11 @@ from ..records import (
     read_rows,
     stored_task,
 )
-from ..stored.format1 import open_store
-from ..stored.seal import Seal, check_seal, content_digest, write_seal
-from ..stored.verdicts import Store
 from ..tasks.task import Task
 from .carry import Carry, finish, together
-from .derived import evidence_digest
 from .identity import Job
 from .journal import fold, write_rows
+from .seal import Seal, check_seal, content_digest, write_seal
 
 # A change in these costs only the rows that it touches.
 _PARTIAL = ("corpus", "evidence")

@@ -9,10 +9,10 @@ from typing import Any
 
 from .. import __version__
 from ..engine import machine
+from ..extraction.modes import evidence_digest
 from ..records import DERIVED_MODES, Document, Manifest, Row
 from ..schema.dialect import for_engine
 from ..tasks.task import Example, Task
-from .derived import evidence_digest
 from .request import left_to_server, sampling, server_notices
 from .serving import R4_TIMEOUT, Served
 
@@ -55,7 +55,7 @@ def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:
     if served:
         server, model = served.server, served.model_facts()
         engine = {"build": server.build, "context": server.context, "command": served.command}
-        engine["kind"] = server.manner.kind
+        engine["kind"] = server.dialect.kind
         unhashed = {"name": model["name"], "size": server.model_size}
         unhashed |= {"digest": server.model_digest} if server.model_digest else {}
         identity["model"] = {"sha256": model["sha256"]} if model["sha256"] else unhashed

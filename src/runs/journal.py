@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
 from ..plumbing.files import replacing
-from ..plumbing.shelf import Shelf
 from ..records import (
     GENERATION,
     JOURNAL,
@@ -21,8 +21,8 @@ from ..records import (
     shelved_rows,
     stored_documents,
 )
-from ..stored.seal import array_text, check_seal, linker, sealed_digests, write_seal
 from .carry import together
+from .seal import array_text, check_seal, linker, sealed_digests, write_seal
 
 
 @contextmanager
@@ -65,14 +65,14 @@ def fold(folder: Path) -> None:
 
 def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
     """Write generation.json in document order. A later row takes an earlier one's place."""
-    shelves: defaultdict[str, Shelf[bytes]] = defaultdict(lambda: Shelf(bytes))
+    shelves: defaultdict[str, DiskDict[bytes]] = defaultdict(lambda: DiskDict(bytes))
     for row in rows:
         shelves[row.mode].put(row.id, row.to_line())
     _write_shelved(folder, shelves, documents)
 
 
 def _write_shelved(
-    folder: Path, shelves: Mapping[str, Shelf[Any]], documents: Iterable[Document]
+    folder: Path, shelves: Mapping[str, DiskDict[Any]], documents: Iterable[Document]
 ) -> None:
     ids = dict.fromkeys(document.id for document in documents)
     for mode, shelf in shelves.items():

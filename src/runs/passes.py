@@ -10,9 +10,9 @@ from functools import cache
 
 from ..engine.server import Server
 from ..evidence import Reader, reader_for
+from ..extraction.reading.grounded import prompted
 from ..tasks.examples import Variants
 from ..tasks.task import Task
-from .grounded import prompted
 
 
 @dataclass

@@ -13,8 +13,8 @@ from ..engine.http import CallError
 from ..engine.replies import OnlyThought
 from ..engine.server import Server
 from ..engine.trial import PROSE
+from ..extraction.reading.next_tokens import ServerNextTokens
 from ..plumbing.errors import WorkError
-from ..reading.oracle import ServerOracle
 from ..tasks.task import Task
 from .request import as_published, build_request
 
@@ -49,7 +49,7 @@ def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> N
         raise WorkError(
             f"the server failed a trial request with the schema: {error}{_way_out(task, error)}"
         ) from None
-    if not re.match(_opening(server.manner.form_of(schema)), raw):
+    if not re.match(_opening(server.dialect.form_of(schema)), raw):
         raise WorkError(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
             f"{raw[:80]!r}. Constrained answers would really be free ones, so nothing was run. "
@@ -77,7 +77,7 @@ def _prose_under(task: Task, schema: dict[str, Any], server: Server) -> str:
 
 def _counts_thinking(server: Server) -> bool:
     """OpenAI's reasoning models refuse a request whose limit their thinking uses up."""
-    return "max_tokens" in server.manner.refused and not server.manner.thinking_off
+    return "max_tokens" in server.dialect.refused and not server.dialect.thinking_off
 
 
 def _way_out(task: Task, error: CallError) -> str:
@@ -111,7 +111,7 @@ def gives_next_tokens(server: Server) -> bool:
     if not server.native:
         return False
     try:
-        oracle = ServerOracle(server, server.tokenize(PROSE, add_special=True))
+        oracle = ServerNextTokens(server, server.tokenize(PROSE, add_special=True))
         return sum(candidate.probability > 1e-9 for candidate in oracle.after(b"")) > 1
     except CallError as error:
         if error.status in (200, 400, 404, 405, 501):

@@ -56,7 +56,7 @@ def left_to_server(task: Task, server: Server) -> dict[str, Any]:
     """The sampling settings that the server decides and that are not neutral. Null: not told."""
     if as_published(task):
         return server.defaults or {}
-    return {name: None for name in ("temperature", "seed") if name in server.manner.refused}
+    return {name: None for name in ("temperature", "seed") if name in server.dialect.refused}
 
 
 def server_notices(task: Task, server: Server) -> list[str]:
@@ -72,9 +72,9 @@ def server_notices(task: Task, server: Server) -> list[str]:
             f"r4's requests are sent as published, so the server's own sampling defaults apply, "
             f"and these are not neutral: {listed}."
         )
-    elif server.manner.kind in (OLLAMA, VLLM, LM_STUDIO):
+    elif server.dialect.kind in (OLLAMA, VLLM, LM_STUDIO):
         notices.append(
-            f"r4's requests are sent as published, so {server.manner.kind}'s own repetition "
+            f"r4's requests are sent as published, so {server.dialect.kind}'s own repetition "
             f"penalty applies, which may not be neutral."
         )
     return notices

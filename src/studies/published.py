@@ -14,7 +14,7 @@ from ..plumbing.errors import WorkError
 from ..plumbing.paths import CONFIGS
 from ..records import Manifest, read_run
 from ..report.table import paragraph
-from ..stored.seal import recording
+from ..runs.seal import recording
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from .corpora import tickets

@@ -6,8 +6,8 @@ import unittest
 from collections import Counter
 
 from src.analysis import intervals, pairs
-from src.analysis.calibration import clean_acceptances_needed
 from src.analysis.metrics import Rate
+from src.extraction.calibration import clean_acceptances_needed
 
 
 class Intervals(unittest.TestCase):

@@ -3,7 +3,7 @@ import random
 import unittest
 from itertools import permutations
 
-from src.analysis.matchmaking import MAX_EXACT_PAIRS, best_pairs
+from src.analysis.assignment import MAX_EXACT_PAIRS, best_pairs
 from src.analysis.scoring import Scorer
 from src.records import Row
 from src.tasks.task import Task

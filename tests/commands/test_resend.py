@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from src.analysis.repeats import parting, was_edited
 from src.records import Row
-from src.stored.seal import Seal, write_seal
+from src.runs.seal import Seal, write_seal
 from tests.helpers.analysis_runs import spoken
 from tests.helpers.stand_in import StandIn, envelope, obedient
 from tests.helpers.support import (

@@ -4,8 +4,8 @@ import json
 import unittest
 
 from src.evidence import Reader, Span
+from src.extraction.modes import rules_row
 from src.plumbing.paths import CONFIGS
-from src.runs.derived import rules_row
 from src.tasks.taskfile import load_task
 from tests.helpers.evidence import DATE, FLAG, NUMBER, TEXT, alone, one_of, reader_of, rows_of
 

@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 from src import records
+from src.extraction.modes import evidence_digest
 from src.records import Document, Manifest, Row, Token
-from src.runs.derived import evidence_digest
-from src.stored.seal import Seal, write_seal
+from src.runs.seal import Seal, write_seal
 from src.tasks.task import Example, Task
 from tests.helpers.support import run_cli
 

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from src.analysis.judging import Verdicts
-from src.extraction import export
+from src.extraction.judging import Verdicts
+from src.extraction.pipeline import export
 from src.plumbing.paths import RECORDED
 from src.records import read_run
 from src.tasks.task import Task

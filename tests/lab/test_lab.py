@@ -9,11 +9,11 @@ from unittest import mock
 from xml.etree import ElementTree
 
 from benchmarks.grade import finished_work
-from src.analysis.acceptance import Judge, Rule
 from src.analysis.selection import score_run
 from src.course.assignment import whole_course
 from src.course.kinds import Choice
 from src.course.work import Work
+from src.extraction.acceptance import Judge, Rule
 from src.lab.checker import spelled_schema
 from src.lab.markdown import blocks, inline, rendered
 from src.lab.pages import as_installed, pages, predictions

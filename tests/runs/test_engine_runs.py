@@ -9,9 +9,9 @@ from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
-from src.reading.oracle import ServerOracle
-from src.reading.shapes import Shape, spelling_of
-from src.reading.spelling import Speller
+from src.extraction.reading.next_tokens import ServerNextTokens
+from src.extraction.reading.shapes import Shape, spelling_of
+from src.extraction.reading.spelling import Speller
 from src.weights.store import obtain
 from tests.helpers.support import (
     ROOT,
@@ -69,7 +69,7 @@ class OneServer(FolderCase):
     def test_any_text_comes_back_from_a_reading_intact(self):
         server, random = identify(Client(self.server.url, self.server.key, 60)), Random(5)
         pieces = ['"', "\\", "\0", "\n", "\u2028", "é", "😀", "鱻", " | "]
-        oracle = ServerOracle(server, server.tokenize("Copy this: é 😀 鱻 \\ |. JSON:"))
+        oracle = ServerNextTokens(server, server.tokenize("Copy this: é 😀 鱻 \\ |. JSON:"))
         written = ""
         for _ in range(12):
             values = ["".join(random.choices(pieces, k=3)) for _ in range(4)]

@@ -6,11 +6,11 @@ import random
 import unittest
 
 from src.documents.reader import read_documents
+from src.extraction.results import write_table
 from src.schema.dialect import for_engine, without_null
 from src.schema.fields import FieldIndex, all_fields, fields_of, leaves
 from src.schema.spans import value_spans
 from src.schema.validator import violations
-from src.stored.results import write_table
 from src.tasks.contract import unordered_lists
 from src.tasks.task import Task
 from src.tasks.taskfile import load_task, task_from_mapping

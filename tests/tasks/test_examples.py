@@ -7,7 +7,7 @@ from random import Random
 
 import src
 from src.engine.server import Server
-from src.runs.grounded import prompted
+from src.extraction.reading.grounded import prompted
 from src.tasks.examples import PROMPT_TOKENS, Variants, taught
 from src.tasks.task import Example, Task
 from src.tasks.taskfile import load_task, task_from_mapping

@@ -7,7 +7,7 @@ from ...analysis.kinds import KINDS
 from ...analysis.scoring import LOUD, Scored
 from ...analysis.tokens import CHOOSERS, Choice, values_of
 from ...evidence import Reader
-from ...stored.results import causes, urgency
+from ...extraction.results import causes, urgency
 from ...tasks.task import Task
 from ..document import checks, forced_tokens, remarks
 from ..table import spelled

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...analysis.evaluation import evaluation_of
-from ...analysis.judging import whose_verdicts
 from ...analysis.selection import ScoredRun
 from ...evidence import RULE_VERSION
+from ...extraction.judging import whose_verdicts
 from ...records import Document
 from ...tasks.task import Task
 from ..figures import Entry

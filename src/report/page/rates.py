@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...analysis.acceptance import acceptance
 from ...analysis.scoring import OUTCOMES
+from ...extraction.acceptance import acceptance
 from ..figures import Entry, lead_pair, meanings, summary_note
 from ..table import between, fraction, percent
 from .filters import Filters

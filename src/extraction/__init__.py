@@ -1,0 +1,1 @@
+"""Extraction: reading documents that have no labels, and saying which answers to trust."""

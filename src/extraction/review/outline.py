@@ -1,0 +1,178 @@
+"""A value laid out by its schema, each part beside the part of the model's answer that it was."""
+
+import copy
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple
+
+from ...schema.fields import ANY_ITEM, Field, children, fields_of, leaves, whole
+from ...schema.validator import identity
+
+Keys = tuple[str | int, ...]
+Kind = Literal["value", "list", "group"]  # A group is an object or a tuple.
+MISSING: Any = object()  # A key that is not there, which is not null.
+
+
+class Shape(NamedTuple):
+    field: Field
+    members: dict[str, "Shape"]
+
+
+class Part(NamedTuple):
+    keys: Keys
+    shape: Shape | None  # None for a key that the schema does not name.
+    kind: Kind
+    value: Any
+    model_path: str | None  # None within an item that the model did not give.
+    model_value: Any
+    dormant: bool  # An object around it is null or left out.
+
+    @property
+    def path(self) -> str:
+        return path_of(self.keys)
+
+    @property
+    def slot(self) -> Keys:
+        """Its keys, or those of the list around it: a position means nothing in another list."""
+        return tuple(takewhile(lambda key: isinstance(key, str), self.keys))
+
+    @property
+    def vacant(self) -> bool:
+        """A group that is null or left out, as it may be."""
+        if self.kind != "group" or isinstance(self.value, dict | list) or not self.shape:
+            return False
+        return bool(self.keys) and (self.shape.field.nullable or not self.shape.field.required)
+
+    @property
+    def is_question(self) -> bool:
+        """Whether there is something to decide here, and not only in its members."""
+        return not self.dormant and (self.kind != "group" or self.vacant)
+
+    @property
+    def changed(self) -> bool:
+        """For a list, that is its length."""
+        if self.model_path is None:
+            return True
+        if self.kind == "list" and type(self.value) is type(self.model_value) is list:
+            return len(self.value) != len(self.model_value)
+        return identity(self.value) != identity(self.model_value)
+
+
+class Outline:
+    def __init__(self, schema: dict[str, Any]):
+        self._top = _shape(whole(schema))
+        paths = sorted(field.path for field in fields_of(schema))
+        self.digest = hashlib.sha256(json.dumps(paths).encode()).hexdigest()[:12]
+
+    def container(self, values: Any) -> Any:
+        """`values`, or an empty start if they are not of the top level's type."""
+        kind = list if "array" in self._top.field.types else dict
+        return values if isinstance(values, kind) else kind()
+
+    def parts(self, values: Any, model: Any) -> dict[str, Part]:
+        """By path, each list or group just before what it holds. The top level's path is empty."""
+        return {part.path: part for part in _parts((), self._top, values, "", model, False)}
+
+
+def path_of(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+def is_within(path: str, outer: str) -> bool:
+    return not outer or path == outer or path.startswith(f"{outer}.")
+
+
+def value_at(value: Any, keys: Keys) -> Any:
+    for key in keys:
+        if isinstance(key, int):
+            value = value[key] if isinstance(value, list) and key < len(value) else MISSING
+        else:
+            value = value.get(key, MISSING) if isinstance(value, dict) else MISSING
+    return value
+
+
+def with_value(outer: Any, keys: Keys, value: Any) -> Any:
+    """A copy of `outer` with `value` at `keys`. MISSING takes a key or an item out."""
+    if not keys:
+        return value
+    if value is MISSING and value_at(outer, keys) is MISSING:
+        return outer
+    key, kind = keys[0], list if isinstance(keys[0], int) else dict
+    inner = with_value(value_at(outer, (key,)), keys[1:], value)
+    changed: Any = copy.copy(outer) if isinstance(outer, kind) else kind()
+    if isinstance(key, int):
+        changed += [None] * (key + 1 - len(changed))
+    if inner is MISSING:
+        del changed[key]
+    else:
+        changed[key] = inner
+    return changed
+
+
+def kind_of(shape: Shape | None, value: Any) -> Kind:
+    if not shape or not shape.members:
+        return "value"
+    types = shape.field.types
+    if isinstance(value, dict) and "object" in types:
+        return "group"
+    if (isinstance(value, list) and "array" in types) or types == {"array"}:
+        return "list" if ANY_ITEM in shape.members else "group"
+    return "group" if types == {"object"} else "value"
+
+
+def _shape(field: Field) -> Shape:
+    return Shape(field, {member.keys[-1]: _shape(member) for member in children(field)})
+
+
+def _parts(
+    keys: Keys, shape: Shape | None, value: Any, model_path: str | None, model: Any, dormant: bool
+) -> Iterator[Part]:
+    yield (part := Part(keys, shape, kind_of(shape, value), value, model_path, model, dormant))
+    if not shape or part.kind == "value":
+        return
+    for key, was in _members(part, shape).items():
+        inner = shape.members.get(str(key))
+        if isinstance(key, int):
+            inner = inner or shape.members.get(ANY_ITEM)
+        origin: tuple[str | None, Any] = None, MISSING
+        if model_path is not None and was is not None:
+            origin = f"{model_path}.{was}" if keys else str(was), value_at(model, (was,))
+        yield from _parts(
+            (*keys, key), inner, value_at(value, (key,)), *origin, dormant or part.vacant
+        )
+
+
+def _members(part: Part, shape: Shape) -> dict[Any, Any]:
+    """The key of each member, with the key that it had in the model's answer."""
+    items = part.value if isinstance(part.value, list) else []
+    if part.kind == "list":
+        return _paired(items, part.model_value if isinstance(part.model_value, list) else [])
+    if isinstance(part.value, dict) or "array" not in shape.field.types:
+        named = (key for key in shape.members if key != ANY_ITEM)
+        return {key: key for key in (*named, *(part.value if isinstance(part.value, dict) else ()))}
+    return {key: key for key in range(max(len(items), len(shape.members)))}
+
+
+def _paired(items: list[Any], theirs: list[Any]) -> dict[int, int | None]:
+    """Equal items pair first, so removing one item casts no doubt on those after it."""
+    waiting: dict[Any, list[int]] = {}
+    for number, item in reversed(list(enumerate(theirs))):
+        waiting.setdefault(identity(item), []).append(number)
+    pairs = {
+        number: equal.pop() if (equal := waiting.get(identity(item))) else None
+        for number, item in enumerate(items)
+    }
+    left = {number: _facts(theirs[number]) for each in waiting.values() for number in each}
+    for number in [number for number, paired in pairs.items() if paired is None]:
+        facts = _facts(items[number])
+        likeness = {n: (len(facts & other), n == number) for n, other in sorted(left.items())}
+        if likeness and any(likeness[best := max(likeness, key=likeness.__getitem__)]):
+            pairs[number] = best
+            del left[best]
+    return pairs
+
+
+def _facts(item: Any) -> set[Any]:
+    return {(path, identity(value)) for path, value in leaves(item).items()}

@@ -1,0 +1,143 @@
+"""What the review page's server answers. Every reply to the page says all that it should show."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import parse_json
+from ...web import Request, Route, asset
+from .corrections import Correction
+from .outline import MISSING, is_within
+from .session import ReviewSession
+from .view import View, offered
+
+_ASSETS = Path(__file__).with_name("assets")
+_REPORT = _ASSETS.parents[1] / "report" / "page" / "assets"
+_STYLES = (_REPORT / "base.css", _ASSETS / "review.css")
+_SCRIPTS = (_REPORT / "dom.js", *(_ASSETS / name for name in ("text.js", "fields.js", "review.js")))
+_CONFLICT = (
+    "This document has changed in another tab or by a rerun, so that was not saved. Here it is now."
+)
+
+Reply = dict[str, Any]
+
+
+def routes(desk: ReviewSession) -> dict[str, Route]:
+    def at_desk(answer: Callable[[ReviewSession, Request], Reply], request: Request) -> Reply:
+        with desk.current():
+            return answer(desk, request)
+
+    answers = {"show": _show, "summary": _summary, "read": _read, "decide": _decide}
+    return {
+        "GET /": asset(_ASSETS / "page.html"),
+        "GET /review.css": asset(*_STYLES),
+        "GET /review.js": asset(*_SCRIPTS),
+        **{f"POST /{name}": partial(at_desk, answer) for name, answer in answers.items()},
+    }
+
+
+def _summary(desk: ReviewSession, request: Request) -> Reply:
+    return {"summary": desk.summary()}
+
+
+def _show(desk: ReviewSession, request: Request) -> Reply:
+    """The document `id`, the one a `step` from it, or the next that waits `after` one."""
+    queue, id = desk.queue, request.get("id", str, "")
+    if step := request.get("step", int, 0):
+        at = queue.positions.get(id, -1 if step > 0 else len(queue.order)) + step
+        if at >= len(queue.order) or not queue.order:
+            return _summary(desk, request)
+        id = queue.order[max(at, 0)]
+    if not id:
+        return _next(desk, request, request.get("after", str, ""))
+    return _shown(desk, request, desk.view(id), request.values.get("path", MISSING))
+
+
+def _read(desk: ReviewSession, request: Request) -> Reply:
+    """What typed or selected text would give. Nothing is saved."""
+    offers, _ = desk.view(request.get("id", str)).offers(request.get("path", str))
+    try:
+        if "typed" in request.values:
+            read = offers.typed(request.get("typed", str))
+        else:
+            read = offers.selected(request.get("start", int), request.get("end", int))
+    except InputError as error:
+        return {"offers": [], "refusal": str(error)}
+    return {"offers": list(map(offered, read))}
+
+
+def _decide(desk: ReviewSession, request: Request) -> Reply:
+    id, action = request.get("id", str), request.get("action", str)
+    path = None if action in ("finish", "dismiss", "undo") else request.get("path", str)
+    with desk.corrections.held():
+        before = desk.view(id)
+        gone = path is not None and path not in before.draft.parts
+        if gone or before.token(path) != request.get("token", str):
+            return _shown(desk, request, before, path) | {"conflict": _CONFLICT}
+        if action == "undo":
+            desk.corrections.undo(id, before.text)
+        else:
+            desk.corrections.add(id, before.text, _decision(before, action, path or "", request))
+    view = desk.view(id)
+    if action in ("finish", "dismiss"):
+        return _next(desk, request, id) | {"token": view.token()}
+    if path is None:
+        path = request.values.get("path", MISSING)
+    elif action == "add":
+        # The new item if it is still to be filled in, or else the list, which may take another.
+        item = before.draft.next_item(path).path
+        path = next((each for each in view.draft.open if is_within(each, item)), path)
+    else:
+        path = _next_open(view, path, onward=action != "remove")
+    return _shown(desk, request, view, path) | {"token": view.token()}
+
+
+def _next(desk: ReviewSession, request: Request, after: str) -> Reply:
+    id = desk.queue.next_waiting(after)
+    return _summary(desk, request) if id is None else _shown(desk, request, desk.view(id), MISSING)
+
+
+def _shown(desk: ReviewSession, request: Request, view: View, path: object) -> Reply:
+    """A `path` of None is the last look at the whole document. One that it lacks is passed over."""
+    document = view.document()
+    if not (path is None or (isinstance(path, str) and path in view.draft.parts)):
+        path = next(iter(view.draft.open), None)
+    document["position"] = desk.queue.positions.get(document["id"])
+    if request.get("digest", str, "") != view.text_digest:
+        document["text"] = view.text
+    focus = view.overview() if path is None else view.focus(str(path), desk.others)
+    return {"document": document, "focus": focus, "progress": desk.progress()}
+
+
+def _decision(view: View, action: str, path: str, request: Request) -> Correction:
+    draft, given = view.draft, request.values
+    value = parse_json(request.get("value", str), "the value") if "value" in given else MISSING
+    place = None
+    match given.get("place"):
+        case [int(start), int(end)] if 0 <= start < end <= len(view.text):
+            place = [start, end]
+    match action:
+        case "confirm":
+            return draft.confirm(path, next(iter(view.places(draft.part(path))), None))
+        case "set" if value is not MISSING:
+            return draft.set(path, value, place)
+        case "null":
+            return draft.clear(path)
+        case "add":
+            return draft.add(path, value, place)
+        case "remove":
+            return draft.remove(path)
+        case "finish":
+            return draft.finish()
+        case "dismiss":
+            return draft.dismiss()
+    raise InputError(f"there is no decision {action!r}, or it needs a value")
+
+
+def _next_open(view: View, path: str, *, onward: bool) -> str | None:
+    """The first open part from `path` on, and then from the top."""
+    paths = list(view.draft.parts)
+    start = paths.index(path) + onward if path in paths else 0
+    return next((each for each in paths[start:] + paths[:start] if each in view.draft.open), None)

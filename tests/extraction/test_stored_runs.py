@@ -1,0 +1,319 @@
+"""What a run keeps: its answers when the documents change, and its verdicts when the rule does."""
+
+import gzip
+import json
+import random
+import shutil
+from unittest import mock
+
+import src
+from src.plumbing.ledger import Ledger
+from tests.helpers.stand_in import StandIn, envelope
+from tests.helpers.support import (
+    FIXTURES,
+    FolderCase,
+    read_json,
+    read_jsonl,
+    run_cli,
+    write_jsonl,
+)
+
+# Written by release 0.1.0: `run` and `extract --modes rules` on a stand-in, then `report`.
+FORMAT_1 = FIXTURES / "run_format1"
+TASK = ("--task", FORMAT_1 / "task.toml")
+
+
+def bill(number, **more):
+    text, label = f"Total: {number}.00", {"total": number}
+    return {"id": f"bill-{number}", "text": text, "expected": label} | more
+
+
+def echo(call):
+    """An answer that shows which text it was given for."""
+    digits = "".join(filter(str.isdigit, call.text.partition(".")[0]))
+    call.send(envelope(json.dumps({"total": int(digits or 0)})))
+
+
+class StoredCase(FolderCase):
+    def setUp(self):
+        super().setUp()
+        self.server = self.enterContext(StandIn(echo))
+
+    def send(self, command, documents, *more):
+        """The command's output, and the texts that reached the server."""
+        data = write_jsonl(self.folder / "data.jsonl", documents)
+        self.server.counted.clear()
+        ran = self.succeed(command, *TASK, "--data", data, "--endpoint", self.server.url, *more)
+        return ran, [body["messages"][-1]["content"] for body in self.server.counted]
+
+    def verdicts(self, folder=None):
+        rows = read_jsonl((folder or self.out) / "extracted.jsonl")
+        return {row["id"]: row["verdict"] for row in rows}
+
+    def set_aside(self, name):
+        return sorted(path.parent for path in self.out.glob(f"runs/*/{name}"))
+
+
+class CarryingOver(StoredCase):
+    def generate(self, documents, *more):
+        return self.send("generate", documents, "--modes", "constrained", *more)[1]
+
+    def test_only_new_texts_are_sent_whatever_else_changes(self):
+        dice, documents = random.Random(3), []
+        for _ in range(12):
+            had = {each["text"] for each in documents}
+            documents = [
+                bill(dice.randrange(1, 12), id=str(id), expected={"total": dice.randrange(3)})
+                for id in dice.sample(range(12), dice.randint(1, 9))
+            ]
+            sent = self.generate(documents)
+            self.assertEqual(set(sent), {each["text"] for each in documents} - had)
+            rows = [(r["id"], r["expected"], json.loads(r["raw"])["total"]) for r in self.rows()]
+            wanted = [(d["id"], d["expected"], float(d["text"][7:])) for d in documents]
+            self.assertEqual(rows, wanted)
+            self.succeed("evaluate")
+
+    def test_additions_set_nothing_aside_and_what_leaves_is_kept_whole(self):
+        self.generate([bill(1), bill(2)])
+        self.assertEqual(self.generate([bill(3), bill(2), bill(1)]), ["Total: 3.00"])
+        self.assertFalse((self.out / "runs").exists())
+        before = self.rows()
+        self.assertEqual(self.generate([bill(1), bill(4, id="bill-2")]), ["Total: 4.00"])
+        (kept,) = self.out.glob("runs/*")
+        self.assertEqual(self.rows(kept), before)
+        self.succeed("evaluate", "--out", kept)
+
+    def test_a_mode_that_is_not_asked_for_keeps_its_rows_and_its_state(self):
+        self.send("generate", [bill(1), bill(2)], "--modes", "free")
+        self.generate([bill(1), bill(2), bill(3)])
+        self.succeed("evaluate")
+        evaluation = read_json(self.out / "evaluation.json")
+        self.assertEqual((evaluation["false"]["n"], evaluation["true"]["n"]), (2, 3))
+
+    def test_a_failed_row_is_still_retried_under_its_new_id(self):
+        self.server.answer = lambda call: call.send({}, 500)
+        self.generate([bill(1)])
+        self.server.answer = echo
+        self.assertEqual(self.generate([bill(1, id="new")], "--retry-errors"), ["Total: 1.00"])
+        self.assertEqual(len(self.rows()[0]["earlier"]), 1)
+
+    def test_another_locale_leaves_free_and_constrained_alone(self):
+        every = ("--modes", "free,constrained,rules")
+        self.send("run", [bill(1)], *every)
+        ran, sent = self.send("run", [bill(1)], *every, "--locale", "de")
+        self.assertEqual((sent, len(self.rows())), ([], 3))
+        self.assertIn("Rows carried over: 2. Set aside: 1.", ran.err)
+        self.assertEqual(read_json(self.out / "task.json")["locale"], "de")
+
+    def test_a_crash_between_two_files_never_pairs_a_row_with_another_text(self):
+        self.generate([bill(1, id="a"), bill(2, id="b")])
+        swapped, put = [bill(2, id="a"), bill(1, id="b")], Ledger.put
+
+        def crash(ledger, draft, path):
+            if path == self.out / "generation.json":
+                raise SystemExit(9)
+            put(ledger, draft, path)
+
+        with mock.patch.object(Ledger, "put", crash), self.assertRaises(AssertionError):
+            self.generate(swapped)
+        self.assertIn("give it again", run_cli("evaluate", "--out", self.out).err)
+        self.assertEqual(self.generate(swapped), [])
+        self.assertEqual([json.loads(row["raw"])["total"] for row in self.rows()], [2, 1])
+
+    def test_the_readings_of_verify_carry_over(self):
+        claims = [{"text": f"Total: {n}.00", "values": {"total": n}} for n in (1, 2, 3)]
+        self.send("verify", claims[1:])
+        self.assertEqual(set(self.send("verify", claims)[1]), {"Total: 1.00"})
+
+    def test_held_out_examples_are_read_once(self):
+        examples = ("--examples", write_jsonl(self.folder / "e.jsonl", map(bill, range(100, 140))))
+        self.assertGreater(len(set(self.send("extract", [bill(1)], *examples)[1])), 20)
+        sent = self.send("extract", [bill(1), bill(2)], *examples)[1]
+        self.assertEqual(set(sent), {"Total: 2.00"})
+
+
+class KeptVerdicts(StoredCase):
+    def extract(self, documents, *more):
+        return self.send("extract", documents, "--modes", "constrained", *more)[0]
+
+    def accepted(self, *more):
+        ran = self.succeed("evaluate", *more)
+        return read_json(self.out / "evaluation.json")["true"]["acceptance"]["accepted"][
+            "hits"
+        ], ran
+
+    def another_rule(self):
+        """A release whose rule accepts nothing."""
+        refusal = {"values": None, "verdict": "review", "fields": {}, "doubts": ["no"]}
+        for module in ("analysis.judging", "runs.derived", "report.document"):
+            self.enterContext(mock.patch(f"src.{module}.RULE_VERSION", 99))
+        self.enterContext(
+            mock.patch(
+                "src.extraction.acceptance.Judge.verdict",
+                lambda _, text, row, rule: {"id": row.id} | refusal,
+            )
+        )
+
+    def test_no_reader_changes_a_verdict_and_rejudge_says_how_many_it_did(self):
+        self.extract([bill(1), bill(2)])
+        self.another_rule()
+        hits, ran = self.accepted()
+        self.assertEqual(hits, 2)
+        self.assertIn("2 kept from version", ran.err)
+        self.assertIn("accept (kept from version", self.succeed("show", "bill-1").out)
+        self.extract([bill(2, id="renamed"), bill(1), bill(3)])
+        self.assertEqual(
+            self.verdicts(), {"renamed": "accept", "bill-1": "accept", "bill-3": "review"}
+        )
+        hits, ran = self.accepted("--rejudge")
+        self.assertEqual((hits, set(self.verdicts().values())), (0, {"review"}))
+        self.assertIn("Verdicts that changed: 2 of 3", ran.err)
+        self.assertEqual(self.verdicts(self.set_aside("verdicts.jsonl")[-1])["bill-1"], "accept")
+        self.assertIn("changed: 0 of 3", self.accepted("--rejudge")[1].err)
+
+    def test_evaluate_keeps_the_verdicts_of_every_mode(self):
+        self.send("generate", [bill(1)], "--modes", "free,constrained")
+        self.accepted()
+        self.another_rule()
+        self.assertEqual(self.accepted()[0], 1)
+        self.assertIn("2 kept from version", self.succeed("report").err)
+
+    def test_a_new_version_sends_grounded_again_only_when_asked(self):
+        self.send("extract", [bill(1)])
+        self.another_rule()
+        self.assertEqual(set(self.send("extract", [bill(1), bill(2)])[1]), {"Total: 2.00"})
+        self.assertEqual(self.verdicts(), {"bill-1": "accept", "bill-2": "review"})
+        ran, sent = self.send("extract", [bill(1), bill(2)], "--rejudge")
+        self.assertEqual((len(set(sent)), self.verdicts()["bill-1"]), (2, "review"))
+        self.assertIn("Verdicts that changed: 1 of 2", ran.err)
+
+    def test_documents_that_replace_those_of_an_older_version_are_sent_once(self):
+        self.send("extract", [bill(1)])
+        self.another_rule()
+        self.send("extract", [bill(2)])
+        self.assertEqual(self.send("extract", [bill(2)], "--rejudge")[1], [])
+
+    def test_another_locale_makes_rules_rows_again(self):
+        documents = [{"id": "a", "text": "Total: 1.250"}]
+        for locale, total in (("de", 1250), ("en-GB", 1.25)):
+            self.send("extract", documents, "--modes", "rules", "--locale", locale)
+            self.assertEqual(
+                read_jsonl(self.out / "extracted.jsonl")[0]["values"], {"total": total}
+            )
+
+    def test_another_locale_asks_for_new_verdicts(self):
+        documents = [{"id": "a", "text": "Total: 1.000"}]
+        self.extract(documents)
+        self.assertEqual(self.verdicts(), {"a": "review"})
+        self.assertIn("changed: 1 of 1", self.extract(documents, "--locale", "en-GB").err)
+        self.assertEqual(self.verdicts(), {"a": "accept"})
+
+    def test_a_new_answer_gets_a_new_verdict(self):
+        self.server.answer = lambda call: call.send({}, 500)
+        self.extract([bill(1)])
+        self.server.answer = echo
+        self.extract([bill(1)], "--retry-errors")
+        self.assertEqual(self.verdicts(), {"bill-1": "accept"})
+
+    def test_a_damaged_file_is_named(self):
+        self.extract([bill(1)])
+        (self.out / "verdicts.jsonl").write_text('{"id": "bill-1"}\n')
+        ran = run_cli("evaluate", "--out", self.out)
+        self.assertEqual(ran.status, 2)
+        self.assertIn("verdicts.jsonl, line 1", ran.err)
+
+    def test_a_large_run_gets_its_whole_queue(self):
+        with mock.patch("src.commands.extract._MOST_WITH_FIGURES", 2):
+            self.extract([bill(1), bill(2), bill(3, text="</script>")])
+        page = (self.out / "report.html").read_text()
+        data = json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
+        shown = {each["id"]: each["answers"][0]["status"] for each in data["documents"]}
+        self.assertEqual((shown, data["documents"][2]["text"]), (self.verdicts(), "</script>"))
+        self.assertIn("queue alone", page)
+
+
+class Format1(StoredCase):
+    BILLS = read_jsonl(FORMAT_1 / "bills.jsonl")
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(FORMAT_1 / "run", self.out)
+        packed = self.out / "report.html.gz"
+        (self.out / "report.html").write_bytes(gzip.decompress(packed.read_bytes()))
+        self.figures, self.had = self.acceptance(), self.verdicts()
+
+    def acceptance(self):
+        entries = read_json(self.out / "evaluation.json").values()
+        return {entry["mode"]: entry["acceptance"]["accepted"] for entry in entries}
+
+    def without(self, *names):
+        for name in names:
+            (self.out / name).unlink()
+
+    def test_every_reader_gives_the_verdicts_that_the_run_had(self):
+        for _ in range(2):
+            self.assertIn("32 kept from version 1", self.succeed("report").err)
+            self.succeed("evaluate")
+            self.assertEqual(self.acceptance(), self.figures)
+            shown = self.succeed("show", "scaled").out
+            self.assertEqual(shown.count("accept (kept from version 1 of the rule)"), 3)
+        self.assertIn("Verdicts that changed", self.succeed("evaluate", "--rejudge").err)
+        self.assertNotEqual(self.acceptance(), self.figures)
+        self.assertEqual((self.had["scaled"], self.verdicts()["scaled"]), ("accept", "review"))
+
+    def test_the_page_alone_gives_the_same_figures(self):
+        self.without("evaluation.json", "extracted.jsonl")
+        self.succeed("evaluate")
+        self.assertEqual(self.acceptance(), self.figures)
+
+    def test_totals_alone_stand_and_single_verdicts_are_called_new(self):
+        self.without("report.html", "extracted.jsonl")
+        self.assertIn("by the current rule", self.succeed("report").err)
+        self.assertIn("Version 1 of the rule accepted 5/8", (self.out / "report.html").read_text())
+        self.succeed("evaluate")
+        self.assertEqual(self.acceptance(), self.figures)
+        self.assertIn("5/8 were accepted before", self.succeed("evaluate", "--rejudge").err)
+
+    def test_a_run_that_stored_none_says_that_the_rule_is_the_current_one(self):
+        self.without("report.html", "extracted.jsonl", "evaluation.json")
+        for words in (["evaluate"], ["report"], ["show", "scaled"]):
+            self.assertIn("by the current rule", self.succeed(*words).err)
+
+    def test_extract_repeats_its_verdicts_and_judges_only_what_is_new(self):
+        ran, _ = self.send("extract", [*self.BILLS, bill(7)], "--modes", "rules")
+        self.assertEqual(self.verdicts(), self.had | {"bill-7": "accept"})
+        self.assertIn("8 kept from version 1 of the rule, 1 by the current", ran.err)
+        data, task = self.folder / "data.jsonl", FORMAT_1 / "task.toml"
+        with self.assertWarnsRegex(UserWarning, "kept from version 1"):
+            results = src.extract(data, task=task, mode="rules", out=self.out)
+        self.assertEqual((results[3].verdict, results[3].fields["total"].passed), ("accept", True))
+
+    def test_it_resumes_without_sending_free_or_constrained_again(self):
+        before = [row for row in self.rows() if row["mode"] in ("free", "constrained")]
+        _, sent = self.send("run", self.BILLS, "--modes", "free,constrained,rules")
+        self.assertEqual((sent, self.rows()[:2]), ([], before[:2]))
+        self.assertEqual(self.acceptance()["constrained"], self.figures["constrained"])
+
+    def test_its_calibration_still_applies_but_promises_nothing(self):
+        rule = ("--calibration", FORMAT_1 / "calibration.json", "--out", self.folder / "new")
+        ran, _ = self.send("extract", self.BILLS, "--modes", "rules", *rule)
+        self.assertIn("its bound no longer holds", ran.err)
+
+
+class TooFewLabels(StoredCase):
+    def calibrate(self, count):
+        self.send("generate", map(bill, range(10, 10 + count)), "--modes", "rules")
+        return run_cli("calibrate", "--modes", "rules", "--out", self.out)
+
+    def test_the_old_rule_leaves_force_and_no_rule_is_ever_lost(self):
+        rules = []
+        for count in (70, 80, 90):
+            self.assertEqual(self.calibrate(count).status, 0)
+            rules.append((self.out / "calibration.json").read_bytes())
+            ran = self.calibrate(5)
+            self.assertEqual(ran.status, 1)
+            self.assertIn("The rule saved earlier is now", ran.err)
+            ran, _ = self.send("extract", [bill(1)], "--modes", "rules")
+            self.assertIn("not calibrated", ran.err)
+        kept = {path.read_bytes() for path in self.out.rglob("calibration*.json")}
+        self.assertEqual((kept, len(kept)), (set(rules), 3))
