@@ -19,7 +19,7 @@ from src.course.exercises.dice import Dice
 from src.course.experiment import FORECAST, RELABEL, REWORD, ticket_of
 from src.course.grade.copying import borrowed_answers
 from src.course.grade.grading import grade
-from src.course.kinds import Choice, Code, Prediction, Repair, Written
+from src.course.kinds import Code, Prediction, Repair, Written
 from src.course.work import WORK_FORMAT, Work
 from src.plumbing.paths import LESSON, ROOT
 from src.records import Row
@@ -49,8 +49,9 @@ def finished_work(learner: str, wrong_in_ten: int) -> Work:
         work.results[exercise.name] = [case.result for case in exercise.cases(work)]
     for repair in whole_course().of_kind(Repair):
         work.answers[repair.name] = repaired(repair, work)
-    for choice in whole_course().of_kind(Choice):
-        work.answers[choice.name] = choice.answer
+    for choice in whole_course().exercises:
+        if choice.kind == "choice":
+            work.answers[choice.name] = choice.answer
     for written in whole_course().of_kind(Written):
         work.answers[written.name] = f"An explanation by {learner}. " * 20
     ticket = ticket_of(learner)

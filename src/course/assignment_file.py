@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,31 @@ from ..plumbing.console import printable
 from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import Kind, check_keys, letters, read_text, shown, suggestion
 from .assignment import Assignment, LateRule, whole_course
-from .experiment import Step
-from .kinds import Choice, Exercise, Written, episode_page
-from .syllabus import exercise_from, exercises
+from .fixed_questions import (
+    FixedQuestion,
+    MultipleChoice,
+    NumberQuestion,
+    SeveralChoices,
+    TextQuestion,
+)
+from .kinds import Exercise, Written, episode_page
+from .numbers import read_number
+from .syllabus import exercises
 from .work import MAX_ANSWER, MAX_BYTES, MAX_NAME
 
-ASSIGNMENT_FORMAT = 1
+ASSIGNMENT_FORMAT = 2  # Format 1 has only written questions, and those with one right choice.
 MAX_MARKS = 1000
 MAX_QUESTIONS = 100
 
-_SECRETS = ("answer", "why")
+_SECRETS = ("answer", "why", "rubric", "tolerance")  # Left out of the learners' copy.
+# Each kind of question, and the keys that only some kinds have.
+_KINDS: dict[str, tuple[type[Exercise], tuple[str, ...]]] = {
+    Written.kind: (Written, ("rubric",)),
+    MultipleChoice.kind: (MultipleChoice, ("choices", "answer", "why", "rubric")),
+    SeveralChoices.kind: (SeveralChoices, ("choices", "answer", "why", "rubric")),
+    NumberQuestion.kind: (NumberQuestion, ("answer", "why", "tolerance", "rubric")),
+    TextQuestion.kind: (TextQuestion, ("answer", "why", "rubric")),
+}
 # A question's name becomes a key of the worksheet, a column of the gradebook, and a decision.
 _RESERVED = """format learner name assignment status reason file predictions marked to_mark total
     out_of code_reported hints days_late penalty flags id mark late extension excused checked"""
@@ -30,6 +46,10 @@ _RESERVED = """format learner name assignment status reason file predictions mar
 
 def _is_text(value: Any, longest: int = MAX_ANSWER) -> bool:
     return isinstance(value, str) and 0 < len(value.strip()) <= longest
+
+
+def _is_answer(value: Any) -> bool:
+    return _is_text(value) or type(value) in (int, float)
 
 
 def _list_of(
@@ -70,6 +90,7 @@ _KEYS: dict[str, Kind] = {
 _LATE_KEYS = {"percent": _number(100), "percent_per_day": _number(100)}
 _QUESTION_KEYS: dict[str, Kind] = {
     "ask": _TEXT,
+    "kind": (lambda value: value in list(_KINDS), f"one of {', '.join(_KINDS)}, in quotes"),
     "marks": _number(MAX_MARKS),
     "episode": (
         lambda value: type(value) is int and bool(episode_page(value)),
@@ -77,8 +98,16 @@ _QUESTION_KEYS: dict[str, Kind] = {
     ),
     "hints": (_list_of(_is_text), "a list of texts in quotes"),
     "choices": (_list_of(_is_text, 2, 26), "a list of 2 to 26 texts in quotes"),
-    "answer": (_is_text, "the text of the right choice, in quotes"),
+    "answer": (
+        lambda value: _is_answer(value) or _list_of(_is_answer, 1)(value),
+        "a number, text in quotes, or a list of them",
+    ),
+    "tolerance": _number(10**15),
     "why": _TEXT,
+    "rubric": (
+        lambda value: _is_text(value) or _list_of(_is_text, 1)(value),
+        "text in quotes, or a list of texts",
+    ),
 }
 
 
@@ -98,7 +127,8 @@ def read_assignment(path: Path | None) -> Assignment:
 def read_with_answers(path: Path | None) -> Assignment:
     """The instructor's own file, not the learners' copy."""
     assignment = read_assignment(path)
-    if unkeyed := [each.name for each in assignment.of_kind(Choice) if not each.answer]:
+    unkeyed = [each.name for each in assignment.of_kind(FixedQuestion) if not each.answer]
+    if unkeyed:
         raise InputError(
             f"{path}: [questions.{unkeyed[0]}] has no `answer`. "
             "Add it, or give your own file in place of the learners' copy"
@@ -107,14 +137,22 @@ def read_with_answers(path: Path | None) -> Assignment:
 
 
 def learners_copy(assignment: Assignment) -> str:
-    """The file with no answers, and with no comments, which may hold a rubric."""
-    return "\n".join(_toml(tomllib.loads(assignment.source), "")) + "\n"
+    """The file with no answers and no rubrics, and with no comments, which may hold either."""
+    table = tomllib.loads(assignment.source)
+    for name, question in table.get("questions", {}).items():
+        kind = _kind_of(question)
+        for key in _SECRETS:
+            question.pop(key, None)
+        if _kind_of(question) != kind:  # Only the answer showed it.
+            table["questions"][name]["kind"] = kind
+            table["format"] = ASSIGNMENT_FORMAT
+    return "\n".join(_toml(table, "")) + "\n"
 
 
 def _toml(table: dict[str, Any], path: str) -> Iterator[str]:
     inner = {key: value for key, value in table.items() if isinstance(value, dict)}
     for key, value in table.items():
-        if key not in inner and not (path.startswith("questions.") and key in _SECRETS):
+        if key not in inner:
             text = str(value) if isinstance(value, date) else json.dumps(value, ensure_ascii=False)
             yield f"{_key(key)} = " + text.replace("\x7f", r"\u007f")
     for key, value in inner.items():
@@ -127,14 +165,16 @@ def _key(name: str) -> str:
 
 
 def _assignment(table: dict[str, Any], source: str) -> Assignment:
-    if type(version := table.get("format")) is int and version > ASSIGNMENT_FORMAT:
+    version = table.get("format")
+    if type(version) is int and version > ASSIGNMENT_FORMAT:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
     for name, value in table.items():
         if name not in _KEYS and isinstance(value, dict) and "ask" in value:
             raise InputError(f"[{name}] looks like a question: write [questions.{name}]")
     check_keys(table, _KEYS, ["title"])
+    late = table.get("late", {})
     with located("[late]"):
-        check_keys(late := table.get("late", {}), _LATE_KEYS, [], above=_KEYS)
+        check_keys(late, _LATE_KEYS, [], above=_KEYS)
     own = _own_questions(table.get("questions", {}))
     # An instructor's question follows its episode's exercises, or else comes last.
     listed = sorted([*_chosen(table), *own], key=lambda each: (not each.episode, each.episode))
@@ -151,7 +191,8 @@ def _assignment(table: dict[str, Any], source: str) -> Assignment:
 def _chosen(table: dict[str, Any]) -> list[Exercise]:
     course = {each.name: each for each in exercises()}
     episodes = sorted({each.episode for each in course.values()})
-    if unknown := [number for number in table.get("episodes", []) if number not in episodes]:
+    unknown = [number for number in table.get("episodes", []) if number not in episodes]
+    if unknown:
         raise InputError(f"`episodes`: there are exercises for {shown(episodes)}, not {unknown[0]}")
 
     def named(key: str) -> set[str]:
@@ -160,7 +201,8 @@ def _chosen(table: dict[str, Any]) -> list[Exercise]:
 
     wanted = table.get("episodes", [] if "exercises" in table else episodes)
     names = {name for name, each in course.items() if each.episode in wanted} | named("exercises")
-    names -= (left_out := named("without"))
+    left_out = named("without")
+    names -= left_out
     for each in reversed(course.values()):
         if each.name in names and each.needs:
             if each.needs in left_out:
@@ -187,18 +229,58 @@ def _own_questions(tables: dict[str, Any]) -> list[Exercise]:
     return questions
 
 
+def _kind_of(table: dict[str, Any]) -> str:
+    """The question's `kind`, or else what its `choices` and its `answer` show."""
+    answer = table.get("answer")
+    if "kind" in table:
+        return str(table["kind"])
+    if "choices" in table:
+        return SeveralChoices.kind if isinstance(answer, list) else MultipleChoice.kind
+    if answer is None:
+        return Written.kind
+    is_number = all(read_number(each) is not None for each in _texts(answer))
+    return NumberQuestion.kind if is_number else TextQuestion.kind
+
+
+def _texts(value: Any) -> list[str]:
+    """`0.25` gives `["0.25"]`, and `["a", "b"]` stays as it is."""
+    values = value if isinstance(value, list) else [value]
+    return [_one_line(each) if _is_text(each) else f"{Decimal(str(each)):f}" for each in values]
+
+
 def _own_question(name: str, table: dict[str, Any]) -> Exercise:
     check_keys(table, _QUESTION_KEYS, ["ask"], above=_KEYS)
-    if "choices" not in table:
-        if secret := next((key for key in _SECRETS if key in table), None):
-            raise InputError(f"`{secret}` goes with `choices`; a written question has none")
-        return exercise_from(name, table | {"kind": Written.kind})
-    choices = [_one_line(choice) for choice in table["choices"]]
+    kind = _kind_of(table)
+    question, own_keys = _KINDS[kind]
+    for key in table.keys() - {"ask", "kind", "marks", "episode", "hints", *own_keys}:
+        raise InputError(f"a question of the kind `{kind}` has no `{key}`")
+    fields = {key: value for key, value in table.items() if key not in ("kind", "answer")}
+    fields["hints"] = tuple(table.get("hints", ()))
+    if isinstance(table.get("rubric"), list):
+        fields["rubric"] = "\n".join(table["rubric"])
+    answers = _texts(table.get("answer", []))
+    if "choices" in own_keys:
+        check_keys(table, _QUESTION_KEYS, ["choices"])
+        fields["choices"] = _checked_choices(_texts(table["choices"]), answers)
+    if question is NumberQuestion and None in map(read_number, answers):
+        raise InputError('`answer` must be a number, such as 12, 0.25 or "1/3"')
+    if question is SeveralChoices and len("\n".join(fields["choices"])) > MAX_ANSWER:
+        raise InputError(f"its `choices` have over {MAX_ANSWER:,} characters in all")
+    if question is SeveralChoices and answers:
+        answers = ["\n".join(sorted(set(answers)))]
+    if answers:
+        fields |= {"answer": answers[0], "also_right": tuple(answers[1:])}
+    return question(name=name, **fields)
+
+
+def _checked_choices(choices: list[str], answers: list[str]) -> tuple[str, ...]:
     if len(set(choices)) < len(choices):
         raise InputError("two of `choices` are the same")
-    if (answer := _one_line(table.get("answer", ""))) and answer not in choices:
-        raise InputError(f"`answer` must be the text of a choice; {suggestion(answer, choices)}")
-    return exercise_from(name, table | {"kind": Choice.kind, "choices": choices, "answer": answer})
+    for answer in answers:
+        if answer not in choices:
+            hint = suggestion(answer, choices)
+            raise InputError(f"`answer` must be the text of a choice; {hint}")
+    return tuple(choices)
 
 
 def _one_line(text: str) -> str:
@@ -206,8 +288,9 @@ def _one_line(text: str) -> str:
 
 
 def _with_marks(listed: list[Exercise], marks: dict[str, Any]) -> list[Exercise]:
-    kinds = {each.name: _number(MAX_MARKS) for each in listed if not isinstance(each, Step)}
-    if unmarked := [each.name for each in exercises() if each.name in marks.keys() - kinds.keys()]:
+    kinds = {each.name: _number(MAX_MARKS) for each in listed if each.kind != "experiment"}
+    unmarked = [each.name for each in exercises() if each.name in marks.keys() - kinds.keys()]
+    if unmarked:
         raise InputError(f"`{unmarked[0]}` is not among this assignment's marked exercises")
     check_keys(marks, kinds, [], above=_KEYS)
     return [replace(each, marks=marks.get(each.name, each.marks)) for each in listed]

@@ -17,6 +17,7 @@ from .exercises import coding, contrasts, format1, puzzles, repairs, shares, toy
 from .exercises.dice import Dice
 from .exercises.questions import Form, Question, Script, one_of
 from .work import Work
+from .work_limit import TOO_SLOW, TooMuchWork, limited_work
 
 # What makes a learner's own question or cases from an exercise's script.
 _BUILDERS: dict[str, Callable[[Dice, Script], Any]] = {
@@ -51,12 +52,14 @@ class Exercise:
     by_hand: ClassVar[bool] = False  # Its marks come from the instructor, not from `is_right`.
 
     name: str
+    title: str = ""  # For a heading. With none, the name serves.
     episode: int = 0  # 0: an instructor's own question that belongs to none.
     ask: str = ""
     rule: str = ""
     rows: Sequence[Sequence[Any]] = ()
     hints: tuple[str, ...] = ()
     marks: float = 0
+    rubric: str = ""  # What earns the marks, for whoever gives them by hand.
     needs: str = ""  # The exercise that must be answered first.
     formats: tuple[int, ...] = ()  # The formats of work whose course has it. Empty: all.
 
@@ -78,7 +81,8 @@ class Exercise:
 
     def stored(self, work: Work, typed: str) -> str:
         """What to save for `typed`. Raises InputError for what is no answer at all."""
-        if (form := self.form(work)) and form.read(typed) is None:
+        form = self.form(work)
+        if form and form.read(typed) is None:
             raise InputError(f"type {form.how}")
         return typed
 
@@ -217,6 +221,7 @@ class Code(Edit):
 
     kind = "code"
     by_hand = True
+    rubric: str = "The code follows the rule in general, and not the listed cases one by one."
 
     @property
     def function(self) -> str:
@@ -249,6 +254,11 @@ class Code(Edit):
         return f"Not run here. Of the results that the learner reports, {right} are right."
 
 
+def _schema_failures(source: str, cases: list[repairs.Case]) -> list[tuple[repairs.Case, str]]:
+    with limited_work("the schema"):
+        return repairs.failures(source, cases)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Repair(Edit):
     """A schema to repair. It is data, so grading tries it again."""
@@ -271,7 +281,7 @@ class Repair(Edit):
         cases = self.cases(work)
         failed = [
             f"  {case.answer}\n    was {result}\n    rule: {case.rule}"
-            for case, result in repairs.failures(source, cases)
+            for case, result in _schema_failures(source, cases)
         ]
         return _tally(len(cases), failed), None
 
@@ -283,7 +293,9 @@ class Repair(Edit):
 
     def mistakes(self, work: Work) -> list[str]:
         try:
-            failed = repairs.failures(work.answers[self.name], self.cases(work))
+            failed = _schema_failures(work.answers[self.name], self.cases(work))
+        except TooMuchWork:
+            return [TOO_SLOW]
         except InputError:
             return ["it is not a schema"]
         return [f"{case.about}: {result.split()[0]}" for case, result in failed]

@@ -60,7 +60,7 @@ class TheFile(AssignmentCase):
             ('exercises = ["wraped"]', "`exercises`: .*did you mean `wrapped`"),
             ('without = ["forecast"]', "`why-result` needs `forecast`"),
             ('exercises = ["reword"]', "nothing in it earns a mark"),
-            ("format = 2", "upgrade"),
+            ("format = 3", "upgrade"),
             ("[late]\npercent = 110", r"\[late\]: `percent` must be"),
             ("[late]\ndue = 2027-03-01", "`due` belongs at the top"),
             ("[marks]\nwrapped = nan", r"\[marks\]: `wrapped` must be"),
@@ -69,7 +69,7 @@ class TheFile(AssignmentCase):
             ('[questions]\nask = "Why?"', "a table with a name"),
             ("[questions.q]\nmarks = 2", r"\[questions.q\]: `ask` is missing"),
             ('[questions.Exact]\nask = "?"', "taken"),
-            ('[questions.q]\nask = "?"\nanswer = "x"', "goes with `choices`"),
+            ('[questions.q]\nask = "?"\nwhy = "x"', "`written` has no `why`"),
             ('[questions.q]\nask = "?"\nchoices = ["x", "x "]', "the same"),
             ('[questions.q]\nask = "?"\nchoices = ["x", "y"]\nanswer = "b"', "text of a choice"),
         ):

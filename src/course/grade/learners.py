@@ -9,7 +9,7 @@ from datetime import timedelta
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters
 from ..assignment import Assignment
-from ..kinds import Choice
+from ..fixed_questions import MultipleChoice
 from ..work import Work
 from .decisions import CHECKED, EXCUSED, FILE, MARK, Decision, Decisions
 from .grading import Entered, Graded, grade
@@ -81,8 +81,8 @@ class Learner:
         self.graded = grade(work, assignment, self.decided, entered, late_by)
         if work.assignment and work.assignment != assignment.title:
             self.flags.append(f"did the assignment {work.assignment!r}, which is not this one")
-        for each in self.graded.assignment.of_kind(Choice):
-            if work.answers.get(each.name, each.answer) not in each.choices:
+        for each in self.graded.assignment.of_kind(MultipleChoice):
+            if not {*work.answers.get(each.name, "").splitlines()} <= {*each.choices}:
                 self.flags.append(f"chose an answer to {each.name} that is no longer a choice")
         return self.graded
 

@@ -18,12 +18,13 @@ _ENTRY = re.compile(r"([\w -]+?)\s*[:=：](.*)")
 _ABOUT = ("format", "learner", "name", "assignment")
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     """What is filled in, under an exercise's name or one of `_ABOUT`."""
 
     texts: dict[str, str]
     places: dict[str, str]
     format: int | None
+    problems: list[str]  # The lines that could not be read, each with its place and why.
 
     def answers(self, assignment: Assignment) -> dict[Exercise, str]:
         """In the course's order. A file to edit is never answered here."""
@@ -32,6 +33,9 @@ class Sheet(NamedTuple):
             for each in assignment.exercises
             if each.name in self.texts and not isinstance(each, Edit)
         }
+
+
+Sheet = Worksheet
 
 
 def blank(course: Course) -> str:
@@ -44,33 +48,52 @@ def blank(course: Course) -> str:
     ]
     for exercise in course.remaining():
         form = exercise.form(work)
-        text = f"Episode {exercise.episode}\n" * bool(exercise.episode) + course.text(exercise)
+        text = course.text(exercise)
+        if exercise.episode:
+            text = f"Episode {exercise.episode}\n{text}"
         text = folded(f"{text}\n({form.how})" if form else text)
         comment = "\n".join(f"# {line}".rstrip() for line in text.split("\n"))
         parts.append(comment if isinstance(exercise, Edit) else f"{comment}\n{exercise.name}: ")
     return "\n\n".join(parts) + "\n"
 
 
-def parse_sheet(text: str, where: str, assignment: Assignment) -> Sheet:
-    lines: dict[str, tuple[int, list[str]]] = {}
+def parse_sheet(text: str, where: str, assignment: Assignment) -> Worksheet:
+    """`exact: 1/4` gives the text `1/4` for `exact`. A line that is not read costs only itself."""
+    entries: list[tuple[str, str, list[str]]] = []  # Each one's key, place and lines.
+    problems = []
     current: list[str] | None = None
     work_format = None
     for number, line in enumerate(textwrap.dedent(text).split("\n"), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        with located(f"{where}, line {number}"):
-            if key := _key(line, assignment, carries_on=current is not None):
-                if key in lines:
-                    raise InputError(f"`{key}` is also answered on line {lines[key][0]}")
-                lines[key] = (number, current := [re.split("[:=：]", line, maxsplit=1)[1].strip()])
-            elif current is not None:
-                current.append(line.strip())
-            if key == "format" and current:
+        place = f"{where}, line {number}"
+        try:
+            key = _key(line, assignment, carries_on=current is not None)
+        except InputError as error:
+            problems.append(f"{place}: {error}")
+            current = []  # What is indented below it belongs to no answer.
+            continue
+        if key:
+            current = [re.split("[:=：]", line, maxsplit=1)[1].strip()]
+            entries.append((key, place, current))
+        elif current is not None:
+            current.append(line.strip())
+        if key == "format" and current:
+            with located(place):
                 work_format = _format(current[0])
-                assignment = assignment.set_for(work_format)
-    texts = {key: "\n".join(parts).strip() for key, (_, parts) in lines.items() if any(parts)}
-    places = {key: f"{where}, line {number}" for key, (number, _) in lines.items()}
-    return Sheet(texts, places, work_format)
+            assignment = assignment.set_for(work_format)
+    texts: dict[str, str] = {}
+    places, disputed = {}, set()
+    for key, place, lines in entries:
+        typed = "\n".join(lines).strip()
+        if typed and texts.setdefault(key, typed) != typed:
+            problems.append(f"{place}: `{key}` has another answer above, so neither is taken")
+            disputed.add(key)
+        places[key] = place
+    if "learner" in disputed:
+        raise InputError(f"{places['learner']}: `learner` is given twice: keep one")
+    texts = {key: typed for key, typed in texts.items() if key not in disputed}
+    return Worksheet(texts, places, work_format, problems)
 
 
 def _format(typed: str) -> int:
@@ -87,25 +110,38 @@ def _key(line: str, assignment: Assignment, carries_on: bool) -> str | None:
         return None
     if not found:
         raise InputError("write `exercise: answer`, or indent the line to carry an answer on")
-    return letters(name) if letters(name) in _ABOUT else assignment.find(name).name
+    if letters(name) in _ABOUT:
+        return letters(name)
+    return assignment.find(name).name
 
 
-def take(course: Course, sheet: Sheet) -> Iterator[str]:
-    """Store the answers and check the files. One unreadable answer stores nothing."""
-    work, answers = course.work, sheet.answers(course.assignment)
-    for exercise, typed in answers.items():
+def take(course: Course, sheet: Worksheet) -> Iterator[str]:
+    """Store the answers and check the files. Raises InputError last, for what was not read."""
+    work, problems = course.work, list(sheet.problems)
+    unread: set[str] = set()
+    for exercise, typed in sheet.answers(course.assignment).items():
         try:
-            course.check(exercise, typed)
+            stored = course.check(exercise, typed)
         except InputError as error:
-            place = sheet.places[exercise.name]
-            raise InputError(f"{place}: {error}. No answer was stored") from None
-    for exercise, typed in answers.items():
-        if course.check(exercise, typed) != work.answers.get(exercise.name):
-            wait = "Not stored yet: the experiment's earlier steps come first."
-            told = wait if course.obstacle(exercise) else course.answer(exercise, typed)
-            yield f"--- {exercise.name} ---\n{folded(told)}\n"
+            problems.append(f"{sheet.places[exercise.name]}: {error}")
+            unread.add(exercise.name)
+            continue
+        if stored == work.answers.get(exercise.name):
+            continue
+        if exercise.needs in unread or course.obstacle(exercise):
+            unread.add(exercise.name)
+            told = "Not stored yet: the earlier steps come first."
+        else:
+            told = course.answer(exercise, typed)
+        yield f"--- {exercise.name} ---\n{folded(told)}\n"
     for edit in course.assignment.of_kind(Edit):
         yield f"--- {edit.name}: {course.file(edit)} ---\n{course.check_file(edit)}\n"
     for each in course.exercises:
         if each.name == CONCLUSION and FORECAST in work.answers:
             yield f"--- the experiment ---\n{course.obstacle(each) or each.context(work)}"
+    if problems:
+        listed = "\n".join(problems)
+        raise InputError(
+            f"these lines could not be read. The other answers are stored, so mend these and "
+            f"give the file again:\n{listed}"
+        )
