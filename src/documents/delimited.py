@@ -1,19 +1,19 @@
 """What documents and class lists share of CSV: the delimiter, and records with their lines."""
 
 import csv
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..plumbing.errors import InputError
 
 Record = tuple[int, list[str]]  # The line on which it starts, and its cells.
 
+_LONGEST_CELL = 2**31 - 1  # The most that Windows takes.
 _DELIMITERS = "\t,;|"  # The tab is first, so that a single column keeps its commas.
 
 
 def best_delimiter(lines: Sequence[str], is_known: Callable[[str], bool]) -> str:
     """The one that sets apart the most cells that the caller knows, and then the most cells."""
-    csv.field_size_limit(sys.maxsize)
+    csv.field_size_limit(_LONGEST_CELL)
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = csv.reader(lines, delimiter=delimiter)
@@ -27,7 +27,7 @@ def records(
     name: str, lines: Iterable[str], delimiter: str, *, above: int = 0, trim: bool = False
 ) -> Iterator[Record]:
     """`above` lines were left out before `lines`. With `trim`, spaces round a cell are dropped."""
-    csv.field_size_limit(sys.maxsize)
+    csv.field_size_limit(_LONGEST_CELL)
     # Without `strict`, one unclosed quote would swallow the rest of the file as one cell.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=trim, strict=True)
     line = above + 1

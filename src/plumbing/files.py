@@ -4,7 +4,6 @@ Every write follows one rule. A crash leaves the old content or the new. An inpu
 (inputs.py). A file that is not our own unedited output is kept before it is replaced (ledger.py).
 """
 
-import fcntl
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+from . import system
 from .errors import WorkError
 from .inputs import refuse_input
 from .ledger import Ledger, draft_of
@@ -37,7 +37,7 @@ def replacing(
 
 def updating(path: Path) -> AbstractContextManager[TextIO]:
     """`replacing` for a caller that has read `path` and carries its content over: none is kept."""
-    return _drafting(path, "utf-8", lambda draft: draft.replace(path))
+    return _drafting(path, "utf-8", lambda draft: system.replace(draft, path))
 
 
 @contextmanager
@@ -81,22 +81,21 @@ def json_line(value: object) -> str:
 def holding(lock_file: Path, if_busy: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Wait until no one else holds `lock_file`. The system lets go even after `kill -9`."""
     lock_file.parent.mkdir(parents=True, exist_ok=True)
-    with lock_file.open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    with lock_file.open("ab") as file:
+        if not system.lock(file, wait=False):
             if_busy()
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+            system.lock(file, wait=True)
+        try:
+            yield
+        finally:
+            system.unlock(file)
 
 
 def sole_writer(folder: Path) -> AbstractContextManager[None]:
     """Hold `folder` against other processes, or fail at once."""
 
     def refuse() -> None:
-        raise WorkError(
-            f"another run is writing to {folder}: wait for it, or choose another --out"
-        ) from None
+        raise WorkError(f"another run is writing to {folder}: wait for it, or choose another --out")
 
     return holding(folder / ".lock", refuse)
 

@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from . import system
 from .console import warn
 from .errors import InputError
 from .inputs import refuse_input
@@ -40,7 +42,7 @@ class Ledger:
             draft = draft_of(self._folder / LEDGER)
             with suppress(OSError):
                 draft.write_text(json.dumps({"format": LEDGER_FORMAT, "sha256": self._digests}))
-                draft.replace(self._folder / LEDGER)
+                system.replace(draft, self._folder / LEDGER)
             draft.unlink(missing_ok=True)
 
     def __contains__(self, path: Path) -> bool:
@@ -51,7 +53,7 @@ class Ledger:
         """Move the finished `draft` to `path`."""
         digest = _digest(draft)
         self._keep_unless_ours(path, or_equal_to=digest)
-        draft.replace(path)
+        system.replace(draft, path)
         self._digests[self._name(path)] = digest
 
     def remove(self, path: Path) -> None:
@@ -97,20 +99,22 @@ def set_aside(folder: Path, names: Sequence[str]) -> Path:
         draft = Path(scratch, "run")
         for name in names:
             _copy(folder / name, draft / name)
-        draft.rename(target)
+        system.replace(draft, target)
     return target
 
 
 def draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    return path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.tmp")
 
 
 def _copy(source: Path, target: Path) -> None:
     """A copy and not a move, so that a crash never leaves the file's own place empty."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy2(source, target)
-    with target.open("rb") as copy:
+    with source.open("rb") as original, target.open("wb") as copy:
+        shutil.copyfileobj(original, copy)
+        copy.flush()
         os.fsync(copy.fileno())
+    shutil.copystat(source, target)
 
 
 def _digest(path: Path) -> str:

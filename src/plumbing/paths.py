@@ -1,8 +1,9 @@
 """Where bundled files are: beside the package in a checkout, inside it once installed."""
 
 import os
-import sys
 from pathlib import Path
+
+from .system import PYTHON, cache_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED = (_PACKAGE / "configs").is_dir()
@@ -11,14 +12,16 @@ CONFIGS = ROOT / "configs"
 DATA = ROOT / "data"
 RECORDED = DATA / "recorded"
 LESSON = ROOT / "lesson"
-PROGRAM = "extractlab" if INSTALLED else "python3 -m src.cli"
+PROGRAM = "extractlab" if INSTALLED else f"{PYTHON} -m src.cli"
+
+
+def docs_page(name: str) -> Path:
+    """Where a page of the manual is on this machine: "tasks" gives ROOT/docs/tasks.md."""
+    return ROOT / "docs" / f"{name}.md"
 
 
 def models_dir() -> Path:
     """Where models and a self-installed engine are kept."""
     if chosen := os.environ.get("EXTRACTLAB_MODELS"):
         return Path(chosen).expanduser().resolve()
-    if not INSTALLED:
-        return ROOT / "models"
-    default = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or default) / "extractlab" / "models"
+    return cache_folder() / "extractlab" / "models" if INSTALLED else ROOT / "models"

@@ -22,6 +22,7 @@ from urllib.parse import parse_qsl
 
 from ..plumbing.console import note
 from ..plumbing.errors import InputError, WorkError
+from ..plumbing.system import WINDOWS
 
 MAX_BODY = 1 << 20
 # A container's own loopback cannot be published. Compose sets this, and publishes on the host's.
@@ -81,7 +82,7 @@ def asset(*paths: Path) -> Callable[[Request], Response]:
 class Server(socketserver.ThreadingTCPServer):
     """`routes` is keyed as in "GET /" or "POST /answer". Port 0 takes any free port."""
 
-    allow_reuse_address = True
+    allow_reuse_address = not WINDOWS  # There it would let two servers share one port.
     daemon_threads = True
     request_queue_size = 64
 
