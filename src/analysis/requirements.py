@@ -19,7 +19,7 @@ _TESTS = {
     "<": operator.lt,
 }
 _FORM = re.compile(
-    rf"(?P<mode>\w+)\.(?P<figure>[^<>=]+?)\s*(?P<test>{'|'.join(_TESTS)})\s*"
+    rf"(?P<mode>[\w-]+)\.(?P<figure>[^<>=]+?)\s*(?P<test>{'|'.join(_TESTS)})\s*"
     r"(?P<limit>-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*(?P<percent>%?)"
 )
 _SHARES = {"parseable", "valid", "field_accuracy", "exact", "share", "wrong_upper_bound"}

@@ -1,4 +1,4 @@
-"""One saved row to one judgement, with its reasons. Adding them up is `metrics`' job."""
+"""Scores one saved row: is it readable, is it valid, and which of its fields are right?"""
 
 import json
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ from .alignment import Aligner
 
 Outcome = Literal["correct", "loud", "silent"]
 OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")
+# We make no call for these, so their rows need no `finish_reason`.
+MODES_WITHOUT_CALL = ("rules", "claimed")
 
 # Why a response is loud, in the order of the checks: the first that applies is the reason.
 LOUD = {
@@ -54,7 +56,9 @@ class Scored:
         """None where only a label could tell correct from silent."""
         if self.loud:
             return "loud"
-        return None if self.exact is None else "correct" if self.exact else "silent"
+        if self.exact is None:
+            return None
+        return "correct" if self.exact else "silent"
 
     @property
     def wrong(self) -> tuple[FieldResult, ...]:
@@ -70,20 +74,24 @@ class Scorer:
         self._shape = top_shape(task)
 
     def score(self, row: Row, document: Document | None = None) -> Scored:
+        """`{"montant": 2}` against the label `{"montant": 1}` is valid, not exact: `silent`."""
         parseable, answer = answer_of(row)
         given = leaves(answer) if isinstance(answer, self._shape) else None
         label = leaves(self._aligner.aligned(row.expected, answer))
         fields = tuple(self._compare(path, value, given) for path, value in label.items())
         extra = self._extra(label, given) if given and row.expected is not None else ()
         if self._task.checker == "r4":
-            text = json.dumps(answer) if row.mode in DERIVED_MODES and parseable else row.raw
+            text = row.raw if row.derived is None else json.dumps(answer)
             score = structure.score(text if parseable else None, row.expected or {})
             valid, right = score["valid"], score["fields_correct"]
         else:
             valid = parseable and is_valid(self._task, answer)
             right = sum(field.correct for field in fields)
         loud = why_loud(row, parseable, valid)
-        exact = None if row.expected is None else not loud and right == len(fields) and not extra
+        all_right = right == len(fields) and not extra
+        exact = None if row.expected is None else all_right and not loud
+        if loud == "truncated" and valid and not all_right and _was_completed(row):
+            loud = None  # The repair hid the cut from whoever reads the object.
         return Scored(
             row,
             document,
@@ -155,11 +163,19 @@ def why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
         return "error"
     if row.finish_reason == "length":
         return "truncated"
-    if row.finish_reason != "stop" and row.mode != "rules":
+    needs_ending = row.finish_reason is not None or row.mode not in MODES_WITHOUT_CALL
+    if needs_ending and row.finish_reason != "stop":
         return "unfinished"
     if not parseable:
         return "undecodable"
     return None if valid else "invalid"
+
+
+def _was_completed(row: Row) -> bool:
+    """Whether a repair made an object out of a raw answer that is not JSON."""
+    if row.derived is None or row.mode in DERIVED_MODES:
+        return False
+    return not structure.score(row.raw, {})["parseable"]
 
 
 def _fenced(row: Row) -> bool:

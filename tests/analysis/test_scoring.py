@@ -56,6 +56,19 @@ class R4(unittest.TestCase):
         self.assertFalse(ticket(mode="grounded", error="no candidate").parseable)
         self.assertTrue(TICKETS.score(Row("t", "rules", LABEL, derived=LABEL)).exact)
 
+    def test_any_mode_is_scored_on_derived_if_it_has_one(self):
+        self.assertTrue(ticket("```", mode="my-repair", derived=LABEL).exact)
+        self.assertEqual(ticket("```", mode="my-repair").loud, "undecodable")
+        self.assertTrue(TICKETS.score(Row("t", "claimed", LABEL, json.dumps(LABEL))).exact)
+
+    def test_a_repaired_cut_is_silent_if_wrong_and_never_exact(self):
+        cut = {"mode": "repaired", "finish_reason": "length"}
+        wrong = ticket('{"montant": 1', derived=LABEL | {"priorite": None}, **cut)
+        right = ticket('{"montant": 1', derived=LABEL, **cut)
+        self.assertEqual((wrong.outcome, right.outcome), ("silent", "loud"))
+        figures = metrics([wrong, right])
+        self.assertEqual((figures["truncated"], figures["exact"]), (2, 0))
+
     def test_a_fence_is_counted_and_never_stripped(self):
         fenced = ticket(f"```json\n{json.dumps(LABEL)}\n```")
         self.assertEqual((fenced.fenced, fenced.loud), (True, "undecodable"))
