@@ -6,12 +6,12 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ..evidence.numbers import find_numbers
 from ..schema.fields import FieldIndex, fields_of, leaves
 from ..tasks.contract import comparable
 from ..tasks.task import Task
 from ..values.currencies import find_currencies
 from ..values.dates import find_dates
+from ..values.numbers import find_numbers
 from .scoring import FieldResult, Scored, top_shape
 
 # The first that applies names the mistake.

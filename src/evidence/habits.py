@@ -10,10 +10,11 @@ from ..schema.validator import identity
 from ..tasks.task import Example, Task
 from ..values.date_shapes import date_shapes
 from ..values.locales import check_locale
+from ..values.numbers import find_numbers
 from ..values.page import Page
 from .claims import Analysis
-from .numbers import find_numbers
-from .printed import Conventions, is_number, open_figure
+from .numbers import is_number, open_figure
+from .printed import Conventions
 from .profiles import Profiles
 from .verdict import Habits, Inspection
 
@@ -47,13 +48,8 @@ def conventions_of(task: Task, profiles: Profiles) -> Conventions:
     }
     described = [order for order in ("dmy", "mdy") if any(order in p.says for p in profiles)]
     order = locale.order or (described[0] if len(described) == 1 else usual.get("order"))
-    if locale.decimal:
-        return Conventions(replace(locale, order=order))
-    return Conventions(
-        replace(locale, order=order),
-        grouping="".join(mark for mark in ".," if usual.get(mark) == "grouping"),
-        decimal="".join(mark for mark in ".," if usual.get(mark) == "decimal"),
-    )
+    marks = {} if locale.decimal else {mark: usual[mark] for mark in ".," if mark in usual}
+    return Conventions(replace(locale, order=order), marks)
 
 
 def _habits_shown(example: Example) -> Iterator[tuple[str, str]]:
@@ -92,6 +88,11 @@ def habits_of(task: Task, profiles: Profiles, conventions: Conventions) -> Habit
                 located[finding.owner] += finding.reason == "supported" and whole
     return Habits(
         copies={path: 2 * located[path] >= count for path, count in stated.items()},
+        always_printed=frozenset(
+            path
+            for path, count in stated.items()
+            if count >= 5 and located[path] >= _NEARLY_ALL * count
+        ),
         waived=frozenset(
             key for key, count in fired.items() if _misleads(key[1], count, seen[key[0]])
         ),

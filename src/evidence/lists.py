@@ -9,8 +9,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from .claims import Analysis, Tie
+from .numbers import is_number, leads_to
 from .places import Answer, Given, Place
-from .printed import is_number, leads_to
 from .profiles import Profile
 from .results import Doubt
 from .sheet import Cut, Sheet
@@ -134,7 +134,9 @@ def _adds_up(answer: Answer, sums: list[Decimal], value: Any, others: list[Any])
         return True
     subtotals = [number for each in sums for number in printed.by_size.get(abs(each), [])[-3:]]
     totals = printed.by_size.get(abs(wanted), [])[-3:]
-    return any(leads_to(printed, subtotal, each) for subtotal in subtotals for each in totals)
+    return any(
+        leads_to(printed.numbers, subtotal, each) for subtotal in subtotals for each in totals
+    )
 
 
 def _sums(columns: Columns) -> Iterator[Decimal]:

@@ -14,13 +14,14 @@ from ..values.mentions import Mention
 from ..values.page import folded
 from ..values.times import offset_after
 from .claims import Analysis, Claim, Tie
-from .printed import in_whole_numbers, is_number, readings_of
+from .numbers import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
 from .sheet import Sheet
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
+_QUOTED_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")  # As Pydantic writes a Decimal.
 _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
 _RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
 _MOST_PLACES, _MOST_TRIED = 10_000, 50
@@ -128,6 +129,10 @@ def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]
         return _number(analysis, profile, Decimal(str(value)))
     if not isinstance(value, str):
         return []
+    if "number" in profile.field.types and _QUOTED_NUMBER.fullmatch(value):
+        return _number(analysis, profile, Decimal(value))
+    if "string" not in profile.field.types and profile.kind == "number":
+        return []
     if profile.kind == "currency" and is_currency_code(value):
         return _currency(analysis, profile, value)
     moments = _moment(analysis, value)
@@ -146,13 +151,17 @@ def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]
     claims = analysis.every_claim.get(profile, {}).values()
     claimed = [c for c in claims if c.tie > Tie.LOOSE and identity(c.value.readings[0]) == wanted]
     if claimed:
-        yield from (Place(*analysis.span(claim.value)) for claim in claimed)
+        spans = (analysis.span(claim.value) for claim in claimed)
+        yield from (Place(*span, _dropped_ending(analysis.sheet, *span)) for span in spans)
         return
     for naming in analysis.namings(profile).values():
         # A "yes" or "no" with no label answers no question that is known.
         if naming.source != "answer" and identity(profile.choices[naming.choice]) == wanted:
             span = analysis.sheet.span(naming.tokens)
-            yield Place(*span, Doubt("withdrawn", span) if naming.source == "denied" else None)
+            if naming.source == "denied":
+                yield Place(*span, Doubt("withdrawn", span))
+            else:
+                yield Place(*span, _dropped_ending(analysis.sheet, *span))
 
 
 def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Place]:
@@ -257,7 +266,7 @@ def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]
     at = squeezed.find(wanted) if wanted else -1
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
-        flaw = _fragment(sheet, start, end) or _part_of_name(sheet, start, end)
+        flaw = _fragment(sheet, start, end) or _dropped_ending(sheet, start, end)
         if not flaw and (printed := sheet.text[start:end]) != value:
             same = _spelling(printed) == _spelling(value)
             flaw = None if same else Doubt("not_in_text", (start, end), "its spelling")
@@ -293,15 +302,9 @@ def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:
     return Doubt("fragment", (first, last), "" if inside else "of a code")
 
 
-def _part_of_name(sheet: Sheet, start: int, end: int) -> Doubt | None:
-    """Whether capitalised words go on after a span, as "Joinery Ltd" does after "Harrowmere"."""
-    tokens = sheet.tokens(start, end)
-    if not tokens or not sheet.is_capital(tokens[-1]):
-        return None
-    run = sheet.capitalised(tokens[-1])
-    if run.stop == tokens.stop or sheet.text[end : sheet.starts[tokens.stop]] != " ":
-        return None
-    following = sheet.text[sheet.starts[tokens.stop] : sheet.ends[tokens.stop]]
-    if not following.istitle() or len(following) < 2 or ":" in sheet.chunk(run[-1]):
-        return None
-    return Doubt("fragment", (start, sheet.ends[run[-1]]), "of a name")
+def _dropped_ending(sheet: Sheet, start: int, end: int) -> Doubt | None:
+    """Whether a span stops short of the sign that ends its word, as "A" does in "A-"."""
+    following = sheet.tokens(start, end).stop
+    if sheet.starts[following] == end and sheet.is_sign_of_word(following):
+        return Doubt("fragment", (start, sheet.ends[following]))
+    return None

@@ -1,34 +1,28 @@
-"""The values that one text prints, how a field writes each, and what their arithmetic shows."""
+"""The values that one text prints, and how a field writes each."""
 
 import re
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, pairwise
-from math import isfinite
+from itertools import chain
 from typing import Any
 
 from ..schema.validator import violations
 from ..values.currencies import find_currencies
 from ..values.dates import find_dates
-from ..values.fractions import find_fractions
 from ..values.locales import Locale
 from ..values.mentions import Mention
 from ..values.partial_dates import find_partial_dates
 from ..values.times import find_times
-from .numbers import find_numbers
+from .numbers import in_whole_numbers, is_amount, numbers_in, readings_of
 from .profiles import Profile
 from .sheet import Cut, Sheet
 
 _CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
 _EDGES = ".,:!?()[]'“”«»#"
 _MOST_CHUNKS = 9  # An IBAN is printed in up to nine groups.
-_OPEN_FIGURE = re.compile(r"[^0-9.,]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9.,]*")
 _UNSPACED = re.compile(r"\S+")
-_MARK = re.compile(r"[.,]")
-_MOST_STEPS = 6  # With more amounts to add or leave out, almost any sum can be reached.
 
 
 @dataclass(frozen=True)
@@ -36,8 +30,7 @@ class Conventions:
     """How a task's documents write numbers and dates."""
 
     locale: Locale
-    grouping: str = ""  # The marks that make "25.000" or "25,000" twenty-five thousand.
-    decimal: str = ""  # The marks that make it twenty-five.
+    marks: dict[str, str]  # Whether "." and "," are "grouping" or "decimal" in "25.000".
 
 
 class Printed:
@@ -62,26 +55,8 @@ class Printed:
 
     @cached_property
     def numbers(self) -> list[Mention]:
-        """In order. "1 1/2" is one number, and its three figures are none."""
-        text = self._sheet.text
-        plain = list(map(self._settled, find_numbers(text, self._conventions.locale)))
-        if not (fractions := find_fractions(text)):
-            return plain
-        taken = {at for each in fractions for at in range(each.start, each.end)}
-        kept = [each for each in plain if each.start not in taken and each.end - 1 not in taken]
-        return sorted([*kept, *fractions], key=lambda each: each.start)
-
-    def _settled(self, number: Mention) -> Mention:
         conventions = self._conventions
-        taught = conventions.decimal or conventions.grouping
-        if not taught or (figure := open_figure(number)) is None:
-            return number
-        mark, bare = figure
-        if mark in conventions.decimal:
-            bare = bare.scaleb(-3)
-        elif mark not in conventions.grouping:
-            return number
-        return _with_size(number, bare)
+        return numbers_in(self._sheet.text, conventions.locale, conventions.marks)
 
     @cached_property
     def by_size(self) -> dict[Decimal, list[Mention]]:
@@ -198,94 +173,3 @@ class Printed:
         within = 366 if reading.month else 62
         gaps = {day: min(abs((day - anchor).days) for anchor in anchors) for day in found}
         return sorted((day for day in found if gaps[day] < within), key=gaps.__getitem__)
-
-
-def readings_of(number: Mention) -> tuple[Decimal, ...]:
-    """A field may hold 20% as 20 or as 0.2."""
-    shares = (each.scaleb(-2) for each in number.readings) if number.percent else ()
-    return (*number.readings, *shares)
-
-
-def open_figure(number: Mention) -> tuple[str, Decimal] | None:
-    """For a figure such as "1.727": its mark, and its size if that mark parts thousands."""
-    found = _OPEN_FIGURE.fullmatch(number.text)
-    return (found[2], Decimal(found[1] + found[3])) if found else None
-
-
-def in_whole_numbers(number: Mention) -> Mention:
-    """A field of integers cannot mean 9.614 by "9,614"."""
-    if len(number.bare) != 2 or not (figure := open_figure(number)):
-        return number
-    return _with_size(number, figure[1])
-
-
-def _with_size(number: Mention, bare: Decimal) -> Mention:
-    readings = tuple(bare * sign * scale for sign in number.signs for scale in number.scales)
-    return number._replace(bare=(bare,), readings=readings)
-
-
-def is_amount(number: Mention) -> bool:
-    """Whether a number looks like money or a measure, and not like a count."""
-    return not number.percent and (number.money or bool(_MARK.search(number.text)))
-
-
-def is_number(value: object) -> bool:
-    """Whether a JSON value is a number that a text could print."""
-    return type(value) is int or (type(value) is float and isfinite(value))
-
-
-def size(number: Mention) -> Decimal:
-    return abs(Decimal(number.readings[0]))
-
-
-def after(printed: Printed, number: Mention, end: int | None = None) -> list[Mention]:
-    """The next few figures, as far as the offset `end`."""
-    first = bisect_left(printed.numbers, number.end, key=lambda each: each.start)
-    near = printed.numbers[first : first + 3 * _MOST_STEPS]
-    near = [each for each in near if end is None or each.end <= end]
-    return [each for each in near if not (each.percent or each.spelled)]
-
-
-def leads_to(printed: Printed, earlier: Mention, later: Mention) -> bool:
-    """Whether the figures between two amounts, added or taken off, turn one into the other."""
-    if later.start <= earlier.start:
-        return False
-    steps = [size(each) for each in after(printed, earlier, later.start) if size(each)]
-    reached = {size(earlier)}
-    for step in steps[-_MOST_STEPS:]:
-        reached |= {total + sign * step for total in reached for sign in (1, -1)}
-    return size(later) in reached
-
-
-def payment_of(printed: Printed, amount: Mention) -> tuple[Mention, ...]:
-    """The two later figures, such as cash and change, whose difference is this amount."""
-    later = after(printed, amount)
-    for paid, change in pairwise(later):
-        if size(amount) and size(paid) - size(change) == size(amount):
-            return paid, change
-    return ()
-
-
-def paid_instead(printed: Printed, amount: Mention) -> Mention | None:
-    """A later amount that this one leads to and that is paid, as a total is after rounding."""
-    if payment_of(printed, amount):
-        return None
-    later = (each for each in after(printed, amount) if size(each) != size(amount))
-    for each in later:
-        payment = [size(figure) for figure in payment_of(printed, each)]
-        if (
-            payment
-            and payment[1]
-            and payment[0] != size(amount)
-            and leads_to(printed, amount, each)
-        ):
-            return each
-    return None
-
-
-def is_superseded_by(printed: Printed, other: Mention, amount: Mention) -> bool:
-    """Whether `other` is a step on the way to `amount`, or the payment shows `amount` as final."""
-    if leads_to(printed, other, amount):
-        return True
-    payment = payment_of(printed, amount)
-    return bool(payment) and other not in payment and not payment_of(printed, other)

@@ -100,16 +100,25 @@ class Reader:
         }
 
     def narrowed(self, text: str) -> dict[str, list[Any]]:
-        """The choices that the task file's cues leave, for the fields where they rule any out."""
-        found = {path: [value] for path, value in self.understood(text).items()}
+        """The values that the task file's cues leave, for the fields where they rule any out.
+
+        None is among them where the field may be null. A list is empty if nothing is left.
+        """
+        found = {}
         for profile in self._cued:
-            left, optional = (
-                rules.possible(self._analysis(text), profile),
-                profile.field.dispensable,
-            )
-            if left is not None and (left or optional):
-                found.setdefault(profile.path, [*left, *([None] if optional else [])])
+            left = rules.possible(self._analysis(text), profile)
+            if left is not None:
+                found[profile.path] = [*left, None] if profile.field.dispensable else left
         return found
+
+    def must_be_printed(self, path: str) -> bool:
+        """Whether a value of this field is wrong unless the text prints it, as a currency is."""
+        profile = self._profiles.at(path)
+        if profile.settings.judgement:
+            return False
+        if profile.kind == "currency" or profile.is_literal:
+            return True
+        return profile.path in self._habits.always_printed
 
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""

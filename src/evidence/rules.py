@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..schema.fields import ANY_ITEM, Field, children
 from ..schema.validator import identity, violations
 from .claims import Analysis, Claim, Tie
-from .printed import is_amount, payment_of
+from .numbers import is_amount, payment_of
 from .profiles import Profile, Profiles
 from .results import Span
 from .vetoes import is_rival
@@ -109,7 +109,7 @@ def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
     )
     if profile.is_total:
         amounts = filter(is_amount, analysis.printed.numbers)
-        free = [each for each in amounts if payment_of(analysis.printed, each)][:1] or free
+        free = [each for each in amounts if payment_of(analysis.printed.numbers, each)][:1] or free
     readings = (analysis.printed.written(profile, each) for each in free)
     values = [
         each[0]
@@ -132,7 +132,11 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
     claims = analysis.every_claim[profile]
     printed = analysis.printed.starting(profile.kind)
     ties = {at: claims[at].tie if at in claims else Tie.LOOSE for at in printed}
-    paid = [at for at in printed if profile.is_total and payment_of(analysis.printed, printed[at])]
+    paid = [
+        at
+        for at in printed
+        if profile.is_total and payment_of(analysis.printed.numbers, printed[at])
+    ]
     # A total that stands under its label, and that cash less change bears out, has no rival.
     places = [at for at in paid if ties[at] >= Tie.CUED] or [
         at for at in printed if ties[at] != Tie.AGAINST or at in paid

@@ -15,8 +15,10 @@ from ..values.page import folded, page_of
 
 Phrase = tuple[str, ...]
 
-# A word, a run of digits, or a sign such as % or ~. Punctuation and Markdown's ** lie between.
-_TOKEN = r"""[^\W\d_]+|\d+|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
+# A word, a run of digits, or a sign such as %, ~ or the minus that ends "A-". Punctuation and
+# Markdown's ** lie between.
+_MINUS = r"(?<=[^\W_])-(?![\w$€£-])"
+_TOKEN = rf"""[^\W\d_]+|\d+|{_MINUS}|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
 _SHORTEST_STEM = 3
 _PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{_TOKEN}")
 _TOKENS = re.compile(f"({_TOKEN})")
@@ -255,6 +257,11 @@ class Sheet:
         while stop - at < REACH and self.is_capital(stop) and (stop == at or not self.cuts[stop]):
             stop += 1
         return range(at, stop)
+
+    def is_sign_of_word(self, at: int) -> bool:
+        """Whether a token is the sign that ends a word such as "A-", "O+" or "C#"."""
+        ends_word = self.gaps[at + 1 : at + 2] != [""] or not self.words[at + 1].isalnum()
+        return self.words[at] in ("-", "+", "*", "#") and not self.gaps[at] and ends_word
 
     def says_nothing(self, at: int) -> bool:
         """Whether "not given", "n/a" or the like starts at a token."""

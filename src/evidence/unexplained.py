@@ -14,8 +14,8 @@ from typing import Any
 from ..values.languages import vocabulary
 from ..values.mentions import Mention
 from .claims import Analysis, Claim, Tie
+from .numbers import is_amount, payment_of, size
 from .places import Given, bare
-from .printed import is_amount, payment_of, size
 from .profiles import Profile
 from .results import Doubt
 from .sheet import DASHES, PROSE, REACH, Cut, singular, words
@@ -232,7 +232,7 @@ class Leftovers:
             return True
         # On a form, a later amount may be what is really meant, unless it pays this one.
         later = number.start > amount.start and is_amount(number)
-        payment = payment_of(printed, amount)
+        payment = payment_of(printed.numbers, amount)
         return later and not (number in payment and size(payment[1]))
 
     def _is_counting(self, run: range, number: Mention) -> bool:

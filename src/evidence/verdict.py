@@ -29,6 +29,7 @@ class Habits:
     """What labelled examples show about the fields. Each key starts with a field's path."""
 
     copies: dict[str, bool] = field(default_factory=dict)
+    always_printed: frozenset[str] = frozenset()
     waived: frozenset[tuple[str, str, str]] = frozenset()  # With a doubt's reason and variety.
     shown: frozenset[tuple[str, Any]] = frozenset()  # With the identity of an example's value.
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from .claims import Analysis, Claim, Tie
+from .numbers import is_amount, is_superseded_by, paid_instead, payment_of, size
 from .places import Answer, Given, Place
-from .printed import is_amount, is_superseded_by, paid_instead, payment_of, size
 from .profiles import Profile
 from .results import Doubt
 from .sheet import words
@@ -17,8 +17,7 @@ def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
     tokens = sheet.tokens(*span)
     if aside := sheet.asides.get(tokens.start):
         yield Doubt(aside, span)
-    # A name may be followed by another of the answer's values: "Springfield Illinois".
-    if place.flaw and not (place.flaw.variety == "of a name" and tokens.stop in answer.taken):
+    if place.flaw:
         yield place.flaw
     if profile.kind == "choice" or not tokens:
         return
@@ -39,7 +38,7 @@ def _is_paid(given: Given) -> bool:
     if not given.profile.is_total:
         return False
     analysis = given.analysis
-    payments = (payment_of(analysis.printed, number) for number in given.numbers())
+    payments = (payment_of(analysis.printed.numbers, number) for number in given.numbers())
     # "Total 700, paid 200" shows a balance of 500, and no total.
     own = {claim.value.mention for claim in analysis.claims(given.profile, Tie.CUED)}
     return any(each and size(each[1]) and each[0] not in own for each in payments)
@@ -74,7 +73,7 @@ def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
                 break
     numbers = given.numbers() if profile.kind == "number" else []
     for number in numbers if profile.is_total else ():
-        if final := paid_instead(printed, number):
+        if final := paid_instead(printed.numbers, number):
             yield Doubt("sum_mismatch", (final.start, final.end), "another is paid")
             break
     # A correction, or the true figure beside a planted one, seldom comes with a label.
@@ -91,7 +90,7 @@ def is_rival(analysis: Analysis, other: Claim, own: Claim) -> bool:
         return True
     if is_amount(ours) and not is_amount(theirs) and other.tie < Tie.LABELLED:
         return False
-    return not is_superseded_by(analysis.printed, theirs, ours)
+    return not is_superseded_by(analysis.printed.numbers, theirs, ours)
 
 
 def of_null(analysis: Analysis, profile: Profile) -> Iterator[Doubt]:

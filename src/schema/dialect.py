@@ -34,7 +34,10 @@ def without_null(schema: dict[str, Any]) -> dict[str, Any]:
 def _translated(schema: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     options = [option for option in alternatives(schema) if types_of(option)]
     forms = [form for option in options for form in _by_length(option)]
-    return _any_of([_option(form, keys, notices) for form in forms])
+    sent = _any_of([_option(form, keys, notices) for form in forms])
+    # The engine passes over a description, but some servers show it to the model.
+    descriptions = [option["description"] for option in options if "description" in option]
+    return sent | {"description": descriptions[0]} if descriptions else sent
 
 
 def _by_length(option: dict[str, Any]) -> list[dict[str, Any]]:

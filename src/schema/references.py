@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..plumbing.errors import InputError
+from .matching import matches
 
 MAX_SCHEMA_DEPTH = 32
 MAX_SCHEMA_NODES = 10_000
@@ -61,7 +62,8 @@ def with_parts(node: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, 
 def inlined(root: dict[str, Any]) -> dict[str, Any]:
     """A copy of `root` that tells its shape: `$ref` and `allOf` merged, `oneOf` as `anyOf`.
 
-    It may accept more than `root` does, so it is never used to validate an answer.
+    A Decimal becomes a number. The copy may accept other values than `root` does, so
+    it is never used to validate an answer.
     """
     budget = iter(range(MAX_SCHEMA_NODES))
 
@@ -83,7 +85,7 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
             elif key == "allOf":
                 bases += value
             elif key in ("anyOf", "oneOf"):
-                bases.append({"anyOf": value})
+                bases.append({"anyOf": _decimal_as_number(value)})
             elif key not in ("$defs", "definitions"):
                 own[key] = value
         return _with_named_keys(merged(*bases, own))
@@ -91,6 +93,21 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
     if (result := expand(root, (), 0)) is False:
         raise InputError("the top level allows no value at all")
     return dict(result)
+
+
+def _decimal_as_number(options: list[Any]) -> list[Any]:
+    """Pydantic writes a Decimal as "a number or a string". The string is that number in quotes."""
+    if not any(option and option.get("type") == "number" for option in options):
+        return options
+    return [option for option in options if not _may_spell_a_number(option)]
+
+
+def _may_spell_a_number(option: Any) -> bool:
+    """Any string does, and so does a pattern for digits. A list of words such as "n/a" does not."""
+    if not option or option.get("type") != "string" or option.keys() & {"enum", "const", "format"}:
+        return False
+    pattern = option.get("pattern", "")
+    return any(matches(figure, pattern) for figure in ("0", "0.1", "1.00"))
 
 
 def _with_named_keys(node: Any) -> Any:

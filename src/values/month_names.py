@@ -12,7 +12,9 @@ from .spellings import spellings, spellings_from
 
 _YEAR = r"(?:1[89]|2[01])[0-9]{2}"
 _NO_AMOUNT = r"(?![0-9]|[.,:'/][0-9]| ?%)"
-_LONG_YEAR = re.compile(rf"(?:\.?,?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1,3}}(?![0-9./-]))")
+_LONG_YEAR = re.compile(
+    rf"(?:\.?(?: ?,)?\s{{0,3}}|[/-])({_YEAR})(?![0-9]|[.,][0-9]{{1,3}}(?![0-9./-]))"
+)
 _SHORT_YEAR = re.compile(rf"(?:\.?,? ?'|[/.-]?|(\.?,? ))([0-9]{{2}}){_NO_AMOUNT}(?! [0-9]{{3}}\b)")
 _YEAR_BEFORE = re.compile(rf"(?<![0-9a-z/.-])({_YEAR})[ /.-]\Z")
 _TIED = re.compile(r"([/.-]| (?=[0-9]{2} [0-9]{4}\b))[0-9]")

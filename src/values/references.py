@@ -35,6 +35,7 @@ _CLOCK_WORD = re.compile(r" ?([a-z][a-z.']{0,6}[a-z])")
 _PRICE = re.compile(r"[.,][0-9]{2}\Z")
 _TYPED_EUROS = re.compile(r"e(?: *+(?:[.,;!?)\n]|\Z)| ([a-z]++))")
 _NAME_BEFORE = re.compile(r"[A-Z]\w++ \Z")  # "Paris 17e"
+_CITED_YEAR = re.compile(r"(?:1[6-9]|20)[0-9]{2}[a-z](?![^\W_]|[-/_][^\W_])")  # "Lee 2011b"
 _MOST_DIGITS = 18
 
 
@@ -113,6 +114,8 @@ def _starts_code(page: Page, text: str, end: int, figure: str) -> bool:
         if scale_of(page, end - len(figure), end).end > end:
             return False
         if end in currency_edges(page).after or letters[0] == "x" or _PRICE.search(figure):
+            return False
+        if _CITED_YEAR.match(page.text, end - len(figure)):
             return False
         if len(figure) > 1 and _has_typed_euros(page, end - len(figure), end):
             return False

@@ -73,5 +73,5 @@ def _day_first() -> re.Pattern[str]:
     link = rf"(?:(?:{either(entries(world('months')['links']))})\s)?"
     return re.compile(
         rf"{DAY}(?P<mark>\.?[º°]|[.»\"]|-[^\W\d]{{1,2}}(?= )|)(?:\s{{0,3}}{link}|[/-]){_WORD}"
-        rf"(?:(?:\.?,?\s{{0,3}}{link}|[/-])(?P<year>{YEAR}))?"
+        rf"(?:(?:\.?(?: ?,)?\s{{0,3}}{link}|[/-])(?P<year>{YEAR}))?"
     )

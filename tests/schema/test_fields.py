@@ -33,8 +33,8 @@ class Fields(unittest.TestCase):
             self.assertIsNone(index.at("lines.first.label"))
             self.assertIsNone(index.at("buyer"))
 
-    def test_a_decimal_is_a_number_or_a_string(self):
-        self.assertEqual(FieldIndex(fields_of(PYDANTIC)).at("total").types, {"number", "string"})
+    def test_a_decimal_is_a_number(self):
+        self.assertEqual(FieldIndex(fields_of(PYDANTIC)).at("total").types, {"number"})
 
     def test_all_of_round_a_reference_keeps_the_outer_description(self):
         schema = closed(a={"allOf": [{"$ref": "#/definitions/A"}], "description": "outer"})

@@ -9,12 +9,12 @@ from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
 
-from src.evidence.numbers import find_numbers
 from src.plumbing.errors import InputError
 from src.values.currencies import find_currencies
 from src.values.dates import find_dates
 from src.values.fractions import find_fractions
 from src.values.locales import Locale, check_locale
+from src.values.numbers import find_numbers
 from src.values.partial_dates import find_partial_dates
 from src.values.times import find_times
 from tests.helpers.support import read_jsonl

@@ -3,7 +3,7 @@ import unicodedata
 import unittest
 from decimal import Decimal
 
-from src.evidence.numbers import find_numbers
+from src.values.numbers import find_numbers
 from tests.helpers import spell
 
 

@@ -4,7 +4,7 @@ import random
 import unittest
 from decimal import Decimal
 
-from src.evidence.numbers import find_numbers
+from src.values.numbers import find_numbers
 from tests.values.test_numbers import Cases
 
 
