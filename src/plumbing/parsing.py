@@ -12,7 +12,9 @@ from .errors import InputError
 from .textfile import TextFile, name_of, opened
 
 MAX_NESTING = 100
-UNREAD_ATTACHMENT = "[Attachment not read]"  # In a text, so that the gap goes wherever it goes.
+# A reader leaves these marks in a text, so that the doubt goes wherever the text goes.
+UNREAD_ATTACHMENT = "[Attachment not read]"
+CHECK_ORIGINAL = "[Check the original: "  # The reason and a closing bracket follow.
 
 Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
 

@@ -7,6 +7,7 @@ knows a fixed table of routes: no path is ever looked up on disk.
 
 import errno
 import hmac
+import html
 import json
 import os
 import secrets
@@ -47,6 +48,12 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+
+_ERROR_PAGE = """<!doctype html><html lang="en"><title>{title}</title>
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<body style="font: 1.1rem/1.5 system-ui; max-width: 36rem; margin: 15vh auto; padding: 0 1rem">
+<h1>{title}</h1><p style="white-space: pre-wrap">{why}</p>
+"""
 
 _Value = TypeVar("_Value")
 
@@ -108,11 +115,7 @@ class Server(socketserver.ThreadingTCPServer):
 
 class _Refused(Exception):
     def __init__(self, status: HTTPStatus, why: str):
-        self.response = _failure(status, why)
-
-
-def _failure(status: HTTPStatus, why: str) -> Response:
-    return Response(json.dumps({"error": why}), "application/json", status=status)
+        self.status, self.why = status, why
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -124,17 +127,26 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             response = self._respond()
         except _Refused as refusal:
-            response = refusal.response
+            response = self._failure(refusal.status, refusal.why)
         except (InputError, WorkError) as error:
-            response = _failure(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+            response = self._failure(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
         except OSError as error:
-            response = _failure(HTTPStatus.INTERNAL_SERVER_ERROR, str(error))
+            response = self._failure(HTTPStatus.INTERNAL_SERVER_ERROR, str(error))
         except Exception:
             note(traceback.format_exc())
-            response = _failure(HTTPStatus.INTERNAL_SERVER_ERROR, "a fault: see the terminal")
+            response = self._failure(HTTPStatus.INTERNAL_SERVER_ERROR, "a fault: see the terminal")
         self._send(response)
 
     do_POST = do_GET
+
+    def _failure(self, status: HTTPStatus, why: str) -> Response:
+        """A page for a person who followed a link, and JSON for a script."""
+        if self.command != "GET" or "text/html" not in self.headers.get("Accept", ""):
+            return Response(json.dumps({"error": why}), "application/json", status=status)
+        page = _ERROR_PAGE.format(title=status.phrase, why=html.escape(why))
+        if status != HTTPStatus.FORBIDDEN:  # Only then did the request have the secret.
+            page += f'<p><a href="/{self.server.token}/">Back to the start</a></p>'
+        return Response(page, policy=f"{_POLICY}; style-src-attr 'unsafe-inline'", status=status)
 
     def _respond(self) -> Response:
         self._check_sender()

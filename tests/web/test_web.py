@@ -54,6 +54,15 @@ class Guards(unittest.TestCase):
         self.assertEqual(json.loads(self.send(f"{self.root}echo?a=%C3%A9")[1]), {"a": "é"})
         self.assertIn("text/css", self.send(f"{self.root}style.css")[2]["Content-Type"])
 
+    def test_a_browser_gets_a_page_for_an_error_and_the_secret_only_if_it_has_it(self):
+        status, text, headers = self.send(f"{self.root}gone", Accept="text/html,*/*")
+        self.assertEqual((status, headers.get_content_type()), (404, "text/html"))
+        self.assertIn(f'href="{self.root}"', text)
+        for path, host in (("/gone/", "127.0.0.1"), (self.root, "example.org")):
+            status, text, _ = self.send(path, Accept="text/html", Host=host)
+            self.assertEqual(status, 403)
+            self.assertNotIn(self.server.token, text)
+
     def test_without_the_secret_nothing_is_served(self):
         for path in ("/", "/style.css", self.root[:-2] + "/", self.root[:-1], "/%C3%A9/"):
             self.assertEqual(self.send(path)[0], 403, path)
