@@ -17,7 +17,10 @@ from src.weights.store import obtain
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "model", nargs="?", default="qwen2.5-7b", choices=locked_models(), help="default: r4's"
+        "model",
+        nargs="?",
+        default="qwen2.5-7b",
+        help=f"one of {', '.join(locked_models())}, or NAME:QUANTISATION (default: r4's)",
     )
     parser.add_argument(
         "--unquantised", action="store_true", help="do not use llama-quantize, even if it is there"

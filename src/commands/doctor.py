@@ -16,8 +16,8 @@ from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import PROGRAM, models_dir
 from ..runs.serving import DEFAULT_MODEL, api_key
-from ..weights.build import served_name
 from ..weights.lock import locked_models
+from ..weights.store import built_files
 from . import options
 
 _FASTER = (
@@ -82,11 +82,7 @@ def _engine() -> Iterator[Finding]:
 
 def _models() -> Iterator[Finding]:
     home = models_dir()
-    ready = [
-        name
-        for name, model in locked_models().items()
-        if any((home / model.folder / served_name(model, q)).exists() for q in (True, False))
-    ]
+    ready = [file.stem for model in locked_models().values() for file in built_files(model)]
     listing = ", ".join(ready) or f"none yet; `run` fetches {DEFAULT_MODEL}"
     yield Finding("ok" if ready else "note", "models", f"{listing} (in {home})")
     nearest = next(folder for folder in (home, *home.parents) if folder.exists())

@@ -10,20 +10,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..plumbing.console import note
+from ..plumbing.waiting import time_left
 
 OVERFILLED = "Context size has been exceeded"
 
 
-class Gate:
+class ConcurrencyLimit:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._limit, self._inside, self._most_inside = math.inf, 0, 0
 
     @contextmanager
     def turn(self) -> Iterator[float]:
-        """Wait for room. Gives the limit that the request goes in under."""
+        """Wait for room, or for this thread's deadline. Gives the limit that is then in force."""
         with self._changed:
-            self._changed.wait_for(lambda: self._inside < self._limit)
+            self._changed.wait_for(lambda: self._inside < self._limit, time_left())
             self._inside += 1
             self._most_inside = max(self._most_inside, self._inside)
             limit = self._limit
@@ -34,8 +35,8 @@ class Gate:
                 self._inside -= 1
                 self._changed.notify_all()
 
-    def narrow(self, failed_under: float) -> bool:
-        """Halve the limit after a request found no room. False if that request was alone."""
+    def halve(self, failed_under: float) -> bool:
+        """Lower the limit after a request found no room. False if that request was alone."""
         with self._changed:
             half = min(failed_under, self._most_inside) // 2
             if 1 <= half < self._limit:

@@ -3,73 +3,67 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .http import Body, CallError
-from .replies import Reply, prompt_tokens
+from .failures import CallError, ContextFull, part
+from .http import Body
+from .replies import FEW_TOKENS, Reply
 
 Send = Callable[[Body], Body]
 
 _SMALLEST_CONTEXT = 256  # In tokens. No prompt that is shorter is suspected.
 _BYTES_A_TOKEN = 4
+_MANY_WORDS = 300  # Enough to move a count that is only an estimate, or is rounded.
+_JOINING = 2  # Tokens that may be lost where added words join white space at the end of a text.
 
 
 def read_whole(body: Body, reply: Reply, send: Send) -> bool:
-    """Whether the model had all of the prompt before it until its answer ended.
-
-    The prompt goes again with as many more words as the answer had tokens, in the turn that would
-    be dropped first. Only a server that read everything counts that many more tokens.
-    """
-    more = max(min(reply.completion_tokens or 0, body.get("max_tokens", 0)), 4)
-    return _count_grows(body, reply.prompt_tokens or 0, more, send)
+    """Whether a server that counts exactly had room for the prompt and all of the answer."""
+    more = max(reply.completion_tokens or 0, 4)
+    return _count(body, more, send) - (reply.prompt_tokens or 0) >= more - _JOINING
 
 
 @dataclass
-class Room:
-    """The most that a server of unknown habits has been shown to read whole.
+class LongestRead:
+    """The longest prompt that a server of unknown habits has read whole.
 
-    Only a prompt that is larger is sent again, so a run of n documents pays for about log n.
+    Only a longer one is checked, so a run of n documents pays for about log n more calls.
     """
 
     size: int = _SMALLEST_CONTEXT * _BYTES_A_TOKEN
     tokens: int = _SMALLEST_CONTEXT
 
     def require_whole(self, body: Body, reply: Reply, send: Send) -> None:
-        if not (read := reply.prompt_tokens):
-            return
+        """A prompt was cut if more words leave its count where it is, and do move a short one's."""
         texts = [turn["content"] for turn in body.get("messages", ())] or [body["prompt"]]
-        size = sum(len(text.encode()) for text in texts)
-        tokens = read + (reply.completion_tokens or 0)
-        if size <= self.size and tokens <= self.tokens:
+        text = " ".join(map(str, texts))
+        size, read = len(text.encode()), reply.prompt_tokens
+        if not read or (size <= self.size and read <= self.tokens):
             return
-        # No word takes less than one token, so a bad cut shows with no further call.
-        too_few = _SMALLEST_CONTEXT <= read < sum(len(text.split()) for text in texts)
-        if too_few or _is_shown_cut(body, reply, send):
-            raise CallError(f"the document is too long: the server read only {read} tokens", 200)
-        self.size, self.tokens = max(self.size, size), max(self.tokens, tokens)
+        short = body | ({"prompt": "x"} if "prompt" in body else {"messages": [_SHORT_TURN]})
+        try:
+            cut = abs(_count(body, _MANY_WORDS, send) - read) <= _JOINING and (
+                _SMALLEST_CONTEXT <= read < len(text.split())
+                or _count(short, _MANY_WORDS, send) > _count(short, 0, send) + _JOINING
+            )
+        except CallError as error:
+            if not isinstance(error, ContextFull) and error.status not in (400, 422):
+                raise
+            cut = False  # A server that refuses what does not fit has no need to cut.
+        if cut:
+            raise ContextFull(f"the document is too long: the server read only {read} tokens", 200)
+        self.size, self.tokens = max(self.size, size), max(self.tokens, read)
 
 
-def _is_shown_cut(body: Body, reply: Reply, send: Send) -> bool:
-    short = body | {"max_tokens": 1}
-    short |= (
-        {"prompt": "x"} if "prompt" in body else {"messages": [{"role": "user", "content": "x"}]}
-    )
-    try:
-        if read_whole(body, reply, send):
-            return False
-        # A count that does not grow for a short prompt either proves nothing.
-        return _count_grows(short, prompt_tokens(send(short)), 4, send)
-    except CallError as error:
-        if error.status not in (400, 413, 422):
-            raise
-        return False  # A server that refuses what does not fit has no need to cut.
+_SHORT_TURN = {"role": "user", "content": "x"}
 
 
-def _count_grows(body: Body, counted: int, more: int, send: Send) -> bool:
-    padded = body | {"max_tokens": 1}
+def _count(body: Body, more: int, send: Send) -> int:
+    """The prompt's tokens with `more` words added, in the turn that a server would drop first."""
+    padded = body | {"max_tokens": FEW_TOKENS}
     if "messages" in body:
         turns = padded["messages"] = list(body["messages"])
         first = next(n for n, turn in enumerate(turns) if turn["role"] != "system")
         turns[first] = turns[first] | {"content": turns[first]["content"] + " x" * more}
     else:
         padded["prompt"] = body["prompt"] + " x" * more
-    # A token or two may be lost where the padding joins white space at the end of the text.
-    return prompt_tokens(send(padded)) - counted >= more - 2
+    count = part(send(padded), "usage", "prompt_tokens")
+    return count if isinstance(count, int) else 0

@@ -1,11 +1,15 @@
 """How one server wants to be asked. Callers write OpenAI's form, and this fits it to the server."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from . import ollama, strict
-from .http import Body, CallError, Client
-from .kinds import LM_STUDIO, OTHER
+from .failures import CallError, ContextFull, part
+from .http import Body, Client
+from .kinds import LLAMA_CPP, LM_STUDIO, OTHER
 from .replies import CHAT
+
+_ANY_OBJECT = {"type": "object"}
 
 
 @dataclass
@@ -14,30 +18,25 @@ class ServerDialect:
     neutral: Body = field(default_factory=dict)  # Sampling settings, where a request names none.
     thinking_off: Body = field(default_factory=dict)
     refused: set[str] = field(default_factory=set)  # Fields that it answers with a 400.
+    spare_tokens: int = 0  # Added to every limit on tokens, for a model that thinks first.
     ollama_api: bool = False
     cuts: bool = False  # It may read only part of a prompt, even through Ollama's own API.
     strict: bool = False  # Set once it has refused a schema and taken OpenAI's strict form of it.
 
     def send(self, client: Client, path: str, body: Body, timeout: float | None = None) -> Body:
         """The envelope that answers `body`, sent in the form that this server takes."""
-        extras = self.neutral | (self.thinking_off if path == CHAT else {})
-        sent = body | {key: value for key, value in extras.items() if key not in body}
-        if "max_tokens" in self.refused and "max_tokens" in sent:
-            sent["max_completion_tokens"] = sent["max_tokens"]
-        refused = self.refused | ({"top_logprobs"} if "logprobs" in self.refused else set())
-        sent = {key: value for key, value in sent.items() if key not in refused}
+        sent, schema = self._fitted(path, body), schema_of(body)
+        first = _with_schema(sent, self.form_of(schema)) if schema else sent
         if self.ollama_api:
-            return ollama.call(client, path, sent, timeout)
-        if not (schema := schema_of(body)):
-            return client.call(path, sent, timeout)
-        first = self.form_of(schema)
+            return ollama.call(client, path, first, timeout)
         try:
-            return client.call(path, _with_schema(sent, first), timeout)
+            return client.call(path, first, timeout)
         except CallError as error:
-            second = strict.for_strict_mode(schema)
-            if self.kind != OTHER or error.status not in (400, 422) or second == first:
+            about_form = error.status in (400, 422) and not isinstance(error, ContextFull)
+            second = _with_schema(sent, strict.for_strict_mode(schema)) if schema else first
+            if self.kind != OTHER or not about_form or second == first:
                 raise
-        envelope = client.call(path, _with_schema(sent, second), timeout)
+        envelope = client.call(path, second, timeout)
         self.strict = True
         return envelope
 
@@ -47,13 +46,33 @@ class ServerDialect:
             return strict.without_type_lists(schema)
         return strict.for_strict_mode(schema) if self.strict else schema
 
+    def _fitted(self, path: str, body: Body) -> Body:
+        extras = self.neutral | (self.thinking_off if path == CHAT else {})
+        sent = body | {key: value for key, value in extras.items() if key not in body}
+        if "max_tokens" in sent:
+            name = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
+            sent[name] = sent["max_tokens"] + self.spare_tokens
+        if self.kind in (LLAMA_CPP, LM_STUDIO):
+            # These pass over or refuse a bare JSON mode, and a tool that is chosen by name.
+            if sent.get("response_format") == {"type": "json_object"}:
+                asked = {"name": "answer", "schema": _ANY_OBJECT}
+                sent["response_format"] = {"type": "json_schema", "json_schema": asked}
+            if isinstance(sent.get("tool_choice"), dict):
+                sent["tool_choice"] = "required"
+        refused = self.refused | ({"top_logprobs"} if "logprobs" in self.refused else set())
+        return {key: value for key, value in sent.items() if key not in refused}
 
-def schema_of(body: Body) -> Body | None:
-    schema: Body | None = body.get("response_format", {}).get("json_schema", {}).get("schema")
-    return schema
+
+def schema_of(body: Body) -> Any:
+    """The schema of a request's answer or of its one tool. None if it has neither."""
+    of_tool = part(body, "tools", 0, "function", "parameters")
+    return of_tool or part(body, "response_format", "json_schema", "schema")
 
 
 def _with_schema(body: Body, schema: Body) -> Body:
+    if "tools" in body:
+        tool = body["tools"][0]
+        return body | {"tools": [tool | {"function": tool["function"] | {"parameters": schema}}]}
     asked = body["response_format"]
     wrapped = asked["json_schema"] | {"schema": schema}
     return body | {"response_format": asked | {"json_schema": wrapped}}

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from ..plumbing.errors import InputError, WorkError
+from ..plumbing.waiting import time_left
 from . import kinds, names, ollama, trial
 from .dialect import ServerDialect
-from .http import Body, CallError, Client
+from .failures import AccountFault, CallError
+from .http import Body, Client
 from .server import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Server, props_page
 
 _OWNERS = {"vllm": kinds.VLLM, "organization_owner": kinds.LM_STUDIO}
@@ -21,13 +25,14 @@ def wait_until_ready(
     started = time.monotonic()
     while True:
         try:
-            client.call("/health", timeout=ASK_SECONDS)
+            client.call_once("/health", timeout=ASK_SECONDS)
             return
         except CallError as error:
             if error.status not in UNAVAILABLE:  # Any other answer, 404 too, shows that it is up.
                 return
             check()
-            if time.monotonic() - started > (to_load if error.status == 503 else to_listen):
+            patience = to_load if error.status == 503 else to_listen
+            if time.monotonic() - started > patience or not time_left():
                 raise WorkError(f"no server is ready at {client.url}: {error}") from None
         time.sleep(0.1)
 
@@ -35,26 +40,23 @@ def wait_until_ready(
 def identify(client: Client, wanted: str | None = None) -> Server:
     client.route = None
     props, no_props = _page(client, "/props")
+    version = None if "model_path" in props else _page(client, "/api/version")[0].get("version")
+    tags = _page(client, "/api/tags")[0] if version else {}
+    if "model_path" not in props and props.get("role") != "router" and "models" not in tags:
+        return _first_that_answers(client, wanted, "Unexpected endpoint" in no_props)
+    client.api_path = next(path for path in client.api_paths if path.endswith("/v1"))
     models = _listed(client)
-    if wanted is None and len(models) > 1:
-        raise InputError(f"{client.url} has several models; give --model: {', '.join(models)}")
-    name = wanted or next(iter(models), None)
+    name = _name_among(client, wanted, models)
+    if "models" in tags:
+        return _ollama(client, name, str(version), _entries(tags, "models", "name"))
     if props.get("role") == "router":
         return _behind_router(client, name, models)
-    if "model_path" in props:
-        return _alone(client, props, wanted, models)
-    if version := _get(_page(client, "/api/version")[0], "version", str):
-        tags = _page(client, "/api/tags")[0]
-        if "models" in tags:
-            return _ollama(client, name, version, _entries(tags, "models", "name"))
-    owner = next((str(model.get("owned_by")) for model in models.values()), "")
-    kind = kinds.LM_STUDIO if "Unexpected endpoint" in no_props else _OWNERS.get(owner, kinds.OTHER)
-    return _compatible(client, name, kind, models)
+    return _alone(client, props, wanted, models)
 
 
 def refuse_if_unauthorised(error: CallError, client: Client) -> None:
-    if error.status in (401, 403):
-        raise WorkError(f"{client.url} wants another API key: set EXTRACTLAB_API_KEY ({error})")
+    if isinstance(error, AccountFault) or error.status == 403:
+        raise trial.account_fault(client, error)
 
 
 def _behind_router(client: Client, name: str | None, models: dict[str, Body]) -> Server:
@@ -66,7 +68,7 @@ def _behind_router(client: Client, name: str | None, models: dict[str, Body]) ->
     except CallError as error:
         refuse_if_unauthorised(error, client)
         if error.status == 400 and name not in models:
-            raise _no_such_model(client, name, models) from None
+            raise _no_such_model(client, name, models, error) from None
         raise WorkError(f"the router at {client.url} cannot serve {name}: {error}") from None
     # The list tells a model's size only once it is loaded.
     return _llama_cpp(client, props, _get(props, "model_alias", str) or name, _listed(client))
@@ -90,7 +92,7 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
     described = [(peer.get("model_path"), peer.get("build_info")) for peer in peers]
     if len({str(each) for each in zip(described, defaults, strict=True)}) > 1:
         raise WorkError(f"the servers behind {client.url} differ in model, build or sampling")
-    dialect = _manner(kinds.LLAMA_CPP)
+    dialect = _dialect(kinds.LLAMA_CPP)
     dialect.neutral |= kinds.USUAL_CUTS
     return Server(
         client,
@@ -112,9 +114,10 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
     spellings = {str(wanted).lower(), f"{wanted}:latest".lower()}
     if not (name := next((name for name in models if name.lower() in spellings), None)):
         raise _no_such_model(client, wanted, models)
-    dialect = _manner(kinds.OLLAMA)
+    dialect = _dialect(kinds.OLLAMA)
     dialect.ollama_api, dialect.cuts = True, not ollama.refuses_long_prompts(version)
-    _trial(client, dialect, name, models)  # It loads the model, and only then is its context told.
+    with suppress(CallError):  # A base model may take no chat.
+        trial.settle(client, dialect, name, LOAD_SECONDS)  # Its context is told once it is loaded.
     loaded = _entries(_page(client, "/api/ps")[0], "models", "name")
     told = _get(_page(client, "/api/show", {"model": name})[0], "parameters", str)
     return Server(
@@ -130,15 +133,42 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
     )
 
 
-def _compatible(client: Client, name: str | None, kind: str, models: dict[str, Body]) -> Server:
-    dialect = _manner(kind)
-    envelope = _trial(client, dialect, name, models)
+def _first_that_answers(client: Client, wanted: str | None, lm_studio: bool) -> Server:
+    """Try the address as given and with "/v1", and the key in each header that servers read."""
+    refusals = []
+    for header, path in product(client.key_headers, client.api_paths):
+        client.key_header, client.api_path = header, path
+        models = _listed(client)
+        name = _name_among(client, wanted, models)
+        owner = next((str(model.get("owned_by")) for model in models.values()), "")
+        dialect = _dialect(kinds.LM_STUDIO if lm_studio else _OWNERS.get(owner, kinds.OTHER))
+        try:
+            return _compatible(client, name, dialect, models)
+        except CallError as error:
+            refusals.append((error, path, name, dialect, models))
+    # A 404 says least, since it is also what a wrong path gets.
+    refusal, client.api_path, name, dialect, models = min(
+        refusals, key=lambda tried: (not tried[4], tried[0].status in (404, 405))
+    )
+    client.key_header = client.key_headers[0]
+    refuse_if_unauthorised(refusal, client)
+    if models and not any(names.stands_for(str(name), listed) for listed in models):
+        raise _no_such_model(client, name, models, refusal)
+    # A base model may take no chat. The warm-ups will tell.
+    return Server(client, model=name, answers_as=name, dialect=dialect)
+
+
+def _compatible(
+    client: Client, name: str | None, dialect: ServerDialect, models: dict[str, Body]
+) -> Server:
+    timeout = LOAD_SECONDS if dialect.kind == kinds.LM_STUDIO else client.timeout
+    envelope = trial.settle(client, dialect, name, timeout)
+    if "choices" not in envelope:
+        raise CallError("broken envelope: the answer has no `choices`", 404)
     if envelope.get("system_fingerprint") == ollama.FINGERPRINT:  # Behind a proxy for /v1 alone.
-        dialect = replace(_manner(kinds.OLLAMA), cuts=True)
-        envelope = _trial(client, dialect, name, models)
+        dialect = replace(_dialect(kinds.OLLAMA), cuts=True)
+        envelope = trial.settle(client, dialect, name, LOAD_SECONDS)
     answered = _get(envelope, "model", str)
-    if name and models and not answered and not any(names.same(name, other) for other in models):
-        raise _no_such_model(client, name, models)
     # A name that the server does not list is a gateway's own for the model that was asked for.
     listed = answered and any(names.same(answered, other) for other in models)
     if name and listed and not names.stands_for(name, answered):
@@ -150,23 +180,11 @@ def _compatible(client: Client, name: str | None, kind: str, models: dict[str, B
         takes_logprobs="logprobs" not in dialect.refused,
         answers_as=name if not answered or (name and names.same(name, answered)) else answered,
         dialect=dialect,
+        chats=True,
     )
 
 
-def _trial(
-    client: Client, dialect: ServerDialect, name: str | None, models: dict[str, Body]
-) -> Body:
-    loads = dialect.kind in (kinds.OLLAMA, kinds.LM_STUDIO)
-    try:
-        return trial.settle(client, dialect, name, LOAD_SECONDS if loads else client.timeout)
-    except CallError as error:
-        refuse_if_unauthorised(error, client)
-        if error.status in (400, 404) and models and name not in models:
-            raise _no_such_model(client, name, models) from None
-        return {}  # A base model may take no chat. The warm-ups will tell.
-
-
-def _manner(kind: str) -> ServerDialect:
+def _dialect(kind: str) -> ServerDialect:
     return ServerDialect(kind, dict(kinds.NEUTRAL[kind]), dict(kinds.THINKING_OFF[kind]))
 
 
@@ -180,13 +198,30 @@ def _not_neutral(kind: str, settings: Body | None) -> Body | None:
     }
 
 
-def _no_such_model(client: Client, name: str | None, models: dict[str, Body]) -> InputError:
-    listed = ", ".join(models) or "none"
-    return InputError(f"{client.url} has no model {name or 'to use'}; it lists: {listed}")
+def _no_such_model(
+    client: Client, name: str | None, models: dict[str, Body], cause: CallError | None = None
+) -> InputError:
+    missing = f"{client.url} has no model {name or 'to use'}; it lists: {_some_of(models)}"
+    return InputError(f"{missing}. It said: {cause}" if cause else missing)
+
+
+def _some_of(models: dict[str, Body]) -> str:
+    shown = ", ".join(list(models)[:20]) or "none"
+    return f"{shown} and {len(models) - 20} more" if len(models) > 20 else shown
+
+
+def _name_among(client: Client, wanted: str | None, models: dict[str, Body]) -> str | None:
+    if wanted is None and len(models) > 1:
+        raise InputError(f"{client.url} has several models; give --model: {_some_of(models)}")
+    return wanted or next(iter(models), None)
 
 
 def _listed(client: Client) -> dict[str, Body]:
-    return _entries(_page(client, "/v1/models")[0], "data", "id")
+    """The server's models. It may keep the list from a key that is good, or have none."""
+    try:
+        return _entries(client.call_once("/v1/models", timeout=ASK_SECONDS), "data", "id")
+    except CallError:
+        return {}
 
 
 def _entries(page: Body, key: str, name: str) -> dict[str, Body]:
@@ -199,8 +234,6 @@ def _page(client: Client, path: str, body: object = None) -> tuple[Body, str]:
     try:
         return client.call(path, body, ASK_SECONDS), ""
     except CallError as error:
-        if error.status != 403:  # A proxy may close these pages to a key that is good.
-            refuse_if_unauthorised(error, client)
         if error.status in UNAVAILABLE:
             # Taking a lost answer for "unknown" would change the run's identity.
             raise WorkError(f"{client.url} stopped answering: {error}") from None

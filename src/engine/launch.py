@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from ..plumbing import system
 from ..plumbing.errors import WorkError
 from .discovery import wait_until_ready
 from .http import Client
 
 _LOAD_SECONDS = 600
-# Reads a pipe that we hold and never write to. It ends only if we die, by `kill -9` too.
-_WATCHDOG = ("sh", "-c", 'read -r _; kill -KILL "$0"')
 
 
 @dataclass(frozen=True)
@@ -47,49 +46,30 @@ def launch(
     options += ["--cache-ram", "0", "-fit", "off", "--no-webui", "--no-slots", "--offline"]
     # The key is kept off the command line, which other users can read.
     environment = clean_environment() | {"LLAMA_API_KEY": key}
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(
+    with (
+        tempfile.TemporaryFile() as log,
+        # It is killed: it has nothing to save, and a polite signal waits for the prompt to be read.
+        system.child(
             [engine, "-m", model, *options],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             env=environment,
-            start_new_session=True,
+        ) as process,
+    ):
+        url = f"http://127.0.0.1:{port}"
+        wait_until_ready(
+            Client(url, key, _LOAD_SECONDS),
+            to_listen=_LOAD_SECONDS,
+            to_load=_LOAD_SECONDS,
+            check=lambda: _require_running(process, log),
         )
-        with _stopped_afterwards(process):
-            url = f"http://127.0.0.1:{port}"
-            wait_until_ready(
-                Client(url, key, _LOAD_SECONDS),
-                to_listen=_LOAD_SECONDS,
-                to_load=_LOAD_SECONDS,
-                check=lambda: _require_running(process, log),
-            )
-            yield Launched(url, key, process.pid, [engine.name, "-m", model.name, *options])
+        yield Launched(url, key, process.pid, [engine.name, "-m", model.name, *options])
 
 
 def clean_environment() -> dict[str, str]:
     """Ours without LLAMA_*, which can change answers silently or open the server to others."""
     return {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
-
-
-@contextmanager
-def _stopped_afterwards(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    try:
-        with subprocess.Popen(
-            [*_WATCHDOG, str(process.pid)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as watchdog:
-            try:
-                yield
-            finally:
-                watchdog.kill()
-    finally:
-        # It has nothing to save, and a polite signal waits for the prompt that it is reading.
-        process.kill()
-        process.wait()
 
 
 def _require_running(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:

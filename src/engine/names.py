@@ -15,8 +15,12 @@ def same(one: str, other: str) -> bool:
 
 
 def stands_for(asked: str, answered: str) -> bool:
-    """Whether `answered` is the model `asked`, or a dated version of it."""
-    return bool(re.fullmatch(f"{re.escape(plain(asked))}(?:{_DATED})?", plain(answered), re.I))
+    """Whether `answered` is the model `asked`, as "lab/m-2026-01-31" is "m" and "lab/m:free"."""
+    asked, answered = (plain(name).rpartition("/")[2].lower() for name in (asked, answered))
+    if ":" not in answered:
+        asked = asked.partition(":")[0]
+    stem = re.escape(asked.removesuffix("-latest"))
+    return bool(re.fullmatch(f"{stem}(?:-latest|{_DATED})?", answered))
 
 
 def is_part_of(asked: str, file: str) -> bool:

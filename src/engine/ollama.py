@@ -5,20 +5,18 @@ Its own API can be told not to, so requests go there. Where they cannot, `cuts` 
 
 import re
 
-from .http import Body, CallError, Client
+from .failures import ContextFull, part
+from .http import Body, Client
 from .kinds import NEUTRAL, OLLAMA
 from .replies import CHAT
 
 FINGERPRINT = "fp_ollama"
 _FIRST_TO_REFUSE = (0, 12, 6)  # Earlier versions pass over `truncate`.
-_ALIKE = ("model", "messages", "logprobs", "top_logprobs")
+_ALIKE = ("model", "messages", "logprobs", "top_logprobs", "tools")
 _OPTIONS = {"max_tokens": "num_predict"} | {
     name: name for name in ("temperature", "seed", "stop", *NEUTRAL[OLLAMA])
 }
-TOO_LONG = (
-    "the document is too long: with the instruction, examples and answer it does not fit "
-    "Ollama's context. Start Ollama with a larger OLLAMA_CONTEXT_LENGTH"
-)
+ADVICE = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH"
 
 
 def refuses_long_prompts(version: str) -> bool:
@@ -37,15 +35,13 @@ def call(client: Client, path: str, body: Body, timeout: float | None) -> Body:
     own |= {"stream": False, "truncate": False, "shift": False, "think": False}
     own["options"] = {name: body[key] for key, name in _OPTIONS.items() if key in body}
     if "response_format" in body:
-        own["format"] = body["response_format"]["json_schema"]["schema"]
+        own["format"] = part(body, "response_format", "json_schema", "schema") or "json"
     if path != CHAT:
         own |= {"prompt": body["prompt"], "raw": True}
     try:
         answer = client.call("/api/chat" if path == CHAT else "/api/generate", own, timeout)
-    except CallError as error:
-        if re.search("exceeds .*context|longer than the context", str(error)):
-            raise CallError(TOO_LONG, error.status) from None
-        raise
+    except ContextFull as error:
+        raise ContextFull(f"{error}. {ADVICE}", error.status) from None
     choice = {
         "message": answer.get("message"),
         "text": answer.get("response"),

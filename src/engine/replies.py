@@ -1,17 +1,22 @@
 """Taking the generated text out of a server's envelope, untouched."""
 
+import json
 import math
 from dataclasses import dataclass
 from typing import Any
 
 from ..records import Token
-from .http import Body, CallError
+from .failures import CallError, part
+from .http import Body
 
 CHAT = "/v1/chat/completions"
 COMPLETIONS = "/v1/completions"
 NATIVE = "/completion"  # llama.cpp's own, which takes a grammar and token ids.
 
-_FINISH = {"eos": "stop", "word": "stop", "limit": "length"}
+FEW_TOKENS = 16  # The least limit to ask for. Some servers refuse a smaller one.
+
+_FINISH = dict.fromkeys(("eos", "word", "end_turn", "stop_sequence", "tool_calls"), "stop")
+_FINISH |= dict.fromkeys(("limit", "max_tokens", "model_length"), "length")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,14 @@ class Reply:
     completion_tokens: int | None
     derived: Any = None  # What `raw` means, where the server needed the schema in another form.
 
+    @property
+    def tool_called(self) -> bool:
+        return isinstance(self, ToolCall)
+
+
+class ToolCall(Reply):
+    """A reply whose `raw` is the arguments of a call."""
+
 
 class OnlyThought(CallError):
     def __init__(self) -> None:
@@ -31,6 +44,7 @@ class OnlyThought(CallError):
 
 def open_envelope(path: str, envelope: Body) -> Reply:
     """The reply in `envelope`, as the endpoint `path` wraps it."""
+    arguments = part(envelope, "choices", 0, "message", "tool_calls", 0, "function", "arguments")
     try:
         if path == NATIVE:
             raw, finish = envelope["content"], _FINISH.get(envelope.get("stop_type", ""))
@@ -38,52 +52,64 @@ def open_envelope(path: str, envelope: Body) -> Reply:
             counts = envelope.get("tokens_evaluated"), envelope.get("tokens_predicted")
         else:
             choice, usage = envelope["choices"][0], envelope.get("usage") or {}
-            raw = _content(envelope) if path == CHAT else choice["text"]
-            finish = choice.get("finish_reason")
-            entries = (choice.get("logprobs") or {}).get("content")
+            finish = _finish(envelope)
+            if finish == "content_filter":
+                raise CallError("the server's content filter withheld the answer", 200)
+            if arguments is None:
+                raw = _content(envelope) if path == CHAT else choice["text"]
+            elif isinstance(arguments, str):
+                raw = arguments
+            else:  # The server has decoded them, and the model's own text is lost.
+                raw = json.dumps(arguments, ensure_ascii=False)
+            entries = part(choice, "logprobs", "content")
             counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
         tokens = tuple(map(_token, entries)) if entries else None
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise CallError(f"broken envelope: {type(error).__name__} {error}", 200) from None
     if not isinstance(raw, str):
-        raise CallError(f"the content is {'null' if raw is None else 'not text'}", 200)
+        why = "" if finish in (None, "stop") else f" (finish reason: {finish})"
+        raise CallError(f"the content is {'null' if raw is None else 'not text'}{why}", 200)
     read, written = (n if isinstance(n, int) else None for n in counts)
-    finish = finish if isinstance(finish, str) else None
-    return Reply(raw, finish, tokens, read, written)
+    kind = Reply if arguments is None else ToolCall
+    return kind(raw, finish, tokens, read, written)
 
 
 def has_thought(envelope: Body) -> bool:
-    """Whether a chat answer shows that the model thought first."""
-    message = _part(envelope, "choices", 0, "message")
+    """Whether a chat answer shows that the model thought first, openly or not."""
+    message, usage = part(envelope, "choices", 0, "message"), envelope.get("usage")
+    counts = [part(usage, f"{name}_tokens") for name in ("prompt", "completion", "total")]
+    wrote_nothing = not (part(message, "content") or part(message, "tool_calls"))
     return bool(
-        any(_part(message, key) for key in ("reasoning_content", "reasoning", "thinking"))
-        or _part(envelope, "usage", "completion_tokens_details", "reasoning_tokens")
-        or str(_part(message, "content")).lstrip().startswith("<think>")
+        any(part(message, key) for key in ("reasoning_content", "reasoning", "thinking"))
+        or part(message, "content", 0, "type") in ("thinking", "reasoning")
+        or str(part(message, "content")).lstrip().startswith("<think>")
+        or part(usage, "completion_tokens_details", "reasoning_tokens")
+        or (all(isinstance(n, int) for n in counts) and counts[0] + counts[1] < counts[2])
+        or (wrote_nothing and _finish(envelope) == "length")
     )
 
 
-def prompt_tokens(envelope: Body) -> int:
-    count = _part(envelope, "usage", "prompt_tokens")
-    return count if isinstance(count, int) else 0
+def ran_out_thinking(envelope: Body) -> bool:
+    return _finish(envelope) == "length" and has_thought(envelope)
+
+
+def _finish(envelope: Body) -> str | None:
+    told = part(envelope, "choices", 0, "finish_reason")
+    return _FINISH.get(told.lower(), told.lower()) if isinstance(told, str) else None
 
 
 def _content(envelope: Body) -> object:
-    message = envelope["choices"][0]["message"]
-    if not message.get("content"):
-        if refusal := message.get("refusal"):
-            raise CallError(f"the model refused: {' '.join(str(refusal).split())[:500]}", 200)
-        if has_thought(envelope):
-            raise OnlyThought
-    return message["content"]
-
-
-def _part(value: Any, *keys: str | int) -> Any:
-    try:
-        for key in keys:
-            value = value[key]
-    except (LookupError, TypeError):
-        return None
-    return value
+    message = envelope["choices"][0].get("message") or {}
+    content, refusal = message.get("content"), message.get("refusal")
+    if isinstance(content, list):
+        refusal = refusal or "".join(each.get("refusal", "") for each in content)
+        texts = [each for each in content if each.get("type") in (None, "text", "output_text")]
+        content = "".join(each["text"] for each in texts)
+    if not content and refusal:
+        raise CallError(f"the model refused: {' '.join(str(refusal).split())[:500]}", 200)
+    if not content and has_thought(envelope):
+        raise OnlyThought
+    return content
 
 
 def _token(entry: Body) -> Token:

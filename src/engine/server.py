@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
+from ..plumbing.console import note
 from ..plumbing.errors import WorkError
-from . import cuts, kinds, names, ollama, strict
+from ..plumbing.waiting import time_left
+from . import cuts, kinds, names, ollama, strict, trial
 from .dialect import ServerDialect, schema_of
-from .http import Body, CallError, Client
-from .replies import NATIVE, Reply, open_envelope
+from .failures import AccountFault, CallError, ContextFull, Overloaded
+from .http import Body, Client
+from .replies import CHAT, NATIVE, Reply, open_envelope, ran_out_thinking
 
 UNAVAILABLE = (None, 502, 503, 504)
 ASK_SECONDS = 10
@@ -17,6 +20,7 @@ LOAD_SECONDS = 600  # Routers, Ollama and LM Studio load a model when it is firs
 
 # For servers with no tokenizer to ask: how the common chat templates spell their turns.
 _CONTROL_SPELLING = re.compile(r"<[|｜][^|｜<>\s]{1,40}[|｜]>|\[/?INST\]|<(?:start|end)_of_turn>")
+_OPEN_THINKING = re.compile(r"(?:<([\w:]*(?:think|thought|reason)\w*)>|\[(THINK)\])(\s*)\Z")
 
 
 class Verbatim(dict[str, Any]):
@@ -39,7 +43,8 @@ class Server:
     defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
     dialect: ServerDialect = field(default_factory=ServerDialect)
     gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
-    room: cuts.Room = field(default_factory=cuts.Room)
+    longest_read: cuts.LongestRead = field(default_factory=cuts.LongestRead)
+    chats: bool = False  # It answered our short trial request, so that can show what is at fault.
     answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
 
     def complete(self, path: str, body: Body, timeout: float | None = None) -> Reply:
@@ -55,25 +60,38 @@ class Server:
                 return self.client.call(path, sent, timeout)
             return self.dialect.send(self.client, path, sent, timeout)
 
+        spare_tokens = self.dialect.spare_tokens
         envelope = send(body)
+        if path == CHAT and not verbatim and not spare_tokens and ran_out_thinking(envelope):
+            self.dialect.spare_tokens = min(trial.THINKING_TOKENS, (self.context or 10**9) // 2)
+            note(f"The model thinks first, so it gets {self.dialect.spare_tokens} more tokens.")
+            envelope = send(body)
         self._require_same_model(envelope.get("model"))
         reply = open_envelope(path, envelope)
         if self.dialect.cuts or (verbatim and self.dialect.kind == kinds.OLLAMA):
             if not cuts.read_whole(body, reply, send):
-                raise CallError(ollama.TOO_LONG, 200)
+                raise ContextFull(f"the document is too long. {ollama.ADVICE}", 200)
         elif self.dialect.kind in (kinds.OTHER, kinds.LM_STUDIO):  # The rest refuse a long prompt.
-            self.room.require_whole(body, reply, send)
-        if self.dialect.strict and not verbatim and (schema := schema_of(body)):
-            return replace(reply, derived=strict.from_strict_mode(reply.raw, schema))
+            self.longest_read.require_whole(body, reply, send)
+        if self.dialect.strict and not verbatim and schema_of(body):
+            return replace(reply, derived=strict.from_strict_mode(reply.raw, schema_of(body)))
         return reply
 
     def tokenize(self, text: str, **options: bool) -> list[Any]:
         tokens: list[Any] = self._ask("/tokenize", {"content": text} | options, "tokens", list)
         return tokens
 
-    def apply_template(self, messages: list[dict[str, str]]) -> str:
+    def apply_template(self, messages: list[Any], tools: list[Body] | None = None) -> str:
+        """The prompt for `messages`, up to where the answer itself begins."""
         body = {"messages": messages} | self.dialect.thinking_off
-        return str(self._ask("/apply-template", body, "prompt", str))
+        if tools:
+            body |= {"tools": tools, "tool_choice": "required"}
+        prompt: str = self._ask("/apply-template", body, "prompt", str)
+        # Some templates end in "<think>" whatever they are told.
+        if opened := _OPEN_THINKING.search(prompt[-100:]):
+            closing = f"</{opened[1]}>" if opened[1] else "[/THINK]"
+            prompt += f"\n{closing}\n\n" if opened[3] else closing
+        return prompt
 
     def control_token(self, text: str) -> str | None:
         """The first part of `text` that the model would read as a control token, if any."""
@@ -88,19 +106,36 @@ class Server:
                     return piece
         return None
 
+    def require_working(self, failure: CallError) -> None:
+        """Stop the run unless `failure` was that one call's, and not the server's or account's."""
+        if failure.status == 200 or isinstance(failure, ContextFull) or not time_left():
+            return
+        if not isinstance(failure, AccountFault) and not self.outlived(failure):
+            raise WorkError(f"the server at {self.client.url} is gone ({failure}). {trial.RESUMES}")
+        if isinstance(failure, AccountFault) or self._refuses_everything(failure):
+            raise trial.account_fault(self.client, failure)
+
     def outlived(self, failure: CallError) -> bool:
-        """Whether the server is still there, so that `failure` was that one call's."""
         try:
             if self.client.route:  # A router is healthy even when the model's own process is gone.
-                self.client.call(props_page(self.client), timeout=LOAD_SECONDS)
+                self.client.call_once(props_page(self.client), timeout=LOAD_SECONDS)
             else:
-                self.client.call("/health", timeout=ASK_SECONDS)
+                self.client.call_once("/health", timeout=ASK_SECONDS)
         except CallError as error:
-            if self.client.route:
-                return False
             # With no health page to say otherwise, a 503 means what it says.
-            return error.status not in UNAVAILABLE and failure.status != 503
+            busy = isinstance(failure, Overloaded) and failure.status not in (502, 504)
+            return not (self.client.route or error.status in UNAVAILABLE or busy)
         return True
+
+    def _refuses_everything(self, failure: CallError) -> bool:
+        """Whether a request with no document in it, which was answered before, now fails too."""
+        if not self.chats:
+            return failure.status == 403
+        try:
+            self.dialect.send(self.client, CHAT, trial.request(self.model))
+        except CallError as error:
+            return error.status not in (None, 200)
+        return False
 
     def _require_same_model(self, answered: object) -> None:
         if not answered:
@@ -108,7 +143,7 @@ class Server:
         if not self.answered_first:
             self.answered_first.append(str(answered))
         expected = self.answers_as or self.answered_first[0]
-        if not names.stands_for(expected, str(answered)):
+        if not names.stands_for(expected, str(answered)) and answered != self.model:
             raise WorkError(
                 f"an answer from {self.client.url} came from {answered}, not {expected}, and was "
                 f"not saved. Once {expected} is served there, the same command resumes."

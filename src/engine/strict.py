@@ -11,6 +11,7 @@ from ..structure import decode
 
 Schema = dict[str, Any]
 _WRAPPER = "value"
+_WORDING = ("title", "description")
 _KEYWORDS = {
     "string": ("pattern", "format"),
     "array": ("items", "prefixItems", "minItems", "maxItems"),
@@ -67,7 +68,7 @@ def _one_type_each(node: Schema) -> Schema:
         if "enum" in node:
             option["enum"] = choices(node | option)
         options += [option] if option.get("enum") != [] else []
-    return {"anyOf": options}
+    return {"anyOf": options} | _wording(node)
 
 
 def _as_list(node: Schema) -> Schema:
@@ -80,11 +81,17 @@ def _as_list(node: Schema) -> Schema:
 def _all_required(node: Schema) -> Schema:
     if "properties" not in node:
         return node
-    properties = {
-        key: {"anyOf": [*alternatives(part), {"type": "null"}]} if _gets_null(node, key) else part
-        for key, part in node["properties"].items()
-    }
+    properties = dict(node["properties"])
+    for key, part in properties.items():
+        if _gets_null(node, key):
+            bare = {name: value for name, value in part.items() if name not in _WORDING}
+            properties[key] = {"anyOf": [*alternatives(bare), {"type": "null"}]} | _wording(part)
     return node | {"properties": properties, "required": list(properties)}
+
+
+def _wording(node: Schema) -> Schema:
+    """What a server may show the model about a field."""
+    return {name: node[name] for name in _WORDING if name in node}
 
 
 def _gets_null(node: Schema, key: str) -> bool:

@@ -1,13 +1,29 @@
 """Short requests to a server that is not llama.cpp, to learn what it takes and who answers."""
 
+import re
+
 from ..plumbing.errors import WorkError
 from .dialect import ServerDialect
-from .http import Body, CallError, Client
+from .failures import AccountFault, CallError
+from .http import Body, Client
 from .kinds import BY_EFFORT, BY_TEMPLATE, OTHER
-from .replies import CHAT, has_thought
+from .replies import CHAT, FEW_TOKENS, has_thought
 
 PROSE = "Write one sentence about the sea."
-_SHORT, _WITH_THINKING = 4, 1024  # OpenAI gives a 400 if thinking uses up the limit.
+THINKING_TOKENS = 8192
+RESUMES = "Any rows so far are saved, and the same command resumes."
+_ABOUT_THE_LIMIT = re.compile(r"max\w*tokens|token limit|output limit", re.IGNORECASE)
+
+
+def request(model: str | None) -> Body:
+    body: Body = {"messages": [{"role": "user", "content": PROSE}], "stream": False}
+    body |= {"temperature": 0, "seed": 0, "max_tokens": FEW_TOKENS}
+    return body | ({"model": model} if model else {})
+
+
+def account_fault(client: Client, error: CallError) -> WorkError:
+    advice = "set EXTRACTLAB_API_KEY" if error.status == 401 else "check the account and its key"
+    return WorkError(f"{client.url} refuses our requests ({error}): {advice}. {RESUMES}")
 
 
 def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: float) -> Body:
@@ -20,39 +36,44 @@ def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: f
         tried = ServerDialect(thinking_off=dict(switch), refused=dialect.refused & {"max_tokens"})
         try:
             answer = _answered(client, tried, model, timeout)
-        except CallError:
+        except (CallError, WorkError):
             continue
         if not (has_thought(answer) or switch.keys() & tried.refused):
             dialect.thinking_off, dialect.refused = tried.thinking_off, tried.refused
+            dialect.spare_tokens = tried.spare_tokens
             break
     return envelope
 
 
 def _answered(client: Client, dialect: ServerDialect, model: str | None, timeout: float) -> Body:
-    """Ask, leaving out one field after each refusal."""
-    body: Body = {"messages": [{"role": "user", "content": PROSE}], "stream": False}
-    body |= {"temperature": 0, "seed": 0, "logprobs": True, "top_logprobs": 1}
-    body |= {"model": model} if model else {}
-    spare = ["logprobs", *dialect.thinking_off, *dialect.neutral]
+    """Ask, and after each refusal change one thing: the one that the server names, if it does."""
+    body = request(model) | {"logprobs": True, "top_logprobs": 1}
+    optional = ["logprobs", *dialect.thinking_off, *dialect.neutral, "seed", "temperature"]
     while True:
-        body["max_tokens"] = _WITH_THINKING if "max_tokens" in dialect.refused else _SHORT
         try:
             return dialect.send(client, CHAT, body, timeout)
         except CallError as error:
             if error.status is None or (error.status >= 500 and error.status != 501):
                 # Taking a lost answer for "unknown" would change the run's identity.
                 raise WorkError(f"{client.url} failed a short trial request: {error}") from None
-            left = [key for key in spare if key not in dialect.refused]
-            needed = {"max_tokens", "temperature", "seed"} - dialect.refused
-            blamed = _named(str(error), [*left, *needed])
-            if error.status in (400, 422):
-                blamed = blamed or next(iter(left), None)
-            elif (error.status, blamed) != (403, "logprobs"):  # As OpenAI refuses that one.
-                blamed = None
-            if not blamed:
-                dialect.refused.clear()  # So none of them was the cause.
+            left = [key for key in optional if key not in dialect.refused]
+            named = _named(str(error), left)
+            # OpenAI refuses probabilities with a 403.
+            about_a_field = error.status in (400, 422) or (error.status, named) == (403, "logprobs")
+            about_the_limit = not named and _ABOUT_THE_LIMIT.search(str(error))
+            if isinstance(error, AccountFault) or not about_a_field or not left:
+                dialect.refused, dialect.spare_tokens = set(), 0  # None of them was the cause.
                 raise
-            dialect.refused.add(blamed)
+            if about_the_limit and "max_tokens" not in dialect.refused and _wants_new_name(error):
+                dialect.refused.add("max_tokens")
+            elif about_the_limit and not dialect.spare_tokens:
+                dialect.spare_tokens = THINKING_TOKENS if "max_tokens" in dialect.refused else 1024
+            else:
+                dialect.refused.add(named or left[0])
+
+
+def _wants_new_name(error: CallError) -> bool:
+    return bool(re.search("max_completion_tokens|unsupported|unknown|unrecogni", str(error), re.I))
 
 
 def _named(complaint: str, fields: list[str]) -> str | None:

@@ -1,15 +1,37 @@
-"""Waiting out HTTP 429, "too many requests", for as long as the server says and no longer."""
+"""Waiting out a server that is overloaded, for as long as it says and no longer."""
 
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
+from threading import TIMEOUT_MAX
+from time import monotonic
 
 from .console import note
 from .errors import WorkError
 
 CEILING_S = 600  # For one request. The model hub's window is half of this; a quota can last a day.
+_A_WHILE_S = 30  # For a server that may be down, and not just busy.
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
+_DEADLINE: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+@contextmanager
+def deadline(seconds: float | None) -> Iterator[None]:
+    """Give this thread `seconds` for all its requests and waits together. None sets no limit."""
+    token = _DEADLINE.set(_DEADLINE.get() if seconds is None else monotonic() + time_left(seconds))
+    try:
+        yield
+    finally:
+        _DEADLINE.reset(token)
+
+
+def time_left(at_most: float = TIMEOUT_MAX) -> float:
+    ends = _DEADLINE.get()
+    return at_most if ends is None else max(0.0, min(at_most, ends - monotonic()))
 
 
 class Patience:
@@ -18,19 +40,23 @@ class Patience:
     def __init__(self, who: str):
         self._who, self._waited, self._times = who, 0.0, 0
 
+    def has_waited_a_while(self) -> bool:
+        return self._waited >= _A_WHILE_S
+
     def wait(self, headers: Message, complaint: str) -> None:
-        """Sleep as told. Raises WorkError if that would pass the ceiling."""
+        """Sleep as told. Raises WorkError if that would pass the ceiling or the deadline."""
         told = seconds_asked(headers)
         # The least wait doubles, so that a server that keeps saying "now" is not hammered.
         seconds = max(told or 0, min((1 if told is None else 0.05) * 2**self._times, 60))
-        if self._waited + seconds > CEILING_S:
+        allowed = self._waited + time_left(CEILING_S - self._waited)
+        if self._waited + seconds > allowed:
             raise WorkError(
-                f"{self._who} is limiting requests ({complaint}), and another {seconds:.0f} s "
-                f"would pass the {CEILING_S} s that one request may wait. "
+                f"{self._who} is turning requests away ({complaint}), and another {seconds:.0f} s "
+                f"would pass the {allowed:.0f} s that this request may wait. "
                 f"What has arrived is saved, and the same command resumes."
             )
         if seconds >= 1:
-            note(f"{self._who} is limiting requests: waiting {seconds:.0f} s")
+            note(f"{self._who} is busy ({complaint[:200]}): waiting {seconds:.0f} s")
         time.sleep(seconds)
         self._waited, self._times = self._waited + seconds, self._times + 1
 

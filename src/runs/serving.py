@@ -1,16 +1,20 @@
 """Getting a server for a run: one that is already up, or one started here with a locked model."""
 
+import copy
 import os
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..engine.discovery import identify, wait_until_ready
 from ..engine.http import Client
 from ..engine.server import Server
 from ..plumbing.console import note
+from ..plumbing.errors import WorkError
+from ..plumbing.waiting import time_left
 from ..tasks.task import Task
 
 if TYPE_CHECKING:
@@ -37,11 +41,23 @@ class Serving:
     concurrency: int = 1
     extracting: bool = False  # The answers are for use, and not for an experiment.
     calibrated: str | None = None  # The model that the calibration in force was made with.
+    api_key: str | None = field(default=None, repr=False)  # In place of EXTRACTLAB_API_KEY.
+    default_model: str | None = None  # What to start if no model is named, before the task's own.
 
     def model_for(self, task: Task) -> str:
         if not self.extracting:
-            return self.model or task.model or DEFAULT_MODEL
+            return self.model or self.default_model or task.model or DEFAULT_MODEL
         return self.model or self.calibrated or task.extract_model or task.model or READING_MODEL
+
+
+@dataclass
+class Probed:
+    """What has been tried on one server, so that a later run on it need not try again."""
+
+    unavailable: dict[str, str | None] = field(default_factory=dict)  # By request: why not.
+    takes_logprobs: bool | None = None
+    keeps_prefix: bool = False
+    pinned: str | None = None  # The start of the prompt that was pinned last.
 
 
 @dataclass(frozen=True)
@@ -49,21 +65,28 @@ class Served:
     server: Server
     weights: "Weights | None" = None
     command: list[str] | None = None
+    gpu: str | None = None  # None also where the server is someone else's.
+    probed: Probed = field(default_factory=Probed)
+
+    def has_room(self, context: int) -> bool:
+        """False if we started this server, and starting it again would give it more context."""
+        if not (self.command and self.weights):
+            return True
+        return (self.server.context or 0) >= min(context, self.weights.context)
 
     def model_facts(self) -> dict[str, Any]:
-        if weights := self.weights:
-            facts = (weights.name, weights.path.name, weights.sha256, weights.quantisation)
-        else:
-            path = self.server.model_path
-            file = PurePosixPath(path).name if path else None
+        if self.weights:
             return {
-                # A router's models can share a file name, or a file.
-                "name": (None if self.server.client.route else file) or self.server.answers_as,
-                "file": file,
-                "sha256": None,
-                "quantisation": None,
+                "name": self.weights.name,
+                "file": self.weights.path.name,
+                "sha256": self.weights.sha256,
+                "quantisation": self.weights.quantisation,
             }
-        return dict(zip(("name", "file", "sha256", "quantisation"), facts, strict=True))
+        # A Windows path takes both kinds of slash, and the server may be on either system.
+        file = PureWindowsPath(self.server.model_path or "").name or None
+        # A router's models can share a file name, or a file.
+        name = file if file and not self.server.client.route else self.server.answers_as
+        return {"name": name, "file": file, "sha256": None, "quantisation": None}
 
 
 class Need(NamedTuple):
@@ -91,7 +114,7 @@ class Host:
 
     def __init__(self, choice: Serving):
         self.choice = choice
-        self._stack = ExitStack()
+        self._stack, self._lock = ExitStack(), threading.Lock()
         self._served: Served | None = None
         self.prepared: dict[object, Any] = {}  # What runs have already done to this server.
 
@@ -105,29 +128,43 @@ class Host:
         self._stack.close()
         self._served, self.prepared = None, {}
 
-    def serving(self, task: Task, need: Need) -> Served:
-        if (kept := self._served) and kept.command and kept.weights:
-            wanted = min(need.context(task), kept.weights.context)
-            if (kept.server.context or 0) < wanted:
+    def serving(self, task: Task, need: Need, earlier: Mapping[str, Any] | None = None) -> Served:
+        """A server with room and time for `need`. Several threads may ask at once.
+
+        `earlier` is the model of a run or calibration that is being continued. If that model is
+        the one to start, it keeps its quantisation, whatever the default has become.
+        """
+        if not self._lock.acquire(timeout=time_left()):
+            raise WorkError("timed out while the server was starting")
+        try:
+            if self._served and not self._served.has_room(need.context(task)):
                 self.close()
-        served = self._served = self._served or self._start(task, need)
+            served = self._served = self._served or self._start(task, need, earlier)
+        finally:
+            self._lock.release()
         slow = served.weights and served.weights.path.stat().st_size > _SLOW_MODEL_BYTES
         usual = task.timeout or (_SLOW_TIMEOUT if slow else R4_TIMEOUT)
-        served.server.client.timeout = self.choice.timeout or need.time_limit(usual)
-        return served
+        client = copy.copy(served.server.client)  # Another thread's text needs another time limit.
+        client.timeout = self.choice.timeout or need.time_limit(usual)
+        return replace(served, server=replace(served.server, client=client))
 
-    def _start(self, task: Task, need: Need) -> Served:
+    def _start(self, task: Task, need: Need, earlier: Mapping[str, Any] | None) -> Served:
         choice = self.choice
         if endpoint := choice.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
             return _connect(endpoint, choice)
         # Imported here: a run against an endpoint should not pay for them.
+        from ..engine.inspection import gpus
         from ..engine.install import ensure_engine, quantiser_beside
         from ..engine.launch import launch
         from ..engine.machine import spare_threads
+        from ..weights.lock import recorded_name
         from ..weights.store import obtain
 
         engine = ensure_engine()
-        weights = obtain(choice.model_for(task), quantiser_beside(engine))
+        model = choice.model_for(task)
+        if earlier and earlier.get("name") == model.lower():
+            model = recorded_name(earlier) or model
+        weights = obtain(model, quantiser_beside(engine))
         threads = choice.threads or spare_threads()
         note(f"Starting {engine} with {weights.name} ({weights.quantisation}), threads: {threads}")
         starting = launch(
@@ -136,12 +173,11 @@ class Host:
             context=min(need.context(task), weights.context),
             threads=threads,
             slots=choice.concurrency,
-            # It reads long prompts twice as fast. The published runs' models are served without.
-            flash_attention=weights.name == READING_MODEL,
+            flash_attention=weights.flash_attention,
         )
         started = self._stack.enter_context(starting)
         server = identify(Client(started.url, started.key, R4_TIMEOUT))
-        return Served(server, weights, started.command)
+        return Served(server, weights, started.command, "; ".join(gpus(engine)) or None)
 
 
 def api_key() -> str | None:
@@ -150,7 +186,7 @@ def api_key() -> str | None:
 
 
 def _connect(endpoint: str, choice: Serving) -> Served:
-    client = Client(endpoint, api_key(), choice.timeout or R4_TIMEOUT)
+    client = Client(endpoint, choice.api_key or api_key(), choice.timeout or R4_TIMEOUT)
     beside_us = os.environ.get("EXTRACTLAB_LOCAL_MODELS") == "1" and not choice.endpoint
     wait_until_ready(client, to_listen=60 if beside_us else 10, to_load=900)
     server = identify(client, choice.model)
@@ -158,4 +194,4 @@ def _connect(endpoint: str, choice: Serving) -> Served:
         return Served(server)
     from ..weights.store import describe
 
-    return Served(server, describe(server.model_path))
+    return Served(server, describe(server.model_path), gpu=os.environ.get("EXTRACTLAB_GPU") or None)

@@ -9,13 +9,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from ..plumbing import system
 from ..plumbing.console import note, warn
 from ..plumbing.errors import WorkError
 from ..plumbing.files import updating
 from .convert import convert
 from .disk import filling, in_units, require_space
 from .download import address, bytes_left, download
-from .lock import LockedFile, LockedModel, sha256_of
+from .lock import UNQUANTISED, LockedFile, LockedModel, sha256_of
 
 _UNFINISHED = "unfinished"
 # 8 bits a weight take under 0.6 of 16.
@@ -26,7 +27,7 @@ def served_name(model: LockedModel, quantised: bool) -> str:
     """The name of the file that the engine is given."""
     if model.ready_made:
         return model.files[0].name
-    return f"{model.name}-{model.quantisation if quantised else 'unquantised'}.gguf"
+    return f"{model.name}-{model.quantisation if quantised else UNQUANTISED}.gguf"
 
 
 def provide(model: LockedModel, folder: Path, quantiser: Path | None) -> list[str]:
@@ -37,9 +38,16 @@ def provide(model: LockedModel, folder: Path, quantiser: Path | None) -> list[st
             with filling(folder):
                 _fetch(model, folder, _missing(model, folder), room_to_build=0)
         return [file.sha256 for file in model.files]
-    target = folder / served_name(model, quantised=quantiser is not None)
+    target = folder / served_name(model, quantised=True)
     if digest := _checked_hash(model, target):
         return [digest]
+    if model.quantisation == UNQUANTISED:
+        quantiser = None
+    elif quantiser is None:
+        raise WorkError(
+            f"making {target.name} needs llama-quantize, and there is none beside llama-server: "
+            f"install it, or ask for {model.name}:{UNQUANTISED}"
+        )
     with filling(folder):
         return [_checked_hash(model, target) or _build(model, target, quantiser)]
 
@@ -87,6 +95,10 @@ def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
     work.mkdir(exist_ok=True)
     if target.exists():
         note(f"{target} does not match its receipt; building it again")
+    for other in sorted(target.parent.glob(f"{model.name}-*.gguf")):
+        if other != target:
+            name = other.stem.replace(f"{model.name}-", f"{model.name}:")
+            note(f"Building {target.name}. To use {other.name} instead, give --model {name}")
     built, digest = _unquantised(model, work, to_quantise=quantiser is not None)
     if quantiser:
         source, built = built, work / "quantised.part"
@@ -98,9 +110,9 @@ def _build(model: LockedModel, target: Path, quantiser: Path | None) -> str:
             raise
         digest = sha256_of(built)
         if source.parent != work:
-            note(f"{source} was kept. Only Compose, or an engine with no llama-quantize, needs it")
+            note(f"{source} was kept. Compose serves it, and other quantisations start from it")
     _write_receipt(model, target, digest)
-    built.replace(target)
+    system.replace(built, target)
     shutil.rmtree(work)
     return digest
 
@@ -137,7 +149,7 @@ def quantise(quantiser: Path, source: Path, target: Path, model: LockedModel) ->
     note(f"Quantising to {model.quantisation}")
     options = ["--token-embedding-type", model.embeddings.lower()] if model.embeddings else []
     command = [str(quantiser), *options, str(source), str(target), model.quantisation]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode != 0:
         last_lines = "\n".join(done.stderr.strip().splitlines()[-3:])
         raise WorkError(f"{quantiser} ended with status {done.returncode}:\n{last_lines}")

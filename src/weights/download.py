@@ -6,6 +6,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+from ..plumbing import system
 from ..plumbing.console import Progress, note
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.waiting import Patience
@@ -34,7 +35,7 @@ def download(url: str, file: LockedFile, folder: Path) -> None:
     resumed = part.exists() and part.stat().st_size > 0
     _complete(url, file, folder)
     if file.matches(part):
-        part.replace(folder / file.name)
+        system.replace(part, folder / file.name)
         return
     part.unlink()
     if not resumed:

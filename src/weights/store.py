@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from ..plumbing.errors import InputError
 from ..plumbing.paths import models_dir
 from .build import provide, served_name
 from .gguf import FILE_TYPES, read_keys
-from .lock import locked_models, sha256_of
+from .lock import UNQUANTISED, LockedModel, find_locked, locked_models, sha256_of
 
 _SHARD = re.compile(r"(.+)-[0-9]{5}-of-((?!00000)[0-9]{5})\.gguf")
 
@@ -22,20 +22,21 @@ class Weights:
     quantisation: str
     context: int  # The longest that it was trained for.
     chat: bool  # False for a base model, which has no chat template.
+    flash_attention: bool = False
 
 
 def obtain(name_or_path: str, quantiser: Path | None) -> Weights:
     """Fetch and build what is missing. With no `quantiser`, a conversion is served as it is."""
-    models = locked_models()
-    if model := models.get(name_or_path.lower()):
+    if model := find_locked(name_or_path):
+        if quantiser is None and not model.ready_made and ":" not in name_or_path:
+            model = replace(model, quantisation=UNQUANTISED)
         folder = models_dir() / model.folder
         hashes = provide(model, folder, quantiser)
-        return _weights(model.name, folder / served_name(model, quantiser is not None), hashes)
+        return _weights(model.name, folder / served_name(model, quantised=True), hashes, model)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
-        raise InputError(
-            f"{name_or_path!r} is neither a GGUF file nor a locked model ({', '.join(models)})"
-        )
+        known = ", ".join(locked_models())
+        raise InputError(f"{name_or_path!r} is neither a GGUF file nor a locked model ({known})")
     return _from_file(path.absolute())
 
 
@@ -57,14 +58,20 @@ def _from_file(path: Path) -> Weights:
         shards = [path.with_name(f"{name}-{n + 1:05}-of-{count}.gguf") for n in range(int(count))]
     if absent := [shard for shard in shards if not shard.is_file()]:
         raise InputError(f"{path} is one shard of a model, and {absent[0].name} is not beside it")
+    hashes = [sha256_of(shard) for shard in shards]
     for model in locked_models().values():
-        names = (served_name(model, quantised) for quantised in (True, False))
-        if shards[0] in (models_dir() / model.folder / file for file in names):
-            name = model.name
-    return _weights(name, shards[0], [sha256_of(shard) for shard in shards])
+        if shards[0] in built_files(model):
+            return _weights(model.name, shards[0], hashes, model)
+    return _weights(name, shards[0], hashes, None)
 
 
-def _weights(name: str, path: Path, hashes: list[str]) -> Weights:
+def built_files(model: LockedModel) -> list[Path]:
+    """The files of `model` that are ready to serve, one for each quantisation."""
+    pattern = model.files[0].name if model.ready_made else f"{model.name}-*.gguf"
+    return sorted((models_dir() / model.folder).glob(pattern))
+
+
+def _weights(name: str, path: Path, hashes: list[str], locked: LockedModel | None) -> Weights:
     keys = read_keys(path)
     trained = keys.get(f"{keys.get('general.architecture')}.context_length")
     if not isinstance(trained, int) or trained < 1:
@@ -77,6 +84,7 @@ def _weights(name: str, path: Path, hashes: list[str]) -> Weights:
         quantisation=_quantisation(keys.get("general.file_type")),
         context=trained,
         chat="tokenizer.chat_template" in keys,
+        flash_attention=locked is not None and locked.flash_attention,
     )
 
 

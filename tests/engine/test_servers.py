@@ -67,10 +67,15 @@ class WhoAnswers(ServerCase):
             self.assertIn(f"answers for gpt as {server.behind}", ran.err)
         self.assertEqual([body["model"] for body in server.counted], ["gpt"] * 6)
 
-    def test_a_name_that_is_neither_listed_nor_confirmed_is_refused(self):
-        server = self.enterContext(StandIn())
+    def test_a_name_that_is_not_listed_is_refused_only_if_the_server_refuses_it(self):
+        def picky(call):
+            return obedient(call) if call.body["model"] == "beta" else call.send("Unknown", 404)
+
+        server = self.enterContext(StandIn(picky, picky))
         server.pages["/v1/models"] = listing("alpha")
-        self.stopped(self.generate(server, "--model", "beta"), 2, "no model beta; it lists: alpha")
+        self.answered(self.generate(server, "--model", "beta"))
+        ran = self.generate(server, "--model", "gamma")
+        self.stopped(ran, 2, "no model gamma; it lists: alpha", "HTTP 404: Unknown")
 
     def test_a_longer_name_is_another_model(self):
         self.assertFalse(names.stands_for("gpt", "gpt-mini"))
@@ -96,14 +101,14 @@ class Sampling(ServerCase):
         self.answered(self.generate(server := self.enterContext(OpenAI()), "--model", "gpt"))
         self.assertEqual(len(server.uncounted), 4, "nothing was refused")
 
-    def test_a_model_that_cannot_stop_thinking_gets_the_tasks_limit(self):
+    def test_a_model_that_cannot_stop_thinking_gets_room_for_it(self):
         def thinker(call):
             enough = call.body["max_tokens"] >= 500
             return obedient(call) if enough else call.send(thought("reasoning"))
 
         server = self.enterContext(StandIn(thinker, thinker))
-        self.stopped(self.generate(server), 1, "thinking", "raise the task's `max_tokens`")
-        self.answered(self.generate(server, task="max_tokens = 500"))
+        self.answered(self.generate(server))
+        self.assertEqual(len(server.counted), 2)
 
     def test_r4_is_never_fitted_to_a_server_and_the_way_out_is_named(self):
         for server, model, words in (
@@ -171,7 +176,7 @@ class StrictMode(ServerCase):
             self.answered(ran)["identity"]["engine"]["sampling"], {"temperature": None}
         )
         self.assertIn("refuses our `temperature`", ran.err)
-        self.assertEqual(server.counted[0]["max_completion_tokens"], 900)
+        self.assertEqual(server.counted[0]["max_completion_tokens"], 900 + 8192)
 
     def test_a_refusal_and_an_error_inside_a_200_keep_their_words(self):
         os.environ["EXTRACTLAB_API_KEY"] = "sk-secret"

@@ -22,7 +22,7 @@ from src.plumbing.errors import InputError, WorkError
 from src.plumbing.paths import ROOT
 from src.weights.convert import convert
 from src.weights.gguf import Tensor, read_keys, write_gguf
-from src.weights.lock import locked_models
+from src.weights.lock import locked_models, recorded_name
 from src.weights.store import describe, obtain
 from src.weights.tensors import transposed
 from tests.helpers.hub import Hub, bf16, checkpoint, lock_entry
@@ -269,6 +269,28 @@ class LeftoverTest(WeightsCase):
         self.assertEqual(obtain("tiny", self.quantiser()).sha256, whole.sha256)
         self.assertEqual(self.listing("t"), QUANTISED + UNQUANTISED)
         self.assertEqual(self.converter.call_count, 1)
+
+    def test_another_quantisation_is_built_beside_the_default(self):
+        obtain("tiny:unquantised", self.quantiser("exit 1"))
+        obtain("tiny", self.quantiser())
+        other = obtain("Tiny:q5_k_m", self.quantiser('[ "$5" = Q5_K_M ] && cp "$3" "$4"'))
+        self.assertEqual((other.name, other.path.name), ("tiny", "tiny-Q5_K_M.gguf"))
+        self.assertEqual(self.converter.call_count, 1)
+        self.assertEqual(obtain("tiny:Q5_K_M", None), other)
+        self.assertEqual(describe(str(other.path)).name, "tiny")
+        self.assertRaisesRegex(WorkError, "needs llama-quantize", obtain, "tiny:Q6_K", None)
+        self.assertRaisesRegex(InputError, "comes as .*Q4_0", obtain, "tiny:Q9", None)
+        self.assertRaisesRegex(InputError, "comes as Q8_0$", obtain, "ready:Q4_0", None)
+
+    def test_a_record_names_the_quantisation_that_it_was_made_with(self):
+        self.lock({"tiny": lock_entry("t", checkpoint()) | {"quantisation_if_unrecorded": "Q4_0"}})
+        for facts, name in (
+            ({"name": "tiny", "quantisation": "Q5_0"}, "tiny:Q5_0"),
+            ({"name": "tiny", "quantisation": "unquantised BF16"}, "tiny:unquantised"),
+            ({"name": "tiny"}, "tiny:Q4_0"),
+            ({"name": "../own.gguf", "quantisation": "Q4_0"}, None),
+        ):
+            self.assertEqual(recorded_name(facts), name)
 
     def test_a_damaged_unquantised_file_is_not_quantised(self):
         whole = obtain("tiny", None)
