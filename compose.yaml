@@ -50,9 +50,15 @@ services:
       LLAMA_API_KEY: ${SERVER_KEY:?run sh scripts/setup.sh first}
       # Naming the device makes a CUDA that does not start an error, not a quiet run on the CPU.
       LLAMA_ARG_DEVICE: CUDA0
-      CUDA_CACHE_PATH: /tmp/cuda
+      # A T4 or an A100 compiles its kernels at the first start, and keeps them here.
+      CUDA_CACHE_PATH: /cuda-cache
+      CUDA_CACHE_MAXSIZE: "4294967296"
     volumes:
       - {<<: *models, target: /models, read_only: true}
+      - type: bind
+        source: ${EXTRACTLAB_MODELS:-./models}/cuda-cache
+        target: /cuda-cache
+        bind: {create_host_path: true}
     healthcheck:
       test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8080/health"]
       interval: 5s
@@ -82,6 +88,7 @@ services:
       EXTRACTLAB_ENDPOINT: http://server:8080
       EXTRACTLAB_API_KEY: ${SERVER_KEY:?run sh scripts/setup.sh first}
       EXTRACTLAB_LOCAL_MODELS: "1"
+      EXTRACTLAB_GPU: ${GPU_NAME:-}
     volumes: &project
       # Mounted over the image's copies, so that an edit is seen without a rebuild.
       - ./configs:/app/configs:ro

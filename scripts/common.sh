@@ -49,14 +49,17 @@ engine_number() {
 choose() {
   if [ "$1" = gpu ]; then
     COMPOSE_FILE=compose.yaml SERVER_MODEL=qwen2.5-7b
+    # For the manifest: the app's container cannot see the GPU.
+    GPU_NAME=$(nvidia-smi --id="$(setting GPU_DEVICE 0)" --query-gpu=name,driver_version \
+      --format=csv,noheader | sed 's/, /, driver /' | tr -cd 'A-Za-z0-9 ,._-')
   else
-    COMPOSE_FILE=compose.yaml:configs/compose.cpu.yaml SERVER_MODEL=smollm2-360m
+    COMPOSE_FILE=compose.yaml:configs/compose.cpu.yaml SERVER_MODEL=smollm2-360m GPU_NAME=''
   fi
   # Half the logical cores: with more threads than idle cores, the server is many times slower.
   half=$(($(engine_number NCPU) / 2))
   SERVER_THREADS=$(setting SERVER_THREADS $((half < 1 ? 1 : half > 8 ? 8 : half)))
   RUN_AS=$(container_user)
-  export COMPOSE_FILE SERVER_MODEL SERVER_THREADS RUN_AS
+  export COMPOSE_FILE GPU_NAME SERVER_MODEL SERVER_THREADS RUN_AS
 }
 
 container_user() {
@@ -76,7 +79,8 @@ container_user() {
 writable_folder() {
   if [ "$(id -u)" != 0 ]; then
     mkdir -p "$1" && [ -w "$1" ]
-  elif [ ! -e "$1" ] || [ "$1" = "$root/models" ] || [ "$1" = "$root/outputs" ]; then
+  elif [ ! -e "$1" ] || [ "$1" = "$root/models" ] || [ "$1" = "$root/outputs" ] ||
+    [ "${1##*/}" = cuda-cache ]; then
     mkdir -p "$1" && chown -R "$RUN_AS" "$1/."
   else
     [ -n "$(find "$1/." -prune -user "${RUN_AS%:*}")" ]

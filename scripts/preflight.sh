@@ -32,8 +32,12 @@ esac
 command -v nvidia-smi >/dev/null || fail "no NVIDIA driver: nvidia-smi is not installed"
 driver=$(nvidia-smi --id="$device" --query-gpu=driver_version --format=csv,noheader 2>&1) ||
   fail "nvidia-smi cannot use GPU $device: $driver"
-[ "${driver%%.*}" -ge 570 ] 2>/dev/null || fail "NVIDIA driver $driver: CUDA 12.8 needs 570 or newer"
-echo "ok    NVIDIA driver $driver"
+# Some older drivers run CUDA 12.8 through its compatibility libraries, so the test below decides.
+if [ "${driver%%.*}" -ge 570 ] 2>/dev/null; then
+  echo "ok    NVIDIA driver $driver"
+else
+  echo "warn  NVIDIA driver $driver: if CUDA 12.8 fails here or in the server, install 570 or newer"
+fi
 
 # The engine itself is asked, because it falls back to the CPU without failing.
 image=$(setting LLAMA_IMAGE "$(sed -n 's/.*LLAMA_IMAGE:-\(.*\)}$/\1/p' "$root/compose.yaml")")

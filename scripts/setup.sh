@@ -12,6 +12,14 @@ usage() {
   echo "models: $(served_files | cut -d ' ' -f 1 | xargs)"
 }
 
+# A GPU that is only busy or badly set up must not turn r4's settings into those of another model.
+expects_gpu() {
+  case $(setting COMPOSE_FILE none) in
+    *compose.cpu.yaml*) return 1 ;;
+    none) command -v nvidia-smi >/dev/null ;;
+  esac
+}
+
 where='' model=''
 for word; do
   case $word in
@@ -28,13 +36,23 @@ for word; do
 done
 
 if [ -z "$where" ]; then
-  if sh scripts/preflight.sh; then where=gpu; else where=cpu; fi
+  if sh scripts/preflight.sh; then
+    where=gpu
+  elif expects_gpu; then
+    echo "error: the GPU check failed, so nothing was changed. Mend what it names, or choose" >&2
+    echo "the CPU: sh scripts/setup.sh --cpu" >&2
+    exit 1
+  else
+    where=cpu
+  fi
 fi
 choose "$where"
 model=${model:-$SERVER_MODEL}
 
 models=$(models_folder "$root")
-for folder in "$models" "$root/outputs"; do
+set -- "$models" "$root/outputs"
+[ "$where" = cpu ] || set -- "$@" "$models/cuda-cache"
+for folder; do
   if ! writable_folder "$folder"; then
     echo "error: $folder must be writable by user $RUN_AS, as whom the containers run" >&2
     exit 1
@@ -44,6 +62,7 @@ done
 ours="COMPOSE_FILE=$COMPOSE_FILE
 RUN_AS=$RUN_AS
 GPU_DEVICE=$(setting GPU_DEVICE 0)
+GPU_NAME=$GPU_NAME
 SERVER_KEY=$(setting SERVER_KEY "$(new_key)")
 SERVER_MODEL=$model
 SERVER_MODEL_FILE=$(model_file "$model")

@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 from src.plumbing.paths import ROOT
+from src.plumbing.system import WINDOWS
 from src.weights.build import served_name
 from src.weights.lock import locked_models
 
@@ -27,9 +28,14 @@ case $* in
   *"src.cli run"*) [ -z "$SIGNAL" ] || kill "-$SIGNAL" 0 ;;
 esac
 """
+NVIDIA_SMI = """
+[ "$1" = "--id=${HAS_GPU:-0}" ] || exit
+case $2 in *name*) printf 'RTX 3090, ' ;; esac
+echo "${DRIVER:-570.86.10}"
+"""
 STAND_INS = {
     "docker": DOCKER,
-    "nvidia-smi": '[ "$1" = "--id=${HAS_GPU:-0}" ] && echo "${DRIVER:-570.86.10}"',
+    "nvidia-smi": NVIDIA_SMI,
     "python3": '[ "$1" = -c ] && exit; echo "python3 $*" >>"$CALLS"; echo "in $EXTRACTLAB_MODELS."',
     "id": "echo 1234",
 }
@@ -47,7 +53,7 @@ MODEL_FOLDERS = {
 CPU = {"HAS_GPU": "none"}
 
 
-@unittest.skipUnless(shutil.which("bash"), "run.sh needs bash")
+@unittest.skipIf(WINDOWS or not shutil.which("bash"), "the scripts need a POSIX system with bash")
 class ScriptCase(unittest.TestCase):
     def setUp(self):
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
@@ -102,13 +108,16 @@ class PreflightTest(ScriptCase):
             ({"DOCKER_HOST": "ssh://stand-in"}, "over the network"),
             ({"GPU_DEVICE": "0,1"}, "one index or one UUID"),
             ({"GPU_DEVICE": "3"}, "cannot use GPU 3"),
-            ({"DRIVER": "550.54.14"}, "needs 570"),
             ({"FAILING": "--gpus"}, "Container Toolkit installed? it broke"),
             ({"DEVICES": "(none)"}, "CUDA did not start"),
             ({"DEVICES": "CUDA0: GTX 1650 (4096 MiB, 3900 MiB free)"}, "3900 MiB free"),
         ):
             with self.subTest(message):
                 self.assertIn(message, self.call("preflight.sh", status=1, **settings))
+
+    def test_the_cuda_test_decides_about_an_old_driver(self):
+        self.assertIn("warn  NVIDIA driver 535", self.call("preflight.sh", DRIVER="535.1"))
+        self.call("preflight.sh", status=1, DRIVER="535.1", DEVICES="(none)")
 
     def test_a_missed_margin_or_an_unnumbered_compose_does_not_fail(self):
         said = self.call(
@@ -131,10 +140,26 @@ class SetupTest(ScriptCase):
         self.assertTrue((self.root / "models").is_dir() and (self.root / "outputs").is_dir())
         with (self.root / ".env").open("a") as file:
             file.write("SERVER_MEMORY=6g")
-        cpu = self.settings(**CPU)
+        cpu = self.settings("--cpu")
         self.assertEqual(cpu["COMPOSE_FILE"], "compose.yaml:configs/compose.cpu.yaml")
         kept = (cpu["SERVER_MODEL"], cpu["SERVER_KEY"], cpu["SERVER_MEMORY"])
         self.assertEqual(kept, ("smollm2-360m", gpu["SERVER_KEY"], "6g"))
+
+    def test_a_failed_gpu_check_changes_nothing_unless_the_cpu_was_chosen(self):
+        self.assertIn("setup.sh --cpu", self.call("setup.sh", status=1, FAILING="--gpus"))
+        self.assertFalse((self.root / ".env").exists())
+        self.assertEqual(self.settings()["GPU_NAME"], "RTX 3090, driver 570.86.10")
+        self.assertTrue((self.root / "models" / "cuda-cache").is_dir())
+        working = (self.root / ".env").read_bytes()
+        for fault in (CPU, {"FAILING": "info"}, {"DEVICES": "CUDA0: X (8192 MiB, 900 MiB free)"}):
+            self.call("setup.sh", status=1, **fault)
+            self.assertEqual((self.root / ".env").read_bytes(), working)
+        self.assertEqual(self.settings("--cpu"), self.settings(**CPU))
+
+    @unittest.skipIf(shutil.which("nvidia-smi"), "this machine has a GPU")
+    def test_a_machine_with_no_driver_gets_the_cpu(self):
+        (self.scratch / "bin" / "nvidia-smi").unlink()
+        self.assertEqual(self.settings()["SERVER_MODEL"], "smollm2-360m")
 
     def test_the_server_is_given_the_file_that_fetch_makes(self):
         for model in locked_models().values():

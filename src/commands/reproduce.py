@@ -66,7 +66,9 @@ def _own_run(args: argparse.Namespace) -> ScoredRun:
 def check_recordings() -> None:
     """Every one, for the lesson and the lab draw on some that no table does."""
     folders = bundled_recordings().values()
-    if alarms := [alarm for folder in folders if (alarm := check_seal(folder).alarm)]:
+    seals = [check_seal(folder) for folder in folders]
+    alarms = [seal.alarm for seal in seals if seal.alarm]
+    if alarms:
         say("\n".join(map(paragraph, alarms)))
         raise WorkError(
             f"no table was checked: restore {RECORDED}, or list a recording that was made anew "
@@ -78,16 +80,17 @@ def check_docs(root: Path, *, write: bool) -> None:
     pages = [*root.glob("README.md"), *root.glob("docs/**/*.md"), *root.glob("lesson/**/*.md")]
     tables, stale = 0, {}
     for page in sorted(pages):
-        name = str(page.relative_to(root))
+        name = page.relative_to(root).as_posix()
         try:
             old = page.read_text(encoding="utf-8-sig")
             new, found = refreshed(old, named_table)
         except (InputError, UnicodeDecodeError) as error:
             raise WorkError(f"{name}: {error}") from None
         tables += found
-        if changes := list(
+        changes = list(
             difflib.unified_diff(_content(old), _content(new), name, "recomputed", lineterm="", n=0)
-        ):
+        )
+        if changes:
             stale[page] = new
             note(f"Refreshing {name}" if write else "\n".join(changes))
     if not tables:

@@ -1,63 +1,59 @@
 """Our figures beside published ones, as `reproduce` prints them and the docs show them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..analysis.evaluation import headline
 from ..analysis.intervals import wilson
-from ..analysis.pairs import mcnemar
 from ..analysis.selection import ScoredRun
 from ..records import DERIVED_MODES
-from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph, percent
+from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph
 from ..report.terminal import blocks, lines, provenance
 from .published import Aspect, Claim, claims, invoice_set_up, model_name, published, r4_set_up
-
-_SHARES = ("valid", "field_accuracy", "exact")
+from .r4_claims import TESTS, r4_claims
 
 
 def r4_text(runs: Mapping[str, ScoredRun]) -> str:
-    r4, aspects = published("r4"), r4_set_up(runs.values())
-    gain = round(
-        (r4["modes"]["constrained"]["exact"] - r4["modes"]["free"]["exact"]) * r4["documents"]
-    )
+    aspects = r4_set_up(runs.values())
+    judged = []
+    for scored in runs.values():
+        judged += [paragraph(" ".join(provenance(scored))), _r4_verdicts(scored)]
     return blocks(
-        lines(paragraph(" ".join(provenance(run))) for run in runs.values()),
+        *judged,
+        lines(paragraph(test, "- ") for test in TESTS),
+        paragraph("A gain may come from the answers' form alone, such as keys: `evaluate` says."),
         set_up(aspects).terminal(),
-        r4_figures(runs).terminal(),
-        paragraph(
-            f"Latency is shown and not judged. r4's own gain of {gain} exact answers in "
-            f"{r4['documents']} cannot be significant at 5%: even with none lost, "
-            f"McNemar's exact p is {mcnemar(gain, 0):.4f}."
-        ),
-        paragraph(_r4_verdict(aspects)),
+        paragraph(_is_reproduction(aspects)),
     )
 
 
-def _r4_verdict(aspects: Sequence[Aspect]) -> str:
+def _r4_verdicts(scored: ScoredRun) -> str:
+    """Each verdict beside its claim, and below them our figure and its test."""
+    printed = []
+    for claim, tested in r4_claims(scored).items():
+        figures = tested.test if tested.ours == UNKNOWN else f"{tested.ours}: {tested.test}"
+        printed += [f"{tested.verdict:<16}{claim}", paragraph(figures, " " * 18)]
+    return lines(printed)
+
+
+def _is_reproduction(aspects: Sequence[Aspect]) -> str:
     decisive = [aspect for aspect in aspects if aspect.name in ("model", "corpus", "requests")]
-    if differing := [aspect.name for aspect in decisive if aspect.same is False]:
+    differing = [aspect.name for aspect in decisive if aspect.same is False]
+    if differing:
         return f"This is not a reproduction of r4: it differs in {' and '.join(differing)}."
     unknown = " and ".join(aspect.name for aspect in decisive if aspect.same is None)
     return f"Whether this repeats r4 cannot be told here: check its {unknown} against r4's own."
 
 
 def r4_figures(named: Mapping[str, ScoredRun]) -> Table:
-    """A column for r4, and one for each run."""
-    r4, runs, rows = published("r4"), named.values(), []
-    for mode, theirs in r4["modes"].items():
-        ours = [headline(run.modes[mode]) if mode in run.modes else None for run in runs]
-        for name in _SHARES:
-            # r4's fields are not independent trials, and its per-ticket scores are not known.
-            size = 0 if name == "field_accuracy" else r4["documents"]
-            interval = between(wilson(round(theirs.get(name, 0) * size), size))
-            shares = (counted(each["counts"][name]) if each else "not run" for each in ours)
-            rows.append([mode, name, percent(theirs.get(name)), *shares])
-            intervals = (between(each["intervals"][name] if each else None) for each in ours)
-            rows.append(["", "95% interval", interval, *intervals])
-        for name, decimals in (("errors", 0), ("truncated", 0), ("mean_latency_ms", 2)):
-            cells = (number(each[name] if each else None, decimals) for each in (theirs, *ours))
-            rows.append([mode, name, *cells])
-    names = (model_name(run) if run.run.manifest else "these rows" for run in runs)
-    return Table(["mode", "figure", "r4", *names], rows, 2)
+    """A row for each claim, and a column for each run."""
+    tested = [r4_claims(scored) for scored in named.values()]
+    rows = [
+        [claim, *(f"{run[claim].ours}: {run[claim].verdict}" for run in tested)]
+        for claim in tested[0]
+    ]
+    header = ["r4's claim", *map(model_name, named.values())]
+    return Table(header, rows, len(header))
 
 
 def set_up(aspects: Sequence[Aspect]) -> Table:
@@ -74,8 +70,9 @@ def invoices_text(runs: Mapping[str, ScoredRun]) -> str:
         *(paragraph(" ".join(provenance(run))) for run in runs.values()),
         set_up(invoice_set_up(runs.values())).terminal(),
         paragraph(
-            f"A claim holds if our share is in the range of its word: {ranges}. "
-            "The digits agree if the two 95% Wilson intervals overlap."
+            f"A claim holds if our share is in the range of its word: {ranges}. It does not hold "
+            "if our whole 95% Wilson interval is outside. The digits agree if that interval "
+            "overlaps the study's."
         ),
         *(invoice_claims(run).terminal() for run in studied or runs.values()),
         invoice_results(runs).terminal(),
@@ -89,8 +86,9 @@ def invoices_text(runs: Mapping[str, ScoredRun]) -> str:
 
 
 def _tally(scored: ScoredRun) -> str:
-    tested = [c.holds for c in claims(scored, model_name(scored)) if c.holds is not None]
-    return f"{model_name(scored)}: {sum(tested)} of the {len(tested)} claims tested hold."
+    verdicts = Counter(claim.verdict for claim in claims(scored, model_name(scored)))
+    listed = "; ".join(f"{verdict}, {count}" for verdict, count in verdicts.most_common())
+    return f"{model_name(scored)}, of {verdicts.total()} claims: {listed}."
 
 
 def invoice_claims(scored: ScoredRun) -> Table:
@@ -111,9 +109,7 @@ def invoice_claims(scored: ScoredRun) -> Table:
 
 
 def _verdicts(claim: Claim) -> tuple[str, str]:
-    if claim.holds is None:
-        return "not tested", UNKNOWN
-    return "holds" if claim.holds else "does not hold", "agree" if claim.digits_agree else "differ"
+    return claim.verdict, {True: "agree", False: "differ", None: UNKNOWN}[claim.digits_agree]
 
 
 def invoice_results(runs: Mapping[str, ScoredRun]) -> Table:

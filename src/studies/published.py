@@ -20,6 +20,7 @@ from ..tasks.taskfile import load_task
 from .corpora import tickets
 from .invoice_study import study_counts
 
+HOLDS, DOES_NOT_HOLD, CANNOT_BE_TOLD = "holds", "does not hold", "cannot be told"
 _NOT_KNOWN = "not known"
 # These change no request and no score.
 _NOT_PROTOCOL = {
@@ -58,13 +59,20 @@ def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
     return scored
 
 
+def verdict(shown: bool, *, refuted: bool) -> str:
+    """Rows that neither show a claim nor refute it leave it open."""
+    if refuted:
+        return DOES_NOT_HOLD
+    return HOLDS if shown else CANNOT_BE_TOLD
+
+
 @dataclass(frozen=True)
 class Claim:
     counted: str
     word: str
     theirs: Rate
     ours: Rate
-    holds: bool | None  # None: this run has nothing to count.
+    verdict: str
 
     @property
     def digits_agree(self) -> bool | None:
@@ -77,9 +85,11 @@ def claims(scored: ScoredRun, model: str) -> list[Claim]:
     """What the invoice study says of `model`, against this run."""
     study, counts, found = published("invoices"), study_counts(scored), []
     for key, word, hits, of in study["models"][model]["claims"]:
-        (low, high), share = study["words"][word], counts[key].share
-        holds = None if share is None else low <= share <= high
-        found.append(Claim(study["counted"][key], word, Rate(hits, of), counts[key], holds))
+        (least, most), ours = study["words"][word], counts[key]
+        low, high = wilson(*ours) or (0, 1)
+        shown = ours.share is not None and least <= ours.share <= most
+        said = verdict(shown, refuted=high < least or low > most)
+        found.append(Claim(study["counted"][key], word, Rate(hits, of), ours, said))
     return found
 
 
@@ -106,24 +116,35 @@ def _each(described: Sequence[str]) -> str:
 def _r4_aspects(scored: ScoredRun) -> list[Aspect]:
     r4, manifest = published("r4"), scored.run.manifest
     changed = _changed_settings(scored.task, "r4") if manifest else []
-    ours = f"other {', '.join(changed)}" if changed else "r4's" if manifest else _NOT_KNOWN
-    # A hash means that the file was checked against the lock; an endpoint only tells a name.
-    name, checked = model_name(scored), manifest and manifest.model.get("sha256")
-    named_alike = r4["model"] in name.lower()
-    same_model = name == r4["model"] if checked else None if named_alike or not manifest else False
+    requests = Aspect("requests", "r4's", _NOT_KNOWN, None)
+    harness = Aspect("harness", r4["harness"], _NOT_KNOWN, None)
+    if manifest:
+        ours = f"other {', '.join(changed)}" if changed else "r4's"
+        requests = requests._replace(ours=ours, same=not changed)
+        key = (
+            "our_harness_as_published"
+            if getattr(manifest, "as_published", False)
+            else "our_harness"
+        )
+        harness = harness._replace(ours=r4[key], same=False)
     return [
-        Aspect("model", r4["model_title"], _model(manifest), same_model),
+        Aspect("model", r4["model_title"], _model(manifest), _is_model(manifest, r4["model"])),
         _r4_corpus(scored, r4),
-        Aspect("requests", "r4's", ours, not changed if manifest else None),
+        requests,
         Aspect("engine", r4["engine"], _engine(manifest), None),
         Aspect("hardware", r4["hardware"], _hardware(manifest), None),
-        Aspect(
-            "harness",
-            r4["harness"],
-            r4["our_harness"] if manifest else _NOT_KNOWN,
-            False if manifest else None,
-        ),
+        harness,
     ]
+
+
+def _is_model(manifest: Manifest | None, wanted: str) -> bool | None:
+    name = manifest.model.get("name") if manifest else None
+    if not (manifest and name):
+        return None
+    # A hash means that we read the file; an endpoint only tells a name.
+    if manifest.model.get("sha256"):
+        return bool(name == wanted)
+    return None if wanted in str(name).lower() else False
 
 
 def _r4_corpus(scored: ScoredRun, r4: dict[str, Any]) -> Aspect:
@@ -175,7 +196,7 @@ def _engine(manifest: Manifest | None) -> str:
 
 
 def _hardware(manifest: Manifest | None) -> str:
-    return _facts(manifest.machine if manifest else {}, cpu="{}", cores="{} cores")
+    return _facts(manifest.machine if manifest else {}, gpu="{}", cpu="{}", cores="{} cores")
 
 
 def _facts(facts: dict[str, Any], **forms: str) -> str:

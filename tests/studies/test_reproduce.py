@@ -9,7 +9,15 @@ from src.report.table import Table, percent
 from src.studies import named_tables
 from src.studies.corpora import tickets
 from src.studies.invoice_study import study_counts
-from src.studies.published import claims, published, recordings
+from src.studies.published import (
+    CANNOT_BE_TOLD,
+    DOES_NOT_HOLD,
+    HOLDS,
+    claims,
+    published,
+    recordings,
+)
+from src.studies.r4_claims import r4_claims
 from src.tasks.taskfile import load_task
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.support import FolderCase
@@ -17,6 +25,10 @@ from tests.helpers.support import FolderCase
 QWEN = {"name": "qwen2.5-7b", "sha256": "0" * 64, "quantisation": "Q4_K_M"}
 
 COUNTED = published("invoices")["counted"]
+
+
+def other_priority(document):
+    return '"basse"' if document.expected["priorite"] == "haute" else '"haute"'
 
 
 class R4(FolderCase):
@@ -40,15 +52,39 @@ class R4(FolderCase):
         reworded = replace(load_task("tickets"), instruction="Autre.")
         self.assertIn("differs in requests", self.verdict(theirs, reworded, model=QWEN))
 
-    def test_each_recording_has_its_own_column(self):
+    def verdicts(self, free, constrained, size=100, times=None, **manifest):
+        """By claim, on rows where the first `free` and `constrained` tickets are exact."""
+        documents, rows = tickets.generate()[:size], []
+        for n, document in enumerate(documents):
+            before, after = times(n) if times else (100, 100)
+            good, also_good = answer(document, "free"), answer(document, "constrained")
+            wrong = answer(document, "constrained", montant=-1, priorite="?")
+            wrong = replace(wrong, raw=wrong.raw.replace('"?"', other_priority(document)))
+            rows += [
+                replace(good if n < free else replace(good, raw="?"), latency_ms=before),
+                replace(also_good if n < constrained else wrong, latency_ms=after),
+            ]
+        write_run(self.folder, load_task("tickets"), documents, rows, **manifest)
+        return [tested.verdict for tested in r4_claims(open_run(self.folder)).values()]
+
+    def test_r4s_own_figures_hold_but_for_the_gain_of_five(self):
+        self.assertEqual(self.verdicts(80, 85), [HOLDS] * 8 + [CANNOT_BE_TOLD] * 2)
+
+    def test_far_lower_figures_do_not_hold_and_their_gain_does(self):
+        wanted = [HOLDS, *[DOES_NOT_HOLD] * 4, *[HOLDS] * 4, CANNOT_BE_TOLD]
+        self.assertEqual(self.verdicts(30, 40), wanted)
+        printed = call("reproduce", "r4", "--out", self.folder)[1]
+        self.assertRegex(printed, r"does not hold +free: exact is 80%\n +30% .*difference -60")
+
+    def test_a_few_tickets_confirm_no_share(self):
+        self.assertEqual(self.verdicts(8, 9, size=10)[:6], [CANNOT_BE_TOLD] * 6)
+
+    def test_a_model_that_needs_no_schema_refutes_the_gains(self):
+        self.assertEqual(self.verdicts(100, 100)[6:9], [DOES_NOT_HOLD] * 3)
+
+    def test_the_recordings_are_judged_one_by_one(self):
         status, printed = call("reproduce", "r4")
-        self.assertEqual(status, 0)
-        self.assertRegex(printed, "r4 +smollm2-360m +smollm2-1.7b +granite-3.3-2b")
-        exact = [
-            sum(response.exact for response in run.modes["constrained"])
-            for run in recordings("r4").values()
-        ]
-        self.assertRegex(printed, "constrained +exact +85%" + "".join(f" +{n}% .*" for n in exact))
+        self.assertEqual((status, printed.count("free: exact is 80%")), (0, len(recordings("r4"))))
 
     def test_a_run_of_another_task_is_refused(self):
         write_run(self.folder, ORDERS, [order(0)], [answer(order(0), "free")])
@@ -89,10 +125,13 @@ class Invoices(FolderCase):
         expected |= {"free_null": (3, 6), "loud_to_silent": (2, 2), "calendar_rejects": (1, 2)}
         self.assertEqual({key: counts[key] for key in expected}, expected)
 
-    def test_a_claim_holds_fails_or_is_not_tested(self):
-        holds = {claim.counted: claim.holds for claim in claims(self.scored("m"), "gpt2-large")}
-        keys = ("loud_to_silent", "free_valid", "null_chosen")
-        self.assertEqual([holds[COUNTED[key]] for key in keys], [True, False, None])
+    def test_a_claim_holds_fails_or_cannot_be_told(self):
+        holds = {claim.counted: claim.verdict for claim in claims(self.scored("m"), "gpt2-large")}
+        keys = ("loud_to_silent", "free_null", "free_valid", "null_chosen")
+        self.assertEqual(
+            [holds[COUNTED[key]] for key in keys],
+            [HOLDS, DOES_NOT_HOLD, CANNOT_BE_TOLD, CANNOT_BE_TOLD],
+        )
 
     def test_the_studys_own_counts_meet_its_claims(self):
         study = published("invoices")
@@ -106,7 +145,7 @@ class Invoices(FolderCase):
         for model, judged in (("gpt2-large", True), ("smollm2-135m", False)):
             self.scored(model)
             status, printed = call("reproduce", "invoices", "--out", self.folder)
-            self.assertEqual((status, "does not hold" in printed), (0, judged))
+            self.assertEqual((status, "other model" not in printed), (0, judged))
             self.assertIn("not a reproduction", " ".join(printed.split()))
 
 
@@ -119,7 +158,7 @@ class DocTables(FolderCase):
         rows = [answer(d, mode, total=1100) for d in documents for mode in ("free", "constrained")]
         write_run(self.folder / "demo", ORDERS, documents, rows)
         self.enterContext(mock.patch("src.commands.reproduce.ROOT", self.folder))
-        for module in ("commands.reproduce", "stored.seal"):
+        for module in ("commands.reproduce", "runs.seal"):
             self.enterContext(mock.patch(f"src.{module}.RECORDED", self.folder))
         (self.folder / "seals.json").write_text('{"format": 1, "recordings": {}}')
         refresh(self.folder)
