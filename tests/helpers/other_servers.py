@@ -2,7 +2,7 @@
 
 import json
 
-from tests.helpers.stand_in import StandIn, envelope, first_instance, obedient, schema_in
+from tests.helpers.stand_in import Call, StandIn, envelope, first_instance, obedient, schema_in
 from tests.helpers.support import FolderCase, read_json, run_cli, write_jsonl
 from tests.helpers.task_files import closed
 
@@ -44,6 +44,22 @@ def strict_fault(schema):
 class Known(StandIn):
     def __init__(self):
         super().__init__(self.respond, self.respond)
+
+
+class _AtItsOwnPath(Call):
+    def do_POST(self):
+        self.sent_to = self.path
+        self.path = "/v1/chat/completions" if self.path == self.server.chat else "/elsewhere"
+        return super().do_POST()
+
+
+class Hosted(StandIn):
+    """It chats at one path, and is given to extractlab as its address followed by `given`."""
+
+    def __init__(self, answer, given="/v1", chat="/v1/chat/completions"):
+        super().__init__(answer, answer)
+        self.RequestHandlerClass, self.chat = _AtItsOwnPath, chat
+        self.url += given
 
 
 class OpenAI(Known):
