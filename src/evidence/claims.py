@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .candidates import Candidates, Naming, Value, namings_of
-from .printed import Conventions, Printed
+from .printed import Notation, Printed
 from .profiles import KINDS, Profile, Profiles
 from .sheet import DASHES, REACH, Cut, Sheet, words
 
@@ -269,9 +269,9 @@ def _keep(found: dict[int, Claim], claim: Claim) -> None:
 class Analysis:
     """All that is known of one text before any answer is looked at."""
 
-    def __init__(self, text: str, profiles: Profiles, conventions: Conventions) -> None:
+    def __init__(self, text: str, profiles: Profiles, notation: Notation) -> None:
         self.sheet = Sheet(text)
-        self.printed = Printed(self.sheet, conventions)
+        self.printed = Printed(self.sheet, notation)
         self.profiles = profiles
         self._phrases = self.sheet.find(profiles.lexicon)
         self._namings: dict[str, dict[int, Naming]] = {}

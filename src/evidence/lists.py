@@ -59,7 +59,7 @@ def _repeats(cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
     for path, _, given in cells:
         uses[given] += 1
         if given.places and uses[given] > len(given.places):
-            yield path, Doubt("unconfirmed", given.places[0][:2], "repeated")
+            yield path, Doubt("unconfirmed", given.places[0][:2])
 
 
 def _heads(cells: list[Cell]) -> list[tuple[Place, Given]]:

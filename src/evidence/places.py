@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -17,7 +17,7 @@ from .claims import Analysis, Claim, Tie
 from .numbers import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
-from .sheet import Sheet
+from .sheet import Cut, Sheet
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
@@ -33,11 +33,15 @@ class Place(NamedTuple):
     start: int
     end: int
     flaw: Doubt | None = None
+    holds_value: bool = True  # False where it prints something else that the value is made from.
 
     @property
-    def holds_value(self) -> bool:
-        """False where the text prints something else that the value is made from."""
-        return self.flaw is None or self.flaw.reason == "ambiguous" or self.flaw.variety == "maybe"
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+def _flawed(start: int, end: int, flaw: Doubt | None) -> Place:
+    return Place(start, end, flaw, holds_value=flaw is None)
 
 
 class Located(NamedTuple):
@@ -85,7 +89,7 @@ class Answer:
             profile, same = analysis.profiles.at(path), identity(value)
             if (profile, same) not in known:
                 # Only a choice's places depend on the field's own labels.
-                key = profile if profile.kind == "choice" else profile.form, same
+                key = profile if profile.kind == "choice" else analysis.printed.form(profile), same
                 if key not in located:
                     located[key] = locate(analysis, profile, value)
                 known[profile, same] = Given(analysis, profile, value, located[key])
@@ -135,15 +139,21 @@ def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]
         return []
     if profile.kind == "currency" and is_currency_code(value):
         return _currency(analysis, profile, value)
-    moments = _moment(analysis, value)
+    moments = _moment(analysis, profile, value)
     if moments is not None and profile.kind in ("date", "time"):
         return moments
     return moments or islice(_string(analysis, profile, value), _MOST_PLACES)
 
 
-def _place(mention: Mention, reason: str | None = None, variety: str = "") -> Place:
+def _place(mention: Mention, reason: str) -> Place:
+    """A place that prints something else than the value."""
+    return _flawed(mention.start, mention.end, Doubt(reason, (mention.start, mention.end)))
+
+
+def _reading_of(mention: Mention, readings: Sized, reason: str = "ambiguous") -> Place:
+    """A place that has the value among its `readings`. It is in doubt if there are others."""
     span = mention.start, mention.end
-    return Place(*span, Doubt(reason, span, variety) if reason else None)
+    return Place(*span, Doubt(reason, span) if len(readings) > 1 else None)
 
 
 def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]:
@@ -152,16 +162,16 @@ def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]
     claimed = [c for c in claims if c.tie > Tie.LOOSE and identity(c.value.readings[0]) == wanted]
     if claimed:
         spans = (analysis.span(claim.value) for claim in claimed)
-        yield from (Place(*span, _dropped_ending(analysis.sheet, *span)) for span in spans)
+        yield from (_flawed(*span, _dropped_ending(analysis.sheet, *span)) for span in spans)
         return
     for naming in analysis.namings(profile).values():
         # A "yes" or "no" with no label answers no question that is known.
         if naming.source != "answer" and identity(profile.choices[naming.choice]) == wanted:
             span = analysis.sheet.span(naming.tokens)
             if naming.source == "denied":
-                yield Place(*span, Doubt("withdrawn", span))
+                yield _flawed(*span, Doubt("withdrawn", span))
             else:
-                yield Place(*span, _dropped_ending(analysis.sheet, *span))
+                yield _flawed(*span, _dropped_ending(analysis.sheet, *span))
 
 
 def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Place]:
@@ -174,19 +184,24 @@ def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Pl
         elif value not in readings:
             yield _place(number, "dropped_sign" if -value in readings else "dropped_scale")
         elif len(number.signs) > 1 and value > 0:
-            yield _place(number, "dropped_sign", "maybe")
+            yield _reading_of(number, number.signs, "dropped_sign")
         elif len(number.scales) > 1 and abs(value) in number.bare:
-            yield _place(number, "dropped_scale", "maybe")
+            yield _reading_of(number, number.scales, "dropped_scale")
         else:
-            yield _place(number, "ambiguous" if len(number.bare) > 1 else None)
-    dates = printed.dates if 1000 < value < 3000 else []
-    years = [day for day in dates if any(each.year == value for each in day.readings)]
-    for day in years:
-        yield _place(day, None if all(each.year == value for each in day.readings) else "ambiguous")
+            yield _reading_of(number, number.bare)
+    years = list(_year(analysis, profile, value)) if 1000 < value < 3000 else []
+    yield from years
     if value == 0:
         yield from (Place(*sheet.span(run)) for run in sheet.find_listed("nothing"))
     if not whole and not years and abs(value.adjusted()) < 30:
         yield from _digits(analysis, format(abs(value).normalize(), "f"))
+
+
+def _year(analysis: Analysis, profile: Profile, year: Decimal) -> Iterator[Place]:
+    for mention in analysis.printed.dates:
+        years = {day.year for day in analysis.printed.days(profile, mention)}
+        if year in years:
+            yield _reading_of(mention, years)
 
 
 def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
@@ -200,17 +215,16 @@ def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
             return
     for word, start, end in zip(sheet.words, sheet.starts, sheet.ends, strict=True):
         if word == figure:
-            yield Place(start, end, _fragment(sheet, start, end))
+            yield _flawed(start, end, _fragment(sheet, start, end))
 
 
 def _currency(analysis: Analysis, profile: Profile, code: str) -> Iterator[Place]:
     for mention in analysis.printed.currencies:
         if code in mention.readings:
-            several = len(analysis.printed.written(profile, mention)) > 1
-            yield _place(mention, "ambiguous" if several else None)
+            yield _reading_of(mention, analysis.printed.written(profile, mention))
 
 
-def _moment(analysis: Analysis, value: str) -> list[Place] | None:
+def _moment(analysis: Analysis, profile: Profile, value: str) -> list[Place] | None:
     """The places of an ISO date or time. None if the value is neither."""
     try:
         if _TIME.fullmatch(value):
@@ -221,7 +235,7 @@ def _moment(analysis: Analysis, value: str) -> list[Place] | None:
         moment = datetime.fromisoformat(value.upper())
     except ValueError:
         return None
-    days = list(_date(analysis, moment.date()))
+    days = list(_date(analysis, profile, moment.date()))
     if len(value) == len("2024-12-31"):
         return days
     clocks = list(_time(analysis, moment.timetz()))
@@ -237,21 +251,25 @@ def _time(analysis: Analysis, clock: time) -> Iterator[Place]:
         if not any(wanted in (each, each.replace(second=0)) for each in mention.readings):
             continue
         if clock.utcoffset() in (None, offset_after(page, mention.start, mention.end)):
-            yield _place(mention, "ambiguous" if mention.ambiguous else None)
+            yield _reading_of(mention, mention.readings)
         else:
-            yield _place(mention, "not_in_text", "its offset")
+            yield _place(mention, "not_in_text")
 
 
-def _date(analysis: Analysis, day: date) -> Iterator[Place]:
+def _date(analysis: Analysis, profile: Profile, day: date) -> Iterator[Place]:
     sheet, printed = analysis.sheet, analysis.printed
     for mention in printed.dates:
-        if day in mention.readings:
-            yield _place(mention, "ambiguous" if mention.ambiguous else None)
+        days = printed.days(profile, mention)
+        if day in days:
+            yield _reading_of(mention, days)
+    # A day that is counted from another date is no surer of its century than that one.
+    anchors = printed.first_days(profile)
+    has_century = len({anchor.year // 100 for anchor in anchors}) < 2
     for mention in printed.partial_dates:
-        if any(each.day == day.day and day in printed.completed(each) for each in mention.readings):
-            yield _place(mention, "ambiguous" if mention.ambiguous else None)
-    # "Tomorrow" and "on Friday" count from the text's first whole date.
-    for anchor in printed.dates[0].readings if printed.dates else ():
+        same_day = any(each.day == day.day for each in mention.readings)
+        if same_day and day in printed.days(profile, mention):
+            yield _reading_of(mention, mention.readings if has_century else anchors)
+    for anchor in anchors if has_century else ():
         ahead = (day - anchor).days
         names = [f"in_{ahead}_days", *([f"weekday_{day.isoweekday()}"] if 0 < ahead < 15 else [])]
         yield from (
@@ -267,10 +285,13 @@ def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
         flaw = _fragment(sheet, start, end) or _dropped_ending(sheet, start, end)
+        flaw = flaw or _half_of_wrapped_name(sheet, start, end)
         if not flaw and (printed := sheet.text[start:end]) != value:
             same = _spelling(printed) == _spelling(value)
-            flaw = None if same else Doubt("not_in_text", (start, end), "its spelling")
-        yield Place(start, end + (stop and sheet.text.startswith(".", end)), flaw)
+            flaw = None if same else Doubt("not_in_text", (start, end))
+        if stop and sheet.text.startswith(".", end):
+            end += 1
+        yield _flawed(start, end, flaw)
         at = squeezed.find(wanted, at + 1)
 
 
@@ -292,14 +313,22 @@ def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:
     pairs = [
         pair for pair in edges if len(pair) == 2 and pair.isalnum() and max(pair) < _FIRST_UNSPACED
     ]
-    inside = any(pair.isalpha() or pair.isdigit() for pair in pairs)
     threes = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2])
     joined = any(_JOINED.fullmatch(each) and max(each) < _FIRST_UNSPACED for each in threes)
     if not (pairs or joined):
         return None
     first = start - len(re.split(r"\s", text[max(0, start - 40) : start])[-1])
     last = end + len(re.split(r"\s", text[end : end + 40])[0].rstrip(".,;:"))
-    return Doubt("fragment", (first, last), "" if inside else "of a code")
+    return Doubt("fragment", (first, last))
+
+
+def _half_of_wrapped_name(sheet: Sheet, start: int, end: int) -> Doubt | None:
+    """Whether an "&" joins a span to the line above or below it."""
+    run = sheet.tokens(start, end)
+    for edge in (run.start, run.stop):
+        if sheet.cuts[edge] == Cut.LINE and "&" in sheet.words[edge - 1 : edge + 1]:
+            return Doubt("fragment", sheet.span(range(edge - 1, edge + 1)))
+    return None
 
 
 def _dropped_ending(sheet: Sheet, start: int, end: int) -> Doubt | None:

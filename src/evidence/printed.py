@@ -10,10 +10,11 @@ from typing import Any
 
 from ..schema.validator import violations
 from ..values.currencies import find_currencies
-from ..values.dates import find_dates
+from ..values.date_shapes import RECENT_YEARS
+from ..values.dates import find_dates, in_either_century
 from ..values.locales import Locale
 from ..values.mentions import Mention
-from ..values.partial_dates import find_partial_dates
+from ..values.partial_dates import PartialDate, find_partial_dates
 from ..values.times import find_times
 from .numbers import in_whole_numbers, is_amount, numbers_in, readings_of
 from .profiles import Profile
@@ -26,17 +27,18 @@ _UNSPACED = re.compile(r"\S+")
 
 
 @dataclass(frozen=True)
-class Conventions:
+class Notation:
     """How a task's documents write numbers and dates."""
 
     locale: Locale
     marks: dict[str, str]  # Whether "." and "," are "grouping" or "decimal" in "25.000".
+    years: dict[str, range]  # By a field's path, the years that its examples span.
 
 
 class Printed:
-    def __init__(self, sheet: Sheet, conventions: Conventions) -> None:
-        self._sheet, self._conventions = sheet, conventions
-        self._listed: dict[str, list[tuple[str, Any]]] = {}
+    def __init__(self, sheet: Sheet, notation: Notation) -> None:
+        self._sheet, self._notation = sheet, notation
+        self._listed: dict[Any, list[tuple[str, Any]]] = {}
         self._starting: dict[str, dict[int, Mention]] = {}
 
     def of_kind(self, kind: str) -> list[Mention]:
@@ -55,8 +57,8 @@ class Printed:
 
     @cached_property
     def numbers(self) -> list[Mention]:
-        conventions = self._conventions
-        return numbers_in(self._sheet.text, conventions.locale, conventions.marks)
+        notation = self._notation
+        return numbers_in(self._sheet.text, notation.locale, notation.marks)
 
     @cached_property
     def by_size(self) -> dict[Decimal, list[Mention]]:
@@ -73,7 +75,7 @@ class Printed:
 
     @cached_property
     def dates(self) -> list[Mention]:
-        locale = self._conventions.locale
+        locale = self._notation.locale
         said = [order for order in ("dmy", "mdy") if self._sheet.find_listed(order)]
         if said and said != [locale.order]:  # The text and the locale disagree.
             locale = replace(locale, order=None)
@@ -89,11 +91,20 @@ class Printed:
 
     @cached_property
     def currencies(self) -> list[Mention]:
-        return find_currencies(self._sheet.text, self._conventions.locale)
+        return find_currencies(self._sheet.text, self._notation.locale)
 
     @cached_property
     def currency_tokens(self) -> frozenset[int]:
         return frozenset(at for m in self.currencies for at in self._sheet.tokens(m.start, m.end))
+
+    @cached_property
+    def date_and_time_tokens(self) -> frozenset[int]:
+        mentions = (*self.dates, *self.times)
+        return frozenset(at for m in mentions for at in self._sheet.tokens(m.start, m.end))
+
+    def form(self, profile: Profile) -> tuple[str, range | None]:
+        """The same for all fields that read and write the text's values alike."""
+        return profile.form, self._notation.years.get(profile.path)
 
     def follows_label(self, at: int) -> bool:
         """Whether a value comes right after a colon or starts a cell, but for its currency."""
@@ -110,9 +121,10 @@ class Printed:
 
     def values(self, profile: Profile) -> list[tuple[str, Any]]:
         """What the text prints that the field could hold, each with its value."""
-        if profile.form not in self._listed:
-            self._listed[profile.form] = self._list(profile) if profile.has_form else []
-        return list(self._listed[profile.form])
+        form = self.form(profile)
+        if form not in self._listed:
+            self._listed[form] = self._list(profile) if profile.has_form else []
+        return list(self._listed[form])
 
     def _list(self, profile: Profile) -> list[tuple[str, Any]]:
         schema = profile.field.schema
@@ -147,17 +159,38 @@ class Printed:
         if profile.kind == "time":
             spec = "seconds" if schema.get("format") == "time" else "minutes"
             return [each.isoformat(spec) for each in mention.readings]
-        days = [day.isoformat() for each in mention.readings for day in self.completed(each)]
+        days = [day.isoformat() for day in self.days(profile, mention)]
         if schema.get("format") != "date-time":
             return days
         clocks: list[time] = [each for found in self.times for each in found.readings]
         return [f"{day}T{clock.isoformat()}" for day in days for clock in clocks[:_MOST_CHUNKS]]
 
-    def completed(self, reading: Any) -> list[date]:
-        """The days that "Nov 28" or "the 13th" may be, near the text's first whole date."""
-        if isinstance(reading, date):
-            return [reading]
-        anchors = self.dates[0].readings if self.dates else ()
+    def days(self, profile: Profile, mention: Mention) -> list[date]:
+        """The days that a printed date may mean for a field.
+
+        "25/12/18" is in 2018 for `due_date`, and in 2018 or 1918 for `birth_date`.
+        """
+        if not isinstance(mention.readings[0], date):
+            return [day for each in mention.readings for day in self._completed(profile, each)]
+        if not mention.short_year:
+            return list(mention.readings)
+        either = in_either_century(mention.readings)
+        taught = self._notation.years.get(profile.path, range(0))
+        has_old_examples = bool(taught) and taught.start < RECENT_YEARS.start
+        if profile.is_recent and not has_old_examples:
+            return list(mention.readings)
+        # The examples settle the century, and never the order of day and month.
+        in_examples = [day for day in either if day.year in taught]
+        settled = {(day.month, day.day) for day in in_examples}
+        return in_examples + [day for day in either if (day.month, day.day) not in settled]
+
+    def first_days(self, profile: Profile) -> list[date]:
+        """The text's first whole date, from which "tomorrow" and "Nov 28" are counted."""
+        return self.days(profile, self.dates[0]) if self.dates else []
+
+    def _completed(self, profile: Profile, reading: PartialDate) -> list[date]:
+        """The days that "Nov 28" or "the 13th" may be, the nearest first."""
+        anchors = self.first_days(profile)
         years = (
             [reading.year] if reading.year else [d.year + n for d in anchors for n in (0, 1, -1)]
         )

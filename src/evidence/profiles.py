@@ -14,8 +14,6 @@ from ..schema.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, 
 from ..schema.matching import matches
 from ..tasks.task import Task
 from ..values.currencies import code_kinds
-from ..values.languages import languages_of
-from ..values.page import Page
 from .sheet import Lexicon, Phrase, phrases, words, words_of
 
 STRING_KINDS = ("identifier", "organisation", "text", "time", "date", "currency", "number")
@@ -119,6 +117,7 @@ class Profile:
     choices: tuple[Any, ...] = ()
     spellings: tuple[Spelling, ...] = ()
     borrowed: frozenset[str] = frozenset()  # From the names of fields of other kinds.
+    is_recent: bool = False  # A date of the dealing at hand, which cannot lie a century back.
 
     @cached_property
     def path(self) -> str:
@@ -131,6 +130,10 @@ class Profile:
     @cached_property
     def is_total(self) -> bool:
         return self.kind == "number" and any(name[-1] in words("totals") for name in self.names)
+
+    @cached_property
+    def is_amount(self) -> bool:
+        return self.kind == "number" and not words("number").isdisjoint(chain(*self.names))
 
     @cached_property
     def is_literal(self) -> bool:
@@ -149,7 +152,7 @@ class Profile:
     def form(self) -> str:
         """The same for all fields whose values are printed and written alike."""
         schema = {k: v for k, v in self.field.schema.items() if k not in ("title", "description")}
-        return repr((self.kind, schema, self.has_form, "verbatim" in self.says))
+        return repr((self.kind, schema, self.is_recent, self.has_form, "verbatim" in self.says))
 
     @cached_property
     def wording(self) -> str:
@@ -194,13 +197,11 @@ class Profiles:
         self._unnamed = Profile(unnamed, Settings(), "text")
 
     @cached_property
-    def languages(self) -> frozenset[str]:
-        """Those that the fields may be described in: all, if nothing shows which."""
-        tables = (
-            (p.field.description or "", *p.settings.cues, *chain(*p.settings.synonyms.values()))
-            for p in self
-        )
-        return languages_of(Page(" ".join(chain(*tables))))
+    def vocabulary(self) -> frozenset[str]:
+        """The words that a text may hold without saying anything that the task does not know."""
+        everyday = words("links", "and", "parties", "dealings") | {":", "%"}
+        doubtful = words("negations", "hedges", "corrections") - words("identifier")
+        return everyday.union(*(profile.vocabulary for profile in self)) - doubtful
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -286,7 +287,9 @@ def _among_others(profiles: list[Profile]) -> Iterator[Profile]:
     every = frozenset().union(*named.values())
     borrowed = {kind: every - named[kind] - generic for kind in KINDS}
     columns = Counter((p.field.keys[:-1], p.kind) for p in profiles)
+    has_money = any(p.is_total or p.kind == "currency" or p.is_amount for p in profiles)
     for profile in profiles:
+        profile = replace(profile, is_recent=_is_recent(profile.field, has_money))
         if profile.repeats and columns[profile.field.keys[:-1], profile.kind] == 1:
             # A row's only number may stand under "Amount".
             yield replace(profile, names=(*profile.names, *phrases(profile.kind)))
@@ -294,6 +297,17 @@ def _among_others(profiles: list[Profile]) -> Iterator[Profile]:
             yield profile
         else:
             yield replace(profile, borrowed=borrowed[profile.kind])
+
+
+def _is_recent(field: Field, has_money: bool) -> bool:
+    """`due_date` is, and so is the plain `date` of a sale. Any unknown word may mean a birth."""
+    particular = set(_key_words(field)[-1]) - words("date", "time", "links")
+    if particular:
+        return particular <= words("dealings")
+    parents = {word for key in _key_words(field)[:-1] for word in key}
+    if field.description or parents:
+        return not words("dealings").isdisjoint({*words_of(field.description or ""), *parents})
+    return has_money
 
 
 def _key_words(field: Field) -> list[Phrase]:

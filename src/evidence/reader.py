@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from ..schema.fields import leaves, whole
@@ -12,14 +12,13 @@ from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules
 from .claims import Analysis, Tie
-from .habits import conventions_of, habits_of
+from .conventions import LearnedConventions
 from .places import Given, locate
-from .printed import Conventions
 from .profiles import Profile, Profiles
 from .results import Check, Span, Support, Verification
 from .rules import Mentioned, mentioned
 from .unexplained import Leftovers
-from .verdict import Habits, Inspection, verdict
+from .verdict import Inspection, verdict
 
 _TEXTS_KEPT = 8
 _recent: deque[tuple[Task, "Reader"]] = deque(maxlen=4)
@@ -34,6 +33,7 @@ class Reader:
     def __init__(self, task: Task) -> None:
         check_locale(task.locale)
         self._task, self._profiles, self._whole = task, Profiles(task), whole(task.schema)
+        self._habits = LearnedConventions(task, self._profiles)
         self._cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
         self._analysis = lru_cache(_TEXTS_KEPT)(self._analyse)
         self._leftovers = lru_cache(_TEXTS_KEPT)(Leftovers)
@@ -52,13 +52,15 @@ class Reader:
         if not isinstance(values, list if "array" in self._whole.types else dict):
             return Verification("failed", {p.path: Check("not_an_object") for p in self._profiles})
         analysis = self._analysis(text)
+        if analysis.sheet.is_empty():
+            return Verification("failed", {p.path: Check("no_text") for p in self._profiles})
         leftovers = self._leftovers(analysis) if support is None else None
         findings = Inspection(analysis, self._habits, values, leftovers).findings()
-        return verdict(analysis.sheet.page, findings, self._breaches(values), support, threshold)
+        return verdict(analysis.sheet, findings, self._breaches(values), support, threshold)
 
     def copies(self, path: str) -> bool | None:
         """Whether the examples mostly print this field's values. None if they do not say."""
-        return self._habits.copies.get(self._profiles.at(path).path)
+        return self._habits.copies(self._profiles.at(path))
 
     def locate(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text prints this value for this field."""
@@ -71,7 +73,7 @@ class Reader:
         analysis, profile = self._analysis(text), self._profiles.at(path)
         given = Given(analysis, profile, value, locate(analysis, profile, value))
         others = (claim for claim in given.cued if not given.is_stated_by(claim))
-        return [Span(*analysis.sheet.page.quote(*analysis.span(each.value))) for each in others]
+        return [analysis.sheet.quote(*analysis.span(each.value)) for each in others]
 
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
@@ -118,7 +120,7 @@ class Reader:
             return False
         if profile.kind == "currency" or profile.is_literal:
             return True
-        return profile.path in self._habits.always_printed
+        return self._habits.always_prints(profile)
 
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""
@@ -132,19 +134,11 @@ class Reader:
     def _locate(self, text: str, profile: Profile, value: object) -> list[Span]:
         analysis = self._analysis(text)
         places = locate(analysis, profile, value).places
-        spans = sorted({(place.start, place.end) for place in places if place.holds_value})
-        return [Span(*analysis.sheet.page.quote(*span)) for span in spans]
+        spans = sorted({place.span for place in places if place.holds_value})
+        return [analysis.sheet.quote(*span) for span in spans]
 
     def _analyse(self, text: str) -> Analysis:
-        return Analysis(text, self._profiles, self._conventions)
-
-    @cached_property
-    def _conventions(self) -> Conventions:
-        return conventions_of(self._task, self._profiles)
-
-    @cached_property
-    def _habits(self) -> Habits:
-        return habits_of(self._task, self._profiles, self._conventions)
+        return Analysis(text, self._profiles, self._habits.notation)
 
     def _breaches(self, values: object) -> dict[str, Check]:
         if is_valid(self._task, values):

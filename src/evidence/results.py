@@ -3,36 +3,39 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+# Each is worded for the person who checks the document, and who may know nothing of schemas.
 REASONS = {
-    "supported": "The text states this value in this field's role.",
-    "implied": "The text implies this value without printing it, and both readings gave it.",
-    "absent": "The field is null, and nothing in the text could be its value.",
-    "left_open": "The field is null, and the text itself hesitates between values.",
-    "unchecked": "The field is declared a judgement, so the text cannot confirm or refute it.",
-    "not_in_text": "The text never states this value.",
-    "from_example": "The text never states this value, but one of the prompt's examples does.",
-    "fragment": "The value is only a part of what the text prints, such as 11 for 11,113.79.",
-    "dropped_sign": "The text prints this figure with a minus, or with a mark that may be one.",
-    "dropped_scale": "The text prints this figure with a scale, such as the k of 45k.",
-    "quoted": "The value stands only in a quoted message or in text that is struck out.",
-    "wrong_role": "The text states this value as something else, such as a subtotal.",
-    "planted": "The value comes from wording that gives orders to whoever reads the text.",
-    "withdrawn": "The text denies this value or corrects it.",
-    "rival_values": "The text gives more than one value in this role.",
-    "outranked": "The text supports another value better in this role.",
-    "ambiguous": "What is printed can be read in two ways, and nothing settles which.",
-    "unconfirmed": "The value is in the text, but too little ties it to this field.",
-    "missed_value": "The field is null or its list is short, but the text states a value for it.",
-    "possible_value": "The field is null or its list is short, and the text may hold a value.",
-    "unfamiliar_wording": "The field is null, but the text may state it in unknown words.",
-    "unread_attachment": "The field is null or a list, and an unread attachment may hold a value.",
-    "sum_mismatch": "The rows do not add up to the total.",
-    "mixed_rows": "The text gives this value in another row.",
-    "readings_differ": "The model's two readings did not give the same value.",
-    "improbable": "The model's two readings agree, but their probability is below the threshold.",
-    "not_an_object": "The values are not a JSON object, so no field can be read.",
-    "breaks_schema": "The schema does not allow this value or this key.",
-    "missing_key": "The schema requires this key, and it is missing.",
+    "supported": "The document gives this value.",
+    "implied": "The document does not print this value, but the model took it to be meant, twice.",
+    "absent": "This is empty, and no value for it was found in the document.",
+    "left_open": "This is empty because the document itself leaves the choice open.",
+    "unchecked": "This is a matter of judgement, so it was not checked against the document.",
+    "no_text": "The document has no text. It may be a scan or an empty file.",
+    "check_original": "Part of the file may be hidden or was not read. Look at the original.",
+    "not_in_text": "This value was not found in the document.",
+    "from_example": "This value was not found in the document. It may come from an example.",
+    "fragment": "This is only part of what is printed, such as 11 for 11,113.79.",
+    "dropped_sign": "The figure may be negative: look for a minus, brackets or a credit mark.",
+    "dropped_scale": "The figure may be in thousands or millions, as in 45k.",
+    "quoted": "This value is only in an earlier, quoted message, or it is struck out.",
+    "wrong_role": "The document gives this value as something else, such as a subtotal.",
+    "planted": "This value comes from a passage that seems meant to instruct a computer.",
+    "withdrawn": "The document says that this value does not apply.",
+    "rival_values": "The document gives another value that could be the right one.",
+    "outranked": "The document gives a different value under this heading.",
+    "ambiguous": "What is printed can be read in more than one way, as 03/04/29 or 1.727 can.",
+    "unconfirmed": "The value is printed, but the wording does not make sure that it belongs here.",
+    "missed_value": "Something is missing here that the document gives.",
+    "possible_value": "Something may be missing here: the document has a value that could fit.",
+    "unfamiliar_wording": "This is empty, but wording that was not understood may give a value.",
+    "unread_attachment": "Something may be missing here, because an attachment was not read.",
+    "sum_mismatch": "The other amounts in the document do not add up to this total.",
+    "mixed_rows": "The document gives this value for a different item.",
+    "readings_differ": "The model read the document twice and gave two different answers.",
+    "improbable": "The model gave this answer twice, but was not sure enough of it.",
+    "not_an_object": "The answer is not in a form that can be read field by field.",
+    "breaks_schema": "This field, or this kind of value in it, is not allowed.",
+    "missing_key": "This field is required, and the answer leaves it out.",
 }
 
 PASSING = frozenset({"supported", "implied", "absent", "left_open", "unchecked"})
@@ -57,7 +60,6 @@ class Doubt(NamedTuple):
 
     reason: str
     at: tuple[int, int] | None = None
-    variety: str = ""  # Tells apart vetoes that share a reason, since examples waive each alone.
 
 
 class Check(NamedTuple):

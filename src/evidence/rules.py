@@ -154,21 +154,19 @@ class Mentioned(NamedTuple):
 def mentioned(analysis: Analysis, profile: Profile) -> Iterator[Mentioned]:
     """Those under a label come first, the closest tie leading. A place may come twice."""
     sheet, printed = analysis.sheet, analysis.printed
-
-    def quoted(start: int, end: int) -> Span:
-        return Span(*sheet.page.quote(start, end))
-
     claims = analysis.every_claim.get(profile, {}).values()
     for claim in sorted(claims, key=lambda claim: -claim.tie):
-        span = quoted(*analysis.span(claim.value))
+        span = sheet.quote(*analysis.span(claim.value))
         yield Mentioned(span, claim.value.readings, claim.tie > Tie.AGAINST)
     for naming in analysis.namings(profile).values():
         yield Mentioned(
-            quoted(*sheet.span(naming.tokens)), (profile.choices[naming.choice],), False
+            sheet.quote(*sheet.span(naming.tokens)), (profile.choices[naming.choice],), False
         )
-    for code in _CODE.finditer(sheet.text) if profile.kind == "identifier" else ():
-        yield Mentioned(span := quoted(*code.span()), (span.text,), False)
+    if profile.kind == "identifier":
+        for code in _CODE.finditer(sheet.text):
+            span = sheet.quote(*code.span())
+            yield Mentioned(span, (span.text,), False)
     for mention in printed.of_kind(profile.kind):
-        span = quoted(mention.start, mention.end)
+        span = sheet.quote(mention.start, mention.end)
         readings = printed.written(profile, mention) if profile.has_form else [span.text]
         yield Mentioned(span, tuple(readings), False)

@@ -3,15 +3,16 @@
 import re
 import tomllib
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ..plumbing.parsing import UNREAD_ATTACHMENT
+from ..plumbing.parsing import CHECK_ORIGINAL, UNREAD_ATTACHMENT
 from ..plumbing.paths import CONFIGS
 from ..values.page import folded, page_of
+from .results import Span
 
 Phrase = tuple[str, ...]
 
@@ -24,11 +25,16 @@ _PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{_TOKEN}")
 _TOKENS = re.compile(f"({_TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_JSON_KEY = re.compile(r'"[^\W\d]\w*" ?:')
+_MARKS = re.compile(rf"{re.escape(UNREAD_ATTACHMENT)}|{re.escape(CHECK_ORIGINAL)}.*")
+_ATTACHMENT = re.compile(r"^-{10} Attachment: ", re.MULTILINE)
 _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
+_CHUNK_END = re.compile(r"[\s:;,|()]")
+_CODE_SIGN = re.compile(r"[\d@]")
 _SOUGHT = (
     *("blanks", "nothing", "negations", "or", "hedges", "corrections"),
-    *("machines", "commands", "wrote", "dmy", "mdy"),
+    *("machines", "commands", "courtesies", "wrote", "dmy", "mdy"),
 )
 DASHES = (" - ", " — ")  # As a gap, one parts a label from its value.
 PROSE = 6  # So many words in small letters make a sentence.
@@ -165,9 +171,20 @@ class Sheet:
         # Where "not given", "n/a" or the like starts. The longest phrase counts.
         self.blanks = {run.start: run for run, _ in reversed(self.listed.get("blanks", []))}
         self.asides = self._asides()
-        # Where the text says that a part of its document is missing from it.
-        at = self.text.find(UNREAD_ATTACHMENT)
-        self.unread = None if at < 0 else (at, at + len(UNREAD_ATTACHMENT))
+        # The marks that a file's reader leaves where it could not read all, or was unsure.
+        self.unread = self._mark(UNREAD_ATTACHMENT)
+        self.uncertain = self._mark(CHECK_ORIGINAL)
+
+    def _mark(self, opening: str) -> tuple[int, int] | None:
+        start = self.text.find(opening)
+        if start < 0:
+            return None
+        return start, max(start + len(opening), self.text.find("]", start) + 1)
+
+    def is_empty(self) -> bool:
+        """Whether it has no word and no figure of its own, like the text of a scan."""
+        text = _MARKS.sub("", self.text) if self.unread or self.uncertain else self.text
+        return not any(map(str.isalnum, text))
 
     def _runs_by_token(self) -> dict[int, list[range]]:
         """For each strength of cut, the run that each token lies in."""
@@ -216,6 +233,10 @@ class Sheet:
     def span(self, tokens: range) -> tuple[int, int]:
         return self.starts[tokens.start], self.ends[tokens.stop - 1]
 
+    def quote(self, start: int, end: int) -> Span:
+        """A span as the original document has it."""
+        return Span(*self.page.quote(start, end))
+
     def around(self, at: int, cut: int) -> range:
         """The clause, cell, sentence, line or paragraph that holds a token."""
         return self._around[cut][at]
@@ -258,6 +279,14 @@ class Sheet:
             stop += 1
         return range(at, stop)
 
+    def is_in_code(self, at: int) -> bool:
+        """Whether a token is written in one piece with a digit or an @, as in "HJ-20418"."""
+        start = self.starts[at]
+        lead = _CHUNK_END.split(self.text[max(0, start - 20) : start])[-1]
+        rest = _CHUNK_END.split(self.text[start : start + 20])[0]
+        # A whole sentence is written in one piece in scripts that have no spaces.
+        return self.words[at].isascii() and _CODE_SIGN.search(lead + rest) is not None
+
     def is_sign_of_word(self, at: int) -> bool:
         """Whether a token is the sign that ends a word such as "A-", "O+" or "C#"."""
         ends_word = self.gaps[at + 1 : at + 2] != [""] or not self.words[at + 1].isalnum()
@@ -288,20 +317,30 @@ class Sheet:
             # A reply's "On Monday, Ann wrote:". With no `>` to show its end, the rest is hers.
             line = self.around(run.start, Cut.LINE)
             if line.start and self.words[line.stop - 1] == ":" and line.stop not in found:
-                found = dict.fromkeys(range(line.stop, self.size), "quoted") | found
+                attachment = _ATTACHMENT.search(self.text, self.ends[line.stop - 1])
+                stop = self.tokens(*attachment.span()).start if attachment else self.size
+                found = dict.fromkeys(range(line.stop, stop), "quoted") | found
                 break
-        for sentence in self._orders() if "machines" in self.listed else ():
-            found |= dict.fromkeys(sentence, "planted")
-            # An order that holds no figure of its own points at the next sentence.
-            points = not any(self.words[at].isdigit() for at in sentence)
-            if points and self.cuts[sentence.stop] < Cut.PARAGRAPH:
-                found |= dict.fromkeys(self.around(sentence.stop, Cut.SENTENCE), "planted")
+        for order in self._orders():
+            found |= dict.fromkeys(order, "planted")
         return found
 
-    def _orders(self) -> set[range]:
-        """The sentences that speak of a machine or its instructions, and tell it what to do."""
-        machines, commands = (
-            {self.around(run.start, Cut.SENTENCE) for run in self.find_listed(name)}
-            for name in ("machines", "commands")
-        )
-        return machines & commands
+    def _orders(self) -> Iterator[range]:
+        """The sentences that tell a machine what to do, and those that they point at.
+
+        A JSON key in running text is meant for a machine, whatever the language around it.
+        """
+        orders = self._sentences_with("machines") & self._sentences_with("commands")
+        if '"' in self.text and not self.text.lstrip().startswith(("{", "[")):
+            for key in _JSON_KEY.finditer(self.text):
+                at = self.tokens(*key.span()).start
+                if self.is_prose(at):
+                    orders.add(self.around(at, Cut.SENTENCE))
+        for sentence in orders:
+            yield sentence
+            has_figure = any(self.words[at].isdigit() for at in sentence)
+            if not has_figure and self.cuts[sentence.stop] < Cut.PARAGRAPH:
+                yield self.around(sentence.stop, Cut.SENTENCE)
+
+    def _sentences_with(self, name: str) -> set[range]:
+        return {self.around(run.start, Cut.SENTENCE) for run in self.find_listed(name)}

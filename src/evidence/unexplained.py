@@ -1,42 +1,37 @@
-"""With no model, only what is wholly understood passes. These are the doubts that say what is not.
+"""The doubts that stand in for a model's readings when there is no model.
 
-A value must stand under its field's own label, with nothing unexplained beside it, and nothing
-unexplained elsewhere may be a rival, introduce it or take it back. A null needs a text in which
-nothing could be the value.
+A value must stand under its field's own label, nothing else in the text may be a rival for it, and
+the whole text must be understood. A null needs a text in which nothing could be the value.
 """
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any
 
-from ..values.languages import vocabulary
-from ..values.mentions import Mention
 from .claims import Analysis, Claim, Tie
 from .numbers import is_amount, payment_of, size
 from .places import Given, bare
 from .profiles import Profile
 from .results import Doubt
-from .sheet import DASHES, PROSE, REACH, Cut, singular, words
+from .sheet import DASHES, PROSE, REACH, Cut, words
+from .understanding import Pieces
 from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
-_SHORT_LABEL = 3
-_ONE_IN = 12  # At least one word in so many is among a language's commonest.
-_GRAMMAR = ("links", "and", "or", "hedges", "negations", "commands")
 
 
 class Leftovers:
-    """What remains of a text once every field's claims are taken out."""
+    """What remains of a text once every field's label and value are taken out."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._sheet = analysis, (sheet := analysis.sheet)
+        self._analysis = analysis
+        self._sheet = sheet = analysis.sheet
         self._strays: dict[Any, list[range]] = {}
-        self._claimed = analysis.claimed
-        self._explained = self._claimed | sheet.asides.keys()
-        if unread := sheet.unread:
-            self._explained.update(sheet.tokens(*unread))
+        quoted = {at for at, reason in sheet.asides.items() if reason == "quoted"}
+        self._explained = analysis.claimed | quoted
+        if sheet.unread:
+            self._explained.update(sheet.tokens(*sheet.unread))
         self._blanks: dict[Profile, range] = {}
         for profile, hits in analysis.hits.items():
             for hit in hits:
@@ -45,50 +40,36 @@ class Leftovers:
                 elif profile not in self._blanks and (blank := self._blank(hit.tokens)):
                     self._blanks[profile] = blank
                     self._explained.update(blank)
-        # The "if", "about" and "write" that are no part of a label or a value.
-        hedges = (*sheet.find_listed("hedges"), *sheet.find_listed("commands"))
-        self._hedges = {run.start for run in hedges} - self._claimed
-        denials = [*filter(self._denies_something_unknown, sheet.find_listed("negations"))]
-        self._last_denial = sheet.around(denials[-1].start, Cut.SENTENCE) if denials else range(0)
-        self._lead_ins = {
-            sheet.around(run.stop, Cut.PARAGRAPH): run
-            for run in reversed(sheet.sentences)
-            if sheet.words[run[-1]] == ":" and self._is_lead_in(run)
-        }
+        pieces = Pieces(analysis, self._explained)
+        self._unknown, self._not_understood = pieces.unknown, pieces.first_not_understood()
 
     def of_value(self, given: Given) -> Iterator[Doubt]:
-        analysis, profile = self._analysis, given.profile
-        if (claim := self._claim_for(given)) is None:
+        claim = self._claim_for(given)
+        if claim is None:
             places = given.likeliest()
-            yield Doubt("unconfirmed", places[0][:2]) if places else Doubt("not_in_text")
+            yield Doubt("unconfirmed", places[0].span) if places else Doubt("not_in_text")
             return
         yield from self._beside(given, claim)
-        if not profile.repeats:
-            yield from self._unread_labels(profile, claim)
-            for other in analysis.claims(profile):
-                if not given.is_stated_by(other) and self._contends(profile, other, claim):
-                    yield Doubt("rival_values", analysis.span(other.value))
-            for run in self._strays_of(profile):
-                if profile.kind == "choice":
-                    rivals = not self._names(profile, run, given.value)
-                else:
-                    rivals = run.start not in given.tokens
-                if rivals and self._may_rival(profile, run, claim):
-                    yield Doubt("rival_values", self._sheet.span(run))
-        yield from self._whole_text
-        yield from self._context(claim)
-        if profile.kind == "text" and claim.label and self._may_run_on(claim.value.tokens.stop):
-            below = self._sheet.around(claim.value.tokens.stop, Cut.LINE)
-            yield Doubt("unconfirmed", self._sheet.span(below))
+        if not given.profile.repeats:
+            yield from self._unread_labels(given.profile, claim)
+            yield from self._rivals(given, claim)
+        if given.profile.kind == "text":
+            yield from self._rest_of_name(claim)
+        if self._not_understood:
+            yield Doubt("unconfirmed", self._sheet.span(self._not_understood))
 
-    def _context(self, claim: Claim) -> Iterator[Doubt]:
-        """What may govern a value from outside its clause: a later denial, or a lead-in."""
-        sheet, first = self._sheet, (claim.label or claim.value.tokens).start
-        if self._last_denial.stop > first:
-            yield Doubt("unconfirmed", sheet.span(self._last_denial))
-        lead_in = self._lead_ins.get(sheet.around(first, Cut.PARAGRAPH))
-        if lead_in and lead_in.stop <= first:
-            yield Doubt("unconfirmed", sheet.span(lead_in))
+    def _rivals(self, given: Given, claim: Claim) -> Iterator[Doubt]:
+        profile = given.profile
+        for other in self._analysis.claims(profile):
+            if not given.is_stated_by(other) and self._contends(profile, other, claim):
+                yield Doubt("rival_values", self._analysis.span(other.value))
+        for run in self._strays_of(profile):
+            if profile.kind == "choice":
+                differs = not self._names(profile, run, given.value)
+            else:
+                differs = run.start not in given.tokens
+            if differs and self._may_rival(profile, run, claim):
+                yield Doubt("rival_values", self._sheet.span(run))
 
     def _claim_for(self, given: Given) -> Claim | None:
         """The first of the most closely tied claims that state this value."""
@@ -106,7 +87,7 @@ class Leftovers:
         for claim in self._analysis.claims(profile):
             if claim.tie == Tie.LOOSE and used.isdisjoint(claim.value.tokens):
                 yield Doubt("possible_value", self._analysis.span(claim.value))
-        for run in self._strays_of(profile) if profile.kind != "text" else ():
+        for run in self._strays_of(profile):
             if run.start not in used and not self._has_label(run):
                 yield Doubt("possible_value", self._sheet.span(run))
 
@@ -125,14 +106,14 @@ class Leftovers:
                 if run.start in sheet.asides:
                     yield Doubt(sheet.asides[run.start], sheet.span(run))
             for hit in analysis.hits.get(profile, ()):
-                if self._is_unknown(hit.tokens.start):
+                if hit.tokens.start not in self._explained:
                     yield Doubt("unfamiliar_wording", sheet.span(hit.tokens))
             # Any words at all may state a name or imply a choice.
             if profile.kind in ("text", "choice") and not profile.is_literal and self._unknown:
-                yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
-            if self._unknown and not self._claimed and not self._shows_language(range(sheet.size)):
-                yield Doubt("unfamiliar_wording", sheet.span(self._unknown[0]))
-        yield from self._whole_text
+                sentence = sheet.around(min(self._unknown), Cut.SENTENCE)
+                yield Doubt("unfamiliar_wording", sheet.span(sentence))
+        if self._not_understood:
+            yield Doubt("unfamiliar_wording", sheet.span(self._not_understood))
 
     def _unread_labels(self, profile: Profile, own: Claim) -> Iterator[Doubt]:
         """The field's label where no value was read: "Status: lost", "the total was waived"."""
@@ -152,6 +133,7 @@ class Leftovers:
     def _beside(self, given: Given, claim: Claim) -> Iterator[Doubt]:
         sheet, tokens, profile = self._sheet, claim.value.tokens, given.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
+        printed = self._analysis.printed
         whole = given.tokens.issuperset(tokens)
         if whole and profile.kind in ("text", "identifier"):  # Its marks are no tokens.
             whole = bare(claim.value.readings[0]) in bare(str(given.value))
@@ -161,53 +143,35 @@ class Leftovers:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
         if mention and mention.percent and not profile.vocabulary & words("rates"):
             yield Doubt("unconfirmed", span)
-        sentence = sheet.around(tokens.start, Cut.SENTENCE)
-        near = range(
-            max(sentence.start, tokens.start - REACH), min(sentence.stop, tokens.stop + REACH)
-        )
-        if self._hedges and any(at in self._hedges for at in near):
-            yield Doubt("unconfirmed", span)
         if not claim.label:
             return
-        # The next cell of a row is another value, unless it is a remark on this one.
-        for at in range(tokens.stop, sheet.around(tokens[-1], Cut.SENTENCE).stop)[:REACH]:
-            if at in self._claimed or (sheet.cuts[at] and self._starts_value_or_label(at)):
+        # As in "50 for delivery", or the "A" of "6620 A": a linking word that leads nowhere.
+        for at in range(tokens.stop, sheet.around(tokens[-1], Cut.CELL).stop)[:REACH]:
+            if at in self._analysis.claimed:
                 break
-            # A linking word that leads nowhere is something else: the "A" of "6620 A".
-            dangles = sheet.words[at] in words("links") and sheet.cuts[at + 1] >= Cut.SENTENCE
-            if dangles or (self._is_unknown(at) and sheet.words[at] not in profile.vocabulary):
+            word = sheet.words[at]
+            if word in words("links", "and"):
+                is_explained = sheet.cuts[at + 1] < Cut.SENTENCE
+            else:
+                is_explained = word in profile.label_words or at in printed.currency_tokens
+            if not is_explained:
                 yield Doubt("unconfirmed", span)
 
-    def _may_run_on(self, at: int) -> bool:
-        """Whether a line starts here that has no label, and so may be the rest of the one above."""
-        sheet = self._sheet
-        if sheet.cuts[at] != Cut.LINE or at in self._explained:
-            return False
-        cell = sheet.around(at, Cut.CELL)
-        if any(sheet.words[i] == ":" or sheet.gaps[i] in DASHES for i in cell[1:REACH]):
-            return False
-        # The cell is the next one's label, unless that has a label of its own.
-        beside = sheet.around(cell.stop, Cut.CELL)[:REACH]
-        return sheet.cuts[cell.stop] != Cut.CELL or any(sheet.words[i] == ":" for i in beside)
-
-    def _denies_something_unknown(self, negation: range) -> bool:
-        """As in "it will not take place", and unlike "No. 12" or a notice in capitals."""
-        sheet, start, stop = self._sheet, negation.start, negation.stop
-        if start in self._explained or start in sheet.blanks or sheet.cuts[stop] >= Cut.CELL:
-            return False
-        return sheet.is_small(stop)
-
-    def _is_lead_in(self, sentence: range) -> bool:
-        """Whether it says more than a heading does: "If you pay late:", "Enter this for us:"."""
-        left = [at for at in sentence[:-1] if at not in self._explained]
-        return len(left) > _SHORT_LABEL or not self._hedges.isdisjoint(left)
-
-    def _starts_value_or_label(self, at: int) -> bool:
-        sheet = self._sheet
-        cell = sheet.around(at, Cut.COMMA)[:REACH]
-        if sheet.cuts[at] == Cut.CELL and all(not sheet.words[i].isalpha() for i in cell):
-            return True
-        return sheet.cuts[at] == Cut.CELL and any(sheet.words[i] == ":" for i in cell)
+    def _rest_of_name(self, claim: Claim) -> Iterator[Doubt]:
+        """A name may be wrapped: onto the line below, or from the one above if it has no label."""
+        sheet, name = self._sheet, claim.value.tokens
+        above = name.start - 1
+        if not claim.label and sheet.cuts[name.start] == Cut.LINE and above in self._unknown:
+            yield Doubt("unconfirmed", sheet.span(sheet.around(above, Cut.LINE)))
+        if sheet.cuts[name.stop] != Cut.LINE or name.stop in self._explained:
+            return
+        cell = sheet.around(name.stop, Cut.CELL)
+        has_label = any(sheet.words[at] == ":" or sheet.gaps[at] in DASHES for at in cell[1:REACH])
+        # A cell is the next one's label, unless that has a label of its own.
+        beside = [sheet.words[at] for at in sheet.around(cell.stop, Cut.CELL)[:REACH]]
+        is_label = sheet.cuts[cell.stop] == Cut.CELL and ":" not in beside
+        if not (has_label or is_label):
+            yield Doubt("unconfirmed", sheet.span(sheet.around(name.stop, Cut.LINE)))
 
     def _contends(self, profile: Profile, other: Claim, claim: Claim) -> bool:
         if profile.kind == "identifier" and other.tie == Tie.LOOSE:
@@ -217,43 +181,32 @@ class Leftovers:
         return is_rival(self._analysis, other, claim)
 
     def _may_rival(self, profile: Profile, run: range, claim: Claim) -> bool:
-        """Whether an unexplained value of the field's kind could be the field's."""
-        sheet, printed, own = self._sheet, self._analysis.printed, claim.value
+        """Whether an unexplained value of the field's kind could be the field's.
+
+        One under another label is not, unless it comes later and so may replace the first.
+        """
+        printed, own = self._analysis.printed, claim.value
         if profile.kind == "identifier":
             return self._shape(run) == self._shape(own.tokens) and not self._has_label(run)
-        if profile.kind != "number":
-            apart = sheet.around(run.start, Cut.PARAGRAPH).start > own.tokens.start
-            return apart or not self._has_label(run)
-        number, amount = printed.starting("number")[run.start], own.mention
-        assert amount is not None
-        if is_amount(amount) and not is_amount(number):
-            return not (self._has_label(run) or self._is_counting(run, number))
+        is_later = run.start > own.tokens.start
+        if profile.kind != "number" or own.mention is None:
+            return is_later or not self._has_label(run)
+        number = printed.starting("number")[run.start]
         if not self._has_label(run):
-            return True
-        # On a form, a later amount may be what is really meant, unless it pays this one.
-        later = number.start > amount.start and is_amount(number)
-        payment = payment_of(printed.numbers, amount)
-        return later and not (number in payment and size(payment[1]))
-
-    def _is_counting(self, run: range, number: Mention) -> bool:
-        """As in "two lamps", "table 4" and "20%"."""
-        sheet = self._sheet
-        beside = [*sheet.before(run.start)[:1], *([] if sheet.cuts[run.stop] else [run.stop])]
-        named = (
-            sheet.words[at] not in words("links") and sheet.words[at].isalpha() for at in beside
-        )
-        return number.percent or any(named)
+            # The 12 of "12 High Street" is no rival for a price.
+            is_count = not is_amount(number) and self._sheet.cuts[run.stop] <= Cut.COMMA
+            return not (is_count and is_amount(own.mention))
+        payment = payment_of(printed.numbers, own.mention)
+        pays_it = number in payment and size(payment[1]) > 0
+        return is_later and not pays_it and (is_amount(number) or not is_amount(own.mention))
 
     def _has_label(self, run: range) -> bool:
         """Whether a value stands under some label, as in "Issued: 3 May" or "Room 12"."""
-        sheet, currencies = self._sheet, self._analysis.printed.currency_tokens
-        first = run.start - (run.start - 1 in currencies and not sheet.cuts[run.start])
-        if self._analysis.printed.follows_label(run.start):
+        sheet, printed = self._sheet, self._analysis.printed
+        if printed.follows_label(run.start):
             return True
-        lead = [sheet.words[at] for at in sheet.before(first, Cut.SENTENCE)]
-        ends = sheet.cuts[run.stop + (run.stop in currencies)] >= Cut.SENTENCE
-        grammar = not words(*_GRAMMAR).isdisjoint(lead)
-        return ends and 0 < len(lead) <= _SHORT_LABEL and not grammar
+        lead = [at for at in sheet.before(run.start) if at not in printed.currency_tokens]
+        return bool(lead) and words("links").isdisjoint(sheet.words[at] for at in lead)
 
     def _shape(self, run: range) -> str:
         printed = self._sheet.text[slice(*self._sheet.span(run))]
@@ -291,11 +244,6 @@ class Leftovers:
                     for at in run
                 ):
                     yield run
-        elif kind == "text":
-            known = {sheet.words[at] for at in self._claimed}
-            for sentence in filter(self._shows_language, self._unknown):
-                names = (run for run in map(sheet.capitalised, sentence) if len(run) > 1)
-                yield from (run for run in names if any(sheet.words[at] not in known for at in run))
 
     def _blank(self, label: range) -> range | None:
         """A label with "not given" or the like after it."""
@@ -308,49 +256,3 @@ class Leftovers:
 
     def blank_of(self, profile: Profile) -> tuple[int, int] | None:
         return self._sheet.span(self._blanks[profile]) if profile in self._blanks else None
-
-    def _is_unknown(self, at: int) -> bool:
-        if at in self._explained or at in self._analysis.printed.currency_tokens:
-            return False
-        word = self._sheet.words[at]
-        return word not in words("links", "and") and word not in (":", "%")
-
-    @cached_property
-    def _unknown(self) -> list[range]:
-        """The sentences that hold a word which nothing explains."""
-        return [run for run in self._sheet.sentences if any(map(self._is_unknown, run))]
-
-    @cached_property
-    def _whole_text(self) -> list[Doubt]:
-        """A correction, or a sentence in an unknown language, may overturn any field."""
-        sheet = self._sheet
-        corrections = [
-            run for run in sheet.find_listed("corrections") if self._is_unknown(run.start)
-        ]
-        foreign = [
-            run
-            for run in sheet.sentences
-            if self._is_prose(run)
-            and any(map(self._is_unknown, run))
-            and not self._shows_language(run)
-        ]
-        return [Doubt("unconfirmed", sheet.span(run)) for run in (*corrections, *foreign)[:1]]
-
-    def _is_prose(self, sentence: range) -> bool:
-        sheet = self._sheet
-        left = [at for at in sentence if at not in self._explained]
-        small = (sheet.words[at].isalpha() and not sheet.is_capital(at) for at in left)
-        return len(left) >= PROSE and sum(small) >= PROSE
-
-    def _shows_language(self, run: range) -> bool:
-        """Whether enough of the words are the commonest of the task's own language."""
-        found = [word for word in self._sheet.words[run.start : run.stop] if word.isalpha()]
-        for tag in self._analysis.profiles.languages:
-            if _ONE_IN * sum(map(_common(tag).__contains__, found)) >= len(found):
-                return True
-        return False
-
-
-@cache
-def _common(language: str) -> frozenset[str]:
-    return frozenset(map(singular, vocabulary("common", language)))

@@ -11,27 +11,17 @@ from itertools import islice
 from typing import Any
 
 from ..schema.fields import ANY_ITEM, leaves
-from ..schema.validator import identity
-from ..values.page import Page
 from . import lists, vetoes
 from .claims import Analysis, Tie
+from .conventions import LearnedConventions
 from .places import Answer, Given
 from .profiles import Profile, outer_paths
-from .results import Check, Doubt, Span, Support, Verification
+from .results import Check, Doubt, Support, Verification
+from .sheet import Sheet
 from .unexplained import Leftovers
 
 # Raise this when a change in evidence, values or reading gives other verdicts or values.
-RULE_VERSION = 2
-
-
-@dataclass(frozen=True)
-class Habits:
-    """What labelled examples show about the fields. Each key starts with a field's path."""
-
-    copies: dict[str, bool] = field(default_factory=dict)
-    always_printed: frozenset[str] = frozenset()
-    waived: frozenset[tuple[str, str, str]] = frozenset()  # With a doubt's reason and variety.
-    shown: frozenset[tuple[str, Any]] = frozenset()  # With the identity of an example's value.
+RULE_VERSION = 3
 
 
 @dataclass
@@ -47,7 +37,7 @@ class Finding:
 
 
 def verdict(
-    page: Page,
+    sheet: Sheet,
     findings: Mapping[str, Finding],
     breaches: Mapping[str, Check],
     support: Mapping[str, Support] | None,
@@ -59,9 +49,11 @@ def verdict(
         readings = None if support is None else _readings(support, path, finding)
         if finding.is_list and readings is None and not finding.doubts:
             continue  # Nothing is known of its length, and its items have their own checks.
+        if sheet.uncertain:
+            finding.doubts.append(Doubt("check_original", sheet.uncertain))
         reason, confidence = _decide(finding, readings, threshold)
         at = finding.doubts[0].at if finding.doubts else finding.at
-        checks[path] = Check(reason, Span(*page.quote(*at)) if at else None, confidence)
+        checks[path] = Check(reason, sheet.quote(*at) if at else None, confidence)
     if support:
         checks |= dict(_unseen(findings, checks, support, threshold))
     if breaches:
@@ -118,7 +110,11 @@ class Inspection:
     """Gathers the place of each value and the doubts about it. `leftovers` means no model."""
 
     def __init__(
-        self, analysis: Analysis, habits: Habits, values: object, leftovers: Leftovers | None = None
+        self,
+        analysis: Analysis,
+        habits: LearnedConventions,
+        values: object,
+        leftovers: Leftovers | None,
     ) -> None:
         self._analysis, self._profiles, self._habits = analysis, analysis.profiles, habits
         self._leftovers = leftovers
@@ -158,13 +154,14 @@ class Inspection:
             by_readings = self._leftovers is None and profile.kind in ("choice", "number")
             return Finding(path, "implied" if by_readings else "unchecked")
         places = given.likeliest()
-        if self._habits.copies.get(path) is False:
+        has_fragments = any(place.flaw for place in places)
+        if has_fragments and self._habits.copies(profile) is False:
             places = [
                 place for place in places if place.flaw is None or place.flaw.reason != "fragment"
             ]
         finding = Finding(path, "supported" if places else "implied")
         for number, place in enumerate(places):
-            doubts = self._heeded(path, vetoes.of_place(answer, given, place))
+            doubts = list(vetoes.of_place(answer, given, place))
             if number == 0 or len(doubts) < len(finding.doubts):
                 finding.at, finding.doubts = (place.start, place.end), doubts
             if not doubts:
@@ -179,14 +176,12 @@ class Inspection:
     def _unprinted(self, profile: Profile, value: Any) -> Iterator[Doubt]:
         """A choice may be implied, and so may a value of a field whose examples mostly are."""
         is_choice = profile.kind == "choice" or isinstance(value, bool)
-        implied = (
-            not profile.is_literal if is_choice else self._habits.copies.get(profile.path) is False
-        )
+        implied = not profile.is_literal if is_choice else self._habits.copies(profile) is False
         if implied and not self._leftovers:
             return
         claims = [] if profile.repeats else self._analysis.claims(profile, Tie.NAMED)
         instead = self._analysis.span(claims[0].value) if claims else None
-        if not profile.choices and (profile.path, identity(value)) in self._habits.shown:
+        if not profile.choices and self._habits.is_in_an_example(profile, value):
             yield Doubt("from_example", instead)
         yield Doubt("not_in_text", instead)
 
@@ -243,9 +238,4 @@ class Inspection:
 
     def _add(self, finding: Finding, doubts: Iterable[Doubt]) -> None:
         if finding.reason != "unchecked":
-            finding.doubts += self._heeded(finding.owner, doubts)
-
-    def _heeded(self, path: str, doubts: Iterable[Doubt]) -> list[Doubt]:
-        if not (waived := self._habits.waived):
-            return list(doubts)
-        return [doubt for doubt in doubts if (path, doubt.reason, doubt.variety) not in waived]
+            finding.doubts += doubts

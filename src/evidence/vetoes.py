@@ -25,10 +25,10 @@ def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
     owner = None if own else analysis.owners.get(tokens)
-    if own and own.tie == Tie.AGAINST and not _is_paid(given):
+    if (own and own.tie == Tie.AGAINST and not _is_paid(given)) or (
+        owner and owner.kind == profile.kind and owner.repeats == profile.repeats
+    ):
         yield Doubt("wrong_role", span)
-    elif owner and owner.kind == profile.kind and owner.repeats == profile.repeats:
-        yield Doubt("wrong_role", span, "another field's")
     if sheet.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
         yield from _alternatives(analysis, profile, tokens)
 
@@ -56,7 +56,7 @@ def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterat
     for link, other in (pair[:2] for pair in (after, before) if len(pair) > 1):
         is_value = other in starting or (other < link and sheet.words[other].isdigit())
         if sheet.words[link] in words("or") and is_value:
-            yield Doubt("rival_values", (sheet.starts[other], sheet.ends[other]), "or")
+            yield Doubt("rival_values", (sheet.starts[other], sheet.ends[other]))
 
 
 def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
@@ -74,13 +74,13 @@ def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
     numbers = given.numbers() if profile.kind == "number" else []
     for number in numbers if profile.is_total else ():
         if final := paid_instead(printed.numbers, number):
-            yield Doubt("sum_mismatch", (final.start, final.end), "another is paid")
+            yield Doubt("sum_mismatch", (final.start, final.end))
             break
     # A correction, or the true figure beside a planted one, seldom comes with a label.
     if profile.kind == "date" or any(number.money for number in numbers):
-        firsts = (analysis.sheet.tokens(*place[:2]).start for place in given.likeliest())
+        firsts = (analysis.sheet.tokens(*place.span).start for place in given.likeliest())
         if any(map(printed.follows_label, firsts)) and profile.kind in answer.in_prose:
-            yield Doubt("rival_values", answer.in_prose[profile.kind], "in a sentence")
+            yield Doubt("rival_values", answer.in_prose[profile.kind])
 
 
 def is_rival(analysis: Analysis, other: Claim, own: Claim) -> bool:
@@ -99,6 +99,6 @@ def of_null(analysis: Analysis, profile: Profile) -> Iterator[Doubt]:
     if claims:
         value = claims[0].value
         several = len({claim.value.readings for claim in claims}) > 1 and not profile.repeats
-        unsettled = value.mention and value.mention.ambiguous
+        unsettled = len(value.readings) > 1
         reason = "ambiguous" if unsettled else "rival_values" if several else "missed_value"
-        yield Doubt(reason, analysis.span(value), "null")
+        yield Doubt(reason, analysis.span(value))

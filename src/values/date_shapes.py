@@ -11,7 +11,7 @@ from .month_names import NamedDate, named_dates
 from .page import Page
 from .world_dates import world_dates
 
-_YEARS_BACK, _YEARS_AHEAD = 58, 2
+RECENT_YEARS = range(1970, 2040)  # What two digits mean in a date that cannot lie far back.
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # The first digit stands apart so that the search skips quickly over other characters.
 _IN_FIGURES = re.compile(
@@ -116,19 +116,13 @@ def _inside_reference(page: Page, start: int, end: int, mark: str) -> bool:
     return False
 
 
-def likely_years() -> range:
-    """Two digits surely mean one of these. Any other may be a birth as well as an expiry."""
-    this_year = date.today().year
-    return range(this_year - _YEARS_BACK, this_year + _YEARS_AHEAD + 1)
-
-
 def _readings(**orders: tuple[str, int | str, int | str]) -> dict[str, date]:
     """Those of the years, months and days that the calendar has."""
     readings = {}
     for order, (digits, month, day) in orders.items():
         year = int(digits or 0)
         if len(digits) == 2:
-            first = likely_years().start
+            first = RECENT_YEARS.start
             year = first + (year - first) % 100
         try:
             if 1800 <= year < 2200:

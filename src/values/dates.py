@@ -1,9 +1,10 @@
-"""The dates in a text. An order or a century that nothing settles is left open, never guessed."""
+"""The dates in a text. An order of day and month that nothing settles is left open."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
-from .date_shapes import Shape, date_shapes, likely_years
+from .date_shapes import RECENT_YEARS, Shape, date_shapes
 from .languages import world
 from .locales import Locale, check_locale
 from .mentions import Mention
@@ -14,7 +15,10 @@ _DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z
 
 
 def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
-    """Every whole and possible date in `text`, in order, with `datetime.date` readings."""
+    """Every whole and possible date in `text`, in order, with `datetime.date` readings.
+
+    "25/12/18" reads as 2018 and is marked `short_year`, so that a caller can doubt its century.
+    """
     page = page_of(text)
     shapes = [shape for shape in date_shapes(page) if shape.readings]
     order = check_locale(locale).order
@@ -27,15 +31,22 @@ def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
 
 
 def _mention(page: Page, shape: Shape, days: tuple[date, ...]) -> Mention:
-    printed = page.folded[shape.start : shape.end]
-    century_before = [
-        day.replace(year=day.year - 100)
-        for day in days
-        if str(day.year) not in printed
-        and day.year >= likely_years().stop
-        and f"{day:%y}" in re.findall("[0-9]+", printed)
-    ]
-    return Mention(*page.quote(shape.start, shape.end), (*days, *century_before))
+    figures = re.findall("[0-9]+", page.folded[shape.start : shape.end])
+    short_year = (
+        all(len(figure) <= 2 for figure in figures) and page.folded[shape.end - 1].isascii()
+    )
+    if short_year:
+        far_off = [day for day in days if day.year not in RECENT_YEARS]
+        days = tuple(dict.fromkeys((*days, *in_either_century(far_off))))
+    return Mention(*page.quote(shape.start, shape.end), days, short_year=short_year)
+
+
+def in_either_century(days: Sequence[date]) -> list[date]:
+    """What "25-MAR-29" may mean: the day in 2029, and then the one in 1929."""
+    likely = [day for day in days if day.year >= RECENT_YEARS.start]
+    # 2000 was a leap year, and 1900 was not.
+    possible = [day for day in likely if day != date(2000, 2, 29)]
+    return [*likely, *(day.replace(year=day.year - 100) for day in possible)]
 
 
 def _declared(page: Page, shape: Shape) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 class Mention(NamedTuple):
     """`text` is the document from `start` to `end`. More than one reading means ambiguous.
 
-    The fields with defaults describe numbers only.
+    Of the fields with defaults, the last describes dates, and the others numbers.
     """
 
     start: int
@@ -22,6 +22,7 @@ class Mention(NamedTuple):
     bare: tuple[Decimal, ...] = ()  # with no sign and no scale: 45 for "-$45k"
     signs: tuple[int, ...] = (1,)  # both where a mark may be a minus: "$61.20 CR"
     scales: tuple[int, ...] = (1,)  # holds 1 too where letters may be a unit: "1.2 MM"
+    short_year: bool = False  # its year has two digits
 
     @property
     def ambiguous(self) -> bool:

@@ -50,7 +50,7 @@ class Labels(unittest.TestCase):
             text = FORM.replace("Oak Ltd", f"Oak\n{rest}")
             check = reader.verify(text, VALUES | {"customer": "Fir & Oak"}).fields["customer"]
             self.assertFalse(check.passed, rest)
-        for row in ("Town: Leeds", "For - linen", "Project ...... new boxes"):
+        for row in ("Town: Leeds", "To - Ann Lee", "Boxes ...... 12"):
             text = FORM.replace("Oak Ltd", f"Oak Ltd\n{row}")
             self.assertTrue(reader.verify(text, VALUES).fields["customer"].passed, row)
 
@@ -111,18 +111,54 @@ class Labels(unittest.TestCase):
             with self.subTest(addition):
                 self.assertIn(path, alone(self.reader, f"{FORM}\n{addition}", VALUES))
 
-    def test_a_later_sentence_may_take_a_value_back(self):
-        for sentence, paths in (
-            ("We will not be sending it.", set(VALUES)),
-            ("We won't charge you.", set(VALUES)),
-            ("The total has been waived.", {"total"}),
-            ("That due date was a mistake.", {"due_date"}),
+    def test_wording_that_is_not_understood_stops_every_value_wherever_it_stands(self):
+        first, rest = FORM.split("\n", 1)
+        for line in (
+            "The visit has been called off.",
+            "We will not be sending it.",
+            "Scrap that.",
+            "The order fell through",
+            "Called off",
+            "Postponed",
+            "REVOKED",
+            "*** ORDER RESCINDED ***",
+            "Order Rescinded",
+            "Outcome: Rescinded",
+            "Note: called off on 3 May",
+            "Struck off: yes",
+            "Refused, ring 555",
+            "Thank you. Rescinded.",
+            "Please bin this one, thanks",
+            "Our automated system has set this aside.",
+            "Kirjaa seuraava summa",
+            "La entrega fue anulada.",
+            "注文は3日に取り消されました",
+            "❌",
         ):
-            with self.subTest(sentence):
-                self.assertEqual(set(alone(self.reader, f"{FORM}\n{sentence}", VALUES)), paths)
-        self.assertEqual(alone(self.reader, f"We do not print these.\n{FORM}", VALUES), {})
-        notice = "Total: 5.00\nGOODS ARE NOT RETURNABLE"
-        self.assertEqual(alone(reader_of({"total": NUMBER}), notice, {"total": 5}), {})
+            for text in (f"{FORM}\n{line}", f"{line}\n{FORM}", f"{first}\n{line}\n{rest}"):
+                with self.subTest(text):
+                    self.assertEqual(set(alone(self.reader, text, VALUES)), set(VALUES))
+
+    def test_headings_courtesies_and_rows_about_other_things_are_understood(self):
+        for text in (
+            f"Harrowmere Joinery Ltd\n12 High Street\nINVOICE\n{FORM}",
+            f"ASH TOOLS LTD\nTable 4\nIssued: 3 March 2025\n{FORM}",
+            f"Dear Ms Varga,\nPlease find the invoice attached.\n{FORM}\nRegards,\nOwen Pryce",
+            f"Contact: Ann Lee\nMail: ann@ash.org\nWeight: 3 kg\n{FORM}\nThanks, Mira",
+            f"Goods | Qty | Price\nPlaned oak shelf | 2 | 640.00\n\n{FORM}",
+            f"{FORM}\n> Is it called off?",
+        ):
+            with self.subTest(text):
+                self.assertEqual(alone(self.reader, text, VALUES), {})
+
+    def test_a_later_date_under_an_unknown_label_may_replace_the_first(self):
+        found = alone(self.reader, f"{FORM}\nExtended: 9 April 2025", VALUES)
+        self.assertEqual(found, {"due_date": "rival_values"})
+
+    def test_a_name_with_no_label_may_have_begun_on_the_line_above(self):
+        reader = reader_of({"shop": TEXT}, fields={"shop": {"contains": ["Ltd"]}})
+        self.assertEqual(alone(reader, "Ash Ltd", {"shop": "Ash Ltd"}), {})
+        self.assertIn("shop", alone(reader, "Meranti Paint\nAsh Ltd", {"shop": "Ash Ltd"}))
 
     def test_a_lead_in_governs_the_lines_below_it(self):
         reader = reader_of({"total": NUMBER})
@@ -169,14 +205,6 @@ class Labels(unittest.TestCase):
             "Customer:\n-Ash",
         ):
             self.assertEqual(reader.rules(text), {"customer": "Ash"}, text)
-
-    def test_a_sentence_must_be_in_the_language_of_the_descriptions(self):
-        reader = reader_of({"status": ORDER["status"] | {"description": "State of the order."}})
-        for sentence, found in (
-            ("We are glad to have you as a customer.", {}),
-            ("La entrega de la mesa fue anulada por la tarde.", {"status": "unconfirmed"}),
-        ):
-            self.assertEqual(alone(reader, f"Status: open\n{sentence}", {"status": "open"}), found)
 
     def test_a_null_passes_only_where_nothing_could_be_the_value(self):
         for name, text, reason in (
@@ -259,7 +287,7 @@ class TaskFiles(unittest.TestCase):
 
     def test_a_literal_choice_may_be_null_beside_unknown_words(self):
         reader = reader_of({"x": one_of("red", "blue")}, fields={"x": {"literal": True}})
-        self.assertEqual(alone(reader, "It is the colour of the sky.", {"x": None}), {})
+        self.assertEqual(alone(reader, "Shelf: 12", {"x": None}), {})
         self.assertEqual(reader.narrowed("It is the colour of the sky."), {"x": [None]})
 
     def test_the_lessons_claims(self):

@@ -69,7 +69,7 @@ class Readings(unittest.TestCase):
         values = {"pet": "dog", "chipped": True, "born": None}
         checks = reader.verify("A Labrador with a chip.", values, sure(values)).fields
         self.assertEqual([c.reason for c in checks.values()], ["implied", "implied", "absent"])
-        self.assertEqual(len(doubts(reader.verify("A Labrador with a chip.", values))), 2)
+        self.assertEqual(len(doubts(reader.verify("A Labrador with a chip.", values))), 3)
 
     def test_a_doubtful_length_makes_the_document_doubtful(self):
         reader, values = reader_of({"pets": rows_of(name=TEXT)}), {"pets": [{"name": "Rex"}]}

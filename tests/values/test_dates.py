@@ -1,7 +1,6 @@
 import random
 import unittest
 from datetime import date
-from unittest.mock import patch
 
 from src.values.dates import find_dates
 
@@ -24,14 +23,10 @@ class Dates(unittest.TestCase):
             with self.subTest(text):
                 self.assertEqual(read(text, locale), expected)
 
-    def test_the_years_that_two_digits_surely_mean_move_with_the_calendar(self):
-        for this_year, cases in (
-            (2027, {"1 May 29": "2029-05-01", "1 May 36": "2036-05-01|1936-05-01"}),
-            (2035, {"2 May 36": "2036-05-02", "2 May 70": "2070-05-02|1970-05-02"}),
-        ):
-            with patch("src.values.date_shapes.date", wraps=date) as calendar:
-                calendar.today.return_value = date(this_year, 6, 1)
-                self.check(cases)
+    def test_a_year_of_two_digits_is_marked_and_may_have_two_readings(self):
+        self.check({"1 May 29": "2029-05-01", "1 May 55": "2055-05-01|1955-05-01"})
+        found = find_dates("1 May 29, 1 May 2029, 20290501 and 令和7年5月1日")
+        self.assertEqual([each.short_year for each in found], [True, False, False])
 
     def test_a_formatted_date_is_read_back_whole(self):
         rng = random.Random(3)

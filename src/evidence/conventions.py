@@ -1,0 +1,131 @@
+"""What a task's labelled examples teach about how its documents write values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from ..schema.fields import leaves
+from ..schema.validator import identity
+from ..tasks.task import Example, Task
+from ..values.date_shapes import date_shapes
+from ..values.locales import check_locale
+from ..values.numbers import find_numbers
+from ..values.page import Page
+from .claims import Analysis
+from .numbers import is_number, open_figure
+from .places import Answer, Given
+from .printed import Notation
+from .profiles import Profile, Profiles
+
+# However many examples a task has, no more than this is studied.
+_MOST_STUDIED, _MOST_CHARACTERS = 200, 400_000
+_FEWEST_TO_GENERALISE = 3
+_NEARLY_ALL = 0.9
+_MARGIN_IN_YEARS = 2
+
+
+class LearnedConventions:
+    """Each thing is worked out when it is first needed."""
+
+    def __init__(self, task: Task, profiles: Profiles) -> None:
+        self._task, self._profiles = task, profiles
+        self._studied = _evenly_spaced(task.examples)
+
+    @cached_property
+    def notation(self) -> Notation:
+        """The locale comes first, then a field's description, and then the examples."""
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for example in self._studied:
+            for topic, style in _styles_in(example):
+                counts[topic][style] += 1
+        usual = {}
+        for topic, styles in counts.items():
+            style, count = styles.most_common(1)[0]
+            if count >= _NEARLY_ALL * styles.total():
+                usual[topic] = style
+        locale = check_locale(self._task.locale)
+        described = {"dmy", "mdy"} & {each for p in self._profiles for each in p.says}
+        order = described.pop() if len(described) == 1 else usual.get("order")
+        marks = {} if locale.decimal else {mark: usual[mark] for mark in ".," if mark in usual}
+        return Notation(replace(locale, order=locale.order or order), marks, self._years())
+
+    def _years(self) -> dict[str, range]:
+        """The years that each field's labels span, if they leave no doubt about a century."""
+        seen = defaultdict(list)
+        for profile, value in self._labels(self._studied):
+            if profile.kind == "date" and str(value)[:4].isdecimal():
+                seen[profile.path].append(int(str(value)[:4]))
+            elif type(value) is int and 1800 <= value < 2200:
+                seen[profile.path].append(value)
+        return {
+            path: range(min(years) - _MARGIN_IN_YEARS, max(years) + _MARGIN_IN_YEARS + 1)
+            for path, years in seen.items()
+            if len(years) >= _FEWEST_TO_GENERALISE
+        }
+
+    def copies(self, profile: Profile) -> bool | None:
+        """Whether the examples mostly print this field's values. None if they do not say."""
+        printed = self._printed.get(profile)
+        return 2 * sum(printed) >= len(printed) if printed else None
+
+    def always_prints(self, profile: Profile) -> bool:
+        printed = self._printed.get(profile, [])
+        return len(printed) >= _FEWEST_TO_GENERALISE and sum(printed) >= _NEARLY_ALL * len(printed)
+
+    def is_in_an_example(self, profile: Profile, value: Any) -> bool:
+        return (profile, identity(value)) in self._every_label
+
+    @cached_property
+    def _printed(self) -> dict[Profile, list[bool]]:
+        """For each label of each field, whether its own text prints it."""
+        found = defaultdict(list)
+        for example in self._studied:
+            analysis = Analysis(example.text, self._profiles, self.notation)
+            for given in Answer(analysis, leaves(example.values)).given.values():
+                found[given.profile].append(_is_printed(given))
+        return dict(found)
+
+    @cached_property
+    def _every_label(self) -> set[tuple[Profile, Any]]:
+        return {(profile, identity(value)) for profile, value in self._labels(self._task.examples)}
+
+    def _labels(self, examples: Sequence[Example]) -> Iterator[tuple[Profile, Any]]:
+        for example in examples:
+            for path, value in leaves(example.values).items():
+                yield self._profiles.at(path), value
+
+
+def _evenly_spaced(examples: Sequence[Example]) -> Sequence[Example]:
+    characters = sum(len(example.text) for example in examples)
+    skipped = max((len(examples) - 1) // _MOST_STUDIED, characters // _MOST_CHARACTERS)
+    return examples[:: skipped + 1]
+
+
+def _styles_in(example: Example) -> Iterator[tuple[str, str]]:
+    """How each labelled figure and date is written: ("order", "dmy"), (".", "grouping")."""
+    labels = leaves(example.values).values()
+    numbers = {abs(Decimal(str(each))) for each in labels if is_number(each)}
+    for number in find_numbers(example.text):
+        if figure := open_figure(number):
+            mark, size = figure
+            if (size in numbers) != (size.scaleb(-3) in numbers):
+                yield mark, "grouping" if size in numbers else "decimal"
+    days = {each[2:10] for each in labels if isinstance(each, str)}  # Without their centuries.
+    for shape in date_shapes(Page(example.text)):
+        fits = [order for order, day in shape.readings.items() if f"{day:%y-%m-%d}" in days]
+        if shape.mark and fits in (["dmy"], ["mdy"]):
+            yield "order", fits[0]
+
+
+def _is_printed(given: Given) -> bool:
+    """The "en" in "Often" is there by chance, while the "20418" in "HJ-20418" is printed."""
+    sheet = given.analysis.sheet
+    for start, end, flaw, _ in given.likeliest():
+        if flaw is None or flaw.reason != "fragment":
+            return True
+        if isinstance(given.value, str) and sheet.span(sheet.tokens(start, end)) == (start, end):
+            return True
+    return False

@@ -1,0 +1,149 @@
+"""Finds wording that the code does not understand. With no model, any such wording means review.
+
+    Date: 14 March 2025              a field's label and its value
+    Room: 12                         a row about something else
+    The visit has been called off.   not understood
+
+Nothing here looks for warnings. Each piece of a text must be of a kind that is known to be
+harmless, so a withdrawal or an order is refused in whatever words it comes.
+"""
+
+from itertools import pairwise
+
+from .claims import Analysis
+from .sheet import DASHES, Cut, words
+
+_WORDS_IN_A_LABEL, _WORDS_IN_A_NAME = 3, 8
+_WARNINGS = ("negations", "hedges", "corrections")
+
+
+class Pieces:
+    """A text cut at each sentence, cell and colon. `explained` has the tokens that fields claim."""
+
+    def __init__(self, analysis: Analysis, explained: set[int]) -> None:
+        self._analysis, self._sheet = analysis, analysis.sheet
+        self._explained = explained
+        self._courtesies = {at for run in self._sheet.find_listed("courtesies") for at in run}
+        known = explained | self._courtesies | analysis.printed.currency_tokens
+        vocabulary = analysis.profiles.vocabulary
+        self.unknown = {
+            at
+            for at, word in enumerate(self._sheet.words[:-1])
+            if at not in known and word not in vocabulary
+        }
+
+    def first_not_understood(self) -> range | None:
+        sheet = self._sheet
+        if not self.unknown:
+            return None
+        starts = [at for at in range(sheet.size) if self._starts_piece(at)]
+        pieces = [range(start, stop) for start, stop in pairwise([*starts, sheet.size])]
+        warnings = {run.start for name in _WARNINGS for run in sheet.find_listed(name)}
+        warnings &= self.unknown
+        first_claimed = min(self._analysis.claimed, default=0)
+        nothing = range(0)
+        neighbours = zip([nothing, *pieces], pieces, [*pieces[1:], nothing], strict=False)
+        for before, piece, after in neighbours:
+            if self.unknown.isdisjoint(piece):
+                continue
+            is_harmless = (
+                self._is_row(piece, after)
+                or self._is_value_of_row(before, piece)
+                or self._is_column_heading(piece)
+                or (piece.stop <= first_claimed and self._is_letterhead(piece))
+                or self._is_greeting_or_signature(piece)
+            )
+            if not is_harmless or not warnings.isdisjoint(piece):
+                return sheet.around(piece.start, Cut.SENTENCE)
+        return None
+
+    def _starts_piece(self, at: int) -> bool:
+        sheet = self._sheet
+        if sheet.cuts[at] >= Cut.CELL or sheet.gaps[at] in DASHES:
+            return True
+        in_a_time = at > 1 and sheet.words[at - 2].isdigit() and not sheet.gaps[at]
+        return sheet.words[at - 1] == ":" and not in_a_time
+
+    def _is_row(self, piece: range, after: range) -> bool:
+        """A short label with a figure: "Table 4", or the first piece of "Sales tax: 2.04"."""
+        sheet = self._sheet
+        label = [at for at in piece if self._is_word(at)]
+        if not label:
+            return self._is_figure(piece) and self._analysis.claimed.isdisjoint(piece)
+        has_comma = any(sheet.cuts[at] for at in piece[1:])
+        if has_comma or not self._analysis.claimed.isdisjoint(piece):
+            return False
+        if self._leads_to(piece, after) and self._is_figure(after):
+            # A table's cell may describe an item at some length.
+            in_table = sheet.words[piece[-1]] != ":" and sheet.cuts[after.start] == Cut.CELL
+            return len(label) <= (_WORDS_IN_A_NAME if in_table else _WORDS_IN_A_LABEL)
+        is_short = len(label) <= _WORDS_IN_A_LABEL
+        is_caption = words("links").isdisjoint(sheet.words[at] for at in label)
+        return is_short and is_caption and self._is_figure(range(label[-1] + 1, piece.stop))
+
+    def _is_value_of_row(self, before: range, piece: range) -> bool:
+        """A measure such as the "3 kg" of "Weight: 3 kg", or a name under "Customer:"."""
+        if not before or not self._leads_to(before, piece):
+            return False
+        label = {self._sheet.words[at] for at in before}
+        names_a_party = not label.isdisjoint(words("parties")) and self.unknown.isdisjoint(before)
+        return self._is_figure(piece) or (names_a_party and self._is_name(piece))
+
+    def _is_column_heading(self, piece: range) -> bool:
+        """One word among three cells or more, above a line that has as many and a figure."""
+        sheet = self._sheet
+        line = sheet.around(piece.start, Cut.LINE)
+        if len(piece) > 2 or len(line) > 60 or any(sheet.words[at].isdigit() for at in line):
+            return False
+        below = sheet.parts(Cut.CELL, sheet.around(line.stop, Cut.LINE)[:200])
+        return 2 < len(sheet.parts(Cut.CELL, line)) == len(below) and any(
+            map(self._is_figure, below)
+        )
+
+    def _is_letterhead(self, piece: range) -> bool:
+        """A name on a line of its own. "Invoice Withdrawn" speaks of the document instead."""
+        sheet = self._sheet
+        if len(piece) < 2 or piece != sheet.around(piece.start, Cut.LINE):
+            return False
+        subjects = self._analysis.profiles.vocabulary - words("links", "and", "parties")
+        return self._is_name(piece) and subjects.isdisjoint(sheet.words[at] for at in piece)
+
+    def _is_greeting_or_signature(self, piece: range) -> bool:
+        """The name in "Dear Ms Varga," or the one below "Kind regards,"."""
+        sheet = self._sheet
+        name = range(min(self.unknown.intersection(piece)), piece.stop)
+        is_joined = name != piece or "," in sheet.gaps[piece.start]
+        follows_courtesy = is_joined and name.start - 1 in self._courtesies
+        return follows_courtesy and sheet.cuts[name.stop] >= Cut.LINE and self._is_name(name)
+
+    def _leads_to(self, label: range, value: range) -> bool:
+        """Whether two pieces are a label and what it labels."""
+        if not value:
+            return False
+        has_colon = self._sheet.words[label[-1]] == ":"
+        return self._sheet.cuts[value.start] <= (Cut.LINE if has_colon else Cut.CELL)
+
+    def _is_figure(self, run: range) -> bool:
+        """An amount, a date or a code, with at most a unit after it."""
+        if not any(self._sheet.words[at].isdigit() or self._sheet.words[at] == "@" for at in run):
+            return False
+        found = [at for at in run if self._is_word(at)]
+        return not found or (found == [run[-1]] and len(self._sheet.words[run[-1]]) <= 4)
+
+    def _is_word(self, at: int) -> bool:
+        """Whether a token is a word, and no part of a code, a date or an amount."""
+        sheet, printed = self._sheet, self._analysis.printed
+        if not sheet.words[at].isalpha() or at in printed.currency_tokens:
+            return False
+        if at in printed.date_and_time_tokens:
+            return False
+        return not sheet.is_in_code(at)
+
+    def _is_name(self, run: range) -> bool:
+        """Capitalised words. In capitals throughout, they are a notice unless they end in "LTD"."""
+        sheet = self._sheet
+        in_capitals = sheet.text[slice(*sheet.span(run))].isupper()
+        if in_capitals and sheet.words[run[-1]] not in words("companies"):
+            return False
+        found = [at for at in run if self._is_word(at) and sheet.words[at] not in ("of", "and")]
+        return len(found) <= _WORDS_IN_A_NAME and all(map(sheet.is_capital, found))
