@@ -1,4 +1,4 @@
-"""Labelled examples: which to show the model, which to hold out, and keeping a label from its text.
+"""Labelled examples: choosing those that every prompt shows, and keeping a label from its text.
 
 The same few are shown with every document, so the server reads them once for the whole run.
 """
@@ -26,8 +26,6 @@ from .task import Example, Task
 
 PROMPT_TOKENS = 1200  # On a CPU, this many already halves the speed of every later token.
 _FEWEST_SHOWN, _MOST_SHOWN = 3, 32
-_FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 120
-_MOST_STUDIED = 200  # The evidence learns a task's conventions from these.
 _MOST_CONSIDERED = 1000
 _TOKENS_IN_TURNS = 12
 _PIECES = re.compile(
@@ -38,44 +36,31 @@ _SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
 
 class Taught(NamedTuple):
     task: Task
-    held_out: list[Example]  # Neither shown nor studied, so they can set the threshold.
+    held_out: list[Example]
 
 
 def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Taught:
-    """`task` with the best of these as its examples, after any of its own.
+    """`task` with all of these as examples. The most typical ones are shown, after its own.
 
-    `picked` ones are no random sample, so none of them is held out to give a bound.
+    `picked` ones are corrections. They replace another label for the same text.
     """
-    own = {text_key(example.text) for example in task.examples}
-    distinct = {text_key(example.text): example for example in labelled}
-    unfair = {text_key(example.text): replace(example, picked=True) for example in picked}
-    if not (distinct or unfair):
+    by_key = {text_key(example.text): example for example in labelled}
+    by_key |= {text_key(example.text): replace(example, picked=True) for example in picked}
+    for example in task.examples:
+        by_key.pop(text_key(example.text), None)
+    if not by_key:
         return Taught(task, [])
-    pool = _shuffled(task, distinct, without={*own, *unfair})
-    room = PROMPT_TOKENS - sum(map(_cost, task.examples))
-    # Held out before any is chosen, so that they are a fair sample and not the dull remainder.
-    count = min(_MOST_HELD_OUT, len(pool) * 3 // 5)
-    held_out = pool[:count] if count >= _FEWEST_HELD_OUT else []
-    pool = _shuffled(task, unfair, without=own) + pool[len(held_out) :]
-    chosen = _chosen(task, pool, room)
+    top = whole(task.schema)
+    # Sorting by digest gives an order that is random but fixed, whatever order the file has.
+    pool = [
+        replace(example, values=in_order(top, example.values))
+        for _, example in sorted(by_key.items())
+    ]
+    room = PROMPT_TOKENS - sum(map(tokens_in, task.examples))
+    chosen = _chosen(task, pool[:_MOST_CONSIDERED], room)
     shown = (*task.examples, *chosen.values())
-    studied = [each for number, each in enumerate(pool) if number not in chosen][:_MOST_STUDIED]
-    return Taught(replace(task, examples=(*shown, *studied), shown=len(shown)), held_out)
-
-
-def shown_when_grounded(task: Task, context: int | None) -> tuple[Example, ...]:
-    """The shown examples, after as many of the last `grounded_examples` as there is room for."""
-    room = min(PROMPT_TOKENS, (context or 10**9) // 2) - sum(map(_cost, task.shown_examples))
-    spare = list(task.grounded_examples)
-    while spare and sum(map(_cost, spare)) > room:
-        del spare[0]
-    return (*spare, *task.shown_examples)
-
-
-def _shuffled(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
-    """In an order that is random but fixed, whatever order the file has."""
-    top, keys = whole(task.schema), sorted(by_key.keys() - without)[:_MOST_CONSIDERED]
-    return [replace(by_key[key], values=in_order(top, by_key[key].values)) for key in keys]
+    others = [example for number, example in enumerate(pool) if number not in chosen]
+    return Taught(replace(task, examples=(*shown, *others), shown=len(shown)), [])
 
 
 def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example]:
@@ -85,9 +70,9 @@ def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example
     """
     index = FieldIndex(fields_of(task.schema))
     longest = max(room // _FEWEST_SHOWN, 200)
-    candidates = {number: _abridged(each, longest) for number, each in enumerate(pool)}
+    candidates = {number: abridged(each, longest) for number, each in enumerate(pool)}
     traits = {number: sorted(set(_traits(index, each))) for number, each in candidates.items()}
-    costs = {number: _cost(each) for number, each in candidates.items()}
+    costs = {number: tokens_in(each) for number, each in candidates.items()}
     in_pool, shown = Counter(t for each in traits.values() for t in each), Counter[str]()
 
     def worth(number: int) -> float:
@@ -118,9 +103,9 @@ def _traits(index: FieldIndex, example: Example) -> Iterator[str]:
         yield f"{field.path if field else path}: {told}"
 
 
-def _abridged(example: Example, tokens: int) -> Example:
+def abridged(example: Example, tokens: int) -> Example:
     """A long example without the sentences furthest from its values, the last first."""
-    excess = _cost(example) - tokens
+    excess = tokens_in(example) - tokens
     if excess <= 0:
         return example
     sentences = [each for each in _SENTENCES.findall(example.text) if each]
@@ -130,10 +115,11 @@ def _abridged(example: Example, tokens: int) -> Example:
     for number in reversed(range(1, len(sentences))):
         if excess > 0 and not any(word in sentences[number].casefold() for word in words):
             excess -= len(_PIECES.findall(kept.pop(number)))
-    return replace(example, text="".join(kept.values()).rstrip(), whole=text_key(example.text))
+    return replace(example, text="".join(kept.values()).rstrip(), whole=key_of(example))
 
 
-def _cost(example: Example) -> int:
+def tokens_in(example: Example) -> int:
+    """About how many tokens the example takes in a prompt."""
     return len(_PIECES.findall(example.text + example.answer)) + _TOKENS_IN_TURNS
 
 
@@ -151,7 +137,9 @@ def in_order(field: Field, value: Any, *, filled: bool = False, backwards: bool 
         return [ordered(str(number), part) for number, part in enumerate(value)]
     if not isinstance(value, dict):
         return value
-    keys = [key for key in members if filled or key in value][:: -1 if backwards else 1]
+    keys = [key for key in members if filled or key in value]
+    if backwards:
+        keys.reverse()
     return {key: ordered(key, value.get(key)) for key in (*keys, *value)}
 
 
@@ -159,20 +147,34 @@ class Variants:
     """A task, and its forms for the documents that are among its own examples."""
 
     def __init__(self, task: Task):
-        shown = task.shown_examples
-        keys = [example.whole or text_key(example.text) for example in task.examples]
-        # Each form is a prompt for the server to read afresh, so there are only three.
-        half = {key: number % 2 for number, key in enumerate(keys[: len(shown)])}
-        kept = (tuple(e for k, e in enumerate(shown) if half[keys[k]] != n) for n in range(3))
-        forms = [replace(task, examples=examples, shown=None) for examples in kept]
         self._task = task
-        self._without = {key: forms[half.get(key, 2)] for key in keys}
-        for key in (text_key(example.text) for example in task.grounded_examples):
-            self._without[key] = replace(self._without.get(key, task), grounded_examples=())
+        self._without: dict[str, Task] = {}
+        # Each form is a prompt to read or examples to study, so a form serves many documents.
+        shown, others = task.shown_examples, task.examples[len(task.shown_examples) :]
+        for group in (others[0::2], others[1::2], shown[0::2], shown[1::2], task.grounded_examples):
+            keys = set(map(key_of, group))
+            self._without |= dict.fromkeys(keys, _without(task, keys))
 
     def for_text(self, text: str) -> Task:
         """The task, with no example that has this text."""
         return self._without.get(text_key(text), self._task) if self._without else self._task
+
+
+def _without(task: Task, keys: set[str]) -> Task:
+    def kept(examples: Iterable[Example]) -> tuple[Example, ...]:
+        return tuple(example for example in examples if key_of(example) not in keys)
+
+    return replace(
+        task,
+        examples=kept(task.examples),
+        shown=len(kept(task.shown_examples)),
+        grounded_examples=kept(task.grounded_examples),
+    )
+
+
+def key_of(example: Example) -> str:
+    """The key of the example's whole text, even if it has been abridged."""
+    return example.whole or text_key(example.text)
 
 
 def text_key(text: str) -> str:

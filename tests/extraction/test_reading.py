@@ -8,13 +8,13 @@ from random import Random
 from src.engine.replies import Reply
 from src.evidence import Reader
 from src.extraction.reading import parts
-from src.extraction.reading.agreement import Finding, compared, support_of
+from src.extraction.reading.agreement import ReadValue, compared, support_of
+from src.extraction.reading.allowed_values import AllowedValues, ValueStart
 from src.extraction.reading.choices import Choices
-from src.extraction.reading.draft import Draft
+from src.extraction.reading.decoding import ValueDecoder
+from src.extraction.reading.first import FirstReading
 from src.extraction.reading.next_tokens import Candidate
 from src.extraction.reading.second import SecondReading
-from src.extraction.reading.shapes import Cut, Shape
-from src.extraction.reading.spelling import Speller
 from src.records import Token
 from src.schema.fields import fields_of, leaves, whole
 from src.tasks.taskfile import load_task, task_from_mapping
@@ -65,9 +65,9 @@ def believing(value):
 
 def read(schema, text, answers, allowance=500):
     """The values, their support, and the first reading as it is stored."""
-    task, oracle = task_from_mapping(schema, "test"), Scripted(answers)
-    draft = Draft(oracle, Choices(Reader(task), text), task, allowance)
-    finding = SecondReading(oracle, allowance).of(draft.value(whole(task.schema)))
+    task, model = task_from_mapping(schema, "test"), Scripted(answers)
+    draft = FirstReading(model, Choices(Reader(task), text), task, allowance)
+    finding = SecondReading(model, allowance).of(draft.value(whole(task.schema)))
     return finding.value, support_of(finding), "".join(token.text for token in draft.tokens)
 
 
@@ -151,18 +151,20 @@ class Readings(unittest.TestCase):
     def test_a_number_that_the_cues_leave_open_may_end_in_zeros(self):
         task = load_task("receipts")
         choices = Choices(Reader(task), "Tea 2.50, bun 3.50, so 6 in all")
-        oracle = Scripted({"6.0}": 0.5, "6.00}": 0.3, "6}": 0.2})
-        spelled = Speller(oracle, b"", b"", choices.shape(fields_of(task.schema)[-1])).spell()
-        self.assertEqual(spelled.value, 6)
-        self.assertAlmostEqual(min(spelled.chances()), 1)
+        model = Scripted({"6.0}": 0.5, "6.00}": 0.3, "6}": 0.2})
+        decoded = ValueDecoder(
+            model, b"", b"", choices.shape(fields_of(task.schema)[-1])
+        ).decode_value()
+        self.assertEqual(decoded.value, 6)
+        self.assertAlmostEqual(min(decoded.chances()), 1)
 
     def test_a_number_under_a_cue_is_taken_if_the_model_finds_it_plausible(self):
         task = load_task("receipts")
         total = fields_of(task.schema)[-1]
         choices = Choices(Reader(task), "TEA 2.50\nTOTAL 8.00\nTOTAL 9.00\nPOINTS 47.00")
         for weight, taken in ((0.2, 9), (0.001, 47)):
-            oracle = Scripted({"47.0}": 1 - weight, "9.0}": weight})
-            first = Speller(oracle, b"", b"", choices.shape(total)).spell()
+            model = Scripted({"47.0}": 1 - weight, "9.0}": weight})
+            first = ValueDecoder(model, b"", b"", choices.shape(total)).decode_value()
             self.assertEqual((first.value, choices.settled(total, first).value), (47, taken))
 
     def test_with_no_examples_a_description_is_read_again_but_is_no_part_of_the_answer(self):
@@ -226,7 +228,7 @@ class Readings(unittest.TestCase):
 
 class Shapes(unittest.TestCase):
     def test_a_value_ends_where_json_says_whatever_follows(self):
-        random, shape = Random(2), Shape({b"null": None}, any_string=True, any_number=True)
+        random, shape = Random(2), AllowedValues({b"null": None}, any_string=True, any_number=True)
         for _ in range(300):
             text = "".join(random.choices('a"\\\n,} é', k=random.randint(0, 5)))
             value = random.choice(
@@ -234,17 +236,17 @@ class Shapes(unittest.TestCase):
             )
             spelling = json.dumps(value, ensure_ascii=random.random() < 0.5).encode()
             for ending in (b",", b"}", b'], "', b"\n"):
-                self.assertEqual(shape.cut(spelling + ending), Cut(spelling, True))
+                self.assertEqual(shape.cut(spelling + ending), ValueStart(spelling, True))
             self.assertEqual(shape.value(spelling), value)
             self.assertTrue(all(shape.cut(spelling[:n]) for n in range(1, len(spelling))))
 
     def test_an_ending_on_a_listed_word_means_that_word_unless_it_starts_another(self):
-        shape = Shape({b'"cup"': "cup", b'"low"': "low", b'"lowest"': "lowest"})
-        self.assertEqual(shape.cut(b'"cups'), Cut(b'"cup"', True))
+        shape = AllowedValues({b'"cup"': "cup", b'"low"': "low", b'"lowest"': "lowest"})
+        self.assertEqual(shape.cut(b'"cups'), ValueStart(b'"cup"', True))
         self.assertEqual([shape.cut(text) for text in (b'"cupboard', b'"lows')], [None, None])
 
     def test_what_is_not_on_offer_is_refused(self):
-        shape = Shape({b'"low"': "low", b"1": 1})
+        shape = AllowedValues({b'"low"': "low", b"1": 1})
         for text in (b'"lox', b'"lo"', b"null", b"12", b"1.5", b"[", b"true"):
             self.assertIsNone(shape.cut(text), text)
 
@@ -298,7 +300,7 @@ class Parts(unittest.TestCase):
     def test_a_union_with_a_list_keeps_its_single_value(self):
         either = whole({"anyOf": [NUMBER, TEXT, {"type": "array", "items": TEXT}]})
         for value in (5, "Ann", None):
-            found = [Finding(None, True), Finding(value, True)]
+            found = [ReadValue(None, True), ReadValue(value, True)]
             self.assertEqual(parts.merged(either, found).value, value)
 
     def test_a_list_of_choices_loses_no_item_unseen(self):
@@ -309,10 +311,10 @@ class Parts(unittest.TestCase):
         self.assertEqual(said, ({"votes": ["yes", "no"]}, {"votes"}))
 
     def test_a_part_with_no_probability_does_not_hide_a_low_one(self):
-        found = [Finding(None, True), Finding(5, True, (0.4, 0.5))]
+        found = [ReadValue(None, True), ReadValue(5, True, (0.4, 0.5))]
         self.assertEqual(parts.merged(whole(NUMBER), found).chances, (0.4, 0.5))
 
     def test_a_merged_value_is_no_surer_than_the_least_sure_part(self):
-        found = [Finding(None, True, (0.6, 0.9)), Finding(5, True, (1, 1))]
+        found = [ReadValue(None, True, (0.6, 0.9)), ReadValue(5, True, (1, 1))]
         total = parts.merged(whole(NUMBER), found)
         self.assertEqual((total.value, total.chances), (5, (0.6, 0.9)))

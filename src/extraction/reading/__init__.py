@@ -1,7 +1,8 @@
 """How a model reads a document twice in mode `grounded`, choosing every value itself.
 
-1. `oracle` asks what the model would write next, and `shapes` says what may be written.
-2. `spelling` gets one value and its probability, among the `choices` that the text offers.
-3. `draft` and `second` are the two readings, and `agreement` is what they come to.
-4. `parts` cuts a long document. runs/grounded.py puts all of this together for one row.
+1. `grounded` makes a document's row. `prompts` picks each reading's examples, with `nearest`.
+2. `first` and `second` are the two readings, and `agreement` is what they come to.
+3. `decoding` gets one value and its probability, from the model's `next_tokens` and within its
+   `allowed_values`. `choices` says what the text offers for a value.
+4. `parts` cuts a document that is too long, and joins what its parts say.
 """

@@ -14,26 +14,26 @@ from ...schema.validator import identity
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReadValue:
     """For a list or an object, `agreed` and `chances` are about its being there and its length."""
 
     value: Any
     agreed: bool
     chances: tuple[float, ...] = ()  # One from each reading; none if the server gave none.
-    parts: dict[str, "Finding"] | None = None
+    parts: dict[str, "ReadValue"] | None = None
 
     @property
     def probability(self) -> float | None:
         return math.prod(self.chances) if self.chances else None
 
 
-def support_of(finding: Finding) -> dict[str, list[Any]]:
+def support_of(finding: ReadValue) -> dict[str, list[Any]]:
     """For each leaf and list, by path: whether the readings agree, then their probabilities."""
-    return dict(_flattened(finding, (), Finding(None, True)))
+    return dict(_flattened(finding, (), ReadValue(None, True)))
 
 
 def _flattened(
-    finding: Finding, keys: tuple[str, ...], around: Finding
+    finding: ReadValue, keys: tuple[str, ...], around: ReadValue
 ) -> Iterator[tuple[str, list[Any]]]:
     agreed = finding.agreed and around.agreed
     outer = around.chances or (1.0,) * len(finding.chances)
@@ -42,14 +42,14 @@ def _flattened(
     if not is_object or finding.value == {}:
         yield ".".join(keys), [agreed, *(round(chance, 5) for chance in chances)]
     # An object has no entry of its own, so any doubt that it is there falls on its fields.
-    inherited = Finding(None, agreed, chances) if is_object else Finding(None, True)
+    inherited = ReadValue(None, agreed, chances) if is_object else ReadValue(None, True)
     for key, part in (finding.parts or {}).items():
         yield from _flattened(part, (*keys, key), inherited)
 
 
 def compared(
     field: Field, first: Any, second: Any, tokens: tuple[Sequence[Token], Sequence[Token]]
-) -> Finding:
+) -> ReadValue:
     """What two whole answers for `field`, each with its tokens, come to."""
     # The wrapping gives a single value and a list a path too.
     ours, theirs = (_leaf_chances([Token('{"":', 0.0), *each, Token("}", 0.0)]) for each in tokens)
@@ -58,11 +58,11 @@ def compared(
 
 def _compared(
     field: Field | None, first: Any, second: Any, path: str, chances: tuple[dict[str, float], ...]
-) -> Finding:
+) -> ReadValue:
     if not isinstance(first, dict | list) or first == []:
         agreed = identity(first) == identity(second)
         known = all(path in each for each in chances) and agreed
-        return Finding(first, agreed, tuple(each[path] for each in chances) if known else ())
+        return ReadValue(first, agreed, tuple(each[path] for each in chances) if known else ())
     ours, theirs = _parts(first), _parts(second)
     members = {member.keys[-1]: member for member in children(field)} if field else {}
     item = members.pop(ANY_ITEM, None)
@@ -71,11 +71,11 @@ def _compared(
         for key, part in ours.items()
     }
     if isinstance(first, list):
-        return Finding(first, len(ours) == len(theirs), (), parts)
+        return ReadValue(first, len(ours) == len(theirs), (), parts)
     # Leaving a key out is a choice too, and the other reading may not have made it.
     left_out = [key for key in (*members, *theirs) if key not in ours]
-    parts |= {key: Finding(None, theirs.get(key) is None) for key in left_out}
-    return Finding(first, isinstance(second, dict), (), parts)
+    parts |= {key: ReadValue(None, theirs.get(key) is None) for key in left_out}
+    return ReadValue(first, isinstance(second, dict), (), parts)
 
 
 def _parts(value: Any) -> dict[str, Any]:

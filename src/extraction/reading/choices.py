@@ -1,7 +1,8 @@
 """What a document offers the model for each value, and what becomes of one that it does not print.
 
-The model writes freely first. Only a value that cannot be found is asked for again, among what the
-text does print, so a field that the text merely implies is never forced onto a span.
+The model writes freely first. A value that the text does not print, or that the task's cues rule
+out, is asked for again among those that are left. No value is put in the model's mouth: if it finds
+none of them plausible, its own stands for review, or gives way to null where it had to be printed.
 """
 
 import math
@@ -14,13 +15,13 @@ from typing import Any
 from ...evidence import Reader
 from ...schema.fields import Field, alternatives, choices, types_of
 from ...schema.validator import identity, violations
-from .shapes import Shape, spelling_of
-from .spelling import Spelled
+from .allowed_values import AllowedValues, spelling_of
+from .decoding import DecodedValue
 
-# With no examples to say that a field is copied, a printed value this likely is taken instead.
+# A printed value replaces the model's first choice only if the model gives it this probability.
 _PLAUSIBLE = 0.02
 _LIKELY = 0.5
-_ONLY_NULL = Shape({b"null": None})
+_ONLY_NULL = AllowedValues({b"null": None})
 _NOTHING = {b'""': None, b'"null"': None}
 _FIGURE = re.compile(r"-?[0-9][0-9.,' ]*[0-9]")
 
@@ -29,58 +30,72 @@ class Choices:
     def __init__(self, reader: Reader, text: str):
         self._reader, self._text = reader, text
         self._narrowed = reader.narrowed(text)
-        self.understood = reader.understood(text)
-        self._shapes: dict[str, Shape] = {}
+        self._shapes: dict[str, AllowedValues] = {}
         self._copyable = spelling_of(f"{text}\n{' '.join(text.split())}")
 
-    def shape(self, field: Field) -> Shape:
+    def shape(self, field: Field) -> AllowedValues:
         if field.path not in self._shapes:
             self._shapes[field.path] = self._shape(field)
         return self._shapes[field.path]
 
-    def settled(self, field: Field, first: Spelled) -> Spelled:
+    def settled(self, field: Field, first: DecodedValue) -> DecodedValue:
         """`first`, or a better founded value in its place."""
-        if first.value is not None and field.enum is not None:
-            return self._unless_unlikely(field, first)
         if first.value is None:
             return first
         if field.path in self._narrowed:
-            return self._unless_outranked(field, first)
+            return self._among_those_left(field, first)
+        spans = self._reader.locate(self._text, field.path, first.value)
+        if field.enum is not None:
+            # A model that wants a word which is not on offer, such as "unknown", mostly means null.
+            doubtful = _probability(first) < _LIKELY or self._must_be_printed(field)
+            return self._null_instead(field, first) if doubtful and not spans else first
         copied = self._reader.copies(field.path)
         valid = not violations(field.schema, first.value)
         if valid and (copied is False or isinstance(first.value, bool)):
             return first
-        if valid and (spans := self._reader.locate(self._text, field.path, first.value)):
+        if valid and spans:
             as_printed = [span.text for span in spans]
             return first if copied else self._in_printed_case(field, first, as_printed)
-        if valid and not copied and not isinstance(first.value, str):
+        if valid and not self._must_be_printed(field) and not isinstance(first.value, str):
             return first
-        rivals = [replace(first.speller, shape=s).spell() for s in self._printed_shapes(field)]
-        fitting = [r for r in rivals if r and (r.value is None or self._fits(field, r.value))]
-        best = max(fitting, key=_probability, default=None)
-        return best if best and (copied or not valid or _probability(best) >= _PLAUSIBLE) else first
+        best = self._best_of(field, first, self._printed_shapes(field))
+        if best and (_probability(best) >= _PLAUSIBLE or not valid):
+            return best
+        return self._null_instead(field, first) if self._must_be_printed(field) else first
 
-    def _unless_unlikely(self, field: Field, first: Spelled) -> Spelled:
-        """A model that wants a word which is not on offer, such as "unknown", mostly means null."""
-        if not may_be_absent(field) or _probability(first) >= _LIKELY:
-            return first
-        if self._reader.locate(self._text, field.path, first.value):
-            return first
-        return replace(first.speller, shape=_ONLY_NULL).spell() or first
+    def _must_be_printed(self, field: Field) -> bool:
+        return bool(self._reader.copies(field.path)) and field.enum is None
 
-    def _unless_outranked(self, field: Field, first: Spelled) -> Spelled:
-        """A value under one of the task's cues comes first, if the model finds it plausible."""
-        allowed = self._narrowed[field.path]
-        cued = [value for value in self._reader.cued(self._text, field.path) if value in allowed]
-        if not cued or first.value in cued:
-            return first
-        shape = Shape(self._literals(field, cued), among_others=True)
-        rival = replace(first.speller, shape=shape).spell()
-        return rival if rival and _probability(rival) >= _PLAUSIBLE else first
+    def _among_those_left(self, field: Field, first: DecodedValue) -> DecodedValue:
+        """Of the values that the cues leave, those that stand under a cue are tried first."""
+        left = self._narrowed[field.path]
+        cued = [value for value in self._reader.cued(self._text, field.path) if value in left]
+        stated = [value for value in left if value is not None]
+        for values in (cued, stated):
+            if first.value in values:
+                return first
+            shape = AllowedValues(self._literals(field, values), among_others=field.enum is None)
+            best = self._best_of(field, first, [shape]) if values else None
+            if best and _probability(best) >= _PLAUSIBLE:
+                return best
+        return self._null_instead(field, first)
 
-    def _shape(self, field: Field) -> Shape:
-        if allowed := self._narrowed.get(field.path):
-            return Shape(self._literals(field, allowed), among_others=field.enum is None)
+    def _best_of(
+        self, field: Field, first: DecodedValue, shapes: list[AllowedValues]
+    ) -> DecodedValue | None:
+        """What the model finds likeliest when it is asked again, under each of `shapes`."""
+        again = filter(
+            None, (replace(first.decoder, shape=shape).decode_value() for shape in shapes)
+        )
+        fitting = [each for each in again if each.value is None or self._fits(field, each.value)]
+        return max(fitting, key=_probability, default=None)
+
+    def _null_instead(self, field: Field, first: DecodedValue) -> DecodedValue:
+        """Null where it is allowed, with the model's own probability for it, however low."""
+        null = self._best_of(field, first, [_ONLY_NULL]) if may_be_absent(field) else None
+        return null or first
+
+    def _shape(self, field: Field) -> AllowedValues:
         listed: list[Any] = [None] if may_be_absent(field) else []
         free: set[str] = set()
         for option in alternatives(field.schema):
@@ -93,16 +108,16 @@ class Choices:
         if may_be_absent(field) and self._reader.copies(field.path) is not False:
             literals = _NOTHING | literals if "string" in free else literals
         any_number = bool(free & {"integer", "number"})
-        return Shape(self._as_printed(field) | literals, "string" in free, any_number)
+        return AllowedValues(self._as_printed(field) | literals, "string" in free, any_number)
 
-    def _printed_shapes(self, field: Field) -> list[Shape]:
+    def _printed_shapes(self, field: Field) -> list[AllowedValues]:
         """Null has a shape of its own: after an opening quote it is too late to choose it."""
         values = [value for _, value in self._reader.printed(self._text, field.path)]
         shapes = [_ONLY_NULL] if may_be_absent(field) else []
         if values:
-            return [*shapes, Shape(self._literals(field, values), among_others=True)]
+            return [*shapes, AllowedValues(self._literals(field, values), among_others=True)]
         if "string" in field.types and "format" not in field.schema:
-            return [*shapes, Shape(copied_from=self._copyable)]
+            return [*shapes, AllowedValues(copied_from=self._copyable)]
         return shapes
 
     def _literals(self, field: Field, values: list[Any]) -> dict[bytes, Any]:
@@ -124,7 +139,9 @@ class Choices:
                 literals[printed.encode()] = value
         return literals
 
-    def _in_printed_case(self, field: Field, first: Spelled, printed: list[str]) -> Spelled:
+    def _in_printed_case(
+        self, field: Field, first: DecodedValue, printed: list[str]
+    ) -> DecodedValue:
         if not isinstance(first.value, str) or first.value in printed:
             return first
         same = (text for text in printed if text.casefold() == first.value.casefold())
@@ -155,5 +172,5 @@ def _needs_translating(printed: str, value: float) -> bool:
     return not printed.lstrip("-").isdigit()
 
 
-def _probability(spelled: Spelled) -> float:
-    return math.prod(spelled.chances())
+def _probability(decoded: DecodedValue) -> float:
+    return math.prod(decoded.chances())

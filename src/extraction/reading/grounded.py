@@ -1,30 +1,36 @@
-"""A document's two readings, as the parts of a row."""
+"""Mode `grounded`: the model reads a document twice, and both readings go into its row.
 
-from collections.abc import Callable
+The first reading gives the answer. The second one, in reverse order and without the examples that
+are nearest to the document, says how far that answer holds when the question is put another way.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...engine.http import CallError, ContextFull
 from ...engine.replies import Reply
 from ...engine.server import Server
-from ...evidence import Reader
+from ...engine.trial import PROSE
+from ...evidence import reader_for
 from ...records import Token
 from ...runs.prefix import Prefix
 from ...runs.request import build_request, rendered_prompt
 from ...schema.dialect import for_engine
-from ...schema.fields import children, whole
+from ...schema.fields import whole
 from ...structure import decode
-from ...tasks.examples import in_order, shown_when_grounded
-from ...tasks.task import Task
+from ...tasks.examples import Variants
+from ...tasks.task import Example, Task
 from . import parts
-from .agreement import Finding, compared, support_of
+from .agreement import ReadValue, compared, support_of
 from .choices import Choices
-from .draft import Draft
+from .decoding import TooManyTokens
+from .first import FirstReading
 from .next_tokens import ServerNextTokens
+from .prompts import Prompts
 from .second import SecondReading
-from .spelling import Runaway
 
-_LEARNS_FROM_EXAMPLES = 500_000_000  # Bytes. They made SmolLM2-360M slower, and no more exact.
 _SMALLEST_PART = 200  # Tokens. With less room than this, a part could say nothing.
 _CHARACTERS_A_TOKEN = 2  # Where the server has no tokeniser to ask. Low, so that a part fits.
 
@@ -32,7 +38,7 @@ _CHARACTERS_A_TOKEN = 2  # Where the server has no tokeniser to ask. Low, so tha
 class Reading(NamedTuple):
     """One text, read twice."""
 
-    finding: Finding | None  # None: the answer did not end within its allowance.
+    finding: ReadValue | None  # None: the answer did not end within its allowance.
     tokens: list[Token]
     raw: str
     second: str | None
@@ -40,53 +46,44 @@ class Reading(NamedTuple):
     completion_tokens: int | None
 
 
-def prompted(task: Task, server: Server | None = None) -> Task:
-    """`task` as `grounded` asks it.
-
-    Code writes every key, so the examples have every key too. Every third has them in reverse, or
-    the second reading would be an order that the model has never been shown.
-    """
-    if server and server.model_size and server.model_size < _LEARNS_FROM_EXAMPLES:
-        task = replace(task, grounded_examples=())
-    top, shown = whole(task.schema), shown_when_grounded(task, server.context if server else None)
-    examples = tuple(
-        replace(each, values=in_order(top, each.values, filled=True, backwards=place % 3 == 1))
-        for place, each in zip(range(len(shown))[::-1], shown, strict=True)
-    )
-    return replace(task, examples=examples, shown=None, grounded_examples=())
+def gives_next_tokens(server: Server) -> bool:
+    """Whether the server lists the model's own next tokens, whichever one it is made to write."""
+    if not server.native:
+        return False
+    try:
+        model = ServerNextTokens(server, server.tokenize(PROSE, add_special=True))
+        return sum(candidate.probability > 1e-9 for candidate in model.after(b"")) > 1
+    except CallError as error:
+        if error.status in (200, 400, 404, 405, 501):
+            return False
+        raise
 
 
 class Grounded:
-    def __init__(self, task: Task, reader: Reader, server: Server, prefix: Prefix | None):
-        # These are not r4's requests, so they may be fitted to the server.
-        self._task = replace(task, checker="schema")
-        self._reader, self._server, self._prefix = reader, server, prefix
+    """Reads one task's documents. If `pinned`, the shared prompt is kept in the server's cache."""
+
+    def __init__(self, task: Task, server: Server, pinned: bool):
+        self._server, self._variants = server, Variants(task)
+        self._prompts = Prompts(task, server.context)
+        self._task = self._prompts.shared
         self._room = self._room_for_text()
-
-    def fits(self, text: str) -> bool:
-        """Whether `text` is read whole. No character takes more than four tokens."""
-        return self._room is None or len(text) * 4 <= self._room or self._count(text) <= self._room
-
-    def asks_model(self, text: str) -> bool:
-        """False if the task's cues explain every field, so that the model need not read `text`."""
-        top, understood = whole(self._task.schema), self._reader.understood(text)
-        settled = top.types == {"object"} and all(f.path in understood for f in children(top))
-        return not (settled and self._server.gives_next_tokens)
+        self._prefix = None
+        if pinned:
+            prefix = Prefix(self._task, server)
+            self._prefix = prefix if prefix.pin() else None
 
     def read(self, text: str, row: dict[str, Any]) -> None:
         """Fill in `row` as the answers come, so that a failure keeps what the model had written."""
-        waiting = [text] if self.fits(text) else self._pieces(text)
-        read: Callable[[str, dict[str, Any], bool], Reading]
-        read = self._by_token if self._server.gives_next_tokens else self._by_call
+        waiting = [text] if self._fits(text) else self._pieces(text)
         readings: list[Reading] = []
         while waiting:
-            is_whole = (piece := waiting.pop(0)) == text
-            schema = self._task.schema if is_whole else parts.for_a_part(self._task.schema)
+            piece = waiting.pop(0)
             try:
-                readings.append(read(piece, schema, is_whole))
+                readings.append(self._read_piece(piece, text))
             except ContextFull:
                 # Only the reading shows how long a list is. Half the text has half the items.
-                if (count := self._count(piece)) < _SMALLEST_PART:
+                count = self._count(piece)
+                if count < _SMALLEST_PART:
                     raise self._no_room() from None
                 waiting[:0] = parts.cut(piece, count * 2 // 3, self._count)
             else:
@@ -97,22 +94,46 @@ class Grounded:
             finding = parts.merged(whole(self._task.schema), findings)
             row |= {"derived": finding.value, "support": support_of(finding)}
 
-    def _by_token(self, text: str, schema: dict[str, Any], primed: bool) -> Reading:
-        prompt = rendered_prompt(self._task, text, self._server)
-        if self._prefix and self.asks_model(text):
-            (self._prefix.rewind if primed else self._prefix.prime)(prompt)
-        tokens = self._server.tokenize(prompt, add_special=True)
-        oracle = ServerNextTokens(self._server, tokens)
-        allowance = self._allowance(len(tokens), text)
-        draft = Draft(oracle, Choices(self._reader, text), self._task, allowance)
-        second = SecondReading(oracle, allowance)
-        try:
-            finding = second.of(draft.value(whole(schema)))
-        except Runaway:
-            finding = None
+    def _read_piece(self, piece: str, text: str) -> Reading:
+        first = second = self._prompts.shared_for(text)
+        schema = self._task.schema if piece == text else parts.for_a_part(self._task.schema)
+        nearest = self._prompts.nearest(text)
+        if nearest and self._fits(piece + _written_out(nearest)):
+            first = replace(second, examples=(*second.examples, *nearest))
+        if not self._server.gives_next_tokens:
+            return self._by_call(piece, schema, first, second)
+        choices = Choices(reader_for(self._variants.for_text(text)), piece)
+        return self._by_token(piece, schema, first, second, choices)
+
+    def _fits(self, text: str) -> bool:
+        """Whether `text` can be read whole. No character takes more than four tokens."""
+        return self._room is None or len(text) * 4 <= self._room or self._count(text) <= self._room
+
+    def _by_token(
+        self, text: str, schema: dict[str, Any], first: Task, second: Task, choices: Choices
+    ) -> Reading:
+        model = self._after_prompt(first, text)
+        prompt_tokens = len(model.prompt)
+        allowance = self._allowance(prompt_tokens, text)
+        draft = FirstReading(model, choices, first, allowance)
+        finding, again, witness = None, None, model
+        with suppress(TooManyTokens):
+            answer = draft.value(whole(schema))
+            if second is not first:
+                witness = self._after_prompt(second, text)
+                prompt_tokens += len(witness.prompt)
+            reading = SecondReading(witness, allowance)
+            finding = reading.of(answer)
+            again = reading.written.decode(errors="replace")
         raw = "".join(token.text for token in draft.tokens)
-        again = second.written.decode(errors="replace") or None
-        return Reading(finding, draft.tokens, raw, again, len(tokens), oracle.steps)
+        steps = sum(each.steps for each in {model, witness})
+        return Reading(finding, draft.tokens, raw, again, prompt_tokens, steps)
+
+    def _after_prompt(self, task: Task, text: str) -> ServerNextTokens:
+        prompt = rendered_prompt(task, text, self._server)
+        if self._prefix:
+            self._prefix.prime(prompt)
+        return ServerNextTokens(self._server, self._server.tokenize(prompt, add_special=True))
 
     def _allowance(self, prompt_tokens: int, text: str) -> int:
         """The most tokens for one field. A list may be as long as the text that it comes from."""
@@ -121,33 +142,35 @@ class Grounded:
         # An answer may fill the context if its text can then be cut and read again.
         return left if left < wanted and self._count(text) < _SMALLEST_PART else wanted
 
-    def _by_call(self, text: str, schema: dict[str, Any], _primed: bool) -> Reading:
+    def _by_call(self, text: str, schema: dict[str, Any], first: Task, second: Task) -> Reading:
         """Without llama.cpp's own endpoints, each reading is one constrained call."""
         forward = for_engine(schema)[0]
-        first = self._constrained(text, forward)
-        tokens = list(first.tokens or ())
-        reading = Reading(
-            None, tokens, first.raw, None, first.prompt_tokens, first.completion_tokens
-        )
-        if first.finish_reason == "length":
-            return reading
+        reply = self._constrained(first, text, forward)
+        tokens = list(reply.tokens or ())
+        if reply.finish_reason == "length":
+            return Reading(
+                None, tokens, reply.raw, None, reply.prompt_tokens, reply.completion_tokens
+            )
         try:
-            values = _answer(first)
+            values = _answer(reply)
         except ValueError as error:
             raise CallError(f"the server ignored the schema: {error}", 200) from None
-        second = self._constrained(text, _reversed(forward))
+        again = self._constrained(second, text, _reversed(forward))
         try:
-            again = _answer(second)
+            second_values = _answer(again)
         except ValueError:
-            again = ...
-        return reading._replace(
-            finding=compared(whole(schema), values, again, (tokens, second.tokens or ())),
-            second=second.raw,
-            completion_tokens=_total(first.completion_tokens, second.completion_tokens),
+            second_values = ...  # Equal to no JSON value, so nothing has agreed.
+        return Reading(
+            compared(whole(schema), values, second_values, (tokens, again.tokens or ())),
+            tokens,
+            reply.raw,
+            again.raw,
+            _total(reply.prompt_tokens, again.prompt_tokens),
+            _total(reply.completion_tokens, again.completion_tokens),
         )
 
-    def _constrained(self, text: str, schema: dict[str, Any]) -> Reply:
-        return self._server.complete(*build_request(self._task, text, schema, self._server.native))
+    def _constrained(self, task: Task, text: str, schema: dict[str, Any]) -> Reply:
+        return self._server.complete(*build_request(task, text, schema, self._server.native))
 
     def _pieces(self, text: str) -> list[str]:
         if self._room is None or self._room < _SMALLEST_PART:
@@ -169,7 +192,7 @@ class Grounded:
         if self._server.native:
             shared = rendered_prompt(task, "", self._server)
         else:
-            shared = task.instruction + "".join(e.text + e.answer for e in task.examples)
+            shared = task.instruction + _written_out(task.examples)
         left = context - self._count(shared)
         return left - min(task.max_tokens, left // 3)
 
@@ -177,6 +200,10 @@ class Grounded:
         if self._server.native:
             return len(self._server.tokenize(text))
         return len(text) // _CHARACTERS_A_TOKEN
+
+
+def _written_out(examples: Iterable[Example]) -> str:
+    return "".join(example.text + example.answer for example in examples)
 
 
 def _recorded(readings: list[Reading]) -> dict[str, Any]:

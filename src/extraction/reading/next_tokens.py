@@ -31,7 +31,7 @@ class ServerNextTokens:
     """The server's cache holds the prompt, so a question costs only what is new in the answer."""
 
     def __init__(self, server: Server, prompt: Sequence[int]):
-        self._server, self._prompt = server, prompt
+        self._server, self.prompt = server, prompt
         # The server gives no probabilities with a token that ends inside a character. They are
         # taken before any bias, so making it write a harmless token does not change them.
         self._settings = {
@@ -72,7 +72,7 @@ class ServerNextTokens:
         return candidates
 
     def _whole(self, written: bytes) -> list[int | str]:
-        return [*self._prompt, *self._pieces(written)]
+        return [*self.prompt, *self._pieces(written)]
 
     def _pieces(self, written: bytes) -> list[int | str]:
         """Text where it can be. JSON cannot carry half a character, so that goes as tokens."""

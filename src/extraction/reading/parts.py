@@ -8,7 +8,7 @@ from typing import Any
 from ...schema.fields import ANY_ITEM, Field, alternatives, children
 from ...schema.references import inlined
 from ...schema.validator import identity
-from .agreement import Finding
+from .agreement import ReadValue
 from .choices import may_be_absent
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # The best place to cut comes first.
@@ -48,13 +48,13 @@ def _lenient(schema: dict[str, Any]) -> dict[str, Any]:
     return options[0] if len(options) == 1 else {"anyOf": options}
 
 
-def merged(field: Field, findings: Sequence[Finding]) -> Finding:
+def merged(field: Field, findings: Sequence[ReadValue]) -> ReadValue:
     """One finding from each part's. Parts that give different values have not agreed."""
     if len(findings) == 1:
         return findings[0]
     stated = [finding for finding in findings if finding.value is not None]
     weakest = min(filter(None, (each.chances for each in findings)), key=math.prod, default=())
-    base = Finding(None, all(finding.agreed for finding in findings), weakest)
+    base = ReadValue(None, all(finding.agreed for finding in findings), weakest)
     members = children(field)
     is_list = [member.keys[-1] for member in members] == [ANY_ITEM]
     is_list &= all(isinstance(finding.value, list) for finding in stated)
@@ -69,7 +69,7 @@ def merged(field: Field, findings: Sequence[Finding]) -> Finding:
     return replace(best, agreed=base.agreed and alike, chances=base.chances)
 
 
-def _joined(item: Field, lists: Sequence[Finding], base: Finding, distinct: bool) -> Finding:
+def _joined(item: Field, lists: Sequence[ReadValue], base: ReadValue, distinct: bool) -> ReadValue:
     items = [part for each in lists for part in (each.parts or {}).values()]
     once = list({identity(part.value): part for part in items}.values())
     # Two parts may print the same item twice, or speak of one: a person must say which.
@@ -82,7 +82,7 @@ def _joined(item: Field, lists: Sequence[Finding], base: Finding, distinct: bool
     return replace(base, value=values, agreed=base.agreed and not repeated, parts=parts)
 
 
-def _combined(members: Sequence[Field], objects: Sequence[Finding], base: Finding) -> Finding:
+def _combined(members: Sequence[Field], objects: Sequence[ReadValue], base: ReadValue) -> ReadValue:
     parts, value = {}, {}
     for member in members:
         key = member.keys[-1]

@@ -11,16 +11,16 @@ from ...schema.validator import identity, violations
 from ...structure import decode
 from ...tasks.contract import unordered_lists
 from ...tasks.task import Task
+from .allowed_values import AllowedValues, spelling_of
 from .choices import Choices, may_be_absent
+from .decoding import DecodedValue, TooManyTokens, ValueDecoder, punctuation_shares
 from .next_tokens import NextTokens
-from .shapes import Shape, spelling_of
-from .spelling import Runaway, Spelled, Speller, turn
 
 MORE, END = b",", b"]"
 _LONGEST_REMINDER = 200  # Characters. Each document pays for reading it.
 
 
-class Turn(NamedTuple):
+class PunctuationChoice(NamedTuple):
     """A choice of structure: null or an opening bracket, another item or the list's end."""
 
     options: tuple[bytes, ...]
@@ -34,32 +34,28 @@ class Node:
 
     field: Field
     value: Any = None
-    spelled: Spelled | None = None  # Of a single value.
-    opening: Turn | None = None
+    decoded: DecodedValue | None = None  # Of a single value.
+    opening: PunctuationChoice | None = None
     parts: dict[str, "Node"] | None = None
-    onward: tuple[Turn, ...] = ()  # After each item of a list.
+    onward: tuple[PunctuationChoice, ...] = ()  # After each item of a list.
     by_engine: list[Token] | None = None  # Of a value that the engine's own grammar shaped.
     in_any_order: bool = False
-    only_choice: bool = False  # The task's cues explain it wholly, so the model was not asked.
 
-    def siblings_from(self, key: str) -> list[Spelled]:
+    def siblings_from(self, key: str) -> list[DecodedValue]:
         """In a list with no order, any of the later items was as good a choice at `key`."""
         later = list((self.parts or {}).values())[int(key) + 1 :] if self.in_any_order else []
-        return [node.spelled for node in later if node.spelled]
+        return [node.decoded for node in later if node.decoded]
 
 
-class Draft:
-    def __init__(self, oracle: NextTokens, choices: Choices, task: Task, allowance: int):
-        self._oracle, self._choices, self._unordered = oracle, choices, unordered_lists(task)
+class FirstReading:
+    def __init__(self, model: NextTokens, choices: Choices, task: Task, allowance: int):
+        self._model, self._choices, self._unordered = model, choices, unordered_lists(task)
         self._reminds = not task.examples  # Examples teach more, and they show no comments.
         self._allowance = self._last_step = allowance
         self._written = b""  # As the model reads it: each value in its JSON form.
         self.tokens: list[Token] = []  # As the model wrote it.
 
     def value(self, field: Field, gap: bytes = b"") -> Node:
-        if field.path in self._choices.understood:
-            self._dictate(gap + spelling_of(known := self._choices.understood[field.path]))
-            return Node(field, known, only_choice=True)
         options = alternatives(field.schema)
         if not field.types & {"object", "array"}:
             return self._single(field, gap)
@@ -85,20 +81,22 @@ class Draft:
     def _key(self, member: Field, follows: bool) -> None:
         """A small model forgets the instruction, so it reads a field's description again here."""
         key = spelling_of(member.keys[-1]) + b":"
+        inline = b", " + key if follows else key
         if not (self._reminds and member.description and len(member.keys) == 1):
-            self._dictate(b", " * follows + key)
+            self._dictate(inline)
             return
         about = " ".join(member.description.split())[:_LONGEST_REMINDER]
         comment = f"\n  // {about}\n  ".encode(errors="replace")
-        self._write(MORE * follows + comment + key, _piece(b", " * follows + key, None))
+        comma = MORE if follows else b""
+        self._write(comma + comment + key, _piece(inline, None))
 
     def _value_or_nothing(self, field: Field, gap: bytes) -> Node:
         """A field that runs on costs only itself, and each field has the whole allowance."""
         written, count = self._written, len(self.tokens)
-        self._last_step = self._oracle.steps + self._allowance
+        self._last_step = self._model.steps + self._allowance
         try:
             return self.value(field, gap)
-        except Runaway:
+        except TooManyTokens:
             self._written, self.tokens[count:] = written, []
             self._dictate(gap + b"null")
             return Node(field)
@@ -110,8 +108,7 @@ class Draft:
         for member in children(field):
             if not member.required and node.parts and not self._goes_on(node):
                 break
-            self._dictate(MORE * bool(node.parts))
-            node.parts[member.keys[-1]] = self.value(_needed(member), b" " * bool(node.parts))
+            node.parts[member.keys[-1]] = self._item(_needed(member), follows=bool(node.parts))
         return self._closed(node)
 
     def _list(self, field: Field, gap: bytes) -> Node:
@@ -123,19 +120,24 @@ class Draft:
         node.in_any_order = field.path in self._unordered or item.enum is not None
         seen = set()
         while not node.parts or self._goes_on(node):
-            if self._oracle.steps > self._last_step:
-                raise Runaway
+            if self._model.steps > self._last_step:
+                raise TooManyTokens
             written, count = self._written, len(self.tokens)
-            self._dictate(MORE * bool(node.parts))
-            part = self.value(item, b" " * bool(node.parts))
+            part = self._item(item, follows=bool(node.parts))
             if distinct and identity(part.value) in seen:
                 self._written, self.tokens[count:] = written, []
                 *earlier, last = node.onward
-                node.onward = (*earlier, Turn(last.options, END, 1 - last.probability))
+                node.onward = (*earlier, PunctuationChoice(last.options, END, 1 - last.probability))
                 break
             seen.add(identity(part.value))
             node.parts[str(len(node.parts))] = part
         return self._closed(node)
+
+    def _item(self, field: Field, follows: bool) -> Node:
+        if not follows:
+            return self.value(field)
+        self._dictate(MORE)
+        return self.value(field, b" ")
 
     def _goes_on(self, node: Node) -> bool:
         node.onward += (self._turn((MORE, END)),)
@@ -148,43 +150,47 @@ class Draft:
 
     def _opened(self, field: Field, gap: bytes, bracket: bytes, may_be_empty: bool = False) -> Node:
         """A node with no parts yet, or a finished one if the model chose null or `[]`."""
-        options = (bracket, *[b"[]"] * may_be_empty, *[b"null"] * may_be_absent(field))
-        opening = self._turn(options) if len(options) > 1 else None
+        options = [bracket]
+        if may_be_empty:
+            options.append(b"[]")
+        if may_be_absent(field):
+            options.append(b"null")
+        opening = self._turn(tuple(options)) if len(options) > 1 else None
         taken = opening.taken if opening else bracket
         self._write(gap + taken, _piece(gap + taken, opening.probability if opening else None))
         if taken == bracket:
             return Node(field, opening=opening, parts={})
         return Node(field, [] if taken == b"[]" else None, opening=opening)
 
-    def _turn(self, options: tuple[bytes, ...]) -> Turn:
-        shares = turn(self._oracle, self._written, options)
+    def _turn(self, options: tuple[bytes, ...]) -> PunctuationChoice:
+        shares = punctuation_shares(self._model, self._written, options)
         # With nothing to go by, the last option ends the list or leaves the value out.
         taken = max(reversed(options), key=shares.__getitem__)
-        return Turn(options, taken, shares[taken])
+        return PunctuationChoice(options, taken, shares[taken])
 
     def _single(self, field: Field, gap: bytes) -> Node:
         shape = self._choices.shape(field)
-        first = speller_at(self._oracle, self._written, gap, shape, self._last_step).spell()
-        spelled = first and self._choices.settled(field, first)
-        if not spelled or (spelled.value is not None and violations(field.schema, spelled.value)):
-            if not may_be_absent(field) and (not spelled or "string" in field.types):
+        first = decoder_at(self._model, self._written, gap, shape, self._last_step).decode_value()
+        decoded = first and self._choices.settled(field, first)
+        if not decoded or (decoded.value is not None and violations(field.schema, decoded.value)):
+            if not may_be_absent(field) and (not decoded or "string" in field.types):
                 return self._by_engine(field, gap)
             if may_be_absent(field):
                 self._dictate(gap + b"null")
                 return Node(field)
-        assert spelled
-        value = _whole_number(spelled.value) if "number" not in field.types else spelled.value
-        piece = _piece(gap + _as_json(spelled.spelling), math.prod(spelled.chances()))
-        if best := spelled.overruled():
+        assert decoded
+        value = _whole_number(decoded.value) if "number" not in field.types else decoded.value
+        piece = _piece(gap + _as_json(decoded.spelling), math.prod(decoded.chances()))
+        if best := decoded.overruled():
             top = best.text.decode(errors="replace")
             piece = piece._replace(top=top, top_logprob=_log(best.probability))
-        self._write(gap + shown(spelled), piece)
-        return Node(field, value, spelled)
+        self._write(gap + shown(decoded), piece)
+        return Node(field, value, decoded)
 
     def _by_engine(self, field: Field, gap: bytes) -> Node:
         """For a map, a union of shapes, or a pattern that the model does not keep unaided."""
-        most = max(1, self._last_step - self._oracle.steps)
-        value, tokens = engine_value(self._oracle, self._written + gap, field, most)
+        most = max(1, self._last_step - self._model.steps)
+        value, tokens = engine_value(self._model, self._written + gap, field, most)
         self._write(gap + spelling_of(value), Token(gap.decode(), None), *tokens)
         return Node(field, value, by_engine=tokens)
 
@@ -197,33 +203,33 @@ class Draft:
         self.tokens += [piece for piece in pieces if piece.text]
 
 
-def speller_at(
-    oracle: NextTokens, written: bytes, gap: bytes, shape: Shape, last_step: int
-) -> Speller:
+def decoder_at(
+    model: NextTokens, written: bytes, gap: bytes, shape: AllowedValues, last_step: int
+) -> ValueDecoder:
     """`["` is one token, so code writes the first quote in a list that holds only strings."""
     only_strings = not shape.any_number and all(text[:1] == b'"' for text in shape.literals)
     opened = b'"' if only_strings and not gap else None
-    return Speller(oracle, written, gap, shape, opened, last_step)
+    return ValueDecoder(model, written, gap, shape, opened, last_step)
 
 
 def engine_value(
-    oracle: NextTokens, written: bytes, field: Field, most: int
+    model: NextTokens, written: bytes, field: Field, most: int
 ) -> tuple[Any, list[Token]]:
     schema = {"anyOf": [field.schema, {"type": "null"}]} if may_be_absent(field) else field.schema
-    reply = oracle.value_after(written, for_engine(schema)[0], most)
+    reply = model.value_after(written, for_engine(schema)[0], most)
     try:
         return decode(reply.raw), list(reply.tokens or [Token(reply.raw, None)])
     except ValueError:
-        raise Runaway from None
+        raise TooManyTokens from None
 
 
-def shown(spelled: Spelled) -> bytes:
+def shown(decoded: DecodedValue) -> bytes:
     """What the model reads back: its own spelling, unless that is a printed form of the value."""
-    own = _as_json(spelled.spelling)
+    own = _as_json(decoded.spelling)
     return (
         own
-        if identity(decode(own.decode())) == identity(spelled.value)
-        else spelling_of(spelled.value)
+        if identity(decode(own.decode())) == identity(decoded.value)
+        else spelling_of(decoded.value)
     )
 
 

@@ -22,7 +22,7 @@ _ENDING = re.compile(rb"[\s}\]]|,(?![0-9])")
 _LETTERS_THAT_TELL = 4  # Fewer could be the start of a word that is not on offer.
 
 
-class Cut(NamedTuple):
+class ValueStart(NamedTuple):
     """The part of some text that belongs to the value, and whether that is all of the value."""
 
     spelling: bytes
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shape:
+class AllowedValues:
     literals: Mapping[bytes, Any] = field(default_factory=dict)
     any_string: bool = False
     any_number: bool = False
@@ -38,13 +38,13 @@ class Shape:
     # Whether the model may mean a value that is not on offer, and begins like one that is.
     among_others: bool = False
 
-    def cut(self, text: bytes) -> Cut | None:
+    def cut(self, text: bytes) -> ValueStart | None:
         """How `text` reads as the start of such a value. None if it cannot be one."""
         if text.startswith(b'"'):
             return self._string(text)
         if text[:1].isalpha():
             word = next((w for w in (b"null", b"true", b"false") if text.startswith(w)), None)
-            return Cut(word, True) if word in self.literals and word else self._listed(text)
+            return ValueStart(word, True) if word in self.literals and word else self._listed(text)
         return self._number(text)
 
     def value(self, spelling: bytes) -> Any:
@@ -55,12 +55,12 @@ class Shape:
             return text.encode(errors="replace").decode()  # An escape can name half a character.
         return int(spelling) if spelling.lstrip(b"-").isdigit() else float(spelling)
 
-    def _string(self, text: bytes) -> Cut | None:
+    def _string(self, text: bytes) -> ValueStart | None:
         if whole := _STRING.match(text):
             allowed = whole[0] in self.literals or self._is_free(whole[0][1:-1], whole=True)
-            return Cut(whole[0], True) if allowed else None
+            return ValueStart(whole[0], True) if allowed else None
         if _STRING_SO_FAR.fullmatch(text) and self._is_free(text[1:], whole=False):
-            return Cut(text, False)
+            return ValueStart(text, False)
         return self._listed(text)
 
     def _is_free(self, body: bytes, *, whole: bool) -> bool:
@@ -68,30 +68,30 @@ class Shape:
             return self.any_string
         return body in self.copied_from and (bool(body.strip()) or not whole)
 
-    def _number(self, text: bytes) -> Cut | None:
+    def _number(self, text: bytes) -> ValueStart | None:
         if self._starting(text) or (self.any_number and _NUMBER_SO_FAR.fullmatch(text)):
-            return Cut(text, False)
+            return ValueStart(text, False)
         for ending in reversed(list(_ENDING.finditer(text))):
             spelling = text[: ending.start()]
             if spelling in self.literals or (self.any_number and _NUMBER.fullmatch(spelling)):
-                return Cut(spelling, True)
+                return ValueStart(spelling, True)
         return None
 
-    def _listed(self, text: bytes) -> Cut | None:
+    def _listed(self, text: bytes) -> ValueStart | None:
         """Once one literal is left, the model need not spell out the rest."""
         if not (left := self._starting(text)):
             return self._inflected(text)
         if len(left) == 1 and len(text) >= _LETTERS_THAT_TELL and not self.among_others:
-            return Cut(left[0], True)
-        return Cut(text, False)
+            return ValueStart(left[0], True)
+        return ValueStart(text, False)
 
-    def _inflected(self, text: bytes) -> Cut | None:
+    def _inflected(self, text: bytes) -> ValueStart | None:
         """One token can overshoot a listed word by its ending: `"cups` for `"cup"`."""
         for extra in () if self.among_others else (1, 2):
             word = text[:-extra]
             long_enough = len(word) >= _LETTERS_THAT_TELL and text[-extra - 1 :].isalpha()
             if long_enough and self._starting(word) == [word + b'"']:
-                return Cut(word + b'"', True)
+                return ValueStart(word + b'"', True)
         return None
 
     def _starting(self, text: bytes) -> list[bytes]:
