@@ -19,7 +19,7 @@ from .plumbing.errors import InputError
 from .plumbing.files import json_line
 from .plumbing.paths import PROGRAM
 
-RUN_FORMAT = 3
+RUN_FORMAT = 4
 MANIFEST = "manifest.json"
 TASK = "task.json"
 DOCUMENTS = "documents.jsonl"
@@ -36,7 +36,7 @@ RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)
 MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
 
-_ROW_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*+"),"mode":"(?!true|false)([a-z]+)",')
+_ROW_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*+"),"mode":"(?!true"|false")([a-z0-9_-]+)",')
 _LINK = re.compile(rb'"[0-9a-f]{64}"\}')
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 
@@ -48,9 +48,10 @@ class Document:
     expected: Any = None  # An object, or a list where the schema's top level is one.
     family: str | None = None
     negative: bool | None = None
+    error: str | None = None  # Why its file could not be read. Then it is sent to no model.
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("id", "family", "negative", "text", "expected")
+        keys = ("id", "family", "negative", "text", "expected", "error")
         return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
@@ -83,7 +84,9 @@ class Row:
     # `grounded`, by path: whether the readings agree, then each one's probability if it is known.
     support: dict[str, list[Any]] | None = None
     calls: list[dict[str, Any]] | None = None  # `grounded` in format 1: field, raw, offered.
-    earlier: list[dict[str, Any]] | None = None  # Failed attempts that this row follows.
+    # The answers that were not valid, before a retry gave `raw`. Time and tokens are then totals.
+    attempts: list[dict[str, Any]] | None = None
+    earlier: list[dict[str, Any]] | None = None  # Failed calls that --retry-errors sent again.
 
     def to_json(self) -> dict[str, Any]:
         always = ("expected", "raw", "error", "finish_reason")
@@ -139,6 +142,7 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
     "completion_tokens": (int, _NULL),
     "derived": (dict, list, _NULL),
     "support": (dict, _NULL),
+    "attempts": (list, _NULL),
 }
 
 
@@ -146,12 +150,12 @@ _ROW_TYPES: dict[str, tuple[type, ...]] = {
 class Manifest:
     """What made a run. `identity` says which of its rows a later command can keep."""
 
-    identity: dict[str, Any]  # corpus, task, evidence (digests); sampling; model; engine
+    identity: dict[str, Any]  # corpus, task (digests); sampling; model; engine
     task: str
     corpus: dict[str, Any]  # name, documents
     model: dict[str, Any]  # name, file, sha256, quantisation; null where unknown
     engine: dict[str, Any]  # build, context, command; null where unknown
-    machine: dict[str, Any]  # system, cpu, cores, python, endpoint
+    machine: dict[str, Any]  # system, cpu, cores, python, gpu, endpoint
     planned: dict[str, int]  # How many documents were asked for, by mode.
     repeatable: bool
     started: str
@@ -159,6 +163,10 @@ class Manifest:
     timeout_s: float
     concurrency: int = 1
     notices: list[str] = field(default_factory=list)
+    # By mode, in the tables' order: how it differs from `free`, or why the server cannot run it.
+    modes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    unavailable: dict[str, str] = field(default_factory=dict)
+    as_published: bool = False  # r4's requests were sent with no probabilities and no priming.
     recording: str | None = None  # The bundled recording that this folder is a copy of.
     format: int = RUN_FORMAT
 
@@ -223,7 +231,17 @@ def _bare_rows(folder: Path) -> dict[str, dict[str, Row]]:
     raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
 
 
-def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, DiskDict[Row]]:
+class SavedRows(DiskDict[Row]):
+    """One mode's rows by id. They wait on disk, and each is parsed when it is asked for."""
+
+    def __init__(self, parse: Callable[[bytes], Row] | None = None):
+        super().__init__(parse or (lambda line: Row.from_json(json.loads(line))))
+
+    def add(self, row: Row) -> None:
+        self.put(sys.intern(row.id), row.to_line())
+
+
+def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, SavedRows]:
     """By mode and id. A row that is laid out as we write one is not parsed until it is used."""
 
     def row(line: bytes) -> Row:
@@ -233,7 +251,7 @@ def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, DiskDic
             deque(read_rows(folder), maxlen=0)  # Its complaint has the row's number.
             raise InputError(f"{folder}: a row is damaged: {error}") from None
 
-    shelves: defaultdict[str, DiskDict[Row]] = defaultdict(lambda: DiskDict(row))
+    shelves: defaultdict[str, SavedRows] = defaultdict(lambda: SavedRows(row))
     try:
         for line in _own_lines(folder):
             if not (start := _ROW_START.match(line)) or b'},{"id":' in line:
@@ -243,7 +261,7 @@ def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, DiskDic
     except ValueError:
         shelves.clear()
         for each in read_rows(folder):
-            shelves[each.mode].put(sys.intern(each.id), each.to_line())
+            shelves[each.mode].add(each)
     return dict(shelves)
 
 
@@ -310,9 +328,24 @@ def read_manifest(folder: Path) -> Manifest | None:
         data = json.loads(path.read_bytes())
         if data["format"] > RUN_FORMAT:
             raise InputError(f"{path} has format {data['format']}: upgrade extractlab to read it")
+        if not data.get("modes"):
+            data["modes"] = _modes_before_format_4(data)
         return Manifest(**data)
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"{path} is damaged, or is not a run's manifest: {error}") from None
+
+
+def _modes_before_format_4(manifest: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """There were five modes then, and a manifest gave only their names."""
+    by_code = {"by_code": True, "digest": manifest["identity"].get("evidence")}
+    settings: dict[str, dict[str, Any]] = {
+        "free": {},
+        "forced": {"enforce": "schema", "allow_null": False},
+        "constrained": {"enforce": "schema"},
+        "grounded": by_code,
+        "rules": by_code,
+    }
+    return {name: settings[name] for name in settings if name in manifest["planned"]}
 
 
 def read_rows(folder: Path) -> Iterator[Row]:

@@ -4,7 +4,9 @@ import os
 import socket
 import struct
 import threading
+import time
 from contextlib import suppress
+from unittest import mock
 
 from tests.helpers.stand_in import PERFECT, StandIn, envelope, obedient
 from tests.helpers.support import FolderCase, read_json, run_cli, write_jsonl
@@ -31,6 +33,7 @@ def reset(call):
 class FailureCase(FolderCase):
     def setUp(self):
         super().setUp()
+        self.enterContext(mock.patch("src.plumbing.waiting.time", wraps=time)).sleep = lambda _: 0
         rows = [
             {"id": name, "text": name, "expected": LABEL} for name in ("before", "bad", "after")
         ]
@@ -48,11 +51,11 @@ class FailureCase(FolderCase):
 
 
 class OneCallFails(FailureCase):
-    def bad_row(self, fault, *more, errors=1, truncated=0):
+    def bad_row(self, fault, *more, errors=1, truncated=0, sent=1):
         """The failed row. The batch must have gone on, with no retry, and kept it in the count."""
         server = self.failing_once(fault)
         ran = self.generate(server, *more)
-        self.assertEqual((ran.status, len(server.counted)), (0, 3), ran.err)
+        self.assertEqual((ran.status, len(server.counted)), (0, 2 + sent), ran.err)
         self.succeed("evaluate")
         figures = read_json(self.out / "evaluation.json")["true"]
         self.assertEqual((figures["n"], figures["exact"]), (3, 2 / 3))
@@ -80,12 +83,12 @@ class OneCallFails(FailureCase):
             call.server.pages["/health"] = (200, {"status": "ok"})
             call.send(LOADING[1], 503)
 
-        self.assertEqual(self.bad_row(busy)["error"], "HTTP 503: Loading model")
+        self.assertEqual(self.bad_row(busy, sent=6)["error"], "HTTP 503: Loading model")
 
     def test_an_escaped_key_is_not_saved(self):
         os.environ["EXTRACTLAB_API_KEY"] = "sk/secret"
         row = self.bad_row(lambda call: call.send(b'{"message": "bad sk\\/secret"}', 400))
-        self.assertEqual(row["error"], 'HTTP 400: {"message": "bad [key]"}')
+        self.assertEqual(row["error"], "HTTP 400: bad [key]")
 
     def test_reset(self):
         self.assertIn("connection failed", self.bad_row(reset)["error"])

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import Any
 
 from ..plumbing.console import note, say
 from ..records import GENERATION
@@ -18,18 +19,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     task = options.chosen_task(args)
-    generate(chosen_job(args, task, args.modes or task.modes), args.out, chosen_serving(args))
+    generate(
+        chosen_job(args, task, options.chosen_modes(task, args.modes)),
+        args.out,
+        chosen_serving(args),
+    )
     say(f"The rows are in {args.out / GENERATION}")
     return 0
 
 
-def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[str]) -> Job:
+def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[Any]) -> Job:
     path, documents = options.chosen_corpus(task, args.data, args.encoding)
-    task, held_out = options.with_examples(task, args)
+    task = options.with_examples(task, args).task
     if args.examples:
         note(f"Examples: {len(task.shown_examples)} are shown to the model.")
     settings = (args.limit, args.fresh, args.retry_errors)
-    return Job(task, path.name, documents, modes, *settings, held_out=held_out)
+    return Job(task, path.name, documents, modes, *settings)
 
 
 def chosen_serving(args: argparse.Namespace) -> Serving:

@@ -2,20 +2,22 @@
 
 import argparse
 import math
-import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.reader import iter_documents
-from ..extraction.review.examples import taught_by
+from ..plumbing import system
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import protect
 from ..plumbing.paths import DATA, PROGRAM
 from ..plumbing.textfile import STDIN, UTF8, check_encoding
-from ..records import GENERATION, MODES
+from ..records import GENERATION
+from ..runs.modes import AnyMode
 from ..tasks.examples import Taught
+from ..tasks.modes import bundled_modes, modes_of, select_modes
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
 
@@ -37,10 +39,11 @@ def _seconds(text: str) -> float:
 
 
 def _modes(text: str) -> tuple[str, ...]:
-    names = [name.strip().lower() for name in text.split(",")]
-    if unknown := [name for name in names if name not in MODES]:
-        raise argparse.ArgumentTypeError(f"no mode {unknown[0]!r}; there are {', '.join(MODES)}")
-    return tuple(mode for mode in MODES if mode in names)
+    """The names in `text`. For `all`, that is the empty tuple: no mode is singled out."""
+    names = tuple(dict.fromkeys(name.strip().lower() for name in text.split(",") if name.strip()))
+    if not names:
+        raise argparse.ArgumentTypeError("give the names of modes, or all")
+    return () if "all" in names else names
 
 
 def _encoding(name: str) -> str:
@@ -83,7 +86,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "DIR", "the run's folder (default: outputs)", type=Path, default=Path("outputs")
     ),
     "port": _option("N", "to listen on (default: any free one)", type=int, default=0),
-    "modes": _option("A,B", f"any of {', '.join(MODES)}", type=_modes),
+    "modes": _option(
+        "A,B", f"all, or any of {', '.join(bundled_modes())} and the task's own", type=_modes
+    ),
     "limit": _option("N", "a fixed sample of N documents across families", type=positive_integer),
     "model": _option("NAME|FILE", "a locked model or a GGUF file, served for this run"),
     "endpoint": _option("URL", "an OpenAI-compatible server that is already up"),
@@ -95,6 +100,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "retry-errors": {
         "action": "store_true",
         "help": "send failed rows again, keeping each attempt",
+    },
+    "as-published": {
+        "action": "store_true",
+        "help": "send r4's requests with no probabilities and no priming, to compare its times",
     },
     "details": {"action": "store_true", "help": "print every table, not only the finding"},
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
@@ -135,10 +144,26 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
     return replace(task, locale=args.locale) if args.locale else task
 
 
+def chosen_modes(task: Task, names: Sequence[str] | None) -> list[AnyMode]:
+    """The modes that --modes names: the task's usual ones for None, and all for no name."""
+    names = task.modes if names is None else names or list(modes_of(task))
+    modes = select_modes(task, names)
+    if not any(mode.by_code for mode in modes):
+        return list(modes)
+    # Imported here, so that r4's commands load no extraction code.
+    from ..extraction.modes import modes_named
+
+    return modes_named(task, names)
+
+
 def with_examples(task: Task, args: argparse.Namespace) -> Taught:
-    examples = args.examples or []
+    examples = args.examples
+    if not examples:
+        return Taught(task, [])
     if [*examples, args.data].count(STDIN) > 1:
         raise InputError("standard input can be read once: give --examples or --data a file")
+    from ..extraction.review.examples import taught_by
+
     return taught_by(task, examples, args.encoding)
 
 
@@ -149,12 +174,15 @@ def as_given(args: argparse.Namespace) -> list[str]:
         given = getattr(args, name, None)
         for each in given if isinstance(given, list) else [given]:
             if each != _OPTIONS[name].get("default"):
-                words += [f"--{name}", ",".join(each) if isinstance(each, tuple) else str(each)]
+                words += [
+                    f"--{name}",
+                    (",".join(each) or "all") if isinstance(each, tuple) else str(each),
+                ]
     return words
 
 
 def review_command(folder: Path) -> str:
-    return f"{PROGRAM} review --out {shlex.quote(str(folder))}"
+    return f"{PROGRAM} review --out {system.command_line([str(folder)])}"
 
 
 def chosen_corpus(

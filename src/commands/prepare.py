@@ -19,13 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     task = options.chosen_task(args)
-    prepare(chosen_job(args, task, args.modes or task.modes), args.out)
+    prepare(chosen_job(args, task, options.chosen_modes(task, args.modes)), args.out)
     return 0
 
 
 def prepare(job: Job, folder: Path) -> None:
     documents = sample(job.documents, job.limit)
     families = Counter(document.family for document in documents if document.family)
+    names = [mode.name for mode in job.modes]
     planned = len(documents) * len(job.modes)
     prepared = {
         "tickets": len(documents),  # r4's name for the count, whatever the documents are.
@@ -33,11 +34,11 @@ def prepare(job: Job, folder: Path) -> None:
         "families": dict(families),
         "example": documents[0].to_json(),
         "task": job.task.name,
-        "modes": list(job.modes),
+        "modes": names,
     }
     write_json(folder / "prepared.json", prepared)
     spread = f" in {len(families)} families" if len(families) > 1 else ""
     say(
         f"Task {job.task.name}: {len(documents)} documents{spread}, "
-        f"{planned} responses planned ({', '.join(job.modes)})."
+        f"{planned} responses planned ({', '.join(names)})."
     )

@@ -10,13 +10,15 @@ from ..analysis.repeats import parting
 from ..analysis.selection import ScoredRun
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
-from ..records import MODES, Manifest, Row
+from ..records import Manifest, Row
 from ..report.repeats import repeats_text
 from ..report.table import Table, paragraph
 from ..report.terminal import blocks, origin
-from ..runs.again import ask_again, own_model, why_not_repeatable
+from ..runs.again import ask_again, own_model
+from ..runs.modes import AnyMode, calls_model
 from ..runs.seal import recording
 from ..runs.serving import Serving
+from ..tasks.modes import Mode, bundled_modes
 from . import options
 from .saved import chosen_run
 
@@ -45,12 +47,13 @@ def main(args: argparse.Namespace) -> int:
     if not run.documents:
         raise InputError(f"{args.out} has no texts to send: give them with --data")
     model = args.model or (None if served else own_model(run.manifest))
-    saved, left_out = _comparable(scored)
+    modes, left_out = _repeatable_modes(scored)
+    saved = _answers(scored, modes, left_out)
     # Not --limit's fixed sample: whoever edits a run would know which rows to spare.
     seed = random.SystemRandom().randrange(10**6) if args.seed is None else args.seed
     ids = list(dict.fromkeys(id for id, _ in saved))
     drawn = set(random.Random(seed).sample(ids, min(args.sample, len(ids))))
-    modes = [mode for mode in MODES if any((id, mode) in saved for id in drawn)]
+    modes = [mode for mode in modes if any((id, mode.name) in saved for id in drawn)]
     chosen = [document for document in run.documents.values() if document.id in drawn]
     drew = f"Sending {len(drawn)} of {len(ids)} documents again, drawn with --seed {seed}."
     say(paragraph(" ".join([drew, *left_out, *origin(scored)])))
@@ -64,21 +67,40 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _comparable(scored: ScoredRun) -> tuple[dict[tuple[str, str], Row], list[str]]:
-    """The saved answers that today's requests should give again, and what is left out."""
-    rows: list[Row] = []
+def _repeatable_modes(scored: ScoredRun) -> tuple[list[AnyMode], list[str]]:
+    """The run's modes whose requests can be made again, and a sentence on each of the others."""
+    manifest, bundled = scored.run.manifest, bundled_modes()
+    modes: list[AnyMode] = []
     left_out = []
-    for mode, responses in scored.modes.items():
-        if why := why_not_repeatable(mode, scored.task, scored.run.manifest):
-            left_out.append(f"Mode {mode} is left out: {why}.")
+    for name in scored.modes:
+        settings = manifest.modes.get(name) if manifest else None
+        mode: AnyMode | None = bundled.get(name)
+        if settings is not None and not settings.get("by_code"):
+            mode = Mode.from_settings(name, settings)
+        elif mode:
+            (mode,) = options.chosen_modes(scored.task, [name])
+        if mode is None:
+            left_out.append(f"Mode {name} is left out: extractlab cannot make its requests.")
+        elif not calls_model(mode):
+            left_out.append(f"Mode {name} is left out: it makes no call.")
+        elif not isinstance(mode, Mode) and mode.settings != settings:
+            left_out.append(f"Mode {name} is left out: another version made its requests.")
         else:
-            rows += (response.row for response in responses)
+            modes.append(mode)
+    return modes, left_out
+
+
+def _answers(
+    scored: ScoredRun, modes: list[AnyMode], left_out: list[str]
+) -> dict[tuple[str, str], Row]:
+    """The saved answers that should come back, by id and mode. It adds to `left_out`."""
+    rows = [response.row for mode in modes for response in scored.modes[mode.name]]
     saved = {(row.id, row.mode): row for row in rows if row.error is None}
     if failed := len(rows) - len(saved):
         left_out.append(f"Failed calls are left out, having no answer to compare: {failed}.")
     if not saved:
         raise InputError(" ".join(["this run has no answer to compare.", *left_out]))
-    return saved, left_out
+    return saved
 
 
 def _set_up(saved: Manifest | None, now: Manifest | None) -> Iterator[str]:

@@ -1,17 +1,18 @@
 """run: the whole job in one go, live or from a recording."""
 
 import argparse
-from dataclasses import replace
 
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
-from ..records import DERIVED_MODES, MODES, read_run
+from ..records import read_run
 from ..report.progress import Commentary
 from ..runs.folder import copy_recording
-from ..runs.generate import generate
+from ..runs.generate import Generation
 from ..runs.identity import Job
 from ..runs.seal import check_seal, recording
+from ..runs.serving import Host
+from ..tasks.modes import Mode
 from ..tasks.task import Task
 from . import options
 from .evaluate import evaluate_folder
@@ -39,13 +40,16 @@ def main(args: argparse.Namespace) -> int:
         _replay(args)
     else:
         task = options.chosen_task(args)
-        job = chosen_job(
-            args, task, args.modes or sorted({*task.modes, *DERIVED_MODES}, key=MODES.index)
-        )
+        names = [*task.modes, "repaired"] if args.modes is None else args.modes
+        job = chosen_job(args, task, options.chosen_modes(task, names))
         with sole_writer(args.out):
             prepare(job, args.out)
         commentary = Commentary(job.task, job.documents)
-        generate(replace(job, commentary=commentary.on), args.out, chosen_serving(args))
+        with Host(chosen_serving(args)) as host, Generation(host, job, args.out) as generation:
+            for row in generation.new_rows():
+                comment = commentary.on(row)
+                if comment:
+                    generation.tell(comment)
     say()
     evaluate_folder(args.out, modes=args.modes, limit=args.limit, details=args.details)
     page = report_folder(args.out, modes=args.modes, limit=args.limit)
@@ -68,6 +72,6 @@ def _replay(args: argparse.Namespace) -> None:
         run = read_run(args.out)
         if run.manifest and run.task:
             task, documents = Task.from_json(run.task), list(run.documents.values())
-            modes = args.modes or list(run.manifest.planned)
+            modes = [Mode(name) for name in args.modes or run.manifest.planned]
             limit = args.limit or max(run.manifest.planned.values())
             prepare(Job(task, run.manifest.corpus["name"], documents, modes, limit), args.out)

@@ -1,93 +1,290 @@
-"""From one document to its rows, a mode at a time. A failure becomes a row like any other."""
+"""From one document to its rows, a mode at a time. A failed call becomes a row like any other."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..engine.discovery import refuse_if_unauthorised
 from ..engine.http import CallError
 from ..engine.server import Server
-from ..extraction.modes import rules_row
-from ..extraction.reading.grounded import Grounded
+from ..engine.trial import PROSE
 from ..plumbing.errors import WorkError
-from ..records import DERIVED_MODES, Document, Row
+from ..records import Document, Row
+from ..tasks.examples import Variants
+from ..tasks.modes import Mode
 from ..tasks.task import Task
-from .passes import Pass
+from . import probe
+from .asking import Asking, prompted
+from .attempts import calls_of, joined
+from .modes import AnyMode, CodeMode, FillRow, calls_model
 from .prefix import Prefix
-from .request import build_request, constraint, rendered_prompt
+from .request import Correction, rendered_prompt
+from .serving import Host, Need, Probed, Served
+
+
+def answerer(
+    host: Host, task: Task, modes: Sequence[AnyMode], texts: Iterable[str] = ()
+) -> "Answerer":
+    """One that is ready to answer in memory. A server started for it has room for `texts`."""
+    ready = Answerer(task, served_for(host, task, modes, texts), host.choice.concurrency == 1)
+    ready.prepare(modes)
+    return ready
+
+
+def served_for(
+    host: Host,
+    task: Task,
+    modes: Sequence[AnyMode],
+    texts: Iterable[str],
+    earlier_model: dict[str, Any] | None = None,
+) -> Served | None:
+    """A server with room for the longest of these modes' prompts. None if no mode needs one."""
+    if not any(map(calls_model, modes)):
+        return None
+    prompts = [task, *(prompted(task, mode) for mode in modes if isinstance(mode, Mode))]
+    longest = max(prompts, key=lambda each: Need.of(each, ()).shared)
+    most_calls = 1 + max(mode.retries if isinstance(mode, Mode) else 0 for mode in modes)
+    largest = replace(longest, max_tokens=most_calls * max(each.max_tokens for each in prompts))
+    return host.serving(largest, Need.of(largest, texts), earlier_model)
+
+
+@dataclass
+class _Done:
+    """What has been done for one document, so that nothing is done for it twice."""
+
+    document: Document
+    by_request: dict[tuple[str, tuple[Correction, ...]], Row] = field(default_factory=dict)
+    primed: str | None = None  # The key of the prompt with which the cache holds this document.
+    prime_ms: float = 0.0
 
 
 class Answerer:
-    def __init__(self, asked: Pass, server: Server | None, prefix: Prefix | None):
-        self._task: Task = asked.prompt
-        self._reader, self._server, self._prefix = asked.reader, server, prefix
-        self._schemas = {m: constraint(self._task, m) for m in asked.modes - set(DERIVED_MODES)}
-        self._grounded = None
-        if server and "grounded" in asked.modes:
-            self._grounded = Grounded(self._task, self._reader, server, prefix)
+    """Makes the rows of one task on one server. Call `prepare` before anything is asked."""
 
-    def rows(self, document: Document, modes: Sequence[str]) -> Iterator[Row]:
-        """The rows as they arrive. Raises WorkError, with no row, if the server is gone."""
-        for mode, parts in self._answers(document.text, modes):
-            # The label joins the row only now that the answer is in.
-            yield Row(document.id, mode, document.expected, **parts)
+    def __init__(self, task: Task, served: Served | None, may_pin: bool, observes: bool = True):
+        self._task, self._may_pin, self._observes = task, may_pin, observes
+        self._server = served.server if served else None
+        self._probed = served.probed if served else Probed()
+        self._variants: dict[str, Variants] = {}
+        self._askings: dict[tuple[str, int], Asking] = {}
+        self._prefixes: dict[str, Prefix] = {}
+        self._started: dict[str, FillRow] = {}
+        self._starting, self._turn = threading.Lock(), threading.Lock()
+        self.modes: list[AnyMode] = []  # Those that `prepare` was given and the server can run.
+        self.unavailable: dict[str, str] = {}  # For each of the others, why not.
+        self.pins = False  # Whether the prompt's start is pinned, which makes answers repeatable.
 
-    def _answers(self, text: str, modes: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-        asked = [mode for mode in modes if mode != "rules"]
-        if asked and (server := self._server):
-            clock = server.client.clock
-            started = clock()
-            refusal = self._prime(text, asked, server)
-            prime_ms = _since(started, clock) if self._prefix else 0.0
-            for mode in asked:
-                started = clock()
-                parts = {"error": refusal} if refusal else self._ask(text, mode, server)
-                latency_ms = round(prime_ms + _since(started, clock), 3)
-                yield mode, parts | {"latency_ms": latency_ms, "prime_ms": prime_ms}
-        if "rules" in modes:
-            started = time.perf_counter()
-            parts = rules_row(self._task, self._reader, text)
-            yield "rules", parts | {"latency_ms": _since(started)}
+    @property
+    def server(self) -> Server:
+        assert self._server, "only a mode that calls no model is run without a server"
+        return self._server
 
-    def _prime(self, text: str, modes: list[str], server: Server) -> str | None:
-        """Read the document into the cache. Returns why it cannot be sent, if it cannot."""
+    def prepare(self, modes: Sequence[AnyMode]) -> None:
+        """Probe the server for what each mode rests on, pin the first prompt, and warm up."""
         try:
-            if token := server.control_token(text):
-                return f"the document holds the control token {token}, which would end its turn"
-            if self._prefix and self._is_read_whole(text, modes):
-                self._prefix.prime(rendered_prompt(self._task, text, server))
+            for mode in modes:
+                reason = self._why_unavailable(mode)
+                if reason:
+                    self.unavailable[mode.name] = reason
+                else:
+                    self.modes.append(mode)
+            if any(map(calls_model, self.modes)):
+                self._pin_and_warm_up()
         except CallError as error:
-            return _survived(error, server)
-        return None
+            raise WorkError(f"the server failed before the run began: {error}") from None
 
-    def _is_read_whole(self, text: str, modes: list[str]) -> bool:
-        if not (grounded := self._grounded):
-            return True
-        return grounded.fits(text) and (modes != ["grounded"] or grounded.asks_model(text))
+    def answer(self, document: Document) -> list[Row]:
+        """A row for each available mode. Several threads may call this at once."""
+        # A pinned prefix lies in the server's one cache, which holds one document at a time.
+        with self._turn if self.pins else nullcontext():
+            in_order = sorted(self.modes, key=lambda mode: self.prompt_key(mode, document.text))
+            rows = {row.mode: row for row in self.rows(document, in_order)}
+        return [rows[mode.name] for mode in self.modes]
 
-    def _ask(self, text: str, mode: str, server: Server) -> dict[str, Any]:
-        parts: dict[str, Any] = {}
-        try:
-            if mode == "grounded" and self._grounded:
-                self._grounded.read(text, parts)
+    def rows(
+        self, document: Document, modes: Sequence[AnyMode], saved: Iterable[tuple[Mode, Row]] = ()
+    ) -> Iterator[Row]:
+        """The rows as they arrive. No request is sent that a `saved` row has the answer to.
+
+        Raises WorkError, with no row, if the server is gone or the account is at fault.
+        """
+        # The label joins a row only once its answer is in.
+        done = _Done(Document(document.id, document.text))
+        for saved_mode, saved_row in saved:
+            self._remember(done, saved_mode, saved_row)
+        for mode in modes:
+            if document.error:
+                row = Row(document.id, mode.name, error=document.error)
+            elif isinstance(mode, CodeMode):
+                row = self._row_by_code(done.document, mode)
             else:
-                request = build_request(self._task, text, self._schemas[mode], server.native)
-                parts |= vars(server.complete(*request))
+                row = self._row_by_settings(done, mode)
+            yield replace(row, mode=mode.name, expected=document.expected)
+
+    def prompt_key(self, mode: AnyMode, text: str) -> str:
+        """Equal for work that starts with the same prompt, and so is best done together."""
+        return mode.name if isinstance(mode, CodeMode) else self.asking(mode, text).prompt_key
+
+    def asking(self, mode: Mode, text: str) -> Asking:
+        """How `mode` asks about `text`. A text that is among the examples is not shown itself."""
+        if mode.name not in self._variants:
+            self._variants.setdefault(mode.name, Variants(prompted(self._task, mode)))
+        task = self._variants[mode.name].for_text(text)
+        key = (mode.name, id(task))
+        if key not in self._askings:
+            self._askings[key] = Asking(mode, task, self._task.schema, self.server.native)
+        return self._askings[key]
+
+    def _why_unavailable(self, mode: AnyMode) -> str | None:
+        if not calls_model(mode):
+            return None
+        if isinstance(mode, CodeMode):
+            key = repr([mode.name, self._task.style, self._task.schema])
+        else:
+            key = repr([mode.enforce, self._task.style, self.asking(mode, PROSE).schema])
+        if key not in self._probed.unavailable:
+            self._probed.pinned = None
+            if isinstance(mode, CodeMode):
+                reason = mode.probe(self._task, self.server)
+            else:
+                reason = probe.why_unavailable(mode.applied_to(self._task), mode, self.server)
+            self._probed.unavailable[key] = reason
+        return self._probed.unavailable[key]
+
+    def _pin_and_warm_up(self) -> None:
+        plain = [mode for mode in self.modes if isinstance(mode, Mode)]
+        if plain:
+            first = self.asking(plain[0], PROSE)
+        else:  # A mode that code carries out pins its own prompt, so a short one will do here.
+            short = replace(self._task, instruction=PROSE, examples=(), checker="schema")
+            first = Asking(Mode("free"), short, short.schema, self.server.native)
+        if self._may_pin and self.server.native and self.server.one_cache:
+            self._pinned_prefix(first)
+            self.pins = self._probed.keeps_prefix
+        if not self._observes:
+            self._server = replace(self.server, takes_logprobs=False)
+            probe.warm_up(first.task, self.server)
+            return
+        if self._probed.takes_logprobs is None:
+            self._probed.takes_logprobs = probe.warm_up(first.task, self.server)
+        self._server = replace(self.server, takes_logprobs=self._probed.takes_logprobs)
+
+    def _pinned_prefix(self, asking: Asking) -> Prefix:
+        key = asking.prompt_key
+        if key not in self._prefixes:
+            self._prefixes[key] = Prefix(asking.task, self.server, asking.tools)
+        if self._probed.pinned != key:
+            self._probed.keeps_prefix = self._prefixes[key].pin()
+            self._probed.pinned = key
+        return self._prefixes[key]
+
+    def _row_by_code(self, document: Document, mode: CodeMode) -> Row:
+        server = self.server if mode.calls_model else None
+        clock = server.client.clock if server else time.perf_counter
+        parts: dict[str, Any] = {}
+        started = clock()
+        try:
+            with self._starting:
+                if mode.name not in self._started:
+                    self._started[mode.name] = mode.start(self._task, server, self.pins)
+                    started = clock()
+            if server:
+                self._probed.pinned = None
+                self._refuse_control_tokens(document.text)
+            self._started[mode.name](document, parts)
         except CallError as error:
-            parts["error"] = _survived(error, server)
-        return parts
+            self.server.require_working(error)
+            parts["error"] = str(error)
+        parts.setdefault("latency_ms", _since(started, clock))
+        return Row(document.id, mode.name, **parts)
+
+    def _row_by_settings(self, done: _Done, mode: Mode) -> Row:
+        asking = self.asking(mode, done.document.text)
+        calls: list[Row] = []
+        corrections: list[Correction] = []
+        while True:
+            key = (asking.request_key, tuple(corrections))
+            if key not in done.by_request:
+                done.by_request[key] = self._call(done, asking, corrections)
+            call = done.by_request[key]
+            calls.append(call)
+            if call.error is not None or call.raw is None:
+                return joined(calls)
+            may_retry = len(corrections) < mode.retries
+            correction = asking.correction(call.raw, call.derived) if may_retry else None
+            if not correction:
+                derived = asking.derived(call.raw, call.derived)
+                return joined(calls) if derived is None else replace(joined(calls), derived=derived)
+            corrections.append(correction)
+
+    def _remember(self, done: _Done, mode: Mode, row: Row) -> None:
+        """Note the answer to each request that a saved row made."""
+        asking = self.asking(mode, done.document.text)
+        calls = calls_of(row)
+        if mode.repair or mode.schema:
+            if self.server.dialect.strict and asking.schema:
+                return  # What the server's strict form of the answer meant is no longer there.
+            calls[-1] = replace(calls[-1], derived=None)
+        corrections: list[Correction] = []
+        for call in calls:
+            done.by_request.setdefault((asking.request_key, tuple(corrections)), call)
+            correction = asking.correction(call.raw or "", call.derived)
+            if correction:
+                corrections.append(correction)
+
+    def _call(self, done: _Done, asking: Asking, corrections: list[Correction]) -> Row:
+        server, document = self.server, done.document
+        prime_ms, started = 0.0, server.client.clock()
+        try:
+            reading_ms = self._prime(done, asking)
+            # Each mode is charged for reading the document once, as if it were run alone.
+            prime_ms = 0.0 if corrections else reading_ms
+            started = server.client.clock()
+            if corrections and self.pins:
+                prompt = rendered_prompt(asking.task, document.text, server, asking.tools)
+                self._pinned_prefix(asking).rewind(prompt)
+            reply = server.complete(*asking.request(document.text, corrections))
+        except CallError as error:
+            server.require_working(error)
+            parts: dict[str, Any] = {"error": str(error)}
+        else:
+            parts = {name: getattr(reply, name) for name in _PARTS_OF_A_REPLY}
+            if asking.tools and not reply.tool_called and reply.finish_reason != "length":
+                parts["error"] = "the model answered without calling the tool"
+        latency_ms = round(prime_ms + _since(started, server.client.clock), 3)
+        return Row(document.id, asking.mode.name, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
+
+    def _prime(self, done: _Done, asking: Asking) -> float:
+        """Read the document into the cache, unless it is there. Returns the time that that took."""
+        if done.primed != asking.prompt_key:
+            text, clock = done.document.text, self.server.client.clock
+            self._refuse_control_tokens(text)
+            if self.pins:
+                prefix = self._pinned_prefix(asking)
+                started = clock()
+                prefix.prime(rendered_prompt(asking.task, text, self.server, asking.tools))
+                done.prime_ms = _since(started, clock)
+            done.primed = asking.prompt_key
+        return done.prime_ms
+
+    def _refuse_control_tokens(self, text: str) -> None:
+        token = self.server.control_token(text)
+        if token:
+            reason = f"the document holds the control token {token}, which would end its turn"
+            raise CallError(reason, 200)
 
 
-def _survived(error: CallError, server: Server) -> str:
-    """The row's error, provided that the failure was this call's and not the server's."""
-    refuse_if_unauthorised(error, server.client)
-    if error.status != 200 and not server.outlived(error):
-        raise WorkError(
-            f"the server at {server.client.url} is gone ({error}). "
-            f"The rows so far are saved, and the same command resumes."
-        )
-    return str(error)
+_PARTS_OF_A_REPLY = (
+    "raw",
+    "finish_reason",
+    "tokens",
+    "prompt_tokens",
+    "completion_tokens",
+    "derived",
+)
 
 
-def _since(started: float, clock: Callable[[], float] = time.perf_counter) -> float:
+def _since(started: float, clock: Callable[[], float]) -> float:
     return round((clock() - started) * 1000, 3)

@@ -1,53 +1,66 @@
 """A run's folder. Rows made under different identities are never mixed, and never overwritten."""
 
+import json
 import shutil
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from ..extraction.format1 import open_store
-from ..extraction.modes import evidence_digest
-from ..extraction.verdicts import Store
 from ..plumbing.console import note, warn
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing, write_json
-from ..plumbing.inputs import RUN_FILES, refuse_input
+from ..plumbing.inputs import refuse_input
 from ..plumbing.ledger import Ledger, adopt, set_aside
 from ..records import (
-    DERIVED_MODES,
     DOCUMENTS,
+    EVALUATION,
     GENERATION,
     JOURNAL,
     MANIFEST,
-    RESULT_FILES,
+    REPORT,
     RUN_FORMAT,
+    SEAL,
     TASK,
     Manifest,
-    Row,
+    SavedRows,
     read_manifest,
-    read_rows,
+    shelved_rows,
+    stored_documents,
     stored_task,
 )
+from ..tasks.modes import in_table_order
 from ..tasks.task import Task
-from .carry import Carry, finish, together
+from .carry import carried_over
 from .identity import Job
-from .journal import fold, write_rows
+from .journal import fold, write_saved_rows
 from .seal import Seal, check_seal, content_digest, write_seal
+from .staging import finish, together
 
-# A change in these costs only the rows that it touches.
-_PARTIAL = ("corpus", "evidence")
+# What was worked out from a run's rows, by any version. It goes wherever those rows go.
+_RESULTS = (
+    *(EVALUATION, REPORT, "verdicts.jsonl"),
+    *("extracted.jsonl", "extracted.csv", "extracted.*.csv", "extracted.origin.json"),
+    *("verified.jsonl", "verified.csv", "verified.*.csv", "verified.origin.json"),
+)
+# In the order in which they are removed, so that a crash never leaves rows with no manifest.
+_RUN_FILES = (SEAL, JOURNAL, GENERATION, DOCUMENTS, TASK, MANIFEST)
 
 
 def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
     """The parts of the identity that changed. A part that one side does not use cannot differ."""
     if earlier.recording != wanted.recording:
         return ["source (one is a recording)"]
-    return [
+    changed = [
         part
         for part, value in wanted.identity.items()
         if None not in (value, earlier.identity.get(part)) and value != earlier.identity[part]
     ]
+    both_served = earlier.identity["model"] and wanted.identity["model"]
+    if both_served and earlier.as_published != wanted.as_published:
+        changed.append("way of timing (one is --as-published)")
+    return changed
 
 
 class RunFolder:
@@ -57,122 +70,130 @@ class RunFolder:
         finish(folder)
         self._folder, self._job = folder, job
         earlier = read_manifest(folder)
-        changed = set(differences(earlier, wanted)) if earlier else set()
-        self.earlier = None if job.fresh or changed - set(_PARTIAL) else earlier
-        self._outdated = DERIVED_MODES if "evidence" in changed else ()
-        self._spared = bool(self._outdated and job.keep_outdated and self._by_another_version())
-        if self._spared:
-            self._outdated = ()
-        self._carry = None
+        changed = differences(earlier, wanted) if earlier else []
+        self._has_other_documents = "corpus" in changed
+        is_same_run = not job.fresh and changed in ([], ["corpus"])
+        self.earlier = earlier if is_same_run else None
+        # The rows that stay, by mode and id, and the settings of the modes that made them.
+        self.saved: defaultdict[str, SavedRows] = defaultdict(SavedRows)
+        self.modes: dict[str, dict[str, Any]] = {}
+        self._unfinished: dict[str, int] = {}  # By mode, how many planned rows never came.
+        self._outdated: list[str] = []
+        self._dropped = 0  # Rows that no document takes, or whose mode is outdated.
+        self._is_altered = False  # Whether any row goes, or loses its id or its label.
         if self.earlier:
             fold(folder)
-            if "corpus" in changed or self._outdated:
-                self._carry = Carry(folder, job.documents, self._outdated)
-        self._kept: Counter[str] = Counter()
+            self._keep(self.earlier, wanted)
 
-    def _by_another_version(self) -> bool:
-        if not self.earlier:
+    def _keep(self, earlier: Manifest, wanted: Manifest) -> None:
+        rows = shelved_rows(self._folder)
+        for name in rows.keys() - earlier.modes.keys():
+            raise InputError(f"{self._folder} has rows in mode {name}, which is no part of its run")
+        for name, settings in earlier.modes.items():
+            count = len(rows.get(name, ()))
+            if wanted.modes.get(name, settings) == settings or (count and self._may_stay(settings)):
+                self.modes[name] = settings
+                self._unfinished[name] = max(0, earlier.planned.get(name, 0) - count)
+            elif count:
+                self._outdated.append(name)
+                self._dropped += len(rows.pop(name))
+                self._is_altered = True
+        if not self._has_other_documents:
+            self.saved.update(rows)
+            return
+        taken, unaltered = set(), 0
+        for old, new in carried_over(rows, stored_documents(self._folder), self._job.documents):
+            self.saved[new.mode].add(new)
+            taken.add((old.mode, old.id))
+            unaltered += (old.id, old.expected) == (new.id, new.expected)
+        count = sum(map(len, rows.values()))
+        self._dropped += count - len(taken)
+        self._is_altered = self._is_altered or unaltered < count
+
+    def _may_stay(self, settings: dict[str, Any]) -> bool:
+        """Whether rows are to be kept that differ only in the version of the code behind them."""
+        if not (self._job.keep_outdated and settings.get("by_code")):
             return False
-        task = Task.from_json(stored_task(self._folder))
-        return bool(self.earlier.identity["evidence"] != evidence_digest(task))
+        stored = Task.from_json(stored_task(self._folder))
+        return stored.evidence_inputs == self._job.task.evidence_inputs
 
-    def rows(self) -> Iterator[Row]:
-        """The saved rows that stay, under the ids and labels that their texts have now."""
-        self._kept.clear()
-        if self.earlier:
-            for row in self._carry.rows() if self._carry else read_rows(self._folder):
-                self._kept[row.mode] += 1
-                yield row
-
-    def start(self, wanted: Manifest) -> None:
-        """Make the folder hold this run, once `rows` has been read."""
-        folder, task = self._folder, self._job.task
-        if not (earlier := self.earlier):
+    def start(self, wanted: Manifest, new_rows: Mapping[str, int]) -> None:
+        """Make the folder hold this run. `new_rows` says how many each mode is about to add."""
+        folder, earlier = self._folder, self.earlier
+        stale = [
+            name for name in new_rows if self.saved[name] and self.modes[name] != wanted.modes[name]
+        ]
+        wanted = self._with_modes(wanted, new_rows)
+        if not earlier:
             _put_away(folder, wanted)
             with together(folder) as staged:
-                self._write(staged, wanted, task, Seal())
+                self._write(staged, wanted, Seal())
             return
-        seal = self._seal_so_far()
-        if self._spared and self._kept.keys() & set(DERIVED_MODES):
+        if stale:
             warn(
-                "Rows that another version of the rule made stay as they are, with its cues. "
+                f"Rows that another version made in {' and '.join(stale)} stay as they are. "
                 "`--rejudge` makes them again."
             )
-        elif self._spared:
-            self._outdated = DERIVED_MODES  # None is left to be spared.
-        if earlier.identity["evidence"] and not self._outdated and (folder / TASK).exists():
-            # Rows from evidence keep the cues that made them, whatever the task file says now.
-            # Which lists are unordered changes a score, and no answer.
-            task = replace(Task.from_json(stored_task(folder)), unordered=task.unordered)
+        seal = self._seal_so_far()
         adopt(folder / MANIFEST)
-        if earlier.format == 1 and (store := open_store(folder)).unsaved:
-            store.save(folder)
-        if self._carry:
-            self._carry_over(self._carry, earlier, wanted, task, seal)
-        else:
-            with together(folder) as staged:
-                self._write(staged, _merged(earlier, wanted), task, seal)
+        with together(folder) as staged:
+            if self._has_other_documents or self._is_altered:
+                write_saved_rows(staged, self.saved, self._job.documents)
+            self._write(staged, _merged(earlier, wanted), seal)
+            if self._is_altered:
+                self._set_aside()
+
+    def _with_modes(self, wanted: Manifest, new_rows: Mapping[str, int]) -> Manifest:
+        """`wanted` with each mode that has rows or is to get some, and how many that makes."""
+        modes, planned = {}, {}
+        for name in in_table_order(self.modes | wanted.modes):
+            saved = len(self.saved[name])
+            to_come = max(new_rows.get(name, 0), self._unfinished.get(name, 0))
+            if saved or new_rows.get(name):
+                modes[name] = (wanted.modes | self.modes if saved else wanted.modes)[name]
+                planned[name] = min(saved + to_come, len(self._job.documents))
+        unavailable = (self.earlier.unavailable if self.earlier else {}) | wanted.unavailable
+        unavailable = {name: why for name, why in unavailable.items() if name not in modes}
+        return replace(wanted, modes=modes, planned=planned, unavailable=unavailable)
 
     def _seal_so_far(self) -> Seal:
         """What the new seal has to admit about the rows that stay."""
         found = check_seal(self._folder, own_first=True)
         if found.digests and not found.changed:
             return found
+        kept = sum(map(len, self.saved.values()))
         # Where no row stays, it no longer matters what was done to the rows.
-        if found.changed and (self._kept or found.changed != (GENERATION,)):
+        if found.changed and (kept or found.changed != (GENERATION,)):
             warn(f"{found.alarm} Adding rows does not mend that; --fresh starts a new run.")
             return found
-        rows = content_digest(self._folder / GENERATION)
-        return Seal({GENERATION: rows}, unsealed_rows=self._kept.total())
+        return Seal({GENERATION: content_digest(self._folder / GENERATION)}, unsealed_rows=kept)
 
-    def _carry_over(
-        self, carry: Carry, earlier: Manifest, wanted: Manifest, task: Task, seal: Seal
-    ) -> None:
-        folder = self._folder
-        had = Counter(row.mode for row in read_rows(folder))
-        planned = {
-            # A mode that was unfinished stays so; one that was finished has no use for newcomers.
-            mode: min(len(self._job.documents), self._kept[mode] + max(0, count - had[mode]))
-            for mode, count in earlier.planned.items()
-            if self._kept[mode]
-        }
-        renewed = {"corpus": wanted.identity["corpus"]}
-        renewed |= {"evidence": wanted.identity["evidence"]} if self._outdated else {}
-        kept = replace(earlier, identity=earlier.identity | renewed, planned=planned)
-        with together(folder) as staged:
-            write_rows(staged, carry.rows(), self._job.documents)
-            self._write(staged, _merged(kept, wanted), task, seal)
-            verdicts = Store()
-            for kept_verdict in carry.verdicts(open_store(folder)):
-                verdicts.put(kept_verdict)
-            verdicts.save(staged)
-            if carry.altered:
-                self._set_aside(carry, earlier, wanted)
-
-    def _set_aside(self, carry: Carry, earlier: Manifest, wanted: Manifest) -> None:
-        present = [name for name in RUN_FILES if (self._folder / name).exists()]
+    def _set_aside(self) -> None:
+        """Keep a copy of the run as it was, and remove the results that no longer describe it."""
+        results = _present(self._folder, _RESULTS)
+        present = [*results, *_present(self._folder, _RUN_FILES)]
         for name in present:
             refuse_input(self._folder / name)
         target = set_aside(self._folder, present)
         with Ledger(self._folder) as ledger:
             for name in present:
                 ledger.adopt(self._folder / name)
-                if name in RESULT_FILES:
-                    ledger.remove(self._folder / name)
-        causes = ["The documents have changed."] * ("corpus" in differences(earlier, wanted))
-        if carry.outdated:
-            causes.append(
-                "The cues, locale, examples or the rule's version have changed, and "
-                f"{' and '.join(DERIVED_MODES)} rest on those."
-            )
+            for name in results:
+                ledger.remove(self._folder / name)
+        causes = ["The documents have changed."] if self._has_other_documents else []
+        for name in self._outdated:
+            if self.earlier and self.earlier.modes[name].get("by_code"):
+                causes.append(f"The inputs or the version of mode {name} have changed.")
+            else:
+                causes.append(f"The settings of mode {name} have changed.")
         note(
-            f"{' '.join(causes)} Rows carried over: {self._kept.total()}. Set aside: {carry.left}. "
-            f"The run as it was is now in {target}"
+            f"{' '.join(causes)} Rows carried over: {sum(map(len, self.saved.values()))}. "
+            f"Set aside: {self._dropped}. The run as it was is now in {target}"
         )
 
-    def _write(self, staged: Path, manifest: Manifest, task: Task, seal: Seal) -> None:
+    def _write(self, staged: Path, manifest: Manifest, seal: Seal) -> None:
         write_json(staged / MANIFEST, asdict(manifest))
-        write_json(staged / TASK, task.to_json())
+        write_json(staged / TASK, self._job.task.to_json())
         with replacing(staged / DOCUMENTS) as file:
             file.writelines(json_line(each.to_json()) + "\n" for each in self._job.documents)
         write_seal(staged, seal)
@@ -180,12 +201,14 @@ class RunFolder:
 
 def copy_recording(recording: Path, folder: Path) -> None:
     """Put a copy of a bundled run into `folder`, marked as what it is."""
-    if not (manifest := read_manifest(recording)):
+    manifest = read_manifest(recording)
+    if not manifest:
         raise InputError(f"{recording} has no manifest")
     wanted = replace(manifest, recording=recording.name)
     if read_manifest(folder) != wanted or (folder / JOURNAL).exists():
         _put_away(folder, wanted)
-    write_json(folder / MANIFEST, asdict(wanted))
+    as_stored = json.loads((recording / MANIFEST).read_bytes())
+    write_json(folder / MANIFEST, as_stored | {"recording": recording.name})
     for name in (TASK, DOCUMENTS, GENERATION):
         with (
             (recording / name).open(encoding="utf-8", newline="") as source,
@@ -197,21 +220,20 @@ def copy_recording(recording: Path, folder: Path) -> None:
 def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
     """`earlier`, extended by what is being added to it."""
     described = earlier if earlier.identity["model"] else wanted
-    serving = [m for m in (earlier, wanted) if m.identity["model"]]
+    serving = [each for each in (earlier, wanted) if each.identity["model"]]
     notices = earlier.notices + wanted.notices
-    if len({(m.machine["cpu"], _threads(m)) for m in serving}) > 1:
+    if len({(each.machine["cpu"], _threads(each)) for each in serving}) > 1:
         notices.append("The thread count or the machine changed midway: latencies are mixed.")
     return replace(
         described,
-        identity={part: value or wanted.identity[part] for part, value in earlier.identity.items()},
+        identity={part: value or earlier.identity[part] for part, value in wanted.identity.items()},
         corpus=wanted.corpus,
-        planned={
-            mode: max(earlier.planned.get(mode, 0), wanted.planned.get(mode, 0))
-            for mode in earlier.planned | wanted.planned
-        },
-        repeatable=all(manifest.repeatable for manifest in serving),
+        modes=wanted.modes,
+        planned=wanted.planned,
+        unavailable=wanted.unavailable,
+        repeatable=all(each.repeatable for each in serving),
         concurrency=max(earlier.concurrency, wanted.concurrency),
-        timeout_s=max((manifest.timeout_s for manifest in serving), default=wanted.timeout_s),
+        timeout_s=max((each.timeout_s for each in serving), default=wanted.timeout_s),
         notices=list(dict.fromkeys(notices)),
         started=earlier.started,
         format=RUN_FORMAT,
@@ -223,11 +245,17 @@ def _threads(manifest: Manifest) -> str | None:
     return str(command[command.index("-t") + 1]) if command else None
 
 
+def _present(folder: Path, patterns: tuple[str, ...]) -> list[str]:
+    return [path.name for pattern in patterns for path in sorted(folder.glob(pattern))]
+
+
 def _put_away(folder: Path, wanted: Manifest) -> None:
+    """Move whatever run `folder` holds to its `runs/`, with its results."""
     finish(folder)
-    present = [name for name in RUN_FILES if (folder / name).exists()]
+    present = _present(folder, (*_RESULTS, *_RUN_FILES))
     earlier = read_manifest(folder)
-    if not earlier and (foreign := [name for name in (TASK, DOCUMENTS) if name in present]):
+    foreign = [name for name in (TASK, DOCUMENTS) if name in present]
+    if foreign and not earlier:
         raise InputError(f"{folder / foreign[0]} is not part of a run: choose another --out")
     if not present:
         return

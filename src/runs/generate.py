@@ -1,43 +1,29 @@
 """The generation loop: find what is missing from a run, ask for it, and save each row."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..documents.sample import sample
-from ..engine.http import CallError
-from ..engine.server import Server
-from ..evidence import reader_for
-from ..plumbing.console import Progress, note
+from ..plumbing.console import Progress, note, warn
 from ..plumbing.errors import WorkError
 from ..plumbing.files import sole_writer
-from ..records import DERIVED_MODES, MODES, Document, Manifest, Row
-from . import probe
-from .answers import Answerer
+from ..records import Document, Manifest, Row, read_manifest
+from ..tasks.modes import Mode
+from .answers import Answerer, served_for
+from .attempts import as_attempt, calls_of, joined
 from .folder import RunFolder
 from .identity import Job, describe
 from .journal import journal
-from .passes import Pass, passes
-from .prefix import Prefix
-from .request import constraint
-from .serving import Host, Need, Serving
+from .modes import AnyMode, calls_model
+from .serving import Host, Serving
 from .workers import side_by_side
 
 _HOW_SERVED = ("engine", "machine", "timeout_s", "concurrency")
-Attempts = dict[tuple[str, str], list[dict[str, Any]]]
-
-
-class Plan(NamedTuple):
-    job: Job
-    documents: Sequence[Document]
-    folder: Path
-    manifest: Manifest
-    host: Host
-    server: Server | None
+Work = list[tuple[int, tuple[AnyMode, ...]]]  # A document's position, and the modes that it lacks.
 
 
 def generate(job: Job, folder: Path, choice: Serving) -> None:
@@ -48,149 +34,197 @@ def generate(job: Job, folder: Path, choice: Serving) -> None:
 
 def generate_on(host: Host, job: Job, folder: Path) -> None:
     """As `generate`, on a server that outlives the run."""
-    with planned(host, job, folder) as plan:
-        carry_out(plan)
+    with Generation(host, job, folder) as generation:
+        for _row in generation.new_rows():
+            pass
+
+
+class Generation:
+    """Entering holds the folder and gets a server. Nothing is written before `new_rows`."""
+
+    def __init__(self, host: Host, job: Job, folder: Path):
+        if any(isinstance(mode, str) for mode in job.modes):
+            from ..extraction.modes import modes_named
+
+            job = replace(job, modes=modes_named(job.task, job.modes))
+        self.host, self.job, self.folder = host, job, folder
+        self.documents = sample(job.documents, job.limit)
+        self._stack = ExitStack()
+        self._progress: Progress | None = None
+
+    def __enter__(self) -> "Generation":
+        job, choice = self.job, self.host.choice
+        with ExitStack() as stack:
+            stack.enter_context(sole_writer(self.folder))
+            earlier = None if job.fresh else read_manifest(self.folder)
+            earlier_model = earlier.model if earlier else None
+            texts = (document.text for _, document in self._selected())
+            modes = job.modes if any(self._selected()) else ()
+            served = served_for(self.host, job.task, modes, texts, earlier_model)
+            self.manifest: Manifest = describe(job, served, choice.concurrency)
+            may_pin = choice.concurrency == 1 and not job.as_published
+            self._answerer = Answerer(job.task, served, may_pin, observes=not job.as_published)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def tell(self, text: str) -> None:
+        """Print a note above the progress bar."""
+        (self._progress.tell if self._progress else note)(text)
+
+    def new_rows(self, *, quietly: bool = False) -> Iterator[Row]:
+        """Make each row that is missing. It is saved before it is handed over.
+
+        `quietly` leaves out the notes on how many rows were there already, and how many failed.
+        """
+        run = RunFolder(self.folder, self.job, self.manifest)
+        missing = self._missing(run)
+        # Only after the probes is the folder touched, so a bad server displaces no earlier run.
+        wanted = self._probed(run, [mode for mode in self.job.modes if missing[mode.name]])
+        for name in wanted.unavailable:
+            del missing[name]
+        new = {name: sum(n not in run.saved[name] for n in ids) for name, ids in missing.items()}
+        run.start(wanted, new)
+        total = len(missing) * sum(1 for _ in self._selected())
+        done = total - sum(map(len, missing.values()))
+        with ExitStack() as stack:
+            self._stack.push(stack)  # The caller may leave before the last row.
+            save = stack.enter_context(journal(self.folder))
+            if done == total:
+                if not quietly:
+                    note(
+                        f"Nothing is missing: all {total} rows are saved. --fresh starts a new run."
+                    )
+                return
+            if done and not quietly:
+                note(f"Resuming: {done} of {total} rows are already saved.")
+            self._progress = stack.enter_context(Progress("Generating", total, done, "rows"))
+            errors: Counter[str] = Counter()
+            for row in self._ask(run, missing):
+                if row.id in run.saved[row.mode]:  # A failed call has been sent again.
+                    failed = run.saved[row.mode][row.id]
+                    row = replace(row, earlier=[*(failed.earlier or ()), as_attempt(failed)])
+                save(row)
+                if row.error:
+                    errors[row.error] += 1
+                self._progress.advance()
+                yield row
+        self._progress = None
+        if errors and not quietly:
+            first = next(iter(errors))
+            note(f"Error rows, which count as failures: {errors.total()}. The first: {first}")
+            if any(map(calls_model, self.job.modes)):
+                note("--retry-errors sends failed calls again.")
+
+    def _selected(self) -> Iterator[tuple[int, Document]]:
+        for position, document in enumerate(self.documents):
+            if self.job.only is None or document.id in self.job.only:
+                yield position, document
+
+    def _missing(self, run: RunFolder) -> dict[str, set[str]]:
+        """By mode, the ids that have no row, or a failed one that is to be sent again."""
+        ids = [document.id for _, document in self._selected()]
+        missing = {}
+        for mode in self.job.modes:
+            saved = run.saved[mode.name]
+            missing[mode.name] = {
+                id for id in ids if id not in saved or (self.job.retry_errors and saved[id].error)
+            }
+        return missing
+
+    def _probed(self, run: RunFolder, modes: Sequence[AnyMode]) -> Manifest:
+        """Try the server on `modes`. Returns the manifest with what that showed."""
+        answerer, wanted = self._answerer, self.manifest
+        answerer.prepare(modes)
+        unavailable = answerer.unavailable
+        reasons = [f"Mode {name} cannot be run here: {why}." for name, why in unavailable.items()]
+        if len(unavailable) == len(self.job.modes):
+            raise WorkError(" ".join(["nothing was run.", *reasons]))
+        for reason in reasons:
+            warn(reason)
+        wanted = replace(wanted, unavailable=unavailable)
+        if any(map(calls_model, answerer.modes)):
+            for notice in wanted.notices:
+                note(f"Note: {notice}")
+            return replace(wanted, repeatable=answerer.pins)
+        if run.earlier and run.earlier.identity["model"]:
+            # No call will be made, so how this server was started is no part of the run.
+            return replace(wanted, **{name: getattr(run.earlier, name) for name in _HOW_SERVED})
+        return wanted
+
+    def _ask(self, run: RunFolder, missing: dict[str, set[str]]) -> Iterator[Row]:
+        saved_modes = [
+            Mode.from_settings(name, settings)
+            for name, settings in run.modes.items()
+            if run.saved[name] and not settings.get("by_code")
+        ]
+
+        def rows(position: int, modes: Sequence[AnyMode]) -> Iterator[Row]:
+            document = self.documents[position]
+            answered = self._answered(run, saved_modes, document, modes) if saved_modes else ()
+            return self._answerer.rows(document, modes, answered)
+
+        for work in self._by_prompt(missing):
+            yield from side_by_side((rows(*each) for each in work), self.host.choice.concurrency)
+
+    def _by_prompt(self, missing: dict[str, set[str]]) -> list[Work]:
+        """The work in groups that share a prompt, so that the server reads each prompt once."""
+        groups: defaultdict[str, Work] = defaultdict(list)
+        # A retry comes after the other modes, since it leaves another conversation in the cache.
+        in_order = sorted(self._answerer.modes, key=lambda mode: "retries" in mode.settings)
+        for position, document in self._selected():
+            lacking: defaultdict[str, list[AnyMode]] = defaultdict(list)
+            for mode in in_order:
+                if document.id in missing[mode.name]:
+                    lacking[self._group(mode, document.text)].append(mode)
+            for key, modes in lacking.items():
+                groups[key].append((position, tuple(modes)))
+        return list(groups.values())
+
+    def _group(self, mode: AnyMode, text: str) -> str:
+        if self.job.as_published and isinstance(mode, Mode):
+            # With no priming, a request right after its twin would find its document in the cache.
+            return self._answerer.asking(mode, text).request_key
+        return self._answerer.prompt_key(mode, text)
+
+    def _answered(
+        self, run: RunFolder, saved_modes: list[Mode], document: Document, modes: Sequence[AnyMode]
+    ) -> list[tuple[Mode, Row]]:
+        """The document's saved rows that began with the same request as one of `modes`."""
+
+        def request(mode: Mode) -> str:
+            return self._answerer.asking(mode, document.text).request_key
+
+        wanted = {request(mode) for mode in modes if isinstance(mode, Mode)}
+        answered = []
+        for mode in saved_modes if wanted else ():
+            if document.id in run.saved[mode.name] and request(mode) in wanted:
+                calls = calls_of(run.saved[mode.name][document.id])
+                if self.job.retry_errors and calls[-1].error:
+                    calls.pop()
+                if calls:
+                    answered.append((mode, joined(calls)))
+        return answered
+
+
+class Plan(NamedTuple):
+    job: Job
+    documents: Sequence[Document]
+    folder: Path
+    manifest: Manifest
+    host: Host
+    generation: Generation
 
 
 @contextmanager
 def planned(host: Host, job: Job, folder: Path) -> Iterator[Plan]:
-    """Hold `folder` and get a server. Nothing is written yet, so the caller may still refuse."""
-    job = replace(job, modes=[mode for mode in MODES if mode in job.modes])
-    reader_for(job.task)  # In every mode: a mistake in the cues should not wait for evaluate.
-    documents = sample(job.documents, job.limit)
-    with sole_writer(folder):
-        served = None
-        if job.modes != ["rules"]:
-            texts = chain((d.text for d in documents), (e.text for e in job.held_out))
-            served = host.serving(job.task, Need.of(job.task, texts))
-        manifest = describe(job, served, host.choice.concurrency)
-        yield Plan(job, documents, folder, manifest, host, served.server if served else None)
+    with Generation(host, job, folder) as generation:
+        yield Plan(job, generation.documents, folder, generation.manifest, host, generation)
 
 
 def carry_out(plan: Plan) -> None:
-    try:
-        _generate(plan)
-    except CallError as error:
-        raise WorkError(f"the server failed before the run began: {error}") from None
-
-
-def _generate(plan: Plan) -> None:
-    job, documents, folder, wanted, host, server = plan
-    run = RunFolder(folder, job, wanted)
-    done, attempts = _saved(job, run.rows())
-    work = passes(job.task, _missing(job, documents, done), server)
-    if work and server:
-        for notice in wanted.notices:
-            note(f"Note: {notice}")
-        server = _checked(job, server, host)
-        wanted = replace(wanted, repeatable=_pinned(work[0], server, host) is not None)
-        server = _warm(work[0], server, host)
-    elif run.earlier:
-        # No call will be made, so how this server was started is no part of the run.
-        same = {name: getattr(run.earlier, name) for name in _HOW_SERVED}
-        wanted = replace(wanted, **same)
-    # Only now is the folder touched: a server that fails its checks displaces no earlier run.
-    run.start(wanted)
-
-    def rows(asked: Pass) -> Iterator[Iterator[Row]]:
-        answerer = Answerer(asked, server, _pinned(asked, server, host) if server else None)
-        return (answerer.rows(documents[position], modes) for position, modes in asked.work)
-
-    with journal(folder) as save:
-        _ask_for(plan, work, rows, attempts, save)
-
-
-def _saved(job: Job, saved: Iterable[Row]) -> tuple[dict[str, set[str]], Attempts]:
-    """The ids that each mode has answered, and the failed attempts that are to be redone."""
-    done: dict[str, set[str]] = {mode: set() for mode in job.modes}
-    attempts: Attempts = {}
-    for row in saved:
-        if row.error and job.retry_errors:
-            attempt = {k: v for k, v in row.to_json().items() if k not in _NOT_OF_AN_ATTEMPT}
-            attempts[row.id, row.mode] = [*(row.earlier or ()), attempt]
-        elif row.mode in done:
-            done[row.mode].add(row.id)
-    return done, attempts
-
-
-_NOT_OF_AN_ATTEMPT = ("id", "mode", "expected", "earlier")
-
-
-def _missing(
-    job: Job, documents: Sequence[Document], done: dict[str, set[str]]
-) -> Iterator[tuple[int, str, Sequence[str]]]:
-    for position, document in enumerate(documents):
-        if modes := [mode for mode in job.modes if document.id not in done[mode]]:
-            yield position, document.text, modes
-
-
-def _checked(job: Job, server: Server, host: Host) -> Server:
-    """Prove that the server does what each mode rests on. This displaces any pinned prefix."""
-    key = ("checked", job.task.style, repr(job.task.schema), *job.modes)
-    if key not in host.prepared:
-        # We do not yet know whether logprobs are welcome.
-        cautious = replace(server, takes_logprobs=False)
-        by_token = "grounded" in job.modes and probe.gives_next_tokens(server)
-        asked = [(job.task, mode) for mode in job.modes if mode in ("forced", "constrained")]
-        if "grounded" in job.modes and not by_token and "constrained" not in job.modes:
-            asked.append((replace(job.task, checker="schema"), "constrained"))
-        for task, mode in asked:
-            probe.require_enforcement(task, constraint(task, mode) or {}, cautious)
-        host.prepared.pop("start", None)
-        host.prepared[key] = by_token
-    return replace(server, gives_next_tokens=host.prepared[key])
-
-
-def _pinned(asked: Pass, server: Server, host: Host) -> Prefix | None:
-    if not (server.native and server.one_cache and host.choice.concurrency == 1):
-        return None
-    if host.prepared.get("start") != asked.start:
-        prefix = Prefix(asked.prompt, server)
-        host.prepared |= {"start": asked.start, "prefix": prefix if prefix.pin() else None}
-    kept: Prefix | None = host.prepared["prefix"]
-    return kept
-
-
-def _warm(asked: Pass, server: Server, host: Host) -> Server:
-    if "takes_logprobs" not in host.prepared:
-        task = asked.prompt
-        if asked.modes <= set(DERIVED_MODES):
-            task = replace(task, checker="schema")
-        host.prepared["takes_logprobs"] = probe.warm_up(task, server).takes_logprobs
-    return replace(server, takes_logprobs=host.prepared["takes_logprobs"])
-
-
-def _ask_for(
-    plan: Plan,
-    work: list[Pass],
-    rows: Callable[[Pass], Iterator[Iterator[Row]]],
-    attempts: Attempts,
-    save: Callable[[Row], None],
-) -> None:
-    total = sum(plan.manifest.planned.values())
-    if not work:
-        note(f"Nothing is missing: all {total} rows are saved. --fresh starts a new run.")
-        return
-    done = total - sum(len(modes) for asked in work for _, modes in asked.work)
-    if done:
-        note(f"Resuming: {done} of {total} rows are already saved.")
-    failed: Counter[str] = Counter()
-    first_error: list[str] = []
-    with Progress("Generating", total, done, "rows") as progress:
-
-        def keep(row: Row) -> None:
-            earlier = attempts.get((row.id, row.mode))
-            save(replace(row, earlier=earlier) if earlier else row)
-            if row.error:
-                failed[row.mode] += 1
-                first_error[:] = first_error or [row.error]
-            if comment := plan.job.commentary(row):
-                progress.tell(comment)
-            progress.advance()
-
-        for asked in work:
-            side_by_side(rows(asked), keep, plan.host.choice.concurrency)
-    if failed:
-        note(f"Error rows, which count as failures: {failed.total()}. The first: {first_error[0]}")
-        if failed.keys() - {"rules"}:
-            note("--retry-errors sends failed calls again.")
+    for row in plan.generation.new_rows():
+        if plan.job.commentary:
+            plan.job.commentary(row)

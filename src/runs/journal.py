@@ -6,23 +6,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
 from ..plumbing.files import replacing
 from ..records import (
     GENERATION,
     JOURNAL,
-    MODES,
     Document,
     Row,
+    SavedRows,
     read_rows,
     shelved_rows,
     stored_documents,
 )
-from .carry import together
+from ..tasks.modes import in_table_order
 from .seal import array_text, check_seal, linker, sealed_digests, write_seal
+from .staging import together
 
 
 @contextmanager
@@ -55,7 +54,7 @@ def fold(folder: Path) -> None:
         with together(folder) as staged:
             if found.digests and not found.changed:
                 # Rows that are proven to be as we wrote them need only be copied.
-                _write_shelved(staged, shelved_rows(folder), stored_documents(folder))
+                write_saved_rows(staged, shelved_rows(folder), stored_documents(folder))
             else:
                 write_rows(staged, read_rows(folder), stored_documents(folder))
             if found.digests:
@@ -65,20 +64,21 @@ def fold(folder: Path) -> None:
 
 def write_rows(folder: Path, rows: Iterable[Row], documents: Iterable[Document]) -> None:
     """Write generation.json in document order. A later row takes an earlier one's place."""
-    shelves: defaultdict[str, DiskDict[bytes]] = defaultdict(lambda: DiskDict(bytes))
+    saved: defaultdict[str, SavedRows] = defaultdict(SavedRows)
     for row in rows:
-        shelves[row.mode].put(row.id, row.to_line())
-    _write_shelved(folder, shelves, documents)
+        saved[row.mode].add(row)
+    write_saved_rows(folder, saved, documents)
 
 
-def _write_shelved(
-    folder: Path, shelves: Mapping[str, DiskDict[Any]], documents: Iterable[Document]
+def write_saved_rows(
+    folder: Path, saved: Mapping[str, SavedRows], documents: Iterable[Document]
 ) -> None:
     ids = dict.fromkeys(document.id for document in documents)
-    for mode, shelf in shelves.items():
-        if strays := [id for id in shelf if id not in ids or mode not in MODES]:
+    for mode, rows in saved.items():
+        strays = [id for id in rows if id not in ids]
+        if strays:
             raise InputError(f"the row {strays[0]!r} in {mode} is no part of this run")
-    in_order = [shelves[mode] for mode in MODES if mode in shelves]
-    lines = (shelf.line(id).decode() for id in ids for shelf in in_order if id in shelf)
+    in_order = [saved[mode] for mode in in_table_order(saved)]
+    lines = (rows.line(id).decode() for id in ids for rows in in_order if id in rows)
     with replacing(folder / GENERATION) as file:
         file.writelines(array_text(lines))

@@ -19,9 +19,9 @@ _PIN_SECONDS = 600
 
 
 class Prefix:
-    def __init__(self, task: Task, server: Server):
+    def __init__(self, task: Task, server: Server, tools: list[dict[str, Any]] | None = None):
         self._server = server
-        shared = commonprefix([rendered_prompt(task, text, server) for text in ("a", "B")])
+        shared = commonprefix([rendered_prompt(task, text, server, tools) for text in ("a", "B")])
         # The last token may merge with a document's first characters.
         self._tokens = server.tokenize(shared, add_special=True)[:-1]
 

@@ -1,6 +1,7 @@
-"""Uncounted requests before a run: two warm-ups, and proof that constraints are enforced.
+"""Trial requests before a run: two warm-ups, and proof that the server gives what a mode asks for.
 
-llama.cpp answers 200 with free text in a dozen cases, so a status proves nothing.
+llama.cpp answers 200 with free text in a dozen cases, so a status proves nothing. Each probe asks
+for a sentence of prose. Only the server could make the model answer that with JSON.
 """
 
 import json
@@ -8,27 +9,29 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..engine.discovery import refuse_if_unauthorised
 from ..engine.http import CallError
-from ..engine.replies import OnlyThought
+from ..engine.replies import FEW_TOKENS, OnlyThought, Reply
 from ..engine.server import Server
 from ..engine.trial import PROSE
-from ..extraction.reading.next_tokens import ServerNextTokens
 from ..plumbing.errors import WorkError
+from ..schema.fields import whole
+from ..tasks.modes import Mode
 from ..tasks.task import Task
-from .request import as_published, build_request
+from .asking import Asking
+from .request import build_request, is_r4
+
+_OPENING_TOKENS, _TOOL_CALL_TOKENS = 48, 256
 
 
-def warm_up(task: Task, server: Server) -> Server:
-    """Two uncounted calls. Returns `server`, which asks for no logprobs if it refuses them."""
-    limit = task.max_tokens if _counts_thinking(server) else 4
-    request = build_request(replace(task, max_tokens=limit), PROSE, None, server.native)
+def warm_up(task: Task, server: Server) -> bool:
+    """Make two uncounted calls. Returns whether the server takes a request for probabilities."""
+    request = build_request(replace(task, max_tokens=FEW_TOKENS), PROSE, None, server.native)
     failures: list[CallError] = []
     for _ in range(2):
         try:
             server.complete(*request)
         except CallError as error:
-            refuse_if_unauthorised(error, server.client)
+            server.require_working(error)
             failures.append(error)
             if len(failures) == 1 and error.status in (400, 422):
                 server = replace(server, takes_logprobs=False)
@@ -36,53 +39,76 @@ def warm_up(task: Task, server: Server) -> Server:
     if len(failures) == 2 and all(300 <= (failure.status or 0) < 500 for failure in failures):
         raise WorkError(
             f"{server.client.url}{request.path} refuses our requests: {failures[1]}"
-            f"{_way_out(task, failures[1])}"
+            f"{_advice(task, failures[1])}"
         )
-    return server
+    return server.takes_logprobs
 
 
-def require_enforcement(task: Task, schema: dict[str, Any], server: Server) -> None:
-    """Ask for prose under `schema`. Only a grammar could make the model open with its keys."""
+def why_unavailable(task: Task, mode: Mode, server: Server) -> str | None:
+    """Why `mode` cannot be run on `server`, or None. A grammar that fails stops the whole run."""
+    if mode.enforce == "nothing":
+        return None
+    if mode.enforce == "schema":
+        require_grammar(task, mode, server)
+        return None
+    what = "JSON mode" if mode.enforce == "json" else "a tool call"
+    if "array" in whole(task.schema).types:
+        return f"{what} gives an object, and this task's answer is a list"
+    if mode.enforce == "tool" and task.style == "completion":
+        return "a tool call needs a chat, and this task is a plain completion"
     try:
-        raw = _prose_under(task, schema, server)
+        reply, _schema = _ask_for_prose(task, mode, server)
+    except CallError as error:
+        server.require_working(error)
+        if error.status is None or error.status > 501:  # That shows nothing about the mode.
+            raise
+        return f"the server failed a trial request for {what}: {error}"
+    is_json = reply.raw.lstrip().startswith("{")
+    given = reply.tool_called if mode.enforce == "tool" else is_json
+    return None if given else f"the server was asked for {what}, and wrote {reply.raw[:60]!r}"
+
+
+def require_grammar(task: Task, mode: Mode, server: Server) -> None:
+    """Raise WorkError unless the server makes an answer open with the schema's first key."""
+    try:
+        reply, schema = _ask_for_prose(task, mode, server)
     except CallError as error:
         raise WorkError(
-            f"the server failed a trial request with the schema: {error}{_way_out(task, error)}"
+            f"the server failed a trial request with the schema: {error}{_advice(task, error)}"
         ) from None
-    if not re.match(_opening(server.dialect.form_of(schema)), raw):
+    if not re.match(_opening(server.dialect.form_of(schema)), reply.raw):
         raise WorkError(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
-            f"{raw[:80]!r}. Constrained answers would really be free ones, so nothing was run. "
-            f"Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
+            f"{reply.raw[:80]!r}. Constrained answers would really be free ones, so nothing was "
+            f"run. Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
             f"template that drops response_format, or a thinking model have the same effect."
         )
 
 
-def _prose_under(task: Task, schema: dict[str, Any], server: Server) -> str:
-    blind = replace(task, instruction="", examples=(), stop=())
-    if not as_published(task):  # Losing its examples must not make it r4's protocol.
+def _ask_for_prose(task: Task, mode: Mode, server: Server) -> tuple[Reply, dict[str, Any]]:
+    """The reply, and the schema that was sent."""
+    # OpenAI refuses JSON mode unless the prompt has the word.
+    instruction = "Answer in prose, and not in JSON." if mode.enforce == "json" else ""
+    blind = replace(task, instruction=instruction, examples=(), stop=())
+    if not is_r4(task):  # Losing its examples must not make it r4's protocol.
         blind = replace(blind, checker="schema")
+    cautious = replace(server, takes_logprobs=False)  # The warm-up has yet to try them.
 
-    def ask(limit: int) -> str:
-        request = build_request(replace(blind, max_tokens=limit), PROSE, schema, server.native)
-        return server.complete(*request).raw
+    def ask(limit: int) -> tuple[Reply, dict[str, Any]]:
+        asking = Asking(mode, replace(blind, max_tokens=limit), task.schema, server.native)
+        return cautious.complete(*asking.request(PROSE)), asking.schema or {}
 
-    # A model that cannot stop thinking needs the room that a document would get.
-    roomy = max(task.max_tokens, 48)
+    if mode.enforce == "tool":  # A call that is cut short may not be reported as one.
+        return ask(max(task.max_tokens, _TOOL_CALL_TOKENS))
     try:
-        return ask(roomy if _counts_thinking(server) else 48)
-    except OnlyThought:
-        return ask(roomy)
+        return ask(_OPENING_TOKENS)
+    except OnlyThought:  # A model that cannot stop thinking needs the room that a document gets.
+        return ask(max(task.max_tokens, _OPENING_TOKENS))
 
 
-def _counts_thinking(server: Server) -> bool:
-    """OpenAI's reasoning models refuse a request whose limit their thinking uses up."""
-    return "max_tokens" in server.dialect.refused and not server.dialect.thinking_off
-
-
-def _way_out(task: Task, error: CallError) -> str:
+def _advice(task: Task, error: CallError) -> str:
     thought = isinstance(error, OnlyThought)
-    if not as_published(task):
+    if not is_r4(task):
         return ". It cannot be told to stop: raise the task's `max_tokens`." if thought else ""
     if not thought and error.status not in (400, 422, 500):
         return ""
@@ -104,16 +130,3 @@ def _opening(schema: dict[str, Any]) -> str:
     keys = [json.dumps(key, ensure_ascii=False)[:20] for key in schema.get("properties", {})]
     openings = keys if schema.get("required") else [*keys, "}"]
     return rf"\s*\{{\s*(?:{'|'.join(map(re.escape, openings))})"
-
-
-def gives_next_tokens(server: Server) -> bool:
-    """Whether the server lists the model's own next tokens, whichever one it is made to write."""
-    if not server.native:
-        return False
-    try:
-        oracle = ServerNextTokens(server, server.tokenize(PROSE, add_special=True))
-        return sum(candidate.probability > 1e-9 for candidate in oracle.after(b"")) > 1
-    except CallError as error:
-        if error.status in (200, 400, 404, 405, 501):
-            return False
-        raise

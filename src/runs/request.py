@@ -1,14 +1,16 @@
-"""What is sent for a document. Modes differ in one thing: the schema that the engine enforces.
+"""What is sent for a document: the prompt, the sampling settings, and any schema to enforce.
 
 The document's text is all that comes in here, so a label cannot reach the model.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..engine.kinds import LM_STUDIO, OLLAMA, VLLM
 from ..engine.replies import CHAT, COMPLETIONS, NATIVE
 from ..engine.server import Server, Verbatim
 from ..schema.dialect import for_engine, without_null
+from ..tasks.modes import Mode, modes_of
 from ..tasks.task import Task
 
 
@@ -17,23 +19,40 @@ class Request(NamedTuple):
     body: dict[str, Any]
 
 
-def constraint(task: Task, mode: str) -> dict[str, Any] | None:
-    """The schema that `mode` has the engine enforce. It is never added to the prompt."""
-    if mode == "free":
+class Correction(NamedTuple):
+    """An answer that was not valid, and what the model is told about it in a retry."""
+
+    answer: str
+    complaint: str
+
+
+def constraint(task: Task, mode: Mode | str) -> dict[str, Any] | None:
+    """The schema that `mode` has the server enforce, as a grammar or as a tool."""
+    if isinstance(mode, str):
+        mode = modes_of(task)[mode]
+    if mode.enforce not in ("schema", "tool"):
         return None
-    schema, _notices = for_engine(without_null(task.schema) if mode == "forced" else task.schema)
+    wanted = mode.schema or task.schema
+    schema, _notices = for_engine(wanted if mode.allow_null else without_null(wanted))
     return schema
 
 
-def as_published(task: Task) -> bool:
-    """Whether this is r4's protocol, whose requests nothing may be added to or changed in."""
+def is_r4(task: Task) -> bool:
+    """Whether this is r4's protocol, whose requests are never fitted to a server."""
     return task.checker == "r4" and task.style == "chat" and not task.examples
 
 
-def build_request(task: Task, text: str, schema: dict[str, Any] | None, native: bool) -> Request:
+def build_request(
+    task: Task,
+    text: str,
+    schema: dict[str, Any] | None,
+    native: bool,
+    corrections: Sequence[Correction] = (),
+) -> Request:
+    """The request for `text`. `native` says that the server has llama.cpp's own endpoints."""
     body = sampling(task) | {"stream": False}
     if task.style == "completion" and native:
-        body |= {"prompt": plain_prompt(task, text), "n_probs": 1}
+        body |= {"prompt": plain_prompt(task, text, corrections), "n_probs": 1}
         return Request(NATIVE, body | ({"json_schema": schema} if schema else {}))
     if schema:
         body["response_format"] = {
@@ -41,10 +60,10 @@ def build_request(task: Task, text: str, schema: dict[str, Any] | None, native: 
             "json_schema": {"name": task.schema_name, "strict": True, "schema": schema},
         }
     if task.style == "completion":
-        return Request(COMPLETIONS, body | {"prompt": plain_prompt(task, text)})
+        return Request(COMPLETIONS, body | {"prompt": plain_prompt(task, text, corrections)})
     # Probabilities only observe: they change no answer.
-    body |= {"messages": messages(task, text), "logprobs": True, "top_logprobs": 1}
-    return Request(CHAT, Verbatim(body) if as_published(task) else body)
+    body |= {"messages": messages(task, text, corrections), "logprobs": True, "top_logprobs": 1}
+    return Request(CHAT, Verbatim(body) if is_r4(task) else body)
 
 
 def sampling(task: Task) -> dict[str, Any]:
@@ -54,7 +73,7 @@ def sampling(task: Task) -> dict[str, Any]:
 
 def left_to_server(task: Task, server: Server) -> dict[str, Any]:
     """The sampling settings that the server decides and that are not neutral. Null: not told."""
-    if as_published(task):
+    if is_r4(task):
         return server.defaults or {}
     return {name: None for name in ("temperature", "seed") if name in server.dialect.refused}
 
@@ -64,7 +83,7 @@ def server_notices(task: Task, server: Server) -> list[str]:
     notices, left = [], left_to_server(task, server)
     if server.model and server.answers_as not in (None, server.model):
         notices.append(f"The server answers for {server.model} as {server.answers_as}.")
-    if not as_published(task):
+    if not is_r4(task):
         notices += [f"The server refuses our `{name}`, so its own applies." for name in left]
     elif left:
         listed = ", ".join(f"{name} {value}" for name, value in left.items())
@@ -80,15 +99,18 @@ def server_notices(task: Task, server: Server) -> list[str]:
     return notices
 
 
-def messages(task: Task, text: str) -> list[dict[str, str]]:
+def messages(task: Task, text: str, corrections: Sequence[Correction] = ()) -> list[dict[str, str]]:
     """A conversation for a chat model: the instruction, any examples, then the text alone."""
     turns = [("system", task.instruction)] if task.instruction else []
     for example in task.shown_examples:
         turns += [("user", example.text), ("assistant", example.answer)]
-    return [{"role": role, "content": content} for role, content in (*turns, ("user", text))]
+    turns.append(("user", text))
+    for correction in corrections:
+        turns += [("assistant", correction.answer), ("user", correction.complaint)]
+    return [{"role": role, "content": content} for role, content in turns]
 
 
-def plain_prompt(task: Task, text: str) -> str:
+def plain_prompt(task: Task, text: str, corrections: Sequence[Correction] = ()) -> str:
     """A text for a base model to continue.
 
     It ends with a line break, because a schema's grammar allows no space before the first brace.
@@ -97,11 +119,16 @@ def plain_prompt(task: Task, text: str) -> str:
     shown = (
         f"{task.input_label}\n{given}\n{task.output_label}\n{answer}" for given, answer in pairs
     )
-    return "\n\n".join((task.instruction, *shown))
+    prompt = "\n\n".join((task.instruction, *shown))
+    for correction in corrections:
+        prompt += f"{correction.answer}\n\n{correction.complaint}\n{task.output_label}\n"
+    return prompt
 
 
-def rendered_prompt(task: Task, text: str, server: Server) -> str:
+def rendered_prompt(
+    task: Task, text: str, server: Server, tools: list[dict[str, Any]] | None = None
+) -> str:
     """The very text that the model reads, chat template included."""
     if task.style == "completion":
         return plain_prompt(task, text)
-    return server.apply_template(messages(task, text))
+    return server.apply_template(messages(task, text), tools)

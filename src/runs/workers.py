@@ -1,53 +1,45 @@
 """Working through several documents at once, with no row lost when one of them stops the run."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import copy_context
+from queue import SimpleQueue
 
 from ..records import Row
 
 
-def side_by_side(jobs: Iterator[Iterable[Row]], keep: Callable[[Row], None], workers: int) -> None:
-    """Give every job's rows to `keep`, which is never called twice at once or after this ends."""
-    lock, failures = threading.Lock(), list[BaseException]()
-    stopping = left = False
+def side_by_side(jobs: Iterator[Iterable[Row]], workers: int) -> Iterator[Row]:
+    """Every job's rows as they come. A failure is raised once the calls in flight have ended."""
+    if workers == 1:
+        for rows in jobs:
+            yield from rows
+        return
+    arrived: SimpleQueue[Row | None] = SimpleQueue()  # None: one worker has ended.
+    taking, stopping = threading.Lock(), threading.Event()
+    failures: list[Exception] = []
 
     def work() -> None:
-        while not stopping:
-            with lock:
-                rows = next(jobs, None)
-            if rows is None:
-                return
-            for row in rows:
-                with lock:
-                    if left:
-                        return
-                    keep(row)
-
-    def work_in_thread() -> None:
-        nonlocal stopping
         try:
-            work()
+            while not stopping.is_set():
+                with taking:
+                    rows = next(jobs, None)
+                if rows is None:
+                    return
+                for row in rows:
+                    arrived.put(row)
         except Exception as failure:
             failures.append(failure)
-            stopping = True
+            stopping.set()
+        finally:
+            arrived.put(None)
 
-    if workers == 1:
-        work()
-        return
-    # Daemons, so that Ctrl-C does not wait for the calls in flight.
-    threads = [
-        # With the caller's context, which says whether notes are wanted.
-        threading.Thread(target=copy_context().run, args=(work_in_thread,), daemon=True)
-        for _ in range(workers)
-    ]
     try:
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+        for _ in range(workers):
+            # Daemons, so that Ctrl-C does not wait. The context says whether notes are wanted.
+            threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+        for _ in range(workers):
+            yield from iter(arrived.get, None)
     finally:
-        with lock:
-            stopping = left = True
+        stopping.set()
     if failures:
         raise failures[0]

@@ -15,7 +15,7 @@ class Example:
     text: str
     values: Any  # An object, or a list where the schema's top level is one.
     whole: str | None = None  # If `text` is abridged, what identifies the whole text.
-    picked: bool = False  # A correction: the queue chose it, often because it was vetoed.
+    picked: bool = False  # A correction that was made in the folder which is being extracted.
 
     @property
     def answer(self) -> str:
@@ -52,6 +52,7 @@ class Task:
     extract_model: str | None = None  # For `extract` and `verify`, where it is not `model`.
     timeout: float | None = None
     corpus: Path | None = None
+    own_modes: dict[str, dict[str, Any]] = field(default_factory=dict)  # As `Mode`'s arguments.
 
     @property
     def shown_examples(self) -> tuple[Example, ...]:
@@ -59,13 +60,18 @@ class Task:
 
     @property
     def evidence_inputs(self) -> list[Any]:
-        """What a verdict takes from the task, besides its schema."""
-        examples = (*self.grounded_examples, *self.examples)
+        """What a verdict takes from the task, besides its schema.
+
+        A folder's own corrections are left out, so that making one outdates no answer.
+        """
+        examples = [each for each in (*self.grounded_examples, *self.examples) if not each.picked]
         return [self.fields, self.locale, [(each.text, each.values) for each in examples]]
 
     def to_json(self) -> dict[str, Any]:
-        """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
-        return {"format": TASK_FORMAT} | {k: v for k, v in asdict(self).items() if k != "corpus"}
+        """The copy that a run keeps. The run keeps its documents and its modes elsewhere."""
+        stored = asdict(self)
+        del stored["corpus"], stored["own_modes"]
+        return {"format": TASK_FORMAT} | stored
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Task":

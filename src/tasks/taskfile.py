@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from .. import structure
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import Kind, check_keys, parse_json, read_text, shown, suggestion
 from ..plumbing.paths import CONFIGS
-from ..records import MODES
-from ..schema.fields import fields_of
+from ..schema.fields import all_fields, fields_of
 from ..schema.schemafile import read_schema, schema_from
 from .contract import complaint, lists_of
 from .instruction import default_instruction, default_max_tokens
+from .modes import Mode, bundled_modes, select_modes
 from .task import Example, Task
 
 BUNDLED = CONFIGS / "tasks"
@@ -70,7 +70,22 @@ _KEYS: dict[str, Kind] = {
     "examples": (_list_of(dict), "[[examples]] tables"),
     "grounded_examples": (_list_of(dict), "[[grounded_examples]] tables"),
     "fields": (lambda value: isinstance(value, dict), "[fields.NAME] tables"),
+    "mode": (lambda value: isinstance(value, dict), "[mode.NAME] tables (`modes` lists names)"),
 }
+_SWITCH: Kind = (lambda value: isinstance(value, bool), "true or false")
+_MODE_KEYS: dict[str, Kind] = {
+    "from": _NAME,
+    "about": _TEXT,
+    "enforce": _one_of("nothing", "json", "schema", "tool"),
+    "allow_null": _SWITCH,
+    "show_schema": _SWITCH,
+    "repair": _SWITCH,
+    "retries": (_between(0, 10, int), "a whole number from 0 to 10"),
+    "examples": (_list_of(dict), "[[mode.NAME.examples]] tables, or [] for none"),
+    **{key: _KEYS[key] for key in ("instruction", "schema", "temperature", "seed", "max_tokens")},
+}
+# `all` is for --modes, `claimed` is verify's, and the rest are keys of evaluation.json.
+_RESERVED_NAMES = ("all", "claimed", "true", "false")
 _EXAMPLE_KEYS = {"text": _TEXT, "json": (_TEXT[0], """JSON in quotes, such as '{"a": null}'""")}
 
 
@@ -119,10 +134,8 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
     examples, grounded = table.pop("examples", []), table.pop("grounded_examples", [])
-    tables = table.pop("fields", {})
+    tables, mode_tables = table.pop("fields", {}), table.pop("mode", {})
     settings: dict[str, Any] = {"name": path.stem} | table | {"stop": tuple(table.get("stop", ()))}
-    if "modes" in table:
-        settings["modes"] = _modes(table["modes"])
     if "unordered" in table:
         settings["unordered"] = _list_paths(table["unordered"], base.schema)
     if "corpus" in table:
@@ -133,12 +146,16 @@ def _task(table: dict[str, Any], path: Path) -> Task:
     task = replace(base, **settings)
     if task.checker == "r4" and _outline(task.schema) != _outline(structure.SCHEMA):
         raise InputError('`checker = "r4"` fits only r4\'s own schema: leave it out')
-    return replace(
+    task = replace(
         task,
         examples=_examples(task, examples, "example"),
         grounded_examples=_examples(task, grounded, "grounded example"),
         fields=_field_tables(tables, [field.path for field in fields_of(task.schema)]),
     )
+    task = replace(task, own_modes=_own_modes(task, mode_tables, path))
+    # With no list of modes, those that the file defines are run beside the usual two.
+    chosen = select_modes(task, table.get("modes", [*task.modes, *task.own_modes]))
+    return replace(task, modes=tuple(mode.name for mode in chosen))
 
 
 def _outline(schema: dict[str, Any]) -> list[object]:
@@ -150,11 +167,56 @@ def _beside(task_file: Path, written: str) -> Path:
     return (task_file.parent / path).resolve()
 
 
-def _modes(names: list[str]) -> tuple[str, ...]:
-    for name in names:
-        if name not in MODES:
-            raise InputError(f"no mode `{name}`; {suggestion(name, MODES)}")
-    return tuple(mode for mode in MODES if mode in names)
+def _own_modes(task: Task, tables: dict[str, Any], path: Path) -> dict[str, dict[str, Any]]:
+    """The settings of each [mode.NAME] table, with those of the mode that it starts from."""
+    known = {name: mode for name, mode in bundled_modes().items() if not mode.by_code}
+    for name, table in tables.items():
+        with located(f"[mode.{name}]"):
+            if not isinstance(table, dict):
+                raise InputError(f"this must be a table, not {shown(table)}")
+            if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
+                raise InputError("a mode's name is made of a to z, digits, - and _")
+            if name in bundled_modes() or name in _RESERVED_NAMES:
+                raise InputError(f"the name `{name}` is taken: choose another, and use `from`")
+            check_keys(table, _MODE_KEYS, required=[], above=_KEYS)
+            start = table.get("from", "free")
+            if start not in known:
+                raise InputError(
+                    f"`from` must name a mode that has settings, bundled or defined above, "
+                    f"not `{start}`; {suggestion(start, known)}"
+                )
+            known[name] = _own_mode(task, replace(known[start], name=name, about=""), table, path)
+    return {name: {"about": known[name].about} | known[name].settings for name in tables}
+
+
+def _own_mode(task: Task, start: Mode, table: dict[str, Any], path: Path) -> Mode:
+    changes = {key: value for key, value in table.items() if key not in ("from", "examples")}
+    if "schema" in table:
+        with located("`schema`"):
+            changes["schema"] = _wider_schema(task, _beside(path, table["schema"]))
+        # What was worked out from the task's schema is worked out from this one too.
+        if start.instruction is None and task.instruction == default_instruction(task.schema):
+            changes.setdefault("instruction", default_instruction(changes["schema"]))
+        if start.max_tokens is None and task.max_tokens == default_max_tokens(task.schema):
+            changes.setdefault("max_tokens", default_max_tokens(changes["schema"]))
+    mode = replace(start, **changes)
+    if "examples" in table:
+        asked = replace(task, schema=mode.schema, checker="schema") if mode.schema else task
+        examples = _examples(asked, table["examples"], "`examples`: example")
+        mode = replace(mode, examples=[{"text": e.text, "values": e.values} for e in examples])
+    if not mode.allow_null and mode.enforce in ("nothing", "json") and not mode.show_schema:
+        raise InputError("`allow_null` has no effect unless the schema is enforced or shown")
+    return mode
+
+
+def _wider_schema(task: Task, path: Path) -> dict[str, Any]:
+    """A mode's own schema. It may add fields, and must keep those that are scored."""
+    schema = read_schema(path)
+    paths = {field.path for field in all_fields(schema)}
+    for field in fields_of(task.schema):
+        if field.path not in paths:
+            raise InputError(f"{path} lacks the task's field `{field.path}`, which is scored")
+    return schema
 
 
 def _list_paths(paths: list[str], schema: dict[str, Any]) -> tuple[str, ...]:

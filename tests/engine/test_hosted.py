@@ -116,7 +116,10 @@ class Answers(HostedCase):
         self.assertRegex(str(self.errors(self.generate(server))), "None, 'the model spent")
 
     def test_content_in_parts_and_other_words_for_an_ending(self):
-        parts = [{"type": "thinking", "thinking": "Hmm"}, *({"type": "text", "text": t} for t in "ab")]
+        parts = [
+            {"type": "thinking", "thinking": "Hmm"},
+            *({"type": "text", "text": t} for t in "ab"),
+        ]
         reply = open_envelope(CHAT, envelope(parts, finish_reason="END_TURN"))
         self.assertEqual((reply.raw, reply.finish_reason), ("ab", "stop"))
 
@@ -131,7 +134,9 @@ class Answers(HostedCase):
             choice = {"message": message, "finish_reason": "tool_calls"}
             reply = open_envelope(CHAT, {"choices": [choice]})
             raw = arguments if isinstance(arguments, str) else '{"a": 1}'
-            self.assertEqual((reply.raw, reply.finish_reason, reply.tool_called), (raw, "stop", True))
+            self.assertEqual(
+                (reply.raw, reply.finish_reason, reply.tool_called), (raw, "stop", True)
+            )
         self.assertFalse(open_envelope(CHAT, envelope()).tool_called)
 
     def test_llama_cpp_gets_json_mode_and_a_tool_in_the_form_that_it_obeys(self):
@@ -183,7 +188,12 @@ class Failures(HostedCase):
             self.assertEqual(len(self.rows()), 1)
 
     def test_a_fault_of_the_account_stops_the_run_however_it_is_worded(self):
-        for status, words in ((402, "Pay"), (400, "Your trial is over"), (403, "Key limit"), (404, "Gone")):
+        for status, words in (
+            (402, "Pay"),
+            (400, "Your trial is over"),
+            (403, "Key limit"),
+            (404, "Gone"),
+        ):
             server = self.refusing(({"error": {"message": words}}, status), from_then_on=True)
             self.stopped(self.generate(server, "--fresh"), 1, words, "resumes")
             self.assertEqual(len(self.rows()), 1)
@@ -250,7 +260,10 @@ class Threads(HostedCase):
             return server.client.timeout, server.answers_as
 
         stand_in = self.hosted(answer)
-        with Host(Serving(endpoint=stand_in.url, api_key="k")) as host, ThreadPoolExecutor(8) as pool:
+        with (
+            Host(Serving(endpoint=stand_in.url, api_key="k")) as host,
+            ThreadPoolExecutor(8) as pool,
+        ):
             results = list(pool.map(ask, range(1500, 12001, 1500)))
         self.assertEqual(results, [(30 * n, "Bearer k") for n in range(1, 9)])
         self.assertEqual(len(stand_in.uncounted), 1)
@@ -267,7 +280,9 @@ class Threads(HostedCase):
     def test_a_tools_schema_is_sent_again_in_strict_form(self):
         server = identify(Client(self.enterContext(OpenAI()).url, None, 5), "gpt")
         tool = {"type": "function", "function": {"name": "f", "parameters": {"type": "array"}}}
-        with mock.patch.object(server.client, "call", side_effect=[CallError("no", 400), envelope()]) as call:
+        with mock.patch.object(
+            server.client, "call", side_effect=[CallError("no", 400), envelope()]
+        ) as call:
             server.complete(CHAT, ASK | {"tools": [tool]})
         sent = call.call_args.args[1]["tools"][0]["function"]["parameters"]
         self.assertEqual(sent["properties"], {"value": {"type": "array"}})

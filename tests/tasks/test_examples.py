@@ -5,14 +5,11 @@ import unittest
 from dataclasses import replace
 from random import Random
 
-import src
-from src.engine.server import Server
-from src.extraction.reading.grounded import prompted
 from src.tasks.examples import PROMPT_TOKENS, Variants, taught
 from src.tasks.task import Example, Task
 from src.tasks.taskfile import load_task, task_from_mapping
 from tests.helpers.stand_in import StandIn, envelope, obedient
-from tests.helpers.support import FolderCase, read_json, read_jsonl, run_cli, write_jsonl
+from tests.helpers.support import FolderCase, run_cli, write_jsonl
 
 SCHEMA = {
     "type": "object",
@@ -39,12 +36,6 @@ class Choosing(unittest.TestCase):
         self.assertEqual(taught(TASK, [*examples, *examples]), first)
         self.assertEqual(Task.from_json(json.loads(json.dumps(first.task.to_json()))), first.task)
 
-    def test_held_out_examples_are_neither_shown_nor_studied(self):
-        task, held_out = taught(TASK, map(bill, range(50)))
-        self.assertEqual((len(held_out), len(task.examples)), (30, 20))
-        self.assertFalse({e.text for e in held_out} & {e.text for e in task.examples})
-        self.assertEqual(taught(TASK, map(bill, range(10))).held_out, [])
-
     def test_a_text_that_a_task_shows_twice_meets_neither_copy(self):
         task = replace(TASK, examples=(bill(1), bill(1), bill(2)))
         self.assertEqual(Variants(task).for_text(bill(1).text).examples, (bill(2),))
@@ -65,11 +56,6 @@ class Choosing(unittest.TestCase):
         self.assertIn("The total is 815.", task.examples[0].text)
         self.assertEqual(Variants(task).for_text(long.text).examples, ())
 
-    def test_grounded_shows_every_key_and_some_examples_in_reverse(self):
-        shown = prompted(taught(TASK, map(bill, range(6))).task).examples
-        orders = [tuple(example.values) for example in shown]
-        self.assertEqual((orders.count(("note", "total")), orders[-1]), (2, ("total", "note")))
-
 
 class GroundedExamples(FolderCase):
     def test_only_grounded_is_shown_them_and_never_with_their_own_text(self):
@@ -87,20 +73,6 @@ class GroundedExamples(FolderCase):
         with_examples = 2 + 2 * len(own)
         self.assertEqual(turns[texts["new"]], [2, with_examples, with_examples])
         self.assertEqual(turns[texts["same"]], [2, 2, 2])
-
-    def test_they_give_way_to_other_examples_a_short_context_and_a_small_model(self):
-        task = load_task("tickets")
-        texts = [example.text for example in task.grounded_examples]
-        self.assertEqual([each.text for each in prompted(task).examples], texts)
-        few = [each.text for each in prompted(task, Server(None, None, context=512)).examples]
-        self.assertTrue(0 < len(few) < len(texts))
-        self.assertEqual(few, texts[-len(few) :])
-        self.assertEqual(prompted(task, Server(None, None, model_size=386_000_000)).examples, ())
-        label = task.grounded_examples[0].values
-        given = [Example(f"Merci pour le message {number}.", label) for number in range(15)]
-        shown = [each.text for each in prompted(taught(task, given).task).examples]
-        self.assertEqual(set(shown[-15:]), {each.text for each in given})
-        self.assertLess(len(shown), 15 + len(texts))
 
 
 class Running(FolderCase):
@@ -133,25 +105,9 @@ class Running(FolderCase):
             self.succeed("generate", *self.words([9], examples), "--modes", "constrained")
             self.assertEqual(len(self.server.counted), sent)
 
-    def test_enough_examples_set_the_threshold_and_give_a_bound(self):
-        said = " ".join(self.succeed("extract", *self.words([99], range(1, 51))).err.split())
-        self.assertIn("Of 30 held-out examples it accepts 30, 0 of them wrong", said)
-        self.assertIn("at most 14.2%", said)
-        self.assertIn("agreement of its two readings alone", said)
-        self.assertEqual(len(read_json(self.out / "held-out/generation.json")), 30)
-        self.assertEqual(read_jsonl(self.out / "extracted.jsonl")[0]["verdict"], "accept")
-
     def test_examples_need_labels(self):
         words = self.words([1], [2])
         write_jsonl(self.folder / "e.jsonl", [{"text": "Total: 2"}])
         ran = run_cli("extract", *words, "--out", self.out)
         self.assertEqual(ran.status, 2)
         self.assertIn("e.jsonl has no labels", ran.err)
-
-    def test_an_extractor_reads_the_held_out_examples_once(self):
-        pairs = [(bill(n).text, bill(n).values) for n in range(1, 51)]
-        with src.Extractor(schema=SCHEMA, examples=pairs, endpoint=self.server.url) as extractor:
-            totals = [extractor.extract([bill(n).text])[0].values["total"] for n in (70, 71)]
-        self.assertEqual((totals, len(self.server.counted)), ([70, 71], 2 * (30 + 2)))
-        with self.assertRaisesRegex(src.InputError, "example 1: its values break the schema"):
-            src.Extractor(schema=SCHEMA, examples=[("Total: 1", {"total": "one"})])
