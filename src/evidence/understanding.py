@@ -8,6 +8,7 @@ Nothing here looks for warnings. Each piece of a text must be of a kind that is 
 harmless, so a withdrawal or an order is refused in whatever words it comes.
 """
 
+from functools import cached_property
 from itertools import pairwise
 
 from .claims import Analysis
@@ -48,7 +49,7 @@ class Pieces:
                 continue
             is_harmless = (
                 self._is_row(piece, after)
-                or self._is_value_of_row(before, piece)
+                or self._is_party(before, piece)
                 or self._is_column_heading(piece)
                 or (piece.stop <= first_claimed and self._is_letterhead(piece))
                 or self._is_greeting_or_signature(piece)
@@ -56,6 +57,10 @@ class Pieces:
             if not is_harmless or not warnings.isdisjoint(piece):
                 return sheet.around(piece.start, Cut.SENTENCE)
         return None
+
+    @cached_property
+    def _numbers(self) -> set[tuple[int, int]]:
+        return {(each.start, each.end) for each in self._analysis.printed.numbers}
 
     def _starts_piece(self, at: int) -> bool:
         sheet = self._sheet
@@ -65,15 +70,16 @@ class Pieces:
         return sheet.words[at - 1] == ":" and not in_a_time
 
     def _is_row(self, piece: range, after: range) -> bool:
-        """A short label with a figure: "Table 4", or the first piece of "Sales tax: 2.04"."""
+        """A figure, or its short label: "Table 4", or either piece of "Sales tax: 2.04"."""
         sheet = self._sheet
-        label = [at for at in piece if self._is_word(at)]
-        if not label:
-            return self._is_figure(piece) and self._analysis.claimed.isdisjoint(piece)
-        has_comma = any(sheet.cuts[at] for at in piece[1:])
-        if has_comma or not self._analysis.claimed.isdisjoint(piece):
+        if not self._analysis.claimed.isdisjoint(piece):
             return False
-        if self._leads_to(piece, after) and self._is_figure(after):
+        if self._is_figure(piece) or self._is_quantity(piece):
+            return True
+        label = [at for at in piece if self._is_word(at)]
+        if not label or any(sheet.cuts[at] for at in piece[1:]):
+            return False
+        if self._leads_to(piece, after) and (self._is_figure(after) or self._is_quantity(after)):
             # A table's cell may describe an item at some length.
             in_table = sheet.words[piece[-1]] != ":" and sheet.cuts[after.start] == Cut.CELL
             return len(label) <= (_WORDS_IN_A_NAME if in_table else _WORDS_IN_A_LABEL)
@@ -81,13 +87,12 @@ class Pieces:
         is_caption = words("links").isdisjoint(sheet.words[at] for at in label)
         return is_short and is_caption and self._is_figure(range(label[-1] + 1, piece.stop))
 
-    def _is_value_of_row(self, before: range, piece: range) -> bool:
-        """A measure such as the "3 kg" of "Weight: 3 kg", or a name under "Customer:"."""
-        if not before or not self._leads_to(before, piece):
+    def _is_party(self, before: range, piece: range) -> bool:
+        """A name under a label such as "Customer:" or "Town:"."""
+        if not (before and self._leads_to(before, piece) and self.unknown.isdisjoint(before)):
             return False
         label = {self._sheet.words[at] for at in before}
-        names_a_party = not label.isdisjoint(words("parties")) and self.unknown.isdisjoint(before)
-        return self._is_figure(piece) or (names_a_party and self._is_name(piece))
+        return not label.isdisjoint(words("parties")) and self._is_name(piece)
 
     def _is_column_heading(self, piece: range) -> bool:
         """One word among three cells or more, above a line that has as many and a figure."""
@@ -124,11 +129,17 @@ class Pieces:
         return self._sheet.cuts[value.start] <= (Cut.LINE if has_colon else Cut.CELL)
 
     def _is_figure(self, run: range) -> bool:
-        """An amount, a date or a code, with at most a unit after it."""
-        if not any(self._sheet.words[at].isdigit() or self._sheet.words[at] == "@" for at in run):
+        """An amount, a date or a code."""
+        tokens = [self._sheet.words[at] for at in run]
+        has_digit = any(token.isdigit() or token == "@" for token in tokens)
+        return has_digit and not any(map(self._is_word, run))
+
+    def _is_quantity(self, run: range) -> bool:
+        """A count and the one word that it counts: "3 kg", "Two lamps"."""
+        sheet = self._sheet
+        if len(run) < 2 or sheet.cuts[run[-1]] or not self._is_word(run[-1]):
             return False
-        found = [at for at in run if self._is_word(at)]
-        return not found or (found == [run[-1]] and len(self._sheet.words[run[-1]]) <= 4)
+        return sheet.span(run[:-1]) in self._numbers
 
     def _is_word(self, at: int) -> bool:
         """Whether a token is a word, and no part of a code, a date or an amount."""

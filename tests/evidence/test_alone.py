@@ -142,7 +142,7 @@ class Labels(unittest.TestCase):
     def test_headings_courtesies_and_rows_about_other_things_are_understood(self):
         for text in (
             f"Harrowmere Joinery Ltd\n12 High Street\nINVOICE\n{FORM}",
-            f"ASH TOOLS LTD\nTable 4\nIssued: 3 March 2025\n{FORM}",
+            f"ASH TOOLS LTD\nTwo lamps.\nTable 4\nIssued: 3 March 2025\n{FORM}",
             f"Dear Ms Varga,\nPlease find the invoice attached.\n{FORM}\nRegards,\nOwen Pryce",
             f"Contact: Ann Lee\nMail: ann@ash.org\nWeight: 3 kg\n{FORM}\nThanks, Mira",
             f"Goods | Qty | Price\nPlaned oak shelf | 2 | 640.00\n\n{FORM}",
