@@ -9,7 +9,7 @@ from ..extraction.review.routes import routes
 from ..extraction.review.session import ReviewSession
 from ..extraction.review.spot_check import DEFAULT_SAMPLE
 from ..plumbing.console import note, say
-from ..plumbing.errors import InputError
+from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED
 from ..web import Server
@@ -37,37 +37,44 @@ def main(args: argparse.Namespace) -> int:
     if args.sample < 0:
         raise InputError("--sample is a number of documents: 0 or more")
     task = options.chosen_task(args) if args.task or args.schema else None
-    desk = ReviewSession(_results(args.out, args.of), args.sample, task)
-    if args.locale and args.locale.lower() != (own := desk.queue.task.locale or "").lower():
-        raise InputError(
-            f"{desk.results} was made with {f'the locale {own}' if own else 'no locale'}"
-        )
-    if desk.alarm:
-        say(desk.alarm)
-    say(f"{desk.results}: {_standing(desk)}")
-    server = Server(routes(desk), args.port)
-    with desk.publishing(), server, suppress(KeyboardInterrupt):
+    session = ReviewSession(_results(args.out, args.of), args.sample, task)
+    locale = session.queue.task.locale or "none"
+    if args.locale and args.locale.lower() != locale.lower():
+        raise InputError(f"{session.results} was made with another locale: {locale}")
+    session.write_results()  # An earlier server may have been killed before it could.
+    if session.alarm:
+        say(session.alarm)
+    say(f"{session.results}: {_standing(session)}")
+    server = Server(routes(session), args.port)
+    with server, suppress(KeyboardInterrupt):
         say(f"Open this address in a browser on this machine:\n\n    {server.address}\n")
         say("Keep it to yourself, since whoever has it can read and change your results.")
-        say(f"Each decision is saved at once in {desk.corrections.path}. Ctrl-C stops.")
+        say(f"Each decision is saved at once in {session.corrections.path}. Ctrl-C stops.")
         server.serve_forever()
-    with desk.current():
-        summary = desk.summary()
-        say("\n".join(filter(None, [f"\n{_standing(desk)}", summary["bound"], summary["lapsed"]])))
+    with session.current():
+        summary = session.summary()
+        say(
+            "\n".join(
+                filter(None, [f"\n{_standing(session)}", summary["bound"], summary["lapsed"]])
+            )
+        )
+    if session.trouble:
+        raise WorkError(session.trouble)
     if summary["command"]:
         say(f"To let the next run learn from your corrections:\n\n    {summary['command']}")
     return 0
 
 
-def _standing(desk: ReviewSession) -> str:
-    return "{cleared:,} of the {total:,} documents in the queue are finished.".format(
-        **desk.progress()
-    )
+def _standing(session: ReviewSession) -> str:
+    progress = session.progress()
+    cleared, total = progress["cleared"], progress["total"]
+    return f"{cleared:,} of the {total:,} documents in the queue are finished."
 
 
 def _results(folder: Path, command: str | None) -> Path:
     names = [_RESULTS[command]] if command else list(_RESULTS.values())
-    if not (present := [folder / name for name in names if (folder / name).is_file()]):
+    present = [folder / name for name in names if (folder / name).is_file()]
+    if not present:
         raise InputError(
             f"{folder} has no {' or '.join(names)}: run `{PROGRAM} {command or 'extract'}` "
             "first, or give its --out"

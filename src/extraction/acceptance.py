@@ -44,6 +44,11 @@ def default_rule(mode: str) -> Rule:
     return Rule(DEFAULT_THRESHOLD if mode == "grounded" else 0.0)
 
 
+def has_text(text: str) -> bool:
+    """False for nothing but blanks and invisible marks, such as the form feed that a scan gives."""
+    return any(mark.isprintable() and mark not in " \ufffd" for mark in text)
+
+
 class Judge:
     """Gives rows their verdicts. A row's label, if it has one, is not looked at."""
 

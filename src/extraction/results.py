@@ -1,25 +1,20 @@
-"""The files of `extract` and `verify`: a row for each document, as JSONL and as a spreadsheet."""
+"""The files of `extract` and `verify`: a line of JSON for each document, with its verdict."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from ..evidence import PASSING, RULE_VERSION
+from ..evidence import PASSING, REASONS, RULE_VERSION
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing
-from ..plumbing.spreadsheet import write_csv
-from ..schema.fields import ANY_ITEM, fields_of
 from ..structure import decode
-from ..tasks.task import Task
 
 VERDICT_FORMAT = 2
 VERDICTS = ("accept", "review", "failed")
 CHECKED = "checked"  # The verdict of a document that a person has finished.
 JUDGED = ("values", "verdict", "fields", "doubts", "error")  # A corrected row has these in `model`.
 VERIFIED = "verified.jsonl"
-_OWN_COLUMNS = ("id", "verdict", "why")
 
 
 def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
@@ -30,13 +25,6 @@ def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
             file.write(json_line(row | {"rule_version": version, "format": VERDICT_FORMAT}) + "\n")
 
 
-def write_table(
-    path: Path, task: Task, results: Iterable[dict[str, Any]], *, with_model: bool = False
-) -> None:
-    """`with_model` adds columns for what a person has decided, and what the model had said."""
-    write_csv(path, _table(task, results, with_model))
-
-
 def read_results(
     path: Path, *, with_text: bool = False, corrected: bool = False
 ) -> Iterator[dict[str, Any]]:
@@ -45,7 +33,8 @@ def read_results(
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                if not (text := line.decode("utf-8-sig").strip()):
+                text = line.decode("utf-8-sig").strip()
+                if not text:
                     continue
                 row = decode(text)
                 result = checked(_uncorrected(row), with_text=with_text)
@@ -70,7 +59,8 @@ def checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
     """A saved result in today's format. Raises ValueError if it is none."""
     if not isinstance(row, dict):
         raise ValueError("a row must be a JSON object")
-    if (version := row.get("format", 1)) not in (1, VERDICT_FORMAT):
+    version = row.get("format", 1)
+    if version not in (1, VERDICT_FORMAT):
         raise ValueError(f"this row has format {version!r}, from another version of extractlab")
     checks, doubts = row.get("fields"), row.get("doubts", [])
     sound = {
@@ -83,7 +73,8 @@ def checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
         "text": not with_text or isinstance(row.get("text"), str),
         "rule_version": version == 1 or isinstance(row.get("rule_version"), int),
     }
-    if damaged := [key for key, is_sound in sound.items() if not is_sound]:
+    damaged = [key for key, is_sound in sound.items() if not is_sound]
+    if damaged:
         raise ValueError(f"`{damaged[0]}` is missing or damaged")
     if version == 1:
         row["rule_version"] = 1
@@ -114,49 +105,33 @@ def summary(results: Iterable[dict[str, Any]]) -> str:
     return "\n".join(lines)
 
 
-def _table(
-    task: Task, results: Iterable[dict[str, Any]], with_model: bool
-) -> Iterator[list[object]]:
-    # A list goes whole into one cell, so the columns do not depend on the documents.
-    above_lists = (takewhile(ANY_ITEM.__ne__, field.keys) for field in fields_of(task.schema))
-    columns = {".".join(keys): keys for keys in map(tuple, above_lists)}
-    names = [f"values.{path}" if path in _OWN_COLUMNS else path or "values" for path in columns]
-    header = ["id", "verdict", *names, "why", *(f"{path or 'values'} evidence" for path in columns)]
-    review = ["by a person", "model's verdict", *(f"model's {name}" for name in names)]
-    yield [*header, *(review if with_model else ())]
-    for result in results:
-        spans = (result["fields"].get(path, {}).get("evidence") for path in columns)
-        yield [
-            result["id"],
-            result["verdict"],
-            *(_at(result["values"], keys) for keys in columns.values()),
-            "; ".join(causes(result)),
-            *(span["text"] if span else None for span in spans),
-            *(_review_cells(result, columns.values()) if with_model else ()),
-        ]
-
-
-def _review_cells(result: dict[str, Any], columns: Iterable[tuple[str, ...]]) -> list[object]:
-    model, checks = result.get("model", result), result["fields"].items()
-    decided = (f"{path or 'values'}: {check['reason']}" for path, check in checks if "by" in check)
-    return ["; ".join(decided), model["verdict"], *(_at(model["values"], keys) for keys in columns)]
-
-
 def causes(result: Mapping[str, Any]) -> list[str]:
+    """Why it is not accepted, by reason codes: ["lines.1.price: not_in_text"]."""
+    return [f"{path}: {reason}" for path, reason in doubted(result).items()] + _general(result)
+
+
+def in_words(result: Mapping[str, Any]) -> list[str]:
+    """The same for a reader: ["lines, item 2, price: The text never states this value."]."""
+    sentences = [doubt_in_words(path, reason) for path, reason in doubted(result).items()]
+    return sentences + _general(result)
+
+
+def doubt_in_words(path: str, reason: str) -> str:
+    steps = (f"item {int(step) + 1}" if step.isdecimal() else step for step in path.split("."))
+    return f"{', '.join(steps) or 'the list'}: {REASONS.get(reason, 'Nobody has checked it yet.')}"
+
+
+def doubted(result: Mapping[str, Any]) -> dict[str, str]:
+    """The reason code of each field that did not pass."""
     checks = result["fields"].items()
-    doubted = [f"{path}: {check['reason']}" for path, check in checks if not check["passed"]]
-    return [*doubted, *result.get("doubts", ()), *filter(None, [result.get("error")])]
+    return {path: check["reason"] for path, check in checks if not check["passed"]}
+
+
+def _general(result: Mapping[str, Any]) -> list[str]:
+    return [*result.get("doubts", ()), *filter(None, [result.get("error")])]
 
 
 def urgency(result: Mapping[str, Any]) -> float:
     """A queue starts with the highest: by verdict, and within a verdict by the number of causes."""
     count = len(causes(result))
     return VERDICTS.index(result["verdict"]) + count / (count + 1)
-
-
-def _at(value: Any, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        if isinstance(value, list):
-            value = {str(n): member for n, member in enumerate(value)}
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

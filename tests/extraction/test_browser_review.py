@@ -37,6 +37,13 @@ class InBrowser(FolderCase):
         self.browser.press(*keys)
         self.browser.until("!document.body.hasAttribute('aria-busy')")
 
+    def look(self):
+        """As long as a person needs to see that another document is on show."""
+        self.browser.until("performance.now() > replacedAt + GLANCE_MS")
+
+    def saved(self):
+        return [(r["values"], r["verdict"]) for r in read_jsonl(self.out / "verified.jsonl")]
+
     def chord(self, key, code, modifiers):
         for kind in ("keyDown", "keyUp"):
             named = {"key": key, "windowsVirtualKeyCode": code, "modifiers": modifiers}
@@ -50,13 +57,15 @@ class InBrowser(FolderCase):
         return self.browser.value("document.querySelector('#fields [aria-current]').dataset.path")
 
     def given(self, path):
-        return self.browser.texts(f"[data-path='{path}'] .given")[0]
+        return self.browser.texts(f"[data-path='{path}'] .given code")[0]
 
     def test_the_queue_is_cleared_by_keyboard_alone_however_fast(self):
-        self.press("Enter", "e", *"3 Marz", "Backspace", *"ch 2024", "Enter", "1")
+        self.press("Enter", "e", *"3 Marz", "Backspace", *"ch 2024", "Enter", "1", "Enter")
         self.press("a", "e", *"Lamp", "Enter", "e", *"250", "Enter", "Enter", "Enter")
         self.assertIsNone(self.in_hand())
-        self.press("Enter", "f")
+        self.press("Enter")
+        self.look()
+        self.press("f")
         self.assertEqual(self.browser.texts("#standing h1"), ["The queue is clear"])
         self.assertIn("corrections.jsonl", self.browser.texts("#command")[0])
         self.server.stop()
@@ -120,6 +129,56 @@ class InBrowser(FolderCase):
         self.assertEqual(self.browser.texts("#title bdi"), ["two"])
         self.press("ArrowLeft")
         self.assertIn("dismissed", self.browser.texts("#title .badge")[0])
+        self.look()
+        self.press("Enter")
+        self.assertEqual(self.saved()[0], (None, "failed"))
+
+    def test_finish_saves_what_was_typed_and_asks_about_any_other_edit(self):
+        self.click("[data-path=due_date]")
+        self.press(*"5/6/2024")
+        self.assertCountEqual(self.browser.texts(".words"), ["5 June 2024", "6 May 2024"])
+        self.click("[data-do=finish]")
+        self.assertIn("not saved yet", self.browser.texts("#said")[0])
+        self.press("Escape")
+        self.click("[data-path=total]")
+        self.browser.value("getSelection().selectAllChildren(pane.querySelector('mark.rival'))")
+        self.click("[data-do=finish]")
+        self.assertFalse((self.out / "corrections.jsonl").exists())
+        self.press("Escape", *"1234.5")
+        self.click("[data-do=finish]")
+        values, verdict = self.saved()[0]
+        self.assertEqual((values["total"], verdict), (1234.5, "checked"))
+        self.assertEqual(len(read_jsonl(self.out / "corrections.jsonl")), 2)
+
+    def test_a_double_click_or_key_decides_once(self):
+        self.press("ArrowRight")
+        self.click("[data-path='lines.0.item']")
+        self.browser.value(
+            "for (const _ of [1, 2]) document.querySelector('[data-do=remove]').click()"
+        )
+        self.press("x")
+        self.assertEqual(len(self.saved()[1][0]["lines"]), 1)
+        self.look()
+        self.press("f", "f")
+        self.assertEqual([verdict for _, verdict in self.saved()], ["review", "checked"])
+
+    def test_a_refused_undo_reaches_no_older_decision(self):
+        self.press("Enter", "ArrowRight", "Enter")
+        self.server.show("two")
+        self.server.decide("set", "total", value="7")
+        self.press("u", "u")
+        self.assertEqual(self.browser.texts("#title bdi"), ["two"])
+        self.press("ArrowLeft")
+        self.assertEqual(self.browser.texts("[data-path=customer] .badge"), ["confirmed"])
+
+    def test_items_are_a_table_and_documents_are_listed_and_found(self):
+        self.press("l")
+        self.assertEqual(self.browser.texts("#listing bdi"), ["<b>one</b>", "two"])
+        self.press("/", *"TW", "Enter")
+        self.assertEqual(self.browser.texts(".items thead th"), ["item", "price"])
+        self.assertEqual(
+            self.browser.texts(".items td .given"), ['"Desk"', "1000", '"Lamp"', "250"]
+        )
 
     def test_what_was_typed_survives_another_tab_and_a_dead_server(self):
         self.server.show()

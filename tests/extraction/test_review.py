@@ -8,7 +8,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import src
@@ -33,7 +32,9 @@ from tests.helpers.review_server import (
 )
 from tests.helpers.stand_in import StandIn, envelope
 from tests.helpers.support import FIXTURES, ROOT, FolderCase, read_jsonl, run_cli, write_jsonl
+from tests.helpers.task_files import closed
 
+TAX = {"type": ["number", "null"]}
 BILL = {
     "type": "object",
     "properties": {"total": {"type": "number"}, "tax": {"type": ["number", "null"]}},
@@ -140,6 +141,50 @@ class Deciding(FolderCase):
         tab.decide("finish")
         self.assertEqual(self.result(tab)["values"], RIGHT | {"tags": ["fragile"]})
 
+    def test_an_item_is_inserted_and_the_later_ones_keep_their_decisions(self):
+        tab = self.opened(RIGHT | {"lines": RIGHT["lines"][1:]})
+        tab.decide("confirm", "lines.0.price")
+        self.assertEqual(tab.decide("insert", "lines.0")["focus"]["path"], "lines.0.item")
+        self.assertEqual(tab.part("lines.1.price")["state"], "confirmed")
+        tab.decide("set", "lines.0.item", value='"Desk"')
+        tab.decide("set", "lines.0.price", value="1000")
+        tab.decide("finish")
+        self.assertEqual(self.result(tab)["values"], RIGHT)
+
+    def test_a_list_with_one_item_swapped_is_corrected(self):
+        tab = self.opened(RIGHT | {"tags": ["urgent"]})
+        tab.decide("add", "tags", value='"fragile"')
+        tab.decide("remove", "tags.0")
+        self.assertEqual(self.result(tab)["fields"]["tags"]["reason"], "corrected")
+
+    def test_a_day_that_the_calendar_lacks_is_refused_where_a_pattern_allows_it(self):
+        day = {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
+        verified(self, {"a": {"due_date": "1034-20-22"}}, schema=closed(due_date=day))
+        with reviewing(self.out) as tab:
+            tab.show()
+            self.assertIn("calendar", tab.read("due_date", typed="2024-13-02"))
+            self.assertIn("calendar", tab.decide("set", "due_date", value='"2024-13-02"')["error"])
+            self.assertIn("calendar", tab.decide("finish")["error"])
+
+    def test_finishing_gives_each_confirmed_value_its_evidence_in_its_own_row(self):
+        line = closed(item={"type": "string"}, count={"type": "integer"})
+        schema = closed(lines={"type": "array", "items": line})
+        values = {"lines": [{"item": "Desk", "count": 2}, {"item": "Lamp", "count": 2}]}
+        verified(self, {"a": values}, schema=schema, text="We want\n2 Desk\n2 Lamp")
+        with reviewing(self.out) as tab:
+            tab.show()
+            tab.decide("finish")
+            fields = self.result(tab)["fields"]
+        self.assertEqual([fields[f"lines.{n}.count"]["evidence"]["start"] for n in (0, 1)], [8, 15])
+
+    def test_a_dismissed_document_takes_no_decision_until_it_is_reopened(self):
+        tab = self.opened(RIGHT)
+        tab.decide("dismiss")
+        tab.show("=a")
+        self.assertIn("reopen", tab.decide("confirm", "total")["error"])
+        self.assertIn("reopen", tab.decide("finish")["error"])
+        self.assertNotEqual(tab.decide("reopen")["document"]["status"], "dismissed")
+
     def test_a_list_in_hand_marks_its_doubted_items_too(self):
         tab = self.opened(
             RIGHT | {"lines": [{"item": "Desk", "price": 250}, {"item": "Lamp", "price": 1000}]}
@@ -225,9 +270,6 @@ class Keeping(FolderCase):
             tab.decide("set", "total", value="1500")
             tab.process.kill()
         with reviewing(self.out) as tab:
-            deadline = time.monotonic() + 30
-            while self.totals() != [1500, 1250] and time.monotonic() < deadline:
-                time.sleep(0.02)
             self.assertEqual(self.totals(), [1500, 1250])
 
     def test_two_servers_merge_their_work_and_neither_overwrites_the_other(self):
@@ -329,8 +371,8 @@ class Extracting(FolderCase):
             "odd": "Pay the usual.",
         }
 
-    def extract(self, **more):
-        results = src.extract(self.texts, schema=BILL, mode="rules", out=self.out, **more)
+    def extract(self, schema=BILL, **more):
+        results = src.extract(self.texts, schema=schema, mode="rules", out=self.out, **more)
         return {result.id: result for result in results}
 
     def correct(self, totals, finish=True):
@@ -353,6 +395,43 @@ class Extracting(FolderCase):
         results = self.extract()
         self.assertEqual(results["renamed"].values["total"], 12)
         self.assertEqual((results["odd"].verdict, results["odd"].model), ("failed", None))
+
+    def test_a_second_schema_leaves_the_first_ones_corrections_alone(self):
+        self.extract()
+        self.correct({"plain": 12})
+        reworded = closed(total={"type": "number", "description": "Net."}, tax=TAX)
+        for schema, path, value in ((closed(tax=TAX), "tax", "3"), (reworded, "total", "4")):
+            self.extract(schema=schema)
+            with reviewing(self.out) as tab:
+                tab.show("plain")
+                tab.decide("set", path, value=value)
+                tab.decide("finish")
+            result = self.extract()["plain"]
+            self.assertEqual((result.verdict, result.values), ("checked", {"total": 12, "tax": 1}))
+
+    def test_a_dismissed_document_goes_to_review_under_a_wider_schema(self):
+        self.extract(schema=closed(total={"type": "number"}))
+        with reviewing(self.out) as tab:
+            tab.show("plain")
+            tab.decide("dismiss")
+        self.assertEqual(self.extract()["plain"].verdict, "review")
+        with reviewing(self.out, "--sample", 0) as tab:
+            self.assertIsNotNone(tab.show("plain")["document"]["position"])
+
+    def test_files_with_no_text_do_not_share_a_decision(self):
+        self.texts = {"scan-1": "\f", "scan-2": "\f"}
+        self.extract()
+        self.correct({"scan-1": 12})
+        self.assertEqual([each.verdict for each in self.extract().values()], ["checked", "failed"])
+
+    def test_an_accepted_document_that_is_changed_waits_to_be_finished(self):
+        self.extract()
+        with reviewing(self.out, "--sample", 0) as tab:
+            tab.show("plain")
+            tab.decide("set", "total", value="6")
+            summary = tab.post("summary")["summary"]
+            self.assertEqual((summary["total"], summary["changed"]), (3, ["plain"]))
+        self.assertEqual(self.extract()["plain"].verdict, "review")
 
     def test_a_failed_document_keeps_the_fields_that_were_found(self):
         self.texts = {"half": "Tax: 1.00"}
@@ -527,20 +606,19 @@ class AnyShape(FolderCase):
             for step in range(20):
                 if step % 8 == 0:
                     result = {"values": dice.choice(junk), "verdict": "review", "fields": {}}
-                draft = Draft(task, outline, result, correction)
+                draft = Draft(task, outline, "", result, correction)
                 self.assertFalse(draft.finished and not is_valid(task, draft.values))
-                path, action = dice.choice(list(draft.parts)), dice.choice(range(7))
+                path, action = dice.choice(list(draft.parts)), dice.choice(range(8))
                 try:
                     if action < 2:
                         correction = draft.set(path, dice.choice(junk))
                     elif action == 2:
                         correction = draft.finish()
                         finished += 1
-                        self.assertTrue(Draft(task, outline, result, correction).is_cleared)
+                        self.assertTrue(Draft(task, outline, "", result, correction).is_cleared)
                     else:
-                        correction = (draft.add, draft.remove, draft.clear, draft.confirm)[
-                            action - 3
-                        ](path)
+                        others = (draft.add, draft.insert, draft.remove, draft.clear, draft.confirm)
+                        correction = others[action - 3](path)
                 except InputError:
                     continue
                 json.dumps(vars(correction))

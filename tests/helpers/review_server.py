@@ -120,10 +120,10 @@ RIGHT = {
 }
 
 
-def verified(case, claims, *options, schema=ORDER):
+def verified(case, claims, *options, schema=ORDER, text=ORDER_TEXT):
     """Run `verify` on `claims`, which has values by id. Each gets a text of its own."""
     rows = (
-        {"id": id, "text": f"{ORDER_TEXT}\n{'.' * number}", "values": values}
+        {"id": id, "text": f"{text}\n{'.' * number}", "values": values}
         for number, (id, values) in enumerate(claims.items())
     )
     (case.folder / "schema.json").write_text(json.dumps(schema))

@@ -6,7 +6,8 @@ import random
 import unittest
 
 from src.documents.reader import read_documents
-from src.extraction.results import write_table
+from src.extraction.tables import document_table
+from src.plumbing.spreadsheet import write_csv
 from src.schema.dialect import for_engine, without_null
 from src.schema.fields import FieldIndex, all_fields, fields_of, leaves
 from src.schema.spans import value_spans
@@ -175,7 +176,7 @@ class Files(FileCase):
             [document] = read_documents(self.write("d.csv", f"text,{header}\nx,{cells}\n"), task)
             self.assertEqual(document.expected, label)
             result = {"id": "a", "verdict": "review", "values": label, "fields": {}}
-            write_table(self.folder / "v.csv", task, [result])
+            write_csv(self.folder / "v.csv", document_table(task, [result]))
             [row] = csv.DictReader((self.folder / "v.csv").read_text("utf-8-sig").splitlines())
             self.assertEqual(json.loads(row[column]), cell)
 

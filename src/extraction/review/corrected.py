@@ -11,8 +11,9 @@ from ...plumbing.files import taking_turns
 from ...records import stored_documents
 from ...tasks.contract import complaint
 from ...tasks.task import Task
-from ..results import CHECKED, JUDGED, read_results, write_jsonl, write_table
-from .corrections import CORRECTIONS, Corrections, digest_of
+from ..results import CHECKED, JUDGED, write_jsonl
+from ..tables import write_tables
+from .corrections import CORRECTIONS, Corrections, document_key
 from .draft import Draft
 from .outline import Outline
 
@@ -34,64 +35,67 @@ def with_texts(folder: Path, results: Iterable[dict[str, Any]]) -> Judged:
 
 
 def publish(path: Path, task: Task, judged: Judged) -> None:
-    """Write the JSONL file at `path`, and the CSV file of the same name."""
+    """Write the JSONL file at `path`, and the CSV files beside it."""
     with taking_turns(path):
-        if said := lapse_notice(write_results(path, task, judged)):
-            note(said)
+        notice = lapse_notice(write_results(path, task, judged))
+    if notice:
+        note(notice)
 
 
 def lapse_notice(count: int) -> str | None:
-    said = f"Corrections that have lapsed, since none of these results has their text: {count:,}."
+    said = f"Corrections of texts that are not among these results: {count:,}."
     return f"{said} They stay in {CORRECTIONS}." if count else None
 
 
 def write_results(path: Path, task: Task, judged: Judged) -> int:
-    """As `publish`, for a caller whose turn it is. Gives the number of lapsed corrections."""
-    corrections, outline = Corrections(path.with_name(CORRECTIONS)).current, Outline(task.schema)
+    """As `publish`, for a caller whose turn it is. Gives the number of unused corrections."""
+    outline = Outline(task.schema)
+    corrections = Corrections(path.with_name(CORRECTIONS)).all_current(outline)
     applied: set[str] = set()
 
     def rows() -> Iterator[dict[str, Any]]:
         for text, result in judged:
-            if corrections and (digest := digest_of(text)) in corrections:
-                applied.add(digest)
-                result = _row(task, text, Draft(task, outline, result, corrections[digest]))
+            key = document_key(result["id"], text) if corrections else None
+            if key is not None and key in corrections:
+                applied.add(key)
+                result = _row(Draft(task, outline, text, result, corrections[key]), task)
             yield result
 
     write_jsonl(path, rows())
-    written = read_results(path, corrected=True)
-    write_table(path.with_suffix(".csv"), task, written, with_model=bool(applied))
+    write_tables(path, task, with_model=bool(applied))
     return len(corrections) - len(applied)
 
 
-def _row(task: Task, text: str, draft: Draft) -> dict[str, Any]:
+def _row(draft: Draft, task: Task) -> dict[str, Any]:
     result = draft.result
-    if not (draft.decided or draft.finished or draft.dismissed):
-        return result
+    problem = complaint(task, draft.values)
     row = {key: value for key, value in result.items() if key != "error"}
-    row |= {"values": draft.values, "verdict": "review", "fields": dict(_checks(text, draft))}
+    row |= {"values": draft.values, "verdict": "review", "fields": dict(_checks(draft))}
     if draft.dismissed:
         row |= {"values": None, "verdict": "failed", "fields": {}, "error": _DISMISSED}
     elif draft.finished:
         row["verdict"] = CHECKED
-    elif problem := complaint(task, draft.values):
+    elif problem:
         row |= {"verdict": "failed", "error": f"its review is unfinished: {problem}"}
-    elif result["verdict"] == "accept" and not draft.open:
+    elif result["verdict"] == "accept" and not (draft.open or draft.parts[""].differs):
         row["verdict"] = "accept"
-    row |= {"doubts": []} if "doubts" in row else {}
+    if "doubts" in row and draft.is_cleared:
+        row["doubts"] = []
     return row | {"model": {key: result[key] for key in JUDGED if key in result}}
 
 
-def _checks(text: str, draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
+def _checks(draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
     for path, part in draft.parts.items():
         own = None if part.changed else draft.result["fields"].get(part.model_path)
         if path in draft.open:
             doubt = _check(draft.open[path], passed=False)
             yield path, own if own and not own["passed"] else doubt
         elif path in draft.decided:
-            check = _check("corrected" if part.changed else "confirmed", passed=True)
-            if place := draft.decided[path]:
+            check = _check("corrected" if part.differs else "confirmed", passed=True)
+            place = draft.decided[path]
+            if place:
                 start, end = place
-                check["evidence"] = {"start": start, "end": end, "text": text[start:end]}
+                check["evidence"] = {"start": start, "end": end, "text": draft.text[start:end]}
             elif own and own["passed"]:
                 check["evidence"] = own["evidence"]
             yield path, check | {"by": "person"}

@@ -1,7 +1,7 @@
 """corrections.jsonl: a line for each decision, added to the end and never rewritten.
 
-A line holds all that has been decided about one text, so the last line for a text is its state.
-Every line is also a document, with `id`, `text` and `expected`, which is null until it is finished.
+A line holds all that has been decided about one text under one schema, so the last such line is
+its state. Every line has `id`, `text` and `expected`, which is null until the text is finished.
 """
 
 import codecs
@@ -20,6 +20,8 @@ from ...plumbing.files import json_line, taking_turns
 from ...plumbing.inputs import versions
 from ...plumbing.ledger import set_aside
 from ...structure import decode
+from ..acceptance import has_text
+from .outline import Outline
 
 CORRECTIONS, CORRECTIONS_FORMAT = "corrections.jsonl", 1
 TEXT_KEY = "text_sha256"
@@ -35,18 +37,25 @@ class Correction:
     finished: bool
     model: Any  # What the model had said.
     fields: str  # A digest of the paths that the schema had.
+    schema: str  # A digest of the whole schema. An older line has `fields` in its place.
 
     @property
     def dismisses(self) -> bool:
         """Whether the person found that the text has no valid answer."""
         return self.finished and self.values is None
 
-
-_UNTOUCHED = Correction(None, {}, False, None, "")
+    @property
+    def is_empty(self) -> bool:
+        return not (self.decided or self.finished)
 
 
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def document_key(id: str, text: str) -> str:
+    """A decision follows its text. Files with no text are all alike, so those go by their id."""
+    return digest_of(text if has_text(text) else f"\0{id}")
 
 
 class Corrections:
@@ -58,15 +67,32 @@ class Corrections:
         self.refresh()
 
     def _forget(self) -> None:
-        self.current: dict[str, Correction] = {}  # By the text's digest.
-        self.texts: dict[str, str] = {}  # Likewise.
-        self._history: dict[str, list[Correction]] = {}  # The states that are not undone.
+        self.documents: dict[str, tuple[str, str]] = {}  # By `document_key`, the id and the text.
+        # By the same key and then by schema, the latest last: the states that are not undone.
+        self._histories: dict[str, dict[str, list[Correction]]] = {}
         self._end, self._lines, self._last_line = 0, 0, b""
         self.version: tuple[int, int, int] | None = None
 
+    def current(self, key: str, outline: Outline) -> Correction | None:
+        """What has been decided about a text under this schema, or else under one like it."""
+        histories = self._histories.get(key)
+        if not histories:
+            return None
+        states = [history[-1] for history in reversed(histories.values())]
+        own = [state for state in states if state.schema == outline.schema_digest]
+        same_fields = [state for state in states if state.fields == outline.fields_digest]
+        related = [state for state in states if state.dismisses or outline.overlaps(state.values)]
+        best = next(iter(own or same_fields or related), None)
+        return None if best is None or best.is_empty else best
+
+    def all_current(self, outline: Outline) -> dict[str, Correction]:
+        found = {key: self.current(key, outline) for key in self._histories}
+        return {key: correction for key, correction in found.items() if correction}
+
     def refresh(self) -> None:
         """Read what has been added. A file that has changed in another way is read afresh."""
-        if (version := versions([self.path])[self.path]) == self.version:
+        version = versions([self.path])[self.path]
+        if version == self.version:
             return
         if version is None:
             self._forget()
@@ -96,18 +122,25 @@ class Corrections:
                 if line.startswith(b"{") and not any(end in line for end in b"\r\n"):
                     return False
                 raise InputError(f"{where}: not JSON in UTF-8: {error}; {_REMEDY}") from None
-            state, digest = _correction(row, where), row[TEXT_KEY]
-            history = self._history.setdefault(digest, [])
-            if row.get("undo"):
-                del history[-1:]
-            else:
-                history.append(state)
-            self.current[digest], self.texts[digest] = state, row["text"]
-            if not (state.decided or state.finished):
-                del self.current[digest]
+            self._record(row, _correction(row, where))
         self._end, self._last_line = self._end + len(line), line
         self._lines += line.endswith(b"\n")
         return True
+
+    def _record(self, row: dict[str, Any], state: Correction) -> None:
+        key = document_key(row["id"], row["text"])
+        self.documents[key] = row["id"], row["text"]
+        histories = self._histories.setdefault(key, {})
+        schema = state.schema
+        if row.get("undo") and "schema" not in row:  # An older undo is of the latest decision.
+            schema = next(reversed(histories), schema)
+        history = histories.pop(schema, [])
+        if row.get("undo"):
+            del history[-1:]
+        else:
+            history.append(state)
+        if history:
+            histories[schema] = history
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -133,11 +166,14 @@ class Corrections:
             os.fsync(file.fileno())
         self.refresh()
 
-    def undo(self, id: str, text: str) -> None:
+    def undo(self, id: str, text: str, outline: Outline) -> None:
         """Go back to the state before this text's last decision. The file must be `held`."""
-        if not (history := self._history.get(digest_of(text))):
+        histories = self._histories.get(document_key(id, text), {})
+        history = histories.get(outline.schema_digest) or histories.get(outline.fields_digest)
+        if not history:
             raise InputError("there is nothing to undo in this document")
-        self.add(id, text, [_UNTOUCHED, *history][-2], undo=True)
+        untouched = Correction(None, {}, False, None, history[0].fields, history[0].schema)
+        self.add(id, text, history[-2] if len(history) > 1 else untouched, undo=True)
 
 
 def _correction(row: Any, where: str) -> Correction:
@@ -152,12 +188,17 @@ def _correction(row: Any, where: str) -> Correction:
         "decided": isinstance(decided, dict) and all(map(_is_place, decided.values())),
         "finished": isinstance(row.get("finished"), bool),
         "model": "model" in row,
+        "schema": isinstance(row.get("schema", ""), str),
     }
-    if damaged := [key for key, is_sound in sound.items() if not is_sound]:
+    damaged = [key for key, is_sound in sound.items() if not is_sound]
+    if damaged:
         raise InputError(f"{where}: `{damaged[0]}` is missing or damaged; {_REMEDY}")
     if digest_of(row["text"]) != row[TEXT_KEY]:
         raise InputError(f"{where}: `text` is no longer the text that was reviewed; {_REMEDY}")
-    return Correction(row[values_key], row["decided"], row["finished"], row["model"], row["fields"])
+    schema = str(row.get("schema", row["fields"]))
+    return Correction(
+        row[values_key], row["decided"], row["finished"], row["model"], row["fields"], schema
+    )
 
 
 def _is_place(place: Any) -> bool:

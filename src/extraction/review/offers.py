@@ -9,7 +9,7 @@ from ...evidence import Reader
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import parse_json, shown
 from ...schema.validator import identity
-from .draft import refusal
+from .draft import impossible_date, refusal
 from .outline import MISSING, Part
 
 MOST_OFFERED = 9  # One for each digit key.
@@ -73,10 +73,10 @@ class Offers:
         found = self._reader.mentioned(self._text, self._part.path)
         # In a list every row stands under the label, so only nearness tells them apart.
         in_list = self._part.slot != self._part.keys
-        found.sort(
-            key=lambda m: (not m.labelled, abs(m.span.start - near) * (in_list or not m.labelled))
-        )
-        for span, readings, labelled in found:
+        by_nearness = sorted(found, key=lambda each: abs(each.span.start - near))
+        under_label = [each for each in (by_nearness if in_list else found) if each.labelled]
+        others = [each for each in by_nearness if not each.labelled]
+        for span, readings, labelled in under_label + others:
             source = "by its label" if labelled else ""
             yield from (Offer(value, [span.start, span.end], source) for value in readings)
         yield from (Offer(value) for _, value in self._reader.printed(self._text, self._part.path))
@@ -102,14 +102,17 @@ class Offers:
 
     def typed(self, words: str) -> list[Offer]:
         """More than one where `words` can be read in several ways: none is guessed."""
-        if not (words := words.strip()):
+        words = words.strip()
+        if not words:
             raise InputError("type a value")
         as_text, literal = [Offer(words)], self._literal(words)
         if self._choices:
             offers = self._named(words) or self._read(words) or literal
-        elif "string" in self._types and not refusal(self._part, words):
+        elif "string" in self._types and not refusal(self._part, words, self._text):
             read = [] if self._schema.keys() & {"format", "pattern"} else self._read(words)
             offers = [*read, *(literal if len(self._types) > 1 else ()), *as_text]
+        elif impossible_date(words, self._text):
+            offers = as_text  # To be refused, and not read with its month and day swapped.
         else:
             offers = [*self._read(words), *literal]
         return list(map(self._placed, self._required(offers or as_text, words)))
@@ -144,12 +147,16 @@ class Offers:
             distinct[identity(offer.value)] = Offer(
                 first.value, first.place or offer.place, first.source or offer.source
             )
-        return [offer for offer in distinct.values() if not refusal(self._part, offer.value)]
+        return [
+            offer for offer in distinct.values() if not refusal(self._part, offer.value, self._text)
+        ]
 
     def _required(self, offers: list[Offer], words: str) -> list[Offer]:
-        if fitting := self._fitting(offers):
-            return fitting[:MOST_OFFERED]
-        raise InputError(refusal(self._part, offers[0].value) or f"{shown(words)} does not fit")
+        fitting = self._fitting(offers)
+        if not fitting:
+            why = refusal(self._part, offers[0].value, self._text)
+            raise InputError(why or f"{shown(words)} does not fit")
+        return fitting[:MOST_OFFERED]
 
     def _placed(self, offer: Offer) -> Offer:
         return offer._replace(place=offer.place or next(iter(self.places(offer.value)), None))

@@ -1,7 +1,6 @@
 """What made a file of results: the task that its values must fit, and the command line."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from ...plumbing.errors import InputError
 from ...plumbing.files import write_json
 from ...plumbing.paths import PROGRAM
+from ...plumbing.system import command_line
 from ...records import EXTRACTED, stored_task
 from ...tasks.task import Task
 from .corrections import CORRECTIONS
@@ -57,4 +57,4 @@ def next_command(results: Path, options: Sequence[str] | None) -> str:
     if corrections.resolve() not in given:
         words += ["--examples", str(corrections)]
     name = "extract" if results.name == EXTRACTED else "verify"
-    return f"{PROGRAM} {name} {shlex.join([*words, '--out', str(results.parent)])}"
+    return f"{PROGRAM} {name} {command_line([*words, '--out', str(results.parent)])}"

@@ -15,14 +15,14 @@ Kind = Literal["value", "list", "group"]  # A group is an object or a tuple.
 MISSING: Any = object()  # A key that is not there, which is not null.
 
 
-class Shape(NamedTuple):
+class SchemaNode(NamedTuple):
     field: Field
-    members: dict[str, "Shape"]
+    members: dict[str, "SchemaNode"]
 
 
 class Part(NamedTuple):
     keys: Keys
-    shape: Shape | None  # None for a key that the schema does not name.
+    shape: SchemaNode | None  # None for a key that the schema does not name.
     kind: Kind
     value: Any
     model_path: str | None  # None within an item that the model did not give.
@@ -51,20 +51,29 @@ class Part(NamedTuple):
         return not self.dormant and (self.kind != "group" or self.vacant)
 
     @property
+    def differs(self) -> bool:
+        """Whether anything in it is not as the model gave it."""
+        return self.model_path is None or identity(self.value) != identity(self.model_value)
+
+    @property
     def changed(self) -> bool:
-        """For a list, that is its length."""
-        if self.model_path is None:
-            return True
+        """Whether the model's check is of something else. A list's check is of its length."""
         if self.kind == "list" and type(self.value) is type(self.model_value) is list:
             return len(self.value) != len(self.model_value)
-        return identity(self.value) != identity(self.model_value)
+        return self.differs
 
 
 class Outline:
     def __init__(self, schema: dict[str, Any]):
-        self._top = _shape(whole(schema))
+        self._top = _node(whole(schema))
         paths = sorted(field.path for field in fields_of(schema))
-        self.digest = hashlib.sha256(json.dumps(paths).encode()).hexdigest()[:12]
+        self.fields_digest, self.schema_digest = _digest(paths), _digest(schema)
+
+    def overlaps(self, values: Any) -> bool:
+        """Whether `values`, which another schema asked for, have a field of this one."""
+        if isinstance(values, dict):
+            return not self._top.members.keys().isdisjoint(values)
+        return isinstance(values, list) and "array" in self._top.field.types
 
     def container(self, values: Any) -> Any:
         """`values`, or an empty start if they are not of the top level's type."""
@@ -74,6 +83,10 @@ class Outline:
     def parts(self, values: Any, model: Any) -> dict[str, Part]:
         """By path, each list or group just before what it holds. The top level's path is empty."""
         return {part.path: part for part in _parts((), self._top, values, "", model, False)}
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
 
 
 def path_of(keys: Keys) -> str:
@@ -111,7 +124,7 @@ def with_value(outer: Any, keys: Keys, value: Any) -> Any:
     return changed
 
 
-def kind_of(shape: Shape | None, value: Any) -> Kind:
+def kind_of(shape: SchemaNode | None, value: Any) -> Kind:
     if not shape or not shape.members:
         return "value"
     types = shape.field.types
@@ -122,14 +135,20 @@ def kind_of(shape: Shape | None, value: Any) -> Kind:
     return "group" if types == {"object"} else "value"
 
 
-def _shape(field: Field) -> Shape:
-    return Shape(field, {member.keys[-1]: _shape(member) for member in children(field)})
+def _node(field: Field) -> SchemaNode:
+    return SchemaNode(field, {member.keys[-1]: _node(member) for member in children(field)})
 
 
 def _parts(
-    keys: Keys, shape: Shape | None, value: Any, model_path: str | None, model: Any, dormant: bool
+    keys: Keys,
+    shape: SchemaNode | None,
+    value: Any,
+    model_path: str | None,
+    model: Any,
+    dormant: bool,
 ) -> Iterator[Part]:
-    yield (part := Part(keys, shape, kind_of(shape, value), value, model_path, model, dormant))
+    part = Part(keys, shape, kind_of(shape, value), value, model_path, model, dormant)
+    yield part
     if not shape or part.kind == "value":
         return
     for key, was in _members(part, shape).items():
@@ -144,7 +163,7 @@ def _parts(
         )
 
 
-def _members(part: Part, shape: Shape) -> dict[Any, Any]:
+def _members(part: Part, shape: SchemaNode) -> dict[Any, Any]:
     """The key of each member, with the key that it had in the model's answer."""
     items = part.value if isinstance(part.value, list) else []
     if part.kind == "list":
@@ -160,15 +179,16 @@ def _paired(items: list[Any], theirs: list[Any]) -> dict[int, int | None]:
     waiting: dict[Any, list[int]] = {}
     for number, item in reversed(list(enumerate(theirs))):
         waiting.setdefault(identity(item), []).append(number)
-    pairs = {
-        number: equal.pop() if (equal := waiting.get(identity(item))) else None
-        for number, item in enumerate(items)
-    }
+    pairs: dict[int, int | None] = {}
+    for number, item in enumerate(items):
+        equal = waiting.get(identity(item))
+        pairs[number] = equal.pop() if equal else None
     left = {number: _facts(theirs[number]) for each in waiting.values() for number in each}
     for number in [number for number, paired in pairs.items() if paired is None]:
         facts = _facts(items[number])
         likeness = {n: (len(facts & other), n == number) for n, other in sorted(left.items())}
-        if likeness and any(likeness[best := max(likeness, key=likeness.__getitem__)]):
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if best is not None and any(likeness[best]):
             pairs[number] = best
             del left[best]
     return pairs

@@ -14,50 +14,59 @@ from .session import ReviewSession
 from .view import View, offered
 
 _ASSETS = Path(__file__).with_name("assets")
-_REPORT = _ASSETS.parents[1] / "report" / "page" / "assets"
+_REPORT = _ASSETS.parents[2] / "report" / "page" / "assets"
 _STYLES = (_REPORT / "base.css", _ASSETS / "review.css")
 _SCRIPTS = (_REPORT / "dom.js", *(_ASSETS / name for name in ("text.js", "fields.js", "review.js")))
 _CONFLICT = (
     "This document has changed in another tab or by a rerun, so that was not saved. Here it is now."
 )
 
+_OF_A_DOCUMENT = ("finish", "dismiss", "reopen", "undo")  # Any other action is of one part.
+
 Reply = dict[str, Any]
 
 
-def routes(desk: ReviewSession) -> dict[str, Route]:
-    def at_desk(answer: Callable[[ReviewSession, Request], Reply], request: Request) -> Reply:
-        with desk.current():
-            return answer(desk, request)
+def routes(session: ReviewSession) -> dict[str, Route]:
+    def in_turn(answer: Callable[[ReviewSession, Request], Reply], request: Request) -> Reply:
+        with session.current():
+            return answer(session, request)
 
-    answers = {"show": _show, "summary": _summary, "read": _read, "decide": _decide}
+    answers = {"show": _show, "list": _list, "summary": _summary, "read": _read, "decide": _decide}
     return {
         "GET /": asset(_ASSETS / "page.html"),
         "GET /review.css": asset(*_STYLES),
         "GET /review.js": asset(*_SCRIPTS),
-        **{f"POST /{name}": partial(at_desk, answer) for name, answer in answers.items()},
+        **{f"POST /{name}": partial(in_turn, answer) for name, answer in answers.items()},
     }
 
 
-def _summary(desk: ReviewSession, request: Request) -> Reply:
-    return {"summary": desk.summary()}
+def _summary(session: ReviewSession, request: Request) -> Reply:
+    return {"summary": session.summary()}
 
 
-def _show(desk: ReviewSession, request: Request) -> Reply:
+def _list(session: ReviewSession, request: Request) -> Reply:
+    progress, most = session.progress(), max(1, request.get("most", int))
+    found = session.queue.listing(request.get("wanted", str), most + 1)
+    return {"listing": {"documents": found[:most], "more": len(found) > most}, "progress": progress}
+
+
+def _show(session: ReviewSession, request: Request) -> Reply:
     """The document `id`, the one a `step` from it, or the next that waits `after` one."""
-    queue, id = desk.queue, request.get("id", str, "")
-    if step := request.get("step", int, 0):
+    queue, id = session.queue, request.get("id", str, "")
+    step = request.get("step", int, 0)
+    if step:
         at = queue.positions.get(id, -1 if step > 0 else len(queue.order)) + step
         if at >= len(queue.order) or not queue.order:
-            return _summary(desk, request)
+            return _summary(session, request)
         id = queue.order[max(at, 0)]
     if not id:
-        return _next(desk, request, request.get("after", str, ""))
-    return _shown(desk, request, desk.view(id), request.values.get("path", MISSING))
+        return _next(session, request, request.get("after", str, ""))
+    return _shown(session, request, session.view(id), request.values.get("path", MISSING))
 
 
-def _read(desk: ReviewSession, request: Request) -> Reply:
+def _read(session: ReviewSession, request: Request) -> Reply:
     """What typed or selected text would give. Nothing is saved."""
-    offers, _ = desk.view(request.get("id", str)).offers(request.get("path", str))
+    offers, _ = session.view(request.get("id", str)).offers(request.get("path", str))
     try:
         if "typed" in request.values:
             read = offers.typed(request.get("typed", str))
@@ -68,47 +77,54 @@ def _read(desk: ReviewSession, request: Request) -> Reply:
     return {"offers": list(map(offered, read))}
 
 
-def _decide(desk: ReviewSession, request: Request) -> Reply:
+def _decide(session: ReviewSession, request: Request) -> Reply:
     id, action = request.get("id", str), request.get("action", str)
-    path = None if action in ("finish", "dismiss", "undo") else request.get("path", str)
-    with desk.corrections.held():
-        before = desk.view(id)
+    path = None if action in _OF_A_DOCUMENT else request.get("path", str)
+    with session.corrections.held():
+        before = session.view(id)
         gone = path is not None and path not in before.draft.parts
         if gone or before.token(path) != request.get("token", str):
-            return _shown(desk, request, before, path) | {"conflict": _CONFLICT}
+            return _shown(session, request, before, path) | {"conflict": _CONFLICT}
         if action == "undo":
-            desk.corrections.undo(id, before.text)
+            session.corrections.undo(id, before.text, before.draft.outline)
         else:
-            desk.corrections.add(id, before.text, _decision(before, action, path or "", request))
-    view = desk.view(id)
+            session.corrections.add(id, before.text, _decision(before, action, path or "", request))
+    view = session.view(id)
+    session.after_decision()
     if action in ("finish", "dismiss"):
-        return _next(desk, request, id) | {"token": view.token()}
+        return _next(session, request, id) | {"token": view.token()}
     if path is None:
         path = request.values.get("path", MISSING)
-    elif action == "add":
+    elif action in ("add", "insert"):
         # The new item if it is still to be filled in, or else the list, which may take another.
-        item = before.draft.next_item(path).path
+        item = before.draft.next_item(path).path if action == "add" else path
         path = next((each for each in view.draft.open if is_within(each, item)), path)
     else:
         path = _next_open(view, path, onward=action != "remove")
-    return _shown(desk, request, view, path) | {"token": view.token()}
+    return _shown(session, request, view, path) | {"token": view.token()}
 
 
-def _next(desk: ReviewSession, request: Request, after: str) -> Reply:
-    id = desk.queue.next_waiting(after)
-    return _summary(desk, request) if id is None else _shown(desk, request, desk.view(id), MISSING)
+def _next(session: ReviewSession, request: Request, after: str) -> Reply:
+    id = session.queue.next_waiting(after)
+    return (
+        _summary(session, request)
+        if id is None
+        else _shown(session, request, session.view(id), MISSING)
+    )
 
 
-def _shown(desk: ReviewSession, request: Request, view: View, path: object) -> Reply:
+def _shown(session: ReviewSession, request: Request, view: View, path: object) -> Reply:
     """A `path` of None is the last look at the whole document. One that it lacks is passed over."""
-    document = view.document()
-    if not (path is None or (isinstance(path, str) and path in view.draft.parts)):
+    document, progress = view.document(), session.progress()
+    if view.draft.dismissed:
+        path = None
+    elif not (path is None or (isinstance(path, str) and path in view.draft.parts)):
         path = next(iter(view.draft.open), None)
-    document["position"] = desk.queue.positions.get(document["id"])
+    document["position"] = session.queue.positions.get(document["id"])
     if request.get("digest", str, "") != view.text_digest:
         document["text"] = view.text
-    focus = view.overview() if path is None else view.focus(str(path), desk.others)
-    return {"document": document, "focus": focus, "progress": desk.progress()}
+    focus = view.overview() if path is None else view.focus(str(path), session.other_readings())
+    return {"document": document, "focus": focus, "progress": progress}
 
 
 def _decision(view: View, action: str, path: str, request: Request) -> Correction:
@@ -118,19 +134,29 @@ def _decision(view: View, action: str, path: str, request: Request) -> Correctio
     match given.get("place"):
         case [int(start), int(end)] if 0 <= start < end <= len(view.text):
             place = [start, end]
+    if draft.dismissed != (action == "reopen"):
+        raise InputError(
+            "this document is dismissed: reopen it first"
+            if draft.dismissed
+            else "it is not dismissed"
+        )
     match action:
         case "confirm":
-            return draft.confirm(path, next(iter(view.places(draft.part(path))), None))
+            return draft.confirm(path, view.first_place(path))
         case "set" if value is not MISSING:
             return draft.set(path, value, place)
         case "null":
             return draft.clear(path)
         case "add":
             return draft.add(path, value, place)
+        case "insert":
+            return draft.insert(path)
+        case "reopen":
+            return draft.reopen()
         case "remove":
             return draft.remove(path)
         case "finish":
-            return draft.finish()
+            return draft.finish({each: view.first_place(each) for each in draft.open})
         case "dismiss":
             return draft.dismiss()
     raise InputError(f"there is no decision {action!r}, or it needs a value")
@@ -139,5 +165,7 @@ def _decision(view: View, action: str, path: str, request: Request) -> Correctio
 def _next_open(view: View, path: str, *, onward: bool) -> str | None:
     """The first open part from `path` on, and then from the top."""
     paths = list(view.draft.parts)
-    start = paths.index(path) + onward if path in paths else 0
+    start = 0
+    if path in paths:
+        start = paths.index(path) + 1 if onward else paths.index(path)
     return next((each for each in paths[start:] + paths[:start] if each in view.draft.open), None)

@@ -1,28 +1,26 @@
-"""A folder that is open for review, and the upkeep of its results while decisions come in."""
+"""A folder that is open for review: its queue, and its results kept in step with the decisions."""
 
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ...evidence import reader_for
-from ...plumbing.console import note
 from ...plumbing.errors import InputError, WorkError
 from ...plumbing.files import taking_turns
-from ...records import EXTRACTED
+from ...records import MANIFEST
 from ...runs.seal import check_seal
 from ...tasks.task import Task
-from .corrected import Judged, lapse_notice, write_results
+from .corrected import lapse_notice, write_results
 from .corrections import CORRECTIONS, Corrections
 from .origin import next_command
 from .other_reading import OtherReadings
 from .queue import Queue
 from .view import View
 
-_PAUSE_S = 0.5
-_PAUSE_PER_WRITING = 10  # Large results are written less often, so that the page stays quick.
+# Writing the results of more documents than this would be felt after every decision.
+_MOST_WRITTEN_AT_ONCE = 300
 
 
 class ReviewSession:
@@ -30,94 +28,69 @@ class ReviewSession:
         self.results, self._sample, self._task = results, sample, task
         self.corrections = Corrections(results.with_name(CORRECTIONS))
         self.trouble: str | None = None  # Why the results could not be brought up to date.
-        self._turn, self._writing = threading.Lock(), False
-        self._published: object = None  # The version of the corrections that the results hold.
-        self._load()
+        self._turn = threading.Lock()
+        self._written: object = None  # The version of the corrections that the results hold.
+        with taking_turns(results):
+            self._load()
 
     def _load(self) -> None:
-        with taking_turns(self.results):
-            queue = Queue(self.results, self.corrections, self._sample, self._task)
-        self.queue, self.others = queue, OtherReadings(self.results)
-        self.alarm = check_seal(self.results.parent).alarm if self.results.name == EXTRACTED else ""
+        self.queue = Queue(self.results, self.corrections, self._sample, self._task)
+        self._others: OtherReadings | None = None
+        is_run = self.results.with_name(MANIFEST).exists()
+        self.alarm = check_seal(self.results.parent).alarm if is_run else ""
+
+    def _is_replaced(self) -> bool:
+        """While a rerun has put the results away, work goes on with those that were read."""
+        return not self.queue.is_current() and self.results.exists()
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        """One thread at a time, with whatever other commands have written.
-
-        While a rerun has put the results away, work goes on with those that were read.
-        """
+        """One thread at a time, with whatever other commands have written."""
         with self._turn:
-            if not (self._writing or self.queue.is_current()) and self.results.exists():
-                self._load()
+            if self._is_replaced():
+                with taking_turns(self.results):
+                    self._load()
             self.corrections.refresh()
             yield
 
     def view(self, id: str) -> View:
-        return View(reader_for(self.queue.task), *self.queue.document(id))
+        return View(reader_for(self.queue.task), self.queue.draft(id))
+
+    def other_readings(self) -> OtherReadings:
+        self._others = self._others or OtherReadings(self.results)
+        return self._others
+
+    def after_decision(self) -> None:
+        if self.queue.size <= _MOST_WRITTEN_AT_ONCE:
+            self.write_results()
+
+    def write_results(self) -> None:
+        """Bring the results up to date. A failure costs no decision, and is kept in `trouble`."""
+        if self.corrections.version == self._written or not self.results.exists():
+            return  # A rerun that is under way applies the corrections itself.
+        try:
+            with taking_turns(self.results):
+                if self._is_replaced():
+                    self._load()
+                write_results(self.results, self.queue.task, self.queue.judged())
+                self.queue.mark_current()
+            self._written, self.trouble = self.corrections.version, None
+        except (InputError, WorkError, OSError) as error:
+            self.trouble = f"Your decisions are saved, but {self.results} is behind them: {error}"
 
     def progress(self) -> dict[str, Any]:
-        total, cleared = len(self.queue.order), len(self.queue.cleared())
+        cleared = len(self.queue.cleared())
         trouble = " ".join(filter(None, [self.alarm, self.trouble]))
-        return {"total": total, "cleared": cleared, "trouble": trouble or None}
+        return {"total": len(self.queue.order), "cleared": cleared, "trouble": trouble or None}
 
     def summary(self) -> dict[str, Any]:
-        teaches = any(c.finished and not c.dismisses for c in self.corrections.current.values())
+        self.write_results()
         files = (self.corrections.path, self.results, self.results.with_suffix(".csv"))
+        command = next_command(self.results, self.queue.options)
         return self.progress() | {
             "bound": self.queue.spot_check(),
+            "changed": self.queue.accepted_but_changed(),
             "lapsed": lapse_notice(self.queue.lapsed()),
             "files": list(map(str, files)),
-            "command": next_command(self.results, self.queue.options) if teaches else None,
+            "command": command if self.queue.has_labels() else None,
         }
-
-    @contextmanager
-    def publishing(self) -> Iterator[None]:
-        """The results follow the corrections, and are up to date when the block has ended."""
-        ended = threading.Event()
-        follower = threading.Thread(target=self._follow, args=(ended,), daemon=True)
-        follower.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            follower.join()
-            self.publish()
-
-    def _follow(self, ended: threading.Event) -> None:
-        pause = 0.0
-        while not ended.wait(pause):
-            started, trouble = time.monotonic(), None
-            try:
-                self.publish()
-            except (InputError, WorkError, OSError) as error:
-                trouble = f"Your decisions are saved, but {self.results} is behind them: {error}"
-            if trouble and trouble != self.trouble:
-                note(trouble)
-            self.trouble = trouble
-            pause = _PAUSE_S + _PAUSE_PER_WRITING * (time.monotonic() - started)
-
-    def publish(self) -> None:
-        with self.current():
-            queue, version = self.queue, self.corrections.version
-            if version == self._published or not self.results.exists():
-                return  # A rerun that is under way applies the corrections itself.
-            self._writing = True
-        try:
-            with taking_turns(self.results), suppress(_Replaced):
-                write_results(self.results, queue.task, _unless_replaced(queue))
-                queue.mark_current()
-                self._published = version
-        finally:
-            self._writing = False
-        if self._published != version:
-            self.publish()
-
-
-class _Replaced(Exception):
-    """Another command has written newer results, which old ones must not overwrite."""
-
-
-def _unless_replaced(queue: Queue) -> Judged:
-    yield from queue.judged()
-    if not queue.is_current():
-        raise _Replaced

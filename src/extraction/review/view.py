@@ -6,11 +6,13 @@ Values travel as their JSON spelling, since a browser would round a large intege
 import hashlib
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from ...evidence import REASONS, Reader
 from .corrections import digest_of
-from .draft import DRAWN, NO_ANSWER, UNDECIDED, Draft, may_be_nothing
+from .draft import DRAWN, HELD_BACK, NO_ANSWER, UNDECIDED, WAS_DISMISSED, Draft, may_be_nothing
 from .offers import Offer, Offers
 from .other_reading import OtherReadings
 from .outline import MISSING, Keys, Part, path_of, value_at
@@ -20,52 +22,57 @@ _WHY = REASONS | {
     NO_ANSWER: "The model gave no answer to go by.",
     UNDECIDED: "This is no part of the model's answer, and nobody has decided on it yet.",
     DRAWN: "This document was accepted, and drawn at random to test that. Check every value.",
+    HELD_BACK: "The whole document is in doubt, for the reason above. Check every value.",
+    WAS_DISMISSED: "This document was dismissed when the schema had other fields.",
 }
 
 
 class View:
-    def __init__(self, reader: Reader, text: str, draft: Draft):
-        self._reader, self.text, self.draft = reader, text, draft
-        self.text_digest = digest_of(text)
+    def __init__(self, reader: Reader, draft: Draft):
+        self._reader, self.text, self.draft = reader, draft.text, draft
+        self.text_digest = digest_of(draft.text)
         self._tokens: dict[Keys, str] = {}
+        self._printed: dict[str, list[list[int]]] = {}
 
     def token(self, path: str | None = None) -> str:
         """Changes with whatever a decision on this part, or on the whole document, rests on."""
         draft = self.draft
         if path is None:
-            return self._digest(
-                [draft.values, sorted(draft.decided), draft.finished, draft.dismissed]
-            )
-        if (slot := draft.part(path).slot) not in self._tokens:
+            return self._digest([draft.values, sorted(draft.decided), draft.finished])
+        slot = draft.part(path).slot
+        if slot not in self._tokens:
             self._tokens[slot] = self._digest(spelled(value_at(draft.values, slot)))
         return self._tokens[slot]
 
     def _digest(self, value: object) -> str:
-        return hashlib.sha256(json.dumps([self.text_digest, value]).encode()).hexdigest()[:16]
+        about = [self.text_digest, self.draft.outline.schema_digest, self.draft.dismissed, value]
+        return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
 
     def document(self) -> dict[str, Any]:
         draft, result = self.draft, self.draft.result
         shown = (p for p in draft.parts.values() if p.keys or p.kind == "list")
-        status = "drawn" if draft.drawn else result["verdict"]
-        if draft.is_cleared:
-            status = "dismissed" if draft.dismissed else "checked"
-        remarks = [] if draft.finished else [result.get("error"), draft.problems.get("")]
+        remarks = [result.get("error"), *result.get("doubts", ()), draft.problems.get("")]
         return {
             "id": result["id"],
             "digest": self.text_digest,
             "token": self.token(),
-            "status": status,
-            "remarks": list(filter(None, remarks)),
+            "status": draft.status,
+            "remarks": [] if draft.is_cleared else list(filter(None, remarks)),
             "parts": list(map(self._part, shown)),
         }
 
     def _part(self, part: Part) -> dict[str, Any]:
         draft, path = self.draft, part.path
-        state = "passed" if part.is_question else "heading" if part.kind == "group" else "dormant"
-        if path in draft.open:
+        if not part.is_question:
+            state = "heading" if part.kind == "group" else "dormant"
+        elif draft.dismissed:
+            state = "dormant"
+        elif path in draft.open:
             state = "open"
-        elif path in draft.decided and part.is_question:
-            state = "corrected" if part.changed else "confirmed"
+        elif path in draft.decided:
+            state = "corrected" if part.differs else "confirmed"
+        else:
+            state = "passed"
         around = [path_of(part.keys[:n]) for n in range(len(part.keys), -1, -1)]
         lists = [each for each in around if draft.parts[each].kind == "list"]
         items = [around[around.index(each) - 1] for each in lists if each != path]
@@ -77,6 +84,7 @@ class View:
             "depth": len(part.keys) - (draft.parts[""].kind != "list"),
             "kind": part.kind,
             "value": None if is_list or state == "heading" else spelled(part.value),
+            "words": date_in_words(part.value),
             "count": len(part.value) if is_list else None,
             "state": state,
             "list": next(iter(lists), None),
@@ -107,18 +115,17 @@ class View:
         own = self.places(part)[:_MOST_MARKED]
         marks = [*(("value", at) for at in own), *self._marks_within(part)]
         field = part.shape.field if part.shape else None
+        why = draft.problems.get(path) if reason == "breaks_schema" else _WHY.get(reason or "")
+        confirmable = may_be_nothing(part) if part.value is MISSING else path not in draft.problems
         return {
             "path": path,
             "description": field and (field.description or None),
             "reason": reason,
-            "why": draft.problems.get(path)
-            if reason == "breaks_schema"
-            else _WHY.get(reason or ""),
+            "why": why,
             "was": spelled(part.model_value) if part.changed and part.kind == "value" else None,
             "typed": part.value if isinstance(part.value, str) else _typed(part, adds),
             "adds": adds,
-            "confirmable": part.is_question
-            and (may_be_nothing(part) if part.value is MISSING else path not in draft.problems),
+            "confirmable": part.is_question and confirmable,
             "nothing": _word_for_nothing(part),
             "rivals": list(map(offered, rivals)),
             "marks": [*marks, *([("doubt", doubted)] if doubted and reason else [])],
@@ -130,38 +137,64 @@ class View:
 
     def places(self, part: Part) -> list[list[int]]:
         """Where the text prints the part's value. The place that was relied on comes first."""
-        printed = Offers(self._reader, self.text, part).places(part.value)
-        known = self._known_place(part)
+        printed, known = self._printed_places(part), self._known_place(part)
+        anchor = self._item_anchor(part)
+        if anchor is not None and printed and not self.draft.decided.get(part.path):
+            # A quantity or a price may stand in many rows. This item's own row comes first.
+            return sorted(printed, key=lambda place: self._distance(place[0], anchor))
         relied_on = [known] if known and (known in printed or not self._is_doubted(part)) else []
         return relied_on + [place for place in printed if place != known]
+
+    def first_place(self, path: str) -> list[int] | None:
+        return next(iter(self.places(self.draft.part(path))), None)
+
+    def _printed_places(self, part: Part) -> list[list[int]]:
+        if part.path not in self._printed:
+            self._printed[part.path] = Offers(self._reader, self.text, part).places(part.value)
+        return self._printed[part.path]
+
+    def _item_anchor(self, part: Part) -> int | None:
+        """Where the text has this part's list item: at its longest value that is printed once."""
+        if len(part.keys) < len(part.slot) + 2:
+            return None
+        item = self.draft.parts[path_of(part.keys[:-1])]
+        keys = item.value if isinstance(item.value, dict) else ()
+        found = (self._printed_places(self.draft.parts[f"{item.path}.{key}"]) for key in keys)
+        unique = [places[0] for places in found if len(places) == 1]
+        return max(unique, key=lambda place: place[1] - place[0])[0] if unique else None
+
+    def _distance(self, one: int, other: int) -> tuple[int, int]:
+        """In lines, and then in characters."""
+        start, end = sorted((one, other))
+        return self.text.count("\n", start, end), end - start
 
     def _marks_within(self, outer: Part) -> Iterator[tuple[str, list[int]]]:
         """Doubted values too: a line that is left unmarked would look like a missing item."""
         for part in self.draft.parts.values():
             if part.keys[: len(outer.keys)] == outer.keys and part is not outer:
-                places = self.places(part) if self._is_doubted(part) else [self._known_place(part)]
-                yield from (("value", place) for place in places[:1] if place)
+                place = self.first_place(part.path)
+                if place:
+                    yield "value", place
 
     def _known_place(self, part: Part) -> list[int] | None:
         if part.kind != "value":
             return None
         if part.path in self.draft.decided:
             return self.draft.decided[part.path]
-        return (
-            None if part.changed else _place(self.draft.result["fields"].get(part.model_path, {}))
-        )
+        if part.changed:
+            return None
+        return _place(self.draft.result["fields"].get(part.model_path, {}))
 
     def _near(self, part: Part) -> int:
         """Where the text has the rest of this part's item, or else the items before it."""
-        near = 0
-        for other in self.draft.parts.values() if part.slot != part.keys else ():
-            same_item = len(part.keys) > len(part.slot) + 1 and other.keys[:-1] == part.keys[:-1]
-            earlier = (
-                other.slot == part.slot
-                and other.keys[len(part.slot) :][:1] < part.keys[len(part.slot) :][:1]
-            )
-            if (same_item or earlier) and (place := self._known_place(other)):
-                near = place[1]
+        anchor = self._item_anchor(part)
+        if anchor is not None or part.slot == part.keys:
+            return anchor or 0
+        near, depth = 0, len(part.slot) + 1
+        for other in self.draft.parts.values():
+            if other.slot == part.slot and other.keys[:depth] < part.keys[:depth]:
+                place = self._known_place(other)
+                near = place[1] if place else near
         return near
 
     def _is_doubted(self, part: Part) -> bool:
@@ -170,7 +203,16 @@ class View:
 
 
 def offered(offer: Offer) -> dict[str, Any]:
-    return offer._asdict() | {"value": spelled(offer.value)}
+    return offer._asdict() | {"value": spelled(offer.value), "words": date_in_words(offer.value)}
+
+
+def date_in_words(value: Any) -> str | None:
+    """2024-02-01 is "1 February 2024". Anything but a date gives None."""
+    with suppress(TypeError, ValueError):
+        day = date.fromisoformat(value)
+        if day.isoformat() == value:
+            return f"{day.day} {day:%B} {day.year}"
+    return None
 
 
 def spelled(value: Any) -> str | None:
@@ -181,7 +223,7 @@ def _word_for_nothing(part: Part) -> str | None:
     if not may_be_nothing(part):
         return None
     if part.shape and part.shape.field.nullable:
-        return "Null"
+        return "No value"
     return "Empty it" if part.kind == "list" else "Leave out"
 
 

@@ -14,10 +14,15 @@ function showText(characters, focus) {
     return el(["mark", ...kinds, ...first].join("."), { "data-number": numbers.join(" ") || null }, words);
   });
   fill(pane, pieces);
-  const lead = pane.querySelector("mark.first");
-  const hidden = lead && (lead.offsetTop < pane.scrollTop || lead.offsetTop + 40 > pane.scrollTop + pane.clientHeight);
-  if (hidden && focus.path !== null) pane.scrollTop = lead.offsetTop - pane.clientHeight / 3;
+  if (focus.path !== null) bringIntoSight(pane.querySelector("mark.first"));
 }
+
+function bringIntoSight(mark) {
+  const hidden = mark && (mark.offsetTop < pane.scrollTop || mark.offsetTop + 40 > pane.scrollTop + pane.clientHeight);
+  if (hidden) pane.scrollTop = mark.offsetTop - pane.clientHeight / 3;
+}
+
+const showRival = (number) => bringIntoSight(pane.querySelector(`mark[data-number~="${number}"]`));
 
 function offsetOf(node, offset) {
   const range = new Range();
