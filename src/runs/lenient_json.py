@@ -72,7 +72,8 @@ class _Reader:
         word = self._take(bare).strip()
         if word.lower() in _CONSTANTS:
             return _CONSTANTS[word.lower()]
-        number = number_in(word)
+        # As json_repair does: $12.50 is 12.5, and 6 541,86 ends at its space and so is 6.
+        number = number_in(word.lstrip("$€£¥").partition(" ")[0])
         return word.removesuffix('"') if number is None else number
 
     def _object(self, depth: int) -> dict[str, Any]:
