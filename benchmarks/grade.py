@@ -118,7 +118,7 @@ def detection(size: int, learners: int = 3000) -> dict[str, int]:
         sources = {works[n].learner: works[n - 1] for n in range(1, size, 30)}
         for work in works:
             work.answers = dict(sources.get(work.learner, work).answers)
-        everyone = [grade(work, course, {}, {}, timedelta()) for work in works]
+        everyone = [grade(work, course, {}, timedelta()) for work in works]
         found = {works[a].learner: works[b] for a, b, *_ in borrowed_answers(everyone)}
         caught = sum(sources.get(copier) is source for copier, source in found.items())
         counts.update(classes=1, copiers=len(sources), caught=caught, false=len(found) - caught)

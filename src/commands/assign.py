@@ -39,12 +39,14 @@ def main(args: argparse.Namespace) -> int:
     say(Table(["exercise", "kind", "marked by", "episode", "marks"], rows, 3).terminal())
     say(f"\nOut of {tidy(assignment.out_of)}.")
     if assignment.source:
-        with replacing(path := folder / "assignment.toml") as file:
+        path = folder / "assignment.toml"
+        with replacing(path) as file:
             file.write(learners_copy(assignment))
-        say(f"Give learners {path}, which has no answers in it.")
-    write_autograder(bundle := io.BytesIO(), assignment)
+        say(f"Give learners {path}, which has no answers and no rubrics in it.")
+    bundle, path = io.BytesIO(), folder / "autograder.zip"
+    write_autograder(bundle, assignment)
     # Latin-1 writes each character as the byte that it was read from.
-    with replacing(path := folder / "autograder.zip", encoding="latin-1") as file:
+    with replacing(path, encoding="latin-1") as file:
         file.write(bundle.getvalue().decode("latin-1"))
     say(f"For Gradescope, upload {path}, and keep it from learners.")
     return 0

@@ -5,20 +5,20 @@ import math
 from collections import Counter
 from pathlib import Path
 
+from ..course.assignment import Assignment
 from ..course.assignment_file import read_with_answers
 from ..course.grade import gradescope
-from ..course.grade.class_page import write_class_page
 from ..course.grade.classroom import Classroom, check_assignment, grade_class
 from ..course.grade.decisions import Decisions
-from ..course.grade.hand_ins import read_hand_ins
+from ..course.grade.hand_ins import KeptHandIns, read_hand_ins
 from ..course.grade.marking_sheet import MarkingSheet
-from ..course.grade.results import missed, write_results
+from ..course.grade.results import check_nobody_is_lost, missed, refuse_inputs, write_results
 from ..course.grade.roster import Roster
-from ..course.grade.upload import Unsettled, Upload
+from ..course.grade.upload import UnclearColumn, Upload
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError
 from ..plumbing.files import sole_writer, write_json
-from ..report.table import Table, paragraph
+from ..report.table import Table, paragraph, plural
 from . import options
 
 _LISTED = 10
@@ -62,6 +62,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="grade one submission, and write only results.json",
     )
+    add(
+        "--fresh",
+        action="store_true",
+        help="forget earlier downloads; your marks and decisions stay",
+    )
     options.add(parser, "assignment", "encoding", "out")
 
 
@@ -76,40 +81,55 @@ def main(args: argparse.Namespace) -> int:
         write_json(args.out / "results.json", gradescope.results(args.hand_ins, assignment))
         say(f"Saved {args.out / 'results.json'}")
         return 0
-    out = args.out / "grades"
+    with sole_writer(args.out / "grades"):
+        _grade(args, assignment, args.out / "grades")
+    return 0
+
+
+def _grade(args: argparse.Namespace, assignment: Assignment, out: Path) -> None:
     passed_over = [out, args.out / "assignment", *filter(None, [args.roster, args.assignment])]
-    hand_ins = read_hand_ins(args.hand_ins, assignment, passed_over)
-    if not hand_ins and not args.roster:
+    given = read_hand_ins(args.hand_ins, assignment, passed_over)
+    if not given and not args.roster:
         raise InputError(f"{args.hand_ins} has no files in it")
-    check_assignment(hand_ins, assignment)
-    roster = upload = unsettled = None
+    check_assignment(given, assignment)
+    kept = out / "hand-ins.json"
+    hand_ins = KeptHandIns(kept, given, assignment, args.fresh)
+    roster, upload, unclear = None, None, ""
     if args.roster:
-        typed = {each.typed_id for each in hand_ins} - {""}
+        typed = {each.typed_id for each in hand_ins.all} - {""}
         roster = Roster(args.roster, typed, args.id_column, args.encoding)
         try:
             if roster.layout.system or args.column or args.points:
                 upload = Upload(roster, assignment.title, args.column, args.points)
-        except Unsettled as error:
-            unsettled = f"upload.csv was not written: {error}"
-    with sole_writer(out):
-        sheet = MarkingSheet(out / "marking.csv", assignment)
-        decisions = Decisions(out / "decisions.csv", assignment, roster)
-        classroom = grade_class(hand_ins, assignment, roster, upload, decisions, sheet.entered)
-        sheet.write(classroom.learners)
-        decisions.create()
-        about_upload = write_results(out, classroom, roster, upload)
-        write_class_page(out / "class.html", classroom, unsettled or about_upload)
-    _report(out, classroom)
-    if unsettled:
-        raise InputError(unsettled)
+        except UnclearColumn as error:
+            unclear = f"upload.csv was not written: {error}"
+    refuse_inputs(out)
+    marking = MarkingSheet(out / "marking.csv", assignment)
+    decisions = Decisions(out / "decisions.csv", assignment, roster)
+    if hand_ins.earlier or marking.has_marks:
+        decisions.check_assignment()
+    classroom = grade_class(hand_ins.all, roster, upload, decisions, marking)
+    if not kept.exists() and not args.fresh:
+        check_nobody_is_lost(out, classroom)
+    if hand_ins.earlier:
+        count = plural(len(hand_ins.earlier), "file")
+        classroom.notices.append(
+            f"This adds to {count} from earlier downloads. --fresh forgets them."
+        )
+    hand_ins.save()
+    marking.write()
+    decisions.save()
+    about_upload = write_results(out, classroom, roster, upload, unclear)
+    _report(out, classroom, roster is not None)
+    if unclear:
+        raise InputError(unclear)
     if upload:
         say(paragraph(about_upload))
     elif roster:
         say(f"roster-marked.csv is the roster with marks, matched on {roster.id_column!r}.")
-    return 0
 
 
-def _report(out: Path, classroom: Classroom) -> None:
+def _report(out: Path, classroom: Classroom, has_roster: bool) -> None:
     counts = Counter({"graded": 0})
     counts.update(each.status for each in classroom.learners)
     say(", ".join(f"{count} {status}" for status, count in counts.items()) + ".")
@@ -117,7 +137,7 @@ def _report(out: Path, classroom: Classroom) -> None:
     # Those who are only missing come last: there is least to say about them.
     for each in sorted(classroom.learners, key=lambda each: (not each.flags, not each.files)):
         flags = [] if each.is_checked else each.flags
-        is_stranger = each.status == "graded" and not each.person and each.remarks
+        is_stranger = has_roster and not each.person
         if flags or is_stranger or each.status not in ("graded", "excused"):
             why = "; ".join(filter(None, [*flags, each.reason]))
             rows.append([each.id or each.files[0].file, each.status, why])
@@ -126,10 +146,12 @@ def _report(out: Path, classroom: Classroom) -> None:
         if rows[_LISTED:]:
             say(f"... and {len(rows) - _LISTED} more")
     header, *by_exercise = ([*map(str, row)] for row in missed(classroom))
-    if worst := [row for row in by_exercise[:3] if row[2] != "0"]:
+    worst = [row for row in by_exercise[:3] if row[2] != "0"]
+    if worst:
         say(f"\nMissed most:\n{Table(header, worst).terminal()}")
     for notice in classroom.notices:
         note(paragraph(notice))
     say(f"\nThe results are in {out}. Open class.html first.")
-    if waiting := classroom.left_to_mark().total():
+    waiting = classroom.left_to_mark().total()
+    if waiting:
         say(f"Answers to mark: {waiting}. Fill in marking.csv, then grade again for the totals.")

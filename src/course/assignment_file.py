@@ -13,7 +13,8 @@ from typing import Any
 from ..plumbing.console import printable
 from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import Kind, check_keys, letters, read_text, shown, suggestion
-from .assignment import Assignment, LateRule, whole_course
+from .assignment import WORK_FORMATS, Assignment, LateRule, whole_course
+from .experiment import Step
 from .fixed_questions import (
     FixedQuestion,
     MultipleChoice,
@@ -24,7 +25,9 @@ from .fixed_questions import (
 from .kinds import Exercise, Written, episode_page
 from .numbers import read_number
 from .syllabus import exercises
-from .work import MAX_ANSWER, MAX_BYTES, MAX_NAME
+from .work import MAX_ANSWER, MAX_BYTES, MAX_NAME, WORK_FORMAT
+
+catalogue = exercises
 
 ASSIGNMENT_FORMAT = 2  # Format 1 has only written questions, and those with one right choice.
 MAX_MARKS = 1000
@@ -176,32 +179,36 @@ def _assignment(table: dict[str, Any], source: str) -> Assignment:
     with located("[late]"):
         check_keys(late, _LATE_KEYS, [], above=_KEYS)
     own = _own_questions(table.get("questions", {}))
-    # An instructor's question follows its episode's exercises, or else comes last.
-    listed = sorted([*_chosen(table), *own], key=lambda each: (not each.episode, each.episode))
-    with located("[marks]"):
-        listed = _with_marks(listed, table.get("marks", {}))
-    if not any(each.marks for each in listed):
-        raise InputError("nothing in it earns a mark: add `episodes`, `exercises` or a question")
+    by_format = {}
+    for work_format in WORK_FORMATS:
+        # An instructor's question follows its episode's exercises, or else comes last.
+        listed = [*_chosen(table, work_format), *own]
+        by_format[work_format] = tuple(sorted(listed, key=lambda e: (not e.episode, e.episode)))
     due = table.get("due")
     if type(due) is date:
         due = datetime.combine(due, time(23, 59, 59))
-    return Assignment(tuple(listed), table["title"].strip(), due, LateRule(**late), source)
+    assignment = Assignment(by_format, table["title"].strip(), due, LateRule(**late), source)
+    with located("[marks]"):
+        assignment = _with_marks(assignment, table.get("marks", {}))
+    if not assignment.out_of:
+        raise InputError("nothing in it earns a mark: add `episodes`, `exercises` or a question")
+    return assignment
 
 
-def _chosen(table: dict[str, Any]) -> list[Exercise]:
-    course = {each.name: each for each in exercises()}
+def _chosen(table: dict[str, Any], work_format: int) -> list[Exercise]:
+    """The course's exercises that the file sets for work in this format."""
+    course = {each.name: each for each in catalogue()}
     episodes = sorted({each.episode for each in course.values()})
     unknown = [number for number in table.get("episodes", []) if number not in episodes]
     if unknown:
         raise InputError(f"`episodes`: there are exercises for {shown(episodes)}, not {unknown[0]}")
-
-    def named(key: str) -> set[str]:
-        with located(f"`{key}`"):
-            return {whole_course().find(name).name for name in table.get(key, [])}
-
-    wanted = table.get("episodes", [] if "exercises" in table else episodes)
-    names = {name for name, each in course.items() if each.episode in wanted} | named("exercises")
-    left_out = named("without")
+    names, left_out = _named(table, "exercises"), _named(table, "without")
+    if "episodes" in table or "exercises" in table:
+        names |= {name for name in course if course[name].episode in table.get("episodes", [])}
+    else:
+        # Assignments came with format 2, and have always held older work to its exercises.
+        course = {each.name: each for each in exercises(max(work_format, 2))}
+        names = set(course)
     names -= left_out
     for each in reversed(course.values()):
         if each.name in names and each.needs:
@@ -211,10 +218,16 @@ def _chosen(table: dict[str, Any]) -> list[Exercise]:
     return [each for name, each in course.items() if name in names]
 
 
+def _named(table: dict[str, Any], key: str) -> set[str]:
+    every = Assignment({WORK_FORMAT: catalogue()})
+    with located(f"`{key}`"):
+        return {every.find(name).name for name in table.get(key, [])}
+
+
 def _own_questions(tables: dict[str, Any]) -> list[Exercise]:
     if len(tables) > MAX_QUESTIONS:
         raise InputError(f"it has over {MAX_QUESTIONS} questions")
-    taken = {letters(each) for each in (*_RESERVED.split(), *(each.name for each in exercises()))}
+    taken = {letters(each) for each in (*_RESERVED.split(), *(each.name for each in catalogue()))}
     questions = []
     for name, table in tables.items():
         if not isinstance(table, dict):
@@ -238,7 +251,8 @@ def _kind_of(table: dict[str, Any]) -> str:
         return SeveralChoices.kind if isinstance(answer, list) else MultipleChoice.kind
     if answer is None:
         return Written.kind
-    is_number = all(read_number(each) is not None for each in _texts(answer))
+    given = answer if isinstance(answer, list) else [answer]
+    is_number = all(not isinstance(e, str) or read_number(e) is not None for e in given)
     return NumberQuestion.kind if is_number else TextQuestion.kind
 
 
@@ -287,10 +301,13 @@ def _one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
-def _with_marks(listed: list[Exercise], marks: dict[str, Any]) -> list[Exercise]:
-    kinds = {each.name: _number(MAX_MARKS) for each in listed if each.kind != "experiment"}
-    unmarked = [each.name for each in exercises() if each.name in marks.keys() - kinds.keys()]
+def _with_marks(assignment: Assignment, marks: dict[str, Any]) -> Assignment:
+    markable = [each for each in assignment.in_any_format.values() if not isinstance(each, Step)]
+    kinds = {each.name: _number(MAX_MARKS) for each in markable}
+    unmarked = [each.name for each in catalogue() if each.name in marks.keys() - kinds.keys()]
     if unmarked:
         raise InputError(f"`{unmarked[0]}` is not among this assignment's marked exercises")
     check_keys(marks, kinds, [], above=_KEYS)
-    return [replace(each, marks=marks.get(each.name, each.marks)) for each in listed]
+    for name in marks:
+        assignment = assignment.changed(name, lambda each: replace(each, marks=marks[each.name]))
+    return assignment

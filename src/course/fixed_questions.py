@@ -1,9 +1,11 @@
 """Questions with one answer for everyone: a choice, several, a number or a short text."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
+from ..plumbing.errors import InputError
+from ..plumbing.parsing import suggestion
 from .exercises.dice import Dice
 from .exercises.questions import Form, words
 from .kinds import Exercise
@@ -22,6 +24,10 @@ class FixedQuestion(Exercise):
 
     def matches(self, saved: str, right: str) -> bool:
         return saved == right
+
+    def accepting(self, answer: str) -> "FixedQuestion":
+        """A copy in which `answer`, as the instructor writes it, is right too."""
+        return replace(self, also_right=(*self.also_right, answer))
 
     def is_final(self, work: Work) -> bool:
         return self.is_done(work)
@@ -61,6 +67,17 @@ class MultipleChoice(FixedQuestion):
         lettered = self.lettered(work)
         return "\n".join(sorted(lettered[letter] for letter in chosen))
 
+    def can_read(self, work: Work) -> bool:
+        return set(work.answers[self.name].split("\n")) <= set(self.choices)
+
+    def accepting(self, answer: str) -> FixedQuestion:
+        """Several choices are written as `one + another`."""
+        chosen = [answer] if answer in self.choices else answer.split(" + ")
+        for each in chosen:
+            if each not in self.choices:
+                raise InputError(f"write the text of a choice; {suggestion(each, self.choices)}")
+        return super().accepting("\n".join(sorted(chosen)))
+
     @property
     def _letters(self) -> tuple[str, ...]:
         return tuple(ascii_lowercase[: len(self.choices)])
@@ -96,6 +113,11 @@ class NumberQuestion(FixedQuestion):
 
     def form(self, work: Work) -> Form:
         return Form("a number, as in: 1250, 0.4, 40% or 2/5", read_number)
+
+    def accepting(self, answer: str) -> FixedQuestion:
+        if read_number(answer) is None:
+            raise InputError(f"{answer[:40]!r} is not a number")
+        return super().accepting(answer)
 
     def matches(self, saved: str, right: str) -> bool:
         return same_number(saved, right, self.tolerance)

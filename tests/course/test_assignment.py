@@ -14,6 +14,7 @@ from tests.helpers.support import FIXTURES, FolderCase, read_json, run_cli
 
 ONE_HOUR = LESSON / "one-hour.toml"
 FORMAT_1 = FIXTURES / "course_format1"  # Written by the first release, and never edited.
+FORMAT_2 = FIXTURES / "course_format2"  # Likewise, by the second.
 
 
 def table(path):
@@ -159,3 +160,21 @@ class StoredByTheFirstRelease(AssignmentCase):
         shutil.rmtree(self.out)
         self.learn("--id", "s3")
         self.assertIn("other questions", self.learn("--answers", FORMAT_1 / "worksheet.txt").err)
+
+
+class StoredByTheSecondRelease(AssignmentCase):
+    def regraded(self, case, *words):
+        then, now = FORMAT_2 / case / "grades", self.out / "grades"
+        shutil.copytree(then, now)
+        self.succeed("grade", then.parent / "handed-in", "--roster", FORMAT_2 / "export.csv", *words, "--column", "Lab")
+        self.assertEqual(table(now / "upload.csv"), table(then / "upload.csv"))
+        for old, new in zip(*(table(each / "gradebook.csv") for each in (then, now)), strict=True):
+            self.assertEqual({key: new[key] for key in old}, old)
+        return {(row["learner"], row["mark"], row["comment"]) for row in table(now / "marking.csv")}
+
+    def test_the_whole_course_keeps_its_questions_and_marks(self):
+        self.assertEqual(self.regraded("whole"), {("s1", "0.5", "To s1"), ("s1", "1", "To s1")})
+
+    def test_a_row_that_two_learners_shared_gives_both_the_mark_and_neither_the_comment(self):
+        rows = self.regraded("set", "--assignment", FORMAT_2 / "one-hour.toml")
+        self.assertLess({("s3", "0.5", ""), ("s1, s3", "0.5", "To s1, s3")}, rows)

@@ -75,7 +75,7 @@ class Grading(GradingCase):
     def test_each_broken_file_gets_its_reason_and_the_rest_are_graded(self):
         good = self.hand_in(Work("ada"))
         for file, changes in {
-            "format 3": {"format": 3},
+            "format 99": {"format": 99},
             "`answers`": {"answers": {"exact": 1}},
             "experiment": {"rows": [{}, {}]},
             "an id is": {"learner": " "},
@@ -137,7 +137,7 @@ class Marking(GradingCase):
             self.assertEqual((row["total"], row["out_of"]), ("17.5", "26"))
         work.answers["why-act"] = "Second thoughts."
         self.hand_in(work)
-        row = self.book()["ada.json"]
+        row = self.book()["ada.json (download 2)"]
         self.assertEqual((row["marked"], row["to_mark"], row["total"]), ("3", "1", ""))
         self.assertEqual([row["mark"] for row in self.table("marking.csv")].count("0.5"), 7)
 
@@ -226,7 +226,7 @@ class InstructorsFiles(GradingCase):
             (folder / f"feedback-{name}.txt").write_text(f"For {name}")
         for path in withdrawn:
             path.unlink()
-        self.assertIn("feedback-general.txt", self.grade().err)
+        self.assertIn("feedback-general.txt", self.grade("--fresh").err)
         left = sorted(path.name for path in folder.iterdir())
         self.assertEqual(left, ["feedback-ada.txt", "feedback-general.txt"])
         self.assertEqual((folder / left[1]).read_text(), "For general")

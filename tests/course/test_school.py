@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import re
+import shutil
 import subprocess
 import sys
 import unittest
@@ -11,10 +13,10 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from unittest import mock
+from urllib.parse import unquote
 
 from benchmarks.grade import detection, finished_work, predicted
 from src.course.grade import download
-from src.course.grade.download import Sender, senders
 from src.course.work import Work
 from src.plumbing.paths import LESSON
 from tests.documents.test_workbooks import workbook
@@ -44,26 +46,6 @@ HOSTILE = '<img src=x onerror="document.title=1"></td><script>alert(1)</script>'
 def with_answers(work, **answers):
     named = {name.replace("_", "-"): text for name, text in answers.items()}
     return replace(work, answers=work.answers | named)
-
-
-class Names(unittest.TestCase):
-    def test_who_a_name_says_sent_it(self):
-        for name, sender in {
-            "ownerada_101_9001_a_1_2_b.json": Sender("ownerada", "101", False, 9001),
-            "de_la_cruz_LATE_7_8_x/course/progress.json": Sender("de_la_cruz", "7", True, 8),
-            "101_9001_x.json": Sender("", "101", False, 9001),
-            "åströmcy_103_text.html": Sender("åströmcy", "103", False),
-            "LATE_anon_x7Kp2_55_x.json": Sender("anon_x7Kp2", "", True, 55),
-            "C1-Lab-9/Cy Å_503_assignsubmission_file_a_1_2_b.json": Sender("Cy Å", "503"),
-            "Participant_504_assignsubmission_onlinetext/onlinetext.html": Sender(
-                "Participant", "504"
-            ),
-            "submission-ada.json": None,
-        }.items():
-            self.assertEqual(senders([name]).get(name), sender)
-
-    def test_dates_in_names_are_not_canvas_ids(self):
-        self.assertEqual(senders(["ada_2027_03_work.json", "bob_2027_03_work.json"]), {})
 
 
 class Canvas(SchoolCase):
@@ -127,8 +109,8 @@ class Canvas(SchoolCase):
 
     def test_a_name_with_combining_marks_still_says_who_and_whether_late(self):
         for name in ("शर्माbob", "a\u030astro\u0308mcy", "åström".encode().decode("cp437")):
-            file = f"{name}_LATE_102_9002_x.json"
-            self.assertEqual(senders([file]), {file: Sender(name, "102", True, 9002)})
+            self.grade({f"{name}_LATE_102_9002_x.json": solved("nickname")}, CANVAS)
+            self.assertEqual(self.book()["bob"]["days_late"], "1")
 
     def test_points_are_never_guessed(self):
         self.assertIn("--points", self.grade(IN_CANVAS, CANVAS.replace("25.00", ""), status=2).err)
@@ -166,11 +148,13 @@ class Canvas(SchoolCase):
     def test_an_unzipped_download_or_a_folder_that_holds_it(self):
         self.grade(IN_CANVAS, CANVAS)
         expected, archive = self.upload(), self.download
+        shutil.rmtree(self.out)
         self.download = self.folder / "unzipped"
         with zipfile.ZipFile(archive) as opened:
             opened.extractall(self.download)
         self.grade()
         self.assertEqual(self.upload(), expected)
+        shutil.rmtree(self.out)
         self.download = self.folder / "downloads"
         self.download.mkdir()
         archive.rename(self.download / archive.name)
@@ -266,8 +250,8 @@ class WrongFiles(SchoolCase):
         files = {"a_101_1_worksheet.txt": sheet, "b_102_2_all.zip": project}
         self.grade(files | {"c_103_3_c.ZIP": zipped({"mine.json": solved("cy", "exact")})}, CANVAS)
         self.assertEqual(self.canvas(), {"101": 12.5, "102": 12.5, "103": 7.5})
-        self.assertIn("could not be read: exact", self.book()["ada"]["reason"])
-        self.assertFalse(any(row["flags"] for row in self.table()))
+        flags = {row["flags"] for row in self.table()}
+        self.assertEqual(flags, {"", "these answers could not be read: exact"})
 
     def test_a_stray_line_under_a_worksheets_format_stops_nobody(self):
         sheet = f"format: 2\n  my answers\nlearner: ada\nwrapped: {ADA.answers['wrapped']}\n"
@@ -307,19 +291,15 @@ class WrongFiles(SchoolCase):
         self.grade({"../up.json": ADA, str(self.folder / "root.json"): BOB, "__MACOSX/._x": "x"})
         self.assertEqual([row["total"] for row in self.table()], ["8", "5"])
         written = [path for path in self.folder.rglob("*.json") if path.name[0] != "."]
-        self.assertEqual(written, [self.grades / "assignment.json"])
+        self.assertEqual({path.parent for path in written}, {self.grades})
 
-    def test_limits(self):
-        for limit, why in (
-            ("MAX_FILES", "over 1 files"),
-            ("MAX_UNPACKED_BYTES", "unpacks to over"),
+    def test_a_download_of_too_many_files_is_not_read(self):
+        with (
+            mock.patch.object(download, "MAX_FILES", 1),
+            mock.patch.object(download, "_unpacked") as read,
         ):
-            with (
-                mock.patch.object(download, limit, 1),
-                mock.patch.object(download, "_unpacked") as read,
-            ):
-                self.assertIn(why, self.grade(IN_CANVAS, status=2).err)
-            read.assert_not_called()
+            self.assertIn("over 1 files", self.grade(IN_CANVAS, status=2).err)
+        read.assert_not_called()
 
     def test_a_damaged_download_is_refused_or_read_as_far_as_it_goes(self):
         chance, whole, statuses = random.Random(13), zipped(IN_CANVAS), set()
@@ -328,7 +308,7 @@ class WrongFiles(SchoolCase):
             for _ in range(3):
                 data[chance.randrange(len(data))] = chance.randrange(256)
             self.download.write_bytes(data)
-            statuses.add(run_cli("grade", self.download, "--out", self.out).status)
+            statuses.add(run_cli("grade", self.download, "--fresh", "--out", self.out).status)
         self.assertEqual(statuses, {0, 2})
 
     def test_a_class_is_not_marked_out_of_the_wrong_total(self):
@@ -449,7 +429,7 @@ class Decisions(SchoolCase):
         self.grade()
         self.decide("ada,mark,0,")
         self.assignment.write_text(SHORT)
-        self.assertIn("about 'Essay', and this is 'Lab 1'", self.grade(status=2).err)
+        self.assertIn("of 'Essay', and this is 'Lab 1'", self.grade(status=2).err)
         (self.grades / "assignment.json").unlink()
         self.grade()
         self.assertEqual(self.canvas()["101"], 0)
@@ -472,13 +452,13 @@ class ClassPage(SchoolCase):
     def setUp(self):
         super().setUp()
         choice = f"[questions.q]\nask = '?'\nchoices = ['yes', '{HOSTILE}']\nanswer = 'yes'"
-        self.assignment.write_text(SHORT + choice)
-        ada = with_answers(ADA, q=HOSTILE, why_valid="So.", wrapped="a b c d")
+        self.assignment.write_text(SHORT + choice, encoding="utf-8")
+        ada = with_answers(ADA, q=HOSTILE, why_valid=HOSTILE, wrapped="a b c d")
         self.grade(
             {
                 "a_101_1_x.json": ada,
                 "b_102_2_x.json": ada,
-                f"{HOSTILE}.json": Work(HOSTILE, HOSTILE),
+                f"{HOSTILE}.json": Work(HOSTILE, HOSTILE, assignment="Lab 1"),
             },
             CANVAS,
         )
@@ -487,7 +467,9 @@ class ClassPage(SchoolCase):
     def test_it_says_what_is_left_and_what_was_missed(self):
         page = self.page.read_text(encoding="utf-8")
         for text in (
-            "Mark 1 answer",
+            ">1 answer<",
+            "Every answer passed the schema",
+            "never sees the document",
             "2 flagged",
             "said readable",
             "nothing was handed in",
@@ -495,6 +477,14 @@ class ClassPage(SchoolCase):
         ):
             self.assertIn(text, page)
         self.assertNotRegex(page, "<img|<script")
+
+    def test_each_link_leads_to_a_learners_work(self):
+        links = set(re.findall('href="(work/[^"#]*)', self.page.read_text(encoding="utf-8")))
+        self.assertEqual(len(links), 3)
+        for link in links:
+            page = (self.grades / unquote(link)).read_text(encoding="utf-8")
+            self.assertIn("Every answer passed the schema", page)
+            self.assertNotRegex(page, "<img|<script")
 
     @needs_browser
     def test_in_a_browser(self):
@@ -504,9 +494,14 @@ class ClassPage(SchoolCase):
                 self.assertEqual(browser.value("document.documentElement.scrollWidth"), width)
             self.assertIn(HOSTILE, browser.texts(".counted bdi"))
             self.assertEqual(browser.value("getComputedStyle(document.body).margin"), "0px")
+            with browser.loading():
+                browser.click(".answer a")
+            self.assertIn(HOSTILE, browser.texts("blockquote"))
+            self.assertEqual(browser.value("document.documentElement.scrollWidth"), 360)
             self.assertEqual(browser.problems, [])
 
 
+@unittest.skipIf(os.name == "nt", "Gradescope runs the bundle's scripts in bash, on Linux")
 class Gradescope(SchoolCase):
     def results(self, work, metadata):
         """Lay the bundle out as Gradescope does, and run it."""

@@ -76,7 +76,7 @@ def canvas_import(data):
         for title, cell in zip(header[first:], row[first:], strict=True):
             if not re.search("(Current|Final) (Score|Points|Grade)", title):
                 known = re.search(r"\((\d+)\)$", title)
-                value = cell if cell in ("", "EX") else float(cell.replace(",", "."))
+                value = cell if cell in ("", "EX", "N/A") else float(cell.replace(",", "."))
                 marks.setdefault(known[1] if known else title, {})[row[header.index("ID")]] = value
     return marks
 
@@ -104,9 +104,10 @@ class SchoolCase(FolderCase):
         self.assignment.write_text(SHORT)
 
     def grade(self, files=None, export=None, *words, status=0):
-        """What is left out stays as it was."""
+        """What is left out stays as it was. `files` take the place of the earlier ones."""
         if files is not None:
             self.download.write_bytes(zipped(files))
+            words += ("--fresh",)
         if export:
             self.roster.write_bytes(export.encode())
         words += ("--roster", self.roster) if self.roster.exists() else ()
@@ -115,6 +116,26 @@ class SchoolCase(FolderCase):
         )
         self.assertEqual(ran.status, status, ran.err)
         return ran
+
+    def add(self, files, status=0):
+        """Grade a further download."""
+        self.download.write_bytes(zipped(files))
+        return self.grade(status=status)
+
+    def mark(self, **by_learner):
+        """Fill in marking.csv: `ada=(1, "Good")`."""
+        rows = self.table("marking.csv")
+        for row in rows:
+            row["mark"], row["comment"] = by_learner.get(
+                row["learner"], (row["mark"], row["comment"])
+            )
+        with (self.grades / "marking.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+
+    def feedback(self, learner):
+        return (self.grades / f"feedback/feedback-{learner}.txt").read_text(encoding="utf-8")
 
     def table(self, name="gradebook.csv"):
         header, *rows = rows_of((self.grades / name).read_bytes())
@@ -133,5 +154,5 @@ class SchoolCase(FolderCase):
     def decide(self, *lines):
         self.grades.mkdir(parents=True, exist_ok=True)
         (self.grades / "decisions.csv").write_text(
-            "\n".join(["learner,decision,value,note", *lines])
+            "\n".join(["learner,decision,value,note", *lines]), encoding="utf-8"
         )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import NamedTuple
 
 from ...plumbing.errors import InputError
 from ...report.table import plural
@@ -13,20 +12,26 @@ from ..assignment import Assignment
 from ..kinds import Exercise
 from .copying import flag_copying
 from .decisions import LATE, MARK, Decisions
-from .grading import Entered, Graded, Mark
+from .grading import Graded, Mark
 from .hand_ins import HandIn
 from .learners import Learner, sort_out
+from .marking_sheet import MarkingSheet
 from .roster import Roster
 from .upload import Upload
 
 
-class Missed(NamedTuple):
+@dataclass(frozen=True)
+class ExerciseResults:
     exercise: Exercise
-    wrong: int
-    right: int
-    unanswered: int
-    hinted: int
-    mistakes: Counter[str]
+    marks: dict[Learner, Mark]
+
+    def count(self, is_right: bool | None) -> int:
+        return sum(mark.is_right is is_right for mark in self.marks.values())
+
+    @property
+    def hinted(self) -> int:
+        works = (each.work for each in self.marks if each.work)
+        return sum(bool(work.hints.get(self.exercise.name)) for work in works)
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Classroom:
     assignment: Assignment
     learners: list[Learner]
     notices: list[str]  # About the grading as a whole.
+    regrades: list[str]
 
     @cached_property
     def counted(self) -> dict[Learner, Graded]:
@@ -44,20 +50,19 @@ class Classroom:
         return Counter(name for each in self.counted.values() for name in each.waiting)
 
     @cached_property
-    def most_missed(self) -> list[Missed]:
-        asked = {e.name: e for e in self.assignment.exercises if e.marks and not e.by_hand}
-        everyone = [graded for learner, graded in self.counted.items() if learner.work]
-        marks: dict[str, list[Mark]] = defaultdict(list)
-        for mark in (mark for each in everyone for mark in each.automatic):
-            asked.setdefault(mark.exercise.name, mark.exercise)  # Older work has others.
-            marks[mark.exercise.name].append(mark)
-        rows = []
-        for name, exercise in asked.items():
-            count = Counter(mark.is_right for mark in marks[name])
-            hinted = sum(bool(each.work.hints.get(name)) for each in everyone)
-            said = Counter(slip for mark in marks[name] for slip in {*mark.mistakes})
-            rows.append(Missed(exercise, count[False], count[True], count[None], hinted, said))
-        return sorted(rows, key=lambda row: -row.wrong)
+    def by_exercise(self) -> list[ExerciseResults]:
+        """In the assignment's order, for every exercise that somebody was set."""
+        marks: dict[str, dict[Learner, Mark]] = defaultdict(dict)
+        for learner, graded in self.counted.items():
+            for mark in graded.marks if learner.work else ():
+                marks[mark.exercise.name][learner] = mark
+        every = self.assignment.in_any_format.items()
+        return [ExerciseResults(exercise, marks[name]) for name, exercise in every if name in marks]
+
+    @cached_property
+    def most_missed(self) -> list[ExerciseResults]:
+        automatic = [each for each in self.by_exercise if not each.exercise.by_hand]
+        return sorted(automatic, key=lambda each: -each.count(False))
 
 
 def check_assignment(hand_ins: Sequence[HandIn], assignment: Assignment) -> None:
@@ -70,21 +75,26 @@ def check_assignment(hand_ins: Sequence[HandIn], assignment: Assignment) -> None
 
 def grade_class(
     hand_ins: Sequence[HandIn],
-    assignment: Assignment,
     roster: Roster | None,
     upload: Upload | None,
     decisions: Decisions,
-    entered: Entered,
+    marking: MarkingSheet,
 ) -> Classroom:
-    learners, untimed = sort_out(hand_ins, roster, decisions), 0
+    assignment, untimed = decisions.assignment, 0
+    learners = sort_out(hand_ins, roster, decisions)
     for learner in learners:
         learner.excused_by_school = bool(upload and upload.is_excused(learner))
-        if learner.chosen or MARK in learner.decided:
-            late_by = _lateness(learner, roster, assignment)
-            untimed += late_by is None and bool(learner.chosen) and LATE not in learner.decided
-            graded = learner.grade(assignment, entered, late_by or timedelta())
-            if graded.days_late:
-                learner.remarks.append(_late_remark(learner, graded))
+        if not learner.chosen and MARK not in learner.decided:
+            continue
+        late_by = _lateness(learner, roster, assignment)
+        untimed += late_by is None and bool(learner.chosen) and LATE not in learner.decided
+        graded = learner.grade(assignment, late_by or timedelta())
+        if graded.days_late:
+            learner.remarks.append(_late_remark(learner, graded))
+        learner.outdated = decisions.outdated(learner.decided, graded.work.answers)
+        for each in learner.outdated:
+            learner.flags.append(f"you decided `{each.kind}` before this work came in")
+    marking.enter_marks(learners)
     flag_copying({each: each.graded for each in learners if each.graded and each.work})
     notices = decisions.unused()
     if untimed and (assignment.late.percent or assignment.late.percent_per_day):
@@ -92,18 +102,19 @@ def grade_class(
             f"For {plural(untimed, 'learner')} nothing says when the work came in, so it counts as "
             "on time. Record `late` in decisions.csv for any that was not."
         )
-    return Classroom(assignment, learners, notices)
+    return Classroom(assignment, learners, notices, decisions.regrades)
 
 
 def _lateness(learner: Learner, roster: Roster | None, assignment: Assignment) -> timedelta | None:
-    if learner.late_in_canvas is not None:
-        return timedelta(seconds=learner.late_in_canvas)  # Canvas does not say how late.
+    if learner.chosen and learner.chosen.is_late is not None:
+        return timedelta(days=1 if learner.chosen.is_late else 0)  # Canvas does not say how late.
     return roster.lateness(learner.person, assignment.due) if roster and learner.person else None
 
 
 def _late_remark(learner: Learner, graded: Graded) -> str:
-    cost = f", which costs {graded.penalty}" * bool(graded.penalty)
-    if not learner.late_in_canvas or LATE in learner.decided:
+    cost = f", which costs {graded.penalty}" if graded.penalty else ""
+    if LATE in learner.decided or not (learner.chosen and learner.chosen.is_late):
         return f"{plural(graded.days_late, 'day')} late{cost}"
-    guess = "; counted as one day, since Canvas does not say how many"
-    return f"late{cost}" + guess * bool(graded.assignment.late.percent_per_day)
+    if graded.assignment.late.percent_per_day:
+        return f"late{cost}; counted as one day, since Canvas does not say how many"
+    return f"late{cost}"

@@ -16,6 +16,8 @@ _FEWEST_MATCHES = 4
 _FEWEST_WORDS = 8  # Two people may well write the same short sentence.
 _SAMPLE = 100  # Sets of questions from which to tell how common a right answer is.
 
+_WORD = re.compile(r"\w+")
+
 _Answer = tuple[str, Hashable]  # An exercise, and an answer to it as its form reads it.
 
 
@@ -30,14 +32,15 @@ def flag_copying(everyone: Mapping[Learner, Graded]) -> None:
     writers = defaultdict(list)
     for learner, graded in everyone.items():
         for exercise in graded.assignment.of_kind(Written):
-            words = re.findall(r"\w+", graded.work.answers.get(exercise.name, "").casefold())
+            words = _WORD.findall(graded.work.answers.get(exercise.name, "").casefold())
             # Chinese and Japanese have no spaces, so there a long text stands for many words.
             if len(words) >= _FEWEST_WORDS or len("".join(words).encode()) >= 10 * _FEWEST_WORDS:
                 writers[exercise.name, " ".join(words)].append(learner)
     shared = defaultdict(list)
     for (name, _), some in writers.items():
-        for learner in some if len(some) > 1 else ():
-            shared[learner, listed(some, learner)].append(name)
+        if len({each.chosen for each in some}) > 1:  # A group's members share one file.
+            for learner in some:
+                shared[learner, listed(some, learner)].append(name)
     for (learner, others), names in shared.items():
         learner.flags.append(f"wrote the same as {others} for {', '.join(names)}")
 

@@ -11,7 +11,7 @@ from ...plumbing.parsing import parse_json, read_text
 from ...plumbing.paths import CONFIGS, INSTALLED, LESSON
 from ..assignment import Assignment
 from ..work import learner_id
-from .grading import Graded
+from .grading import Graded, review
 from .hand_ins import read_hand_ins
 from .learners import Learner, choose_file
 from .points import tidy
@@ -31,13 +31,16 @@ def results(path: Path, assignment: Assignment) -> dict[str, Any]:
     ids |= {each.partition("@")[0] for each in ids}
     learner = Learner("", files=read_hand_ins(path, assignment, ()))
     choose_file(learner, ids)
-    if not (work := learner.work):
+    work = learner.work
+    if not work:
         reasons = [f"{each.file}: {why}" for each, why in learner.set_aside.items()]
         if learner.status == "duplicate":
             reasons = ["These files give different answers. Hand in just one of them."]
-        output = "\n".join(["Nothing could be graded.", *reasons])
+        advice = reasons[:20] or ["Hand in outputs/course/submission-ID.json."]
+        output = "\n".join(["Nothing could be graded.", *advice])
         return {"score": 0, "output": output, "output_format": "text"}
-    graded = learner.grade(assignment, {}, _lateness(metadata, users, assignment))
+    graded = learner.grade(assignment, _lateness(metadata, users, assignment))
+    told = learner.remarks + learner.flags  # They can mend these, and hand in again.
     if ids and work.learner not in ids:
         learner.flags.append(f"the file has the id {work.learner!r}, which is not this learner's")
     answered = sum(each.name in work.answers for each in graded.assignment.exercises)
@@ -48,7 +51,7 @@ def results(path: Path, assignment: Assignment) -> dict[str, Any]:
         tests.append({"name": "For the instructor", "output": flags, "visibility": "hidden"})
     return {
         "score": graded.so_far,
-        "output": "\n".join([summary, *learner.remarks]),
+        "output": "\n".join([summary, *told]),
         "output_format": "text",
         "test_output_format": "text",
         "tests": tests,
@@ -59,7 +62,9 @@ def _tests(graded: Graded) -> Iterator[dict[str, Any]]:
     # A learner who saw the verdicts could change the answers and hand the file in again.
     later = {"visibility": "after_published"}
     for mark in graded.automatic:
-        said = "Right." if mark.is_right else mark.remark or "No answer."
+        said = "Right." if mark.is_right else "No answer."
+        if mark.remark:
+            said = review(mark)
         score = {"score": mark.points, "max_score": mark.exercise.marks}
         yield {"name": mark.exercise.name, **score, "output": said, **later}
     if graded.penalty:
@@ -67,7 +72,9 @@ def _tests(graded: Graded) -> Iterator[dict[str, Any]]:
         yield {"name": "Late", "score": -graded.penalty, "max_score": 0, "output": output, **later}
     for mark in graded.by_hand:
         name = f"{mark.exercise.name} (marked by hand, out of {tidy(mark.exercise.marks)})"
-        yield {"name": name, "output": f"{mark.answer}\n\n{mark.remark}".strip(), **later}
+        rubric = f"Rubric:\n{mark.exercise.rubric}" if mark.exercise.rubric else ""
+        parts = (mark.exercise.ask, mark.answer, mark.remark, rubric)
+        yield {"name": name, "output": "\n\n".join(filter(None, parts)), **later}
 
 
 def _metadata(path: Path) -> dict[str, Any]:
@@ -95,7 +102,10 @@ def _lateness(
 
 def write_autograder(file: IO[bytes], assignment: Assignment) -> None:
     """This very extractlab, laid out as it is installed. The same input gives the same bytes."""
-    contents = {name: (CONFIGS / "gradescope" / name).read_bytes() for name in _SCRIPTS}
+    # Read as text, since bash cannot run the line ends of a checkout on Windows.
+    contents = {
+        name: read_text(CONFIGS / "gradescope" / name, 1 << 20).encode() for name in _SCRIPTS
+    }
     if assignment.source:
         contents["assignment.toml"] = assignment.source.encode()
     for folder, place in ((_PACKAGE, ""), (CONFIGS, "configs/"), (LESSON, "lesson/")):
@@ -107,5 +117,6 @@ def write_autograder(file: IO[bytes], assignment: Assignment) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, data in contents.items():
             member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, or the modes below would be ignored.
             member.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)

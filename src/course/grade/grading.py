@@ -5,18 +5,19 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
 
 from ...plumbing.console import printable
 from ...report.table import plural
 from ..assignment import Assignment
+from ..fixed_questions import MultipleChoice
 from ..kinds import Code, Exercise, Prediction
 from ..wording import folded
 from ..work import Work
 from .decisions import EXTENSION, LATE, MARK, Decision
 from .points import tidy
 
-Entered = Mapping[str, tuple[float | None, str]]  # By key: the instructor's points and comment.
+UNREADABLE = "could not be read"
+UNSCORABLE = "could not be scored"
 
 
 @dataclass(slots=True)
@@ -26,8 +27,10 @@ class Mark:
     exercise: Exercise
     answer: str | None
     points: float | None = 0  # None waits for the instructor.
-    remark: str = ""  # A wrong answer's review, or what a marker should see beside the answer.
+    remark: str = ""  # What a wrong answer is told, or what a marker should see beside the answer.
+    fault: str = ""  # UNREADABLE or UNSCORABLE.
     # For what is marked automatically:
+    question: str = ""  # As this learner was asked it.
     is_right: bool | None = None  # None: not answered.
     mistakes: Sequence[str] = ()
     truth: Hashable = None  # A prediction's right answer, as its form reads it.
@@ -35,6 +38,12 @@ class Mark:
     # For what is marked by hand:
     key: str = ""  # Ties the points to the very text that earned them.
     comment: str = ""
+
+    @property
+    def score(self) -> str:
+        if self.points is None:
+            return "not marked"
+        return f"{tidy(self.points)} of {tidy(self.exercise.marks)}"
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Graded:
     reported_code: int  # Tasks whose reported results are right. Nothing shows that code gave them.
     days_late: int
 
-    @cached_property
+    @property
     def automatic(self) -> list[Mark]:
         return [mark for mark in self.marks if not mark.exercise.by_hand]
 
@@ -54,12 +63,12 @@ class Graded:
     def by_hand(self) -> list[Mark]:
         return [mark for mark in self.marks if mark.key]
 
-    @cached_property
+    @property
     def waiting(self) -> list[str]:
         unmarked = [mark.exercise.name for mark in self.marks if mark.points is None]
         return [] if MARK in self.decided else unmarked
 
-    @cached_property
+    @property
     def earned(self) -> float:
         return sum(mark.points or 0 for mark in self.marks)
 
@@ -74,7 +83,9 @@ class Graded:
     @property
     def so_far(self) -> float:
         override = self.decided.get(MARK)
-        return tidy(override.number if override else max(self.earned - self.penalty, 0))
+        if override:
+            return tidy(min(override.number, self.assignment.out_of))
+        return tidy(max(self.earned - self.penalty, 0))
 
     @property
     def total(self) -> float | None:
@@ -83,50 +94,51 @@ class Graded:
 
 
 def grade(
-    work: Work,
-    assignment: Assignment,
-    decided: Mapping[str, Decision],
-    entered: Entered,
-    late_by: timedelta,
+    work: Work, assignment: Assignment, decided: Mapping[str, Decision], late_by: timedelta
 ) -> Graded:
     assignment = assignment.set_for(work.format)
-    marks = [
-        _by_hand(each, work, entered) if each.by_hand else _automatic(each, work)
-        for each in assignment.exercises
-        if each.marks
-    ]
+    marks = [_mark(each, work) for each in assignment.exercises if each.marks]
     for mark in marks:
-        if decision := decided.get(mark.exercise.name):
-            mark.points = decision.number
+        if mark.exercise.name in decided:
+            mark.points = min(decided[mark.exercise.name].number, mark.exercise.marks)
     reported_code = sum(each.is_done(work) for each in assignment.of_kind(Code))
     return Graded(work, assignment, decided, marks, reported_code, _days_late(decided, late_by))
 
 
-def _automatic(exercise: Exercise, work: Work) -> Mark:
-    mark = Mark(exercise, answer := work.answers.get(exercise.name))
-    mark.is_right = None if answer is None else exercise.is_right(work)
-    if mark.is_right:
-        mark.points = exercise.marks
-    elif answer is not None:
-        page = f" (see {exercise.page.name})" if exercise.page else ""
-        mark.mistakes = exercise.mistakes(work)
-        mark.remark = (
-            f"--- {exercise.name}{page} ---\n\n{exercise.text(work)}\n"
-            f"You answered: {answer}\n{exercise.reply(work)}"
-        )
-    if isinstance(exercise, Prediction):
-        question = exercise.question(work)
-        mark.truth = question.form.read(question.right)
-        mark.slip = question.form.read(answer) if answer and not mark.is_right else None
+def _mark(exercise: Exercise, work: Work) -> Mark:
+    mark = Mark(exercise, work.answers.get(exercise.name, "").strip() or None)
+    try:
+        if not exercise.by_hand:
+            _judge(mark, work)
+        elif mark.answer:
+            digest = hashlib.sha256(repr((work.learner, exercise.name, mark.answer)).encode())
+            mark.key, mark.points = f"v1-{digest.hexdigest()[:16]}", None
+            mark.remark = exercise.context(work)
+    except Exception as error:  # Whatever a hand-in holds, it must not stop the class.
+        mark.fault, mark.remark = UNSCORABLE, f"This {UNSCORABLE}: {str(error)[:200]}"
     return mark
 
 
-def _by_hand(exercise: Exercise, work: Work, entered: Entered) -> Mark:
-    if not (answer := work.answers.get(exercise.name, "").strip()):
-        return Mark(exercise, None)
-    digest = hashlib.sha256(repr((work.learner, exercise.name, answer)).encode())
-    points, comment = entered.get(key := f"v1-{digest.hexdigest()[:16]}", (None, ""))
-    return Mark(exercise, answer, points, exercise.context(work), key=key, comment=comment)
+def _judge(mark: Mark, work: Work) -> None:
+    exercise, form = mark.exercise, mark.exercise.form(work)
+    if form and isinstance(exercise, Prediction):
+        mark.truth = form.read(exercise.question(work).right)
+    if mark.answer is None:
+        return
+    mark.question, mark.is_right = exercise.text(work), False
+    said = form.read(mark.answer) if form else mark.answer
+    is_read = exercise.can_read(work) if isinstance(exercise, MultipleChoice) else said is not None
+    if form and not is_read:
+        mark.fault, mark.mistakes = UNREADABLE, [UNREADABLE]
+        mark.remark = f"That {UNREADABLE}. It should be {form.how}."
+    elif exercise.is_right(work):
+        mark.is_right, mark.points = True, exercise.marks
+    else:
+        mark.mistakes, mark.remark = exercise.mistakes(work), exercise.reply(work)
+        if isinstance(exercise, Prediction):
+            mark.slip = said
+        elif not form:  # A file, whose own reply is only that it was saved.
+            mark.remark = "\n".join(["What is wrong with it:", *(f"  {e}" for e in mark.mistakes)])
 
 
 def _days_late(decided: Mapping[str, Decision], late_by: timedelta) -> int:
@@ -136,11 +148,18 @@ def _days_late(decided: Mapping[str, Decision], late_by: timedelta) -> int:
     return math.ceil(max(days - (extension.number if extension else 0), 0))
 
 
-def feedback(graded: Graded, name: str, learner: str) -> str:
+def review(mark: Mark) -> str:
+    """A missed question, what was answered, and why that is not right."""
+    page = f" (see {mark.exercise.page.name})" if mark.exercise.page else ""
+    heading = f"--- {mark.exercise.name}{page} ---"
+    return f"{heading}\n\n{mark.question}\nYou answered: {mark.answer}\n{mark.remark}"
+
+
+def feedback(graded: Graded, who: str, notes: Sequence[str]) -> str:
     """Flags are never in it."""
     assignment, automatic = graded.assignment, graded.automatic
     right = sum(bool(mark.is_right) for mark in automatic)
-    lines = [f"Right at the first try: {right} of {len(automatic)}."]
+    lines = [f"Right: {right} of the {len(automatic)} that are marked automatically.", *notes]
     lines += [
         f"Your instructor gave {tidy(mark.points or 0)} for {mark.exercise.name}."
         for mark in graded.marks
@@ -152,16 +171,14 @@ def feedback(graded: Graded, name: str, learner: str) -> str:
     if graded.total is None:
         lines.append(f"Still to be marked: {len(graded.waiting)}.")
     else:
-        by = ", as set by your instructor" * (MARK in graded.decided)
+        by = ", as set by your instructor" if MARK in graded.decided else ""
         lines.append(f"Total: {graded.total} of {tidy(assignment.out_of)}{by}.")
-    parts = [f"Feedback for {name or learner} ({learner})", "\n".join(lines)]
-    required = (each.name for each in assignment.exercises if not each.optional)
-    if undone := [each for each in required if each not in graded.work.answers]:
+    parts = [f"Feedback for {who}", "\n".join(lines)]
+    undone = [mark.exercise.name for mark in graded.marks if mark.answer is None]
+    if undone:
         parts.append(f"Not answered: {', '.join(undone)}.")
-    parts += (mark.remark for mark in automatic if mark.remark)
+    parts += (review(mark) for mark in automatic if mark.remark)
     for mark in graded.by_hand:
-        out_of = mark.exercise.marks
-        points = "not marked" if mark.points is None else f"{tidy(mark.points)} of {out_of}"
-        said = (f"--- {mark.exercise.name}: {points} ---", mark.remark, mark.comment)
+        said = (f"--- {mark.exercise.name}: {mark.score} ---", mark.remark, mark.comment)
         parts.append("\n".join(filter(None, said)))
     return printable(folded("\n\n".join(parts))) + "\n"

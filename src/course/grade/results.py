@@ -1,18 +1,22 @@
-"""What `grade` leaves in its folder: the gradebook, the feedback, the roster and the class page."""
+"""What `grade` leaves in its folder: the gradebook, the feedback, the roster and the pages."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from ...plumbing.console import note
+from ...plumbing.console import note, printable
+from ...plumbing.errors import InputError
 from ...plumbing.files import replacing
+from ...plumbing.inputs import refuse_input
 from ...plumbing.ledger import Ledger
 from ...plumbing.spreadsheet import write_csv
 from ..work import file_stem
+from .class_page import work_page, write_class_page, write_work_page
 from .classroom import Classroom
 from .grading import Graded, feedback
 from .learners import Learner
 from .points import tidy
 from .roster import Roster
+from .spreadsheets import cell_at, read_own
 from .upload import Upload
 
 _ABOUT = ("learner", "name", "status", "reason", "file")
@@ -20,30 +24,79 @@ _TOTALS = ("predictions", "marked", "to_mark", "total", "out_of")
 _MORE = ("code_reported", "hints", "days_late", "penalty")
 
 
+def refuse_inputs(out: Path) -> None:
+    """Before anything is written, rather than half way."""
+    for name in ("gradebook", "marking", "missed", "roster-marked", "upload"):
+        refuse_input(out / f"{name}.csv")
+
+
 def write_results(
-    out: Path, classroom: Classroom, roster: Roster | None, upload: Upload | None
+    out: Path, classroom: Classroom, roster: Roster | None, upload: Upload | None, unclear: str
 ) -> str:
-    """Returns what there is to say about upload.csv."""
-    texts = {each: feedback(g, each.name, each.id) for each, g in classroom.counted.items()}
+    """Returns what there is to say about upload.csv. `unclear` is why there can be none."""
+    texts = {}
+    for learner, graded in classroom.counted.items():
+        unread = (
+            [f"Could not be read: {each}" for each in learner.chosen.unread]
+            if learner.chosen
+            else []
+        )
+        who = f"{learner.name} ({learner.id})" if learner.name else learner.id
+        texts[learner] = feedback(graded, who, [*classroom.regrades, *unread])
     write_csv(out / "gradebook.csv", _gradebook(classroom))
     write_csv(out / "missed.csv", missed(classroom))
-    _write_feedback(out / "feedback", texts)
     if roster:
         _write_roster(out / "roster-marked.csv", roster, classroom)
-    path = out / "upload.csv"
-    if upload:
-        return upload.write(path, classroom.learners, texts)
-    # An earlier one would pass for this grading's.
+    about_upload = (
+        upload.write(out / "upload.csv", classroom.learners, texts) if upload else unclear
+    )
+    write_class_page(out / "class.html", classroom, about_upload)
+    written = set()
+    # The ledger stays outside feedback/, which is handed out.
     with Ledger(out) as ledger:
+        for learner in classroom.learners:
+            if learner in texts:
+                path = out / "feedback" / f"feedback-{file_stem(learner.id)}.txt"
+                with replacing(path, ledger=ledger, sync=False) as file:
+                    file.write(texts[learner])
+                written.add(path)
+            if learner.graded and learner.chosen:
+                write_work_page(out, learner, learner.graded, ledger)
+                written.add(out / work_page(learner))
+        earlier = {*out.glob("feedback/feedback-*.txt"), *out.glob("work/work-*.html")} - written
+        _remove(earlier if upload else earlier | {*out.glob("upload.csv")}, ledger)
+    return about_upload
+
+
+def _remove(earlier: Collection[Path], ledger: Ledger) -> None:
+    """What an earlier grading wrote would pass for this one's."""
+    unknown = sorted(path for path in earlier if path not in ledger)
+    if unknown:
+        note(f"Left, though not from this grading: {len(unknown)}, such as {unknown[0]}.")
+    for path in earlier:
         if path in ledger:
             ledger.remove(path)
-    return ""
+
+
+def check_nobody_is_lost(out: Path, classroom: Classroom) -> None:
+    """For a folder that has a gradebook, but not the hand-ins from which it was made."""
+    sheet, top, at = read_own(out / "gradebook.csv", _ABOUT, needed=("learner", "status", "file"))
+    now = {each.id for each in classroom.learners if each.files}
+    files = {each.file for learner in classroom.learners for each in learner.files}
+    for row in sheet.rows[top + 1 :]:
+        learner, status, file = (cell_at(row, column).lstrip("'") for column in at.values())
+        if status == "graded" and file and file not in files and learner not in now:
+            raise InputError(
+                f"{out} has marks for {learner}, whose work is not in this download. Grade the "
+                "earlier download again and then this one, or give --fresh to keep only this one"
+            )
 
 
 def missed(classroom: Classroom) -> Iterator[Sequence[object]]:
     yield ("exercise", "episode", "wrong", "right", "unanswered", "hinted")
-    for exercise, *counts, _ in classroom.most_missed:
-        yield (exercise.name, exercise.episode or "", *counts)
+    for each in classroom.most_missed:
+        counts = (each.count(False), each.count(True), each.count(None), each.hinted)
+        yield (each.exercise.name, each.exercise.episode or "", *counts)
 
 
 def _totals(graded: Graded) -> tuple[float | None, ...]:
@@ -54,24 +107,28 @@ def _totals(graded: Graded) -> tuple[float | None, ...]:
 
 def _gradebook(classroom: Classroom) -> Iterator[Sequence[object]]:
     """A row for each learner, and one for each file that was not graded."""
-    order = {each.name: at for at, each in enumerate(classroom.assignment.exercises)}
-    names = [row.exercise.name for row in classroom.most_missed]
-    names.sort(key=lambda name: order.get(name, len(order)))
-    yield (header := [*_ABOUT, *_TOTALS, *_MORE, "flags", *names])
+    names = [each.exercise.name for each in classroom.by_exercise if not each.exercise.by_hand]
+    header = [*_ABOUT, *_TOTALS, *_MORE, "flags", *names]
+    yield header
     for learner in classroom.learners:
-        about = {"learner": learner.id, "name": learner.name, "flags": "; ".join(learner.flags)}
+        about = {
+            "learner": learner.id,
+            "name": learner.name,
+            "flags": printable("; ".join(learner.flags)),
+        }
         rows = [] if learner.status in ("broken", "duplicate") else [_row(learner)]
         for hand_in, why in learner.set_aside.items():
-            rows.append({"status": hand_in.fault, "reason": why, "file": hand_in.file})
+            rows.append({"status": hand_in.fault, "reason": printable(why), "file": hand_in.label})
         yield from ([*map((row | about).get, header)] for row in rows)
 
 
 def _row(learner: Learner) -> dict[str, object]:
     """Where nothing was graded the marks are empty, since a zero is the instructor's decision."""
-    file = learner.chosen and learner.chosen.file
+    file = learner.chosen and learner.chosen.label
     row: dict[str, object] = {"status": learner.status, "reason": learner.reason, "file": file}
-    if graded := learner.graded:
-        hints = sum(graded.work.hints.values())
+    graded = learner.graded
+    if graded:
+        hints = sum(min(count, 99) for count in graded.work.hints.values())
         row |= zip(_TOTALS, _totals(graded), strict=True)
         row |= zip(
             _MORE, (graded.reported_code, hints, graded.days_late, graded.penalty), strict=True
@@ -84,25 +141,6 @@ def _write_roster(path: Path, roster: Roster, classroom: Classroom) -> None:
     totals = {learner: _totals(graded) for learner, graded in classroom.counted.items()}
     blank = [None] * len(_TOTALS)
     marks = {each.id: (each.status, *totals.get(each, blank)) for each in classroom.learners}
-    if count := roster.write(path, ("status", *_TOTALS), marks):
+    count = roster.write(path, ("status", *_TOTALS), marks)
+    if count:
         note(f"Roster cells that would run as formulas, now behind an apostrophe: {count}.")
-
-
-def _write_feedback(folder: Path, texts: Mapping[Learner, str]) -> None:
-    folder.mkdir(exist_ok=True)
-    paths = {folder / f"feedback-{file_stem(each.id)}.txt": text for each, text in texts.items()}
-    # The ledger stays outside the folder, which is handed out.
-    with Ledger(folder.parent) as ledger:
-        for path, text in paths.items():
-            with replacing(path, ledger=ledger, sync=False) as file:
-                file.write(text)
-        others = sorted({*folder.glob("feedback-*.txt")} - paths.keys())
-        if unknown := [path.name for path in others if path not in ledger]:
-            note(
-                f"Left in {folder}, though not from this grading: {len(unknown)}, "
-                f"such as {unknown[0]}."
-            )
-        # Our earlier feedback would outlive a submission that has since been withdrawn.
-        for path in others:
-            if path in ledger:
-                ledger.remove(path)

@@ -18,8 +18,9 @@ from ...plumbing.parsing import letters
 from ...plumbing.spreadsheet import Returned, cell
 from ...plumbing.textfile import UTF8
 from ..work import learner_id
-from .schools import Layout, is_heading, lateness, plain, recognised
-from .sheets import Sheet, cell_at, read_table
+from .exports import WORKSHEET, Layout, is_heading, is_test_student, lateness, plain, recognised
+from .senders import MOODLE, Sender
+from .spreadsheets import Spreadsheet, cell_at, read_table
 
 PREFIX = "extractlab_"
 
@@ -31,6 +32,7 @@ class Person:
     rows: list[int]
     ids: frozenset[str]  # Every id that the list has for them.
     number: str = ""  # What the names in a download call them.
+    is_test_student: bool = False
 
 
 class Roster:
@@ -58,8 +60,42 @@ class Roster:
     def named(self, name: str) -> Person | None:
         return self._by_name.get(letters(name))
 
+    def groups(self, senders: Collection[Sender]) -> dict[str, list[Person]]:
+        """Each sender's members, if this is a Moodle group assignment. Otherwise nothing.
+
+        The number in its names is a group's, which may by chance be a participant's too. Headings
+        are in the teacher's language, so the groups' column is the one that has those names.
+        """
+        if self.layout.system != WORKSHEET:
+            return {}
+        names = {each.name for each in senders if each.system == MOODLE}
+        for column in range(1 + len(self.layout.name_columns), self.layout.targets[0].column):
+            members = defaultdict(list)
+            for person in self.people:
+                members[_as_in_a_file_name(cell_at(self.row(person), column))].append(person)
+            found = {name: members[_as_in_a_file_name(name)] for name in names}
+            if 2 * sum(map(bool, found.values())) > len(names):
+                return found
+        return {}
+
+    def sender(self, sender: Sender) -> Person | None:
+        if not (sender.number and self.by_number):
+            return self.named(sender.name)
+        if (sender.system == MOODLE) != (self.layout.system == WORKSHEET):
+            return None  # The numbers of one system mean nothing in the other.
+        person = self.by_number.get(sender.number)
+        if person and sender.system == MOODLE:
+            # The name must agree too, or be the word before the number, as in blind marking.
+            names = (person.name, cell_at(self.row(person), 0))
+            if not any(_is_same_name(sender.name, each) for each in names):
+                return None
+        return person
+
+    def row(self, person: Person) -> list[str]:
+        return self.sheet.rows[person.rows[0]]
+
     def lateness(self, person: Person, due: datetime | None) -> timedelta | None:
-        return lateness(self.layout, self.headings, self.sheet.rows[person.rows[0]], due)
+        return lateness(self.layout, self.headings, self.row(person), due)
 
     @cached_property
     def _by_name(self) -> dict[str, Person]:
@@ -69,12 +105,12 @@ class Roster:
             parts = [part for text in row[:12] for part in map(letters, text.split(",", 1)) if part]
             return {*parts, *(each for a, b in pairwise(parts) for each in (a + b, b + a))}
 
-        rows = self.sheet.rows
-        return _unique((name, p) for p in self.people for name in spellings(rows[p.rows[0]]))
+        return _unique((name, each) for each in self.people for name in spellings(self.row(each)))
 
     def _typed_column(self, submitted: Collection[str], name: str | None) -> int:
         if name:
-            if letters(name) not in (names := [*map(letters, self.headings)]):
+            names = [letters(heading) for heading in self.headings]
+            if letters(name) not in names:
                 raise InputError(f"{self.path} has no column named {name!r}")
             return names.index(letters(name))
         rows = [self.sheet.rows[at] for at in self.layout.students]
@@ -93,8 +129,10 @@ class Roster:
                 continue
             ids += [each.partition("@")[0] for each in ids if layout.system]
             name = " ".join(cell_at(row, column) for column in layout.name_columns)
-            new = Person(ids[0], name, [], frozenset(ids), layout.number(row))
-            if (person := people.setdefault(new.id, new)).number != new.number:
+            is_test = is_test_student(layout, row)
+            new = Person(ids[0], name, [], frozenset(ids), layout.number(row), is_test)
+            person = people.setdefault(new.id, new)
+            if person.number != new.number:
                 raise InputError(
                     f"{self.sheet.places[at]}: two learners have the id {new.id!r}; "
                     "choose another column with --id-column"
@@ -111,7 +149,8 @@ class Roster:
         for where, row in below:
             if len(row) > widest or any(row[width:]):
                 raise split_row(where, len(row), width, self.sheet.delimiter)
-            if row[self._column :] and isinstance(learner := row[self._column], Fault):
+            learner = row[self._column] if self._column < len(row) else ""
+            if isinstance(learner, Fault):
                 raise InputError(f"{where}: the id {learner} {learner.cause}")
         # In a list of full rows, two short ones that add up to one were one.
         if 2 * sum(len(row) >= width for _, row in below) >= len(below) - 1:
@@ -145,6 +184,19 @@ def plain_id(text: str) -> str:
     return learner_id(text).strip("'\"")
 
 
+def _as_in_a_file_name(group: str) -> str:
+    """What Moodle leaves of a group's name: `R&D_1` gives `rd 1`."""
+    return learner_id(re.sub(r"[&<>\"`|':\\/*?]", "", group).replace("_", " "))
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """One may have more words than the other, or have them in another order."""
+    return any(
+        all(letters(word) in letters(longer) for word in shorter.split())
+        for shorter, longer in ((one, other), (other, one))
+    )
+
+
 def _unique(pairs: Iterable[tuple[str, Person]]) -> dict[str, Person]:
     """What two people share tells nobody apart."""
     holders = defaultdict(list)
@@ -153,17 +205,18 @@ def _unique(pairs: Iterable[tuple[str, Person]]) -> dict[str, Person]:
     return {key: people[0] for key, people in holders.items() if key and len(people) == 1}
 
 
-def _exported(path: Path, encoding: str) -> tuple[Sheet, Layout] | None:
+def _exported(path: Path, encoding: str) -> tuple[Spreadsheet, Layout] | None:
     with suppress(InputError):  # Reading it as a plain list will say what is wrong.
         sheet = read_table(path, is_heading, encoding)
-        if layout := recognised(sheet.rows):
+        layout = recognised(sheet.rows)
+        if layout:
             return sheet, layout
     return None
 
 
 def _plain(
     path: Path, submitted: Collection[str], id_column: str | None, encoding: str
-) -> tuple[Sheet, Layout]:
+) -> tuple[Spreadsheet, Layout]:
     def is_known(text: str) -> bool:
         return letters(text) == letters(id_column) if id_column else plain_id(text) in submitted
 
@@ -177,7 +230,8 @@ def _plain(
     # Rows such as `Total` or `Average: 7` at its foot are nobody.
     end = len(rows)
     while end > top + 1:
-        text = plain_id(cell_at(row := rows[end - 1], column))
+        row = rows[end - 1]
+        text = plain_id(cell_at(row, column))
         if text in submitted or (text and not _sums_up(text) and not _sums_up(row[0])):
             break
         end -= 1

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from ...plumbing.parsing import letters
 from ...values.dates import find_dates
 from ...values.times import find_times
-from .sheets import cell_at
+from .spreadsheets import cell_at
 
 CANVAS, WORKSHEET, GRADEBOOK = "Canvas gradebook", "Moodle grading worksheet", "Moodle gradebook"
 
@@ -24,7 +24,7 @@ _Rows = Sequence[list[str]]
 
 
 @dataclass(frozen=True)
-class Target:
+class MarkColumn:
     """A column that can take the marks."""
 
     column: int
@@ -40,7 +40,7 @@ class Layout:
     students: Sequence[int]  # Rows.
     id_columns: Sequence[int]  # What a learner may have typed. The first is the usual one.
     name_columns: Sequence[int]
-    targets: Sequence[Target]
+    targets: Sequence[MarkColumn]
     number_column: int | None = None  # The number that the download's names carry.
     time_column: int | None = None  # When the work was handed in.
     written_back: Sequence[int] = ()  # The columns that the system's importer takes unasked.
@@ -49,6 +49,13 @@ class Layout:
         if self.number_column is None:
             return ""
         return re.sub(r"^\D+", "", cell_at(row, self.number_column))
+
+
+def is_test_student(layout: Layout, row: list[str]) -> bool:
+    """Canvas's Student View has a row of its own. In any language, its login is a long digest."""
+    name = letters("".join(cell_at(row, column) for column in layout.name_columns))
+    has_digest = any(re.fullmatch("[0-9a-f]{40}", cell_at(row, at)) for at in layout.id_columns)
+    return layout.system == CANVAS and (name in ("studenttest", "teststudent") or has_digest)
 
 
 def is_heading(text: str) -> bool:
@@ -77,16 +84,19 @@ def _bracketed(text: str) -> re.Match[str] | None:
 
 
 def _inside(heading: str) -> str:
-    return found["inside"] if (found := _bracketed(heading)) else ""
+    """`Lab 1 (4711)` gives `4711`."""
+    found = _bracketed(heading)
+    return found["inside"] if found else ""
 
 
 def _title(heading: str) -> str:
-    return found["title"] if (found := _bracketed(heading)) else heading.strip()
+    found = _bracketed(heading)
+    return found["title"] if found else heading.strip()
 
 
 def plain(rows: _Rows, top: int, end: int, ids: int) -> Layout:
     """Any list, whose other columns could mean anything."""
-    targets = [Target(at, heading) for at, heading in enumerate(rows[top]) if at != ids]
+    targets = [MarkColumn(at, heading) for at, heading in enumerate(rows[top]) if at != ids]
     return Layout("", top, range(top + 1, end), [ids], [], targets)
 
 
@@ -101,7 +111,7 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     writable = [column for column in later if "read only" not in cell_at(points, column)]
     # Totals and custom columns have no number in brackets, and no points.
     targets = [
-        Target(column, _title(rows[top][column]), cell_at(points, column))
+        MarkColumn(column, _title(rows[top][column]), cell_at(points, column))
         for column in writable
         if _inside(rows[top][column]).isdecimal() or points_of(cell_at(points, column)) is not None
     ]
@@ -126,11 +136,8 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
 def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     """Its words are in the teacher's language. `Grade` is what `Last modified (grade)` names."""
     header, names = rows[top], [letters(heading) for heading in rows[top]]
-    pairs = [
-        (names.index(name), at)
-        for at, heading in enumerate(header)
-        if (name := letters(_inside(heading))) and name in names[:at]
-    ]
+    insides = [letters(_inside(heading)) for heading in header]
+    pairs = [(names.index(n), at) for at, n in enumerate(insides) if n and n in names[:at]]
     students = [at for at in below if _PARTICIPANT.fullmatch(cell_at(rows[at], 0))]
     if not pairs or 2 * len(students) <= len(below):
         return None
@@ -138,7 +145,7 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     feedback = modified + 1 if cell_at(header, modified + 1) else None
     # The maximum is the same in every row, which tells it from a column that was moved there.
     maxima = {cell_at(rows[at], grade + 1) for at in students}
-    target = Target(grade, header[grade], maxima.pop() if len(maxima) == 1 else "", feedback)
+    target = MarkColumn(grade, header[grade], maxima.pop() if len(maxima) == 1 else "", feedback)
     time = next((at for at in range(grade, modified) if _inside(header[at])), None)
     is_blind = len(header) > 1 and names[1].startswith("stat")
     return Layout(
@@ -156,14 +163,16 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
 def _gradebook(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     header = [heading.strip() for heading in rows[top]]
     marks = [at for at, heading in enumerate(header) if _inside(heading) == "Real"]
-    if not marks or not (ids := _unique(rows, below, range(2, marks[0]))):
+    ids = _unique(rows, below, range(2, marks[0])) if marks else []
+    if not ids:
         return None
     targets = []
     for column in marks:
-        if not (title := _title(header[column])).endswith(" total"):
+        title = _title(header[column])
+        if not title.endswith(" total"):
             comments = f"{title} (Feedback)"
             feedback = header.index(comments) if comments in header else None
-            targets.append(Target(column, title.split(": ", 1)[-1], feedback=feedback))
+            targets.append(MarkColumn(column, title.split(": ", 1)[-1], feedback=feedback))
     return Layout(GRADEBOOK, top, below, ids, (0, 1), targets)
 
 
@@ -171,7 +180,7 @@ def _unique(rows: _Rows, students: list[int], columns: Sequence[int]) -> list[in
     """Those that could be ids: one word a learner, or `Participant 501`, and none twice."""
 
     def fits(column: int) -> bool:
-        cells = [cell for at in students if (cell := cell_at(rows[at], column))]
+        cells = [cell_at(rows[at], column) for at in students if cell_at(rows[at], column)]
         are_words = column == 0 or not any(" " in cell for cell in cells)
         return are_words and 0 < len(cells) == len(set(cells))
 
@@ -189,9 +198,11 @@ def lateness(
     own_due = next((cell for name, cell in before_grade if name == "duedate"), "")
     # A date in the status is an extension that was granted in Moodle.
     due = _moment(status) or _moment(own_due) or (due and due.replace(tzinfo=None))
-    if due and (handed_in := _moment(cell_at(row, layout.time_column))):
+    handed_in = _moment(cell_at(row, layout.time_column))
+    if due and handed_in:
         return max(handed_in - due, timedelta())
-    if found := _LATE_BY.search(status):
+    found = _LATE_BY.search(status)
+    if found:
         spans = re.findall(r"([0-9]{1,5}) ([a-z]+?)s? ", found[1])
         return timedelta(seconds=sum(int(count) * _SECONDS[unit] for count, unit in spans))
     return timedelta() if status.startswith("Submitted for grading") else None

@@ -18,7 +18,7 @@ _MAX_BYTES = 256 << 20
 _HEADER_LINES = 1000  # How far down the header of one of our own sheets is looked for.
 
 
-class Sheet(NamedTuple):
+class Spreadsheet(NamedTuple):
     rows: list[list[str]]
     places: list[str]  # Where each row is, for a message.
     # How to write it back as CSV. The defaults are what Excel opens without a question.
@@ -32,7 +32,7 @@ class Sheet(NamedTuple):
             writer.writerows(self.rows)
 
 
-def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sheet:
+def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Spreadsheet:
     """A CSV file, or the visible sheet of a workbook that has cells that the caller knows."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         return _read_csv(path, is_known, encoding, None)
@@ -44,11 +44,11 @@ def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sh
             if any(is_known(cell) for _, cells in book.rows(sheet) for cell in cells)
         ]
         if not fitting:
-            return Sheet([], [])
+            return Spreadsheet([], [])
         sheet = book.only(fitting, "the learners' ids")
         numbered = list(book.rows(sheet))
     width = max(len(cells) for _, cells in numbered)
-    return Sheet(
+    return Spreadsheet(
         [cells + [""] * (width - len(cells)) if cells else [] for _, cells in numbered],
         [f"{path}, sheet {sheet!r}, row {number}" for number, _ in numbered],
     )
@@ -56,14 +56,14 @@ def read_table(path: Path, is_known: Callable[[str], bool], encoding: str) -> Sh
 
 def _read_csv(
     path: Path, is_known: Callable[[str], bool], encoding: str | None, searched: int | None
-) -> Sheet:
+) -> Spreadsheet:
     """Read with the delimiter that sets apart the most cells that the caller knows."""
     with opened(path, _MAX_BYTES) as file:
         original = file.read()
         lines = list(TextFile(str(path), file, encoding).lines())
     delimiter = best_delimiter(lines[:searched], is_known)
     numbered = list(records(str(path), lines, delimiter))
-    return Sheet(
+    return Spreadsheet(
         [cells for _, cells in numbered],
         [f"{path}, line {line}" for line, _ in numbered],
         delimiter if any(cells[1:] for _, cells in numbered) else ",",
@@ -74,15 +74,16 @@ def _read_csv(
 
 def read_own(
     path: Path, columns: Sequence[str], needed: Sequence[str]
-) -> tuple[Sheet, int, dict[str, int]]:
+) -> tuple[Spreadsheet, int, dict[str, int]]:
     """A sheet that `grade` gave the instructor to fill in: its header's row, and its columns."""
-    sheet, wanted = Sheet([list(columns)], [""]), {letters(name): name for name in needed}
+    sheet, wanted = Spreadsheet([list(columns)], [""]), {letters(name): name for name in needed}
     if path.exists():
         _check_saved_as_csv(path)
         with own_files():
             sheet = _read_csv(path, lambda text: letters(text[:20]) in wanted, None, _HEADER_LINES)
     for top, row in enumerate(sheet.rows):
-        if wanted.keys() <= {*(names := [*map(letters, row)])}:
+        names = [letters(text) for text in row]
+        if wanted.keys() <= set(names):
             return sheet, top, {name: names.index(key) for key, name in wanted.items()}
     raise InputError(f"{path} must keep its columns: {', '.join(needed)}")
 
