@@ -133,13 +133,17 @@ def _report(out: Path, classroom: Classroom, has_roster: bool) -> None:
     counts = Counter({"graded": 0})
     counts.update(each.status for each in classroom.learners)
     say(", ".join(f"{count} {status}" for status, count in counts.items()) + ".")
+    late = [each.id for each, graded in classroom.counted.items() if graded.days_late]
+    if late:
+        more = f" and {len(late) - _LISTED} more" if late[_LISTED:] else ""
+        say(paragraph(f"Late: {', '.join(late[:_LISTED])}{more}."))
     rows = []
     # Those who are only missing come last: there is least to say about them.
     for each in sorted(classroom.learners, key=lambda each: (not each.flags, not each.files)):
         flags = [] if each.is_checked else each.flags
         is_stranger = has_roster and not each.person
         if flags or is_stranger or each.status not in ("graded", "excused"):
-            why = "; ".join(filter(None, [*flags, each.reason]))
+            why = "; ".join(flags) or each.reason
             rows.append([each.id or each.files[0].file, each.status, why])
     if rows:
         say(f"\n{Table(['learner', 'status', 'to look into'], rows[:_LISTED], 3).terminal()}")
@@ -152,6 +156,8 @@ def _report(out: Path, classroom: Classroom, has_roster: bool) -> None:
     for notice in classroom.notices:
         note(paragraph(notice))
     say(f"\nThe results are in {out}. Open class.html first.")
+    if counts["held"]:
+        say("A held mark goes out once you have decided about it in decisions.csv.")
     waiting = classroom.left_to_mark().total()
     if waiting:
         say(f"Answers to mark: {waiting}. Fill in marking.csv, then grade again for the totals.")

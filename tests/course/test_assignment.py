@@ -166,7 +166,15 @@ class StoredByTheSecondRelease(AssignmentCase):
     def regraded(self, case, *words):
         then, now = FORMAT_2 / case / "grades", self.out / "grades"
         shutil.copytree(then, now)
-        self.succeed("grade", then.parent / "handed-in", "--roster", FORMAT_2 / "export.csv", *words, "--column", "Lab")
+        self.succeed(
+            "grade",
+            then.parent / "handed-in",
+            "--roster",
+            FORMAT_2 / "export.csv",
+            *words,
+            "--column",
+            "Lab",
+        )
         self.assertEqual(table(now / "upload.csv"), table(then / "upload.csv"))
         for old, new in zip(*(table(each / "gradebook.csv") for each in (then, now)), strict=True):
             self.assertEqual({key: new[key] for key in old}, old)

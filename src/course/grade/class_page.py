@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import median
 from urllib.parse import quote
 
 from ...plumbing.ledger import Ledger
 from ...report.page.assembly import Section, write_still_page
-from ...report.page.markup import Content, badge, bar, el, grid, name, with_code
+from ...report.page.markup import Content, Html, badge, bar, el, grid, joined, name, with_code
 from ...report.table import plural
 from ..fixed_questions import FixedQuestion, MultipleChoice
 from ..kinds import Edit, Exercise
@@ -113,11 +114,14 @@ def _marks(classroom: Classroom) -> Content:
     ]
 
 
-def _heading(exercise: Exercise) -> Content:
+@cache
+def _heading(exercise: Exercise) -> Html:
     """With the name, which decisions.csv and marking.csv use."""
     about = [exercise.name] if exercise.title else []
-    about += [f"episode {exercise.episode}"] if exercise.episode else []
-    return el("h3", name(exercise.title or exercise.name), el("small", ", ".join(about)))
+    if exercise.episode:
+        about.append(f"episode {exercise.episode}")
+    title = name(exercise.title or exercise.name)
+    return el("h3", title, el("small", ", ".join(about)), id=f"q-{exercise.name}")
 
 
 def _missed(results: Sequence[ExerciseResults]) -> Content:
@@ -151,7 +155,7 @@ def _missed_question(results: ExerciseResults) -> Content:
         el("small", "; ".join(f"{count:,} {what}" for what, count in asides.items() if count)),
         el("ul.counted", mistakes),
     )
-    return _beside(exercise, asked, counts)
+    return _beside(exercise, joined(asked), joined(counts))
 
 
 def _written(results: ExerciseResults) -> Content:
@@ -171,42 +175,50 @@ def _written(results: ExerciseResults) -> Content:
     label = plural(len(rest), "more answer" if shown else "answer")
     more = el("details", el("summary", label), rest) if rest else None
     given = [answers[:shown], more] if answers else el("p", "Nobody answered.")
-    return _beside(results.exercise, _asked_by_hand(results.exercise), given)
+    return _beside(results.exercise, _asked_by_hand(results.exercise), joined(given))
 
 
-def _asked_by_hand(exercise: Exercise) -> Content:
-    rubric = _listed(map(name, exercise.rubric.splitlines())) if exercise.rubric else None
-    return (
-        _text(exercise.ask),
-        el("small", f"Rubric, out of {tidy(exercise.marks)}:" if rubric else ""),
-        rubric,
+@cache
+def _asked_by_hand(exercise: Exercise) -> Html:
+    if not exercise.rubric:
+        return _text(exercise.ask)
+    lines = _listed(map(name, exercise.rubric.splitlines()))
+    return joined(
+        _text(exercise.ask), el("small", f"Rubric, out of {tidy(exercise.marks)}:"), lines
     )
 
 
-def _answered(mark: Mark) -> Content:
+def _answered(mark: Mark) -> Html:
     exercise = mark.exercise
     asked = _asked_by_hand(exercise) if exercise.by_hand else _text(mark.question)
     if mark.answer is None:
-        return _beside(exercise, asked, el("p", f"Not answered: {mark.score}"))
-    tone = "unjudged" if exercise.by_hand else "correct" if mark.is_right else "silent"
-    said = (_text(mark.remark), _text(f"Your comment: {mark.comment}" if mark.comment else ""))
-    return _beside(exercise, asked, (el("p", badge(tone, mark.score)), _answer(mark), said))
+        return _beside(exercise, asked, _verdict("unjudged", f"Not answered: {mark.score}"))
+    tone = {True: "correct", False: "silent", None: "unjudged"}[mark.is_right]
+    comment = _text(f"Your comment: {mark.comment}") if mark.comment else ""
+    said = _verdict(tone, mark.score) + _answer(mark) + _text(mark.remark) + comment
+    return _beside(exercise, asked, Html(said))
 
 
-def _beside(exercise: Exercise, question: Content, answers: Content) -> Content:
-    asked = el("div.asked", _heading(exercise), question)
-    return el("article.question", asked, el("div", answers), id=f"q-{exercise.name}")
+@cache
+def _verdict(tone: str, words: str) -> Html:
+    return el("p", badge(tone, words))
 
 
-def _answer(mark: Mark) -> Content:
-    return el("pre" if isinstance(mark.exercise, Edit) else "blockquote", mark.answer, dir="auto")
+# These three are called for every answer in the class, so they write their own tags.
+def _beside(exercise: Exercise, question: Html, answers: Html) -> Html:
+    asked = f'<div class="asked">{_heading(exercise)}{question}</div>'
+    return Html(f'<article class="question">{asked}<div>{answers}</div></article>')
 
 
-def _text(text: str) -> Content:
+def _answer(mark: Mark) -> Html:
+    tag = "pre" if isinstance(mark.exercise, Edit) else "blockquote"
+    return Html(f'<{tag} dir="auto">{joined((mark.answer or "").expandtabs(4))}</{tag}>')
+
+
+def _text(text: str) -> Html:
     """Text that was laid out for a terminal. Where a line is indented, columns have to line up."""
-    if not text:
-        return None
-    return el("pre" if "\n " in f"\n{text}" else "p.lines", text.strip("\n"))
+    tag = "pre" if "\n " in f"\n{text}" else "p"
+    return Html(f'<{tag} class="lines">{joined(text)}</{tag}>' if text else "")
 
 
 def _prose(text: str) -> Content:

@@ -123,9 +123,10 @@ def _judge(mark: Mark, work: Work) -> None:
     exercise, form = mark.exercise, mark.exercise.form(work)
     if form and isinstance(exercise, Prediction):
         mark.truth = form.read(exercise.question(work).right)
+    mark.question = exercise.text(work)
     if mark.answer is None:
         return
-    mark.question, mark.is_right = exercise.text(work), False
+    mark.is_right = False
     said = form.read(mark.answer) if form else mark.answer
     is_read = exercise.can_read(work) if isinstance(exercise, MultipleChoice) else said is not None
     if form and not is_read:

@@ -106,7 +106,7 @@ def _from_worksheet(file: str, text: str, assignment: Assignment) -> HandIn:
             work.answers[exercise.name] = typed[:MAX_ANSWER]
     if not work.answers:
         raise InputError("; ".join(["this worksheet has no answer that can be read", *unread[:1]]))
-    remark = "graded from a worksheet, which holds no code and no rows of the experiment"
+    remark = "graded from a worksheet, which holds no files and no rows"
     return HandIn(file, work.learner, work, text, remark, is_worksheet=True, unread=unread)
 
 
