@@ -243,7 +243,7 @@ class OneBadHandIn(SchoolCase):
 
     def test_a_whole_project_gives_only_the_learners_own_work(self):
         project = {
-            "lesson/exercises.toml": "",
+            "src/structure.py": "",
             "lesson/sample-class/handed-in/one_101_9001_worksheet.txt": "learner: s1\nexact: 1/2",
             "tests/fixtures/course/submission-s2.json": replace(ADA, learner="s2"),
             "README.md": "",

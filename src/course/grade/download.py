@@ -24,8 +24,8 @@ MAX_ZIP_BYTES = 2 << 30
 MAX_LEARNERS_FILES = 1000
 MAX_LEARNERS_BYTES = 64 << 20
 
-_PROJECT = "lesson/exercises.toml"  # It shows that a folder is a copy of the whole project.
-_SHIPPED = ("configs/", "data/", "docs/", "lesson/", "src/", "tests/")  # With sample work in them.
+_PROJECT = re.compile(r"(.*/|)src/structure\.py")  # It shows a copy of the whole project.
+_SAMPLE = re.compile(r"(?:.*/)?(?:lesson/sample-class|tests/fixtures)/")
 _SAVED_WORK = re.compile(r"(?:.*/)?(?:submission-[^/]*\.json|course/progress\.json|worksheet\.txt)")
 _LOOSE_FILE = re.compile(r"(?:[^/]*/)?[^/]*\.(?:json|txt)", re.IGNORECASE)
 # What zipfile raises for a damaged or encrypted file, or one packed by a method that it lacks.
@@ -129,14 +129,9 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 def _without_projects(listed: Sequence[_Listed]) -> list[_Listed]:
     """Of a copy of the whole project, only the work that the learner saved in it is left."""
-    roots = tuple(e.name.removesuffix(_PROJECT) for e in listed if e.name.endswith(_PROJECT))
-    shipped = tuple(root + folder for root in roots for folder in _SHIPPED)
-    return [
-        each
-        for each in listed
-        if not each.name.startswith(roots)
-        or (_SAVED_WORK.fullmatch(each.name) and not each.name.startswith(shipped))
-    ]
+    roots = tuple(found[1] for found in (_PROJECT.fullmatch(e.name) for e in listed) if found)
+    own = [each for each in listed if not _SAMPLE.match(each.name)]
+    return [e for e in own if not e.name.startswith(roots) or _SAVED_WORK.fullmatch(e.name)]
 
 
 class _Reader:

@@ -48,7 +48,8 @@ class Layout:
     def number(self, row: list[str]) -> str:
         if self.number_column is None:
             return ""
-        return re.sub(r"^\D+", "", cell_at(row, self.number_column))
+        # `Participant 501`, and `501.0` from a program that has read the sheet as numbers.
+        return re.sub(r"^\D+|[.,]0+$", "", cell_at(row, self.number_column))
 
 
 def is_test_student(layout: Layout, row: list[str]) -> bool:

@@ -113,7 +113,7 @@ def sort_out(
     nameless, own = [], []
     for hand_in in hand_ins:
         group = hand_in.sender.name if hand_in.sender else ""
-        if groups.get(group) and not decisions.corrected_id(hand_in.file):
+        if groups.get(group) and not decisions.corrected_id(hand_in.label):
             for person in groups[group]:
                 learners[person.id].group = group
                 learners[person.id].files.append(hand_in)
@@ -140,7 +140,7 @@ def _owners(
 ) -> dict[HandIn, str]:
     """The id of whoever handed in each file."""
     on_roster = _listed_owners(hand_ins, roster) if roster and not is_in_groups else {}
-    known = {each: decisions.corrected_id(each.file) or on_roster.get(each) for each in hand_ins}
+    known = {each: decisions.corrected_id(each.label) or on_roster.get(each) for each in hand_ins}
     taken = {owner for each, owner in known.items() if owner and each.sender}
     strangers = _strangers([each for each in hand_ins if not known[each]], roster, taken)
 
@@ -240,9 +240,7 @@ def choose_file(learner: Learner, ids: Collection[str]) -> None:
     if chosen.remark:
         learner.remarks.append(chosen.remark)
     for each in learner.set_aside:
-        if decision:
-            break
-        if each.is_worksheet and each.answers.keys() - chosen.answers.keys():
+        if each.is_worksheet and each.answers.keys() - chosen.answers.keys() and not decision:
             learner.flags.append(f"their worksheet has answers that {chosen.label} lacks")
         elif each.download > chosen.download and each not in rivals:
             learner.flags.append(f"{each.label} came later, and was not graded")
@@ -291,7 +289,7 @@ def _check_typed_id(
     if not learner.person:
         learner.remarks.append("this id is not on the roster")
     elif typed not in ids and classmate:
-        learner.is_in_doubt = not decisions.corrected_id(learner.chosen.file)
+        learner.is_in_doubt = not decisions.corrected_id(learner.chosen.label)
         learner.flags.append(f"handed in a file with the id of {classmate.id}")
         learners[classmate.id].flags.append(f"{learner.id} handed in a file with this id")
     elif typed not in ids:

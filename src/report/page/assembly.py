@@ -3,11 +3,13 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
 from ...plumbing.files import replacing
+from ...plumbing.ledger import Ledger
 from .listing import Listing
 from .markup import Content, Html, el, joined
 
@@ -45,11 +47,13 @@ class Page(NamedTuple):
             file.write(Template(end).substitute(script=script))
 
 
-def write_still_page(path: Path, title: str, sections: Sequence[Section]) -> None:
+def write_still_page(
+    path: Path, title: str, sections: Sequence[Section], ledger: Ledger | None = None
+) -> None:
     """A page with no script, in the report's style."""
     head = _head(title, _assets("base.css", "figures.css", "class.css"), "script-src 'none'")
     bar = el("nav", _contents(sections), aria_label="Sections")
-    with replacing(path) as file:
+    with replacing(path, ledger=ledger, sync=ledger is None) as file:
         file.write(f"{head}{el('body', bar, el('main', _sections(sections)))}\n</html>\n")
 
 
@@ -71,9 +75,11 @@ def _sections(sections: Sequence[Section]) -> Html:
     return joined(el("section", each.content, id=each.anchor, tabindex=-1) for each in sections)
 
 
+@cache
 def _assets(*names: str) -> str:
     return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
 
 
+@cache
 def _digest(source: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
