@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from src.engine.install import find_engine, quantiser_beside
 from src.plumbing.console import note, say
 from src.plumbing.errors import InputError, WorkError
+from src.plumbing.system import prepare_process
 from src.weights.lock import locked_models
 from src.weights.store import obtain
 
@@ -25,6 +26,7 @@ def main() -> int:
     parser.add_argument(
         "--unquantised", action="store_true", help="do not use llama-quantize, even if it is there"
     )
+    prepare_process()
     args = parser.parse_args()
     engine = None if args.unquantised else find_engine()
     try:

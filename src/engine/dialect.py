@@ -18,7 +18,7 @@ class ServerDialect:
     neutral: Body = field(default_factory=dict)  # Sampling settings, where a request names none.
     thinking_off: Body = field(default_factory=dict)
     refused: set[str] = field(default_factory=set)  # Fields that it answers with a 400.
-    spare_tokens: int = 0  # Added to every limit on tokens, for a model that thinks first.
+    least_tokens: int = 0  # A lower limit is refused, or would all be spent on thinking.
     ollama_api: bool = False
     cuts: bool = False  # It may read only part of a prompt, even through Ollama's own API.
     strict: bool = False  # Set once it has refused a schema and taken OpenAI's strict form of it.
@@ -51,7 +51,7 @@ class ServerDialect:
         sent = body | {key: value for key, value in extras.items() if key not in body}
         if "max_tokens" in sent:
             name = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
-            sent[name] = sent["max_tokens"] + self.spare_tokens
+            sent[name] = max(sent["max_tokens"], self.least_tokens)
         if self.kind in (LLAMA_CPP, LM_STUDIO):
             # These pass over or refuse a bare JSON mode, and a tool that is chosen by name.
             if sent.get("response_format") == {"type": "json_object"}:

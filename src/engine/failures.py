@@ -11,7 +11,7 @@ _BUSY = re.compile(r"overload|too busy|rate.?limit|at capacity", re.IGNORECASE)
 _UNPAID = re.compile(r"insufficient.(quota|credit|fund|balance)|credit balance", re.IGNORECASE)
 _TOO_LONG = re.compile(
     r"context.?(length|window|size|limit)|(exceed|longer than).{0,40}context|max.model.len"
-    r"|too (long|large|many.{0,12}tokens)|reduce the length"
+    r"|too long|too many.{0,12}tokens|(?<!tokens is )too large|reduce the length"
     r"|(input|prompt|messages?\b).{0,60}(exceed|must have less|must be <|longer than)",
     re.IGNORECASE,
 )

@@ -29,8 +29,10 @@ def _run(engine: Path, *options: str) -> "subprocess.CompletedProcess[str]":
     try:
         return subprocess.run(
             [engine, *options],
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            encoding="utf-8",
             errors="replace",
             env=clean_environment(),
             timeout=60,

@@ -46,11 +46,14 @@ def launch(
     options += ["--cache-ram", "0", "-fit", "off", "--no-webui", "--no-slots", "--offline"]
     # The key is kept off the command line, which other users can read.
     environment = clean_environment() | {"LLAMA_API_KEY": key}
+    # On Windows llama.cpp cannot open a path with an accent, so it starts in such a folder.
+    folder = None if str(model.parent).isascii() else model.parent
     with (
         tempfile.TemporaryFile() as log,
         # It is killed: it has nothing to save, and a polite signal waits for the prompt to be read.
         system.child(
-            [engine, "-m", model, *options],
+            [engine.absolute(), "-m", model if folder is None else model.name, *options],
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -60,11 +60,12 @@ class Server:
                 return self.client.call(path, sent, timeout)
             return self.dialect.send(self.client, path, sent, timeout)
 
-        spare_tokens = self.dialect.spare_tokens
+        room = min(trial.THINKING_TOKENS, (self.context or 10**9) // 2)
+        had_room = verbatim or max(body.get("max_tokens", 0), self.dialect.least_tokens) >= room
         envelope = send(body)
-        if path == CHAT and not verbatim and not spare_tokens and ran_out_thinking(envelope):
-            self.dialect.spare_tokens = min(trial.THINKING_TOKENS, (self.context or 10**9) // 2)
-            note(f"The model thinks first, so it gets {self.dialect.spare_tokens} more tokens.")
+        if path == CHAT and not had_room and ran_out_thinking(envelope):
+            note(f"The model thinks before it answers, so the limit on tokens is now {room}.")
+            self.dialect.least_tokens = room
             envelope = send(body)
         self._require_same_model(envelope.get("model"))
         reply = open_envelope(path, envelope)

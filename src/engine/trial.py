@@ -40,7 +40,7 @@ def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: f
             continue
         if not (has_thought(answer) or switch.keys() & tried.refused):
             dialect.thinking_off, dialect.refused = tried.thinking_off, tried.refused
-            dialect.spare_tokens = tried.spare_tokens
+            dialect.least_tokens = tried.least_tokens
             break
     return envelope
 
@@ -62,12 +62,12 @@ def _answered(client: Client, dialect: ServerDialect, model: str | None, timeout
             about_a_field = error.status in (400, 422) or (error.status, named) == (403, "logprobs")
             about_the_limit = not named and _ABOUT_THE_LIMIT.search(str(error))
             if isinstance(error, AccountFault) or not about_a_field or not left:
-                dialect.refused, dialect.spare_tokens = set(), 0  # None of them was the cause.
+                dialect.refused, dialect.least_tokens = set(), 0  # None of them was the cause.
                 raise
             if about_the_limit and "max_tokens" not in dialect.refused and _wants_new_name(error):
                 dialect.refused.add("max_tokens")
-            elif about_the_limit and not dialect.spare_tokens:
-                dialect.spare_tokens = THINKING_TOKENS if "max_tokens" in dialect.refused else 1024
+            elif about_the_limit and not dialect.least_tokens:
+                dialect.least_tokens = THINKING_TOKENS if "max_tokens" in dialect.refused else 1024
             else:
                 dialect.refused.add(named or left[0])
 

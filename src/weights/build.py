@@ -5,6 +5,7 @@ attempt carries on from there. Nothing outside that folder is deleted.
 """
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -23,7 +24,7 @@ _UNFINISHED = "unfinished"
 _QUANTISED_SHARE = 0.6
 
 
-def served_name(model: LockedModel, quantised: bool) -> str:
+def served_name(model: LockedModel, quantised: bool = True) -> str:
     """The name of the file that the engine is given."""
     if model.ready_made:
         return model.files[0].name
@@ -38,8 +39,9 @@ def provide(model: LockedModel, folder: Path, quantiser: Path | None) -> list[st
             with filling(folder):
                 _fetch(model, folder, _missing(model, folder), room_to_build=0)
         return [file.sha256 for file in model.files]
-    target = folder / served_name(model, quantised=True)
-    if digest := _checked_hash(model, target):
+    target = folder / served_name(model)
+    digest = _checked_hash(model, target)
+    if digest:
         return [digest]
     if model.quantisation == UNQUANTISED:
         quantiser = None
@@ -121,7 +123,8 @@ def _unquantised(model: LockedModel, work: Path, *, to_quantise: bool) -> tuple[
     """The conversion and its hash: one that is sound already, or else a new one in `work`."""
     converted = work / served_name(model, quantised=False)
     for path in (work.parent / converted.name, converted):
-        if digest := _checked_hash(model, path):
+        digest = _checked_hash(model, path)
+        if digest:
             return path, digest
     # Sources that were put in the model's folder are used where they are.
     fetched = _missing(model, work.parent)
@@ -148,8 +151,15 @@ def _unquantised(model: LockedModel, work: Path, *, to_quantise: bool) -> tuple[
 def quantise(quantiser: Path, source: Path, target: Path, model: LockedModel) -> None:
     note(f"Quantising to {model.quantisation}")
     options = ["--token-embedding-type", model.embeddings.lower()] if model.embeddings else []
-    command = [str(quantiser), *options, str(source), str(target), model.quantisation]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    # Relative paths, because on Windows llama.cpp cannot open one with an accent.
+    paths = [os.path.relpath(source, target.parent), target.name]
+    done = subprocess.run(
+        [str(quantiser.absolute()), *options, *paths, model.quantisation],
+        cwd=target.parent,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     if done.returncode != 0:
         last_lines = "\n".join(done.stderr.strip().splitlines()[-3:])
         raise WorkError(f"{quantiser} ended with status {done.returncode}:\n{last_lines}")

@@ -141,6 +141,7 @@ def _tokeniser_keys(files: dict[str, Path], config: Any) -> dict[str, Value]:
         "tokenizer.ggml.eos_token_id": config["eos_token_id"],
         "tokenizer.ggml.add_bos_token": False,
     }
-    if template := _read(files["tokenizer_config.json"]).get("chat_template"):
+    template = _read(files["tokenizer_config.json"]).get("chat_template")
+    if template:
         keys["tokenizer.chat_template"] = template
     return keys

@@ -51,8 +51,8 @@ def _part(file: LockedFile, folder: Path) -> Path:
 def _complete(url: str, file: LockedFile, folder: Path) -> None:
     """Connect again after a break, for as long as each connection gets further."""
     patience = Patience(url)
-    while left := bytes_left(file, folder):
-        cause = "the connection closed early"
+    while bytes_left(file, folder):
+        left, cause = bytes_left(file, folder), "the connection closed early"
         try:
             _receive(url, file, _part(file, folder), file.size - left)
         except urllib.error.HTTPError as error:
@@ -86,6 +86,9 @@ def _receive(url: str, file: LockedFile, part: Path, start: int) -> None:
             part.open("ab" if position else "wb") as target,
             Progress(f"Fetching {file.name}", file.size, position, unit, scale) as progress,
         ):
-            while position < file.size and (chunk := response.read1(_CHUNK)):
+            while position < file.size:
+                chunk = response.read1(_CHUNK)
+                if not chunk:
+                    break
                 position += target.write(chunk)
                 progress.advance(len(chunk))

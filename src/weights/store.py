@@ -27,12 +27,13 @@ class Weights:
 
 def obtain(name_or_path: str, quantiser: Path | None) -> Weights:
     """Fetch and build what is missing. With no `quantiser`, a conversion is served as it is."""
-    if model := find_locked(name_or_path):
+    model = find_locked(name_or_path)
+    if model:
         if quantiser is None and not model.ready_made and ":" not in name_or_path:
             model = replace(model, quantisation=UNQUANTISED)
         folder = models_dir() / model.folder
         hashes = provide(model, folder, quantiser)
-        return _weights(model.name, folder / served_name(model, quantised=True), hashes, model)
+        return _weights(model.name, folder / served_name(model), hashes, model)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
         known = ", ".join(locked_models())
@@ -53,10 +54,12 @@ def describe(served_path: str) -> Weights | None:
 def _from_file(path: Path) -> Weights:
     read_keys(path)  # Refuse another kind of file before hashing gigabytes of it.
     name, shards = path.stem, [path]
-    if split := _SHARD.fullmatch(path.name):
+    split = _SHARD.fullmatch(path.name)
+    if split:
         name, count = split.groups()
         shards = [path.with_name(f"{name}-{n + 1:05}-of-{count}.gguf") for n in range(int(count))]
-    if absent := [shard for shard in shards if not shard.is_file()]:
+    absent = [shard for shard in shards if not shard.is_file()]
+    if absent:
         raise InputError(f"{path} is one shard of a model, and {absent[0].name} is not beside it")
     hashes = [sha256_of(shard) for shard in shards]
     for model in locked_models().values():

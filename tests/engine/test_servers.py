@@ -176,7 +176,7 @@ class StrictMode(ServerCase):
             self.answered(ran)["identity"]["engine"]["sampling"], {"temperature": None}
         )
         self.assertIn("refuses our `temperature`", ran.err)
-        self.assertEqual(server.counted[0]["max_completion_tokens"], 900 + 8192)
+        self.assertEqual(server.counted[0]["max_completion_tokens"], 8192)
 
     def test_a_refusal_and_an_error_inside_a_200_keep_their_words(self):
         os.environ["EXTRACTLAB_API_KEY"] = "sk-secret"

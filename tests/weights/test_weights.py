@@ -26,6 +26,7 @@ from src.weights.lock import locked_models, recorded_name
 from src.weights.store import describe, obtain
 from src.weights.tensors import transposed
 from tests.helpers.hub import Hub, bf16, checkpoint, lock_entry
+from tests.helpers.programs import program
 
 FIRST, SECOND = "m-00001-of-00002.gguf", "m-00002-of-00002.gguf"
 QUANTISED = ["tiny-Q8_0.gguf", "tiny-Q8_0.json"]
@@ -41,7 +42,7 @@ class WeightsCase(unittest.TestCase):
     def setUp(self):
         self.notes = self.enterContext(redirect_stderr(io.StringIO()))
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
-        self.models = self.scratch / "models"
+        self.models = self.scratch / "mes modèles"
         self.shards = {
             FIRST: self.gguf(BASE).read_bytes(),
             SECOND: self.gguf({"n": 2}).read_bytes(),
@@ -62,10 +63,9 @@ class WeightsCase(unittest.TestCase):
         self.hub.files = dict(files)
         self.lock({"tiny": lock_entry("t", files)})
 
-    def quantiser(self, script='cp "$3" "$4"'):
-        (path := self.scratch / "llama-quantize").write_text(f"#!/bin/sh\n{script}\n")
-        path.chmod(0o755)
-        return path
+    def quantiser(self, first=""):
+        """It copies its source, after running `first`."""
+        return program(self.scratch, "llama-quantize", f"{first}\nshutil.copy(*args[-3:-1])")
 
     def gguf(self, keys):
         write_gguf(path := self.scratch / "own.gguf", keys, [])
@@ -258,7 +258,7 @@ class LeftoverTest(WeightsCase):
 
     def test_only_the_served_file_and_its_receipt_stay(self):
         seen = self.scratch / "seen"
-        obtain("tiny", self.quantiser(f'ls "$(dirname "$3")" >"{seen}"; cp "$3" "$4"'))
+        obtain("tiny", self.quantiser("(here / 'seen').write_text(' '.join(sorted(os.listdir())))"))
         self.assertEqual(self.listing("t"), QUANTISED)
         # The disk that was announced counts on the download being gone by then.
         self.assertEqual(seen.read_text().split(), UNQUANTISED)
@@ -271,9 +271,9 @@ class LeftoverTest(WeightsCase):
         self.assertEqual(self.converter.call_count, 1)
 
     def test_another_quantisation_is_built_beside_the_default(self):
-        obtain("tiny:unquantised", self.quantiser("exit 1"))
+        obtain("tiny:unquantised", self.quantiser("sys.exit(1)"))
         obtain("tiny", self.quantiser())
-        other = obtain("Tiny:q5_k_m", self.quantiser('[ "$5" = Q5_K_M ] && cp "$3" "$4"'))
+        other = obtain("Tiny:q5_k_m", self.quantiser("assert args[-1] == 'Q5_K_M'"))
         self.assertEqual((other.name, other.path.name), ("tiny", "tiny-Q5_K_M.gguf"))
         self.assertEqual(self.converter.call_count, 1)
         self.assertEqual(obtain("tiny:Q5_K_M", None), other)
@@ -299,12 +299,12 @@ class LeftoverTest(WeightsCase):
 
     def test_after_a_quantiser_fails_nothing_is_fetched_or_converted_again(self):
         for script, left in (
-            ('[ "$2 $5" = "f16 Q8_0" ] && cp "$3" "$4"', QUANTISED),
+            ("assert (args[1], args[4]) == ('f16', 'Q8_0')", QUANTISED),
             ("", UNQUANTISED),
         ):
             shutil.rmtree(self.models, ignore_errors=True)
-            with self.assertRaisesRegex(WorkError, "status 3:\nno room"):
-                obtain("tiny", self.quantiser('head -c 9 "$3" >"$4"; echo no room >&2; exit 3'))
+            with self.assertRaisesRegex(WorkError, "status 1:\nno room"):
+                obtain("tiny", self.quantiser("open(args[3], 'w').close(); sys.exit('no room')"))
             self.assertEqual(self.listing("t/unfinished"), UNQUANTISED)
             obtain("tiny", self.quantiser(script) if script else None)
             self.assertEqual(self.listing("t"), left)
