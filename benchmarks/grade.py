@@ -3,7 +3,7 @@
 import argparse
 import csv
 import json
-import resource
+import os
 import subprocess
 import sys
 import tempfile
@@ -86,10 +86,12 @@ def timed(count: int) -> dict[str, float]:
 
 def _run(words: list[object]) -> dict[str, float]:
     command = [sys.executable, "-m", "src.cli", *map(str, words)]
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    before, started = os.times(), time.perf_counter()
     subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    after = os.times()
+    cpu = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
     return {"cpu_s": round(cpu, 2), "wall_s": round(time.perf_counter() - started, 2)}
 
 

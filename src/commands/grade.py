@@ -10,7 +10,7 @@ from ..course.assignment_file import read_with_answers
 from ..course.grade import gradescope
 from ..course.grade.classroom import Classroom, check_assignment, grade_class
 from ..course.grade.decisions import Decisions
-from ..course.grade.hand_ins import KeptHandIns, read_hand_ins
+from ..course.grade.hand_ins import HandIn, KeptHandIns, read_hand_ins
 from ..course.grade.marking_sheet import MarkingSheet
 from ..course.grade.results import check_nobody_is_lost, missed, refuse_inputs, write_results
 from ..course.grade.roster import Roster
@@ -81,17 +81,20 @@ def main(args: argparse.Namespace) -> int:
         write_json(args.out / "results.json", gradescope.results(args.hand_ins, assignment))
         say(f"Saved {args.out / 'results.json'}")
         return 0
-    with sole_writer(args.out / "grades"):
-        _grade(args, assignment, args.out / "grades")
-    return 0
-
-
-def _grade(args: argparse.Namespace, assignment: Assignment, out: Path) -> None:
+    out = args.out / "grades"
     passed_over = [out, args.out / "assignment", *filter(None, [args.roster, args.assignment])]
     given = read_hand_ins(args.hand_ins, assignment, passed_over)
     if not given and not args.roster:
         raise InputError(f"{args.hand_ins} has no files in it")
     check_assignment(given, assignment)
+    with sole_writer(out):
+        _grade(args, given, assignment, out)
+    return 0
+
+
+def _grade(
+    args: argparse.Namespace, given: list[HandIn], assignment: Assignment, out: Path
+) -> None:
     kept = out / "hand-ins.json"
     hand_ins = KeptHandIns(kept, given, assignment, args.fresh)
     roster, upload, unclear = None, None, ""

@@ -97,6 +97,7 @@ class TheFile(AssignmentCase):
         del (
             expected["questions"]["who-notices"]["answer"],
             expected["questions"]["who-notices"]["why"],
+            expected["questions"]["at-work"]["rubric"],
         )
         self.assertEqual(
             tomllib.loads(learners_copy(read_assignment(self.written(source)))), expected
@@ -165,7 +166,7 @@ class StoredByTheFirstRelease(AssignmentCase):
 class StoredByTheSecondRelease(AssignmentCase):
     def regraded(self, case, *words):
         then, now = FORMAT_2 / case / "grades", self.out / "grades"
-        shutil.copytree(then, now)
+        shutil.copytree(then, now, copy_function=shutil.copyfile)
         self.succeed(
             "grade",
             then.parent / "handed-in",

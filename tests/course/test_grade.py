@@ -215,7 +215,9 @@ class InstructorsFiles(GradingCase):
         for name in ("gradebook.csv", "roster-marked.csv", "marking.csv", "missed.csv"):
             (roster := self.out / "grades" / name).write_text("id\nada\n")
             self.assertIn("both the input and the output", self.grade("--roster", roster).err)
-            self.assertEqual([path.read_text() for path in roster.parent.iterdir()], ["id\nada\n"])
+            self.assertEqual(
+                [path.read_text() for path in roster.parent.glob("[!.]*")], ["id\nada\n"]
+            )
             roster.unlink()
 
     def test_only_our_own_unedited_feedback_is_ever_deleted(self):

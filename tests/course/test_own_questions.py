@@ -82,6 +82,9 @@ class Quiz(SchoolCase):
         (row,) = self.table("marking.csv")
         self.assertEqual(row["question"], "Why does it matter?")
         self.assertEqual(row["rubric"], "Names a cost.\nGives an example.")
+        for page in ("class.html", "work/work-bob.html"):
+            text = (self.grades / page).read_text(encoding="utf-8")
+            self.assertRegex(text, "(?s)Why does it matter.*Names a cost.*>So.<")
 
     def test_the_learners_copy_keeps_each_kind_and_gives_nothing_away(self):
         copy = self.folder / "copy.toml"

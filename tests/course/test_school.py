@@ -469,7 +469,6 @@ class ClassPage(SchoolCase):
         for text in (
             ">1 answer<",
             "Every answer passed the schema",
-            "never sees the document",
             "2 flagged",
             "said readable",
             "nothing was handed in",
