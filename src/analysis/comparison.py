@@ -1,8 +1,9 @@
-"""Two runs side by side: what differs in how they were made, and which documents changed."""
+"""Compares runs with a first one: how their set-ups differ, and which documents changed."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from ..plumbing.errors import InputError
@@ -24,21 +25,27 @@ class Difference:
 @dataclass
 class ModeComparison:
     name: str
+    run: str  # The letter of the run that is set against A.
     paired: int = 0
     unpaired: int = 0  # Documents that only one run has.
-    other_documents: int = 0  # Same id, but another text or label: left out.
-    reworded: list[tuple[Scored, Scored]] = field(default_factory=list)  # Those with their label.
+    other_documents: int = 0  # The same id for another document: left out.
+    reworded: list[tuple[Scored, Scored]] = field(default_factory=list)  # Another text, same label.
     changed: list[tuple[Scored, Scored]] = field(default_factory=list)  # In answer or outcome.
     statistics: dict[str, Any] | None = None  # None without labels.
 
 
 def differences(first: ScoredRun, second: ScoredRun) -> list[Difference]:
-    if (a := first.run.manifest) is None or (b := second.run.manifest) is None:
+    a, b = first.run.manifest, second.run.manifest
+    if a is None or b is None:
         return []
     found = manifest_differences(a, b)
     one, other = first.task.to_json(), second.task.to_json()
-    if settings := [key for key in one if one[key] != other[key]]:
+    settings = [key for key in one if one[key] != other[key]]
+    if settings:
         found.append(Difference("task settings", "", f"other {', '.join(settings)}", False))
+    for mode in first.modes:
+        if mode in second.modes and first.settings(mode) != second.settings(mode):
+            found.append(Difference(f"mode {mode}", "", "other settings", True))
     return found
 
 
@@ -47,8 +54,7 @@ def manifest_differences(a: Manifest, b: Manifest) -> list[Difference]:
         Difference(part, _described(a, part), _described(b, part), True)
         for part in a.identity | b.identity
         if a.identity.get(part) != b.identity.get(part)
-        # A run with no evidence has no rows that the other's evidence could account for.
-        and (part != "evidence" or all(manifest.identity.get(part) for manifest in (a, b)))
+        and part != "evidence"  # Older runs have this. It is now among their modes' settings.
     ]
     return found + list(_recorded(a, b))
 
@@ -76,41 +82,50 @@ def _recorded(first: Manifest, second: Manifest) -> Iterator[Difference]:
     return (Difference(key, str(a[key]), str(b[key]), False) for key in a if a[key] != b[key])
 
 
-def compare(first: ScoredRun, second: ScoredRun) -> list[ModeComparison]:
-    """Each mode against itself. Two runs of a single mode each are paired whatever the modes."""
-    modes = [(mode, mode) for mode in first.modes if mode in second.modes]
-    if len(first.modes) == len(second.modes) == 1:
-        modes = [(min(first.modes), min(second.modes))]
-    compared = [
-        _compared(a if a == b else f"{a} to {b}", first.modes[a], second.modes[b]) for a, b in modes
-    ]
-    if not any(mode.paired for mode, _ in compared):
-        raise InputError("the two runs share no document, by id, text and label, in the same mode")
+def compare(first: ScoredRun, others: Mapping[str, ScoredRun]) -> list[ModeComparison]:
+    """Each of `others`, by its letter, against the `first`. The tests are corrected together."""
+    compared = []
+    for letter, other in others.items():
+        found = [_compared(letter, first, a, other, b) for a, b in _paired_modes(first, other)]
+        if not any(mode.paired or mode.reworded for mode, _ in found):
+            raise InputError(f"A and {letter} share no document, by id and label, in the same mode")
+        compared += found
     tested = [(mode, pair) for mode, pair in compared if pair.size]
-    for (mode, pair), p_holm in zip(
-        tested, corrected_p_values([p for _, p in tested]), strict=True
-    ):
+    p_values = corrected_p_values([pair for _, pair in tested])
+    for (mode, pair), p_holm in zip(tested, p_values, strict=True):
         mode.statistics = statistics(pair, p_holm)
     return [mode for mode, _ in compared]
 
 
+def _paired_modes(first: ScoredRun, second: ScoredRun) -> list[tuple[str, str]]:
+    """Each mode with itself. Failing that, a run's only mode with each of the other's."""
+    shared = [(mode, mode) for mode in first.modes if mode in second.modes]
+    if shared or min(len(first.modes), len(second.modes)) > 1:
+        return shared
+    return list(product(first.modes, second.modes))
+
+
 def _compared(
-    name: str, first: Sequence[Scored], second: Sequence[Scored]
+    letter: str, first: ScoredRun, first_mode: str, second: ScoredRun, second_mode: str
 ) -> tuple[ModeComparison, Pair]:
-    mode, pair = ModeComparison(name, unpaired=len(first) + len(second)), Pair("A", "B", Counter())
-    others = {response.row.id: response for response in second}
-    for one, other in ((one, others[one.row.id]) for one in first if one.row.id in others):
-        mode.unpaired -= 2
-        label = one.row.expected
-        if label != other.row.expected:
+    before, after = first.modes[first_mode], second.modes[second_mode]
+    shared = set(before.ids) & set(after.ids)
+    name = first_mode if first_mode == second_mode else f"{first_mode} to {second_mode}"
+    mode = ModeComparison(name, letter, unpaired=len(before) + len(after) - 2 * len(shared))
+    pair = Pair("A", letter, Counter())
+    for id in filter(shared.__contains__, before.ids):
+        one, other = before.by_id(id), after.by_id(id)
+        if one.row.expected != other.row.expected:
             mode.other_documents += 1
         elif one.document and other.document and one.document.text != other.document.text:
-            mode.other_documents += 1
-            mode.reworded += [] if label is None else [(one, other)]
+            if one.row.expected is None:
+                mode.other_documents += 1
+            else:
+                mode.reworded.append((one, other))
         else:
             mode.paired += 1
             if (one.outcome, one.answer) != (other.outcome, other.answer):
                 mode.changed.append((one, other))
-            if label is not None and one.outcome and other.outcome:
+            if one.exact is not None and one.outcome and other.outcome:
                 pair.moves[one.outcome, other.outcome] += 1
     return mode, pair

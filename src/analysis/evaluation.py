@@ -1,26 +1,23 @@
-"""A scored run to the content of evaluation.json: an entry for each mode, and nothing else."""
+"""Makes the content of evaluation.json from a scored run: one entry of figures for each mode."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import combinations
-from statistics import fmean
 from typing import Any
 
-from ..extraction.acceptance import acceptance
-from ..records import DERIVED_MODES
 from ..schema.fields import FieldIndex, fields_of
 from ..tasks.task import Task
+from .explanation import Explained, Explainer, Verdicts
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS
-from .metrics import Rate, metrics, rates
-from .pairs import corrected_p_values, pair_up, statistics
-from .scoring import LOUD, OUTCOMES, Scored
+from .metrics import Grade, Rate, Tally, count_by, mean, rates_of
+from .pairs import Pair, corrected_p_values, pair_up, statistics
+from .scoring import LOUD, OUTCOMES, WRITTEN_BY_CODE, Outcome, Scored
 from .selection import ScoredRun
-from .tally import Causes, Tally, tally_up
 from .tokens import CHOOSERS
 
-EVALUATION_FORMAT = 2
-CAUSES = ("kinds", "chosen_by", "acceptance")  # The keys that take more than a row's score.
+EVALUATION_FORMAT = 3
+CAUSES = ("kinds", "chosen_by", "only_form", "acceptance")  # These take more than a row's score.
 # r4 named its two modes by whether the constraint was on.
 _R4_KEYS = {"free": "false", "constrained": "true"}
 
@@ -30,20 +27,124 @@ def key_of(mode: str) -> str:
     return _R4_KEYS.get(mode, mode)
 
 
-def evaluate(scored: ScoredRun) -> dict[str, Any]:
-    return evaluation_of(scored, {mode: Causes(scored, mode) for mode in scored.modes})
+def evaluate(
+    scored: ScoredRun, verdicts: Verdicts | None = None, *, explain: bool = True
+) -> dict[str, Any]:
+    """`{"false": {"n": 100, "exact": 0.8, ...}, ...}`. Unless `explain`, CAUSES are null."""
+    evaluation = Evaluation(scored, verdicts, explain=explain)
+    for _, responses in scored.by_document():
+        evaluation.add(responses)
+    return evaluation.to_json()
 
 
-def evaluation_of(scored: ScoredRun, causes: dict[str, Causes]) -> dict[str, Any]:
-    """`causes` are added up on the way. If there are none, their keys are null."""
-    tallies = tally_up(scored, causes)
-    against = _against(scored, tallies)
-    return {
-        key_of(mode): _entry(scored, mode, tally)
-        | (_causes(scored, tally, causes[mode]) if causes else dict.fromkeys(CAUSES))
-        | {"against": against[mode]}
-        for mode, tally in tallies.items()
-    }
+class _Causes:
+    """Running totals of one mode's explanations."""
+
+    def __init__(self) -> None:
+        self.kinds: Counter[str] = Counter()
+        self.chosen_by: Counter[str] = Counter()
+        self.only_form: set[str] = set()  # Ids.
+        self.accepted: Counter[tuple[Outcome | None, bool]] = Counter()
+        self.versions: set[int] = set()
+
+    def add(self, answer: Explained) -> None:
+        self.kinds.update(answer.kinds.values())
+        self.chosen_by.update(choice.by for choice in answer.chosen.values())
+        if answer.only_form:
+            self.only_form.add(answer.response.row.id)
+        if answer.result:
+            self.accepted[answer.response.outcome, answer.result["verdict"] == "accept"] += 1
+            self.versions.add(answer.result["rule_version"])
+
+
+class Evaluation:
+    """Is given a run's documents one at a time, and then has its figures."""
+
+    def __init__(
+        self, scored: ScoredRun, verdicts: Verdicts | None = None, *, explain: bool = True
+    ):
+        self._scored, self._verdicts = scored, verdicts
+        self._explainer = Explainer(scored, verdicts) if explain else None
+        self._tallies = {mode: Tally() for mode in scored.modes}
+        self._causes = {mode: _Causes() for mode in scored.modes}
+
+    def add(self, responses: Mapping[str, Scored]) -> dict[str, Explained]:
+        """Count one document's responses, and hand back their explanations, by mode."""
+        for mode, response in responses.items():
+            self._tallies[mode].add(response)
+        answers = self._explainer.explain(responses) if self._explainer else {}
+        for mode, answer in answers.items():
+            self._causes[mode].add(answer)
+        return answers
+
+    def to_json(self) -> dict[str, Any]:
+        against = self._against()
+        return {
+            key_of(mode): self._entry(mode) | self._explained(mode) | {"against": against[mode]}
+            for mode in self._scored.modes
+        }
+
+    def _entry(self, mode: str) -> dict[str, Any]:
+        scored, tally = self._scored, self._tallies[mode]
+        manifest, loud = scored.run.manifest, count_by(tally.grades, "loud")
+        return {
+            "seal": scored.seal.to_json(),
+            **_headline(tally),
+            "format": EVALUATION_FORMAT,
+            "mode": mode,
+            "baseline": scored.baseline,
+            "complete": not scored.missing[mode],
+            "missing": scored.missing[mode],
+            "recording": manifest.recording if manifest else None,
+            "valid_by_construction": mode in WRITTEN_BY_CODE,
+            "labelled": len(tally.outcomes),
+            "fenced": count_by(tally.grades, "fenced")[True],
+            "retried": count_by(tally.grades, "sent_again")[True],
+            "by_cues": count_by(tally.grades, "by_cues")[True],
+            "outcomes": _outcomes(tally.grades),
+            "loud_reasons": {reason: loud[reason] for reason in LOUD},
+            "by_field": _by_field(scored.task, tally.fields),
+            "by_family": _by_family(tally.grades),
+        }
+
+    def _explained(self, mode: str) -> dict[str, Any]:
+        causes = self._causes[mode]
+        figures: dict[str, Any] = dict.fromkeys(CAUSES)
+        if self._explainer and self._tallies[mode].outcomes:
+            figures["chosen_by"] = {by: causes.chosen_by[by] for by in CHOOSERS}
+            figures["only_form"] = len(causes.only_form)
+            if self._scored.run.documents:
+                figures["kinds"] = {kind: causes.kinds[kind] for kind in KINDS}
+        if self._verdicts and causes.accepted:
+            figures["acceptance"] = self._verdicts.figures(causes.accepted, causes.versions)
+        return figures
+
+    def _against(self) -> dict[str, dict[str, Any]]:
+        """Each pair is tested once, and told from both sides. An unfinished mode is not tested.
+
+        The pairs with the baseline are the run's question, so they are corrected among themselves.
+        """
+        scored = self._scored
+        outcomes = {m: t.outcomes for m, t in self._tallies.items() if not scored.missing[m]}
+        pairs = [pair_up(a, outcomes[a], b, outcomes[b]) for a, b in combinations(outcomes, 2)]
+        groups: defaultdict[bool, list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            if pair.size:
+                groups[scored.baseline in (pair.first, pair.second)].append(pair)
+        against: dict[str, dict[str, Any]] = {mode: {} for mode in scored.modes}
+        for group in groups.values():
+            for pair, p_holm in zip(group, corrected_p_values(group), strict=True):
+                for side in (pair, pair.reversed()):
+                    by_form = {"gained_by_form": self._gained_by_form(side)}
+                    against[side.second][side.first] = statistics(side, p_holm) | by_form
+        return against
+
+    def _gained_by_form(self, pair: Pair) -> int | None:
+        """How many of the second mode's gains already had the right values in the first."""
+        if not self._explainer:
+            return None
+        now = self._tallies[pair.second].outcomes
+        return sum(now.get(id) == "correct" for id in self._causes[pair.first].only_form)
 
 
 def headline(responses: Iterable[Scored]) -> dict[str, Any]:
@@ -52,56 +153,26 @@ def headline(responses: Iterable[Scored]) -> dict[str, Any]:
 
 
 def _headline(tally: Tally) -> dict[str, Any]:
-    counts, times = rates(tally.scores), sorted(tally.times)
+    counts, times = rates_of(tally.grades), sorted(tally.times)
     intervals = {name: wilson(*rate) for name, rate in counts.items()}
     intervals["field_accuracy"] = bootstrap(
-        Rate(score.fields_correct, len(score.fields)) for score in tally.scores
+        Rate(grade.fields_correct, grade.fields) for grade in tally.grades.elements()
     )
-    return metrics(tally.scores) | {
-        "mean_latency_ms": fmean(times) if times else None,
+    calls = count_by(tally.grades, "calls")
+    return tally.metrics() | {
         "median_latency_ms": percentile(times, 0.5) if times else None,
         "p95_latency_ms": percentile(times, 0.95) if times else None,
-        "mean_prompt_tokens": fmean(tally.read) if tally.read else None,
-        "mean_completion_tokens": fmean(tally.written) if tally.written else None,
+        "calls": None if None in calls else sum(calls.elements()),
+        "mean_prompt_tokens": mean(tally.tokens_read),
+        "mean_completion_tokens": mean(tally.tokens_written),
         "counts": {name: rate._asdict() for name, rate in counts.items()},
         "intervals": {name: interval and list(interval) for name, interval in intervals.items()},
     }
 
 
-def _entry(scored: ScoredRun, mode: str, tally: Tally) -> dict[str, Any]:
-    manifest, loud = scored.run.manifest, Counter(score.loud for score in tally.scores)
-    return {
-        "seal": scored.seal.to_json(),
-        **_headline(tally),
-        "format": EVALUATION_FORMAT,
-        "mode": mode,
-        "complete": not scored.missing[mode],
-        "missing": scored.missing[mode],
-        "recording": manifest.recording if manifest else None,
-        "valid_by_construction": mode in DERIVED_MODES,
-        "labelled": len(tally.outcomes),
-        "fenced": sum(score.fenced for score in tally.scores),
-        "retried": sum(bool(score.row.earlier) for score in tally.scores),
-        "outcomes": _outcomes(tally.scores),
-        "loud_reasons": {reason: loud[reason] for reason in LOUD},
-        "by_field": _by_field(scored.task, tally.fields),
-        "by_family": {family: _family(scores) for family, scores in tally.families.items()},
-    }
-
-
-def _causes(scored: ScoredRun, tally: Tally, causes: Causes) -> dict[str, Any]:
-    kinds = {kind: causes.kinds[kind] for kind in KINDS}
-    verdicts = acceptance(causes.accepted) | {"rule_versions": sorted(causes.rule_versions)}
-    return {
-        "kinds": kinds if scored.run.documents and tally.outcomes else None,
-        "chosen_by": {by: causes.chosen_by[by] for by in CHOOSERS} if tally.outcomes else None,
-        "acceptance": (causes.saved_acceptance or verdicts) if scored.run.documents else None,
-    }
-
-
-def _outcomes(scores: Sequence[Scored]) -> dict[str, int | None]:
-    seen = Counter(score.outcome for score in scores)
-    labelled = any(score.exact is not None for score in scores)
+def _outcomes(grades: Counter[Grade]) -> dict[str, int | None]:
+    seen = count_by(grades, "outcome")
+    labelled = any(grade.exact is not None for grade in grades)
     return {name: seen[name] if labelled or name == "loud" else None for name in OUTCOMES}
 
 
@@ -116,21 +187,18 @@ def _by_field(task: Task, seen: Counter[tuple[str, bool]]) -> dict[str, Any]:
     return {path: rate_json(Rate(n[True], n.total())) for path, n in pooled.items() if n}
 
 
-def _family(scores: Sequence[Scored]) -> dict[str, Any]:
-    counts = rates(scores)
+def _by_family(grades: Counter[Grade]) -> dict[str, Any]:
+    families: defaultdict[str, Counter[Grade]] = defaultdict(Counter)
+    for grade, count in grades.items():
+        if grade.family is not None:
+            families[grade.family][grade] = count
+    return {family: _family(members) for family, members in families.items()}
+
+
+def _family(grades: Counter[Grade]) -> dict[str, Any]:
+    counts = rates_of(grades)
     return {
-        "n": len(scores),
+        "n": grades.total(),
         **{name: rate_json(counts[name]) for name in ("parseable", "valid", "exact")},
-        "outcomes": _outcomes(scores),
+        "outcomes": _outcomes(grades),
     }
-
-
-def _against(scored: ScoredRun, tallies: Mapping[str, Tally]) -> dict[str, dict[str, Any]]:
-    """Each pair is tested once, and told from both sides. An unfinished mode is not tested."""
-    whole = [(mode, tally.outcomes) for mode, tally in tallies.items() if not scored.missing[mode]]
-    pairs = [pair for a, b in combinations(whole, 2) if (pair := pair_up(*a, *b)).size]
-    against: dict[str, dict[str, Any]] = {mode: {} for mode in scored.modes}
-    for pair, p_holm in zip(pairs, corrected_p_values(pairs), strict=True):
-        for side in (pair, pair.reversed()):
-            against[side.second][side.first] = statistics(side, p_holm)
-    return against

@@ -95,12 +95,14 @@ def _binomial_draw(trials: int, chance: float, uniform: float) -> int:
         if high < trials:
             above *= (trials - high) / (high + 1) * odds
             high += 1
-            if (uniform := uniform - above) <= 0:
+            uniform -= above
+            if uniform <= 0:
                 return high
         if low > 0:
             below *= low / (trials - low + 1) / odds
             low -= 1
-            if (uniform := uniform - below) <= 0:
+            uniform -= below
+            if uniform <= 0:
                 return low
     return likeliest
 

@@ -65,13 +65,13 @@ def statistics(pair: Pair, p_holm: float) -> dict[str, Any]:
 
 
 def _sentence(pair: Pair, figures: Mapping[str, Any]) -> str:
+    """Always from the side of the second set, as the figures are."""
     if not pair.gained and not pair.lost:
         return f"No document of {pair.size} is exact in only one of {pair.first} and {pair.second}."
-    if pair.lost > pair.gained:
-        pair = pair.reversed()
     counts = f"{pair.gained} gained, {pair.lost} lost, of {pair.size}"
     if figures["significant"]:
-        return f"{pair.second} is exact more often than {pair.first} ({counts})."
+        how = "more" if pair.gained > pair.lost else "less"
+        return f"{pair.second} is exact {how} often than {pair.first} ({counts})."
     return f"{pair.second} against {pair.first} ({counts}): chance could explain that."
 
 
@@ -93,10 +93,12 @@ def newcombe(both: int, gained: int, lost: int, neither: int) -> Interval:
     """For a difference of paired shares: method 10 of Newcombe, Statistics in Medicine, 1998."""
     size = both + gained + lost + neither
     now, was = both + gained, both + lost
-    excess = both * neither - gained * lost
+    excess: float = both * neither - gained * lost
     margins = now * (size - now) * was * (size - was)
     # The correlation between the two sets, with a continuity correction when it is positive.
-    phi = (max(excess - size / 2, 0) if excess > 0 else excess) / math.sqrt(margins or 1)
+    if excess > 0:
+        excess = max(excess - size / 2, 0)
+    phi = excess / math.sqrt(margins or 1)
     (now_below, now_above), (was_below, was_above) = _reach(now, size), _reach(was, size)
 
     def combined(one: float, other: float) -> float:

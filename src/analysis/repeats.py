@@ -24,7 +24,8 @@ def parting(saved: Row, now: Row) -> Parting | None:
     if (saved.raw or "") != (now.raw or ""):
         return _by_token(saved, now) or _by_character("raw", saved.raw or "", now.raw or "")
     for key in ("finish_reason", "second_raw", "derived"):
-        if (was := getattr(saved, key)) != (has := getattr(now, key)):
+        was, has = getattr(saved, key), getattr(now, key)
+        if was != has:
             return _by_character(key, str(was), str(has))
     return None
 

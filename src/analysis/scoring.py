@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from .. import structure
-from ..records import DERIVED_MODES, Document, Row
+from ..records import Document, Row
 from ..schema.fields import FieldIndex, all_fields, fields_of, leaves, whole
 from ..schema.spans import opening
 from ..tasks.contract import is_valid, same
@@ -15,6 +15,7 @@ from .alignment import Aligner
 
 Outcome = Literal["correct", "loud", "silent"]
 OUTCOMES: tuple[Outcome, ...] = ("correct", "loud", "silent")
+WRITTEN_BY_CODE = ("grounded", "rules")  # Code writes their JSON, so `raw` is never scored.
 # We make no call for these, so their rows need no `finish_reason`.
 MODES_WITHOUT_CALL = ("rules", "claimed")
 
@@ -67,7 +68,7 @@ class Scored:
 
 class Scorer:
     def __init__(self, task: Task, *, before_grammar: bool = True):
-        self._task, self._before_grammar = task, before_grammar
+        self._task, self.before_grammar = task, before_grammar
         self._named = FieldIndex(all_fields(task.schema))
         self._innermost = FieldIndex(fields_of(task.schema))
         self._aligner = Aligner(task)
@@ -104,7 +105,7 @@ class Scorer:
             extra,
             right,
             exact,
-            self._before_grammar,
+            self.before_grammar,
         )
 
     def _compare(self, path: str, expected: Any, given: dict[str, Any] | None) -> FieldResult:
@@ -124,12 +125,12 @@ class Scorer:
             for path, value in given.items()
             if path not in label
             and (value is not None or path.rpartition(".")[2].isdecimal())
-            and self._asked_for(path)
+            and self.asked_for(path)
             # An empty list where the label has items: those items are already counted as wrong.
             and not (value in ([], {}) and path in filled)
         )
 
-    def _asked_for(self, path: str) -> bool:
+    def asked_for(self, path: str) -> bool:
         """Whether the schema names `path`, or leaves its shape open. Other keys are `valid`'s."""
         return bool(self._named.at(path)) or any(map(self._innermost.at, _parents(path)))
 
@@ -150,7 +151,7 @@ def generated_text(row: Row) -> str:
 
 def answer_of(row: Row) -> tuple[bool, Any]:
     """Whether the row holds a readable answer, and that answer."""
-    if row.mode in DERIVED_MODES or row.derived is not None:
+    if row.mode in WRITTEN_BY_CODE or row.derived is not None:
         return row.derived is not None, row.derived
     try:
         return True, structure.decode(row.raw or "")
@@ -171,9 +172,21 @@ def why_loud(row: Row, parseable: bool, valid: bool) -> str | None:
     return None if valid else "invalid"
 
 
+def written_by_cues(row: Row) -> bool:
+    """Earlier versions let the task's cues write a `grounded` row, without asking the model."""
+    return row.mode == "grounded" and row.completion_tokens == 0 and row.derived is not None
+
+
+def calls_made(row: Row) -> int | None:
+    """What this way of asking cost. None for `grounded`, whose many small calls are not stored."""
+    if row.mode in MODES_WITHOUT_CALL or written_by_cues(row):
+        return 0
+    return None if row.mode == "grounded" else 1 + len(row.attempts or ())
+
+
 def _was_completed(row: Row) -> bool:
     """Whether a repair made an object out of a raw answer that is not JSON."""
-    if row.derived is None or row.mode in DERIVED_MODES:
+    if row.derived is None or row.mode in WRITTEN_BY_CODE:
         return False
     return not structure.score(row.raw, {})["parseable"]
 

@@ -1,4 +1,4 @@
-"""A run's rows, chosen by --modes and --limit, scored, and set against what was planned."""
+"""Chooses a run's rows by --modes and --limit, scores them, and counts those still missing."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,53 +7,98 @@ from typing import Any
 
 from ..documents.corpus import Corpus
 from ..documents.sample import sample
-from ..extraction.judging import Verdicts
-from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
-from ..records import MODES, Document, Row, Run
-from ..runs.seal import Seal, check_seal, is_bundled
+from ..records import Document, Row, Run
+from ..runs.seal import Seal, check_seal
 from ..tasks.contract import complaint
+from ..tasks.modes import in_table_order
 from ..tasks.task import Task
 from .scoring import Scored, Scorer
+
+Known = Mapping[tuple[str, str], Scored]  # Scores that were given already, by mode and id.
+
+
+class Responses(Sequence[Scored]):
+    """One mode's chosen rows. Each is scored when it is first read."""
+
+    def __init__(self, ids: Sequence[str], run: Run, mode: str, scorer: Scorer, known: Known):
+        self._rows, self._documents = run.by_mode.get(mode, {}), run.documents
+        self._ids = [id for id in ids if id in self._rows]
+        self._scorer, self._known = scorer, known
+        self._kept: dict[str, Scored] = {}
+
+    @property
+    def ids(self) -> Sequence[str]:
+        return self._ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[Scored]:
+        return map(self.by_id, self._ids)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self.by_id(id) for id in self._ids[at]]
+        return self.by_id(self._ids[at])
+
+    def by_id(self, id: str) -> Scored:
+        if id in self._kept:
+            return self._kept[id]
+        row, document = self._rows[id], self._documents.get(id)
+        known = self._known.get((row.mode, id))
+        if known and known.row == row:
+            response = replace(known, document=document, before_grammar=self._scorer.before_grammar)
+        else:
+            response = self._scorer.score(row, document)
+        # Rows that wait on disk must not come into memory by way of their scores.
+        if isinstance(self._rows, dict):
+            self._kept[id] = response
+        return response
 
 
 @dataclass(frozen=True)
 class ScoredRun:
     run: Run
     task: Task
-    modes: dict[str, Sequence[Scored]]  # Modes in their usual order, documents in corpus order.
+    ids: list[str]  # Of all the run's documents, in their order.
+    modes: dict[str, Responses]
     missing: dict[str, int]  # By mode: rows of this selection that have not arrived.
-    verdicts: Verdicts
+    unavailable: dict[str, str]  # The chosen modes that the server could not give, and why.
+    baseline: str  # The mode that the others are tested against.
     seal: Seal
-    scorer: Scorer
 
     @property
     def complete(self) -> bool:
         return not any(self.missing.values())
 
+    def by_document(self) -> Iterator[tuple[str, dict[str, Scored]]]:
+        """Each answered document's id, with its responses by mode. Every figure comes from this."""
+        # Each mode's ids are in the run's order, so it is enough to watch for the next one.
+        to_come = {mode: iter(responses.ids) for mode, responses in self.modes.items()}
+        upcoming = {mode: next(ids, None) for mode, ids in to_come.items()}
+        for id in self.ids:
+            responses = {}
+            for mode, wanted in upcoming.items():
+                if wanted == id:
+                    responses[mode] = self.modes[mode].by_id(id)
+                    upcoming[mode] = next(to_come[mode], None)
+            if responses:
+                yield id, responses
 
-@dataclass(frozen=True)
-class _Responses(Sequence[Scored]):
-    """Each is scored as it is read, and not kept."""
+    def has_grammar(self, mode: str) -> bool:
+        """Whether the server may have overruled the model. Where nothing says, it may have."""
+        settings = self.settings(mode)
+        if settings is None:
+            return mode != "free"
+        return bool(settings.get("by_code") or settings.get("enforce", "nothing") != "nothing")
 
-    ids: list[str]
-    rows: Mapping[str, Row]
-    documents: Mapping[str, Document]
-    scorer: Scorer
+    def temperature(self, mode: str) -> float:
+        return float((self.settings(mode) or {}).get("temperature", self.task.temperature))
 
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __iter__(self) -> Iterator[Scored]:
-        return map(self._scored, self.ids)
-
-    def __getitem__(self, at: Any) -> Any:
-        return (
-            replace(self, ids=self.ids[at]) if isinstance(at, slice) else self._scored(self.ids[at])
-        )
-
-    def _scored(self, id: str) -> Scored:
-        return self.scorer.score(self.rows[id], self.documents.get(id))
+    def settings(self, mode: str) -> Mapping[str, Any] | None:
+        """How the mode differs from `free`, if the manifest tells."""
+        return self.run.manifest.modes.get(mode) if self.run.manifest else None
 
 
 def score_run(
@@ -63,10 +108,12 @@ def score_run(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     folder: Path | None = None,
+    baseline: str | None = None,
+    known: Known | None = None,
 ) -> ScoredRun:
     """A run is scored by its own copy of its task. `task` is for a bare generation.json.
 
-    With the run's `folder`, its seal is checked and the verdicts are those that it keeps.
+    With the run's `folder`, its seal is checked.
     """
     seal = check_seal(folder) if folder else Seal()
     if folder and run.manifest:
@@ -79,41 +126,61 @@ def score_run(
     else:
         _check_labels(run.rows, task)
     planned = run.manifest.planned if run.manifest else {}
+    unavailable = run.manifest.unavailable if run.manifest else {}
     ids = list(run.documents or dict.fromkeys(id for rows in run.by_mode.values() for id in rows))
-    engine = run.manifest.engine if run.manifest else None
-    llama_cpp = engine is None or bool(engine.get("build") and engine.get("kind") != "Ollama")
-    scorer, missing = Scorer(task, before_grammar=llama_cpp), {}
-    scored: dict[str, Sequence[Scored]] = {}
-    sampled = ids
-    if limit is not None and limit < len(ids):
-        corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
-        sampled = [document.id for document in sample(corpus, limit)]
-    for mode in _chosen_modes([*planned, *run.by_mode], modes):
-        rows = run.by_mode.get(mode, {})
-        wanted, chosen = max(planned.get(mode, 0), len(rows)), ids
+    sampled = _sampled(run, ids, limit)
+    scorer = Scorer(task, before_grammar=_is_llama_cpp(run))
+    scored, missing = {}, {}
+    for mode in _chosen_modes(run, unavailable, modes):
+        wanted, chosen = max(planned.get(mode, 0), len(run.by_mode.get(mode, ()))), ids
         if limit is not None and limit < wanted:
             wanted, chosen = limit, sampled
-        responses = _Responses([id for id in chosen if id in rows], rows, run.documents, scorer)
-        scored[mode] = responses if isinstance(rows, DiskDict) else list(responses)
-        missing[mode] = wanted - len(responses)
-    # The list vouches for no verdicts, so a bundled recording's are always given anew.
-    kept_in = None if folder and is_bundled(folder) else folder
-    return ScoredRun(run, task, scored, missing, Verdicts(task, kept_in), seal, scorer)
+        scored[mode] = Responses(chosen, run, mode, scorer, known or {})
+        missing[mode] = wanted - len(scored[mode])
+    if baseline and baseline not in scored:
+        raise InputError(f"the baseline {baseline} is not among the modes: {', '.join(scored)}")
+    unavailable = {mode: why for mode, why in unavailable.items() if not modes or mode in modes}
+    baseline = baseline or next(iter(scored))
+    return ScoredRun(run, task, ids, scored, missing, unavailable, baseline, seal)
 
 
-def _chosen_modes(present: Sequence[str], asked: Sequence[str] | None) -> list[str]:
-    ordered = [mode for mode in dict.fromkeys([*MODES, *present]) if mode in present]
-    if absent := [mode for mode in asked or () if mode not in ordered]:
-        raise InputError(f"this run has no mode {absent[0]}; it has {', '.join(ordered) or 'none'}")
-    if not ordered:
-        raise InputError("this run has no rows, and none are planned")
-    return [mode for mode in ordered if not asked or mode in asked]
+def _sampled(run: Run, ids: list[str], limit: int | None) -> list[str]:
+    if limit is None or limit >= len(ids):
+        return ids
+    corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
+    chosen = {document.id for document in sample(corpus, limit)}
+    return [id for id in ids if id in chosen]
+
+
+def _is_llama_cpp(run: Run) -> bool:
+    if run.manifest is None:
+        return True
+    return bool(run.manifest.engine.get("build")) and run.manifest.engine.get("kind") != "Ollama"
+
+
+def _chosen_modes(
+    run: Run, unavailable: Mapping[str, str], asked: Sequence[str] | None
+) -> list[str]:
+    planned = run.manifest.planned if run.manifest else {}
+    named = in_table_order(dict.fromkeys([*planned, *run.by_mode]))
+    present = [m for m in named if m in run.by_mode or (m in planned and m not in unavailable)]
+    for mode in asked or ():
+        if mode not in present and mode not in unavailable:
+            raise InputError(f"this run has no mode {mode}; it has {', '.join(present) or 'none'}")
+    chosen = [mode for mode in present if not asked or mode in asked]
+    if not chosen:
+        causes = [f"{mode} could not be run: {why}" for mode, why in unavailable.items()]
+        raise InputError(
+            "; ".join(["this run has no rows to score, and none are planned", *causes])
+        )
+    return chosen
 
 
 def _check_labels(rows: Sequence[Row], task: Task) -> None:
     """Rows of another task would otherwise all score as invalid, with no word of why."""
     for row in rows:
-        if row.expected is not None and (fault := complaint(task, row.expected)):
+        fault = None if row.expected is None else complaint(task, row.expected)
+        if fault:
             raise InputError(
                 f"the label of row {row.id!r} breaks the contract of the task {task.name!r} "
                 f"({fault}): correct it, or name these rows' task with --task or --schema"

@@ -1,7 +1,7 @@
-"""Who chose this token: the model, or the grammar?
+"""Tells whether the model or the grammar chose each value of an answer.
 
 llama.cpp reports probabilities from before the grammar. So at temperature 0, a token that was not
-the model's first choice was forced. Only that is observed; why the model wanted another is not.
+the model's first choice was overruled. Only that is observed; why the model wanted another is not.
 """
 
 import math
@@ -13,11 +13,12 @@ from typing import Literal
 from ..records import Row, Token
 from ..schema.spans import Span, value_spans
 from ..tasks.task import Task
-from .scoring import Scored, generated_text
+from .form import is_number
+from .scoring import MODES_WITHOUT_CALL, FieldResult, Scored, generated_text, written_by_cues
 
 Chooser = Literal["grammar", "ended", "model", "unknown"]
 CHOOSERS: dict[Chooser, str] = {
-    "grammar": "the grammar overrode the model",
+    "grammar": "the grammar overruled the model",
     "ended": "the grammar ended it early",
     "model": "the model chose it freely",
     "unknown": "it cannot be told",
@@ -26,60 +27,75 @@ _NO_PROBABILITIES = "The server gave no token probabilities."
 
 
 @dataclass(frozen=True)
-class Value:
+class GeneratedValue:
     """One field of an answer, as generated. Positions are indexes into the row's tokens."""
 
     spelled: str
     inside: tuple[int, ...]  # The tokens that spell it, quotes aside.
-    forced: tuple[int, ...]  # Overrides inside it, or of what opens it.
+    overruled: tuple[int, ...]  # Those inside it, or that open it, where the model wanted another.
     ended: int | None  # The mark that closes it, if the model preferred to go on.
-    after: int | None  # The first override of something other than layout, before the next value.
+    after: int | None  # The token after that mark, if the model preferred a word or digits there.
 
 
 @dataclass(frozen=True)
-class Choice:
+class Attribution:
+    """Who chose a value, and how that is known."""
+
     by: Chooser
     why: str
 
 
-def values_of(row: Row) -> dict[str, Value]:
-    text, tokens = generated_text(row), row.tokens or ()
+def tokens_of(row: Row) -> tuple[Token, ...]:
+    """The row's tokens, each with its own text.
+
+    A server holds back a line break that could begin a stop string. It reports that token with no
+    text, and the break with the next one, or not at all. So `"", "\\n{"` is really `"\\n", "{"`.
+    """
+    tokens = list(row.tokens or ())
+    for at, token in enumerate(tokens[:-1]):
+        following = tokens[at + 1]
+        if not token.text and "\n" in following.text:
+            held, line_break, rest = following.text.partition("\n")
+            tokens[at] = token._replace(text=held + line_break)
+            tokens[at + 1] = following._replace(text=rest)
+    if tokens and not tokens[-1].text and row.raw == generated_text(row) + "\n":
+        tokens[-1] = tokens[-1]._replace(text="\n")
+    return tuple(tokens)
+
+
+def values_of(row: Row) -> dict[str, GeneratedValue]:
+    text, tokens = generated_text(row), tokens_of(row)
     ends = list(accumulate(len(token.text) for token in tokens))
-    spans = value_spans(text)
-    limits = [*(span.start for span in spans.values()), len(text)][1:]
-    return {
-        path: _value(text, tokens, ends, span, limit)
-        for (path, span), limit in zip(spans.items(), limits, strict=True)
-    }
+    return {path: _value(text, tokens, ends, span) for path, span in value_spans(text).items()}
 
 
-def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span, limit: int) -> Value:
+def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span) -> GeneratedValue:
     spelled = text[span.start : span.end]
     if not tokens:
-        return Value(spelled, (), (), None, None)
+        return GeneratedValue(spelled, (), (), None, None)
 
     def holding(position: int) -> int:
         return min(bisect_right(ends, position), len(tokens) - 1)
 
+    start, end = span
     quoted = spelled.startswith('"')
-    start, end = span.start + quoted, span.end - (quoted and spelled[1:].endswith('"'))
+    if quoted:
+        start += 1
+        if spelled[1:].endswith('"'):
+            end -= 1
     inside = range(holding(start), holding(end - 1) + 1) if start < end else range(0)
     first = opening = holding(span.start)
     while first and not tokens[first - 1].text.strip():
         first -= 1
-    # Text that might begin a stop string is reported a token late, which leaves an empty token.
-    closing = holding(end)
-    while closing and not tokens[closing - 1].text and ends[closing - 1] == end:
-        closing -= 1
-    forced = {n for n in inside if _overridden(tokens[n])}
+    overruled = {n for n in inside if _overridden(tokens[n])}
     # A blank or a quote is layout, except where it took the place of the value the model wanted.
-    forced |= {n for n in range(first, opening + 1) if _displaces_content(tokens[n])}
-    could_go_on = (quoted or spelled[-1].isdigit()) and _displaces_content(tokens[closing])
-    later = range(closing + 1, holding(limit))
-    after = next((n for n in later if _displaces_content(tokens[n])), None)
-    return Value(
-        spelled, tuple(inside), tuple(sorted(forced)), closing if could_go_on else None, after
-    )
+    overruled |= {n for n in range(first, opening + 1) if _displaces_content(tokens[n])}
+    closing = holding(end)
+    could_go_on = quoted or spelled[-1].isdigit()
+    ended = closing if could_go_on and _displaces_content(tokens[closing]) else None
+    following = closing + 1
+    after = following if following < len(tokens) and _displaces_content(tokens[following]) else None
+    return GeneratedValue(spelled, tuple(inside), tuple(sorted(overruled)), ended, after)
 
 
 def _overridden(token: Token) -> bool:
@@ -98,80 +114,95 @@ def confidence(row: Row) -> dict[str, float] | None:
     if not by_code and all(token.logprob is None for token in tokens):
         return None
     return {
-        path: math.exp(sum(tokens[n].logprob or 0.0 for n in {*value.inside, *value.forced}))
+        path: math.exp(sum(tokens[n].logprob or 0.0 for n in {*value.inside, *value.overruled}))
         for path, value in values_of(row).items()
     }
 
 
-def choices(task: Task, response: Scored, free: Row | None = None) -> dict[str, Choice]:
+def attributions(
+    task: Task, response: Scored, free: Row | None = None, *, grammar: bool = True
+) -> dict[str, Attribution]:
     """Who chose each wrong value. `free` is the same document's answer with no grammar."""
-    row, wrong = response.row, [field.path for field in response.wrong if field.given]
-    if not wrong or row.mode == "rules":
+    row, wrong = response.row, [field for field in response.wrong if field.given]
+    if not wrong or row.mode in MODES_WITHOUT_CALL or written_by_cues(row):
         return {}
-    if row.mode == "free":
-        return dict.fromkeys(wrong, Choice("model", "No grammar was applied."))
+    paths = [field.path for field in wrong]
+    if not grammar and row.derived is not None:
+        return dict.fromkeys(paths, Attribution("unknown", "Code changed what the model wrote."))
+    if not grammar:
+        return dict.fromkeys(paths, Attribution("model", "No grammar was applied."))
     if not (row.tokens or free):
-        return dict.fromkeys(wrong, Choice("unknown", _NO_PROBABILITIES))
-    values, unconstrained = values_of(row), values_of(free) if free else {}
-    found = {path: _choice(task, row, values.get(path), unconstrained.get(path)) for path in wrong}
-    if response.before_grammar:
-        return found
-    # Probabilities from after a grammar would show every forced token as the model's favourite.
-    doubt = Choice(
-        "unknown", "Only llama.cpp is known to give probabilities from before a grammar."
-    )
-    return {path: doubt if choice.by == "model" else choice for path, choice in found.items()}
+        return dict.fromkeys(paths, Attribution("unknown", _NO_PROBABILITIES))
+    values, unconstrained, found = values_of(row), values_of(free) if free else {}, {}
+    for field in wrong:
+        choice = _attribution(task, row, field, values.get(field.path))
+        if choice.by == "model" and not response.before_grammar:
+            # Probabilities from after a grammar would show every token as the model's favourite.
+            why = "Only llama.cpp is known to give probabilities from before a grammar."
+            choice = Attribution("unknown", why)
+        beside = _beside(values.get(field.path), unconstrained.get(field.path))
+        found[field.path] = Attribution(choice.by, choice.why + beside)
+    return found
 
 
-def _choice(task: Task, row: Row, value: Value | None, free: Value | None) -> Choice:
-    tokens = row.tokens or ()
+def _attribution(
+    task: Task, row: Row, field: FieldResult, value: GeneratedValue | None
+) -> Attribution:
     if value is None:
-        return Choice("unknown", "The value could not be found among the tokens.")
-    if doubt := _why_unknown(task, row, value):
-        return Choice("unknown", f"{doubt}{_beside(value, free)}")
-    if value.forced:
-        return Choice("grammar", f"{override(tokens[value.forced[0]])}.{_beside(value, free)}")
+        return Attribution("unknown", "The value could not be found among the tokens.")
+    doubt = _why_unknown(task, row, value)
+    if doubt:
+        return Attribution("unknown", doubt)
+    tokens = tokens_of(row)
+    if value.overruled:
+        return Attribution("grammar", f"{override(tokens[value.overruled[0]])}.")
     if value.ended is not None:
-        ending = f"No token inside the value was forced, but {override(tokens[value.ended])}."
-        return Choice("ended", f"{ending}{_beside(value, free)}")
-    why = f"No token inside the value was forced.{_beside(value, free)}"
-    if value.after is not None and _cut_from(value, free):
-        why += f" Only after it: {override(tokens[value.after])}."
-    return Choice("model", why)
+        ending = override(tokens[value.ended])
+        if _was_cut(field, tokens[value.ended]):
+            return Attribution("ended", f"The model wanted to go on: {ending}.")
+        return Attribution("model", f"It wrote the whole value itself. Only after it, {ending}.")
+    if value.after is not None and is_number(field.actual):
+        comma, refused = tokens[value.after - 1 : value.after + 1]
+        if comma.text.endswith(",") and (refused.top or "")[:1].isdigit():
+            return Attribution(
+                "ended",
+                f"The model wrote {value.spelled} and a comma, and wanted to go on with "
+                f"{_odds(refused.top, refused.top_logprob)}. In JSON a comma ends a number, so the "
+                "grammar allowed no more digits.",
+            )
+    return Attribution("model", "No token inside the value was overruled.")
 
 
-def _why_unknown(task: Task, row: Row, value: Value) -> str | None:
+def _was_cut(field: FieldResult, closing: Token) -> bool:
+    """A number is cut where digits were to follow, and a string where it begins the right one."""
+    if isinstance(field.actual, str):
+        return isinstance(field.expected, str) and field.expected.startswith(field.actual)
+    return (closing.top or "").lstrip(" ,.'")[:1].isdigit()
+
+
+def _why_unknown(task: Task, row: Row, value: GeneratedValue) -> str | None:
     tokens = row.tokens or ()
     known = [tokens[n].logprob is not None for n in value.inside]
+    reported = sum(token.logprob is not None for token in tokens)
     if row.mode == "grounded" and value.inside and not any(known) and confidence(row) is not None:
         return "Code wrote this value; the model was not asked."
-    if all(token.logprob is None for token in tokens):
+    if not reported:
         return _NO_PROBABILITIES
-    if value.forced or value.ended is not None:
+    if value.overruled or value.ended is not None:
         return "Sampling also picks tokens other than the first." if task.temperature else None
     if row.mode != "grounded" and not all(known):
         return "The server gave no probabilities for part of this value."
-    if not value.spelled.isascii() and (row.completion_tokens or 0) > _reported(tokens):
+    if not value.spelled.isascii() and (row.completion_tokens or 0) > reported:
         return "A character was split over tokens, and the server reports only the last."
     return None
 
 
-def _reported(tokens: tuple[Token, ...]) -> int:
-    return sum(token.logprob is not None for token in tokens)
-
-
-def _cut_from(value: Value, free: Value | None) -> bool:
-    return free is not None and free.spelled.startswith(f"{value.spelled},")
-
-
-def _beside(value: Value, free: Value | None) -> str:
-    if free is None:
+def _beside(value: GeneratedValue | None, free: GeneratedValue | None) -> str:
+    if value is None or free is None:
         return ""
     if free.spelled == value.spelled:
         return " The free answer has the same."
-    legal = ": the comma was legal here too, but in JSON it ends the value"
-    cut = _cut_from(value, free) and not value.forced and value.ended is None
-    return f" The free answer has {free.spelled[:60]}{legal if cut else ''}."
+    return f" The free answer has {free.spelled[:60]}."
 
 
 def override(token: Token) -> str:

@@ -1,42 +1,41 @@
 """`evaluate`: score the saved rows, write evaluation.json and print the comparison."""
 
 import argparse
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..analysis.evaluation import CAUSES, evaluation_of
+from ..analysis.evaluation import CAUSES, EVALUATION_FORMAT, evaluate
+from ..analysis.explanation import Verdicts
 from ..analysis.requirements import Requirement
-from ..analysis.selection import ScoredRun
-from ..analysis.tally import Causes
-from ..extraction.judging import answers_of
-from ..extraction.pipeline import export
-from ..extraction.results import read_results
+from ..analysis.scoring import MODES_WITHOUT_CALL, WRITTEN_BY_CODE
+from ..analysis.selection import Known, ScoredRun
 from ..plumbing.console import note, say
 from ..plumbing.errors import WorkError
 from ..plumbing.files import write_json
-from ..records import EVALUATION, EXTRACTED, REPORT, read_manifest
-from ..report.plain import plain_text
-from ..report.terminal import evaluation_text
+from ..records import EVALUATION, REPORT, read_manifest
+from ..report.grid import ModelFigures
+from ..report.terminal import details_text, models_text, summary_text
 from . import options
-from .report import report_run
 from .saved import (
+    add_baseline,
     chosen_run,
-    keep_verdicts,
+    model_folders,
     open_run,
     refuse_changed,
     refuse_unfinished,
     say_if_changed,
-    say_which_rule,
 )
+
+Evaluations = Mapping[str, dict[str, Any]]  # By model. An ordinary run's is under "".
 
 _MOST_EXPLAINED = 5000  # Rows. Past this, their causes would take seconds.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_saved_run(parser)
-    options.add(parser, "modes", "limit", "details", *options.TASK, "rejudge")
+    options.add(parser, "modes", "limit", "details", *options.TASK)
+    add_baseline(parser)
     parser.add_argument(
         "--require",
         action="append",
@@ -48,94 +47,115 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
-    asked = args.details or args.rejudge or any(r.figure.startswith(CAUSES) for r in requirements)
-    explaining = asked or _planned_rows(args) <= _MOST_EXPLAINED
-    scored = chosen_run(
-        args, modes=args.modes, limit=args.limit, shelved=True, with_tokens=explaining
-    )
-    if args.rejudge:
-        _update_verdicts(args.out, scored, rejudge=True)
-    evaluation = _evaluate(scored, args.details) if explaining else _scores_alone(scored)
-    measured = [(requirement, requirement.measured(evaluation)) for requirement in requirements]
-    _publish(args.out, scored, evaluation, args.details)
+    folders = model_folders(args.out) or {"": args.out}
+    runs, evaluations = {}, {}
+    for name, folder in folders.items():
+        runs[name], evaluations[name] = _evaluate(args, folder, requirements)
+    measured = [
+        (name, requirement, requirement.measured(evaluation, runs[name].unavailable))
+        for name, evaluation in evaluations.items()
+        for requirement in requirements
+    ]
+    _publish(args.out, runs, evaluations, args.details)
     if requirements:
-        refuse_changed(scored, args.out)
-    unmet = 0
-    for requirement, value in measured:
-        met = requirement.is_met(value)
-        unmet += not met
-        found = "this run cannot measure it" if value is None else f"it is {value:.6g}"
-        note(f"{'met' if met else 'NOT MET'}: {requirement.text} ({found})")
-    if unmet:
-        raise WorkError(f"{unmet} of {len(measured)} requirements not met")
+        for name, scored in runs.items():
+            refuse_changed(scored, folders[name])
+        _check(measured)
     return 0
 
 
-def evaluate_folder(
+def conclude(
     folder: Path,
     *,
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     details: bool = False,
-) -> dict[str, Any]:
-    """Write and print the evaluation. An unfinished selection then raises WorkError."""
-    scored = open_run(folder, modes=modes, limit=limit)
-    say_if_changed(scored)
-    # The run has just been given its task, so other cues or another locale were asked for.
-    _update_verdicts(folder, scored, rejudge=False)
-    evaluation = _evaluate(scored, details)
-    _publish(folder, scored, evaluation, details)
-    return evaluation
+    known: Known | None = None,
+) -> Path:
+    """The end of `run`: evaluation.json, the printed finding and the page, from one scoring.
+
+    Returns the page's path. An unfinished selection raises WorkError.
+    """
+    from .report import write_grid, write_report  # `evaluate` itself loads no extraction code.
+
+    folders = model_folders(folder)
+    runs, evaluations = {}, {}
+    for name, each in (folders or {"": folder}).items():
+        runs[name] = open_run(each, modes=modes, limit=limit, shelved=True, known=known)
+        say_if_changed(runs[name])
+        evaluations[name] = write_report(each, runs[name])
+    if folders:
+        write_grid(folder, runs, evaluations)
+    _publish(folder, runs, evaluations, details)
+    return folder / REPORT
 
 
-def _planned_rows(args: argparse.Namespace) -> int:
-    planned = manifest.planned if (manifest := read_manifest(args.out)) else {}
-    counts = (planned.get(mode, 0) for mode in args.modes or planned)
-    return sum(min(count, args.limit or count) for count in counts)
-
-
-def _evaluate(scored: ScoredRun, details: bool) -> dict[str, Any]:
-    causes = {mode: Causes(scored, mode) for mode in scored.modes}
-    evaluation = evaluation_of(scored, causes)
-    # A recording's plain summary shows no verdict, and its reader has none from before.
-    if details or not (scored.run.manifest and scored.run.manifest.recording):
-        say_which_rule(scored, sum((each.rule_versions for each in causes.values()), Counter()))
-    return evaluation
-
-
-def _scores_alone(scored: ScoredRun) -> dict[str, Any]:
-    note(
-        f"Over {_MOST_EXPLAINED:,} rows, so {', '.join(CAUSES)} are null in {EVALUATION}. "
-        "--details works them out, and takes several times as long."
+def _evaluate(
+    args: argparse.Namespace, folder: Path, requirements: Sequence[Requirement]
+) -> tuple[ScoredRun, dict[str, Any]]:
+    required = {each.figure.partition(".")[0] for each in requirements}
+    explain = args.details or bool(required & {*CAUSES, "against"}) or _is_small(args, folder)
+    scored = chosen_run(
+        args, folder, modes=args.modes, limit=args.limit, shelved=True, with_tokens=explain
     )
-    return evaluation_of(scored, {})
+    if not explain:
+        note(
+            f"Over {_MOST_EXPLAINED:,} rows, so {', '.join(CAUSES)} are null in {EVALUATION}. "
+            "--details works them out, and takes several times as long."
+        )
+        return scored, evaluate(scored, explain=False)
+    is_extraction = any(mode in (*WRITTEN_BY_CODE, *MODES_WITHOUT_CALL) for mode in scored.modes)
+    verdicts: Verdicts | None = None
+    if args.details or is_extraction or "acceptance" in required:
+        from ..extraction.report import CurrentVerdicts  # r4's steps load no extraction code.
+
+        verdicts = CurrentVerdicts(scored.task)
+    return scored, evaluate(scored, verdicts)
 
 
-def _update_verdicts(folder: Path, scored: ScoredRun, *, rejudge: bool) -> None:
-    """Every file that shows a verdict follows, so that no two of them disagree."""
-    verdicts = scored.verdicts
-    for mode, responses in scored.modes.items():
-        for text, row in answers_of(responses):
-            verdicts.update(text, row, None, rejudge=rejudge)
-        if rejudge:
-            verdicts.drop_totals(mode)
-    follow = verdicts.replaced_any
-    has_extracted = follow and (folder / EXTRACTED).exists()
-    extracted = list(read_results(folder / EXTRACTED)) if has_extracted else []
-    keep_verdicts(scored, folder)
-    if extracted:
-        renewed = (verdicts.saved(old.get("mode", ""), old["id"]) or old for old in extracted)
-        export(folder, scored.task, renewed)
-    if follow and (folder / REPORT).exists():
-        texts = list(scored.run.documents.values())
-        report_run(folder, open_run(folder, scored.task, texts=texts))
+def _is_small(args: argparse.Namespace, folder: Path) -> bool:
+    manifest = read_manifest(folder)
+    planned = manifest.planned if manifest else {}
+    counts = (planned.get(mode, 0) for mode in args.modes or planned)
+    return sum(min(count, args.limit or count) for count in counts) <= _MOST_EXPLAINED
 
 
-def _publish(folder: Path, scored: ScoredRun, evaluation: dict[str, Any], details: bool) -> None:
-    keep_verdicts(scored, folder)
+def _publish(
+    folder: Path, runs: Mapping[str, ScoredRun], evaluations: Evaluations, details: bool
+) -> None:
+    folders = model_folders(folder) or {"": folder}
+    for name, scored in runs.items():
+        _save(folders[name], evaluations[name])
+        if details:
+            say(details_text(scored, evaluations[name]))
+    if "" not in runs:
+        _save(folder, {"format": EVALUATION_FORMAT, "models": evaluations})
+        models = [ModelFigures.of(name, run, evaluations[name]) for name, run in runs.items()]
+        say(models_text(runs, models))
+    elif not details:
+        say(summary_text(runs[""], evaluations[""], folder))
+    for name, scored in runs.items():
+        refuse_unfinished(scored, folders[name])
+
+
+def _save(folder: Path, evaluation: object) -> None:
     try:
         write_json(folder / EVALUATION, evaluation)
     except OSError as error:
         note(f"Could not save {folder / EVALUATION}: {error.strerror}.")
-    say(evaluation_text(scored, evaluation) if details else plain_text(scored, evaluation, folder))
-    refuse_unfinished(scored, folder)
+
+
+def _check(measured: Sequence[tuple[str, Requirement, float | None]]) -> None:
+    unmet = 0
+    for model, requirement, value in measured:
+        met = requirement.is_met(value)
+        if not met:
+            unmet += 1
+        if value is None:
+            found = "this run cannot measure it"
+        else:
+            found = f"it is {value * 100:.6g}%" if requirement.in_percent else f"it is {value:.6g}"
+        by = f" by {model}" if model else ""
+        note(f"{'met' if met else 'NOT MET'}{by}: {requirement.text} ({found})")
+    if unmet:
+        raise WorkError(f"{unmet} of {len(measured)} requirements not met")

@@ -1,62 +1,72 @@
-"""`report`: a run, or the verdicts of `extract` or `verify`, as one HTML page."""
+"""`report`: write a run, or the runs of several models, as an HTML page."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..analysis.selection import ScoredRun
-from ..documents.sample import sample
-from ..extraction.results import VERIFIED, read_results
-from ..extraction.review.origin import read_origin
+from ..evidence import REASONS
+from ..extraction.report import stored_results, verdicts_to_show
+from ..extraction.results import VERIFIED
 from ..plumbing.console import say
-from ..plumbing.errors import InputError
-from ..records import EXTRACTED, GENERATION, JOURNAL, MANIFEST, REPORT, Document
-from ..report.page.assembly import Page
-from ..report.page.pages import queue_page, run_page
+from ..records import GENERATION, JOURNAL, MANIFEST, REPORT
+from ..report.grid import ModelFigures
+from ..report.page.pages import results_page, run_page, write_models_page
 from . import options
-from .saved import chosen_run, keep_verdicts, open_run, say_which_rule
+from .saved import add_baseline, chosen_run, model_folders, open_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_saved_run(parser)
     options.add(parser, "modes", "limit", *options.TASK)
+    add_baseline(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    if _only_verified(args.out):
-        report_folder(args.out, modes=args.modes, limit=args.limit)
+    folders = model_folders(args.out)
+    if _has_only_verified(args.out):
+        results_page(stored_results(args.out), REASONS).save(args.out / REPORT)
+    elif folders:
+        runs = {name: _chosen(args, folder) for name, folder in folders.items()}
+        evaluations = {name: write_report(folders[name], run) for name, run in runs.items()}
+        write_grid(args.out, runs, evaluations)
     else:
-        scored = chosen_run(args, modes=args.modes, limit=args.limit)
-        say_which_rule(scored, report_run(args.out, scored).listing.rule_versions)
+        write_report(args.out, _chosen(args, args.out))
     say(f"Saved {args.out / REPORT}. It opens in a browser, with no server or network.")
     return 0
+
+
+def _chosen(args: argparse.Namespace, folder: Path) -> ScoredRun:
+    return chosen_run(args, folder, modes=args.modes, limit=args.limit, shelved=True)
 
 
 def report_folder(
     folder: Path, *, modes: Sequence[str] | None = None, limit: int | None = None
 ) -> Path:
-    """Write the folder's report.html, and return its path."""
-    if not _only_verified(folder):
-        report_run(folder, open_run(folder, modes=modes, limit=limit))
-    elif modes:
-        raise InputError(f"{folder} holds verified values, which have no modes: leave out --modes")
+    """Write the report of the run in `folder`, and return its path."""
+    if _has_only_verified(folder):
+        results_page(stored_results(folder), REASONS).save(folder / REPORT)
     else:
-        results = {row["id"]: row for row in read_results(folder / VERIFIED, with_text=True)}
-        documents = sample([Document(id, row["text"]) for id, row in results.items()], limit)
-        judged = ((document, results[document.id]) for document in documents)
-        queue_page(read_origin(folder / VERIFIED).task, judged).save(folder / REPORT)
+        write_report(folder, open_run(folder, modes=modes, limit=limit, shelved=True))
     return folder / REPORT
 
 
-def report_run(folder: Path, scored: ScoredRun) -> Page:
-    extracted = read_results(folder / EXTRACTED) if (folder / EXTRACTED).exists() else ()
-    page = run_page(scored, extracted)
-    # First, for the page that is about to be replaced may be the only place that has them.
-    keep_verdicts(scored, folder)
+def write_report(folder: Path, scored: ScoredRun) -> dict[str, Any]:
+    """Returns the run's evaluation, which is made on the way."""
+    page = run_page(scored, verdicts_to_show(folder, scored.task, scored.modes))
     page.save(folder / REPORT)
-    return page
+    return page.evaluation
 
 
-def _only_verified(folder: Path) -> bool:
+def write_grid(
+    folder: Path, runs: Mapping[str, ScoredRun], evaluations: Mapping[str, Mapping[str, Any]]
+) -> None:
+    models = [ModelFigures.of(name, run, evaluations[name]) for name, run in runs.items()]
+    write_models_page(folder / REPORT, runs, models, model_folders(folder))
+
+
+def _has_only_verified(folder: Path) -> bool:
+    """An earlier version's `verify` made no run."""
     has_run = any((folder / name).exists() for name in (MANIFEST, GENERATION, JOURNAL))
     return not has_run and (folder / VERIFIED).exists()

@@ -2,9 +2,11 @@
 
 import argparse
 import difflib
+from functools import partial
 from pathlib import Path
 
 from ..analysis.selection import ScoredRun
+from ..extraction.report import CurrentVerdicts
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import updating
@@ -83,7 +85,7 @@ def check_docs(root: Path, *, write: bool) -> None:
         name = page.relative_to(root).as_posix()
         try:
             old = page.read_text(encoding="utf-8-sig")
-            new, found = refreshed(old, named_table)
+            new, found = refreshed(old, partial(named_table, judge=CurrentVerdicts))
         except (InputError, UnicodeDecodeError) as error:
             raise WorkError(f"{name}: {error}") from None
         tables += found

@@ -15,10 +15,9 @@ from ..runs.serving import Host
 from ..tasks.modes import Mode
 from ..tasks.task import Task
 from . import options
-from .evaluate import evaluate_folder
+from .evaluate import conclude
 from .generate import chosen_job, chosen_serving
 from .prepare import prepare
-from .report import report_folder
 
 _LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint", "retry_errors")
 
@@ -36,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    known = None
     if args.recorded:
         _replay(args)
     else:
@@ -45,14 +45,14 @@ def main(args: argparse.Namespace) -> int:
         with sole_writer(args.out):
             prepare(job, args.out)
         commentary = Commentary(job.task, job.documents)
+        known = commentary.scored
         with Host(chosen_serving(args)) as host, Generation(host, job, args.out) as generation:
             for row in generation.new_rows():
                 comment = commentary.on(row)
                 if comment:
                     generation.tell(comment)
     say()
-    evaluate_folder(args.out, modes=args.modes, limit=args.limit, details=args.details)
-    page = report_folder(args.out, modes=args.modes, limit=args.limit)
+    page = conclude(args.out, modes=args.modes, limit=args.limit, details=args.details, known=known)
     say(f"For every answer, token by token, open {page} in a browser.")
     return 0
 

@@ -1,22 +1,39 @@
-"""Opening a saved run, for the commands that only read one."""
+"""Opens a saved run, for the commands that only read one."""
 
 import argparse
-from collections import Counter
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.selection import ScoredRun, score_run
-from ..extraction.judging import whose_verdicts
-from ..plumbing.console import note, say
+from ..analysis.selection import Known, ScoredRun, score_run
+from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
-from ..plumbing.files import json_line, sole_writer
-from ..records import GENERATION, KEPT_VERDICTS, MANIFEST, Document, Row, Run, read_run
+from ..plumbing.files import json_line
+from ..records import GENERATION, MANIFEST, Document, Row, Run, read_run
 from ..report.table import paragraph
-from ..runs.seal import is_bundled
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options
+
+
+def add_baseline(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--baseline",
+        metavar="MODE",
+        help="the mode that the others are tested against (default: free, or else the first)",
+    )
+
+
+def model_folders(folder: Path) -> dict[str, Path]:
+    """The runs of `--model a,b,c`, by model. Empty for the folder of an ordinary run."""
+    path = folder / "models.json"
+    if not path.exists():
+        return {}
+    try:
+        return {name: folder / "models" / name for name in json.loads(path.read_bytes())["models"]}
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
 
 
 def open_run(
@@ -28,20 +45,29 @@ def open_run(
     texts: Sequence[Document] | None = None,
     shelved: bool = False,
     with_tokens: bool = True,
+    baseline: str | None = None,
+    known: Known | None = None,
 ) -> ScoredRun:
     """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
+    models = model_folders(folder)
+    if models and not (folder / MANIFEST).exists():
+        choices = ", ".join(map(str, models.values()))
+        raise InputError(f"{folder} holds a run for each model: name one of {choices}")
     run = read_run(folder, shelved=shelved, with_tokens=with_tokens)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run
-    return score_run(run, task, modes=modes, limit=limit, folder=folder)
+    return score_run(
+        run, task, modes=modes, limit=limit, folder=folder, baseline=baseline, known=known
+    )
 
 
 def _with_texts(run: Run, texts: Sequence[Document]) -> Run:
     """Ids alone would not do: our tickets have r4's ids, and other texts."""
     answered = dict.fromkeys(id for rows in run.by_mode.values() for id in rows)
     documents = {document.id: document for document in texts if document.id in answered}
-    if absent := [id for id in answered if id not in documents]:
+    absent = [id for id in answered if id not in documents]
+    if absent:
         raise InputError(f"--data has no document {absent[0]!r}, and the rows have")
     by_mode = {
         mode: {id: _labelled(row, documents[id].expected) for id, row in rows.items()}
@@ -84,51 +110,34 @@ def refuse_changed(scored: ScoredRun, folder: Path | str) -> None:
 
 def chosen_run(
     args: argparse.Namespace,
+    folder: Path | None = None,
     *,
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     shelved: bool = False,
     with_tokens: bool = True,
 ) -> ScoredRun:
-    """The run under --out. --task, --schema and --locale may not contradict its own task."""
+    """The run in `folder` or --out. --task, --schema and --locale may not contradict its task."""
+    folder = folder or args.out
     named = options.chosen_task(args) if args.task or args.schema else None
-    texts = chosen_texts(args, named or load_task("tickets"), args.out)
+    texts = chosen_texts(args, named or load_task("tickets"), folder)
     scored = open_run(
-        args.out,
+        folder,
         named,
         modes=modes,
         limit=limit,
         texts=texts,
         shelved=shelved,
         with_tokens=with_tokens,
+        baseline=getattr(args, "baseline", None),
     )
     say_if_changed(scored)
     own = scored.task
     if named and named.schema != own.schema:
-        raise InputError(f"{args.out} holds a run of the task {own.name!r}, with another schema")
+        raise InputError(f"{folder} holds a run of the task {own.name!r}, with another schema")
     if scored.run.task and args.locale and args.locale.lower() != (own.locale or "").lower():
-        raise InputError(f"the run in {args.out} was not made with the locale {args.locale}")
+        raise InputError(f"the run in {folder} was not made with the locale {args.locale}")
     return scored
-
-
-def keep_verdicts(scored: ScoredRun, folder: Path) -> None:
-    """Save the verdicts that were given just now, so that a later rule cannot change them."""
-    if is_bundled(folder) or not scored.run.documents or not scored.verdicts.unsaved:
-        return
-    try:
-        with sole_writer(folder):
-            scored.verdicts.save()
-    except (OSError, WorkError) as error:
-        why = error.strerror if isinstance(error, OSError) else str(error)
-        if scored.verdicts.replaced_any:
-            raise WorkError(f"could not replace the verdicts in {folder}: {why}") from None
-        note(f"Could not save {folder / KEPT_VERDICTS}: {why}.")
-
-
-def say_which_rule(scored: ScoredRun, versions: Counter[int]) -> None:
-    manifest = scored.run.manifest
-    if said := whose_verdicts(versions, manifest.format if manifest else None):
-        note(said)
 
 
 def refuse_unfinished(scored: ScoredRun, folder: Path) -> None:

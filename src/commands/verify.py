@@ -10,10 +10,10 @@ from ..extraction.review.corrected import publish
 from ..extraction.review.origin import save_origin
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
-from ..report.page.pages import queue_page
 from ..runs.identity import Job
 from . import options
 from .generate import chosen_serving
+from .report import report_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def main(args: argparse.Namespace) -> int:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
     task = options.with_examples(options.chosen_task(args), args).task
     claims = read_claims(args.data, task, args.encoding)
-    verified, page = args.out / VERIFIED, args.out / "review.html"
+    verified = args.out / VERIFIED
     values = {document.id: claimed for document, claimed in claims}
     documents = sample([document for document, _ in claims], args.limit)
     job = Job(task, args.data.name, documents, (), None, args.fresh, args.retry_errors)
@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     results = [v | {"text": each.text} for v, each in zip(verdicts, documents, strict=True)]
     publish(verified, task, ((result["text"], result) for result in results))
     save_origin(verified, options.as_given(args), task)
-    queue_page(task, zip(documents, results, strict=True)).save(page)
+    page = report_folder(args.out)
     say(summary(read_results(verified, corrected=True)))
     say(f"Saved {verified} and {verified.with_suffix('.csv')}. To read: {page}")
     say(f"To correct: {options.review_command(args.out)}")

@@ -1,8 +1,8 @@
-"""From figures to text, for a terminal or for the docs. `page` makes the HTML.
+"""Turns figures into text for a terminal or the docs. `page` makes the HTML.
 
-1. `table` lays a table out, and `figures` has the tables of an evaluation.
-2. `plain` and `terminal` are what `evaluate` prints: in short, under a `headline`, and in detail.
-3. `document` is for `show`, `differences` for `compare`, and `repeats` for `resend`.
-4. `commentary` is what `run` says while it waits.
+1. `table` is the one kind of table. `grid` and `figures` make the tables of an evaluation.
+2. `finding` says what happened in words, and `terminal` is what `evaluate` prints.
+3. `document` has the one view of an answer. `show` prints it, and `progress` quotes it for `run`.
+4. `differences` is what `compare` prints, and `repeats` what `resend` prints.
 5. `doc_tables` keeps the docs' tables equal to the recordings.
 """

@@ -20,9 +20,11 @@ def refreshed(markdown: str, table: Callable[[Sequence[str]], str]) -> tuple[str
     opened, found, in_code = 0, 0, False
     for number, line in enumerate(markdown.split("\n"), 1):
         bare = line.strip()
-        in_code ^= bare.startswith("```") and not opened
+        if bare.startswith("```") and not opened:
+            in_code = not in_code
         if in_code or not _ANY_MARKER.search(_CODE_SPAN.sub("", bare)):
-            kept += [] if opened else [line]
+            if not opened:
+                kept.append(line)
         elif opened and _CLOSING.fullmatch(bare):
             kept.append(line)
             opened = 0

@@ -1,82 +1,32 @@
-"""One document as `show` prints it: every mode's answer, the checks in order, and the tokens."""
+"""The one view of an answer: its checks, its fields and its tokens. `show` and the page draw it."""
 
+import json
+import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..analysis.kinds import KINDS, Kinds
-from ..analysis.scoring import LOUD, Scored
-from ..analysis.tokens import CHOOSERS, choices, override, values_of
-from ..evidence import REASONS, RULE_VERSION
-from ..records import DERIVED_MODES, Row
+from ..analysis.explanation import Explained, Result
+from ..analysis.kinds import KINDS
+from ..analysis.scoring import (
+    LOUD,
+    MODES_WITHOUT_CALL,
+    WRITTEN_BY_CODE,
+    Scored,
+    Scorer,
+    written_by_cues,
+)
+from ..analysis.tokens import CHOOSERS, tokens_of, values_of
+from ..records import Row, Token
 from ..schema.fields import leaves
+from ..schema.spans import opening
 from ..structure import decode
 from ..tasks.contract import complaint
 from ..tasks.task import Task
-from .table import UNKNOWN, Table, paragraph, spelled
-from .terminal import blocks, lines
+from .table import paragraph, spelled
 
-
-def document_text(task: Task, responses: Mapping[str, Scored], verdicts: Mapping[str, Any]) -> str:
-    """`responses` and `verdicts` are one document's, by mode."""
-    first = next(iter(responses.values()))
-    document, label = first.document, first.row.expected
-    family = f", family {document.family}" if document and document.family else ""
-    free = responses["free"].row if "free" in responses else None
-    return blocks(
-        lines(
-            [
-                paragraph(f"Document {first.row.id}{family}"),
-                quoted(document.text) if document else "The text was not saved with these rows.",
-                "No label." if label is None else paragraph(spelled(label), "Label: "),
-            ]
-        ),
-        *(_response(task, each, verdicts.get(mode), free) for mode, each in responses.items()),
-    )
-
-
-def _response(task: Task, response: Scored, verdict: Any, free: Row | None) -> str:
-    row = response.row
-    outcome = response.outcome or "valid, and no label to say more"
-    cause = f" ({LOUD[response.loud]})" if response.loud else ""
-    took = "" if row.latency_ms is None else f", {row.latency_ms:.0f} ms"
-    return lines(
-        [
-            f"== {row.mode}: {outcome}{cause}{took}",
-            quoted(row.raw or ""),
-            *map(paragraph, remarks(response)),
-            *(lines([heading, *map(quoted, under)]) for heading, under in second_reading(row)),
-            _derived(row),
-            *numbered_checks(task, response),
-            *_fields(response, None if response.loud else verdict),
-            *_mistakes(task, response, free),
-            *_forced(task, row),
-        ]
-    )
-
-
-def remarks(response: Scored) -> list[str]:
-    """What happened on the way, which the raw answer does not show."""
-    row = response.row
-    said = [f"An earlier attempt failed: {each.get('error')}" for each in row.earlier or ()]
-    if response.fenced and "```" not in (row.raw or ""):
-        said.append("The model wrote a Markdown fence, and the server took it off.")
-    return said
-
-
-def second_reading(row: Row) -> list[tuple[str, list[str]]]:
-    """A heading and what goes under it, for a row that has a second reading."""
-    if not row.second_raw:
-        return []
-    if row.completion_tokens == 0:
-        return [("The model was not asked: the task's cues explain every field.", [])]
-    return [("The second reading:", [row.second_raw])]
-
-
-def _derived(row: Row) -> str:
-    if row.derived is None or spelled(row.derived) == row.raw:
-        return ""
-    return paragraph(spelled(row.derived), "As code wrote it: ")
+_MOST_KEYS_NAMED = 8
 
 
 class Check(NamedTuple):
@@ -88,23 +38,208 @@ class Check(NamedTuple):
         return f"{self.name}: {self.said}"
 
 
+@dataclass
+class FieldView:
+    """Values are kept as JSON text: a browser would round a large integer, and drop 1.0's zero."""
+
+    path: str
+    value: str | None = None  # None: the answer has no such key.
+    unread: bool = False  # Found in an answer that failed as a whole, so it does not count.
+    expected: str | None = None
+    right: bool | None = None
+    mistake: str | None = None
+    # From a verdict:
+    reason: str | None = None
+    doubtful: bool = False
+    evidence: dict[str, Any] | None = None
+    confidence: float | None = None
+
+
+@dataclass
+class AnswerView:
+    status: str  # An outcome, or `valid` where there is no label. For a stored result, its verdict.
+    note: str  # What went wrong, in a line.
+    fields: list[FieldView]
+    remarks: list[str]  # What the raw answer does not show.
+    checks: list[Check] = field(default_factory=list)
+    texts: list[tuple[str, str]] = field(default_factory=list)  # Each with its heading.
+    raw: str | None = None
+    verdict: str | None = None
+    ms: float | None = None
+    tokens: Sequence[Token] = ()
+    overruled: list[tuple[int, str]] = field(
+        default_factory=list
+    )  # A token's place, and its field.
+
+
+class Viewer:
+    def __init__(self, task: Task):
+        self._task, self._scorer = task, Scorer(task)
+
+    def answer(self, explained: Explained) -> AnswerView:
+        response, result = explained.response, explained.result
+        row = response.row
+        # The label's fields come first and in its order, so that modes line up.
+        fields = {each.path: FieldView(each.path) for each in response.fields}
+        for each in _written_fields(response):
+            fields[each.path] = each
+        for scored in (*response.fields, *response.extra):
+            fields[scored.path].expected = spelled(scored.expected)
+            fields[scored.path].right = scored.correct
+        for path in explained.kinds.keys() | explained.chosen.keys():
+            fields[path].mistake = _mistake(explained, path)
+        if result:
+            _add_checks(fields, result, with_confidence=not written_by_cues(row))
+        said = remarks(response)
+        if explained.only_form:
+            said.append("Every value is right, and only the form is wrong.")
+        return AnswerView(
+            response.outcome or "valid",
+            note_on(response),
+            self._asked_for(fields, said),
+            said,
+            checks(self._task, response),
+            other_texts(row),
+            row.raw,
+            result["verdict"] if result else None,
+            row.latency_ms,
+            () if written_by_cues(row) else tokens_of(row),
+            overruled_tokens(row),
+        )
+
+    def result(self, result: Result) -> AnswerView:
+        """A stored result of `extract` or `verify`, as it was judged."""
+        values = result["values"]
+        fields = {path: FieldView(path, spelled(value)) for path, value in leaves(values).items()}
+        _add_checks(fields, result, with_confidence=True)
+        said = list(result.get("doubts", ()))
+        if result.get("error"):
+            said.append(result["error"])
+        doubts = [f"{each.path}: {each.reason}" for each in fields.values() if each.doubtful]
+        return AnswerView(result["verdict"], "; ".join(doubts + said), list(fields.values()), said)
+
+    def _asked_for(self, fields: dict[str, FieldView], said: list[str]) -> list[FieldView]:
+        """Keys that the answer made up get one remark between them, and no rows."""
+        asked, made_up = [], {}
+        for path, each in fields.items():
+            if each.expected is not None or self._scorer.asked_for(path):
+                asked.append(each)
+            else:
+                made_up[path] = each
+        if made_up:
+            rest = len(made_up) - _MOST_KEYS_NAMED
+            names = ", ".join(list(made_up)[:_MOST_KEYS_NAMED])
+            more = f" and {rest} more" if rest > 0 else ""
+            said.append(f"Keys that the schema does not have: {names}{more}.")
+        return asked
+
+
+def _written_fields(response: Scored) -> list[FieldView]:
+    if response.parseable:
+        return [FieldView(path, spelled(value)) for path, value in leaves(response.answer).items()]
+    values = values_of(response.row)
+    return [FieldView(path, value.spelled, unread=True) for path, value in values.items()]
+
+
+def _add_checks(fields: dict[str, FieldView], result: Result, *, with_confidence: bool) -> None:
+    for path, check in result["fields"].items():
+        if path not in fields:
+            # A list or an object may have a check of its own.
+            has_parts = any(other.startswith(f"{path}.") for other in fields)
+            if has_parts and check["passed"]:
+                continue
+            fields[path] = FieldView(path, "…" if has_parts else None)
+        view = fields[path]
+        view.reason, view.doubtful = check["reason"], not check["passed"]
+        view.evidence = check["evidence"]
+        view.confidence = check.get("confidence") if with_confidence else None
+
+
+def _mistake(explained: Explained, path: str) -> str:
+    kind = explained.kinds.get(path, "other")
+    said = "is wrong." if kind == "other" else f"is wrong: {KINDS[kind]}."
+    if choice := explained.chosen.get(path):
+        said += f" {CHOOSERS[choice.by].capitalize()}. {choice.why}"
+    return said
+
+
+def note_on(response: Scored) -> str:
+    """`not strict JSON`, or `montant: 2, not 1`. Empty if nothing is known to be wrong."""
+    if response.loud:
+        return LOUD[response.loud]
+    return "; ".join(
+        f"{each.path}: {spelled(each.actual) if each.given else 'no key'}, "
+        f"not {spelled(each.expected)}"
+        for each in response.wrong
+    )
+
+
+def remarks(response: Scored) -> list[str]:
+    """What happened on the way, which the raw answer does not show."""
+    row = response.row
+    said = [f"An earlier call failed: {each.get('error')}" for each in row.earlier or ()]
+    if written_by_cues(row):
+        said.append("The model was not asked: the task's cues wrote this answer.")
+    if response.fenced and "```" not in (row.raw or ""):
+        said.append("The model wrote a Markdown fence, and the server took it off.")
+    if row.finish_reason == "length" and not response.loud:
+        said.append("The answer was cut short, and the repair hid that.")
+    return said
+
+
+def other_texts(row: Row) -> list[tuple[str, str]]:
+    """What a row holds besides its raw answer, each under a heading."""
+    texts = [
+        (f"Attempt {number}, which was sent back", attempt.get("raw") or "")
+        for number, attempt in enumerate(row.attempts or (), 1)
+    ]
+    if row.second_raw and not written_by_cues(row):
+        texts.append(("The second reading", row.second_raw))
+    if row.derived is not None and spelled(row.derived) != row.raw:
+        heading = "The values given" if row.mode == "claimed" else "As code wrote it"
+        texts.append((heading, spelled(row.derived)))
+    return texts
+
+
+def second_reading(row: Row) -> list[tuple[str, list[str]]]:
+    return [(f"{title}:", [text]) for title, text in other_texts(row) if "second" in title]
+
+
+def overruled_tokens(row: Row) -> list[tuple[int, str]]:
+    """The places of the tokens that changed or ended a value, each with that value's path."""
+    if all(token.top is None for token in row.tokens or ()):
+        return []
+    return [
+        (place, path)
+        for path, value in values_of(row).items()
+        for place in dict.fromkeys((*value.overruled, value.ended, value.after))
+        if place is not None
+    ]
+
+
 def checks(task: Task, response: Scored) -> list[Check]:
     """The four checks in order, each with what decided it."""
     row = response.row
     if row.error is not None:
         ended = _check("ended normally", False, row.error)
-    elif row.mode == "rules":
+    elif row.mode in MODES_WITHOUT_CALL and row.finish_reason is None:
         ended = Check("ended normally", True, "no call is made")
     else:
         reason = f"finish_reason is {spelled(row.finish_reason)}"
         ended = _check("ended normally", row.finish_reason == "stop", reason)
     if not response.parseable:
+        has_text = row.raw is not None and row.mode not in WRITTEN_BY_CODE
+        why = why_unreadable(row.raw or "") if has_text else None
         unmade = (Check(name, None, "not reached") for name in ("valid", "correct"))
-        return [ended, _check("readable", False, _why_unreadable(row)), *unmade]
-    kept = "by construction" if row.mode in DERIVED_MODES else "it fits the schema"
+        return [ended, _check("readable", False, why or "there is no answer"), *unmade]
+    read, kept = "it is strict JSON", "it fits the schema"
+    if row.mode in WRITTEN_BY_CODE:
+        kept = "by construction"
+    elif row.derived is not None and row.raw is not None and (why := why_unreadable(row.raw)):
+        read = f"but only after repair: {why}"
     breach = None if response.valid else complaint(task, response.answer)
     valid = _check("valid", response.valid, breach or kept)
-    return [ended, _check("readable", True, "it is strict JSON"), valid, _correct(response)]
+    return [ended, _check("readable", True, read), valid, _correct(response)]
 
 
 def _check(name: str, passed: bool, why: str) -> Check:
@@ -127,94 +262,60 @@ def _correct(response: Scored) -> Check:
     return _check("correct", response.exact, "; ".join([said, *wrong[:3]]))
 
 
+def why_unreadable(raw: str) -> str | None:
+    """In plain words, why `raw` is not strict JSON; None if it is. `{"a": 1,}` has a last comma."""
+    try:
+        decode(raw)
+    except json.JSONDecodeError as error:
+        return _syntax_fault(raw, error)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _syntax_fault(raw: str, error: json.JSONDecodeError) -> str:
+    start, before, after = opening(raw), raw[: error.pos].rstrip(), raw[error.pos :]
+    if not raw.strip():
+        return "the answer is empty"
+    if "```" in raw[:start]:
+        return "it is wrapped in a Markdown fence (```)"
+    if start == len(raw):
+        return "there is no JSON object in it"
+    if raw[:start].strip():
+        return "words come before the JSON"
+    if error.msg == "Extra data":
+        return "more text follows the JSON"
+    if not after.strip() or error.msg.startswith("Unterminated"):
+        return "it ends before the JSON is closed"
+    # Python 3.13 points at the comma, and earlier versions at the bracket.
+    if re.match(r",\s*[}\]]", after) or (before.endswith(",") and after[0] in "}]"):
+        return "a comma comes before a closing bracket"
+    if after[0] == "'":
+        return "it uses single quotes, where JSON needs double ones"
+    if after[0].isdigit() and before.removesuffix(",")[-1:].isdigit():
+        return "a number has a comma or a space inside it"
+    return (
+        f"JSON cannot go on with {spelled(after[:16])} (line {error.lineno}, column {error.colno})"
+    )
+
+
 def numbered_checks(task: Task, response: Scored) -> Iterator[str]:
-    for number, check in enumerate(checks(task, response), 1):
+    return numbered(checks(task, response))
+
+
+def numbered(made: Sequence[Check]) -> Iterator[str]:
+    for number, check in enumerate(made, 1):
         yield paragraph(str(check), f"  {number}. ")
 
 
 def answer_text(task: Task, response: Scored, meaning: str) -> str:
     """One answer and its four checks, for someone who is new to its mode."""
     row = response.row
-    return lines(
-        [
-            f"== {row.mode}: {meaning}",
-            quoted((row.raw or "").strip("\n") if row.derived is None else spelled(row.derived)),
-            *numbered_checks(task, response),
-            f"  Outcome: {response.outcome}" if response.outcome else "",
-        ]
-    )
-
-
-def _why_unreadable(row: Row) -> str:
-    try:
-        if row.raw is not None and row.mode not in DERIVED_MODES:
-            decode(row.raw)
-    except ValueError as error:
-        return str(error)
-    return "there is no answer"
-
-
-def _fields(response: Scored, verified: Any) -> Iterator[str]:
-    if not isinstance(response.answer, dict | list):
-        return
-    by_path = verified["fields"] if verified else {}
-    given, wrong = leaves(response.answer), {field.path: field for field in response.wrong}
-    labelled, rows = {field.path for field in response.fields}, []
-    for path in [*given, *(path for path in wrong if path not in given)]:
-        right = (
-            UNKNOWN if response.exact is None else "right" if path in labelled else "no such key"
-        )
-        check = by_path.get(path)
-        span = check and check["evidence"]
-        rows.append(
-            [
-                path,
-                spelled(given[path]) if path in given else "(no key)",
-                f"WRONG: expected {spelled(wrong[path].expected)}" if path in wrong else right,
-                check["reason"] if check else UNKNOWN,
-                f"{spelled(span['text'])} at {span['start']}" if span else UNKNOWN,
-            ]
-        )
-    yield Table(["field", "answer", "by the label", "by the text", "evidence"], rows, 5).terminal()
-    if verified:
-        version = verified["rule_version"]
-        whose = f" (kept from version {version} of the rule)" * (version != RULE_VERSION)
-        yield f"Verdict without the label: {verified['verdict']}{whose}"
-        doubts = {check["reason"] for check in by_path.values() if not check["passed"]}
-        yield from (paragraph(REASONS.get(why, UNKNOWN), f"  {why}: ") for why in sorted(doubts))
-
-
-def _mistakes(task: Task, response: Scored, free: Row | None) -> Iterator[str]:
-    kinds, chosen = Kinds(task).of(response), choices(task, response, free)
-    for path in {**kinds, **chosen}:
-        kind = f" ({KINDS[kinds[path]]})" if path in kinds else ""
-        who = f": {CHOOSERS[choice.by]}. {choice.why}" if (choice := chosen.get(path)) else "."
-        yield paragraph(f"{path}{kind}{who}", "Wrong: ")
-
-
-def _forced(task: Task, row: Row) -> Iterator[str]:
-    if row.mode in ("free", "rules") or row.raw is None:
-        return
-    if not row.tokens:
-        yield "Forced tokens: not known, as the server gave no token probabilities."
-        return
-    forced = forced_tokens(row)
-    aside = sum(token.top is not None for token in row.tokens) - len({n for n, _ in forced})
-    name = "Tokens that were not the first choice" if task.temperature else "Forced tokens"
-    yield f"{name}: {len(forced)} in or ending values, {aside} in keys, layout or the end token."
-    yield from (paragraph(f"{path}: {override(row.tokens[n])}", "  ") for n, path in forced)
-
-
-def forced_tokens(row: Row) -> list[tuple[int, str]]:
-    """The positions of the overrides that changed or ended a value, each with that value's path."""
-    if all(token.top is None for token in row.tokens or ()):
-        return []
-    return [
-        (position, path)
-        for path, value in values_of(row).items()
-        for position in dict.fromkeys((*value.forced, value.ended))
-        if position is not None
-    ]
+    written = (row.raw or "").strip("\n") if row.derived is None else spelled(row.derived)
+    lines = [f"== {row.mode}: {meaning}", quoted(written), *numbered_checks(task, response)]
+    if response.outcome:
+        lines.append(f"  Outcome: {response.outcome}")
+    return "\n".join(filter(None, lines))
 
 
 def quoted(text: str) -> str:

@@ -4,14 +4,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from ..analysis.scoring import LOUD, Scored, Scorer
+from ..analysis.scoring import Scored, Scorer
 from ..records import Document, Row
 from ..tasks.task import Task
-from .document import quoted
+from .document import note_on, quoted
 
 _DOCUMENTS_SHOWN = 2
 _LONGEST_QUOTE = 200
 _SECONDS_BETWEEN_SCORES = 20
+_MOST_KEPT = 2000  # Scores. A larger run scores the rest again, so that memory stays flat.
 
 
 class Commentary:
@@ -19,6 +20,7 @@ class Commentary:
         self, task: Task, documents: Sequence[Document], clock: Callable[[], float] = time.monotonic
     ):
         self._scorer, self._documents, self._clock = Scorer(task), documents, clock
+        self.scored: dict[tuple[str, str], Scored] = {}  # By mode and id, for the evaluation.
         self._shown: set[str] = set()
         self._answers, self._right = Counter[str](), Counter[str]()
         self._last_score: float | None = None
@@ -26,6 +28,8 @@ class Commentary:
     def on(self, row: Row) -> str | None:
         """What there is to say now that `row` has arrived."""
         response = self._scorer.score(row)
+        if len(self.scored) < _MOST_KEPT:
+            self.scored[row.mode, row.id] = response
         if response.exact is not None:
             self._answers[row.mode] += 1
             self._right[row.mode] += response.exact
@@ -51,9 +55,9 @@ class Commentary:
 
 def _outcome(response: Scored) -> str:
     if response.loud:
-        return f"a loud failure ({LOUD[response.loud]})"
+        return f"a loud failure ({note_on(response)})"
     if response.outcome == "silent":
-        return f"valid and wrong, in {', '.join(field.path for field in response.wrong)}"
+        return f"valid and wrong ({note_on(response)[:_LONGEST_QUOTE]})"
     return response.outcome or "valid"
 
 

@@ -33,7 +33,8 @@ def repeats_text(repeats: Sequence[Repeat], documents: int) -> str:
 
 def _bound(repeats: Sequence[Repeat], documents: int) -> str:
     said = f"All {len(repeats)} answers came back identical, so this model does write them."
-    if (sampled := len({saved.id for saved, _, _ in repeats})) == documents:
+    sampled = len({saved.id for saved, _, _ in repeats})
+    if sampled == documents:
         return said
     return (
         f"{said} If the sample was drawn after the run was saved, then with 95% confidence at most "
@@ -46,7 +47,8 @@ def _reading(repeats: Sequence[Repeat]) -> str:
         "A percentage is the probability that the model gave that token. Another CPU or engine "
         "build can turn a near tie. It does not explain a token that was almost certain."
     )
-    if edited := sum(was_edited(saved, now) for saved, now, _ in repeats):
+    edited = sum(was_edited(saved, now) for saved, now, _ in repeats)
+    if edited:
         said += (
             f" In {edited} of these the saved tokens came back, and the saved `raw` is not what "
             "they spell: it was changed after the model wrote it."

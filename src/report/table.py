@@ -1,4 +1,4 @@
-"""A table of text, laid out for a terminal or as Markdown, and how figures are spelled in one."""
+"""The one kind of table, and how figures are spelled in it. page/sections.py draws it as HTML."""
 
 import json
 import re
@@ -16,6 +16,25 @@ _GAP = "  "
 _MARKUP = re.compile(r"[\\|<\[`]")
 
 spelled = json.JSONEncoder(ensure_ascii=False).encode  # A value as JSON, with its letters kept.
+
+
+class Cell(str):
+    """A cell's text, with what only a page can show of it."""
+
+    only: Sequence[str]  # The filters whose documents it leads to.
+    bar: Sequence[tuple[str, float]]  # A colour's name and a share, for each part of its bar.
+    interval: Sequence[float] | None
+
+    def __new__(
+        cls,
+        text: str,
+        only: Sequence[str] = (),
+        bar: Sequence[tuple[str, float]] = (),
+        interval: Sequence[float] | None = None,
+    ) -> "Cell":
+        cell = super().__new__(cls, text)
+        cell.only, cell.bar, cell.interval = only, bar, interval
+        return cell
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,92 @@
-"""What `evaluate --details` prints: the details first, the comparison last on the screen."""
+"""What `evaluate` prints: the finding and one table, or with --details every table."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ..analysis.selection import ScoredRun
+from ..plumbing.paths import PROGRAM
+from ..plumbing.system import command_line
 from . import figures
 from .figures import Entry
+from .finding import caveats, findings, headline
+from .grid import ModelFigures, grid, grid_notes, meanings
 from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
+_MODES_ACROSS = 4  # More columns would not fit the screen.
 _KEYS = "Exact is the share of answers that are correct, and field_accuracy that of right fields."
 _NO_LABELS = "There are no labels, so nothing here says whether an answer is right."
 
 
-def evaluation_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
+def summary_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Path) -> str:
+    """For someone who is new here: the finding, one table, and what to try next."""
     entries = list(evaluation.values())
-    tests = figures.tested_pairs(entries)
-    details = [
-        figures.by_family(entries),
-        figures.by_field(entries),
-        figures.kinds(entries),
-        figures.chosen_by(entries),
-        figures.acceptance(entries),
-        figures.outcomes(entries),
-        figures.pairs(entries),
-        # Every pair's moves would bury the rest; evaluation.json and the report have them.
-        figures.first_moves(entries),
-    ]
-    keys = _KEYS if any(entry["labelled"] for entry in entries) else _NO_LABELS
+    model = ModelFigures("", entries, scored.unavailable)
     return blocks(
-        *map(_shortened, details),
-        "\n".join(paragraph(test["sentence"]) for _, _, test in tests),
-        "\n".join(map(paragraph, [*provenance(scored), *caveats(scored, entries), keys])),
+        lines(map(paragraph, [headline(entries), *findings(entries)])),
+        grid([model], with_checks=True).terminal(),
+        lines(map(paragraph, meanings(scored))),
+        lines(map(paragraph, [*grid_notes([model]), *provenance(scored), *caveats(entries)])),
+        _next_step(scored, entries, folder),
+    )
+
+
+def models_text(runs: Mapping[str, ScoredRun], models: Sequence[ModelFigures]) -> str:
+    """The grid of models by modes, with each model's finding."""
+    said = [
+        paragraph(" ".join([headline(each.entries), *findings(each.entries)]), f"{each.name}: ")
+        for each in models
+    ]
+    notes = grid_notes(models)
+    for each in models:
+        notes.append(" ".join([*provenance(runs[each.name]), *caveats(each.entries)]))
+    return blocks(lines(said), grid(models).terminal(), lines(map(paragraph, notes)))
+
+
+def details_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
+    """The details come first, so that the comparison is last on the screen."""
+    entries = list(evaluation.values())
+    groups = [entries[at : at + _MODES_ACROSS] for at in range(0, len(entries), _MODES_ACROSS)]
+    breakdowns = (
+        figures.by_family,
+        figures.by_field,
+        figures.loud_reasons,
+        figures.kinds,
+        figures.chosen_by,
+    )
+    tables = [breakdown(group) for breakdown in breakdowns for group in groups]
+    whole = (figures.acceptance, figures.outcomes, figures.pairs, figures.first_moves)
+    tables += [table(entries) for table in whole]
+    sentences = [test["sentence"] for _, _, test in figures.tested_pairs(entries)]
+    keys = _KEYS if any(entry["labelled"] for entry in entries) else _NO_LABELS
+    absent = ModelFigures("", entries, scored.unavailable).not_run()
+    notes = [*provenance(scored), *absent, *caveats(entries), *figures.rule_note(entries), keys]
+    return blocks(
+        *map(_shortened, tables),
+        lines(map(paragraph, [*sentences, *findings(entries)])),
+        lines(map(paragraph, notes)),
         lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
+    )
+
+
+def _next_step(scored: ScoredRun, entries: Sequence[Entry], folder: Path) -> str:
+    """The command that shows a silent failure, else a loud one, else any answer."""
+    failures = [(o, e["mode"]) for o in ("silent", "loud") for e in entries if e["outcomes"][o]]
+    outcome, mode = failures[0] if failures else (None, scored.baseline)
+    first = next((each for each in scored.modes[mode] if outcome in (None, each.outcome)), None)
+    if first is None:
+        return ""
+    words = ["show"]
+    if folder != Path("outputs"):
+        words += ["--out", str(folder)]
+    if len(scored.modes) > 1:
+        words += ["--modes", mode]
+    if first.row.id.startswith("-"):
+        words.append("--")  # Or the id would be taken for an option.
+    what = f"a {outcome} failure" if outcome else "one answer"
+    return (
+        f"Next, look at {what}:  {PROGRAM} {command_line([*words, first.row.id])}\n"
+        "For intervals, fields and families, add --details."
     )
 
 
@@ -78,27 +133,11 @@ def _unknown(scored: ScoredRun) -> Iterator[str]:
         yield "The texts are from --data, matched by id and label."
     else:
         yield "--data supplies the texts, for families, kinds of mistake and evidence."
-    if untimed := sum(row.latency_ms is None for row in rows):
+    untimed = sum(row.latency_ms is None for row in rows)
+    if untimed:
         yield f"{untimed} of {len(rows)} rows have no `latency_ms` or `duration_ms`, so no time."
-    if len({frozenset(r.row.id for r in each) for each in scored.modes.values()}) > 1:
+    if len({frozenset(each.ids) for each in scored.modes.values()}) > 1:
         yield "The modes do not have the same documents, so rows may be missing."
-
-
-def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
-    rows, labelled = (sum(entry[key] for entry in entries) for key in ("n", "labelled"))
-    said = []
-    if 0 < labelled < rows:
-        said.append(f"{rows - labelled} of {rows} rows have no label, and so no right or wrong.")
-    constrained = [entry["mode"] for entry in entries if any((entry["chosen_by"] or {}).values())]
-    if blind := [
-        mode
-        for mode in constrained
-        if mode != "free" and not any(response.row.tokens for response in scored.modes[mode])
-    ]:
-        said.append(f"The server gave no token probabilities in {', '.join(blind)}.")
-    if retried := sum(entry["retried"] for entry in entries):
-        said.append(f"{retried} of {rows} rows needed a retry; the last attempt is the one scored.")
-    return said
 
 
 def _shortened(table: Table) -> str:

@@ -4,14 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..analysis.evaluation import evaluate
+from ..analysis.explanation import Verdicts
 from ..plumbing.errors import InputError
-from ..records import MODES
 from ..report import figures
 from ..report.figures import Entry
+from ..report.grid import ModelFigures, compact_grid, grid
 from ..report.table import Table
 from ..report.terminal import blocks
+from ..runs.seal import bundled_recordings
+from ..tasks.task import Task
 from . import beside
 from .published import invoice_set_up, published, r4_set_up, recorded, recordings
+
+Judge = Callable[[Task], Verdicts]
 
 # NAME RECORDING... [MODE,MODE]
 _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
@@ -19,6 +24,7 @@ _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
     "outcomes": figures.outcomes,
     "fields": figures.by_field,
     "families": figures.by_family,
+    "loud": figures.loud_reasons,
     "kinds": figures.kinds,
     "chosen": figures.chosen_by,
     "acceptance": figures.acceptance,
@@ -34,28 +40,57 @@ _OF_STUDIES: dict[str, Callable[[], Table]] = {
 }
 
 
-def named_table(words: Sequence[str]) -> str:
-    """The Markdown for `<!-- table: NAME ARGS -->`."""
+def named_table(words: Sequence[str], judge: Judge | None = None) -> str:
+    """The Markdown for `<!-- table: NAME ARGS -->`. Only `acceptance` needs a `judge`."""
     name, *arguments = words
+    if name == "acceptance" and judge is None:
+        raise InputError("the table acceptance needs verdicts, and none were handed in")
     if name in _OF_RECORDINGS:
-        return _of_recordings(name, arguments)
+        return _of_recordings(name, arguments, judge if name == "acceptance" else None)
+    if name in ("grid", "costs"):
+        return _grid(name, arguments).markdown()
     if name == "invoice-claims":
         names = arguments or published("invoices")["recordings"][:2]
         return blocks(*(beside.invoice_claims(recorded(each)).markdown() for each in names))
     if name not in _OF_STUDIES:
-        known = ", ".join([*_OF_RECORDINGS, *_OF_STUDIES, "invoice-claims"])
+        known = ", ".join([*_OF_RECORDINGS, *_OF_STUDIES, "grid", "costs", "invoice-claims"])
         raise InputError(f"no table named {name!r}; there are {known}")
     if arguments:
         raise InputError(f"the table {name} takes no arguments")
     return _OF_STUDIES[name]().markdown()
 
 
-def _of_recordings(name: str, arguments: Sequence[str]) -> str:
+def _recordings_and_modes(name: str, arguments: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
     words = [word for argument in arguments for word in argument.split(",") if word]
-    modes = tuple(word for word in words if word in MODES)
-    if not (names := [word for word in words if word not in MODES]):
-        raise InputError(f"the table {name} needs the name of a recording")
-    entries = [_entries(each, modes) for each in names]
+    known = bundled_recordings()
+    if not words or words[0] not in known:
+        raise InputError(f"the table {name} starts with a recording: one of {', '.join(known)}")
+    return [w for w in words if w in known], tuple(w for w in words if w not in known)
+
+
+def _grid(name: str, arguments: Sequence[str]) -> Table:
+    """Each recording goes by its model's name, unless two have the same."""
+    names, modes = _recordings_and_modes(name, arguments)
+    runs = {each: recorded(each) for each in names}
+    titles = [run.run.manifest and run.run.manifest.model.get("name") for run in runs.values()]
+    if not all(titles) or len(set(titles)) < len(titles):
+        titles = list(runs)
+    models = []
+    for title, (each, run) in zip(titles, runs.items(), strict=True):
+        entries = [e for e in _entries(each, (), None) if not modes or e["mode"] in modes]
+        unavailable = {m: why for m, why in run.unavailable.items() if not modes or m in modes}
+        if not entries:
+            raise InputError(f"the recording {each} has none of these modes")
+        models.append(ModelFigures(str(title), entries, unavailable))
+    for mode in modes:
+        if not any(mode in run.modes or mode in run.unavailable for run in runs.values()):
+            raise InputError(f"{mode} is neither a recording nor a mode of these recordings")
+    return compact_grid(models, modes) if name == "grid" else grid(models)
+
+
+def _of_recordings(name: str, arguments: Sequence[str], judge: Judge | None) -> str:
+    names, modes = _recordings_and_modes(name, arguments)
+    entries = [_entries(each, modes, judge) for each in names]
     tables = [_OF_RECORDINGS[name](each) for each in entries]
     note = figures.summary_note([e for each in entries for e in each]) if name == "summary" else ""
     return blocks(_stacked(names, tables).markdown(), note and f"\\{note}")
@@ -72,5 +107,6 @@ def _stacked(names: Sequence[str], tables: Sequence[Table]) -> Table:
 
 
 @cache
-def _entries(name: str, modes: tuple[str, ...]) -> list[Entry]:
-    return list(evaluate(recorded(name, modes)).values())
+def _entries(name: str, modes: tuple[str, ...], judge: Judge | None) -> list[Entry]:
+    scored = recorded(name, modes)
+    return list(evaluate(scored, judge(scored.task) if judge else None).values())

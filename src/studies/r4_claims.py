@@ -44,7 +44,7 @@ def r4_claims(scored: ScoredRun) -> dict[str, Tested]:
     """Each claim in words, and what `scored` says of it."""
     r4 = published("r4")
     size, free_r4, constrained_r4 = r4["documents"], r4["modes"]["free"], r4["modes"]["constrained"]
-    free, constrained = (scored.modes.get(mode, []) for mode in ("free", "constrained"))
+    free, constrained = (list(scored.modes.get(mode, ())) for mode in ("free", "constrained"))
     by_id = {response.row.id: response for response in free}
     paired = [(by_id[each.row.id], each) for each in constrained if each.row.id in by_id]
 

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from src.evidence import PASSING
+from src.evidence import PASSING, REASONS
 from src.records import Document
-from src.report.page.pages import queue_page
+from src.report.page.pages import results_page
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 
 HOSTILE = '</script><!--<script>\u202e<img src=x onerror="window.hit=1">$data&#'
@@ -48,8 +48,12 @@ def verdict_on(document, verdict, reason, **more):
     return {"id": document.id, "values": values, "verdict": verdict, "fields": fields} | more
 
 
-def review_page(path, task, documents, results):
-    queue_page(task, zip(documents, results, strict=True)).save(path)
+def page_of_results(path, documents, results):
+    rows = [
+        {"mode": "claimed", "rule_version": 1, "text": document.text} | result
+        for document, result in zip(documents, results, strict=True)
+    ]
+    results_page(rows, REASONS).save(path)
 
 
 def write_lines(path, rows):

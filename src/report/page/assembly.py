@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...plumbing.files import replacing
 from ...plumbing.ledger import Ledger
@@ -14,7 +14,7 @@ from .listing import Listing
 from .markup import Content, Html, el, joined
 
 _ASSETS = Path(__file__).with_name("assets")
-_STYLES = ("base.css", "figures.css", "documents.css", "tables.css", "print.css")
+_STYLES = ("base.css", "figures.css", "documents.css", "print.css")
 _SCRIPTS = ("dom.js", "search.js", "view.js", "listing.js", "tokens.js", "detail.js", "main.js")
 
 
@@ -24,20 +24,20 @@ class Section(NamedTuple):
     content: Content
 
 
-class Page(NamedTuple):
+class ReportPage(NamedTuple):
     title: str
-    before: Sequence[Section]
+    first: Section
     listing: Listing
-    after: Sequence[Section] = ()
+    after: Sequence[Section]  # Below the documents.
+    evaluation: dict[str, Any]  # What its figures were drawn from.
 
     def save(self, path: Path) -> None:
         script = _assets(*_SCRIPTS)
         policy = f"script-src {_digest(script)}; require-trusted-types-for 'script'"
         body, end = _assets("page.html").split("$data")
         body = Template(body).substitute(
-            contents=_contents([*self.before, *self.after]),
-            before=_sections(self.before),
-            listing="Queue" if self.listing.queue else "Documents",
+            contents=_contents([self.first, Section("documents", "Documents", None), *self.after]),
+            first=_sections([self.first]),
             after=_sections(self.after),
         )
         with replacing(path) as file:

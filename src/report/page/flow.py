@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from ...analysis.scoring import OUTCOMES
-from ..figures import Entry
+from ..figures import Entry, move_filters
 from ..table import plural
 from .filters import Filters
 from .markup import Html, badge, el
@@ -20,10 +20,11 @@ def flow(filters: Filters, first: str, second: str, test: Entry) -> Html:
     after: dict[str, int] = {b: sum(moves[a][b] for a in OUTCOMES) for b in OUTCOMES}
     leaving, arriving, ribbons = _tops(before, scale), _tops(after, scale), []
     for a, b in product(OUTCOMES, OUTCOMES):
-        if height := moves[a][b] * scale:
+        height = moves[a][b] * scale
+        if height:
             shape = el("path", d=_ribbon(leaving[a], arriving[b], max(height, 0.8)))
             said = f"{moves[a][b]:,} {a} in {first} and {b} in {second}"
-            link = filters.link([el("title", said), shape], *move_keys(first, a, second, b))
+            link = filters.link([el("title", said), shape], *move_filters(first, a, second, b))
             ribbons.append(el(f"g.{b}.followed" if a == "loud" else "g", link))
             leaving[a], arriving[b] = leaving[a] + height, arriving[b] + height
     picture = el(
@@ -36,21 +37,16 @@ def flow(filters: Filters, first: str, second: str, test: Entry) -> Html:
         aria_label=f"How documents moved from {first} to {second}",
     )
     heading = [el("h3", f"How documents moved; {first} had no loud failure")]
-    if loud := before["loud"]:
-        fates = (
-            filters.link(badge(b, f"{n:,} {b}"), *move_keys(first, "loud", second, b))
+    if before["loud"]:
+        outcomes = (
+            filters.link(badge(b, f"{n:,} {b}"), *move_filters(first, "loud", second, b))
             for b, n in moves["loud"].items()
         )
-        heading = [el("h3", f"Where the {plural(loud, 'loud failure')} went"), el("p.fates", fates)]
-    silent = el("small", "Silent: valid and wrong, so no parser notices.")
-    key = el("p.footnote", "Loud: failed, cut short, unreadable or invalid.", silent)
-    return el("div", heading, picture, key)
-
-
-def move_keys(first: str, before: str, second: str, after: str) -> list[str]:
-    keys = [f"{first}.{before}", f"{second}.{after}"]
-    # Only labelled documents are paired, and a loud failure needs no label.
-    return [*keys, f"{first}.labelled"] if before == after == "loud" else keys
+        heading = [
+            el("h3", f"Where the {plural(before['loud'], 'loud failure')} went"),
+            el("p.became", outcomes),
+        ]
+    return el("div", heading, picture, el("p.sentence", test["sentence"]))
 
 
 def _tops(counts: Mapping[str, int], scale: float) -> dict[str, float]:

@@ -1,77 +1,115 @@
-"""The documents of a page, each with its answers, and the filters that they fall under."""
+"""The page's data: each document with its answers, and the filters that it falls under."""
 
 import json
-import tempfile
-import weakref
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from ...analysis.kinds import KINDS, Kinds
-from ...analysis.scoring import LOUD, Scored
-from ...analysis.selection import ScoredRun
-from ...analysis.tokens import CHOOSERS, choices
-from ...evidence import REASONS, RULE_VERSION, reader_for
-from ...records import Document, Row
+from ...analysis.explanation import Explained, Result
+from ...analysis.kinds import KINDS
+from ...analysis.scoring import LOUD
+from ...analysis.tokens import CHOOSERS
+from ...plumbing.disk_dict import DiskDict
+from ...records import Document
 from ...schema.fields import FieldIndex, fields_of
 from ...tasks.task import Task
-from ..figures import TIMES, Entry
-from .answers import Answer, answered, claimed, is_verdict_on, queued
-from .fields import Result, fields_shown
+from ..document import AnswerView, Viewer
+from ..figures import ONLY_FORM
 from .filters import Filters
 
-PAGE_FORMAT = 2
-_spelled = json.JSONEncoder(allow_nan=False, separators=(",", ":"), check_circular=False).encode
-# With no schema a value can still be found in its text, but not its rivals.
-_ANY_TASK = Task("any", {"type": "object"}, "")
+PAGE_FORMAT = 3
+RESULT = "Result"  # The column of stored results. No mode's name has a capital.
+_encoded = json.JSONEncoder(allow_nan=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Listing:
-    def __init__(self, task: Task, columns: Sequence[str], orders: Sequence[str]):
-        """The first of the `orders` is the page's own. A queue's first column has the verdicts."""
-        self.columns, self._orders, self.queue = columns, orders, orders[0] == "doubt"
-        self.filters, self.size = Filters(), 0
-        self.rule_versions: Counter[int] = Counter()
-        self._reader, self._schema_fields = reader_for(task), FieldIndex(fields_of(task.schema))
-        # The documents wait in a file, so memory does not grow with their texts.
-        self._documents = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        weakref.finalize(self, self._documents.close)
+    def __init__(self, task: Task, columns: Sequence[str], facts: Mapping[str, Any]):
+        """The script is given the `facts` as they are."""
+        self.columns, self._facts = columns, facts
+        self.filters = Filters()
+        self.rule_versions: set[int] = set()  # Of the stored results.
+        self._viewer, self._schema_fields = Viewer(task), FieldIndex(fields_of(task.schema))
+        self._documents = DiskDict(bytes.decode)  # So memory does not grow with their texts.
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def __contains__(self, id: str) -> bool:
+        return id in self._documents
+
+    def add(
+        self,
+        id: str,
+        document: Document | None,
+        answers: Mapping[str, Explained],
+        result: Result | None = None,
+    ) -> None:
+        """One document with its answers by mode, and the result that is stored for it."""
+        views = {}
+        for mode, answer in answers.items():
+            for key, label, menu in self._states(answer):
+                self._file(f"{mode}.{key}", f"{mode}: {label}", menu)
+            views[mode] = self._viewer.answer(replace(answer, result=None) if result else answer)
+        if result:
+            self._file_result(result)
+            views[RESULT] = self._viewer.result(result)
+            answer_now = answers.get(result["mode"])
+            if answer_now and not answer_now.result:
+                views[RESULT].remarks.append("The run's answer has changed since this verdict.")
+        text, family = (document.text, document.family) if document else (None, None)
+        if family is not None:
+            self._file(f"family.{family}", family, "Family")
+        columns = [_to_json(views[name]) if name in views else None for name in self.columns]
+        listed = {"id": id, "text": text, "family": family, "answers": columns}
+        self._documents.put(id, _encoded(listed).encode())
 
     def json_text(self) -> Iterator[str]:
         """The page's data, in pieces."""
-        rest = {
-            "format": PAGE_FORMAT,
-            "queue": self.queue,
-            "columns": self.columns,
-            "orders": self._orders,
-            "filters": self.filters.to_json(),
-            "reasons": REASONS,
-        }
+        rest = {"format": PAGE_FORMAT, "columns": self.columns, "filters": self.filters.to_json()}
         yield '{"documents":['
-        self._documents.seek(0)
-        yield from self._documents
-        yield f"],{_spelled(rest)[1:]}"
+        for number, document in enumerate(self._documents.values()):
+            yield f",\n{document}" if number else document
+        yield "]," + _encoded({**rest, **self._facts}).removeprefix("{")
 
-    def _add(self, id: str, document: Document | None, answers: Mapping[str, Answer]) -> None:
-        text, family = (document.text, document.family) if document else (None, None)
-        if family is not None:
-            self._file(f"family.{family}", f"family {family}")
-        listed = {"id": id, "text": text, "family": family}
-        self._documents.write(",\n" * bool(self.size))
-        self._documents.write(_spelled(listed | {"answers": [*map(answers.get, self.columns)]}))
-        self.size += 1
-
-    def _file(self, key: str, label: str) -> None:
+    def _file(self, key: str, label: str, menu: str | None = None) -> None:
         """Put the document that is about to be added under a filter."""
-        self.filters.add(key, label, self.size)
+        self.filters.add(key, label, len(self), menu)
 
-    def _file_verdict(self, result: Result) -> None:
-        self._file(f"verdict.{result['verdict']}", f"verdict {result['verdict']}")
+    def _file_result(self, result: Result) -> None:
+        self.rule_versions.add(result["rule_version"])
+        self._file(f"verdict.{result['verdict']}", f"verdict: {result['verdict']}", "Verdict")
         for path, check in result["fields"].items():
             if not check["passed"]:
                 field, reason = self._pooled(path), check["reason"]
-                self._file(f"doubt.{field}.{reason}", f"{field}: {reason}")
-        if result.get("doubts"):
-            self._file("doubt", "held back by the calibrated rule")
+                self._file(f"doubt.{field}.{reason}", f"{field}: {reason}", "Doubt")
+
+    def _states(self, answer: Explained) -> Iterator[tuple[str, str, str | None]]:
+        """The key, the label and the menu of each filter that an answer falls under."""
+        response = answer.response
+        if response.parseable:
+            yield "readable", "readable", None
+        yield ("valid", "valid", None) if response.valid else ("invalid", "not valid", None)
+        if response.outcome:
+            yield response.outcome, response.outcome, "Outcome"
+        if response.exact is not None:
+            yield "labelled", "has a label", None
+        if response.exact is False:
+            yield "inexact", "not correct", "Outcome"
+        if response.loud:
+            yield f"loud_reasons.{response.loud}", LOUD[response.loud], "Cause"
+        if answer.only_form:
+            yield "only_form", ONLY_FORM, "Cause"
+        for kind in answer.kinds.values():
+            yield f"kinds.{kind}", KINDS[kind], "Cause"
+        for choice in answer.chosen.values():
+            yield f"chosen_by.{choice.by}", CHOOSERS[choice.by], None
+        for field in response.wrong:
+            path = self._pooled(field.path)
+            yield f"wrong.{path}", f"{path} is wrong", "Field"
+        if answer.result and answer.result["verdict"] == "accept":
+            yield "accepted", "accepted", None
+        elif answer.result:
+            yield "held", "held back", None
 
     def _pooled(self, path: str) -> str:
         """The items of a list count together, as `items.*.price`."""
@@ -79,80 +117,14 @@ class Listing:
         return field.path if field else path
 
 
-class QueueListing(Listing):
-    """Verdicts with no run behind them."""
-
-    def __init__(self, task: Task | None, column: str, judged: Iterable[tuple[Document, Result]]):
-        super().__init__(task or _ANY_TASK, [column], ["doubt", "corpus"])
-        for document, result in judged:
-            self._file_verdict(result)
-            self.rule_versions[result.get("rule_version", RULE_VERSION)] += 1
-            self._add(document.id, document, {column: claimed(self._reader, document.text, result)})
-
-
-class RunListing(Listing):
-    """It is a queue if it shows the mode that the `extracted` verdicts are on."""
-
-    def __init__(self, scored: ScoredRun, entries: Iterable[Entry], extracted: Iterable[Result]):
-        self._extracted = {result["id"]: result for result in extracted}
-        named = [result.get("mode") for result in self._extracted.values()]
-        self._queue_mode = next((mode for mode in scored.modes if mode in named), None)
-        columns = sorted(scored.modes, key=lambda mode: mode != self._queue_mode)
-        orders = ["doubt"] * bool(self._queue_mode) + ["corpus", "slow"]
-        super().__init__(scored.task, columns, orders)
-        self._scored, self._kinds = scored, Kinds(scored.task)
-        self._entries = {entry["mode"]: entry for entry in entries}
-        by_id: defaultdict[str, dict[str, Scored]] = defaultdict(dict)
-        for mode, responses in scored.modes.items():
-            for response in responses:
-                by_id[response.row.id][mode] = response
-        # A document at a time, so that judging and marking all its answers read its text once.
-        for id in filter(by_id.__contains__, scored.run.documents or by_id):
-            free = by_id[id]["free"].row if "free" in by_id[id] else None
-            answers = {mode: self._answer(each, free) for mode, each in by_id[id].items()}
-            self._add(id, scored.run.documents.get(id), answers)
-
-    def _answer(self, response: Scored, free: Row | None) -> Answer:
-        task, row, in_queue = self._scored.task, response.row, response.row.mode == self._queue_mode
-        text = response.document.text if response.document else None
-        kept = None if text is None else self._scored.verdicts.on(text, row)
-        result = self._extracted.get(row.id) if in_queue else kept
-        kinds, chosen = self._kinds.of(response), choices(task, response, free)
-        named = [*self._states(response)]
-        named += [(f"kind.{kind}", KINDS[kind]) for kind in kinds.values()]
-        named += [(f"chosen.{choice.by}", CHOOSERS[choice.by]) for choice in chosen.values()]
-        if result and kept:
-            self.rule_versions[result["rule_version"]] += 1
-            # The figures are those of `evaluate`, whatever has been done to extracted.jsonl.
-            named.append(
-                ("accepted",) * 2 if kept["verdict"] == "accept" else ("held", "held back")
-            )
-        for key, label in named:
-            self._file(f"{row.mode}.{key}", f"{row.mode}: {label}")
-        if in_queue and result:
-            self._file_verdict(result)
-            if not is_verdict_on(result, response):
-                stale = "The run's answer has changed since: run extract again."
-                return claimed(self._reader, text, result, stale)
-        fields = fields_shown(self._reader, text, response.answer, result)
-        answer = answered(task, response, result, fields, kinds, chosen)
-        return answer | queued(result, *answer["remarks"]) if in_queue else answer
-
-    def _states(self, response: Scored) -> Iterator[tuple[str, str]]:
-        yield ("readable",) * 2 if response.parseable else ("unreadable", "not readable")
-        yield ("valid",) * 2 if response.valid else ("invalid", "not valid")
-        yield (response.outcome,) * 2 if response.outcome else ("unscored", "valid, with no label")
-        if response.exact is not None:
-            yield "labelled", "has a label"
-        if response.exact is False:
-            yield "inexact", "not correct"
-        if response.loud:
-            yield f"loud.{response.loud}", LOUD[response.loud]
-        for time in TIMES if response.row.latency_ms is not None else ():
-            if response.row.latency_ms >= self._entries[response.row.mode][f"{time}_latency_ms"]:
-                yield f"slow.{time}", f"latency at or above its {time}"
-        for field in (*response.fields, *response.extra):
-            path = self._pooled(field.path)
-            yield f"has.{path}", f"has a label for {path}"
-            if not field.correct:
-                yield f"wrong.{path}", f"{path} is wrong"
+def _to_json(view: AnswerView) -> dict[str, Any]:
+    fields = [
+        {key: part for key, part in vars(field).items() if part is not None}
+        for field in view.fields
+    ]
+    return vars(view) | {
+        "fields": fields,
+        "checks": [str(check) for check in view.checks if check.passed is not None],
+        # Tokens are most of a page's weight, and most have no rival to name.
+        "tokens": [token[:2] if token.top is None else token for token in view.tokens],
+    }

@@ -51,7 +51,8 @@ def grid(style: str, header: Sequence[Content], rows: Iterable[Sequence[Content]
     """A table in which each row starts with its own heading. A ready `td` is used as it is."""
     head = el("thead", el("tr", (el("th", cell, scope="col") for cell in header)))
     body = (el("tr", el("th", first, scope="row"), map(_cell, rest)) for first, *rest in rows)
-    return el("div.scroll", el(f"table.grid.{style}", head if header else None, el("tbody", body)))
+    table = el(f"table.grid.{style}", head if header else None, el("tbody", body))
+    return el("div.scroll", table)
 
 
 def _cell(content: Content) -> Html:
@@ -60,13 +61,17 @@ def _cell(content: Content) -> Html:
 
 
 def bar(share: float, tone: str = "plain", interval: Sequence[float] | None = None) -> Html:
-    """Drawn in SVG, because the page's policy allows no style attribute."""
-    shapes = [
-        el("rect.track", width="100%", height=10),
-        el("rect.share", width=f"{share:.2%}", height=10),
-    ]
+    return stacked_bar([(tone, share)], interval)
+
+
+def stacked_bar(parts: Sequence[tuple[str, float]], interval: Sequence[float] | None) -> Html:
+    """Each part is a colour's name and a share. In SVG, as the page's policy allows no `style`."""
+    shapes, start = [el("rect.track", width="100%", height=10)], 0.0
+    for tone, share in parts:
+        shapes.append(el(f"rect.share.{tone}", x=f"{start:.2%}", width=f"{share:.2%}", height=10))
+        start += share
     if interval:
         low, high = (f"{end:.2%}" for end in interval)
         shapes.append(el("line", x1=low, x2=high, y1=5, y2=5))
         shapes += [el("line", x1=end, x2=end, y1=2, y2=8) for end in (low, high)]
-    return el(f"svg.bar.{tone}", shapes, aria_hidden="true")
+    return el("svg.bar", shapes, aria_hidden="true")

@@ -1,110 +1,142 @@
-"""The two pages: a run's report, and the review queue of values that were verified."""
+"""The way in: a run's report, and the page that sets several models side by side."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import quote
 
-from ...analysis.evaluation import evaluation_of
+from ...analysis.evaluation import Evaluation
+from ...analysis.explanation import Result, Verdicts
 from ...analysis.selection import ScoredRun
-from ...evidence import RULE_VERSION
-from ...extraction.judging import whose_verdicts
-from ...records import Document
+from ...records import REPORT, Document
 from ...tasks.task import Task
-from ..figures import Entry
-from ..headline import headline
-from ..table import fraction, plural
-from ..terminal import caveats, origin
-from . import errors, measures, rates
-from .assembly import Page, Section
-from .fields import Result
-from .listing import Listing, QueueListing, RunListing
-from .markup import Content, el, name
-from .queue import queue_headline, queue_summary
+from ..figures import Entry, lead_pair
+from ..finding import caveats, findings, headline
+from ..grid import ModelFigures, grid, grid_notes, meanings
+from ..table import plural
+from ..terminal import origin
+from . import sections
+from .assembly import ReportPage, Section, write_still_page
+from .filters import Filters, address
+from .flow import flow
+from .listing import RESULT, Listing
+from .markup import Content, el, joined, name
 
 
-def queue_page(
-    task: Task | None,
-    judged: Iterable[tuple[Document, Result]],
-    column: str = "verified",
-    notice: str = "",
-    alarm: str = "",
-) -> Page:
-    """The queue alone, with no figures of a run."""
-    listing = QueueListing(task, column, judged)
-    remedy = "verify" if column == "verified" else "extract --rejudge"
-    whose = whose_verdicts(listing.rule_versions, remedy=remedy)
-    about = [f"Task {task.name}", column] if task else [column]
-    return _queue_page(listing, about, [notice, whose], alarm)
-
-
-def run_page(scored: ScoredRun, extracted: Iterable[Result] = ()) -> Page:
-    """With `extracted`, the page opens as their queue, and the run's figures follow."""
-    # The causes of errors and the verdicts are counted by the listing, which must show each one.
-    entries = list(evaluation_of(scored, causes={}).values())
-    listing = RunListing(scored, entries, extracted)
-    filters, manifest, alarm = listing.filters, scored.run.manifest, scored.seal.alarm
-    about = [f"Task {scored.task.name}", plural(listing.size, "document")]
-    if manifest:
+def run_page(scored: ScoredRun, verdicts: Verdicts | None = None) -> ReportPage:
+    """The report of a run, with its evaluation. It opens with the stored results, if any."""
+    stored, reasons = (verdicts.stored, verdicts.reasons) if verdicts else ({}, {})
+    # Where a token that was not the model's first choice does not show a grammar at work.
+    sampled = [m for m in scored.modes if scored.temperature(m) or not scored.has_grammar(m)]
+    columns = [RESULT, *scored.modes] if stored else list(scored.modes)
+    listing = Listing(scored.task, columns, {"reasons": reasons, "sampled": sampled})
+    evaluation = Evaluation(scored, verdicts)
+    for id, responses in scored.by_document():
+        document = next(iter(responses.values())).document
+        listing.add(id, document, evaluation.add(responses), stored.get(id))
+    for id in stored:
+        # A file that could not be read has a result, and no row.
+        if not any(id in rows for rows in scored.run.by_mode.values()):
+            listing.add(id, scored.run.documents.get(id), {}, stored[id])
+    figures = evaluation.to_json()
+    entries, filters = list(figures.values()), listing.filters
+    title, opening = headline(entries), _finding(scored, filters, entries)
+    after = [*sections.details(filters, entries), sections.manifest(scored.run.manifest)]
+    if listing.rule_versions:
+        after.insert(0, Section("run", "Run", [el("h2", title), opening]))
+        title = _results_title(filters)
+        opening = sections.stored_results(filters, reasons, listing.rule_versions)
+    about = [f"Task {scored.task.name}", plural(len(listing), "document")]
+    if manifest := scored.run.manifest:
         about += filter(None, [manifest.model.get("name"), manifest.started[:10]])
-    notices, whose = list(_notices(scored, entries)), list(_whose(scored, listing))
-    title, finding = headline(scored, entries), rates.finding(filters, entries)
-    # Which rule judged is said beside the first verdicts on the page.
-    if acceptance := rates.acceptance_against_error(listing, entries):
-        acceptance = [acceptance, None if listing.queue else _noticed(whose)]
-    sections = [
-        Section("fields", "Fields", errors.field_by_family(filters, entries)),
-        Section("kinds", "Errors", errors.kinds_of_error(filters, list(scored.modes))),
-        Section("acceptance", "Acceptance", acceptance),
-        Section("pairs", "Pairs", measures.pairs(filters, entries)),
-        Section("latency", "Latency", measures.latency(filters, entries)),
-        Section("manifest", "Manifest", measures.manifest(manifest)),
-    ]
-    details = [section for section in sections if section.content]
-    if listing.queue:
-        after = [Section("run", "Run", [el("h2", title), finding]), *details]
-        return _queue_page(listing, about, [*notices, *whose], alarm)._replace(after=after)
-    first = Section("finding", "Finding", [_top(about, title, notices, alarm), finding])
-    return Page("CHANGED: " * bool(alarm) + title, [first, *details], listing)
+    first = Section("finding", "Finding", [_top(about, title, _notices(scored, entries)), opening])
+    shown = [section for section in after if section.content]
+    return ReportPage(_warned(title, [scored]), first, listing, shown, figures)
 
 
-def _queue_page(
-    listing: Listing, about: Sequence[str], notices: Sequence[str | None], alarm: str
-) -> Page:
-    title = queue_headline(listing.filters)
-    top = _top(["Review queue", *about], title, notices, alarm)
-    first = Section("finding", "Summary", [top, queue_summary(listing.filters)])
-    return Page("CHANGED: " * bool(alarm) + title, [first], listing)
+def results_page(results: Iterable[Result], reasons: Mapping[str, str]) -> ReportPage:
+    """For the folder of an earlier version's `verify`, which has results with texts, and no run."""
+    listing = Listing(Task("any", {}, ""), [RESULT], {"reasons": reasons, "sampled": []})
+    for result in results:
+        listing.add(result["id"], Document(result["id"], result.get("text", "")), {}, result)
+    title = _results_title(listing.filters)
+    opening = sections.stored_results(listing.filters, reasons, listing.rule_versions)
+    first = Section("finding", "Finding", [_top(["Verified values"], title, []), opening])
+    return ReportPage(title, first, listing, [], {})
 
 
-def _top(about: Sequence[str], title: str, notices: Sequence[str | None], alarm: str) -> Content:
-    return [
-        alarm and el("p.notice", el("b", alarm)),
-        el("p.kicker", ([" · " * bool(index), name(part)] for index, part in enumerate(about))),
-        el("h1", title),
-        _noticed(notices),
-    ]
+def write_models_page(
+    path: Path,
+    runs: Mapping[str, ScoredRun],
+    models: Sequence[ModelFigures],
+    folders: Mapping[str, Path],
+) -> None:
+    """The grid of models by modes. Its counts lead into each model's own report."""
+    task = next(iter(runs.values())).task.name
+    title = f"{plural(len(models), 'model')} on the task {task}"
+    parts = []
+    for model in models:
+        page = quote((folders[model.name] / REPORT).relative_to(path.parent).as_posix())
+        parts.append(_model(runs[model.name], model, page))
+    notes = sections.footnotes(grid_notes(models))
+    content = [_top(["Models by modes"], title, []), el("div.multiples.wide", parts), notes]
+    write_still_page(path, _warned(title, runs.values()), [Section("finding", "Grid", content)])
 
 
-def _noticed(notices: Sequence[str | None]) -> Content:
-    return [el("p.notice", notice) for notice in notices if notice]
+def _model(scored: ScoredRun, model: ModelFigures, page: str) -> Content:
+    def link(content: Content, keys: Sequence[str]) -> Content:
+        return el("a", content, href=page + address(*keys))
+
+    return el(
+        "div",
+        el("h2", el("a", name(model.name), href=page)),
+        [el("p.notice", notice) for notice in _notices(scored, model.entries)],
+        sections.table_html(grid([model]), link, "figures.outcomes"),
+        [el("p.sentence", said) for said in (headline(model.entries), *findings(model.entries))],
+    )
 
 
-def _whose(scored: ScoredRun, listing: Listing) -> Iterator[str | None]:
+def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> Content:
+    model = ModelFigures("", entries, scored.unavailable)
+    table = el(
+        "div",
+        sections.table_html(grid([model]), sections.linker(filters), "figures.outcomes"),
+        sections.footnotes(
+            ["Select a count to see its documents. " + "\n".join(grid_notes([model]))]
+        ),
+        el("p.footnote", (el("small", line) for line in meanings(scored))),
+    )
+    lead = lead_pair(entries)
+    said = [el("p.lede", sentence) for sentence in findings(entries)]
+    return el("div.split", said, table, flow(filters, *lead) if lead else None)
+
+
+def _results_title(filters: Filters) -> str:
+    verdicts = filters.counts("verdict.")
+    waiting = verdicts.total() - verdicts["accept"]
+    verb = "needs" if waiting == 1 else "need"
+    return f"{waiting:,} of {plural(verdicts.total(), 'document')} {verb} a second look."
+
+
+def _warned(title: str, runs: Iterable[ScoredRun]) -> str:
+    return f"CHANGED: {title}" if any(run.seal.alarm for run in runs) else title
+
+
+def _top(about: Sequence[str], title: str, notices: Sequence[str]) -> Content:
+    kicker = joined(name(about[0]), ([" · ", name(part)] for part in about[1:]))
+    return [el("p.kicker", kicker), el("h1", title), [el("p.notice", each) for each in notices]]
+
+
+def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
     manifest = scored.run.manifest
-    yield whose_verdicts(listing.rule_versions, manifest.format if manifest else None)
-    for mode, responses in scored.modes.items() if RULE_VERSION in listing.rule_versions else ():
-        if was := scored.verdicts.totals(mode, responses):
-            yield f"Version 1 of the rule accepted {fraction(was['accepted'])} in {mode}."
-
-
-def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
-    manifest = scored.run.manifest
+    notices = [scored.seal.alarm] if scored.seal.alarm else []
     if manifest and manifest.recording:
-        yield f"A copy of the recording “{manifest.recording}”: no model ran to make this page."
+        notices.append(f"A copy of the recording “{manifest.recording}”: no model ran just now.")
     if scored.seal.state in ("none", "late"):
-        yield " ".join(origin(scored))
+        notices.append(" ".join(origin(scored)))
     if not scored.complete:
         missing = ", ".join(f"{n:,} in {mode}" for mode, n in scored.missing.items() if n)
-        yield (
+        notices.append(
             f"The run is unfinished. Rows missing: {missing}. An unfinished mode has counts so "
             "far, and no rates or tests. The command that started the run carries it on."
         )
-    yield from caveats(scored, entries)
+    return [*notices, *caveats(entries)]

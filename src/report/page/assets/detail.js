@@ -1,7 +1,4 @@
-// One document, opened: the text and its evidence, every mode's values, and one answer in full.
-
-// What follows a field's name beside each kind of mark. Where marks overlap, the first kind shows.
-const MARKS = { given: ": given?", rival: ": rival", missed: ": missed?", evidence: "" };
+// One document, opened: the text and its evidence, one answer in full, and every mode's values.
 
 function drawDetail(view, doc) {
   const asked = DATA.columns.indexOf(view.mode);
@@ -10,17 +7,17 @@ function drawDetail(view, doc) {
   fill(byId("name"), el("bdi", doc.id), el("small", doc.family));
   fill(
     byId("opened"),
-    el("div.source", el("h3", "Text"), markedText(doc.text, answer?.fields ?? []), sideBySide(doc)),
-    el("div.response", modeTabs(view, doc, column), answer ? answerOf(answer) : "No answer yet."),
+    el("div.source", el("div.passage", el("h3", "Text"), markedText(doc.text, answer.fields)), sideBySide(doc)),
+    el("div.response", modeTabs(view, doc, column), answerOf(answer, DATA.columns[column])),
   );
 }
 
-/** The mode that the last filter is about, else a silent error, else one with evidence to mark. */
+/** The mode that the last filter is about, else the stored result, a silent error, or any answer. */
 function likeliestColumn(view, doc) {
   const filtered = view.only.map((key) => DATA.columns.indexOf(key.split(".")[0])).reverse();
-  const silent = DATA.queue ? 0 : doc.answers.findIndex((answer) => answer?.status === "silent");
-  const evidenced = doc.answers.findIndex((answer) => answer?.fields.some((field) => field.marks?.length));
-  return [...filtered, silent, evidenced, ...doc.answers.keys()].find((column) => doc.answers[column]);
+  const silent = doc.answers.findIndex((answer) => answer?.status === "silent");
+  const candidates = [...filtered, DATA.columns.indexOf(RESULT), silent, ...doc.answers.keys()];
+  return candidates.find((column) => doc.answers[column]);
 }
 
 function modeTabs(view, doc, chosen) {
@@ -34,34 +31,38 @@ function modeTabs(view, doc, chosen) {
 
 function markedText(text, fields) {
   if (text == null) return el("p.quiet", "The text was not saved with these rows.");
-  const marks = fields.flatMap(({ path, marks = [] }) => marks.map(([start, end, kind]) => ({ path, start, end, kind })));
+  const marks = fields.filter((field) => field.evidence).map((field) => ({ ...field.evidence, field }));
   const parts = piecesOf([...text], marks).map(({ words, over, ending }) => {
     if (!over.length) return words;
-    const strongest = Object.keys(MARKS).find((name) => over.some(({ kind }) => kind === name));
-    return [
-      el(`mark.${strongest}`, words),
-      ending.map(({ path, kind }) => el(`span.cites.${kind}`, el("bdi", path), MARKS[kind])),
-    ];
+    const doubted = over.some(({ field }) => field.doubtful);
+    return [el(doubted ? "mark.doubt" : "mark.evidence", words), ending.map(({ field }) => markLabel(field))];
   });
-  return el("div.text", { dir: "auto" }, parts);
+  const key = el(
+    "p.legend",
+    marks.some(({ field }) => !field.doubtful) && el("span", el("span.evidence", "underlined"), " evidence for the field named beside it"),
+    marks.some(({ field }) => field.doubtful) && el("span", el("span.doubt", "framed"), " what puts the field beside it in doubt"),
+  );
+  return [el("div.text", { dir: "auto" }, parts), marks.length && key];
 }
 
+function markLabel({ path, doubtful }) {
+  return doubtful ? el("span.cites.doubted", el("bdi", path), "?") : el("span.cites", el("bdi", path));
+}
+
+/** A row for each mode, since a task has few fields more often than a run has few modes. */
 function sideBySide(doc) {
-  if (DATA.columns.length === 1) return [];
-  const answers = doc.answers.map((answer) => new Map(answer?.fields.map((f) => [f.path, f])));
-  const compared = doc.answers.flatMap((answer) => answer?.fields ?? []).filter((field) => !field.size);
-  const paths = [...new Set(compared.map((field) => field.path))];
+  const answered = [...doc.answers.entries()].filter(([column, answer]) => answer && DATA.columns[column] !== RESULT);
+  if (answered.length < 2) return [];
+  const fields = answered.flatMap(([, answer]) => answer.fields);
+  const paths = [...new Set(fields.map((field) => field.path))];
   // In a list whose order does not count, each mode may have another of the label's items at a path.
-  const labels = (path) => answers.map((fields) => fields.get(path)?.expected).filter(Boolean);
-  const expected = (path) => [...new Set(labels(path))].join(" / ") || undefined;
-  const labelled = paths.some(expected);
-  const rows = paths.map((path) => [
-    el("bdi", path),
-    ...(labelled ? [expected(path) && el("code", expected(path))] : []),
-    ...answers.map((fields) => fields.has(path) && valueOf(fields.get(path))),
-  ]);
-  const header = ["Field", ...(labelled ? ["Label"] : []), ...DATA.columns];
-  return rows.length ? [el("h3", "Side by side"), grid(header, rows), unreadNote(compared)] : [];
+  const labels = paths.map((path) => [...new Set(fields.filter((f) => f.path === path && f.expected).map((f) => f.expected))]);
+  const rows = answered.map(([column, answer]) => {
+    const byPath = new Map(answer.fields.map((field) => [field.path, field]));
+    return [DATA.columns[column], ...paths.map((path) => byPath.has(path) && valueOf(byPath.get(path)))];
+  });
+  if (fields.some((field) => field.expected)) rows.unshift([el("b", "Label"), ...labels.map((each) => el("code", each.join(" / ")))]);
+  return el("div.beside", el("h3", "Side by side"), grid(["Mode", ...paths], rows), unreadNote(fields));
 }
 
 function unreadNote(fields) {
@@ -70,42 +71,37 @@ function unreadNote(fields) {
 }
 
 function valueOf(field) {
-  if (field.unread) return el("code.unread", field.unread);
-  const value = field.value == null ? el("span.quiet", field.size ?? "missing") : el("code", field.value);
+  if (field.unread) return el("code.unread", field.value);
+  const value = field.value == null ? el("span.quiet", "no key") : el("code", field.value);
   return field.right === false ? el("span.wrong", { title: "wrong" }, value) : value;
 }
 
-function answerOf(answer) {
+function answerOf(answer, mode) {
   const took = answer.ms != null && ` Took ${spelled(Math.round(answer.ms))} ms.`;
   return [
+    answer.checks.length && el("ol.checks", answer.checks.map((check) => el("li", check))),
     answer.remarks.map((remark) => el("p.notice", remark)),
-    answer.checks && el("ol.checks", answer.checks.map((check) => el("li", check))),
     answer.fields.length && fieldTable(answer.fields),
     answer.fields.filter((field) => field.mistake).map((field) =>
       el("p.mistake", el("b", el("bdi", field.path)), " ", field.mistake),
     ),
     el("p.quiet", answer.verdict && ["Verdict, with no label used: ", badge(answer.verdict), "."], took),
     answer.raw != null && [el("h3", "Raw answer, untouched"), el("pre.raw", answer.raw)],
-    answer.second != null && [el("h3", "The second reading"), el("pre", answer.second)],
-    answer.derived != null && [el("h3", answer.checks ? "Derived" : "Values"), el("pre", answer.derived)],
-    tokensOf(answer),
+    answer.texts.map(([heading, text]) => [el("h3", heading), el("pre", text)]),
+    tokensOf(answer, mode),
   ];
 }
 
 function fieldTable(fields) {
-  const labelled = fields.some((field) => field.expected);
-  const checked = fields.some((field) => field.reason);
-  const weighed = fields.some((field) => field.confidence != null);
-  const rows = fields.map((field) => [
-    el("bdi", field.path),
-    ...(labelled ? [field.expected && el("code", field.expected)] : []),
-    valueOf(field),
-    ...(weighed ? [confidenceOf(field)] : []),
-    ...(checked ? [field.reason && reasonOf(field)] : []),
-  ]);
-  const values = labelled ? ["Label", "Answer"] : ["Value"];
-  const header = ["Field", ...values, weighed && "Confidence", checked && "Check"];
-  return [grid(header.filter(Boolean), rows), unreadNote(fields)];
+  const columns = [
+    ["Field", (field) => el("bdi", field.path)],
+    ["Label", (field) => field.expected && el("code", field.expected)],
+    ["Answer", valueOf],
+    ["Confidence", confidenceOf],
+    ["Check", (field) => field.reason && reasonOf(field)],
+  ].filter(([, cell]) => fields.some(cell));
+  const rows = fields.map((field) => columns.map(([, cell]) => cell(field)));
+  return [grid(columns.map(([heading]) => heading), rows), unreadNote(fields)];
 }
 
 /** Rounded down, so that a value just under a threshold never shows as reaching it. */

@@ -58,18 +58,3 @@ function grid(header, rows) {
   );
   return el("div.scroll", el("table.grid", el("thead", head), el("tbody", body)));
 }
-
-/** Tells tables.css how wide each table under `root` must be, and each cell its column. */
-function fitTables(root) {
-  const boxes = [...root.querySelectorAll(".scroll:has(thead)")];
-  for (const box of boxes) box.classList.add("measuring");
-  const widths = boxes.map((box) => box.firstChild.offsetWidth);
-  boxes.forEach((box, index) => {
-    box.classList.remove("measuring");
-    box.style.setProperty("--needs", `${widths[index]}px`);
-    const names = [...box.firstChild.rows[0].cells].map((cell) =>
-      [...cell.childNodes].map((part) => part.textContent).join("\n"),
-    );
-    for (const cell of box.querySelectorAll("td")) cell.dataset.column = names[cell.cellIndex];
-  });
-}

@@ -1,7 +1,8 @@
 // The table of documents. Only one page of it is in the DOM, unless it is being printed.
 
-const PAGE_SIZE = 50;
+const PAGE_SIZE = 20;
 const MOST_VALUES = 8;
+const MOST_COLUMNS_WITH_NOTES = 4;
 
 function drawListing(view, documents, { whole = false } = {}) {
   const pages = Math.max(1, Math.ceil(documents.length / PAGE_SIZE));
@@ -9,7 +10,7 @@ function drawListing(view, documents, { whole = false } = {}) {
   const first = (page - 1) * PAGE_SIZE;
   const shown = whole ? documents : documents.slice(first, first + PAGE_SIZE);
   const header = ["Document", "Text", ...DATA.columns];
-  if (DATA.queue) header.splice(2, 1, "Values", "Verdict");
+  if (HAS_RESULTS) header.splice(2, 0, "Values");
   fill(byId("listing").tHead, el("tr", header.map((name) => el("th", { scope: "col" }, name))));
   const nothing = el("tr", el("td.quiet", { colspan: header.length }, "No document matches."));
   fill(byId("listing").tBodies[0], shown.length ? shown.map((doc) => listed(view, doc, whole)) : nothing);
@@ -22,6 +23,16 @@ function drawListing(view, documents, { whole = false } = {}) {
   byId("later").disabled = page === pages;
   byId("earlier").value = page - 1;
   byId("later").value = page + 1;
+}
+
+/** The lists above the table. Choosing in one adds a filter, as a click on a figure does. */
+function drawMenus() {
+  const menus = Map.groupBy(FILTERS, ([, { menu }]) => menu);
+  const shown = ["Verdict", "Doubt", "Outcome", "Cause", "Field", "Family"].filter((name) => menus.has(name));
+  fill(byId("menus"), shown.map((name) => {
+    const options = menus.get(name).map(([key, { label, members }]) => el("option", { value: key }, `${label} (${spelled(members.length)})`));
+    return el("select", { "aria-label": `Filter by ${name}`, name }, el("option", { value: "" }, `${name}…`), options);
+  }));
 }
 
 function chip(view, key) {
@@ -37,7 +48,7 @@ function listed(view, doc, whole) {
     "tr",
     el("th", { scope: "row" }, el("a", { href }, cut(doc.id, 80)), el("small", doc.family)),
     el("td.excerpt", el("div", { dir: "auto" }, shortened(doc.text ?? "Not saved.", 300))),
-    DATA.queue && el("td.values", valuesOf(doc.answers[0], whole ? Infinity : MOST_VALUES, cut)),
+    HAS_RESULTS && el("td.values", valuesOf(doc.answers[0], whole ? Infinity : MOST_VALUES, cut)),
     doc.answers.map((answer, column) =>
       el("td.answer", { "data-mode": DATA.columns[column] }, summaryOf(answer, cut)),
     ),
@@ -46,11 +57,11 @@ function listed(view, doc, whole) {
 
 function summaryOf(answer, cut) {
   if (!answer) return el("span.quiet", "no answer");
-  return [badge(answer.status), el("small", cut(answer.note, 200))];
+  return [badge(answer.status), DATA.columns.length <= MOST_COLUMNS_WITH_NOTES && el("small", cut(answer.note, 200))];
 }
 
 function valuesOf(answer, most, cut) {
-  let fields = (answer?.fields ?? []).filter((field) => field.doubtful || !field.size);
+  let fields = answer?.fields ?? [];
   // What is in doubt must not be among what is cut.
   if (fields.length > most) fields = fields.toSorted((a, b) => !a.doubtful - !b.doubtful);
   const shown = fields.slice(0, most).map((field) =>
@@ -58,7 +69,7 @@ function valuesOf(answer, most, cut) {
       field.doubtful ? "span.pair.doubtful" : "span.pair",
       el("bdi.quiet", cut(field.path, 40)),
       " ",
-      el(field.unread ? "code.unread" : "code", cut(field.value ?? field.unread ?? field.size ?? "(no key)", 40)),
+      el("code", cut(field.value ?? "(no key)", 40)),
     ),
   );
   return [shown, fields.length > most && el("span.quiet", `and ${fields.length - most} more`)];

@@ -4,6 +4,7 @@ const dialog = byId("detail");
 let documents = [];
 let listedView = null;
 let returningTo = null; // The address to keep while a closed document leaves the history.
+let openedId = null;
 let pressedOn = null;
 
 function draw() {
@@ -15,10 +16,10 @@ function draw() {
     listedView = listing;
   }
   if (byId("search").value !== view.q) byId("search").value = view.q;
-  byId("sort").value = view.sort ?? DATA.orders[0];
+  byId("sort").value = view.sort ?? "corpus";
   const doc = DATA.documents.find(({ id }) => id.toWellFormed() === view.doc);
   if (doc) open(view, doc);
-  else dialog.close();
+  else if (dialog.open) closed();
   if (view.doc && !doc) fill(byId("count"), `This report has no document ${view.doc}.`);
 }
 
@@ -34,13 +35,21 @@ function open(view, doc) {
     // Not by autofocus, which races with a key pressed while the page loads.
     byId("opened").focus();
   }
-  fitTables(dialog);
+  if (doc.id !== openedId) byId("opened").scrollTo(0, 0);
+  openedId = doc.id;
   // Redrawing removes or disables whatever had the focus.
   if (onTab) dialog.querySelector(".tabs [aria-current]").focus();
   else if (!dialog.querySelector(":focus:enabled")) byId("opened").focus();
   // In a long text, the doubt is what the reader came for.
-  const doubt = dialog.querySelector("mark.given") ?? dialog.querySelector("mark.rival, mark.missed");
-  if (!onTab) doubt?.scrollIntoView({ block: "nearest" });
+  if (!onTab) dialog.querySelector("mark.doubt")?.scrollIntoView({ block: "nearest" });
+}
+
+/** However a document is closed, Back included, the keyboard returns to its row. */
+function closed() {
+  dialog.close();
+  const links = [...byId("listing").querySelectorAll("th a")];
+  links.find((link) => new URLSearchParams(link.hash.slice(1)).get("doc") === openedId.toWellFormed())?.focus();
+  openedId = null;
 }
 
 /** An entry that is added here has a state, which says that the one before it is this page's too. */
@@ -56,21 +65,17 @@ const go = (changes, how) => visit(address({ ...currentView(), ...changes }), ho
 function step(by) {
   const at = documents.findIndex(({ id }) => id.toWellFormed() === currentView().doc);
   if (at < 0 || !documents[at + by]) return;
-  byId("opened").scrollTo(0, 0);
   go({ doc: documents[at + by].id, page: Math.floor((at + by) / PAGE_SIZE) + 1 }, { replace: true });
 }
 
 /** Closing takes back the entry that opening added, so that Back goes to what came before. */
 function close() {
-  const { doc } = currentView();
-  if (doc == null) return;
+  if (currentView().doc == null) return;
   go({ doc: null, mode: null }, { replace: true });
   if (history.state?.added) {
     returningTo = location.hash;
     history.back();
   }
-  const links = [...byId("listing").querySelectorAll("th a")];
-  links.find((link) => new URLSearchParams(link.hash.slice(1)).get("doc") === doc)?.focus();
 }
 
 function travelled() {
@@ -78,7 +83,12 @@ function travelled() {
     // Stepping through documents may have turned the table's page.
     visit(returningTo, { replace: true });
     setTimeout(() => document.querySelector("#listing a:focus")?.scrollIntoView({ block: "nearest" }));
-  } else draw();
+    return;
+  }
+  draw();
+  // Back from a filter returns the keyboard to the figure that was selected.
+  const left = history.state?.left;
+  if (left && !dialog.open) [...document.querySelectorAll("main a")].find((link) => link.getAttribute("href") === left)?.focus();
 }
 
 function reveal(section) {
@@ -94,6 +104,7 @@ function clicked(event) {
     event.preventDefault();
     const href = link.getAttribute("href");
     if (link.closest("nav")) return reveal(byId(href.slice(1)));
+    if (!dialog.open) history.replaceState({ ...history.state, left: link.closest("#listing") ? null : href }, "");
     visit(href, { replace: dialog.open || href === location.hash });
     if (!dialog.open) reveal(byId("documents"));
   } else if (cell && getSelection().isCollapsed) {
@@ -135,12 +146,19 @@ function switchTheme() {
   dataset.theme = dataset.theme === "dark" ? "light" : "dark";
 }
 
+function addFilter({ target }) {
+  const key = target.value;
+  target.value = "";
+  if (key) go({ only: [...new Set([...currentView().only, key])], page: 1 });
+}
+
 function turnPage({ target }) {
   go({ page: Number(target.value) });
   reveal(byId("documents"));
 }
 
-fill(byId("sort"), DATA.orders.map((name) => el("option", { value: name }, ORDERS[name].label)));
+fill(byId("sort"), Object.entries(ORDERS).map(([value, { label }]) => el("option", { value }, label)));
+byId("menus").onchange = addFilter;
 byId("sort").onchange = ({ target }) => go({ sort: target.value, page: 1 });
 byId("search").oninput = ({ target }) => go({ q: target.value, page: 1 }, { replace: true });
 byId("earlier").onclick = byId("later").onclick = turnPage;
@@ -157,6 +175,6 @@ addEventListener("popstate", travelled);
 addEventListener("beforeprint", () => dialog.open || drawListing(currentView(), documents, { whole: true }));
 addEventListener("afterprint", () => dialog.open || drawListing(currentView(), documents));
 
-fitTables(document);
+drawMenus();
 draw();
 if (location.hash.includes("=")) byId("documents").scrollIntoView();

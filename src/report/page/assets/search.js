@@ -19,7 +19,7 @@ function searchable(doc) {
 function wordsOf(answer) {
   if (!answer) return [];
   const { status, verdict, note, raw, remarks, fields } = answer;
-  const ofField = (field) => [field.value, field.unread, field.expected, field.reason, field.mistake];
+  const ofField = (field) => [field.value, field.expected, field.reason, field.mistake];
   return [status, verdict, note, raw, ...remarks, ...fields.flatMap(ofField)];
 }
 

@@ -1,14 +1,18 @@
-// An answer as it was generated, with each override and what the model preferred.
+// An answer as it was generated, with each overruled token and what the model preferred.
 
-function tokensOf(answer) {
-  if (!answer.tokens) return [];
-  const inValue = new Map(answer.forced);
+const END = "⟨end⟩";
+
+function tokensOf(answer, mode) {
+  if (!answer.tokens.length) return [];
+  const inValue = new Map(answer.overruled);
   const tokens = answer.tokens.map(([text, chance, top, topChance], index) => {
+    // Only the last token can be the end. Any other with no text is part of the next one's.
+    if (text === "") text = index === answer.tokens.length - 1 ? END : "⟨held back⟩";
     return { text, chance, top, topChance, field: inValue.get(index) };
   });
-  const byCode = (token) => answer.derived != null && token.chance == null;
+  const byCode = (token) => mode === "grounded" && token.chance == null;
   const overrides = tokens.filter((token) => token.top != null);
-  const name = answer.sampled ? "not the first choice" : "forced";
+  const name = DATA.sampled.includes(mode) ? "not the first choice" : "overruled";
   return [
     el("h3", "Tokens"),
     el("pre.tokens", tokens.map((token) => tokenOf(token, byCode(token)))),
@@ -16,8 +20,8 @@ function tokensOf(answer) {
       "p.legend",
       overrides.length
         ? [
-            el("span", el("span.token.forced.inside", "boxed"), ` ${name}, in or ending a value`),
-            el("span", el("span.token.forced", "dashed"), ` ${name}, in a key or layout`),
+            el("span", el("span.token.overruled.inside", "boxed"), ` ${name}, in or ending a value`),
+            el("span", el("span.token.overruled", "dashed"), ` ${name}, in a key or layout`),
             el("span", el("s", "above"), " what the model preferred"),
           ]
         : el("span", tokens.some((token) => token.chance != null)
@@ -32,9 +36,9 @@ function tokensOf(answer) {
 
 function tokenOf(token, byCode) {
   const title = token.chance == null ? null : `p ${probability(token.chance)}`;
-  const text = token.text === "" ? "⟨end⟩" : token.text;
+  const { text } = token;
   if (token.top == null) return el(byCode ? "span.token.code" : "span.token", { title }, text);
-  const kind = token.field == null ? "span.token.forced" : "span.token.forced.inside";
+  const kind = token.field == null ? "span.token.overruled" : "span.token.overruled.inside";
   const written = el(kind, { title }, text.replaceAll("\n", "↵"));
   return [el("ruby", written, el("rt", el("s", named(token.top)))), text.includes("\n") && "\n"];
 }
@@ -50,7 +54,7 @@ function tokenTable(tokens) {
   return grid(["Written", "p", "Preferred", "p", "Where"], rows);
 }
 
-const named = (text) => (text === "" ? "⟨end⟩" : text.replaceAll("\n", "↵").replaceAll(" ", "␣"));
+const named = (text) => (text === "" ? END : text.replaceAll("\n", "↵").replaceAll(" ", "␣"));
 
 function probability(logprob) {
   if (logprob == null) return "";

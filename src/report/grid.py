@@ -1,0 +1,119 @@
+"""The main table: for each model and mode, how the answers came out and what they cost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..analysis.selection import ScoredRun
+from ..tasks.modes import modes_of
+from .figures import Entry, mode_name, points
+from .table import UNKNOWN, Cell, Table, fraction, number
+
+_OUTCOMES = ("correct", "silent", "loud")
+_NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class ModelFigures:
+    name: str
+    entries: Sequence[Entry]
+    unavailable: Mapping[str, str]  # Modes that the server could not give, and why.
+
+    @staticmethod
+    def of(name: str, scored: ScoredRun, evaluation: Mapping[str, Entry]) -> "ModelFigures":
+        return ModelFigures(name, list(evaluation.values()), scored.unavailable)
+
+    def not_run(self) -> list[str]:
+        where = f" for {self.name}" if self.name else ""
+        return [f"{mode} was not run{where}: {why}" for mode, why in self.unavailable.items()]
+
+
+def grid(models: Sequence[ModelFigures], *, with_checks: bool = False) -> Table:
+    """A row for each mode of each model. `with_checks` adds how many were readable and valid."""
+    rows = []
+    for model in models:
+        for entry in model.entries:
+            rows.append({"model": model.name} | _cells(entry, with_checks))
+        for mode in model.unavailable:
+            first = "readable" if with_checks else "n"
+            rows.append({"model": model.name, "mode": mode, first: _NOT_RUN})
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    if not any(entry["labelled"] for model in models for entry in model.entries):
+        columns = [column for column in columns if column not in ("correct", "silent")]
+    if len(models) == 1:
+        columns.remove("model")
+    cells = [[row.get(column, "") for column in columns] for row in rows]
+    return Table(columns, cells, text_columns=columns.index("mode") + 1)
+
+
+def _cells(entry: Entry, with_checks: bool) -> dict[str, str]:
+    mode, outcomes = entry["mode"], entry["outcomes"]
+    shares = [(name, outcomes[name] / entry["n"]) for name in _OUTCOMES if outcomes[name]]
+    cells: dict[str, str] = {"mode": Cell(mode_name(entry), bar=shares)}
+    if with_checks:
+        cells["readable"] = fraction(entry["counts"]["parseable"])
+        cells["valid"] = fraction(entry["counts"]["valid"])
+    else:
+        cells["n"] = str(entry["n"])
+    for name in _OUTCOMES:
+        cells[name] = Cell(number(outcomes[name]), only=[f"{mode}.{name}"])
+    read, written = entry["mean_prompt_tokens"], entry["mean_completion_tokens"]
+    cells["calls"] = number(entry["calls"])
+    cells["tokens"] = UNKNOWN if written is None else f"{number(read)}+{number(written)}"
+    cells["ms"] = number(entry["mean_latency_ms"])
+    if test := entry["against"].get(entry["baseline"]):
+        change = points(test["difference"], decimals=0)
+        cells[f"vs {entry['baseline']}"] = change if test["significant"] else f"~{change}"
+    return cells
+
+
+def grid_notes(models: Sequence[ModelFigures]) -> list[str]:
+    """The key to the grid, and the modes that are missing from it."""
+    key = (
+        "Readable is strict JSON, and valid is what fits the schema. A loud failure is one that a "
+        "program can see. A silent one is valid and wrong. Calls are a total; tokens "
+        "(read+written) and ms are means."
+    )
+    if any(entry["against"] for model in models for entry in model.entries):
+        key += (
+            " The last column is the change in correct, in points, on the same documents; "
+            "~ marks one that is within chance."
+        )
+    return [key, *(note for model in models for note in model.not_run())]
+
+
+def meanings(scored: ScoredRun) -> list[str]:
+    """A line for each mode that the task describes: `free: the instruction alone.`"""
+    known = modes_of(scored.task)
+    described = [known[mode] for mode in scored.modes if mode in known and known[mode].about]
+    return [f"{mode.name}: {mode.about}." for mode in described]
+
+
+def compact_grid(models: Sequence[ModelFigures], modes: Sequence[str] = ()) -> Table:
+    """A row for each mode and a column for each model. A cell is percentages: `72 / 28 / 0`."""
+    modes = modes or list(
+        dict.fromkeys(
+            [entry["mode"] for model in models for entry in model.entries]
+            + [mode for model in models for mode in model.unavailable]
+        )
+    )
+    sizes = [max(entry["labelled"] for entry in model.entries) for model in models]
+    header = [f"{model.name} (n={size})" for model, size in zip(models, sizes, strict=True)]
+    rows = [
+        [mode, *(_shares(model, mode, size) for model, size in zip(models, sizes, strict=True))]
+        for mode in modes
+    ]
+    return Table(["% correct / silent / loud", *header], rows)
+
+
+def _shares(model: ModelFigures, mode: str, usual_size: int) -> str:
+    entry = next((each for each in model.entries if each["mode"] == mode), None)
+    if entry is None or not entry["labelled"]:
+        return _NOT_RUN if mode in model.unavailable else UNKNOWN
+    size, counts = entry["labelled"], entry["outcomes"]
+    loud = size - counts["correct"] - counts["silent"]
+    said = " / ".join(number(100 * n / size) for n in (counts["correct"], counts["silent"], loud))
+    if size != usual_size:
+        said += f" (n={size})"
+    if entry["by_cues"]:
+        said += f" ({entry['by_cues']} by cues)"
+    return said
