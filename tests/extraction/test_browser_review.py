@@ -60,7 +60,8 @@ class InBrowser(FolderCase):
         return self.browser.texts(f"[data-path='{path}'] .given code")[0]
 
     def test_the_queue_is_cleared_by_keyboard_alone_however_fast(self):
-        self.press("Enter", "e", *"3 Marz", "Backspace", *"ch 2024", "Enter", "1", "Enter")
+        self.press("Enter", "e", *"3 Marz", "Backspace", *"ch 2024", "Enter")
+        self.press("1", "ArrowDown", "Enter")  # The text prints a 1 too, so the page asks.
         self.press("a", "e", *"Lamp", "Enter", "e", *"250", "Enter", "Enter", "Enter")
         self.assertIsNone(self.in_hand())
         self.press("Enter")
