@@ -13,7 +13,8 @@ class GradingCase(FolderCase):
     def hand_in(self, work, file=None, **changes):
         path = self.folder / "in" / (file or f"{file_stem(work.learner)}.json")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(asdict(work) | changes))
+        # The counts below are those of format 2, which never change.
+        path.write_text(json.dumps(asdict(work) | {"format": min(work.format, 2)} | changes))
         return path
 
     def grade(self, *words):

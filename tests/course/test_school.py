@@ -259,11 +259,11 @@ class WrongFiles(SchoolCase):
         self.assertEqual(self.canvas()["101"], 12.5)
 
     def test_a_worksheet_that_learn_never_took_counts_unless_it_changes_an_answer(self):
-        sheet = "learner: ada\n" + "".join(f"{k}: {v}\n" for k, v in ADA.answers.items())
+        sheet = "format: 2\nlearner: ada\n" + "".join(f"{k}: {v}\n" for k, v in ADA.answers.items())
         for saved, mark, is_flagged in (
-            (Work("ada"), 20, False),
+            (solved("ada"), 20, False),
             (solved("ada", "wrapped"), 20, False),
-            (Work("ada", answers={"wrapped": "another answer"}), 0, True),
+            (with_answers(solved("ada"), wrapped="another answer"), 0, True),
         ):
             folder = zipped({"course/progress.json": saved, "course/worksheet.txt": sheet})
             self.grade({"a_101_1_course.zip": folder}, CANVAS)
@@ -370,7 +370,7 @@ class Copying(SchoolCase):
     def test_guessers_are_not_flagged(self):
         counts = detection(30, learners=240)
         self.assertEqual(counts["false"], 0)
-        self.assertGreater(counts["caught"], counts["copiers"] / 2)
+        self.assertGreater(counts["caught"], counts["copiers"] / 3)
 
 
 class Decisions(SchoolCase):

@@ -42,8 +42,8 @@ MOODLE = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum G
 
 
 def solved(learner, *names, **more):
-    """Work in which these predictions are right."""
-    work = Work(learner, **more)
+    """Work in which these predictions are right, in a format whose course requires them all."""
+    work = Work(learner, format=2, **more)
     for each in exercises():
         if each.name in names and isinstance(each, Prediction):
             work.answers[each.name] = each.question(work).right

@@ -9,7 +9,8 @@ from datetime import timedelta
 from ...plumbing.console import printable
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters
-from ..assignment import Assignment, whole_course
+from ..assignment import Assignment
+from ..syllabus import exercises
 from ..work import Work
 from .decisions import CHECKED, EXCUSED, FILE, MARK, Decision, Decisions
 from .grading import UNREADABLE, UNSCORABLE, Graded, grade
@@ -92,16 +93,19 @@ class Learner:
         return self.graded
 
     def _check_questions_were_shown(self, graded: Graded) -> None:
-        """With no assignment, a learner is not asked its own questions, nor optional exercises."""
+        """With no assignment, a learner never sees its questions, and may skip optional ones."""
         work = graded.work
-        asked = {each.name for each in whole_course(work.format).exercises if not each.optional}
-        more = [mark for mark in graded.marks if mark.exercise.name not in asked]
-        unseen = [mark.exercise.name for mark in more if mark.answer is None]
+        course = {each.name for each in exercises()}
+        own = [mark for mark in graded.marks if mark.exercise.name not in course]
+        required = {each.name for each in exercises(work.format) if not each.optional}
+        skipped = [mark.exercise.name for mark in graded.marks if mark.answer is None]
+        unasked = [name for name in skipped if name not in required]
         if work.assignment:
             self.flags.append(f"did the assignment {work.assignment!r}, which is not this one")
-        elif unseen:
-            self.flags.append(f"worked without --assignment, so was not asked {', '.join(unseen)}")
-        self.is_in_doubt |= bool(unseen)
+        elif unasked:
+            self.flags.append(f"worked without --assignment, so was not set {', '.join(unasked)}")
+        if own and all(mark.answer is None for mark in own):
+            self.is_in_doubt = True
 
 
 def sort_out(
