@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.waiting import time_left
@@ -39,11 +39,11 @@ def wait_until_ready(
 
 def identify(client: Client, wanted: str | None = None) -> Server:
     client.route = None
-    props, no_props = _page(client, "/props")
+    props, why_no_props = _page(client, "/props")
     version = None if "model_path" in props else _page(client, "/api/version")[0].get("version")
     tags = _page(client, "/api/tags")[0] if version else {}
     if "model_path" not in props and props.get("role") != "router" and "models" not in tags:
-        return _first_that_answers(client, wanted, "Unexpected endpoint" in no_props)
+        return _first_that_answers(client, wanted, "Unexpected endpoint" in why_no_props)
     client.api_path = next(path for path in client.api_paths if path.endswith("/v1"))
     models = _listed(client)
     name = _name_among(client, wanted, models)
@@ -54,11 +54,6 @@ def identify(client: Client, wanted: str | None = None) -> Server:
     return _alone(client, props, wanted, models)
 
 
-def refuse_if_unauthorised(error: CallError, client: Client) -> None:
-    if isinstance(error, AccountFault) or error.status == 403:
-        raise trial.account_fault(client, error)
-
-
 def _behind_router(client: Client, name: str | None, models: dict[str, Body]) -> Server:
     if name is None:
         raise InputError(f"the router at {client.url} lists no model: give --model")
@@ -66,7 +61,6 @@ def _behind_router(client: Client, name: str | None, models: dict[str, Body]) ->
     try:
         props = client.call(props_page(client), timeout=LOAD_SECONDS)
     except CallError as error:
-        refuse_if_unauthorised(error, client)
         if error.status == 400 and name not in models:
             raise _no_such_model(client, name, models, error) from None
         raise WorkError(f"the router at {client.url} cannot serve {name}: {error}") from None
@@ -112,7 +106,8 @@ def _llama_cpp(client: Client, props: Body, name: str | None, models: dict[str, 
 
 def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, Body]) -> Server:
     spellings = {str(wanted).lower(), f"{wanted}:latest".lower()}
-    if not (name := next((name for name in models if name.lower() in spellings), None)):
+    name = next((name for name in models if name.lower() in spellings), None)
+    if name is None:
         raise _no_such_model(client, wanted, models)
     dialect = _dialect(kinds.OLLAMA)
     dialect.ollama_api, dialect.cuts = True, not ollama.refuses_long_prompts(version)
@@ -135,7 +130,7 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
 
 def _first_that_answers(client: Client, wanted: str | None, lm_studio: bool) -> Server:
     """Try the address as given and with "/v1", and the key in each header that servers read."""
-    refusals = []
+    failed = []
     for header, path in product(client.key_headers, client.api_paths):
         client.key_header, client.api_path = header, path
         models = _listed(client)
@@ -145,17 +140,25 @@ def _first_that_answers(client: Client, wanted: str | None, lm_studio: bool) -> 
         try:
             return _compatible(client, name, dialect, models)
         except CallError as error:
-            refusals.append((error, path, name, dialect, models))
-    # A 404 says least, since it is also what a wrong path gets.
-    refusal, client.api_path, name, dialect, models = min(
-        refusals, key=lambda tried: (not tried[4], tried[0].status in (404, 405))
-    )
-    client.key_header = client.key_headers[0]
-    refuse_if_unauthorised(refusal, client)
-    if models and not any(names.stands_for(str(name), listed) for listed in models):
-        raise _no_such_model(client, name, models, refusal)
+            failed.append(_Failed(error, path, name, dialect, models))
+    # The right path is one that lists models, or else one that gave more than a 404.
+    best = min(failed, key=lambda each: (not each.models, each.error.status in (404, 405)))
+    client.key_header, client.api_path = client.key_headers[0], best.path
+    if isinstance(best.error, AccountFault) or best.error.status == 403:
+        raise trial.refused_altogether(client, best.error)
+    if best.models and not any(names.stands_for(str(best.name), each) for each in best.models):
+        raise _no_such_model(client, best.name, best.models, best.error)
     # A base model may take no chat. The warm-ups will tell.
-    return Server(client, model=name, answers_as=name, dialect=dialect)
+    context = _get(best.models.get(best.name or ""), "max_model_len", int)
+    return Server(client, best.name, context=context, answers_as=best.name, dialect=best.dialect)
+
+
+class _Failed(NamedTuple):
+    error: CallError
+    path: str
+    name: str | None
+    dialect: ServerDialect
+    models: dict[str, Body]
 
 
 def _compatible(
@@ -192,9 +195,9 @@ def _not_neutral(kind: str, settings: Body | None) -> Body | None:
     if settings is None:
         return None
     return {
-        name: round(value, 4) if isinstance(value, float) else value
+        name: round(settings[name], 4) if isinstance(settings[name], float) else settings[name]
         for name, neutral in kinds.NEUTRAL[kind].items()
-        if (value := settings.get(name, neutral)) != neutral
+        if settings.get(name, neutral) != neutral
     }
 
 
@@ -219,8 +222,10 @@ def _name_among(client: Client, wanted: str | None, models: dict[str, Body]) -> 
 def _listed(client: Client) -> dict[str, Body]:
     """The server's models. It may keep the list from a key that is good, or have none."""
     try:
-        return _entries(client.call_once("/v1/models", timeout=ASK_SECONDS), "data", "id")
-    except CallError:
+        return _entries(client.call("/v1/models", timeout=ASK_SECONDS), "data", "id")
+    except CallError as error:
+        if error.status is None:
+            raise WorkError(f"{client.url} stopped answering: {error}") from None
         return {}
 
 

@@ -98,7 +98,8 @@ class Client:
             answer = json.loads(data)
         except (ValueError, RecursionError):
             answer = data.decode(errors="replace")
-        if failure := failure_in(answer, status, headers, self._quotable):
+        failure = failure_in(answer, status, headers, self._quotable)
+        if failure:
             raise failure
         if not isinstance(answer, dict):
             raise CallError("broken envelope: the response is not a JSON object", status)

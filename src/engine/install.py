@@ -18,7 +18,8 @@ _INSTALLERS = ("micromamba", "mamba", "conda")
 
 def find_engine() -> Path | None:
     """The llama-server on PATH, else the one installed here earlier."""
-    if on_path := shutil.which("llama-server"):
+    on_path = shutil.which("llama-server")
+    if on_path:
         return Path(on_path)
     return _installed() if (_home() / ".installed").exists() else None
 
@@ -33,9 +34,10 @@ def quantiser_beside(engine: Path) -> Path | None:
 
 
 def ensure_engine() -> Path:
-    if engine := find_engine():
+    engine, installer = find_engine(), find_installer()
+    if engine:
         return engine
-    if not (installer := find_installer()):
+    if not installer:
         raise WorkError(
             f"llama-server is not installed. Install it, then run this again:\n"
             f"    {install_line()}\n"

@@ -27,14 +27,7 @@ class Reply:
     prompt_tokens: int | None
     completion_tokens: int | None
     derived: Any = None  # What `raw` means, where the server needed the schema in another form.
-
-    @property
-    def tool_called(self) -> bool:
-        return isinstance(self, ToolCall)
-
-
-class ToolCall(Reply):
-    """A reply whose `raw` is the arguments of a call."""
+    tool_called: bool = False  # Then `raw` is the arguments of the call.
 
 
 class OnlyThought(CallError):
@@ -52,7 +45,7 @@ def open_envelope(path: str, envelope: Body) -> Reply:
             counts = envelope.get("tokens_evaluated"), envelope.get("tokens_predicted")
         else:
             choice, usage = envelope["choices"][0], envelope.get("usage") or {}
-            finish = _finish(envelope)
+            finish = finish_reason(envelope)
             if finish == "content_filter":
                 raise CallError("the server's content filter withheld the answer", 200)
             if arguments is None:
@@ -70,30 +63,28 @@ def open_envelope(path: str, envelope: Body) -> Reply:
         why = "" if finish in (None, "stop") else f" (finish reason: {finish})"
         raise CallError(f"the content is {'null' if raw is None else 'not text'}{why}", 200)
     read, written = (n if isinstance(n, int) else None for n in counts)
-    kind = Reply if arguments is None else ToolCall
-    return kind(raw, finish, tokens, read, written)
+    return Reply(raw, finish, tokens, read, written, tool_called=arguments is not None)
 
 
-def has_thought(envelope: Body) -> bool:
-    """Whether a chat answer shows that the model thought first, openly or not."""
+def has_thought(envelope: Body, *, may_hide_it: bool = False) -> bool:
+    """Whether a chat answer shows that the model thought first.
+
+    A hosted service may hide that. It then counts more tokens than it shows, or shows none.
+    """
     message, usage = part(envelope, "choices", 0, "message"), envelope.get("usage")
     counts = [part(usage, f"{name}_tokens") for name in ("prompt", "completion", "total")]
-    wrote_nothing = not (part(message, "content") or part(message, "tool_calls"))
+    unshown = all(isinstance(n, int) for n in counts) and counts[0] + counts[1] < counts[2]
+    wrote = part(message, "content") or part(message, "tool_calls")
     return bool(
         any(part(message, key) for key in ("reasoning_content", "reasoning", "thinking"))
         or part(message, "content", 0, "type") in ("thinking", "reasoning")
         or str(part(message, "content")).lstrip().startswith("<think>")
         or part(usage, "completion_tokens_details", "reasoning_tokens")
-        or (all(isinstance(n, int) for n in counts) and counts[0] + counts[1] < counts[2])
-        or (wrote_nothing and _finish(envelope) == "length")
+        or (may_hide_it and (unshown or (not wrote and finish_reason(envelope) == "length")))
     )
 
 
-def ran_out_thinking(envelope: Body) -> bool:
-    return _finish(envelope) == "length" and has_thought(envelope)
-
-
-def _finish(envelope: Body) -> str | None:
+def finish_reason(envelope: Body) -> str | None:
     told = part(envelope, "choices", 0, "finish_reason")
     return _FINISH.get(told.lower(), told.lower()) if isinstance(told, str) else None
 

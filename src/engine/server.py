@@ -12,7 +12,7 @@ from . import cuts, kinds, names, ollama, strict, trial
 from .dialect import ServerDialect, schema_of
 from .failures import AccountFault, CallError, ContextFull, Overloaded
 from .http import Body, Client
-from .replies import CHAT, NATIVE, Reply, open_envelope, ran_out_thinking
+from .replies import CHAT, NATIVE, Reply, finish_reason, has_thought, open_envelope
 
 UNAVAILABLE = (None, 502, 503, 504)
 ASK_SECONDS = 10
@@ -42,7 +42,7 @@ class Server:
     model_digest: str | None = None
     defaults: Body | None = None  # Its own sampling settings that are not neutral; None if untold.
     dialect: ServerDialect = field(default_factory=ServerDialect)
-    gives_next_tokens: bool = False  # Shown by a trial; `grounded` then reads a token at a time.
+    gives_next_tokens: bool = False  # It lists the likeliest next tokens, as a trial has shown.
     longest_read: cuts.LongestRead = field(default_factory=cuts.LongestRead)
     chats: bool = False  # It answered our short trial request, so that can show what is at fault.
     answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
@@ -63,7 +63,8 @@ class Server:
         room = min(trial.THINKING_TOKENS, (self.context or 10**9) // 2)
         had_room = verbatim or max(body.get("max_tokens", 0), self.dialect.least_tokens) >= room
         envelope = send(body)
-        if path == CHAT and not had_room and ran_out_thinking(envelope):
+        cut_short = path == CHAT and not had_room and finish_reason(envelope) == "length"
+        if cut_short and has_thought(envelope, may_hide_it=self.dialect.kind == kinds.OTHER):
             note(f"The model thinks before it answers, so the limit on tokens is now {room}.")
             self.dialect.least_tokens = room
             envelope = send(body)
@@ -89,7 +90,8 @@ class Server:
             body |= {"tools": tools, "tool_choice": "required"}
         prompt: str = self._ask("/apply-template", body, "prompt", str)
         # Some templates end in "<think>" whatever they are told.
-        if opened := _OPEN_THINKING.search(prompt[-100:]):
+        opened = _OPEN_THINKING.search(prompt[-100:])
+        if opened:
             closing = f"</{opened[1]}>" if opened[1] else "[/THINK]"
             prompt += f"\n{closing}\n\n" if opened[3] else closing
         return prompt
@@ -97,7 +99,8 @@ class Server:
     def control_token(self, text: str) -> str | None:
         """The first part of `text` that the model would read as a control token, if any."""
         if not self.native:
-            return found[0] if (found := _CONTROL_SPELLING.search(text)) else None
+            found = _CONTROL_SPELLING.search(text)
+            return found[0] if found else None
         as_text = set(self.tokenize(text, parse_special=False))
         # Text beside a control token splits differently too, so each suspect is tried alone.
         for suspect in dict.fromkeys(self.tokenize(text, parse_special=True)):
@@ -111,12 +114,12 @@ class Server:
         """Stop the run unless `failure` was that one call's, and not the server's or account's."""
         if failure.status == 200 or isinstance(failure, ContextFull) or not time_left():
             return
-        if not isinstance(failure, AccountFault) and not self.outlived(failure):
+        if not isinstance(failure, AccountFault) and not self._is_there(failure):
             raise WorkError(f"the server at {self.client.url} is gone ({failure}). {trial.RESUMES}")
         if isinstance(failure, AccountFault) or self._refuses_everything(failure):
-            raise trial.account_fault(self.client, failure)
+            raise trial.refused_altogether(self.client, failure)
 
-    def outlived(self, failure: CallError) -> bool:
+    def _is_there(self, failure: CallError) -> bool:
         try:
             if self.client.route:  # A router is healthy even when the model's own process is gone.
                 self.client.call_once(props_page(self.client), timeout=LOAD_SECONDS)
@@ -130,7 +133,7 @@ class Server:
 
     def _refuses_everything(self, failure: CallError) -> bool:
         """Whether a request with no document in it, which was answered before, now fails too."""
-        if not self.chats:
+        if not self.chats or failure.status is None:
             return failure.status == 403
         try:
             self.dialect.send(self.client, CHAT, trial.request(self.model))

@@ -21,15 +21,20 @@ def request(model: str | None) -> Body:
     return body | ({"model": model} if model else {})
 
 
-def account_fault(client: Client, error: CallError) -> WorkError:
-    advice = "set EXTRACTLAB_API_KEY" if error.status == 401 else "check the account and its key"
-    return WorkError(f"{client.url} refuses our requests ({error}): {advice}. {RESUMES}")
+def refused_altogether(client: Client, error: CallError) -> WorkError:
+    advice = (
+        ": check the account, and the key in EXTRACTLAB_API_KEY"
+        if error.status in (401, 403)
+        else ""
+    )
+    return WorkError(f"{client.url} refuses our requests ({error}){advice}. {RESUMES}")
 
 
 def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: float) -> Body:
     """Make `dialect` one that the server takes. Returns an envelope, or raises CallError."""
     envelope = _answered(client, dialect, model, timeout)
-    if dialect.kind != OTHER or not ("max_tokens" in dialect.refused or has_thought(envelope)):
+    thinks = "max_tokens" in dialect.refused or has_thought(envelope, may_hide_it=True)
+    if dialect.kind != OTHER or not thinks:
         return envelope
     # Only a model that thinks is worth sending fields that its server may not know.
     for switch in (BY_EFFORT, BY_TEMPLATE):
@@ -38,7 +43,7 @@ def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: f
             answer = _answered(client, tried, model, timeout)
         except (CallError, WorkError):
             continue
-        if not (has_thought(answer) or switch.keys() & tried.refused):
+        if not (has_thought(answer, may_hide_it=True) or switch.keys() & tried.refused):
             dialect.thinking_off, dialect.refused = tried.thinking_off, tried.refused
             dialect.least_tokens = tried.least_tokens
             break

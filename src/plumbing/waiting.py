@@ -62,11 +62,15 @@ class Patience:
 
 
 def seconds_asked(headers: Message) -> float | None:
-    if re.fullmatch(_NUMBER, milliseconds := headers.get("Retry-After-Ms", "").strip()):
+    """How long a response says to wait: `Retry-After: 7` gives 7.0."""
+    milliseconds = headers.get("Retry-After-Ms", "").strip()
+    after = headers.get("Retry-After", "").strip()
+    if re.fullmatch(_NUMBER, milliseconds):
         return float(milliseconds) / 1000
-    if re.fullmatch(_NUMBER, after := headers.get("Retry-After", "").strip()):
+    if re.fullmatch(_NUMBER, after):
         return float(after)
-    if (then := _moment(after)) is not None:
+    then = _moment(after)
+    if then is not None:
         # By the server's own clock, since ours may differ.
         return max(0.0, then - (_moment(headers.get("Date", "")) or time.time()))
     window = re.search(rf";\s*t=({_NUMBER})", headers.get("RateLimit", ""))
@@ -75,6 +79,7 @@ def seconds_asked(headers: Message) -> float | None:
 
 def _moment(date: str) -> float | None:
     try:
-        return mktime_tz(parts) if (parts := parsedate_tz(date)) else None
+        parts = parsedate_tz(date)
+        return mktime_tz(parts) if parts else None
     except (ValueError, OverflowError):
         return None

@@ -150,7 +150,8 @@ class Host:
 
     def _start(self, task: Task, need: Need, earlier: Mapping[str, Any] | None) -> Served:
         choice = self.choice
-        if endpoint := choice.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
+        endpoint = choice.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT")
+        if endpoint:
             return _connect(endpoint, choice)
         # Imported here: a run against an endpoint should not pay for them.
         from ..engine.inspection import gpus

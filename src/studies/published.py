@@ -121,11 +121,7 @@ def _r4_aspects(scored: ScoredRun) -> list[Aspect]:
     if manifest:
         ours = f"other {', '.join(changed)}" if changed else "r4's"
         requests = requests._replace(ours=ours, same=not changed)
-        key = (
-            "our_harness_as_published"
-            if getattr(manifest, "as_published", False)
-            else "our_harness"
-        )
+        key = "our_harness_as_published" if manifest.as_published else "our_harness"
         harness = harness._replace(ours=r4[key], same=False)
     return [
         Aspect("model", r4["model_title"], _model(manifest), _is_model(manifest, r4["model"])),

@@ -151,7 +151,7 @@ def _cost(scored: ScoredRun, paired: Paired, theirs: float) -> Tested:
     ratio = fmean(constrained for _, constrained in times) / mean_free
     ours, manifest = f"{ratio - 1:+.1%}", scored.run.manifest
     # Probabilities and a primed cache change both times, and so does sharing the server.
-    if not (manifest and getattr(manifest, "as_published", False) and manifest.concurrency == 1):
+    if not (manifest and manifest.as_published and manifest.concurrency == 1):
         return Tested(ours, "needs a run made with --as-published", CANNOT_BE_TOLD)
     residuals = [constrained - ratio * free for free, constrained in times]
     margin = _T * stdev(residuals) / math.sqrt(len(times)) / mean_free

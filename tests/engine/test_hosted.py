@@ -111,6 +111,12 @@ class Answers(HostedCase):
         self.answered(self.generate(self.hosted(answer)))
         self.assertEqual([row["finish_reason"] for row in self.rows()], ["stop", "stop"])
 
+    def test_an_empty_answer_of_llama_cpp_is_only_cut_short(self):
+        stand_in = self.hosted(lambda call: call.send(envelope("", finish_reason="length")))
+        stand_in.pages["/props"] = (200, {"model_path": "m.gguf"})
+        reply = identify(Client(stand_in.url, None, 5)).complete(CHAT, ASK)
+        self.assertEqual((reply.raw, len(stand_in.counted)), ("", 1))
+
     def test_a_model_that_thinks_for_ever_costs_its_document_only(self):
         server = self.refusing(*[(thought("reasoning"), 200)] * 2)
         self.assertRegex(str(self.errors(self.generate(server))), "None, 'the model spent")

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 from src.engine.discovery import identify, wait_until_ready
 from src.engine.http import Client
-from src.runs.probe import gives_next_tokens
+from src.extraction.reading.grounded import gives_next_tokens
 from src.weights.store import obtain
 from tests.helpers.other_servers import ServerCase, example_of
 from tests.helpers.support import read_json, write_jsonl

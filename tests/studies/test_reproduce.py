@@ -82,6 +82,18 @@ class R4(FolderCase):
     def test_a_model_that_needs_no_schema_refutes_the_gains(self):
         self.assertEqual(self.verdicts(100, 100)[6:9], [DOES_NOT_HOLD] * 3)
 
+    def test_the_cost_in_time_is_judged_only_as_published(self):
+        for times, as_published, wanted in (
+            (lambda n: (200, 214 + n % 3), True, HOLDS),
+            (lambda n: (200, 214 + n % 3), False, CANNOT_BE_TOLD),
+            (lambda n: (200, 199 + n % 3), True, DOES_NOT_HOLD),
+            (lambda n: (200, 300 + n % 3), True, DOES_NOT_HOLD),
+            (lambda n: (200, 400 if n % 2 else 30), True, CANNOT_BE_TOLD),
+        ):
+            self.assertEqual(
+                self.verdicts(80, 85, 100, times, as_published=as_published)[-1], wanted
+            )
+
     def test_the_recordings_are_judged_one_by_one(self):
         status, printed = call("reproduce", "r4")
         self.assertEqual((status, printed.count("free: exact is 80%")), (0, len(recordings("r4"))))
