@@ -42,35 +42,42 @@ class Taught(NamedTuple):
 def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Taught:
     """`task` with all of these as examples. The most typical ones are shown, after its own.
 
-    `picked` ones are corrections. They replace another label for the same text.
+    `picked` ones are corrections made as a run goes on. Each replaces any other label for its text.
+    They are never among the shown ones, so that a new one does not change the run's identity.
     """
-    by_key = {text_key(example.text): example for example in labelled}
-    by_key |= {text_key(example.text): replace(example, picked=True) for example in picked}
-    for example in task.examples:
-        by_key.pop(text_key(example.text), None)
-    if not by_key:
+    own = set(map(key_of, task.examples))
+    corrected = {text_key(example.text): replace(example, picked=True) for example in picked}
+    given = {text_key(example.text): example for example in labelled}
+    if not (given or corrected):
         return Taught(task, [])
-    top = whole(task.schema)
-    # Sorting by digest gives an order that is random but fixed, whatever order the file has.
-    pool = [
-        replace(example, values=in_order(top, example.values))
-        for _, example in sorted(by_key.items())
-    ]
+    pool = _in_fixed_order(task, given, without=own | corrected.keys())
     room = PROMPT_TOKENS - sum(map(tokens_in, task.examples))
-    chosen = _chosen(task, pool[:_MOST_CONSIDERED], room)
+    chosen = most_typical(task, pool, room, fewest=_FEWEST_SHOWN - len(task.examples))
     shown = (*task.examples, *chosen.values())
     others = [example for number, example in enumerate(pool) if number not in chosen]
+    others += _in_fixed_order(task, corrected, without=own)
     return Taught(replace(task, examples=(*shown, *others), shown=len(shown)), [])
 
 
-def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example]:
+def _in_fixed_order(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
+    """Sorting by digest gives an order that is random, and the same whatever order the file has."""
+    top, keys = whole(task.schema), sorted(by_key.keys() - without)
+    return [replace(by_key[key], values=in_order(top, by_key[key].values)) for key in keys]
+
+
+def most_typical(
+    task: Task, pool: Sequence[Example], room: int, fewest: int = 0
+) -> dict[int, Example]:
     """Examples in which each trait is about as common as in the pool, and rare ones still appear.
 
     A model copies the proportions that it is shown: with too few nulls, it invents values.
+    They take at most `room` tokens, unless the `fewest` take more. Each key is a place in `pool`.
     """
     index = FieldIndex(fields_of(task.schema))
     longest = max(room // _FEWEST_SHOWN, 200)
-    candidates = {number: abridged(each, longest) for number, each in enumerate(pool)}
+    candidates = {
+        number: abridged(each, longest) for number, each in enumerate(pool[:_MOST_CONSIDERED])
+    }
     traits = {number: sorted(set(_traits(index, each))) for number, each in candidates.items()}
     costs = {number: tokens_in(each) for number, each in candidates.items()}
     in_pool, shown = Counter(t for each in traits.values() for t in each), Counter[str]()
@@ -82,7 +89,7 @@ def _chosen(task: Task, pool: Sequence[Example], room: int) -> dict[int, Example
 
     chosen: dict[int, Example] = {}
     while len(chosen) < _MOST_SHOWN:
-        needed = len(chosen) + len(task.examples) < _FEWEST_SHOWN
+        needed = len(chosen) < fewest
         left = [n for n in candidates if n not in chosen and (costs[n] <= room or needed)]
         if not left:
             break

@@ -17,6 +17,8 @@ from src.extraction.reading.next_tokens import Candidate
 from src.extraction.reading.second import SecondReading
 from src.records import Token
 from src.schema.fields import fields_of, leaves, whole
+from src.tasks.examples import taught
+from src.tasks.task import Example
 from src.tasks.taskfile import load_task, task_from_mapping
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
@@ -166,6 +168,36 @@ class Readings(unittest.TestCase):
             model = Scripted({"47.0}": 1 - weight, "9.0}": weight})
             first = ValueDecoder(model, b"", b"", choices.shape(total)).decode_value()
             self.assertEqual((first.value, choices.settled(total, first).value), (47, taken))
+
+    def test_the_model_is_asked_even_where_the_cues_explain_everything(self):
+        task = load_task("tickets")
+        text = "Catégorie : facturation. Priorité : basse. Montant : 12."
+        label = {"categorie": "facturation", "priorite": "basse", "montant": 12}
+        nulls = dict.fromkeys(label)
+        for belief in (label, nulls):
+            model = Scripted(believing(belief))
+            first = FirstReading(model, Choices(Reader(task), text), task, 500)
+            self.assertEqual(first.value(whole(task.schema)).value, belief)
+
+    def test_a_currency_that_is_not_printed_is_null_with_the_models_own_probability(self):
+        schema = closed(total=NUMBER, currency={"enum": ["EUR", "USD", None]})
+        answers = {
+            '{"total": 5, "currency": "EUR"}': 0.999,
+            '{"total": 5, "currency": null}': 0.001,
+        }
+        answers['{"currency": null, "total": 5}'] = 1
+        found, support, _ = read(schema, "Total: 5", answers)
+        self.assertEqual((found["currency"], support["currency"][1]), (None, 0.001))
+        self.assertEqual(read(schema, "Total: 5 €", answers)[0]["currency"], "EUR")
+
+    def test_the_only_printed_value_is_not_forced_on_a_model_that_finds_it_unlikely(self):
+        task = taught(
+            task_from_mapping(closed(year={"type": "integer"}), "citations"),
+            [Example(f"Ng ({year}). Reefs.", {"year": year}) for year in range(2001, 2008)],
+        ).task
+        model = Scripted({'{"year": 1990}': 0.999, '{"year": 23}': 0.001})
+        first = FirstReading(model, Choices(Reader(task), "Lee (MCMXC). Notes 23."), task, 500)
+        self.assertEqual(first.value(whole(task.schema)).value, {"year": 1990})
 
     def test_with_no_examples_a_description_is_read_again_but_is_no_part_of_the_answer(self):
         schema = closed(a=NUMBER | {"description": "The net\namount"}, b=NUMBER)

@@ -1,4 +1,4 @@
-"""--examples: which are shown, which are held out, and that no text meets its own label."""
+"""--examples: which are shown, and that no text meets its own label."""
 
 import json
 import unittest
@@ -72,7 +72,7 @@ class GroundedExamples(FolderCase):
             turns[call["messages"][-1]["content"]].append(len(call["messages"]))
         with_examples = 2 + 2 * len(own)
         self.assertEqual(turns[texts["new"]], [2, with_examples, with_examples])
-        self.assertEqual(turns[texts["same"]], [2, 2, 2])
+        self.assertEqual(turns[texts["same"]], [2, with_examples - 2, with_examples - 2])
 
 
 class Running(FolderCase):
@@ -98,7 +98,7 @@ class Running(FolderCase):
         for body in self.server.counted:
             *shown, text = (turn["content"] for turn in body["messages"][1::2])
             self.assertNotIn(text, shown)
-            self.assertIn(len(shown), (3, 6))
+            self.assertIn(len(shown), (3, 5, 6))
 
     def test_examples_are_part_of_the_identity(self):
         for examples, sent in ((range(3), 1), (range(3), 1), (range(1, 4), 2)):

@@ -45,9 +45,10 @@ class Choices:
         if field.path in self._narrowed:
             return self._among_those_left(field, first)
         spans = self._reader.locate(self._text, field.path, first.value)
+        must_be_printed = self._reader.must_be_printed(field.path)
         if field.enum is not None:
             # A model that wants a word which is not on offer, such as "unknown", mostly means null.
-            doubtful = _probability(first) < _LIKELY or self._must_be_printed(field)
+            doubtful = _probability(first) < _LIKELY or must_be_printed
             return self._null_instead(field, first) if doubtful and not spans else first
         copied = self._reader.copies(field.path)
         valid = not violations(field.schema, first.value)
@@ -56,15 +57,12 @@ class Choices:
         if valid and spans:
             as_printed = [span.text for span in spans]
             return first if copied else self._in_printed_case(field, first, as_printed)
-        if valid and not self._must_be_printed(field) and not isinstance(first.value, str):
-            return first
+        if valid and not (copied or must_be_printed or isinstance(first.value, str)):
+            return first  # It may have been worked out, as a date is from "next Friday".
         best = self._best_of(field, first, self._printed_shapes(field))
         if best and (_probability(best) >= _PLAUSIBLE or not valid):
             return best
-        return self._null_instead(field, first) if self._must_be_printed(field) else first
-
-    def _must_be_printed(self, field: Field) -> bool:
-        return bool(self._reader.copies(field.path)) and field.enum is None
+        return self._null_instead(field, first) if must_be_printed else first
 
     def _among_those_left(self, field: Field, first: DecodedValue) -> DecodedValue:
         """Of the values that the cues leave, those that stand under a cue are tried first."""

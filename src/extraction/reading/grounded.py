@@ -81,11 +81,11 @@ class Grounded:
             piece = waiting.pop(0)
             try:
                 readings.append(self._read_piece(piece, text))
-            except ContextFull:
+            except ContextFull as error:
                 # Only the reading shows how long a list is. Half the text has half the items.
                 count = self._count(piece)
                 if count < _SMALLEST_PART:
-                    raise self._no_room() from None
+                    raise self._no_room(error) from None
                 waiting[:0] = parts.cut(piece, count * 2 // 3, self._count)
             else:
                 row |= _recorded(readings)
@@ -178,11 +178,12 @@ class Grounded:
             raise self._no_room()
         return parts.cut(text, self._room, self._count)
 
-    def _no_room(self) -> CallError:
+    def _no_room(self, cause: CallError | None = None) -> CallError:
         size = f" of {self._server.context} tokens" if self._server.context else ""
+        said = f" ({cause})" if cause else ""
         return CallError(
             f"the prompt and the answer leave no room for the document in the server's "
-            f"context{size}",
+            f"context{size}{said}",
             200,
         )
 

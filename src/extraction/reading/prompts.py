@@ -8,12 +8,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...schema.fields import whole
-from ...tasks.examples import PROMPT_TOKENS, abridged, in_order, key_of, text_key, tokens_in
+from ...tasks.examples import (
+    PROMPT_TOKENS,
+    abridged,
+    in_order,
+    key_of,
+    most_typical,
+    text_key,
+    tokens_in,
+)
 from ...tasks.task import Example, Task
 from .nearest import TextIndex
 
 # The server reads these anew for each document, so they are most of its time.
-_MOST_NEAREST, _NEAREST_TOKENS = 4, 400
+_MOST_NEAREST, _NEAREST_TOKENS = 3, 300
+_LONGEST_NEAREST = 450  # Tokens. The very nearest may be the sender's last document.
+_SHARED_BESIDE_NEAREST = 700  # Tokens. Every one of them slows the reading of what follows.
 
 
 class Prompts:
@@ -21,13 +31,9 @@ class Prompts:
 
     def __init__(self, task: Task, context: int | None = None):
         self._top = whole(task.schema)
-        room = min(PROMPT_TOKENS, context // 2) if context else PROMPT_TOKENS
-        if len(task.examples) > len(task.shown_examples):
-            shared = _last_that_fit(task.shown_examples, room - _NEAREST_TOKENS)
-            shared = shared or list(task.shown_examples[-1:])
-        else:
-            room -= sum(map(tokens_in, task.examples))
-            shared = [*_last_that_fit(task.grounded_examples, room), *task.examples]
+        shared = _shared_examples(
+            task, min(PROMPT_TOKENS, context // 2) if context else PROMPT_TOKENS
+        )
         # Without some in reverse, the second reading's order would be one that was never shown.
         examples = tuple(
             self._laid_out(example, backwards=(len(shared) - number) % 3 == 2)
@@ -54,8 +60,7 @@ class Prompts:
         own_key = text_key(text)
         found = (self._others[position] for position in self._index.nearest(text))
         usable = [example for example in found if key_of(example) != own_key][:_MOST_NEAREST]
-        short = [self._laid_out(abridged(each, _NEAREST_TOKENS)) for each in reversed(usable)]
-        # The very nearest may be the sender's last document, so it gets more room.
+        short = [self._laid_out(abridged(each, _LONGEST_NEAREST)) for each in reversed(usable)]
         fitting = _last_that_fit(short, _NEAREST_TOKENS)
         return tuple(fitting or _last_that_fit(short[-1:], PROMPT_TOKENS))
 
@@ -63,6 +68,18 @@ class Prompts:
         """Code writes every key of an answer, so an example has every key too."""
         values = in_order(self._top, example.values, filled=True, backwards=backwards)
         return replace(example, values=values)
+
+
+def _shared_examples(task: Task, room: int) -> list[Example]:
+    """All of the task's examples if they fit in `room` tokens, or else the most typical ones."""
+    shown, others = list(task.shown_examples), task.examples[len(task.shown_examples) :]
+    left = room - sum(map(tokens_in, shown))
+    added = most_typical(task, others, left)
+    shared = [*added.values(), *shown]
+    if len(added) < len(others):
+        return _last_that_fit(shared, min(room, _SHARED_BESIDE_NEAREST)) or shared[-1:]
+    left -= sum(map(tokens_in, added.values()))
+    return [*_last_that_fit(task.grounded_examples, left), *shared]
 
 
 def _last_that_fit(examples: Iterable[Example], tokens: int) -> list[Example]:
