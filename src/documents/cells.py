@@ -14,8 +14,8 @@ from ..schema.fields import Field, alternatives
 from ..schema.matching import matches
 from ..values.date_shapes import date_shapes
 from ..values.figures import figure_values
+from ..values.folded_text import FoldedText, fold
 from ..values.locales import check_locale
-from ..values.page import Page, fold
 from .cell_formats import Number
 
 _NEGATIVE = re.compile(
@@ -119,7 +119,7 @@ def _is_date_pattern(pattern: str) -> bool:
 @lru_cache(maxsize=4096)
 def _dates(cell: str) -> dict[str, str]:
     """The readings of a cell that is one date with its whole year, by the order of its parts."""
-    page = Page(_MIDNIGHT.sub("", cell))
+    page = FoldedText(_MIDNIGHT.sub("", cell))
     shapes = date_shapes(page) if len(cell) <= _LONGEST_DATE else []
     if len(shapes) != 1 or page.text[: shapes[0].start] + page.text[shapes[0].end :].rstrip("."):
         return {}

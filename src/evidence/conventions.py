@@ -11,12 +11,12 @@ from ..schema.fields import leaves
 from ..schema.validator import identity
 from ..tasks.task import Example, Task
 from ..values.date_shapes import date_shapes
+from ..values.folded_text import FoldedText
 from ..values.locales import check_locale
 from ..values.numbers import find_numbers
-from ..values.page import Page
-from .claims import Analysis
+from .labels import Analysis
 from .numbers import is_number, open_figure
-from .places import Answer, Given
+from .places import Answer, LocatedValue
 from .printed import Notation
 from .profiles import Profile, Profiles
 
@@ -84,8 +84,8 @@ class LearnedConventions:
         found = defaultdict(list)
         for example in self._studied:
             analysis = Analysis(example.text, self._profiles, self.notation)
-            for given in Answer(analysis, leaves(example.values)).given.values():
-                found[given.profile].append(_is_printed(given))
+            for located in Answer(analysis, leaves(example.values)).located.values():
+                found[located.profile].append(_is_printed(located))
         return dict(found)
 
     @cached_property
@@ -114,18 +114,18 @@ def _styles_in(example: Example) -> Iterator[tuple[str, str]]:
             if (size in numbers) != (size.scaleb(-3) in numbers):
                 yield mark, "grouping" if size in numbers else "decimal"
     days = {each[2:10] for each in labels if isinstance(each, str)}  # Without their centuries.
-    for shape in date_shapes(Page(example.text)):
+    for shape in date_shapes(FoldedText(example.text)):
         fits = [order for order, day in shape.readings.items() if f"{day:%y-%m-%d}" in days]
         if shape.mark and fits in (["dmy"], ["mdy"]):
             yield "order", fits[0]
 
 
-def _is_printed(given: Given) -> bool:
+def _is_printed(located: LocatedValue) -> bool:
     """The "en" in "Often" is there by chance, while the "20418" in "HJ-20418" is printed."""
-    sheet = given.analysis.sheet
-    for start, end, flaw, _ in given.likeliest():
+    doc = located.analysis.doc
+    for start, end, flaw, _ in located.likeliest():
         if flaw is None or flaw.reason != "fragment":
             return True
-        if isinstance(given.value, str) and sheet.span(sheet.tokens(start, end)) == (start, end):
+        if isinstance(located.value, str) and doc.span(doc.tokens(start, end)) == (start, end):
             return True
     return False

@@ -1,4 +1,4 @@
-"""Doubts about a list: values from the wrong row, repeats, and rows that do not add up."""
+"""Checks an answer's lists: values in the wrong row, repeats, and rows that do not add up."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -8,12 +8,12 @@ from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
 
-from .claims import Analysis, Tie
+from .labels import Analysis, Tie
 from .numbers import is_number, leads_to
-from .places import Answer, Given, Place
+from .places import Answer, LocatedValue, Place
 from .profiles import Profile
 from .results import Doubt
-from .sheet import Cut, Sheet
+from .tokens import Cut, Tokens
 
 _MOST_COLUMNS = 8
 
@@ -21,7 +21,7 @@ _MOST_COLUMNS = 8
 class Cell(NamedTuple):
     path: str
     row: str  # The path of the list's item that holds it.
-    given: Given
+    located: LocatedValue
 
 
 # One list's values, by field. Nulls are left out.
@@ -37,90 +37,94 @@ def of_rows(analysis: Analysis, columns: Columns) -> Iterator[tuple[str, Doubt]]
         return
     # A row is known by the column whose values differ most, and by a name rather than a number.
     key = max(
-        printed, key=lambda c: (c[0].given.profile.kind in ("text", "identifier"), _variety(c))
+        printed, key=lambda c: (c[0].located.profile.kind in ("text", "identifier"), _variety(c))
     )
     yield from _repeats(key)
-    heads, names = _heads(key), {cell.row: cell.given for cell in key}
+    heads, names = _heads(key), {cell.row: cell.located for cell in key}
     if len({name for _, name in heads}) > 1:
         for cells in printed:
             # A value that all rows share may be printed once, above them.
             if cells is not key and _variety(cells) > 1:
-                tries = (_strays(analysis.sheet, cells, heads, names, way) for way in (1, -1))
+                tries = (
+                    _outside_their_rows(analysis.doc, cells, heads, names, way) for way in (1, -1)
+                )
                 yield from min(tries, key=len)
 
 
 def _variety(cells: list[Cell]) -> int:
-    return len({cell.given for cell in cells})
+    return len({cell.located for cell in cells})
 
 
 def _repeats(cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
     """A list may hold a value only as often as the text prints it."""
-    uses: Counter[Given] = Counter()
-    for path, _, given in cells:
-        uses[given] += 1
-        if given.places and uses[given] > len(given.places):
-            yield path, Doubt("unconfirmed", given.places[0][:2])
+    uses: Counter[LocatedValue] = Counter()
+    for path, _, located in cells:
+        uses[located] += 1
+        if located.places and uses[located] > len(located.places):
+            yield path, Doubt("unconfirmed", located.places[0][:2])
 
 
-def _heads(cells: list[Cell]) -> list[tuple[Place, Given]]:
+def _heads(cells: list[Cell]) -> list[tuple[Place, LocatedValue]]:
     """Where each row's name is printed, in order. "Tea" within "Iced tea" is not the row "Tea"."""
     found = [
         (place, name)
-        for name in dict.fromkeys(cell.given for cell in cells)
+        for name in dict.fromkeys(cell.located for cell in cells)
         for place in [each for each in name.places if each.holds_value] or name.places
     ]
-    heads: list[tuple[Place, Given]] = []
+    heads: list[tuple[Place, LocatedValue]] = []
     for place, name in sorted(found, key=lambda pair: (pair[0].start, -pair[0].end)):
         if not heads or place.start >= heads[-1][0].end:
             heads.append((place, name))
     return heads
 
 
-def _strays(
-    sheet: Sheet,
+def _outside_their_rows(
+    doc: Tokens,
     cells: list[Cell],
-    heads: list[tuple[Place, Given]],
-    names: dict[str, Given],
+    heads: list[tuple[Place, LocatedValue]],
+    names: dict[str, LocatedValue],
     way: int,
 ) -> list[tuple[str, Doubt]]:
     """The cells outside their row, if a row's values follow its name (1) or lead up to it (-1)."""
     starts = [place.start for place, _ in heads]
 
-    def owner(place: Place) -> Given | None:
-        first, last = sheet.span(sheet.around(sheet.tokens(*place[:2]).start, Cut.LINE))
+    def owner(place: Place) -> LocatedValue | None:
+        first, last = doc.span(doc.around(doc.tokens(*place[:2]).start, Cut.LINE))
         on_line = range(bisect_left(starts, first), bisect_right(starts, last))
-        at = bisect_right(starts, place.start) - (way > 0)
+        at = bisect_right(starts, place.start)
+        if way > 0:
+            at -= 1
         if on_line:
             at = min(max(at, on_line[0]), on_line[-1])
         return heads[at][1] if 0 <= at < len(heads) else None
 
     owners = {
-        given: {owner(place) for place in given.places if sheet.tokens(*place[:2])}
-        for given in {cell.given for cell in cells}
+        located: {owner(place) for place in located.places if doc.tokens(*place[:2])}
+        for located in {cell.located for cell in cells}
     }
-    located = {name for _, name in heads}
+    printed_names = {name for _, name in heads}
     return [
-        (path, Doubt("mixed_rows", given.places[0][:2]))
-        for path, row, given in cells
-        if given.places and names.get(row) in located and names[row] not in owners[given]
+        (path, Doubt("mixed_rows", located.places[0][:2]))
+        for path, row, located in cells
+        if located.places and names.get(row) in printed_names and names[row] not in owners[located]
     ]
 
 
 def of_totals(answer: Answer, tables: dict[str, Columns]) -> Iterator[tuple[str, Doubt]]:
     """Doubts each total that no list beside it adds up to."""
-    numbers: dict[str, dict[str, Given]] = {}  # By the path of the object that holds them.
-    for path, given in answer.given.items():
-        if is_number(given.value):
-            numbers.setdefault(path.rpartition(".")[0], {})[path] = given
+    numbers: dict[str, dict[str, LocatedValue]] = {}  # By the path of the object that holds them.
+    for path, located in answer.located.items():
+        if is_number(located.value):
+            numbers.setdefault(path.rpartition(".")[0], {})[path] = located
     sums: dict[str, list[Decimal]] = {}
     for path, columns in tables.items():
         sums.setdefault(path.rpartition(".")[0], []).extend(_sums(columns))
     for parent, beside in numbers.items():
-        for path, given in beside.items():
-            if sums.get(parent) and given.profile.is_total:
+        for path, located in beside.items():
+            if sums.get(parent) and located.profile.is_total:
                 others = [each.value for name, each in beside.items() if name != path]
-                if not _adds_up(answer, sums[parent], given.value, others):
-                    places = given.likeliest()
+                if not _adds_up(answer, sums[parent], located.value, others):
+                    places = located.likeliest()
                     yield path, Doubt("sum_mismatch", places[0][:2] if places else None)
 
 
@@ -142,9 +146,9 @@ def _adds_up(answer: Answer, sums: list[Decimal], value: Any, others: list[Any])
 def _sums(columns: Columns) -> Iterator[Decimal]:
     """The sum of each numeric column, and of each two multiplied, as quantity and price are."""
     numeric = [
-        {cell.row: Decimal(str(cell.given.value)) for cell in cells}
+        {cell.row: Decimal(str(cell.located.value)) for cell in cells}
         for cells in columns.values()
-        if all(is_number(cell.given.value) for cell in cells)
+        if all(is_number(cell.located.value) for cell in cells)
     ][:_MOST_COLUMNS]
     for chosen in (*combinations(numeric, 1), *combinations(numeric, 2)):
         rows = {row for column in chosen for row in column}

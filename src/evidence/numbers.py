@@ -1,4 +1,4 @@
-"""A document's numbers as the evidence reads them, and what their arithmetic shows."""
+"""A document's numbers, and the sums among them, such as a total being cash less change."""
 
 import re
 from bisect import bisect_left
@@ -54,7 +54,8 @@ def open_figure(number: Mention) -> tuple[str, Decimal] | None:
 
 def in_whole_numbers(number: Mention) -> Mention:
     """A field of integers cannot mean 9.614 by "9,614"."""
-    if len(number.bare) != 2 or not (figure := open_figure(number)):
+    figure = open_figure(number) if len(number.bare) == 2 else None
+    if figure is None:
         return number
     return _with_size(number, figure[1])
 
@@ -113,12 +114,10 @@ def paid_instead(numbers: list[Mention], amount: Mention) -> Mention | None:
     later = (each for each in after(numbers, amount) if size(each) != size(amount))
     for each in later:
         payment = [size(figure) for figure in payment_of(numbers, each)]
-        if (
-            payment
-            and payment[1]
-            and payment[0] != size(amount)
-            and leads_to(numbers, amount, each)
-        ):
+        if not payment:
+            continue
+        paid, change = payment
+        if change and paid != size(amount) and leads_to(numbers, amount, each):
             return each
     return None
 

@@ -1,4 +1,4 @@
-"""Where a given value is printed, and what is wrong with each place as a source for it."""
+"""Finds where a text prints an answer's values, and flaws such as a dropped minus there."""
 
 import re
 import unicodedata
@@ -10,14 +10,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ..schema.validator import identity
+from ..values.folded_text import folded
 from ..values.mentions import Mention
-from ..values.page import folded
 from ..values.times import offset_after
-from .claims import Analysis, Claim, Tie
+from .labels import Analysis, Claim, Tie
 from .numbers import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
-from .sheet import Cut, Sheet
+from .tokens import Cut, Tokens
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
@@ -44,7 +44,7 @@ def _flawed(start: int, end: int, flaw: Doubt | None) -> Place:
     return Place(start, end, flaw, holds_value=flaw is None)
 
 
-class Located(NamedTuple):
+class Places(NamedTuple):
     """Every place of one value."""
 
     places: list[Place]  # Those with no flaw come first.
@@ -52,12 +52,12 @@ class Located(NamedTuple):
     tokens: frozenset[int]
 
 
-class Given:
-    """One field's value, laid over the text."""
+class LocatedValue:
+    """One field's value, with the places where the text prints it."""
 
-    def __init__(self, analysis: Analysis, profile: Profile, value: Any, located: Located) -> None:
+    def __init__(self, analysis: Analysis, profile: Profile, value: Any, places: Places) -> None:
         self.analysis, self.profile, self.value = analysis, profile, value
-        self.places, self._starting, self.tokens = located
+        self.places, self._starting, self.tokens = places
         # What stands under the field's label, if the field is no column of a list.
         self.cued = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
 
@@ -76,54 +76,56 @@ class Given:
 
 
 class Answer:
-    """All the values that are being checked, by path. Equal values of a field are one `Given`."""
+    """All the values that are being checked, by path. Equal values of a field are one object."""
 
     def __init__(self, analysis: Analysis, leaves: dict[str, Any]) -> None:
         self.analysis = analysis
-        self.given: dict[str, Given] = {}
-        located: dict[Any, Located] = {}
-        known: dict[Any, Given] = {}
+        self.located: dict[str, LocatedValue] = {}
+        places_of: dict[Any, Places] = {}
+        known: dict[Any, LocatedValue] = {}
         for path, value in leaves.items():
             if value is None or isinstance(value, (list, dict)):
                 continue
             profile, same = analysis.profiles.at(path), identity(value)
             if (profile, same) not in known:
                 # Only a choice's places depend on the field's own labels.
-                key = profile if profile.kind == "choice" else analysis.printed.form(profile), same
-                if key not in located:
-                    located[key] = locate(analysis, profile, value)
-                known[profile, same] = Given(analysis, profile, value, located[key])
-            self.given[path] = known[profile, same]
+                form = profile if profile.kind == "choice" else analysis.printed.form(profile)
+                key = form, same
+                if key not in places_of:
+                    places_of[key] = locate(analysis, profile, value)
+                known[profile, same] = LocatedValue(analysis, profile, value, places_of[key])
+            self.located[path] = known[profile, same]
 
     @cached_property
     def taken(self) -> frozenset[int]:
         """The tokens that some value of the answer accounts for."""
-        return frozenset().union(*{given.tokens for given in self.given.values()})
+        return frozenset().union(*{located.tokens for located in self.located.values()})
 
     @cached_property
     def in_prose(self) -> dict[str, tuple[int, int]]:
         """The first sum of money and the first date in running text that nothing accounts for."""
         analysis, found = self.analysis, {}
-        sheet, printed = analysis.sheet, analysis.printed
+        doc, printed = analysis.doc, analysis.printed
         money = [number for number in printed.numbers if number.money]
         for kind, mentions in (("number", money), ("date", printed.dates)):
             for mention in reversed(mentions):
-                at = sheet.tokens(mention.start, mention.end).start
-                known = at in self.taken or at in analysis.claimed or at in sheet.asides
-                if not known and not printed.follows_label(at) and sheet.is_prose(at):
+                at = doc.tokens(mention.start, mention.end).start
+                known = at in self.taken or at in analysis.claimed or at in doc.set_aside
+                if not known and not printed.follows_label(at) and doc.is_prose(at):
                     found[kind] = mention.start, mention.end
         return found
 
 
-def locate(analysis: Analysis, profile: Profile, value: Any) -> Located:
+def locate(analysis: Analysis, profile: Profile, value: Any) -> Places:
+    """For 5 in "5.00, -5.00", a clean place and one with the flaw `dropped_sign`."""
     places = sorted(_places(analysis, profile, value), key=lambda place: place.flaw is not None)
     starting: dict[int, Place] = {}
     tokens: set[int] = set()
     for place in reversed(places):
-        run = analysis.sheet.tokens(place.start, place.end)
+        run = analysis.doc.tokens(place.start, place.end)
         starting[run.start] = place
         tokens.update(run)
-    return Located(places, starting, frozenset(tokens))
+    return Places(places, starting, frozenset(tokens))
 
 
 def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]:
@@ -162,24 +164,26 @@ def _choice(analysis: Analysis, profile: Profile, value: Any) -> Iterator[Place]
     claimed = [c for c in claims if c.tie > Tie.LOOSE and identity(c.value.readings[0]) == wanted]
     if claimed:
         spans = (analysis.span(claim.value) for claim in claimed)
-        yield from (_flawed(*span, _dropped_ending(analysis.sheet, *span)) for span in spans)
+        yield from (_flawed(*span, _dropped_ending(analysis.doc, *span)) for span in spans)
         return
     for naming in analysis.namings(profile).values():
         # A "yes" or "no" with no label answers no question that is known.
         if naming.source != "answer" and identity(profile.choices[naming.choice]) == wanted:
-            span = analysis.sheet.span(naming.tokens)
+            span = analysis.doc.span(naming.tokens)
             if naming.source == "denied":
                 yield _flawed(*span, Doubt("withdrawn", span))
             else:
-                yield _flawed(*span, _dropped_ending(analysis.sheet, *span))
+                yield _flawed(*span, _dropped_ending(analysis.doc, *span))
 
 
 def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Place]:
-    sheet, printed = analysis.sheet, analysis.printed
+    doc, printed = analysis.doc, analysis.printed
     whole = printed.by_size.get(abs(value), [])
-    for number in map(in_whole_numbers, whole) if profile.field.types == {"integer"} else whole:
+    if profile.field.types == {"integer"}:
+        whole = [in_whole_numbers(number) for number in whole]
+    for number in whole:
         readings = readings_of(number)
-        if _RAISED.search(sheet.text, max(0, number.start - 2), number.end + 2):
+        if _RAISED.search(doc.text, max(0, number.start - 2), number.end + 2):
             yield _place(number, "fragment")
         elif value not in readings:
             yield _place(number, "dropped_sign" if -value in readings else "dropped_scale")
@@ -192,7 +196,7 @@ def _number(analysis: Analysis, profile: Profile, value: Decimal) -> Iterator[Pl
     years = list(_year(analysis, profile, value)) if 1000 < value < 3000 else []
     yield from years
     if value == 0:
-        yield from (Place(*sheet.span(run)) for run in sheet.find_listed("nothing"))
+        yield from (Place(*doc.span(run)) for run in doc.find_listed("nothing"))
     if not whole and not years and abs(value.adjusted()) < 30:
         yield from _digits(analysis, format(abs(value).normalize(), "f"))
 
@@ -206,16 +210,17 @@ def _year(analysis: Analysis, profile: Profile, year: Decimal) -> Iterator[Place
 
 def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
     """A figure that is no number of its own: the 11 of 11,113.79, or the 2 of "2x"."""
-    sheet, digits = analysis.sheet, figure.replace(".", "")
+    doc, digits = analysis.doc, figure.replace(".", "")
     for number in analysis.printed.numbers:
         groups = re.findall(r"\d+", number.text)
-        ends = ("".join(p) for cut in range(1, len(groups)) for p in (groups[:cut], groups[cut:]))
-        if digits in (each.lstrip("0") for each in ends) or (digits,) == tuple(groups):
+        heads = ["".join(groups[:cut]) for cut in range(1, len(groups))]
+        tails = ["".join(groups[cut:]) for cut in range(1, len(groups))]
+        if groups == [digits] or digits in (part.lstrip("0") for part in heads + tails):
             yield _place(number, "fragment")
             return
-    for word, start, end in zip(sheet.words, sheet.starts, sheet.ends, strict=True):
+    for word, start, end in zip(doc.words, doc.starts, doc.ends, strict=True):
         if word == figure:
-            yield _flawed(start, end, _fragment(sheet, start, end))
+            yield _flawed(start, end, _fragment(doc, start, end))
 
 
 def _currency(analysis: Analysis, profile: Profile, code: str) -> Iterator[Place]:
@@ -245,7 +250,7 @@ def _moment(analysis: Analysis, profile: Profile, value: str) -> list[Place] | N
 
 
 def _time(analysis: Analysis, clock: time) -> Iterator[Place]:
-    page, wanted = analysis.sheet.page, clock.replace(tzinfo=None, microsecond=0)
+    page, wanted = analysis.doc.source, clock.replace(tzinfo=None, microsecond=0)
     for mention in analysis.printed.times:
         # A field of hours and minutes leaves the seconds out.
         if not any(wanted in (each, each.replace(second=0)) for each in mention.readings):
@@ -257,7 +262,7 @@ def _time(analysis: Analysis, clock: time) -> Iterator[Place]:
 
 
 def _date(analysis: Analysis, profile: Profile, day: date) -> Iterator[Place]:
-    sheet, printed = analysis.sheet, analysis.printed
+    doc, printed = analysis.doc, analysis.printed
     for mention in printed.dates:
         days = printed.days(profile, mention)
         if day in days:
@@ -269,27 +274,32 @@ def _date(analysis: Analysis, profile: Profile, day: date) -> Iterator[Place]:
         same_day = any(each.day == day.day for each in mention.readings)
         if same_day and day in printed.days(profile, mention):
             yield _reading_of(mention, mention.readings if has_century else anchors)
-    for anchor in anchors if has_century else ():
+    if not has_century:
+        return
+    for anchor in anchors:
         ahead = (day - anchor).days
-        names = [f"in_{ahead}_days", *([f"weekday_{day.isoweekday()}"] if 0 < ahead < 15 else [])]
-        yield from (
-            Place(*sheet.span(run)) for run, name in sheet.listed.get("days", ()) if name in names
-        )
+        names = {f"in_{ahead}_days"}
+        if 0 < ahead < 15:
+            names.add(f"weekday_{day.isoweekday()}")
+        for run, name in doc.listed.get("days", ()):
+            if name in names:
+                yield Place(*doc.span(run))
 
 
 def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]:
     """Case does not count. Other accents, or words that are split or joined, are a flaw."""
-    sheet, (squeezed, offsets) = analysis.sheet, analysis.printed.squeezed
-    wanted, stop = bare(value), value.rstrip().endswith(".")
+    doc = analysis.doc
+    squeezed, offsets = analysis.printed.squeezed
+    wanted, has_full_stop = bare(value), value.rstrip().endswith(".")
     at = squeezed.find(wanted) if wanted else -1
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
-        flaw = _fragment(sheet, start, end) or _dropped_ending(sheet, start, end)
-        flaw = flaw or _half_of_wrapped_name(sheet, start, end)
-        if not flaw and (printed := sheet.text[start:end]) != value:
-            same = _spelling(printed) == _spelling(value)
-            flaw = None if same else Doubt("not_in_text", (start, end))
-        if stop and sheet.text.startswith(".", end):
+        flaw = _fragment(doc, start, end) or _dropped_ending(doc, start, end)
+        flaw = flaw or _half_of_wrapped_name(doc, start, end)
+        printed = doc.text[start:end]
+        if not flaw and printed != value and _spelling(printed) != _spelling(value):
+            flaw = Doubt("not_in_text", (start, end))
+        if has_full_stop and doc.text.startswith(".", end):
             end += 1
         yield _flawed(start, end, flaw)
         at = squeezed.find(wanted, at + 1)
@@ -306,34 +316,33 @@ def _spelling(text: str) -> list[str]:
     return _WORD.findall("".join(c for c in lower if unicodedata.category(c) not in ("Mn", "Cf")))
 
 
-def _fragment(sheet: Sheet, start: int, end: int) -> Doubt | None:
+def _fragment(doc: Tokens, start: int, end: int) -> Doubt | None:
     """Whether a span starts or ends inside a word or a code, as 20418 does in HJ-20418."""
-    text = sheet.text
-    edges = [text[max(0, start - 1) : start + 1], text[end - 1 : end + 1]]
-    pairs = [
-        pair for pair in edges if len(pair) == 2 and pair.isalnum() and max(pair) < _FIRST_UNSPACED
-    ]
+    text = doc.text
+    # The two and the three characters across each end of the span.
+    pairs = (text[max(0, start - 1) : start + 1], text[end - 1 : end + 1])
     threes = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2])
-    joined = any(_JOINED.fullmatch(each) and max(each) < _FIRST_UNSPACED for each in threes)
-    if not (pairs or joined):
+    joints = [pair for pair in pairs if len(pair) == 2 and pair.isalnum()]
+    joints += filter(_JOINED.fullmatch, threes)
+    if not any(max(joint) < _FIRST_UNSPACED for joint in joints):
         return None
     first = start - len(re.split(r"\s", text[max(0, start - 40) : start])[-1])
     last = end + len(re.split(r"\s", text[end : end + 40])[0].rstrip(".,;:"))
     return Doubt("fragment", (first, last))
 
 
-def _half_of_wrapped_name(sheet: Sheet, start: int, end: int) -> Doubt | None:
+def _half_of_wrapped_name(doc: Tokens, start: int, end: int) -> Doubt | None:
     """Whether an "&" joins a span to the line above or below it."""
-    run = sheet.tokens(start, end)
+    run = doc.tokens(start, end)
     for edge in (run.start, run.stop):
-        if sheet.cuts[edge] == Cut.LINE and "&" in sheet.words[edge - 1 : edge + 1]:
-            return Doubt("fragment", sheet.span(range(edge - 1, edge + 1)))
+        if doc.cuts[edge] == Cut.LINE and "&" in doc.words[edge - 1 : edge + 1]:
+            return Doubt("fragment", doc.span(range(edge - 1, edge + 1)))
     return None
 
 
-def _dropped_ending(sheet: Sheet, start: int, end: int) -> Doubt | None:
+def _dropped_ending(doc: Tokens, start: int, end: int) -> Doubt | None:
     """Whether a span stops short of the sign that ends its word, as "A" does in "A-"."""
-    following = sheet.tokens(start, end).stop
-    if sheet.starts[following] == end and sheet.is_sign_of_word(following):
-        return Doubt("fragment", (start, sheet.ends[following]))
+    following = doc.tokens(start, end).stop
+    if doc.starts[following] == end and doc.is_sign_of_word(following):
+        return Doubt("fragment", (start, doc.ends[following]))
     return None

@@ -1,4 +1,4 @@
-"""The values that one text prints, and how a field writes each."""
+"""The numbers, dates, times and currencies in one text, converted to each field's JSON."""
 
 import re
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from ..values.partial_dates import PartialDate, find_partial_dates
 from ..values.times import find_times
 from .numbers import in_whole_numbers, is_amount, numbers_in, readings_of
 from .profiles import Profile
-from .sheet import Cut, Sheet
+from .tokens import Cut, Tokens
 
 _CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
 _EDGES = ".,:!?()[]'“”«»#"
@@ -36,8 +36,8 @@ class Notation:
 
 
 class Printed:
-    def __init__(self, sheet: Sheet, notation: Notation) -> None:
-        self._sheet, self._notation = sheet, notation
+    def __init__(self, doc: Tokens, notation: Notation) -> None:
+        self._doc, self._notation = doc, notation
         self._listed: dict[Any, list[tuple[str, Any]]] = {}
         self._starting: dict[str, dict[int, Mention]] = {}
 
@@ -46,19 +46,21 @@ class Printed:
             return sorted([*self.dates, *self.partial_dates], key=lambda each: each.start)
         if kind == "number":
             return self.numbers
-        return self.times if kind == "time" else self.currencies if kind == "currency" else []
+        if kind == "time":
+            return self.times
+        return self.currencies if kind == "currency" else []
 
     def starting(self, kind: str) -> dict[int, Mention]:
         """The mentions of a kind, by their first token."""
         if kind not in self._starting:
-            tokens, mentions = self._sheet.tokens, self.of_kind(kind)
+            tokens, mentions = self._doc.tokens, self.of_kind(kind)
             self._starting[kind] = {tokens(m.start, m.end).start: m for m in mentions if not m.weak}
         return self._starting[kind]
 
     @cached_property
     def numbers(self) -> list[Mention]:
         notation = self._notation
-        return numbers_in(self._sheet.text, notation.locale, notation.marks)
+        return numbers_in(self._doc.text, notation.locale, notation.marks)
 
     @cached_property
     def by_size(self) -> dict[Decimal, list[Mention]]:
@@ -76,31 +78,31 @@ class Printed:
     @cached_property
     def dates(self) -> list[Mention]:
         locale = self._notation.locale
-        said = [order for order in ("dmy", "mdy") if self._sheet.find_listed(order)]
+        said = [order for order in ("dmy", "mdy") if self._doc.find_listed(order)]
         if said and said != [locale.order]:  # The text and the locale disagree.
             locale = replace(locale, order=None)
-        return find_dates(self._sheet.text, locale)
+        return find_dates(self._doc.text, locale)
 
     @cached_property
     def partial_dates(self) -> list[Mention]:
-        return find_partial_dates(self._sheet.text)
+        return find_partial_dates(self._doc.text)
 
     @cached_property
     def times(self) -> list[Mention]:
-        return find_times(self._sheet.text)
+        return find_times(self._doc.text)
 
     @cached_property
     def currencies(self) -> list[Mention]:
-        return find_currencies(self._sheet.text, self._notation.locale)
+        return find_currencies(self._doc.text, self._notation.locale)
 
     @cached_property
     def currency_tokens(self) -> frozenset[int]:
-        return frozenset(at for m in self.currencies for at in self._sheet.tokens(m.start, m.end))
+        return frozenset(at for m in self.currencies for at in self._doc.tokens(m.start, m.end))
 
     @cached_property
     def date_and_time_tokens(self) -> frozenset[int]:
         mentions = (*self.dates, *self.times)
-        return frozenset(at for m in mentions for at in self._sheet.tokens(m.start, m.end))
+        return frozenset(at for m in mentions for at in self._doc.tokens(m.start, m.end))
 
     def form(self, profile: Profile) -> tuple[str, range | None]:
         """The same for all fields that read and write the text's values alike."""
@@ -108,14 +110,15 @@ class Printed:
 
     def follows_label(self, at: int) -> bool:
         """Whether a value comes right after a colon or starts a cell, but for its currency."""
-        sheet = self._sheet
-        at -= at - 1 in self.currency_tokens and not sheet.cuts[at]
-        return sheet.cuts[at] == Cut.CELL or sheet.words[at - 1] == ":"
+        doc = self._doc
+        if at - 1 in self.currency_tokens and not doc.cuts[at]:
+            at -= 1
+        return doc.cuts[at] == Cut.CELL or doc.words[at - 1] == ":"
 
     @cached_property
     def squeezed(self) -> tuple[str, list[int]]:
         """The folded text with no white space, and the offset of each character that is left."""
-        folded = self._sheet.page.folded
+        folded = self._doc.source.folded
         runs = (range(*found.span()) for found in _UNSPACED.finditer(folded))
         return "".join(folded.split()), list(chain.from_iterable(runs))
 
@@ -137,11 +140,15 @@ class Printed:
         return [pair for pair in dict.fromkeys(pairs) if not violations(schema, pair[1])]
 
     def _chunks(self, longest: int) -> list[str]:
-        text = self._sheet.text
+        """Every run of up to `longest` space-parted groups on a line, with and without a label."""
+        text, pieces = self._doc.text, []
         spans = [found.span() for found in _CHUNK.finditer(text)]
-        runs = (text[a:b] for n, (a, _) in enumerate(spans) for _, b in spans[n : n + longest])
-        pieces = (each for run in runs for each in (run, run.partition(":")[2]) if "\n" not in run)
-        return list(filter(None, (piece.strip(_EDGES) for piece in pieces)))
+        for number, (start, _) in enumerate(spans):
+            for _, end in spans[number : number + longest]:
+                run = text[start:end]
+                if "\n" not in run:
+                    pieces += [run.strip(_EDGES), run.partition(":")[2].strip(_EDGES)]
+        return [piece for piece in pieces if piece]
 
     def written(self, profile: Profile, mention: Mention) -> list[Any]:
         """Each reading of a mention, as the field's JSON has it."""
@@ -191,12 +198,13 @@ class Printed:
     def _completed(self, profile: Profile, reading: PartialDate) -> list[date]:
         """The days that "Nov 28" or "the 13th" may be, the nearest first."""
         anchors = self.first_days(profile)
-        years = (
-            [reading.year] if reading.year else [d.year + n for d in anchors for n in (0, 1, -1)]
-        )
+        years = [anchor.year + step for anchor in anchors for step in (0, 1, -1)]
+        if reading.year:
+            years = [reading.year]
+        months = [reading.month] if reading.month else range(1, 13)
         found = []
         for year in dict.fromkeys(years):
-            for month in [reading.month] if reading.month else range(1, 13):
+            for month in months:
                 try:
                     found.append(date(year, month, reading.day))
                 except ValueError:

@@ -1,105 +1,27 @@
-"""A field as the evidence sees it: its task file's table, its kind of value and its labels."""
+"""What is known of each field before any text: its kind of value, its labels, its settings."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from ..plumbing.errors import InputError
-from ..plumbing.parsing import suggestion
 from ..schema.fields import ANY_ITEM, Field, FieldIndex, all_fields, fields_of, whole
 from ..schema.matching import matches
 from ..tasks.task import Task
 from ..values.currencies import code_kinds
-from .sheet import Lexicon, Phrase, phrases, words, words_of
+from .field_settings import FieldSettings, choices_of, read_settings, spelled
+from .phrases import Lexicon, Phrase, phrases, words, words_of
 
-STRING_KINDS = ("identifier", "organisation", "text", "time", "date", "currency", "number")
 # Each has a list in configs/cues of the words that name it: "date", "no.", "amount".
 KINDS = ("identifier", "date", "time", "currency", "number", "choice", "text")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CONDITION = re.compile(r"[;:(]|\b(?:null|if|unless|not|never|without|before|except|excluding)\b")
 
 
-@dataclass(frozen=True)
-class Settings:
-    cues: list[str] = field(default_factory=list)
-    against: list[str] = field(default_factory=list)
-    contains: list[str] = field(default_factory=list)
-    synonyms: dict[str, list[str]] = field(default_factory=dict)
-    hints: dict[str, list[str]] = field(default_factory=dict)
-    opposites: dict[str, str] = field(default_factory=dict)
-    judgement: bool = False
-    literal: bool = False
-    needs_cue: bool = False
-    kind: str | None = None
-    role: str | None = None
-
-    @property
-    def has_cues(self) -> bool:
-        listed = self.cues or self.against or self.contains or self.synonyms or self.hints
-        return bool(listed or self.literal) and not self.judgement
-
-
-def spelled(value: object) -> str:
-    """An enum value or a boolean as a TOML key or a model writes it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def choices_of(target: Field) -> tuple[Any, ...] | None:
-    if target.enum is None and target.types == {"boolean"}:
-        return (True, False)
-    return target.enum and tuple(v for v in target.enum if not isinstance(v, dict | list))
-
-
-def read_settings(target: Field, table: dict[str, Any]) -> Settings:
-    for key, value in table.items():
-        if problem := _problem(target, key, value):
-            raise InputError(f"[fields.{target.path}] {key}: {problem}")
-    return Settings(**table)
-
-
-def _problem(target: Field, key: str, value: object) -> str | None:
-    if key in ("cues", "against", "contains"):
-        return _phrases_problem(value)
-    if key in ("judgement", "literal", "needs_cue"):
-        return None if isinstance(value, bool) else "must be true or false"
-    if key == "role":
-        return None if isinstance(value, str) else "must be the name of a role"
-    if key == "kind":
-        if "string" not in target.types:
-            return "only a string field takes a kind; the schema gives the others theirs"
-        return None if value in STRING_KINDS else f"must be one of {', '.join(STRING_KINDS)}"
-    if key in ("synonyms", "hints", "opposites"):
-        return _table_problem(target, key, value)
-    return f"no such key; {suggestion(key, [known.name for known in fields(Settings)])}"
-
-
-def _phrases_problem(value: object) -> str | None:
-    if not isinstance(value, list) or not all(isinstance(phrase, str) for phrase in value):
-        return 'must be a list of words or phrases, such as ["amount due", "total"]'
-    empty = [phrase for phrase in value if not words_of(phrase)]
-    return f"{empty[0]!r} holds no word" if empty else None
-
-
-def _table_problem(target: Field, key: str, table: object) -> str | None:
-    allowed = [spelled(value) for value in choices_of(target) or ()]
-    if not allowed:
-        return "only an enum or a boolean takes this key"
-    if not isinstance(table, dict):
-        return f"must be a table with the field's values as keys: {', '.join(allowed)}"
-    named = [*table, *map(spelled, table.values())] if key == "opposites" else table
-    for name in named:
-        if name not in allowed:
-            return f"{name!r} is not a value of this field; {suggestion(name, allowed)}"
-    if key == "opposites":
-        return None
-    return next(filter(None, map(_phrases_problem, table.values())), None)
-
-
-class Spelling(NamedTuple):
+class ChoicePhrase(NamedTuple):
     """One way to write an enum's value."""
 
     phrase: Phrase
@@ -110,12 +32,12 @@ class Spelling(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Profile:
     field: Field
-    settings: Settings
+    settings: FieldSettings
     kind: str
     names: tuple[Phrase, ...] = ()  # Labels that the schema gives it.
     vocabulary: frozenset[str] = frozenset()  # Other words that its label may hold.
     choices: tuple[Any, ...] = ()
-    spellings: tuple[Spelling, ...] = ()
+    spellings: tuple[ChoicePhrase, ...] = ()
     borrowed: frozenset[str] = frozenset()  # From the names of fields of other kinds.
     is_recent: bool = False  # A date of the dealing at hand, which cannot lie a century back.
 
@@ -194,7 +116,7 @@ class Profiles:
                 self._within.setdefault(".".join(profile.field.keys[:depth]), []).append(profile)
         # For a key that the schema allows and does not name, as in a map.
         unnamed = Field("?", ("?",), frozenset(), True, False, None, None, None, {}, True)
-        self._unnamed = Profile(unnamed, Settings(), "text")
+        self._unnamed = Profile(unnamed, FieldSettings(), "text")
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -244,8 +166,9 @@ class Profiles:
             return []
         filled = dict.fromkeys(outer for path in given for outer in outer_paths(path))
         whole_paths = [p.path for p in self if p.field.keys[0] != ANY_ITEM]
-        for row in filled if in_rows else ():
-            if (item := self._index.at(row)) and item.keys[-1:] == (ANY_ITEM,):
+        for row in filled:
+            item = self._index.at(row) if in_rows else None
+            if item and item.keys[-1:] == (ANY_ITEM,):
                 whole_paths += (row + p.path.removeprefix(item.path) for p in self.within(row))
         paths = (path.partition(f".{ANY_ITEM}")[0] for path in whole_paths)
         return [
@@ -326,7 +249,7 @@ def _names(field: Field, name: Phrase, parent: Phrase, kind: str, shared: bool) 
     return [name, particular or parent]
 
 
-def _kind(field: Field, settings: Settings, name: Phrase) -> str:
+def _kind(field: Field, settings: FieldSettings, name: Phrase) -> str:
     if settings.kind:
         return "text" if settings.kind == "organisation" else settings.kind
     if choices := choices_of(field):
@@ -350,17 +273,17 @@ def is_currency_code(value: object) -> bool:
     return isinstance(value, str) and value.isupper() and value.lower() in code_kinds()
 
 
-def _spellings(choices: tuple[Any, ...], settings: Settings) -> tuple[Spelling, ...]:
+def _spellings(choices: tuple[Any, ...], settings: FieldSettings) -> tuple[ChoicePhrase, ...]:
     found = []
     for index, choice in enumerate(choices):
         name = spelled(choice)
         if isinstance(choice, bool):
             found += [
-                Spelling(each, index, "answer") for each in phrases("yes" if choice else "no")
+                ChoicePhrase(each, index, "answer") for each in phrases("yes" if choice else "no")
             ]
         else:
-            found.append(Spelling(words_of(_CAMEL.sub(" ", name)), index, "own"))
-            found.append(Spelling(words_of(name), index, "own"))
+            found.append(ChoicePhrase(words_of(_CAMEL.sub(" ", name)), index, "own"))
+            found.append(ChoicePhrase(words_of(name), index, "own"))
         for source, table in (("synonyms", settings.synonyms), ("hints", settings.hints)):
-            found += [Spelling(words_of(each), index, source) for each in table.get(name, ())]
+            found += [ChoicePhrase(words_of(each), index, source) for each in table.get(name, ())]
     return tuple(dict.fromkeys(each for each in found if each.phrase))

@@ -1,4 +1,4 @@
-"""The way in: whether a text bears out given values, and what it offers for a task's fields."""
+"""`Reader`, the package's entry point: checks values against a text, or finds them in it."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -11,17 +11,18 @@ from ..tasks.contract import is_valid
 from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules
-from .claims import Analysis, Tie
 from .conventions import LearnedConventions
-from .places import Given, locate
+from .inspection import Inspection
+from .labels import Analysis, Tie
+from .places import LocatedValue, locate
 from .profiles import Profile, Profiles
 from .results import Check, Span, Support, Verification
 from .rules import Mentioned, mentioned
-from .unexplained import Leftovers
-from .verdict import Inspection, verdict
+from .unexplained import UnexplainedText
+from .verdict import verdict
 
 _TEXTS_KEPT = 8
-_recent: deque[tuple[Task, "Reader"]] = deque(maxlen=4)
+_recent: deque[tuple[Task, "Reader"]] = deque(maxlen=8)
 
 
 class Reader:
@@ -33,11 +34,10 @@ class Reader:
     def __init__(self, task: Task) -> None:
         check_locale(task.locale)
         self._task, self._profiles, self._whole = task, Profiles(task), whole(task.schema)
-        self._habits = LearnedConventions(task, self._profiles)
+        self._conventions = LearnedConventions(task, self._profiles)
         self._cued = [p for p in self._profiles if p.settings.has_cues and not p.repeats]
         self._analysis = lru_cache(_TEXTS_KEPT)(self._analyse)
-        self._leftovers = lru_cache(_TEXTS_KEPT)(Leftovers)
-        self.understood = lru_cache(_TEXTS_KEPT)(self._understand)
+        self._unexplained = lru_cache(_TEXTS_KEPT)(UnexplainedText)
         # A long list may hold one value in every row.
         self._located = lru_cache(typed=True)(self._locate)
 
@@ -48,19 +48,23 @@ class Reader:
         support: Mapping[str, Support] | None = None,
         threshold: float | None = 0.9,
     ) -> Verification:
-        """`support` has what two readings say of each leaf and each list. None means no model."""
-        if not isinstance(values, list if "array" in self._whole.types else dict):
+        """Checks {"total": 5} against "Total: 5.00", and gives accept with `total` supported.
+
+        `support` has what two readings say of each leaf and each list. None means no model.
+        """
+        wanted = list if "array" in self._whole.types else dict
+        if not isinstance(values, wanted):
             return Verification("failed", {p.path: Check("not_an_object") for p in self._profiles})
         analysis = self._analysis(text)
-        if analysis.sheet.is_empty():
+        if analysis.doc.is_empty():
             return Verification("failed", {p.path: Check("no_text") for p in self._profiles})
-        leftovers = self._leftovers(analysis) if support is None else None
-        findings = Inspection(analysis, self._habits, values, leftovers).findings()
-        return verdict(analysis.sheet, findings, self._breaches(values), support, threshold)
+        unexplained = self._unexplained(analysis) if support is None else None
+        findings = Inspection(analysis, self._conventions, values, unexplained).findings()
+        return verdict(analysis.doc, findings, self._breaches(values), support, threshold)
 
     def copies(self, path: str) -> bool | None:
         """Whether the examples mostly print this field's values. None if they do not say."""
-        return self._habits.copies(self._profiles.at(path))
+        return self._conventions.copies(self._profiles.at(path))
 
     def locate(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text prints this value for this field."""
@@ -71,9 +75,9 @@ class Reader:
     def rivals(self, text: str, path: str, value: object) -> list[Span]:
         """Where the text gives another value in this field's role. A list's rows are no rivals."""
         analysis, profile = self._analysis(text), self._profiles.at(path)
-        given = Given(analysis, profile, value, locate(analysis, profile, value))
-        others = (claim for claim in given.cued if not given.is_stated_by(claim))
-        return [analysis.sheet.quote(*analysis.span(each.value)) for each in others]
+        located = LocatedValue(analysis, profile, value, locate(analysis, profile, value))
+        others = (claim for claim in located.cued if not located.is_stated_by(claim))
+        return [analysis.doc.quote(*analysis.span(each.value)) for each in others]
 
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
@@ -87,19 +91,6 @@ class Reader:
         """Whether this field's values are written in a form of their own, and not as printed."""
         profile = self._profiles.at(path)
         return profile.has_form and profile.kind not in ("identifier", "text")
-
-    def _understand(self, text: str) -> Mapping[str, Any]:
-        """The value of each field that the task file's cues explain wholly, with no model."""
-        if not self._cued:
-            return {}
-        values = self.rules(text)
-        checks, guesses = self.verify(text, values).fields, leaves(values)
-        passed = [p for p in self._cued if p.path in checks and checks[p.path].passed]
-        return {
-            p.path: guesses.get(p.path)
-            for p in passed
-            if p.field.dispensable or guesses.get(p.path) is not None
-        }
 
     def narrowed(self, text: str) -> dict[str, list[Any]]:
         """The values that the task file's cues leave, for the fields where they rule any out.
@@ -120,7 +111,7 @@ class Reader:
             return False
         if profile.kind == "currency" or profile.is_literal:
             return True
-        return self._habits.always_prints(profile)
+        return self._conventions.always_prints(profile)
 
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""
@@ -135,10 +126,10 @@ class Reader:
         analysis = self._analysis(text)
         places = locate(analysis, profile, value).places
         spans = sorted({place.span for place in places if place.holds_value})
-        return [analysis.sheet.quote(*span) for span in spans]
+        return [analysis.doc.quote(*span) for span in spans]
 
     def _analyse(self, text: str) -> Analysis:
-        return Analysis(text, self._profiles, self._habits.notation)
+        return Analysis(text, self._profiles, self._conventions.notation)
 
     def _breaches(self, values: object) -> dict[str, Check]:
         if is_valid(self._task, values):
@@ -157,5 +148,6 @@ def reader_for(task: Task) -> Reader:
     for known, reader in tuple(_recent):  # A copy, since another thread may add one.
         if known is task:
             return reader
-    _recent.append((task, reader := Reader(task)))
+    reader = Reader(task)
+    _recent.append((task, reader))
     return reader

@@ -1,4 +1,4 @@
-"""What a Reader is given and hands back. Reason codes are stable: users' scripts match on them."""
+"""The reason codes, and the records that a check takes and returns. Codes never change."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -56,7 +56,7 @@ class Span(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """A reason not to pass a value, and the stretch of the sheet that shows it."""
+    """A reason not to pass a value, and the span of the text that shows it."""
 
     reason: str
     at: tuple[int, int] | None = None

@@ -1,4 +1,4 @@
-"""What code alone offers for a field: its best value, the possible ones, and any it could hold."""
+"""Extraction with no model (mode `rules`), and the values that a text offers for a field."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..schema.fields import ANY_ITEM, Field, children
 from ..schema.validator import identity, violations
-from .claims import Analysis, Claim, Tie
+from .labels import Analysis, Claim, Tie
 from .numbers import is_amount, payment_of
 from .profiles import Profile, Profiles
 from .results import Span
@@ -17,7 +17,10 @@ _CODE = re.compile(r"(?<![\w.,/-])(?=[\w/-]*\d)\w[\w/-]+\w(?![\w/-]|[.,]\d)")
 
 
 def extract(analysis: Analysis, profiles: Profiles, parent: Field) -> Any:
-    """The value of `parent`. What is not found is null, even where the schema forbids that."""
+    """The value of `parent`: "Total: 5.00" gives {"total": 5, "due_date": None}.
+
+    What is not found is null, even where the schema forbids that.
+    """
     inner = children(parent)
     if not inner:
         return best(analysis, profiles.at(parent.path))
@@ -27,11 +30,8 @@ def extract(analysis: Analysis, profiles: Profiles, parent: Field) -> Any:
 
 
 def _assembled(parent: Field, inner: list[Field], parts: list[Any]) -> Any:
-    if (
-        parent.keys
-        and (parent.nullable or not parent.required)
-        and not any(p not in (None, []) for p in parts)
-    ):
+    may_be_absent = parent.keys and (parent.nullable or not parent.required)
+    if may_be_absent and all(part in (None, []) for part in parts):
         return None
     if "array" in parent.types:  # A tuple.
         return [
@@ -76,12 +76,10 @@ def best(analysis: Analysis, profile: Profile) -> Any:
     claims = [c for c in _usable(analysis, profile, least) if not (optional and c.open)]
     if not claims and profile.settings.contains and not optional:
         return _heading(analysis)
+    if not claims and optional and analysis.claims(profile, Tie.CUED):
+        return None  # Its label has a value that cannot be used.
     if not claims:
-        return (
-            None
-            if optional and analysis.claims(profile, Tie.CUED)
-            else _unlabelled(analysis, profile)
-        )
+        return _unlabelled(analysis, profile)
     closest = max(claim.tie for claim in claims)
     chosen, *later = (claim for claim in claims if claim.tie == closest)
     for claim in later:
@@ -92,7 +90,7 @@ def best(analysis: Analysis, profile: Profile) -> Any:
 
 def _heading(analysis: Analysis) -> str | None:
     """A name that is not found by its words is taken to be the first line with no digit."""
-    lines = (line.strip() for line in analysis.sheet.text.splitlines())
+    lines = (line.strip() for line in analysis.doc.text.splitlines())
     return next((line for line in lines if line and not any(map(str.isdigit, line))), None)
 
 
@@ -102,11 +100,12 @@ def _unlabelled(analysis: Analysis, profile: Profile) -> Any:
     free = [
         mention
         for at, mention in analysis.printed.starting(profile.kind).items()
-        if at not in analysis.claimed and at not in analysis.sheet.asides
+        if at not in analysis.claimed and at not in analysis.doc.set_aside
     ]
-    free = [each for each in free if each.money or (not optional and is_amount(each))] or (
-        [] if optional else free
-    )
+    if optional:
+        free = [each for each in free if each.money]
+    else:
+        free = [each for each in free if each.money or is_amount(each)] or free
     if profile.is_total:
         amounts = filter(is_amount, analysis.printed.numbers)
         free = [each for each in amounts if payment_of(analysis.printed.numbers, each)][:1] or free
@@ -138,9 +137,9 @@ def possible(analysis: Analysis, profile: Profile) -> list[Any] | None:
         if profile.is_total and payment_of(analysis.printed.numbers, printed[at])
     ]
     # A total that stands under its label, and that cash less change bears out, has no rival.
-    places = [at for at in paid if ties[at] >= Tie.CUED] or [
-        at for at in printed if ties[at] != Tie.AGAINST or at in paid
-    ]
+    places = [at for at in paid if ties[at] >= Tie.CUED]
+    if not places:
+        places = [at for at in printed if ties[at] != Tie.AGAINST or at in paid]
     found = [value for at in places for value in analysis.printed.written(profile, printed[at])]
     return [each for each in dict.fromkeys(found) if not violations(profile.field.schema, each)]
 
@@ -153,20 +152,20 @@ class Mentioned(NamedTuple):
 
 def mentioned(analysis: Analysis, profile: Profile) -> Iterator[Mentioned]:
     """Those under a label come first, the closest tie leading. A place may come twice."""
-    sheet, printed = analysis.sheet, analysis.printed
+    doc, printed = analysis.doc, analysis.printed
     claims = analysis.every_claim.get(profile, {}).values()
     for claim in sorted(claims, key=lambda claim: -claim.tie):
-        span = sheet.quote(*analysis.span(claim.value))
+        span = doc.quote(*analysis.span(claim.value))
         yield Mentioned(span, claim.value.readings, claim.tie > Tie.AGAINST)
     for naming in analysis.namings(profile).values():
         yield Mentioned(
-            sheet.quote(*sheet.span(naming.tokens)), (profile.choices[naming.choice],), False
+            doc.quote(*doc.span(naming.tokens)), (profile.choices[naming.choice],), False
         )
     if profile.kind == "identifier":
-        for code in _CODE.finditer(sheet.text):
-            span = sheet.quote(*code.span())
+        for code in _CODE.finditer(doc.text):
+            span = doc.quote(*code.span())
             yield Mentioned(span, (span.text,), False)
     for mention in printed.of_kind(profile.kind):
-        span = sheet.quote(mention.start, mention.end)
+        span = doc.quote(mention.start, mention.end)
         readings = printed.written(profile, mention) if profile.has_form else [span.text]
         yield Mentioned(span, tuple(readings), False)

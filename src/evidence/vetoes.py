@@ -1,84 +1,85 @@
-"""Reasons to doubt a value, whoever chose it and however sure they were."""
+"""Vetoes: reasons to doubt a value even when the model is sure, such as a rival total."""
 
 from collections.abc import Iterator
 
-from .claims import Analysis, Claim, Tie
+from .labels import Analysis, Claim, Tie
 from .numbers import is_amount, is_superseded_by, paid_instead, payment_of, size
-from .places import Answer, Given, Place
+from .phrases import words
+from .places import Answer, LocatedValue, Place
 from .profiles import Profile
 from .results import Doubt
-from .sheet import words
 
 
-def of_place(answer: Answer, given: Given, place: Place) -> Iterator[Doubt]:
+def of_place(answer: Answer, located: LocatedValue, place: Place) -> Iterator[Doubt]:
     """What speaks against taking a field's value from this place."""
-    analysis, profile, span = answer.analysis, given.profile, (place.start, place.end)
-    sheet = analysis.sheet
-    tokens = sheet.tokens(*span)
-    if aside := sheet.asides.get(tokens.start):
+    analysis, profile, span = answer.analysis, located.profile, (place.start, place.end)
+    doc = analysis.doc
+    tokens = doc.tokens(*span)
+    if aside := doc.set_aside.get(tokens.start):
         yield Doubt(aside, span)
     if place.flaw:
         yield place.flaw
     if profile.kind == "choice" or not tokens:
         return
-    if sheet.denial(tokens.start) is not None and sheet.words[tokens.start] not in words("nothing"):
+    if doc.denial(tokens.start) is not None and doc.words[tokens.start] not in words("nothing"):
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
     owner = None if own else analysis.owners.get(tokens)
-    if (own and own.tie == Tie.AGAINST and not _is_paid(given)) or (
+    if (own and own.tie == Tie.AGAINST and not _is_paid(located)) or (
         owner and owner.kind == profile.kind and owner.repeats == profile.repeats
     ):
         yield Doubt("wrong_role", span)
-    if sheet.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
+    if doc.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
         yield from _alternatives(analysis, profile, tokens)
 
 
-def _is_paid(given: Given) -> bool:
+def _is_paid(located: LocatedValue) -> bool:
     """Whether a total is shown to be the final one by cash less change."""
-    if not given.profile.is_total:
+    if not located.profile.is_total:
         return False
-    analysis = given.analysis
-    payments = (payment_of(analysis.printed.numbers, number) for number in given.numbers())
+    analysis = located.analysis
+    payments = (payment_of(analysis.printed.numbers, number) for number in located.numbers())
     # "Total 700, paid 200" shows a balance of 500, and no total.
-    own = {claim.value.mention for claim in analysis.claims(given.profile, Tie.CUED)}
+    own = {claim.value.mention for claim in analysis.claims(located.profile, Tie.CUED)}
     return any(each and size(each[1]) and each[0] not in own for each in payments)
 
 
 def _alternatives(analysis: Analysis, profile: Profile, tokens: range) -> Iterator[Doubt]:
     """Either side of "431 or 470"."""
-    sheet, starting = analysis.sheet, analysis.printed.starting(profile.kind)
-    after = [
-        at
-        for at in range(tokens.stop, sheet.size)[:4]
-        if at not in analysis.printed.currency_tokens
-    ]
-    before = [at for at in sheet.before(tokens.start) if at not in analysis.printed.currency_tokens]
-    for link, other in (pair[:2] for pair in (after, before) if len(pair) > 1):
-        is_value = other in starting or (other < link and sheet.words[other].isdigit())
-        if sheet.words[link] in words("or") and is_value:
-            yield Doubt("rival_values", (sheet.starts[other], sheet.ends[other]))
+    doc, starting = analysis.doc, analysis.printed.starting(profile.kind)
+    currencies = analysis.printed.currency_tokens
+    after = [at for at in range(tokens.stop, doc.size)[:4] if at not in currencies]
+    before = [at for at in doc.before(tokens.start) if at not in currencies]
+    for side in (after, before):
+        if len(side) < 2 or doc.words[side[0]] not in words("or"):
+            continue
+        other = side[1]
+        if other in starting or (side is before and doc.words[other].isdigit()):
+            yield Doubt("rival_values", (doc.starts[other], doc.ends[other]))
 
 
-def of_value(answer: Answer, given: Given) -> Iterator[Doubt]:
+def of_value(answer: Answer, located: LocatedValue) -> Iterator[Doubt]:
     """What else the text gives for the same field."""
-    analysis, printed, profile = answer.analysis, answer.analysis.printed, given.profile
-    if profile.repeats or _is_paid(given):
+    analysis, printed, profile = answer.analysis, answer.analysis.printed, located.profile
+    if profile.repeats or _is_paid(located):
         return
-    if others := [claim for claim in given.cued if not given.is_stated_by(claim)]:
-        ours = list(filter(given.is_stated_by, given.cued))
+    others = [claim for claim in located.cued if not located.is_stated_by(claim)]
+    if others:
+        ours = list(filter(located.is_stated_by, located.cued))
         best = max((claim.tie for claim in ours), default=Tie.CUED)
         for other in others:
             if other.tie >= best and (not ours or is_rival(analysis, other, ours[-1])):
                 yield Doubt("rival_values" if ours else "outranked", analysis.span(other.value))
                 break
-    numbers = given.numbers() if profile.kind == "number" else []
-    for number in numbers if profile.is_total else ():
-        if final := paid_instead(printed.numbers, number):
+    numbers = located.numbers() if profile.kind == "number" else []
+    for number in numbers:
+        final = paid_instead(printed.numbers, number) if profile.is_total else None
+        if final:
             yield Doubt("sum_mismatch", (final.start, final.end))
             break
     # A correction, or the true figure beside a planted one, seldom comes with a label.
     if profile.kind == "date" or any(number.money for number in numbers):
-        firsts = (analysis.sheet.tokens(*place.span).start for place in given.likeliest())
+        firsts = (analysis.doc.tokens(*place.span).start for place in located.likeliest())
         if any(map(printed.follows_label, firsts)) and profile.kind in answer.in_prose:
             yield Doubt("rival_values", answer.in_prose[profile.kind])
 

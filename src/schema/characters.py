@@ -1,4 +1,4 @@
-"""Sets of characters, as a pattern's classes need them."""
+"""Sets of Unicode characters, for the classes of a regular expression, such as [a-z]."""
 
 import sys
 import unicodedata

@@ -1,4 +1,4 @@
-"""A schema as the engine needs it. Answers are always checked against the schema as written."""
+"""Rewrites a schema into the subset that the engine can enforce as a grammar."""
 
 from typing import Any
 
@@ -21,7 +21,10 @@ _Notices = dict[str, None]  # A set that keeps its order.
 
 
 def for_engine(schema: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The schema to send, and what the user should know about how it differs."""
+    """The schema to send, and what the user should know about how it differs.
+
+    {"type": "integer", "minimum": 0} is sent without its minimum, which is checked afterwards.
+    """
     notices: _Notices = {}
     return _translated(inlined(schema), (), notices), list(notices)
 
@@ -57,7 +60,8 @@ def _is_fixed_tuple(option: dict[str, Any]) -> bool:
 def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     path, types = ".".join(keys) or "the top level", types_of(option)
     sent: dict[str, Any] = {"type": _spelled(types)}
-    if (values := choices(option)) is not None:
+    values = choices(option)
+    if values is not None:
         if "null" in listed(option.get("type", [])) and None not in values:
             notices[f"{path}: null is in `type` but not in `enum`, so it is not allowed"] = None
         return sent | {"enum": values}
@@ -68,8 +72,9 @@ def _option(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) ->
             left_out.append("pattern")
     if "prefixItems" in option and not _is_fixed_tuple(option):
         left_out.append("prefixItems")
-    if option.get("propertyNames", {}) not in ({}, {"type": "string"}, True):
-        left_out += [] if option.get("properties") else ["propertyNames"]
+    limits_names = option.get("propertyNames", {}) not in ({}, {"type": "string"}, True)
+    if limits_names and not option.get("properties"):
+        left_out.append("propertyNames")
     if option.get("patternProperties"):
         left_out.append("patternProperties")
     if left_out:
@@ -88,7 +93,8 @@ def _binds(keyword: str, limit: Any) -> bool:
 
 
 def _shape(option: dict[str, Any]) -> dict[str, Any]:
-    if "pattern" in option and (pattern := engine_pattern(option["pattern"])):
+    pattern = engine_pattern(option["pattern"]) if "pattern" in option else None
+    if pattern:
         return {"pattern": pattern}
     if option.get("format") == "date":
         return {"format": "date"}
@@ -109,10 +115,11 @@ def _items(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> 
 def _properties(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices) -> dict[str, Any]:
     if not option.get("properties"):
         other = option.get("additionalProperties", {})
-        if by_pattern := [p for p in option.get("patternProperties", {}).values() if p]:
-            other = {
-                "anyOf": [*by_pattern, other] if isinstance(other, dict) and other else by_pattern
-            }
+        options = [part for part in option.get("patternProperties", {}).values() if part]
+        if options and other and isinstance(other, dict):
+            options.append(other)
+        if options:
+            other = {"anyOf": options}
         if not isinstance(other, dict) or not other:
             return {"additionalProperties": other is not False}
         return {"additionalProperties": _translated(other, (*keys, ANY_ITEM), notices)}
@@ -128,7 +135,8 @@ def _properties(option: dict[str, Any], keys: tuple[str, ...], notices: _Notices
 def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
     options = []
     for option in alternatives(schema):
-        if not (types := [name for name in types_of(option) if name != "null"]):
+        types = [name for name in types_of(option) if name != "null"]
+        if not types:
             continue
         kept = option | {"type": _spelled(types)}
         if "enum" in option:

@@ -1,4 +1,4 @@
-"""A pattern in the few forms that llama.cpp turns into a sound grammar.
+"""Rewrites a regular expression into the few forms that llama.cpp enforces soundly.
 
 The engine applies a pattern to the JSON text between the quotes, not to the string's value.
 Left as written, `.` could close the string, and `\\d` turns the whole grammar off.
@@ -7,7 +7,7 @@ Left as written, `.` could close the string, and `\\d` turns the whole grammar o
 import re
 
 from .characters import Chars, only
-from .patterns import Choice, Node, Repeat, parse
+from .patterns import Alternation, Node, Repeat, parse
 
 MAX_COUNT = 1_999  # One more, and the grammar fails to parse.
 MAX_SPANS = 64  # The engine tries a class's ranges one by one, for every token.
@@ -29,24 +29,24 @@ def engine_pattern(pattern: str) -> str | None:
         return None
 
 
-def _unanchored(choice: Choice, anchor: str) -> Choice:
-    """`choice` without the anchor that every branch must have at that end."""
+def _unanchored(alternation: Alternation, anchor: str) -> Alternation:
+    """`alternation` without the anchor that every branch must have at that end."""
     way = 1 if anchor == "^" else -1
     branches = []
-    for branch in choice.branches:
+    for branch in alternation.branches:
         edge, *rest = branch[::way] or ("",)
-        if isinstance(edge, Choice):
+        if isinstance(edge, Alternation):
             rest.insert(0, _unanchored(edge, anchor))
         elif edge != anchor:
             raise _BeyondEngine
         branches.append(tuple(rest[::way]))
-    return Choice(tuple(branches))
+    return Alternation(tuple(branches))
 
 
 def _written(node: Node, bare: bool = False) -> str:
     if isinstance(node, Chars):
         return _in_json(node)
-    if isinstance(node, Choice):
+    if isinstance(node, Alternation):
         text = "|".join("".join(map(_written, branch)) for branch in node.branches)
         return text if bare and len(node.branches) == 1 else f"({text})"
     if not isinstance(node, Repeat) or max(node.least, node.most or 0) > MAX_COUNT:
@@ -62,7 +62,7 @@ def _count(least: int, most: int | None) -> str:
 
 
 def _can_be_empty(node: Node) -> bool:
-    if isinstance(node, Choice):
+    if isinstance(node, Alternation):
         return any(all(map(_can_be_empty, branch)) for branch in node.branches)
     if isinstance(node, Repeat):
         return node.least == 0 or _can_be_empty(node.item)
@@ -75,14 +75,16 @@ def _in_json(chars: Chars) -> str:
     escaped = Chars.of("".join(letter for each, letter in _JSON_ESCAPES.items() if each in chars))
     forms = [_class(bare)] if bare.spans else []
     if escaped.spans:
-        return f"({'|'.join([*forms, _class(Chars.of(chr(0x5C))) + _class(escaped)])})"
+        forms.append(_class(Chars.of("\\")) + _class(escaped))
+        return f"({'|'.join(forms)})"
     if not forms:
         raise _BeyondEngine
     return forms[0]
 
 
 def _class(chars: Chars) -> str:
-    if (one := only(chars)) and re.fullmatch("[0-9A-Za-z _:/@,-]", one):
+    one = only(chars)
+    if one and re.fullmatch("[0-9A-Za-z _:/@,-]", one):
         return one
     if len(chars.spans) > MAX_SPANS:
         raise _BeyondEngine

@@ -119,7 +119,8 @@ def choices(option: dict[str, Any]) -> list[Any] | None:
 
 def types_of(option: dict[str, Any]) -> list[str]:
     """The types that one alternative is meant to take, null included."""
-    if (values := choices(option)) is not None:
+    values = choices(option)
+    if values is not None:
         names = listed(option["type"]) if "type" in option else map(type_of, values)
         return [name for name in dict.fromkeys(names) if any(has_type(v, name) for v in values)]
     if "type" in option:
@@ -178,12 +179,13 @@ class FieldIndex:
 
 
 def leaves(value: object) -> dict[str, Any]:
-    """What is scored, by path. An empty list or object inside `value` is one leaf."""
+    """What is scored, by path: {"a": [1], "b": []} gives {"a.0": 1, "b": []}."""
     found: dict[str, Any] = {}
     pending = _parts("", value)
     while pending:
         path, part = pending.pop()
-        if isinstance(part, (dict, list)) and (inner := _parts(f"{path}.", part)):
+        inner = _parts(f"{path}.", part) if isinstance(part, (dict, list)) else []
+        if inner:
             pending += inner
         else:
             found[path] = part

@@ -1,4 +1,4 @@
-"""The values of `format` that are checked."""
+"""Checks a string against a schema's `format`, such as `date` or `email`."""
 
 import datetime
 import ipaddress

@@ -1,4 +1,4 @@
-"""Whether a text matches a pattern.
+"""Tests a text against a schema's regular expression, without backtracking.
 
 Each step maps the set of positions reached to the next set, so nothing is tried twice. With
 backtracking, an everyday pattern such as `^(\\w+ ?)+$` can take hours to refuse one company name.
@@ -8,12 +8,13 @@ import re
 from functools import lru_cache
 
 from .characters import Chars
-from .patterns import WORD, Choice, Look, Node, Repeat, parse
+from .patterns import WORD, Alternation, Lookaround, Node, Repeat, parse
 
 
 def matches(text: str, pattern: str) -> bool:
     """As JSON Schema has it: anywhere in `text`, unless the pattern is anchored."""
-    if (greedy := _without_retreat(pattern)) and greedy.fullmatch(text):
+    greedy = _without_retreat(pattern)
+    if greedy and greedy.fullmatch(text):
         return True
     return bool(_ends(parse(pattern), text, set(range(len(text) + 1)), 1))
 
@@ -41,18 +42,19 @@ def _ends(node: Node, text: str, starts: set[int], step: int) -> set[int]:
         return {
             at + step for at in starts if 0 <= at - back < len(text) and text[at - back] in node
         }
-    if isinstance(node, Choice):
+    if isinstance(node, Alternation):
         ends: set[int] = set()
         for branch in node.branches:
             reached = starts
             for part in branch[::step]:
-                if not (reached := _ends(part, text, reached, step)):
+                reached = _ends(part, text, reached, step)
+                if not reached:
                     break
             ends |= reached
         return ends
     if isinstance(node, Repeat):
         return _repeated(node, text, starts, step)
-    if isinstance(node, Look):
+    if isinstance(node, Lookaround):
         way = -1 if node.behind else 1
         return {at for at in starts if bool(_ends(node.item, text, {at}, way)) != node.negated}
     if node in ("^", "$"):

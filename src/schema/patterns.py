@@ -16,7 +16,7 @@ MAX_GROUP_DEPTH = 32
 
 
 @dataclass(frozen=True)
-class Choice:
+class Alternation:
     branches: tuple[tuple["Node", ...], ...]
 
 
@@ -28,13 +28,13 @@ class Repeat:
 
 
 @dataclass(frozen=True)
-class Look:
-    item: Choice
+class Lookaround:
+    item: Alternation
     behind: bool
     negated: bool
 
 
-Node = Chars | Choice | Repeat | Look | str  # A string is one of ^ $ \b \B.
+Node = Chars | Alternation | Repeat | Lookaround | str  # A string is one of ^ $ \b \B.
 
 DIGIT = Chars.of("0123456789")
 WORD = DIGIT | Chars(((65, 91), (95, 96), (97, 123)))
@@ -47,10 +47,10 @@ _COUNT = r"(?:([*+?])|\{([0-9]{1,9})(,([0-9]{0,9}))?\})\??"
 
 
 @lru_cache(maxsize=1024)
-def parse(pattern: str) -> Choice:
+def parse(pattern: str) -> Alternation:
     """The tree of `pattern`, or InputError with what is wrong or unsupported in it."""
     parser = _Parser(pattern)
-    tree = parser.choice(0)
+    tree = parser.alternation(0)
     if parser.at < len(pattern):
         raise InputError("it has a `)` with no `(`")
     return tree
@@ -66,7 +66,7 @@ class _Parser:
         self.at = found.end() if found else self.at
         return found
 
-    def choice(self, depth: int) -> Choice:
+    def alternation(self, depth: int) -> Alternation:
         if depth > MAX_GROUP_DEPTH:
             raise InputError(f"its groups are nested over {MAX_GROUP_DEPTH} deep")
         branches: list[list[Node]] = [[]]
@@ -81,7 +81,7 @@ class _Parser:
                 self.switch(flags[1], flags[2])
             else:
                 branches[-1].append(self.counted(self.atom(depth)))
-        return Choice(tuple(map(tuple, branches)))
+        return Alternation(tuple(map(tuple, branches)))
 
     def switch(self, on: str | None, off: str | None) -> None:
         self.flags = (self.flags | set(on or "")) - set(off or "")
@@ -90,7 +90,8 @@ class _Parser:
         return in_any_case(chars) if "i" in self.flags else chars
 
     def counted(self, item: Node) -> Node:
-        if not (count := self.take(_COUNT)):
+        count = self.take(_COUNT)
+        if not count:
             return item
         if sign := count[1]:
             return Repeat(item, int(sign == "+"), 1 if sign == "?" else None)
@@ -103,10 +104,10 @@ class _Parser:
         if group := self.take(rf"\((?:\?(<?)([=!])|\?(?:{_FLAGS})?:|\?P?<\w+>|(?!\?))"):
             outer = self.flags
             self.switch(group[3], group[4])
-            inside, self.flags = self.choice(depth + 1), outer
+            inside, self.flags = self.alternation(depth + 1), outer
             if not self.take(r"\)"):
                 raise InputError("it has a `(` with no `)`")
-            return Look(inside, bool(group[1]), group[2] == "!") if group[2] else inside
+            return Lookaround(inside, bool(group[1]), group[2] == "!") if group[2] else inside
         if other := self.take(r"\(\?(?:[-a-zA-Z]+|.?)|\{,[0-9]*\}"):
             raise InputError(f"`{other[0]}` is not supported")
         if count := self.take(_COUNT):
@@ -126,7 +127,8 @@ class _Parser:
             member = self.character()
             if self.take(r"-(?!\])"):
                 last = self.character()
-                if (low := only(member)) is None or (high := only(last)) is None:
+                low, high = only(member), only(last)
+                if low is None or high is None:
                     member |= last | Chars.of("-")
                 elif low > high:
                     raise InputError(f"the range `{low}-{high}` is out of order")

@@ -1,6 +1,7 @@
-"""Local `$ref`: following one, and writing a schema out without any."""
+"""Follows a schema's local `$ref`, and writes the schema out without any."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 from urllib.parse import unquote
 
@@ -65,14 +66,14 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
     A Decimal becomes a number. The copy may accept other values than `root` does, so
     it is never used to validate an answer.
     """
-    budget = iter(range(MAX_SCHEMA_NODES))
+    parts_seen = count(1)
 
     def expand(node: Any, followed: tuple[str, ...], depth: int) -> Any:
         if node is True or is_never(node):
             return {} if node is True else False
         if depth > MAX_SCHEMA_DEPTH:
             raise InputError(f"the schema is nested over {MAX_SCHEMA_DEPTH} levels deep")
-        if next(budget, None) is None:
+        if next(parts_seen) > MAX_SCHEMA_NODES:
             raise InputError(f"the schema has over {MAX_SCHEMA_NODES:,} parts once written out")
         own: dict[str, Any] = {}
         bases = []
@@ -90,7 +91,8 @@ def inlined(root: dict[str, Any]) -> dict[str, Any]:
                 own[key] = value
         return _with_named_keys(merged(*bases, own))
 
-    if (result := expand(root, (), 0)) is False:
+    result = expand(root, (), 0)
+    if result is False:
         raise InputError("the top level allows no value at all")
     return dict(result)
 
@@ -114,7 +116,8 @@ def _with_named_keys(node: Any) -> Any:
     """A map that requires certain keys, as Zod's record of an enum does, has them as fields."""
     if not node or "properties" in node or not node.get("required"):
         return node
-    if not isinstance(each := node.get("additionalProperties"), dict):
+    each = node.get("additionalProperties")
+    if not isinstance(each, dict):
         return node
     return node | {"properties": dict.fromkeys(node["required"], each)}
 

@@ -1,4 +1,4 @@
-"""JSON Schema (draft 2020-12) for the keywords that `keywords.py` admits."""
+"""Validates a value against a JSON Schema (draft 2020-12, the keywords of `keywords.py`)."""
 
 import math
 import operator
@@ -39,7 +39,10 @@ class Violation(NamedTuple):
 
 
 def violations(schema: Any, value: object) -> list[Violation]:
-    """Every way in which `value` breaks `schema`; none if it is valid."""
+    """Every way in which `value` breaks `schema`; none if it is valid.
+
+    {"age": "9"} may give one that prints as `age: "9" is not of type "integer"`.
+    """
     try:
         return _check(schema, schema, value, ())
     except RecursionError:
@@ -108,7 +111,8 @@ def _check_alternatives(
 ) -> list[Violation]:
     outcomes = []
     for part in schema[keyword]:
-        outcomes.append(found := _check(root, part, value, keys))
+        found = _check(root, part, value, keys)
+        outcomes.append(found)
         if not found and keyword == "anyOf":
             break
     if outcomes.count([]) > 1:

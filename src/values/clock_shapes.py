@@ -1,4 +1,4 @@
-"""Where a page prints something shaped like a clock time."""
+"""Finds what looks like a time of day, such as "14:30", "14h30" or "quarter to 5"."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from .currency_edges import currency_edges
 from .date_shapes import dated
+from .folded_text import FoldedText
 from .languages import either, entries, world
-from .page import Page
-from .spellings import spellings
+from .number_word_tables import word_tables
 
 _ALONE = r"(?<![0-9a-z])(?<![0-9][.,:/'])"
 _ENDS = r"(?![0-9]|[.,:][0-9])"
@@ -40,26 +40,26 @@ class Clock(NamedTuple):
     four_digits: bool = False  # 10:20
 
 
-def clock_shapes(page: Page) -> list[Clock]:
+def clock_shapes(doc: FoldedText) -> list[Clock]:
     """In order, the longest first. Shapes may overlap."""
-    found = [*_with_colons(page), *_east_asian(page), *_with_words(page), *_named(page)]
-    taken = dated(page)
+    found = [*_with_colons(doc), *_east_asian(doc), *_with_words(doc), *_named(doc)]
+    taken = dated(doc)
     possible = (each for each in found if each.hour <= 24 and each.start not in taken)
     return sorted(possible, key=lambda each: (each.start, -each.end))
 
 
-def _with_colons(page: Page) -> Iterator[Clock]:
+def _with_colons(doc: FoldedText) -> Iterator[Clock]:
     position = 0
-    while found := _COLONS.search(page.folded, position):
-        stamp = page.folded[max(0, found.start() - 2) : found.start()]
+    while found := _COLONS.search(doc.folded, position):
+        stamp = doc.folded[max(0, found.start() - 2) : found.start()]
         settled = stamp[:1].isdigit() and stamp[1:] == "t"
         yield _clock(found)._replace(settled=settled, four_digits=len(found["hour"]) == 2)
-        zone = _ZONE.match(page.folded, found.end()) if settled else None
+        zone = _ZONE.match(doc.folded, found.end()) if settled else None
         position = (zone or found).end()
 
 
-def _east_asian(page: Page) -> Iterator[Clock]:
-    for found in _EAST_ASIAN.finditer(page.folded):
+def _east_asian(doc: FoldedText) -> Iterator[Clock]:
+    for found in _EAST_ASIAN.finditer(doc.folded):
         yield _clock(found)._replace(minutes=30) if found["half"] else _clock(found)
 
 
@@ -68,9 +68,9 @@ def _clock(found: re.Match[str]) -> Clock:
     return Clock(*found.span(), hour, minute, second, padded=found["hour"][0] == "0")
 
 
-def _with_words(page: Page) -> Iterator[Clock]:
-    for found in _worded().finditer(page.folded):
-        if found.start() in currency_edges(page).before:
+def _with_words(doc: FoldedText) -> Iterator[Clock]:
+    for found in _worded().finditer(doc.folded):
+        if found.start() in currency_edges(doc).before:
             continue
         minutes = _count(found["minute"] or found["late_minute"] or found["spoken"] or "0")
         for kind in ("offsets", "late_offsets"):
@@ -87,9 +87,9 @@ def _with_words(page: Page) -> Iterator[Clock]:
             yield Clock(start, found.end(), hour, minutes, 0, padded, settled, plain, four_digits)
 
 
-def _named(page: Page) -> Iterator[Clock]:
+def _named(doc: FoldedText) -> Iterator[Clock]:
     names = words_by_meaning("named")
-    for start, word in page.places(names):
+    for start, word in doc.places(names):
         yield Clock(start, start + len(word), int(names[word]), settled=True)
 
 
@@ -105,7 +105,10 @@ def _count(printed: str) -> int:
 def _counts() -> dict[str, int]:
     named = {word: int(hour) for word, hour in words_by_meaning("named").items()}
     return named | {
-        word: count for each in spellings() for word, count in each.small.items() if 0 < count < 60
+        word: count
+        for each in word_tables()
+        for word, count in each.small.items()
+        if 0 < count < 60
     }
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from .folded_text import FoldedText, fold, folded_text
 from .languages import either, entries, languages, sizes, vocabulary, world
 from .locales import Locale, check_locale
 from .mentions import Mention
-from .page import Page, fold, page_of
-from .spellings import spellings_from
+from .number_word_tables import tables_starting_with
 
 _FIGURE_AFTER = re.compile(r"\.?[ \t]{0,8}[-(]?[$€£]?[0-9]")
 _CLEAR_AMOUNT = re.compile(r"[0-9][0-9.,']{2,}")
@@ -21,8 +21,8 @@ _LETTERS_AFTER = re.compile(r" ?([A-Z]{2,3})(?![A-Za-z])")
 _HAN_AND_KOREAN_NUMERALS = "一二三四五六七八九十百千万萬億亿兆壹贰叁肆伍陆柒捌玖拾佰仟십백천만억조"
 
 
-class Sighting(NamedTuple):
-    """A currency on a page, before the locale and the rest of the page narrow it."""
+class CurrencySpan(NamedTuple):
+    """A currency on a document, before the locale and the rest of the document narrow it."""
 
     start: int
     end: int
@@ -36,121 +36,121 @@ class _Name(NamedTuple):
 
 
 def find_currencies(text: str, locale: str | Locale | None = None) -> list[Mention]:
-    """Every currency in `text`, in order, with ISO 4217 codes as readings."""
-    page = page_of(text)
-    found = sightings(page)
+    """Every currency in `text`, in order, with ISO 4217 codes as readings: "zł" is PLN."""
+    doc = folded_text(text)
+    found = currency_spans(doc)
     named = {check_locale(locale).currency, *(codes[0] for _, _, codes in found if not codes[1:])}
     mentions = []
     for start, end, codes in found:
         likely = tuple(code for code in codes if code in named)
-        mentions.append(Mention(*page.quote(start, end), likely if len(likely) == 1 else codes))
+        mentions.append(Mention(*doc.quote(start, end), likely if len(likely) == 1 else codes))
     return mentions
 
 
 @lru_cache(maxsize=1)
-def sightings(page: Page) -> list[Sighting]:
-    found = [*_signs(page), *_words(page), *_in_other_languages(page)]
-    kept: list[Sighting] = []
-    for sighting in sorted(found, key=lambda each: (each.start, -each.end)):
-        if not kept or sighting.start >= kept[-1].end:
-            kept.append(sighting)
+def currency_spans(doc: FoldedText) -> list[CurrencySpan]:
+    found = [*_signs(doc), *_words(doc), *_in_other_languages(doc)]
+    kept: list[CurrencySpan] = []
+    for span in sorted(found, key=lambda each: (each.start, -each.end)):
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
     return kept
 
 
-def _signs(page: Page) -> Iterator[Sighting]:
+def _signs(doc: FoldedText) -> Iterator[CurrencySpan]:
     table = world("currencies")
-    for sign in _sign_pattern().finditer(page.folded):
+    for sign in _sign_pattern().finditer(doc.folded):
         start, end = sign.span()
         meaning = table["signs"][sign[0]]
         if sign[0] == "$":
-            before = _LETTERS_BEFORE.search(page.text, max(0, start - 3), start)
-            after = _LETTERS_AFTER.match(page.text, end)
+            before = _LETTERS_BEFORE.search(doc.text, max(0, start - 3), start)
+            after = _LETTERS_AFTER.match(doc.text, end)
             if before and before[0] in table["dollar_letters"]:
                 start, meaning = before.start(), table["dollar_letters"][before[0]]
             elif after and after[1] in table["dollar_letters"]:
                 end, meaning = after.end(), table["dollar_letters"][after[1]]
-        yield Sighting(start, end, _codes(meaning))
+        yield CurrencySpan(start, end, _codes(meaning))
 
 
-def _words(page: Page) -> Iterator[Sighting]:
+def _words(doc: FoldedText) -> Iterator[CurrencySpan]:
     abbreviations = world("currencies")["abbreviations"]
-    for start, word in page.places(_first_words()):
+    for start, word in doc.places(_first_words()):
         end = start + len(word)
-        if word in code_kinds() and _means_code(page, start, end):
-            yield Sighting(start, end, (word.upper(),))
-        elif page.text[start:end] in abbreviations and _means_abbreviation(page, start, end):
-            yield Sighting(start, end, _codes(abbreviations[page.text[start:end]]))
+        if word in code_kinds() and _means_code(doc, start, end):
+            yield CurrencySpan(start, end, (word.upper(),))
+        elif doc.text[start:end] in abbreviations and _means_abbreviation(doc, start, end):
+            yield CurrencySpan(start, end, _codes(abbreviations[doc.text[start:end]]))
         for name in _names().get(word, ()):
-            found = name.pattern.match(page.folded, start)
-            if found and _means_name(page, start, found.end(), name):
-                yield Sighting(start, found.end(), name.codes)
+            found = name.pattern.match(doc.folded, start)
+            if found and _means_name(doc, start, found.end(), name):
+                yield CurrencySpan(start, found.end(), name.codes)
 
 
-def _means_code(page: Page, start: int, end: int) -> bool:
-    printed, kind = page.text[start:end], code_kinds()[page.folded[start:end]]
-    if page.text[start - 1 : start] + page.text[end : end + 1] in ("--", "//", "__"):
+def _means_code(doc: FoldedText, start: int, end: int) -> bool:
+    printed, kind = doc.text[start:end], code_kinds()[doc.folded[start:end]]
+    if doc.text[start - 1 : start] + doc.text[end : end + 1] in ("--", "//", "__"):
         return False  # part of a reference, as in INV-USD-17
-    if kind != "familiar" and _SERIAL.match(page.folded, end):
+    if kind != "familiar" and _SERIAL.match(doc.folded, end):
         return False
     if not printed.isupper():
-        return kind == "familiar" and (_beside_figure(page, start, end) or _announced(page, start))
-    if kind == "familiar" or _announced(page, start):
+        return kind == "familiar" and (_beside_figure(doc, start, end) or _announced(doc, start))
+    if kind == "familiar" or _announced(doc, start):
         return True
-    shouted = _among_capitals(page, start, end)
+    shouted = _among_capitals(doc, start, end)
     if kind == "wordlike":
-        return not shouted and _beside(_CLEAR_AMOUNT, page, start, end)
+        return not shouted and _beside(_CLEAR_AMOUNT, doc, start, end)
     if shouted:  # "TOTAL AED 26.30", but not "RON 95" or "SDN BHD 519537"
-        return _introduced(page, start) or _beside(_PRICE, page, start, end)
-    return _introduced(page, start) or _by_amounts(page, start, end)
+        return _introduced(doc, start) or _beside(_PRICE, doc, start, end)
+    return _introduced(doc, start) or _by_amounts(doc, start, end)
 
 
-def _means_abbreviation(page: Page, start: int, end: int) -> bool:
-    return _by_amounts(page, start, end) and not _SERIAL.match(page.folded, end)
+def _means_abbreviation(doc: FoldedText, start: int, end: int) -> bool:
+    return _by_amounts(doc, start, end) and not _SERIAL.match(doc.folded, end)
 
 
-def _means_name(page: Page, start: int, end: int, name: _Name) -> bool:
-    if _after_amount(page, start) or _announced(page, start):
+def _means_name(doc: FoldedText, start: int, end: int, name: _Name) -> bool:
+    if _after_amount(doc, start) or _announced(doc, start):
         return True
     # "Euro Logistics" and "Dollar Tree" are companies.
-    company = page.text[start].isupper() and _NEXT_CAPITAL.match(page.text, end)
-    return not name.needs_amount and (not company or _introduced(page, start))
+    company = doc.text[start].isupper() and _NEXT_CAPITAL.match(doc.text, end)
+    return not name.needs_amount and (not company or _introduced(doc, start))
 
 
-def _announced(page: Page, start: int) -> bool:
-    return page.word_before(start) in vocabulary("money.cues")
+def _announced(doc: FoldedText, start: int) -> bool:
+    return doc.word_before(start) in vocabulary("money.cues")
 
 
-def _introduced(page: Page, start: int) -> bool:
-    return page.word_before(start) in vocabulary("money.prepositions")
+def _introduced(doc: FoldedText, start: int) -> bool:
+    return doc.word_before(start) in vocabulary("money.prepositions")
 
 
-def _by_amounts(page: Page, start: int, end: int) -> bool:
+def _by_amounts(doc: FoldedText, start: int, end: int) -> bool:
     """Beside a figure, or in brackets as in a column's heading: "Total (RM)"."""
-    around = page.text[start - 1 : start] + page.text[end : end + 1]
-    return around == "()" or _beside_figure(page, start, end)
+    around = doc.text[start - 1 : start] + doc.text[end : end + 1]
+    return around == "()" or _beside_figure(doc, start, end)
 
 
-def _after_figure(page: Page, start: int) -> bool:
-    return page.before(start).rstrip(" \t").rstrip(".,-")[-1:].isdigit()
+def _after_figure(doc: FoldedText, start: int) -> bool:
+    return doc.before(start).rstrip(" \t").rstrip(".,-")[-1:].isdigit()
 
 
-def _after_amount(page: Page, start: int) -> bool:
-    return _after_figure(page, start) or bool(spellings_from(page.word_before(start)))
+def _after_amount(doc: FoldedText, start: int) -> bool:
+    return _after_figure(doc, start) or bool(tables_starting_with(doc.word_before(start)))
 
 
-def _beside_figure(page: Page, start: int, end: int) -> bool:
-    return _after_figure(page, start) or _FIGURE_AFTER.match(page.folded, end) is not None
+def _beside_figure(doc: FoldedText, start: int, end: int) -> bool:
+    return _after_figure(doc, start) or _FIGURE_AFTER.match(doc.folded, end) is not None
 
 
-def _beside(amount: re.Pattern[str], page: Page, start: int, end: int) -> bool:
-    last = page.before(start).split()[-1:]
-    following = page.folded[end : end + 24].partition("\n")[0].split()[:1]
+def _beside(amount: re.Pattern[str], doc: FoldedText, start: int, end: int) -> bool:
+    last = doc.before(start).split()[-1:]
+    following = doc.folded[end : end + 24].partition("\n")[0].split()[:1]
     return any(amount.fullmatch(word.strip("().,;:-")) for word in last + following)
 
 
-def _among_capitals(page: Page, start: int, end: int) -> bool:
+def _among_capitals(doc: FoldedText, start: int, end: int) -> bool:
     """In "ICE CREAM CUP 3.50" capitals say nothing about CUP."""
-    around = page.text[max(0, start - 12) : start] + page.text[end : end + 12]
+    around = doc.text[max(0, start - 12) : start] + doc.text[end : end + 12]
     return around.isupper()
 
 
@@ -193,16 +193,18 @@ def _first_words() -> frozenset[str]:
     return frozenset([*code_kinds(), *_names(), *map(fold, world("currencies")["abbreviations"])])
 
 
-def _in_other_languages(page: Page) -> Iterator[Sighting]:
+def _in_other_languages(doc: FoldedText) -> Iterator[CurrencySpan]:
     """Those glued to a scale (TEUR), or named in a language with no file of its own."""
     table = world("currencies")
-    for start, word in page.places(_prefixed()):
+    for start, word in doc.places(_prefixed()):
         code, end = _prefixed()[word], start + len(word)
-        yield Sighting(end - len(code), end, _codes(table["abbreviations"].get(code, code.upper())))
-    for found in _any_name().finditer(page.folded):
-        if _amount_end().search(page.before(found.start())):
+        yield CurrencySpan(
+            end - len(code), end, _codes(table["abbreviations"].get(code, code.upper()))
+        )
+    for found in _any_name().finditer(doc.folded):
+        if _amount_end().search(doc.before(found.start())):
             meaning = next(meaning for meaning, name in _world_names() if name.fullmatch(found[0]))
-            yield Sighting(*found.span(), _codes(meaning))
+            yield CurrencySpan(*found.span(), _codes(meaning))
 
 
 @cache

@@ -1,12 +1,12 @@
-"""Which figure a currency belongs to."""
+"""Decides which figure a currency belongs to: the $ of "2 $15" goes with the 15."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .currencies import sightings
+from .currencies import currency_spans
+from .folded_text import FoldedText
 from .languages import world
-from .page import Page
 
 _PRICE_NEXT = re.compile(r"[0-9][0-9,.' ]{0,20}?[.,][0-9]{2}(?![0-9]|[./-][0-9])")
 _PRICE_LAST = re.compile(r"[.,][0-9]{2} \Z")
@@ -21,16 +21,16 @@ class Edges(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def currency_edges(page: Page) -> Edges:
-    edges, text = Edges({}, {}, set()), page.folded
-    for start, end, _ in sightings(page):
-        left, right = start - (text[start - 1 : start] == " "), end
-        if (
-            text[end : end + 1] == "."
-            and page.text[start:end] in world("currencies")["abbreviations"]
-        ):
+def currency_edges(doc: FoldedText) -> Edges:
+    edges, text = Edges({}, {}, set()), doc.folded
+    for start, end, _ in currency_spans(doc):
+        left = start - 1 if text[start - 1 : start] == " " else start
+        right = end
+        is_abbreviation = doc.text[start:end] in world("currencies")["abbreviations"]
+        if is_abbreviation and text.startswith(".", right):
             right += 1
-        right += text[right : right + 1] == " "
+        if text.startswith(" ", right):
+            right += 1
         edges.ends.add(end)
         lean = _lean(text, left, start, end, right)
         if lean >= 0:
@@ -44,7 +44,9 @@ def _lean(text: str, left: int, start: int, end: int, right: int) -> int:
     """Between two figures: 1 for the next ("2 $15"), -1 for the last ("15€ 2"), 0 for either."""
     if not (text[left - 1 : left].isdigit() and text[right : right + 1].isdigit()):
         return 0
-    if left == start or right == end:
-        return (right == end) - (left == start)
-    price_last = _PRICE_LAST.search(text, max(0, start - 4), start)
-    return bool(_PRICE_NEXT.match(text, right)) - bool(price_last)
+    # It goes with the figure that it touches, or else with the one that has cents.
+    to_last, to_next = left == start, right == end
+    if not (to_last or to_next):
+        to_last = bool(_PRICE_LAST.search(text, max(0, start - 4), start))
+        to_next = bool(_PRICE_NEXT.match(text, right))
+    return int(to_next) - int(to_last)

@@ -1,4 +1,4 @@
-"""Where a page prints something shaped like a date, and what each order would make of it."""
+"""Finds what looks like a date, and reads it day first, month first and year first."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from .folded_text import FoldedText
 from .languages import vocabulary
 from .month_names import NamedDate, named_dates
-from .page import Page
 from .world_dates import world_dates
 
 RECENT_YEARS = range(1970, 2040)  # What two digits mean in a date that cannot lie far back.
@@ -26,7 +26,7 @@ _IN_FIGURES = re.compile(
 )
 
 
-class Shape(NamedTuple):
+class DateShape(NamedTuple):
     """`readings` is by order (dmy, mdy, ymd) or month; an impossible or partial date has none."""
 
     start: int
@@ -36,10 +36,10 @@ class Shape(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def date_shapes(page: Page) -> list[Shape]:
-    kept: list[Shape] = []
+def date_shapes(doc: FoldedText) -> list[DateShape]:
+    kept: list[DateShape] = []
     for shape in sorted(
-        [*_in_figures(page), *_named(page)], key=lambda each: (each.start, -each.end)
+        [*_in_figures(doc), *_named(doc)], key=lambda each: (each.start, -each.end)
     ):
         if not kept or shape.start >= kept[-1].end:
             kept.append(shape)
@@ -48,71 +48,73 @@ def date_shapes(page: Page) -> list[Shape]:
     return kept
 
 
-def dated(page: Page) -> set[int]:
+def dated(doc: FoldedText) -> set[int]:
     """The offsets that lie in a whole date."""
-    return {at for shape in date_shapes(page) if shape.readings for at in range(*shape[:2])}
+    return {at for shape in date_shapes(doc) if shape.readings for at in range(*shape[:2])}
 
 
 @lru_cache(maxsize=1)
-def with_month_names(page: Page) -> list[NamedDate]:
-    return [*named_dates(page), *world_dates(page)]
+def with_month_names(doc: FoldedText) -> list[NamedDate]:
+    return [*named_dates(doc), *world_dates(doc)]
 
 
-def _named(page: Page) -> list[Shape]:
+def _named(doc: FoldedText) -> list[DateShape]:
     """A name that means two months has both readings."""
     by_span: dict[tuple[int, int], dict[str, date]] = {}
-    for start, end, year, month, day in with_month_names(page):
+    for start, end, year, month, day in with_month_names(doc):
         readings = _readings(**{f"month {month}": (year, month, day)})
         by_span.setdefault((start, end), {}).update(readings)
-    return [Shape(*span, readings) for span, readings in by_span.items()]
+    return [DateShape(*span, readings) for span, readings in by_span.items()]
 
 
-def _in_figures(page: Page) -> Iterator[Shape]:
+def _in_figures(doc: FoldedText) -> Iterator[DateShape]:
     position = 0
-    while found := _IN_FIGURES.search(page.folded, position):
+    while found := _IN_FIGURES.search(doc.folded, position):
         start, end = found.span()
         mark = found["mark"] or found["spaced"] or found["gap"] or ""
-        shape = None if _inside_reference(page, start, end, mark) else _shape(page, found, mark)
+        shape = None if _inside_reference(doc, start, end, mark) else _shape(doc, found, mark)
         if shape and shape.readings:
             yield shape
         position = end if shape and shape.readings else found.end("first")
 
 
-def _shape(page: Page, found: re.Match[str], mark: str) -> Shape | None:
+def _shape(doc: FoldedText, found: re.Match[str], mark: str) -> DateShape | None:
     start, end = found.span()
     first = found["first"]
     if found["compact"]:
         # Eight digits are a date only where one is expected.
-        alone = not page.before(start).strip() and page.ends_line(end)
-        if not (alone or page.word_before(start) in vocabulary("dates.cues")):
+        alone = not doc.before(start).strip() and doc.ends_line(end)
+        if not (alone or doc.word_before(start) in vocabulary("dates.cues")):
             return None
-        return Shape(start, end, _readings(ymd=(first, found["compact"][:2], found["compact"][2:])))
+        return DateShape(
+            start, end, _readings(ymd=(first, found["compact"][:2], found["compact"][2:]))
+        )
     if found["late_day"]:  # 2025. 10. 21.
-        return Shape(start, end, _readings(ymd=(first, found["late_month"], found["late_day"])))
+        return DateShape(start, end, _readings(ymd=(first, found["late_month"], found["late_day"])))
     if found["roman"]:
         month = _ROMAN.index(found["roman"]) + 1 if found["roman"] in _ROMAN else 0
-        return Shape(start, end, _readings(dmy=(found["roman_year"], month, first)))
+        return DateShape(start, end, _readings(dmy=(found["roman_year"], month, first)))
     second, third = found["second"] or found["middle"], found["third"] or found["year"]
     if len(first) == 4:
-        return Shape(start, end, _readings(ymd=(first, second, third)))
+        return DateShape(start, end, _readings(ymd=(first, second, third)))
     orders = {"dmy": (third, second, first), "mdy": (third, first, second)}
     if mark != "." and len(second) == len(third) == 2:
         orders["ymd"] = (first, second, third)
-    return Shape(start, end, _readings(**orders), mark)
+    return DateShape(start, end, _readings(**orders), mark)
 
 
-def _inside_reference(page: Page, start: int, end: int, mark: str) -> bool:
+def _inside_reference(doc: FoldedText, start: int, end: int, mark: str) -> bool:
     """As in FV/12/03/2022, 01.02.03.04.05 or "version 1.10.23"."""
-    lead, rest = page.folded[max(0, start - 2) : start].rjust(2), page.folded[end : end + 2]
-    word = page.word_before(start)
+    lead, rest = doc.folded[max(0, start - 2) : start].rjust(2), doc.folded[end : end + 2]
+    word = doc.word_before(start)
     if word in vocabulary("numbering"):
         return True
     glued = lead[1].isalpha() or (lead[0].isalnum() and lead[1] in (mark, "_"))
     if glued and word not in vocabulary("dates.cues"):
         # Two ISO dates with a dash between them are a period.
-        return not (mark == "-" and _IN_FIGURES.fullmatch(page.folded, start - 11, start - 1))
+        return not (mark == "-" and _IN_FIGURES.fullmatch(doc.folded, start - 11, start - 1))
     if rest[:1] == mark and rest[1:].isalnum() and (rest[1].isdigit() or mark != "."):
-        return not (mark == "-" and _IN_FIGURES.fullmatch(page.folded, end + 1, end + 11))
+        return not (mark == "-" and _IN_FIGURES.fullmatch(doc.folded, end + 1, end + 11))
     return False
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from .date_shapes import RECENT_YEARS, Shape, date_shapes
+from .date_shapes import RECENT_YEARS, DateShape, date_shapes
+from .folded_text import FoldedText, folded_text
 from .languages import world
 from .locales import Locale, check_locale
 from .mentions import Mention
-from .page import Page, page_of
 
 _STATE_AND_ZIP = re.compile(r", ([A-Z]{2}) {1,2}[0-9]{5}(?![0-9])")
 _DECLARED = re.compile(r"\((dd|jj|tt|mm)[./-](?:mm|dd)[./-][yajr]{2,4}\) ?:? *\Z")
@@ -19,26 +19,24 @@ def find_dates(text: str, locale: str | Locale | None = None) -> list[Mention]:
 
     "25/12/18" reads as 2018 and is marked `short_year`, so that a caller can doubt its century.
     """
-    page = page_of(text)
-    shapes = [shape for shape in date_shapes(page) if shape.readings]
+    doc = folded_text(text)
+    shapes = [shape for shape in date_shapes(doc) if shape.readings]
     order = check_locale(locale).order
     if not shapes:
         return []
-    if order == "dmy" and _has_us_address(page):
+    if order == "dmy" and _has_us_address(doc):
         order = None  # The locale and the document disagree.
     orders = _orders_in_use(shapes, order)
-    return [_mention(page, each, _narrow(each, _declared(page, each) or orders)) for each in shapes]
+    return [_mention(doc, each, _narrow(each, _declared(doc, each) or orders)) for each in shapes]
 
 
-def _mention(page: Page, shape: Shape, days: tuple[date, ...]) -> Mention:
-    figures = re.findall("[0-9]+", page.folded[shape.start : shape.end])
-    short_year = (
-        all(len(figure) <= 2 for figure in figures) and page.folded[shape.end - 1].isascii()
-    )
+def _mention(doc: FoldedText, shape: DateShape, days: tuple[date, ...]) -> Mention:
+    figures = re.findall("[0-9]+", doc.folded[shape.start : shape.end])
+    short_year = all(len(figure) <= 2 for figure in figures) and doc.folded[shape.end - 1].isascii()
     if short_year:
         far_off = [day for day in days if day.year not in RECENT_YEARS]
         days = tuple(dict.fromkeys((*days, *in_either_century(far_off))))
-    return Mention(*page.quote(shape.start, shape.end), days, short_year=short_year)
+    return Mention(*doc.quote(shape.start, shape.end), days, short_year=short_year)
 
 
 def in_either_century(days: Sequence[date]) -> list[date]:
@@ -49,18 +47,18 @@ def in_either_century(days: Sequence[date]) -> list[date]:
     return [*likely, *(day.replace(year=day.year - 100) for day in possible)]
 
 
-def _declared(page: Page, shape: Shape) -> set[str]:
+def _declared(doc: FoldedText, shape: DateShape) -> set[str]:
     """The order that a date's own label gives it: "Due (DD/MM/YYYY):"."""
-    found = shape.mark and _DECLARED.search(page.folded, max(0, shape.start - 16), shape.start)
+    found = shape.mark and _DECLARED.search(doc.folded, max(0, shape.start - 16), shape.start)
     return {"mdy" if found[1] == "mm" else "dmy"} if found else set()
 
 
-def _has_us_address(page: Page) -> bool:
-    printed = _STATE_AND_ZIP.findall(page.text)
+def _has_us_address(doc: FoldedText) -> bool:
+    printed = _STATE_AND_ZIP.findall(doc.text)
     return bool(printed) and not set(printed).isdisjoint(world("locales")["us_states"].split())
 
 
-def _orders_in_use(shapes: list[Shape], local: str | None) -> set[str]:
+def _orders_in_use(shapes: list[DateShape], local: str | None) -> set[str]:
     """The one order that fits the locale and every date, or else all that something supports."""
     # 25.12.2024 would be written so in any case, which says nothing about 03/04/2024.
     possible = [
@@ -74,7 +72,7 @@ def _orders_in_use(shapes: list[Shape], local: str | None) -> set[str]:
     return every.intersection(*possible) or every
 
 
-def _narrow(shape: Shape, orders: set[str]) -> tuple[date, ...]:
+def _narrow(shape: DateShape, orders: set[str]) -> tuple[date, ...]:
     if not shape.mark:
         orders = set(shape.readings)
     elif shape.mark == ".":

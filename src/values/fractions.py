@@ -5,8 +5,8 @@ import unicodedata
 from decimal import Decimal
 
 from .date_shapes import date_shapes
+from .folded_text import folded_text
 from .mentions import Mention
-from .page import page_of
 
 _SIGN = re.compile("[¼-¾⅐-⅞/⁄]")
 _FRACTION = re.compile(
@@ -22,19 +22,19 @@ _FRACTION = re.compile(
 
 def find_fractions(text: str) -> list[Mention]:
     """Every fraction below one, with its whole part, in order, with `Decimal` readings."""
-    page = page_of(text)
-    if not _SIGN.search(page.folded):
+    doc = folded_text(text)
+    if not _SIGN.search(doc.folded):
         return []
-    dated = {at for shape in date_shapes(page) for at in range(shape.start, shape.end)}
+    dated = {at for shape in date_shapes(doc) for at in range(shape.start, shape.end)}
     mentions = []
-    for found in _FRACTION.finditer(page.folded):
+    for found in _FRACTION.finditer(doc.folded):
         parts = found["sign"] or f"{found['above']}⁄{found['below']}"
         above, below = map(Decimal, unicodedata.normalize("NFKC", parts).split("⁄"))
         start, end = found.span()
         if above >= below or start in dated or end - 1 in dated:
             continue
         readings = [Decimal(found["whole"] or 0) + above / below]
-        if page.folded[start - 1 : start] == "-" and not page.before(start - 1)[-1:].strip():
+        if doc.folded[start - 1 : start] == "-" and not doc.before(start - 1)[-1:].strip():
             start, readings = start - 1, [-readings[0]]
-        mentions.append(Mention(*page.quote(start, end), tuple(readings), bare=tuple(readings)))
+        mentions.append(Mention(*doc.quote(start, end), tuple(readings), bare=tuple(readings)))
     return mentions

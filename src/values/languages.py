@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from ..plumbing.paths import CONFIGS
-from .page import Page, fold
+from .folded_text import FoldedText, fold
 
 _FOLDER = CONFIGS / "languages"
 
@@ -55,15 +55,15 @@ def vocabulary(key: str, language: str | None = None) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1)
-def languages_of(page: Page) -> frozenset[str]:
-    """The languages that `page` may be written in: all of them, if it gives no hint."""
-    hints = {tag: len(page.words & vocabulary("common", tag)) for tag in languages()}
+def languages_of(doc: FoldedText) -> frozenset[str]:
+    """The languages that `doc` may be written in: all of them, if it gives no hint."""
+    hints = {tag: len(doc.words & vocabulary("common", tag)) for tag in languages()}
     most = max(hints.values())
     return frozenset(tag for tag, count in hints.items() if 2 * count >= most)
 
 
-def is_in_its_language(page: Page, word: str, key: str) -> bool:
-    """Whether `word` is under `key` in a language that `page` may be written in."""
+def is_in_its_language(doc: FoldedText, word: str, key: str) -> bool:
+    """Whether `word` is under `key` in a language that `doc` may be written in."""
     return word in vocabulary(key) and any(
-        word in vocabulary(key, tag) for tag in languages_of(page)
+        word in vocabulary(key, tag) for tag in languages_of(doc)
     )

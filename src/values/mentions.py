@@ -1,4 +1,4 @@
-"""A value as a text prints it."""
+"""`Mention`, the record that every finder returns: a printed value and what it may mean."""
 
 from decimal import Decimal
 from typing import Any, NamedTuple

@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from .currency_edges import currency_edges
+from .folded_text import FoldedText
 from .languages import either, entries, languages, languages_of, vocabulary, world
-from .page import Page
-from .spellings import spellings, spellings_from
+from .number_word_tables import tables_starting_with, word_tables
 
 _YEAR = r"(?:1[89]|2[01])[0-9]{2}"
 _NO_AMOUNT = r"(?![0-9]|[.,:'/][0-9]| ?%)"
@@ -40,79 +40,84 @@ class _Month(NamedTuple):
     languages: frozenset[str]
 
 
-def named_dates(page: Page) -> Iterator[NamedDate]:
-    for start, word in page.places(_months()):
+def named_dates(doc: FoldedText) -> Iterator[NamedDate]:
+    for start, word in doc.places(_months()):
         end, month = start + len(word), _months()[word]
-        found = [*_day_first(page, start, end, month), *_month_first(page, start, end, month)]
-        if whole := [each for each in found if each.year]:
+        found = [*_day_first(doc, start, end, month), *_month_first(doc, start, end, month)]
+        whole = [each for each in found if each.year]
+        if whole:
             yield max(whole, key=lambda each: len(each.year))
-        elif _surely_a_month(page, start, word):
-            year, year_end = _year(page, end, month, short=False)
+        elif _surely_a_month(doc, start, word):
+            year, year_end = _year(doc, end, month, short=False)
             if found or year:
                 yield found[0] if found else NamedDate(start, year_end, year, month.number, 0)
 
 
-def _day_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
-    day = _day_before(False).search(page.folded, max(0, start - _LONGEST_FIGURE), start)
-    if not day and _may_follow_spelled_day(page, start, end):
-        day = _day_before(True).search(page.folded, max(0, start - _LONGEST_DAY), start)
-    if day and (number := _day_number(day)):
-        year, year_end = _year(page, end, month, short=True)
-        if year_end > end or not page.folded[end : end + 1].isdigit():
+def _day_first(doc: FoldedText, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
+    day = _day_before(False).search(doc.folded, max(0, start - _LONGEST_FIGURE), start)
+    if not day and _may_follow_spelled_day(doc, start, end):
+        day = _day_before(True).search(doc.folded, max(0, start - _LONGEST_DAY), start)
+    number = _day_number(day) if day else 0
+    if day and number:
+        year, year_end = _year(doc, end, month, short=True)
+        if year_end > end or not doc.folded[end : end + 1].isdigit():
             yield NamedDate(day.start(), year_end, year, month.number, number)
 
 
-def _may_follow_spelled_day(page: Page, start: int, end: int) -> bool:
+def _may_follow_spelled_day(doc: FoldedText, start: int, end: int) -> bool:
     """A quick test before a slow search. The "sept" of "trente-sept" is no month."""
-    words = page.letters[max(0, start - _LONGEST_DAY) : start].split()
-    return not (_day_words().isdisjoint(words) or spellings_from(page.folded[start:end]))
+    words = doc.letters[max(0, start - _LONGEST_DAY) : start].split()
+    return not (_day_words().isdisjoint(words) or tables_starting_with(doc.folded[start:end]))
 
 
-def _month_first(page: Page, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
-    day = _day_after().match(page.folded, end) if month.leads else None
-    if not day or not (number := _day_number(day)) or is_priced(page, day.end()):
+def _month_first(doc: FoldedText, start: int, end: int, month: _Month) -> Iterator[NamedDate]:
+    day = _day_after().match(doc.folded, end) if month.leads else None
+    number = _day_number(day) if day else 0
+    if not day or not number or is_priced(doc, day.end()):
         return
     # Two digits that are tied to the day alone are no year: "mar. 05/08", "March 5-10".
-    tie = _TIED.match(page.folded, day.end())
-    short = not tie or tie[1] == page.folded[end : day.end()].rstrip("0123456789") != " "
-    year, year_end = _year(page, day.end(), month, short=short)
-    if not year and (leading := _YEAR_BEFORE.search(page.folded, max(0, start - 5), start)):
+    tie = _TIED.match(doc.folded, day.end())
+    separator = doc.folded[end : day.end()].rstrip("0123456789")
+    short = not tie or (tie[1] == separator and separator != " ")
+    year, year_end = _year(doc, day.end(), month, short=short)
+    leading = _YEAR_BEFORE.search(doc.folded, max(0, start - 5), start)
+    if leading and not year:
         year, start = leading[1], leading.start()
     yield NamedDate(start, year_end, year, month.number, number)
 
 
-def _year(page: Page, position: int, month: _Month, *, short: bool) -> tuple[str, int]:
+def _year(doc: FoldedText, position: int, month: _Month, *, short: bool) -> tuple[str, int]:
     """The year that follows `position` and where it ends, or "" and `position`."""
-    if found := _LONG_YEAR.match(page.folded, position):
+    if found := _LONG_YEAR.match(doc.folded, position):
         year = found[1]
-    elif short and (found := _SHORT_YEAR.match(page.folded, position)):
+    elif short and (found := _SHORT_YEAR.match(doc.folded, position)):
         # In "le 3 mars, 45 articles" the two digits count what follows them.
         loose = found[1] and ("," in found[1] or not month.short)
-        year = "" if loose and _WORD_NEXT.match(page.folded, found.end()) else found[2]
-        if _clock_word().match(page.folded, found.end()) and int(found[2]) <= 24:  # "3 mars 10h20"
+        year = "" if loose and _WORD_NEXT.match(doc.folded, found.end()) else found[2]
+        if _clock_word().match(doc.folded, found.end()) and int(found[2]) <= 24:  # "3 mars 10h20"
             year = ""
-    if not found or not year or is_priced(page, found.end()):
+    if not found or not year or is_priced(doc, found.end()):
         return "", position
     return year, found.end()
 
 
-def is_priced(page: Page, end: int) -> bool:
+def is_priced(doc: FoldedText, end: int) -> bool:
     """Whether a currency follows that has no amount of its own after it."""
-    currency_end = currency_edges(page).after.get(end)
+    currency_end = currency_edges(doc).after.get(end)
     if currency_end is None:
         return False
-    return not page.folded[currency_end : currency_end + 2].lstrip()[:1].isdigit()
+    return not doc.folded[currency_end : currency_end + 2].lstrip()[:1].isdigit()
 
 
-def _surely_a_month(page: Page, start: int, word: str) -> bool:
+def _surely_a_month(doc: FoldedText, start: int, word: str) -> bool:
     """With no year to confirm it, "may" needs its capital, and "sie" its language."""
     if word in vocabulary("dates.verbs"):
-        return page.text[start].isupper()
+        return doc.text[start].isupper()
     month = _months()[word]
-    if not month.short or (month.leads and page.text[start].isupper()):
+    if not month.short or (month.leads and doc.text[start].isupper()):
         return True
-    after_figure = page.before(start).rstrip(" .")[-1:].isdigit()
-    return after_figure and not month.languages.isdisjoint(languages_of(page))
+    after_figure = doc.before(start).rstrip(" .")[-1:].isdigit()
+    return after_figure and not month.languages.isdisjoint(languages_of(doc))
 
 
 def _day_number(found: re.Match[str]) -> int:
@@ -149,7 +154,7 @@ def _clock_word() -> re.Pattern[str]:
 
 @cache
 def _days_in_words() -> dict[str, int]:
-    days = {word: day for each in spellings() for word, day in each.small.items() if 0 < day < 32}
+    days = {word: day for each in word_tables() for word, day in each.small.items() if 0 < day < 32}
     for file in languages().values():
         for day, stem in enumerate(entries(file["dates"]["ordinals"]), start=1):
             days |= {stem + ending: day for ending in file["dates"].get("ordinal_endings", [""])}

@@ -1,12 +1,12 @@
-"""Dates in the languages of which only the months are known, and in East Asian writing."""
+"""Finds dates in languages of which only the months are known, and in East Asian writing."""
 
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from .folded_text import FoldedText, fold
 from .languages import either, entries, world
 from .month_names import NamedDate, is_priced
-from .page import Page, fold
 
 YEAR = r"(?:1[89]|2[01])[0-9]{2}(?![0-9]|[.,][0-9])"
 DAY = r"(?<![0-9a-z])(?<![0-9][.,:/])(?P<day>0?[1-9]|[12][0-9]|3[01])(?![0-9])"
@@ -23,21 +23,23 @@ _EAST_ASIAN = re.compile(
 _YEAR_ZERO = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 
 
-def world_dates(page: Page) -> Iterator[NamedDate]:
+def world_dates(doc: FoldedText) -> Iterator[NamedDate]:
     """A name that means two months gives two dates at one place."""
     habits = world("months")["habits"]
-    for found in page.at_figures(_day_first()):
-        if found["year"] and is_priced(page, found.end()):
+    for found in doc.at_figures(_day_first()):
+        if found["year"] and is_priced(doc, found.end()):
             continue
         months = _months(found["month"], with_short=bool(found["year"]))
         for tag, month in months.items():
             if found["mark"] == "." or tag not in habits["day_with_point"].split():
                 yield NamedDate(*found.span(), found["year"] or "", month, int(found["day"]))
-    for found in page.at_figures(_YEAR_FIRST):
+    for found in doc.at_figures(_YEAR_FIRST):
         for tag, month in _months(found["month"], with_short=True).items():
             if tag in habits["year_first"].split():
                 yield NamedDate(*found.span(), found["year"], month, int(found["day"]))
-    for found in () if page.folded.isascii() else _EAST_ASIAN.finditer(page.folded):
+    if doc.folded.isascii():
+        return
+    for found in _EAST_ASIAN.finditer(doc.folded):
         yield NamedDate(*found.span(), _era_year(found), int(found["month"]), int(found["day"]))
 
 

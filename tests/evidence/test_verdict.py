@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 
 from src.evidence import REASONS, Reader, Span, Support
-from src.evidence.profiles import Settings
+from src.evidence.field_settings import FieldSettings
 from src.plumbing.errors import InputError
 from src.plumbing.paths import CONFIGS
 from src.tasks.task import Task
@@ -193,5 +193,5 @@ class AnyText(unittest.TestCase):
 class Manual(unittest.TestCase):
     def test_it_lists_every_reason_and_key(self):
         page = (CONFIGS.parent / "docs" / "evidence.md").read_text("utf-8")
-        for name in (*REASONS, *(key.name for key in fields(Settings))):
+        for name in (*REASONS, *(key.name for key in fields(FieldSettings))):
             self.assertIn(f"| `{name}` |", page)

@@ -1,4 +1,4 @@
-"""The tables by which each language spells its numbers."""
+"""Builds each language's table of number words from configs/languages."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ _LONGEST_WORD = 120
 
 
 @dataclass(frozen=True)
-class Spelling:
+class WordTable:
     """One language. Phrases are folded words with a space between them."""
 
     language: str
@@ -37,17 +37,17 @@ class Spelling:
 
 
 @cache
-def spellings() -> tuple[Spelling, ...]:
-    return tuple(_spelling(tag, file["numbers"]) for tag, file in languages().items())
+def word_tables() -> tuple[WordTable, ...]:
+    return tuple(_word_table(tag, file["numbers"]) for tag, file in languages().items())
 
 
 @lru_cache(maxsize=16384)
-def spellings_from(word: str) -> tuple[Spelling, ...]:
+def tables_starting_with(word: str) -> tuple[WordTable, ...]:
     """The languages in which a number can start with `word`."""
-    return tuple(each for each in spellings() if each.split(word)[0] in each.openers)
+    return tuple(each for each in word_tables() if each.split(word)[0] in each.openers)
 
 
-def _spelling(language: str, table: dict[str, Any]) -> Spelling:
+def _word_table(language: str, table: dict[str, Any]) -> WordTable:
     words = {word: int(value) for value, forms in table["words"].items() for word in entries(forms)}
     small = _compounds(words, table) | {word: value for word, value in words.items() if value < 100}
     large = {word: value for word, value in words.items() if value >= 100}
@@ -60,7 +60,7 @@ def _spelling(language: str, table: dict[str, Any]) -> Spelling:
     linking = [each for key in ("joiners", "point", "and_a_half") for each in entries(table[key])]
     links = frozenset(" ".join([*small, *linking]).split())
     most = table["hundreds_up_to"]
-    return Spelling(language, small, large, most, joined_units, openers, links, parts)
+    return WordTable(language, small, large, most, joined_units, openers, links, parts)
 
 
 def _compounds(words: dict[str, int], table: dict[str, Any]) -> dict[str, int]:

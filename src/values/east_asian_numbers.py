@@ -1,12 +1,12 @@
-"""Numbers that count in tens of thousands: 3万5000, 1억 2천만, 五百円."""
+"""Reads Chinese, Japanese and Korean numbers, such as 3万5000, 1억 2천만 and 五百円."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from .currency_edges import currency_edges
+from .folded_text import FoldedText
 from .number_words import scaled
-from .page import Page
 
 
 def _numerals(signs_by_value: dict[int, str]) -> dict[str, int]:
@@ -29,16 +29,18 @@ _NUMBER = re.compile(
 _PIECE = re.compile(rf"{_FIGURE}|[^ ]")
 
 
-def myriad_numbers(page: Page) -> Iterator[tuple[int, int, tuple[Decimal, ...]]]:
+def east_asian_numbers(doc: FoldedText) -> Iterator[tuple[int, int, tuple[Decimal, ...]]]:
     """The start, end and readings of each. One with no figure counts only as an amount of money."""
-    if page.folded.isascii():
+    if doc.folded.isascii():
         return
-    edges = currency_edges(page)
-    for found in _NUMBER.finditer(page.folded):
+    edges = currency_edges(doc)
+    for found in _NUMBER.finditer(doc.folded):
         if found[0][0].isdigit() or found.end() in edges.after or found.start() in edges.before:
             pieces = _PIECE.findall(found[0])
             readings = [_value(pieces)]
-            if len(found["rest"] or "") == 1 and (size := (_SMALL | _LARGE)[pieces[-2]]) > 10:
+            ends_in_one_digit = len(found["rest"] or "") == 1
+            size = (_SMALL | _LARGE)[pieces[-2]] if ends_in_one_digit else 0
+            if size > 10:
                 # In speech, 3万5 is 35,000.
                 readings.insert(0, readings[0] + _value(pieces[-1:]) * (size // 10 - 1))
             yield *found.span(), tuple(readings)

@@ -1,28 +1,17 @@
-"""One text as tokens: the breaks between them, the phrases in them, and the parts set aside."""
+"""Splits a text into tokens and sentences, and marks its quoted and planted passages."""
 
 import re
-import tomllib
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
 from ..plumbing.parsing import CHECK_ORIGINAL, UNREAD_ATTACHMENT
-from ..plumbing.paths import CONFIGS
-from ..values.page import folded, page_of
+from ..values.folded_text import folded_text
+from .phrases import TOKEN, Lexicon, everyday_phrases, singular, weekdays, words
 from .results import Span
 
-Phrase = tuple[str, ...]
-
-# A word, a run of digits, or a sign such as %, ~ or the minus that ends "A-". Punctuation and
-# Markdown's ** lie between.
-_MINUS = r"(?<=[^\W_])-(?![\w$€£-])"
-_TOKEN = rf"""[^\W\d_]+|\d+|{_MINUS}|(?<!\*)\*(?!\*)|[^\w\s.,;!'"“”„«»()\[\]|/=*—•。、-]"""
-_SHORTEST_STEM = 3
-_PHRASE_TOKEN = re.compile(rf"[^\W\d_]{{{_SHORTEST_STEM},}}\*|{_TOKEN}")
-_TOKENS = re.compile(f"({_TOKEN})")
+_TOKENS = re.compile(f"({TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _JSON_KEY = re.compile(r'"[^\W\d]\w*" ?:')
@@ -32,106 +21,9 @@ _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
 _CHUNK_END = re.compile(r"[\s:;,|()]")
 _CODE_SIGN = re.compile(r"[\d@]")
-_SOUGHT = (
-    *("blanks", "nothing", "negations", "or", "hedges", "corrections"),
-    *("machines", "commands", "courtesies", "wrote", "dmy", "mdy"),
-)
 DASHES = (" - ", " — ")  # As a gap, one parts a label from its value.
 PROSE = 6  # So many words in small letters make a sentence.
 REACH = 12  # A label, or what stands beside a value, is never longer than this many tokens.
-
-
-def singular(word: str) -> str:
-    """Makes `items` meet `item`. Both sides of a comparison pass here, so `statu` does no harm."""
-    return word[:-1] if len(word) > 4 and word[-1] == "s" else word
-
-
-@lru_cache(maxsize=16384)
-def words_of(phrase: str) -> Phrase:
-    """The folded tokens of a phrase. A word that ends in `*` stands for all that start so."""
-    return tuple(map(singular, _PHRASE_TOKEN.findall(folded(phrase))))
-
-
-@dataclass(slots=True)
-class _Node:
-    """What the words so far may lead to. Stems are filed under their first letters."""
-
-    whole: dict[str, "_Node"] = field(default_factory=dict)
-    stems: dict[str, dict[str, "_Node"]] = field(default_factory=dict)
-    entries: list[int] = field(default_factory=list)  # Those whose phrase ends here.
-
-
-class Lexicon:
-    """Any number of phrases, all found in one pass. An entry is a group, a phrase and a meaning."""
-
-    def __init__(self, entries: Iterable[tuple[Hashable, Phrase, Any]]) -> None:
-        self._entries, self._root = list(entries), _Node()
-        for number, (_, phrase, _) in enumerate(self._entries):
-            node = self._root
-            for word in phrase:
-                if len(word) > 1 and word[-1] == "*":
-                    stems = node.stems.setdefault(word[:_SHORTEST_STEM], {})
-                    node = stems.setdefault(singular(word[:-1]), _Node())
-                else:
-                    node = node.whole.setdefault(word, _Node())
-            node.entries.append(number)
-
-    def find(self, words: list[str], sentences: list[range]) -> dict[Any, list[tuple[range, Any]]]:
-        """Each group's places and meanings, in order and the longest first, within a sentence."""
-        root, matches = self._root, []
-        pending = [
-            (at, at, root)
-            for at, word in enumerate(words)
-            if word in root.whole or word[:_SHORTEST_STEM] in root.stems
-        ]
-        for start, stop, node in pending:
-            for number in node.entries:
-                matches.append((start, -stop, number))
-            if stop < sentences[start].stop:
-                word = words[stop]
-                if word in node.whole:
-                    pending.append((start, stop + 1, node.whole[word]))
-                if node.stems:
-                    for stem, following in node.stems.get(word[:_SHORTEST_STEM], {}).items():
-                        if word.startswith(stem):
-                            pending.append((start, stop + 1, following))
-        found: dict[Any, list[tuple[range, Any]]] = {}
-        for start, minus_stop, number in sorted(matches):
-            group, _, meaning = self._entries[number]
-            found.setdefault(group, []).append((range(start, -minus_stop), meaning))
-        return found
-
-
-@cache
-def grammar() -> Lexicon:
-    """The lists of configs/cues whose phrases are looked for in every text."""
-    listed = [(name, phrase, None) for name in _SOUGHT for phrase in phrases(name)]
-    days = (*(f"in_{n}_days" for n in range(3)), *(f"weekday_{n}" for n in range(1, 8)))
-    return Lexicon([*listed, *(("days", each, name) for name in days for each in phrases(name))])
-
-
-@cache
-def phrases(name: str) -> tuple[Phrase, ...]:
-    """One list of configs/cues, in all languages at once."""
-    listed = (entry for table in _tables() for entry in table.get(name, "").split(","))
-    return tuple(dict.fromkeys(filter(None, map(words_of, listed))))
-
-
-@cache
-def words(*names: str) -> frozenset[str]:
-    """The entries of these lists that are one word long."""
-    return frozenset(phrase[0] for name in names for phrase in phrases(name) if len(phrase) == 1)
-
-
-@cache
-def weekdays() -> frozenset[str]:
-    return words(*(f"weekday_{n}" for n in range(1, 8)))
-
-
-@cache
-def _tables() -> list[dict[str, str]]:
-    files = sorted((CONFIGS / "cues").glob("*.toml"))
-    return [tomllib.loads(file.read_text("utf-8")) for file in files]
 
 
 class Cut:
@@ -145,13 +37,13 @@ class Cut:
     PARAGRAPH = 5
 
 
-class Sheet:
+class Tokens:
     """Offsets are those of `page.text`. `words` and `cuts` end with an empty token."""
 
     def __init__(self, text: str) -> None:
-        self.page = page_of(text)
-        self.text = self.page.text
-        pieces = _TOKENS.split(self.page.folded)
+        self.source = folded_text(text)
+        self.text = self.source.text
+        pieces = _TOKENS.split(self.source.folded)
         offsets = list(accumulate(map(len, pieces)))
         self.size = len(pieces) // 2
         self.starts, self.ends = offsets[::2], [*offsets[1::2], len(self.text)]
@@ -163,14 +55,14 @@ class Sheet:
             self.cuts[at] = Cut.NONE if plain else self._cut_before(at)
         self._around = self._runs_by_token()
         self.sentences = self.parts(Cut.SENTENCE, range(self.size))
-        self.listed = self.find(grammar())
+        self.listed = self.find(everyday_phrases())
         # Most texts have none of these, which spares the search for them beside each value.
         self.has_negation = "negations" in self.listed
         self.has_or = "or" in self.listed
         self.has_cells = Cut.CELL in self.cuts
         # Where "not given", "n/a" or the like starts. The longest phrase counts.
         self.blanks = {run.start: run for run, _ in reversed(self.listed.get("blanks", []))}
-        self.asides = self._asides()
+        self.set_aside = self._quoted_or_planted()
         # The marks that a file's reader leaves where it could not read all, or was unsure.
         self.unread = self._mark(UNREAD_ATTACHMENT)
         self.uncertain = self._mark(CHECK_ORIGINAL)
@@ -235,7 +127,7 @@ class Sheet:
 
     def quote(self, start: int, end: int) -> Span:
         """A span as the original document has it."""
-        return Span(*self.page.quote(start, end))
+        return Span(*self.source.quote(start, end))
 
     def around(self, at: int, cut: int) -> range:
         """The clause, cell, sentence, line or paragraph that holds a token."""
@@ -306,7 +198,7 @@ class Sheet:
                 break
         return None
 
-    def _asides(self) -> dict[int, str]:
+    def _quoted_or_planted(self) -> dict[int, str]:
         """The tokens that are `quoted` or `planted`."""
         found: dict[int, str] = {}
         if ">" in self.text or "~~" in self.text:

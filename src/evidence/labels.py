@@ -1,14 +1,15 @@
-"""Which values stand under which field's label: "Due date: 2 April" is a claim for `due_date`."""
+"""Pairs labels with values. "Due date: 2 April" makes a claim: 2 April is the `due_date`."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from .candidates import Candidates, Naming, Value, namings_of
+from .candidates import Candidate, CandidateFinder, Naming, namings_of
+from .phrases import words
 from .printed import Notation, Printed
 from .profiles import KINDS, Profile, Profiles
-from .sheet import DASHES, REACH, Cut, Sheet, words
+from .tokens import DASHES, REACH, Cut, Tokens
 
 _SHORT_LABEL = 5
 
@@ -24,66 +25,70 @@ class Tie:
 
 
 class Claim(NamedTuple):
-    value: Value
+    """A value that the text gives for a field, and how closely it is tied to the field."""
+
+    value: Candidate
     tie: int
     label: range = range(0)
     open: bool = False  # One side of "431 or 470".
 
 
-class Hit(NamedTuple):
+class Label(NamedTuple):
     """A place where a field's name, cue or `against` phrase stands."""
 
     tokens: range
     source: str  # "names", "cues" or "against"
 
 
-class Search:
+class ClaimFinder:
     """Finds one field's claims."""
 
-    def __init__(self, values: Candidates, label_starts: frozenset[int]) -> None:
-        self._sheet, self._printed, self._profile = values.sheet, values.printed, values.profile
+    def __init__(self, values: CandidateFinder, label_starts: frozenset[int]) -> None:
+        self._doc, self._printed, self._profile = values.doc, values.printed, values.profile
         self._values, self._label_starts = values, label_starts
 
-    def claims(self, hits: list[Hit], containing: list[tuple[range, None]]) -> dict[int, Claim]:
+    def claims(self, hits: list[Label], containing: list[tuple[range, None]]) -> dict[int, Claim]:
         """By the value's first token."""
         found: dict[int, Claim] = {}
         trailing, reached = [], 0
         for hit in hits:
             if hit.tokens.start < reached:
                 continue  # It is in a column that has been read.
-            column = self._column(hit) if self._sheet.has_cells else []
-            reached = column[-1].value.tokens.stop if column else reached
+            column = self._column(hit) if self._doc.has_cells else []
+            if column:
+                reached = column[-1].value.tokens.stop
             claims = column or self._following(hit)
-            if not claims or (
-                claims[0].tie == Tie.LOOSE and claims[0].label.stop > hit.tokens.stop
-            ):
-                trailing.append(hit)
+            if not claims or _has_longer_label(claims[0], hit):
+                trailing.append(hit)  # Its value may stand before it.
             for claim in claims:
                 _keep(found, claim)
         for claim in filter(None, map(self._preceding, trailing)):
             rival = found.get(claim.value.tokens.start)
             if rival is None or rival.tie < Tie.LABELLED:
                 _keep(found, claim)
-        for claim in (*self._named(), *(self._containing(containing) if containing else ())):
+        for claim in (*self._named(), *self._containing(containing)):
             rival = found.get(claim.value.tokens.start)
             if rival is None or Tie.AGAINST < rival.tie < claim.tie:
                 found[claim.value.tokens.start] = claim
         return found
 
-    def _following(self, hit: Hit) -> list[Claim]:
-        """Walks from a label to the first value of the field's kind."""
-        sheet, parted, plain = self._sheet, False, True
-        for at in range(hit.tokens.stop, min(hit.tokens.stop + REACH, sheet.size)):
-            cut, colon = sheet.cuts[at], sheet.words[at - 1] == ":"
+    def _following(self, hit: Label) -> list[Claim]:
+        """Walks from a label to the first value of the field's kind.
+
+        `parted`: a colon, a dash or a new cell has come between. `plain`: no unknown word has.
+        """
+        doc, parted, plain = self._doc, False, True
+        for at in range(hit.tokens.stop, min(hit.tokens.stop + REACH, doc.size)):
+            cut, colon = doc.cuts[at], doc.words[at - 1] == ":"
             if cut >= Cut.LINE:
                 return self._below(hit, at, plain) if cut == Cut.LINE else []
             if cut in (Cut.COMMA, Cut.SENTENCE) or (cut and parted and not colon and not plain):
                 break
-            dash = sheet.gaps[at] in DASHES
+            dash = doc.gaps[at] in DASHES
             parted = parted or colon or dash or cut == Cut.CELL
             if value := self._values.at(at, parted):
                 return self._claims(hit, value, parted, plain)
-            if sheet.says_nothing(at):
+            if doc.says_nothing(at):
                 break
             if not self._values.is_known(at):
                 if at in self._label_starts or self._names_another_kind(at):
@@ -91,70 +96,69 @@ class Search:
                 plain = False
         return []
 
-    def _below(self, hit: Hit, at: int, plain: bool) -> list[Claim]:
+    def _below(self, hit: Label, at: int, plain: bool) -> list[Claim]:
         """A label may have its value alone on the next line."""
-        sheet = self._sheet
-        line, own_line = sheet.around(at, Cut.LINE), sheet.around(hit.tokens.start, Cut.LINE)
+        doc = self._doc
+        line, own_line = doc.around(at, Cut.LINE), doc.around(hit.tokens.start, Cut.LINE)
         first = next((i for i in line[:REACH] if i not in self._printed.currency_tokens), at)
         value = self._values.at(at, True) or self._values.at(first, True)
-        if value is None or len(own_line) > REACH or ":" in sheet.words[at : line.stop][:REACH]:
+        if value is None or len(own_line) > REACH or ":" in doc.words[at : line.stop][:REACH]:
             return []
-        if not all(map(self._values.is_known, self._lead(hit))) and sheet.words[at - 1] != ":":
+        if not all(map(self._values.is_known, self._lead(hit))) and doc.words[at - 1] != ":":
             return []
         fills = self._printed.currency_tokens.issuperset(range(value.tokens.stop, line.stop))
-        return self._claims(hit, value, True, plain) if fills or sheet.words[at - 1] == ":" else []
+        return self._claims(hit, value, True, plain) if fills or doc.words[at - 1] == ":" else []
 
-    def _column(self, hit: Hit) -> list[Claim]:
+    def _column(self, hit: Label) -> list[Claim]:
         """The cells under a table's heading."""
-        sheet, labels = self._sheet, self._label_starts
-        line = sheet.around(hit.tokens.start, Cut.LINE)
-        if len(line) > 5 * REACH or any(
-            sheet.words[i].isdigit() or sheet.words[i] == ":" for i in line
-        ):
+        doc, labels = self._doc, self._label_starts
+        line = doc.around(hit.tokens.start, Cut.LINE)
+        if len(line) > 5 * REACH:
             return []
-        cells = sheet.parts(Cut.CELL, line)
+        if any(doc.words[at].isdigit() or doc.words[at] == ":" for at in line):
+            return []
+        cells = doc.parts(Cut.CELL, line)
         # Two cells with one label between them are a label and its value.
         if len(cells) + sum(not labels.isdisjoint(cell) for cell in cells) < 4:
             return []
         column = next(n for n, cell in enumerate(cells) if hit.tokens.start in cell)
         tie = Tie.LABELLED if all(map(self._values.is_known, cells[column])) else Tie.LOOSE
         claims: list[Claim] = []
-        while sheet.cuts[line.stop] == Cut.LINE or (not claims and line.stop < sheet.size):
-            line = sheet.around(line.stop, Cut.LINE)
-            row = sheet.parts(Cut.CELL, line)
-            if len(row) != len(cells) or sheet.words[line.start] in words("totals"):
+        while doc.cuts[line.stop] == Cut.LINE or (not claims and line.stop < doc.size):
+            line = doc.around(line.stop, Cut.LINE)
+            row = doc.parts(Cut.CELL, line)
+            if len(row) != len(cells) or doc.words[line.start] in words("totals"):
                 break
             values = (self._values.at(at, True) for at in row[column][:2])
-            if (value := next(filter(None, values), None)) is None:
+            value = next(filter(None, values), None)
+            if value is None:
                 break
             claims.append(Claim(value, Tie.AGAINST if hit.source == "against" else tie, hit.tokens))
         return claims
 
-    def _preceding(self, hit: Hit) -> Claim | None:
+    def _preceding(self, hit: Label) -> Claim | None:
         """A number may have its label after it: "6 guests", "45 € to pay"."""
-        sheet = self._sheet
-        if (
-            self._profile.kind != "number"
-            or sheet.words[hit.tokens.stop] == ":"
-            or self._is_common(hit)
-        ):
+        doc = self._doc
+        has_colon = doc.words[hit.tokens.stop] == ":"
+        if self._profile.kind != "number" or has_colon or self._is_common(hit):
             return None
-        for at in sheet.before(hit.tokens.start):
+        for at in doc.before(hit.tokens.start):
             if value := self._values.at(at, False):
                 between = range(value.tokens.stop, hit.tokens.start)
                 if not self._printed.currency_tokens.issuperset(between):
                     return None
-                plain = hit.source != "names" or all(map(self._values.is_known, sheet.before(at)))
-                tie = Tie.AGAINST if hit.source == "against" else Tie.CUED if plain else Tie.LOOSE
-                return Claim(value, tie, hit.tokens)
+                if hit.source == "against":
+                    return Claim(value, Tie.AGAINST, hit.tokens)
+                plain = hit.source == "cues" or all(map(self._values.is_known, doc.before(at)))
+                return Claim(value, Tie.CUED if plain else Tie.LOOSE, hit.tokens)
         return None
 
-    def _claims(self, hit: Hit, value: Value, parted: bool, plain: bool) -> list[Claim]:
-        sheet = self._sheet
-        line = sheet.around(value.tokens.start, Cut.LINE)
+    def _claims(self, hit: Label, value: Candidate, parted: bool, plain: bool) -> list[Claim]:
+        doc = self._doc
+        line = doc.around(value.tokens.start, Cut.LINE)
         stated = parted
         # "TOTAL 12.00" on a line of its own needs no colon.
-        alone = line.stop - value.tokens.stop < 2 and not sheet.gaps[line.stop].startswith(".")
+        alone = line.stop - value.tokens.stop < 2 and not doc.gaps[line.stop].startswith(".")
         parted = parted or (alone and value.tokens.start - line.start <= _SHORT_LABEL)
         if self._is_passing_word(hit, value, parted=stated):
             return []
@@ -165,13 +169,10 @@ class Search:
             return []
         # A task file's cue speaks for itself in a sentence. A bare name does not.
         plain = plain and all(map(self._values.is_known, lead))
-        tie = (
-            Tie.LOOSE
-            if not plain or self._starts_row(value)
-            else Tie.LABELLED
-            if parted
-            else Tie.CUED
-        )
+        if not plain or self._starts_row(value):
+            tie = Tie.LOOSE
+        else:
+            tie = Tie.LABELLED if parted else Tie.CUED
         if self._is_common(hit):
             tie = min(tie, Tie.NAMED)
         first = lead[-1] if parted and lead else hit.tokens.start
@@ -181,49 +182,50 @@ class Search:
             return [Claim(value, tie, label, True), Claim(other, tie, between, True)]
         return [Claim(value, tie, label)]
 
-    def _is_common(self, hit: Hit) -> bool:
+    def _is_common(self, hit: Label) -> bool:
         """A cue such as "for" is too common to overrule anything."""
-        return words("links").issuperset(self._sheet.words[hit.tokens.start : hit.tokens.stop])
+        return words("links").issuperset(self._doc.words[hit.tokens.start : hit.tokens.stop])
 
-    def _starts_row(self, value: Value) -> bool:
+    def _starts_row(self, value: Candidate) -> bool:
         """In "Total 60.00 3.60" the label does not say which of the figures is meant."""
-        if self._profile.kind != "number" or self._sheet.cuts[value.tokens.stop] >= Cut.SENTENCE:
+        if self._profile.kind != "number" or self._doc.cuts[value.tokens.stop] >= Cut.SENTENCE:
             return False
-        sheet, currencies = self._sheet, self._printed.currency_tokens
-        rest = range(value.tokens.stop, sheet.around(value.tokens.start, Cut.SENTENCE).stop)[:3]
+        doc, currencies = self._doc, self._printed.currency_tokens
+        rest = range(value.tokens.stop, doc.around(value.tokens.start, Cut.SENTENCE).stop)[:3]
         following = next((at for at in rest if at not in currencies), None)
         return following in self._printed.starting("number")
 
-    def _is_passing_word(self, hit: Hit, value: Value, parted: bool) -> bool:
+    def _is_passing_word(self, hit: Label, value: Candidate, parted: bool) -> bool:
         """Whether words follow a field's name by chance: "Company Secretary", "Dear Customer,"."""
-        sheet, kind = self._sheet, self._profile.kind
+        doc, kind = self._doc, self._profile.kind
         if kind == "text" and not parted:
             return hit.source == "names" and value.tokens.start == hit.tokens.stop
         if kind == "identifier" and not re.search(r"[\d@]", value.readings[0]):
-            label = sheet.words[hit.tokens.start : value.tokens.start]
+            label = doc.words[hit.tokens.start : value.tokens.start]
             return words(kind).isdisjoint(label)  # "Employee: Ana" is no employee number.
         return False
 
-    def _lead(self, hit: Hit) -> list[int]:
+    def _lead(self, hit: Label) -> list[int]:
         """The tokens of a label that come before its cue."""
-        sheet, lead = self._sheet, []
-        earlier = sheet.before(hit.tokens.start)
-        after_another = ":" in sheet.words[earlier.stop + 1 : hit.tokens.start]
+        doc, lead = self._doc, []
+        earlier = doc.before(hit.tokens.start)
+        after_another = ":" in doc.words[earlier.stop + 1 : hit.tokens.start]
         for at in earlier:
-            word = sheet.words[at]
+            word = doc.words[at]
             if word == ":" or word in words("and") or (after_another and word.isdigit()):
                 break
             lead.append(at)
         return lead
 
-    def _alternative(self, value: Value) -> Value | None:
-        sheet, seen = self._sheet, False
-        if not sheet.has_or:
+    def _alternative(self, value: Candidate) -> Candidate | None:
+        doc, seen = self._doc, False
+        if not doc.has_or:
             return None
-        for at in range(value.tokens.stop, sheet.around(value.tokens.start, Cut.CELL).stop)[:REACH]:
-            if seen and (other := self._values.at(at, False)):
+        for at in range(value.tokens.stop, doc.around(value.tokens.start, Cut.CELL).stop)[:REACH]:
+            other = self._values.at(at, False) if seen else None
+            if other:
                 return other
-            if sheet.words[at] in words("or"):
+            if doc.words[at] in words("or"):
                 seen = True
             elif not self._values.is_known(at):
                 break
@@ -231,32 +233,34 @@ class Search:
 
     def _names_another_kind(self, at: int) -> bool:
         """ "Customer number" is no label for a `customer`, nor "Invoice date" for its number."""
-        word = self._sheet.words[at]
+        word = self._doc.words[at]
         return word in words(*KINDS) and not self._values.is_known(at)
 
     def _containing(self, runs: list[tuple[range, None]]) -> Iterator[Claim]:
         """A name with one of the task file's `contains` phrases counts if it fills its line."""
         for value in self._values.containing(runs):
-            alone = min(self._sheet.cuts[value.tokens.start], self._sheet.cuts[value.tokens.stop])
+            alone = min(self._doc.cuts[value.tokens.start], self._doc.cuts[value.tokens.stop])
             yield Claim(value, Tie.NAMED if alone >= Cut.LINE else Tie.LOOSE)
 
     def _named(self) -> Iterator[Claim]:
         """With no label, a value counts if the task file has a synonym for it, or two hints."""
         settings = self._profile.settings
-        if not self._values.namings or not (
-            settings.synonyms or settings.hints or settings.literal or settings.cues
-        ):
+        if not (settings.synonyms or settings.hints or settings.literal or settings.cues):
             return
         hinted: dict[int, set[str]] = {}
         for naming in self._values.namings.values():
             if naming.source == "hints":
-                hinted.setdefault(naming.choice, set()).add(self._sheet.words[naming.tokens[-1]])
+                hinted.setdefault(naming.choice, set()).add(self._doc.words[naming.tokens[-1]])
         for naming in self._values.namings.values():
             if naming.source == "hints":
                 tie = Tie.NAMED if len(hinted[naming.choice]) > 1 else Tie.LOOSE
                 yield Claim(self._values.chosen(naming), tie)
             elif naming.source == "synonyms" or (naming.source == "own" and not settings.needs_cue):
                 yield Claim(self._values.chosen(naming), Tie.NAMED)
+
+
+def _has_longer_label(claim: Claim, hit: Label) -> bool:
+    return claim.tie == Tie.LOOSE and claim.label.stop > hit.tokens.stop
 
 
 def _keep(found: dict[int, Claim], claim: Claim) -> None:
@@ -270,10 +274,10 @@ class Analysis:
     """All that is known of one text before any answer is looked at."""
 
     def __init__(self, text: str, profiles: Profiles, notation: Notation) -> None:
-        self.sheet = Sheet(text)
-        self.printed = Printed(self.sheet, notation)
+        self.doc = Tokens(text)
+        self.printed = Printed(self.doc, notation)
         self.profiles = profiles
-        self._phrases = self.sheet.find(profiles.lexicon)
+        self._phrases = self.doc.find(profiles.lexicon)
         self._namings: dict[str, dict[int, Naming]] = {}
         self._by_token: dict[Profile, dict[int, Claim]] = {}
         self.hits = self._hits()
@@ -288,10 +292,11 @@ class Analysis:
 
     def namings(self, profile: Profile) -> dict[int, Naming]:
         """By first token. Fields with the same choices share them."""
-        if (found := self._phrases.get(profile.wording)) is None:
+        found = self._phrases.get(profile.wording)
+        if found is None:
             return {}
         if profile.wording not in self._namings:
-            self._namings[profile.wording] = namings_of(self.sheet, profile, found)
+            self._namings[profile.wording] = namings_of(self.doc, profile, found)
         return self._namings[profile.wording]
 
     def claims(self, profile: Profile, least: int = Tie.LOOSE) -> list[Claim]:
@@ -305,30 +310,31 @@ class Analysis:
             self._by_token[profile] = {at: claim for claim in claims for at in claim.value.tokens}
         return self._by_token[profile]
 
-    def span(self, value: Value) -> tuple[int, int]:
+    def span(self, value: Candidate) -> tuple[int, int]:
         mention = value.mention
-        return (mention.start, mention.end) if mention else self.sheet.span(value.tokens)
+        return (mention.start, mention.end) if mention else self.doc.span(value.tokens)
 
-    def _hits(self) -> dict[Profile, list[Hit]]:
+    def _hits(self) -> dict[Profile, list[Label]]:
         """A phrase within a longer one does not count: the "total" of "total tax"."""
-        kept: dict[Profile, list[Hit]] = {}
+        kept: dict[Profile, list[Label]] = {}
         longest = range(0)
         for run, (profile, source) in self._phrases.get("labels", ()):
             if run.stop > longest.stop or run == longest:
                 longest = run
-                kept.setdefault(profile, []).append(Hit(run, source))
+                kept.setdefault(profile, []).append(Label(run, source))
         return kept
 
     def _every_claim(self) -> dict[Profile, dict[int, Claim]]:
         """Each field's claims, by the value's first token."""
-        sheet, printed = self.sheet, self.printed
-        values = {p: Candidates(sheet, printed, p, self.namings(p)) for p in self.profiles}
+        doc, printed = self.doc, self.printed
+        values = {p: CandidateFinder(doc, printed, p, self.namings(p)) for p in self.profiles}
         labels = frozenset(hit.tokens.start for hits in self.hits.values() for hit in hits)
         found = {
-            p: Search(values[p], labels).claims(self.hits.get(p, []), self._phrases.get(p, []))
+            p: ClaimFinder(values[p], labels).claims(self.hits.get(p, []), self._phrases.get(p, []))
             for p in self.profiles
         }
-        if not (currencies := [each for each in self.profiles if each.kind == "currency"]):
+        currencies = [each for each in self.profiles if each.kind == "currency"]
+        if not currencies:
             return found
         # A currency needs no label if it stands beside an amount that has one.
         amounts = {
@@ -345,11 +351,11 @@ class Analysis:
         return found
 
     def _not_set_aside(self, profile: Profile) -> list[Claim]:
-        sheet = self.sheet
+        doc = self.doc
         return [
             claim
             for at, claim in sorted(self.every_claim[profile].items())
-            if at not in sheet.asides and (profile.spellings or sheet.denial(at) is None)
+            if at not in doc.set_aside and (profile.spellings or doc.denial(at) is None)
         ]
 
     @cached_property

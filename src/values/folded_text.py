@@ -1,4 +1,4 @@
-"""A document made easy to search: no case, no accents, and a way back to its own offsets."""
+"""A text without case or accents, for searching, with a way back to the original offsets."""
 
 import re
 import string
@@ -36,7 +36,7 @@ def _plain(character: str) -> str:
     return unicodedata.normalize("NFKD", character)[0]
 
 
-class Page:
+class FoldedText:
     """One document. `text`, `folded` and `letters` share their offsets."""
 
     def __init__(self, original: str) -> None:
@@ -99,11 +99,11 @@ class Page:
 
 
 def folded(phrase: str) -> str:
-    """`phrase` as a page that prints it has it."""
-    return phrase.lower() if phrase.isascii() else Page(phrase).folded
+    """`phrase` as a document that prints it has it."""
+    return phrase.lower() if phrase.isascii() else FoldedText(phrase).folded
 
 
 @lru_cache(maxsize=1)
-def page_of(text: str) -> Page:
-    """The finders read one document in turn, so they share the last one's page."""
-    return Page(text)
+def folded_text(text: str) -> FoldedText:
+    """The finders read one document in turn, so they share the last one's document."""
+    return FoldedText(text)
