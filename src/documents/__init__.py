@@ -1,8 +1,10 @@
-"""Users' files as documents: JSON, CSV, workbooks, folders and e-mail.
+"""Users' files as documents: JSON, CSV, workbooks, e-mail, PDF, Word and folders of them.
 
-1. `reader` is the way in. `sources` gives it the rows of JSON files and folders.
-2. `tables` gives it those of spreadsheets, by way of `columns` and `cells`. A CSV file comes from
-   `delimited`, and a workbook from `package`, `workbook` and `cell_formats`.
-3. `mail` reads an e-mail, and `markup` its HTML, with `tags`, `stylesheet` and `looks`.
-4. `corpus` keeps the documents on disk, and `sample` takes those for --limit.
+1. `reader` is the way in. Every format first becomes the same `rows`.
+2. `json_rows` gives those of JSON files, and `corrections_log` those that `review` finished.
+3. `tables` gives those of spreadsheets, by way of `columns` and `cells`. A CSV file comes from
+   `delimited`, and a workbook from `workbook`, `cell_formats` and `office_zip`.
+4. `folder` gives a row for each file, whose text comes from `pdf`, `word` or `mail`.
+5. `html_text` reads HTML for the last two, with `html_tags`, `stylesheet` and `appearance`.
+6. `corpus` keeps the documents on disk, and `sample` takes those for --limit.
 """

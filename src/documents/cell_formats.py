@@ -1,5 +1,6 @@
 """What a workbook's number shows under its format: 7 as 007, and 45376 as 2024-03-25."""
 
+import operator
 import re
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -8,8 +9,8 @@ from functools import lru_cache
 # The formats that a workbook names only by number (ECMA-376, 18.8.30). Of a date or a time,
 # only the kind matters here. 27 to 36 and 50 to 58 are East Asian, and 71 to 81 are Thai.
 _DATES = (*range(14, 18), 22, *range(27, 32), 36, *range(50, 59), *range(71, 75), 77, 81)
-_TIMES = (*range(18, 22), *range(32, 36), 45, 46, 47, 75, 76, 78, 79, 80)
-BUILT_IN = {"1": "0", "2": "0.00", "4": "0.00", "9": "0%", "10": "0.00%"}
+_TIMES = (*range(18, 22), *range(32, 36), 45, 47, 75, 76, 78, 80)
+BUILT_IN = {"1": "0", "2": "0.00", "4": "0.00", "9": "0%", "10": "0.00%", "46": "[h]", "79": "[h]"}
 BUILT_IN |= {str(number): "yyyy-mm-dd" for number in _DATES}
 BUILT_IN |= {str(number): "h:mm" for number in _TIMES}
 
@@ -17,6 +18,16 @@ _PRECISION = Context(prec=15)  # A spreadsheet's own. It hides the binary dust i
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|e[+-]|.', re.IGNORECASE | re.DOTALL)
 _LONGEST_CODE = 255
 _DIGITS = ("0", "#", "?")
+_ELAPSED = re.compile(r"\[(h+|m+|s+)\]")  # The mark of a duration.
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[0-9]+(?:\.[0-9]+)?)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
 
 
 class Number(str):
@@ -41,16 +52,25 @@ class Fault(str):
         return fault
 
 
+class Struck(str):
+    """A cell that is struck out as a whole."""
+
+
 @lru_cache(maxsize=4096)  # A column of dates or prices repeats its values.
 def shown_number(stored: str, code: str, from_1904: bool) -> str:
     """Dates are written year first and thousands are not grouped, whatever the format says."""
-    number, tokens = _PRECISION.create_decimal(repr(float(stored))), _first_section(code)
-    kinds = {token.lower() for token in tokens}
+    number = _PRECISION.create_decimal(repr(float(stored)))
     if abs(number) >= 10**15:
         return Fault(stored, "is longer than the 15 digits that a number keeps: enter it as text")
-    if kinds & {"y", "d", "m", "h", "s", "[h]", "[hh]"}:
-        has_day = bool(kinds & {"y", "d"}) or not kinds & {"h", "s", "[h]", "[hh]"}
-        return _moment(number, has_day, from_1904)
+    tokens = next((each for each in _sections(code) if _applies(each, number)), [])
+    kinds = {token.lower() for token in tokens}
+    if any(map(_ELAPSED.fullmatch, kinds)) and number >= 0:
+        return _duration(number)
+    # In `0.00 DM` the letters are a currency's. In `ss.0` the digit is a tenth of a second.
+    has_digits = re.search("[0#?]|general", re.sub(r"s\.0+", "s", _unquoted(tokens)))
+    if kinds & {"y", "d", "m", "h", "s"} and not has_digits:
+        is_time_of_day = kinds & {"h", "s"} and not kinds & {"y", "d"} and 0 <= number < 1
+        return _duration(number) if is_time_of_day else _moment(number, from_1904)
     if "%" in kinds:
         return f"{_plain(number * 100)}%"  # Left as text: a label could mean 20 or 0.2.
     if number < 0 or kinds & {"e+", "e-", "/"} or kinds.isdisjoint(_DIGITS):
@@ -59,25 +79,42 @@ def shown_number(stored: str, code: str, from_1904: bool) -> str:
 
 
 @lru_cache(maxsize=256)
-def _first_section(code: str) -> list[str]:
-    """The part of a format that is for positive numbers."""
-    tokens = _TOKEN.findall(code[:_LONGEST_CODE])
-    return tokens[: tokens.index(";")] if ";" in tokens else tokens
+def _sections(code: str) -> list[list[str]]:
+    """The tokens of each part of a format. With no conditions, the first is for numbers over 0."""
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(code[:_LONGEST_CODE]):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return sections
+
+
+def _applies(section: list[str], number: Decimal) -> bool:
+    """Whether `number` meets the section's condition, such as [<=9999999], if it has one."""
+    conditions = filter(None, map(_CONDITION.fullmatch, section))
+    return all(_COMPARISONS[each[1]](number, Decimal(each[2])) for each in conditions)
+
+
+def _unquoted(tokens: list[str]) -> str:
+    return "".join(token for token in tokens if token[0] not in '"[\\_*').lower()
 
 
 def _plain(number: Decimal) -> str:
     return f"{number.normalize():f}"
 
 
-def _moment(days: Decimal, has_day: bool, from_1904: bool) -> str:
+def _duration(days: Decimal) -> str:
     seconds = round(days * 86_400)
-    if not has_day and days >= 0:
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}".removesuffix(":00")
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}".removesuffix(":00")
+
+
+def _moment(days: Decimal, from_1904: bool) -> str:
     # The 1900 system counts a 29 February 1900, and programs disagree about the days before it.
     start, first = (datetime(1904, 1, 1), 0) if from_1904 else (datetime(1899, 12, 30), 61)
     if not first <= days < (datetime.max - start).days + 1 - Decimal("0.0001"):
         return Fault(_plain(days), "is formatted as a date but is none: enter it as text")
-    return str(start + timedelta(seconds=seconds)).removesuffix(" 00:00:00")
+    return str(start + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")
 
 
 def _filled(tokens: list[str], number: Decimal) -> str:
@@ -85,10 +122,13 @@ def _filled(tokens: list[str], number: Decimal) -> str:
     point = tokens.index(".") if "." in tokens else len(tokens)
     before, after = tokens[:point], tokens[point + 1 :]
     places = [token for token in after if token in _DIGITS]
-    rounded = number.quantize(Decimal(10) ** -len(places), ROUND_HALF_UP, Context(prec=300))
-    if rounded != number or not set(before) & set(_DIGITS):
+    # Each comma after the last digit, as in `0.0,,"M"`, divides by a thousand.
+    commas = "".join(re.findall("[0#?](,+)(?![0#?,])", _unquoted(tokens)))
+    scaled = number / 1000 ** len(commas)
+    rounded = scaled.quantize(Decimal(10) ** -len(places), ROUND_HALF_UP, Context(prec=300))
+    if rounded != scaled or not set(before) & set(_DIGITS):
         return _plain(number)  # To round it would make 1.5 and 2.4 the same id.
-    whole, _, fraction = _plain(number).partition(".")
+    whole, _, fraction = _plain(scaled).partition(".")
     digits, room = list(whole.lstrip("0")), sum(token in _DIGITS for token in before)
     pieces = []
     for token in reversed(before):
@@ -96,7 +136,8 @@ def _filled(tokens: list[str], number: Decimal) -> str:
             pieces.append(_literal(token))
             continue
         room -= 1
-        pieces.append(digits.pop() if digits else "0" if token == "0" else "")
+        padding = "0" if token == "0" else ""
+        pieces.append(digits.pop() if digits else padding)
         if not room:
             pieces.append("".join(digits))
     fraction = fraction.ljust(places.count("0"), "0")

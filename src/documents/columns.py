@@ -8,8 +8,9 @@ from ..plumbing.errors import InputError
 from ..plumbing.parsing import closest, letters, shown
 from ..schema.fields import ANY_ITEM, Field, children, whole
 from ..tasks.task import Task
-from .cell_formats import Fault
+from .cell_formats import Fault, Struck
 from .cells import CellReader, truth_of
+from .html_text import struck
 
 OWN_KEYS = ("id", "text", "family", "negative")
 LABEL_KEYS = ("expected", "values")
@@ -40,9 +41,13 @@ class _Slot:
 
 
 class Columns:
-    """A header, matched to a task. `label_key` is one of LABEL_KEYS."""
+    """A header, matched to a task. `label_key` is one of LABEL_KEYS.
 
-    def __init__(self, header: list[str], task: Task, label_key: str):
+    Under `text,buyer.city`, the cells a and Lyon give
+    {"text": "a", "expected": {"buyer": {"city": "Lyon"}}}.
+    """
+
+    def __init__(self, header: list[str], task: Task, label_key: str, prefixed: bool = False):
         self._header, self._label_key = header, label_key
         self._reader = CellReader(task.locale)
         self._own: dict[str, int] = {}
@@ -52,10 +57,11 @@ class Columns:
         self._inner: dict[tuple[str, ...], tuple[dict[str, Field], dict[str, Field]]] = {}
         names = [re.sub(r"\[([0-9]+)\]", r".\1", name).split(".") for name in header]
         # If any column is `expected.total`, then one named `total` or `id` is not a label.
-        self._prefixed = any(
+        self._prefixed = prefixed or any(
             letters(first) == label_key and (rest or not self._child(self._top.field, [first]))
             for first, *rest in names
         )
+        own_keys = (*OWN_KEYS, "raw") if label_key == "values" else OWN_KEYS
         for column, steps in enumerate(names):
             name = letters(header[column])
             if self._prefixed:
@@ -65,11 +71,17 @@ class Columns:
             if claimed:
                 self._labels.add(column)
                 continue
-            if name not in OWN_KEYS:
+            if name not in own_keys:
                 self._unused[name.removeprefix(label_key)] = header[column]
             elif self._own.setdefault(name, column) != column:
                 raise InputError(f"there are two `{name}` columns")
         self._top.sort()
+        self.has_labels = bool(self._labels)
+        if "raw" in self._own and self._labels and not self._prefixed:
+            raise InputError(
+                f"beside `raw`, the column `{header[min(self._labels)]}` could be a claim or a "
+                "label: write `values.` or `expected.` before each such name"
+            )
 
     def uses(self, column: int) -> bool:
         return column in self._labels or column in self._own.values()
@@ -107,7 +119,12 @@ class Columns:
             raise InputError(
                 "its `text` cell is empty: fill it, or delete a row of totals or notes"
             )
-        if (truth := truth_of(row.get("negative", ""))) is not None:
+        if isinstance(cells[self._own["text"]], Struck):
+            row["text"] = struck(row["text"])
+        if "raw" in self._own:
+            row.setdefault("raw", "")
+        truth = truth_of(row.get("negative", ""))
+        if truth is not None:
             row["negative"] = truth
         top = self._top
         if top.inside or not top.is_blank(cells):
@@ -115,15 +132,21 @@ class Columns:
         return row
 
     def _usable(self, cells: list[str], column: int) -> str:
-        if isinstance(cell := cells[column], Fault):
-            raise InputError(f"column {shown(self._header[column])}: {shown(cell)} {cell.cause}")
-        return cell
+        cell = cells[column]
+        if isinstance(cell, Fault):
+            cause = cell.cause
+        elif isinstance(cell, Struck) and column in self._labels:
+            cause = "is struck out: correct it, or empty the cell"
+        else:
+            return cell
+        raise InputError(f"column {shown(self._header[column])}: {shown(cell)} {cause}")
 
     def _claim(self, steps: list[str], column: int) -> bool:
         """Give `column` to the field that `steps` name, if there is one."""
         route, current = [], self._top.field
         while steps:
-            if not (found := self._child(current, steps)):
+            found = self._child(current, steps)
+            if not found:
                 return False
             key, current, steps = found
             route.append((key, current))
@@ -173,6 +196,7 @@ class Columns:
         for spelling, known in ((str, exact), (letters, loose)):
             # A name may hold dots of its own, as `Invoice No.` does.
             for count in range(len(steps), 0, -1):
-                if (name := spelling(".".join(steps[:count]))) and name in known:
+                name = spelling(".".join(steps[:count]))
+                if name and name in known:
                     return known[name].keys[-1], known[name], steps[count:]
         return None

@@ -1,4 +1,4 @@
-"""An e-mail as the text that its reader sees: sender, subject, date, then the body."""
+"""An e-mail as the text that its reader sees: sender, subject, date, the body, then attachments."""
 
 import base64
 import codecs
@@ -6,20 +6,36 @@ import email
 import email.policy
 import quopri
 import re
+from collections.abc import Iterator
 from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from functools import lru_cache
+from itertools import groupby
 from typing import cast
 
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import UNREAD_ATTACHMENT, with_line_feeds
-from .markup import html_text
+from ..plumbing.parsing import (
+    ATTACHMENT_HEADING,
+    UNREAD_ATTACHMENT,
+    check_original,
+    with_line_feeds,
+)
+from .html_text import html_text
+from .pdf import pdf_text
+from .word import word_text
 
 _SHOWN_HEADERS = ("From", "Subject", "Date")
 _FORWARDED = "---------- Forwarded message ----------"
 _MESSAGES = ("message/rfc822", "message/global")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_LONGEST_MIME_HEADER = 5_000  # The library's time and memory grow with the square of its length.
+_ENCODED_WORD = re.compile(
+    r"=\?([\w.:-]++)(?:\*[\w-]*+)?\?([bq])\?([^?]*+)\?=", re.IGNORECASE | re.ASCII
+)
+# Space between two encoded words belongs to neither (RFC 2047, 6.2).
+_ENCODED_WORDS = re.compile(rf"(?i:{_ENCODED_WORD.pattern}(?:\s*+{_ENCODED_WORD.pattern})*)")
 _SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
 _META_CHARSET = re.compile(rb"<meta\s[^<>]*?charset=[\"']?([\w-]+)", re.IGNORECASE)
 # Senders name one character set and write in a larger one, which is what mail readers decode.
@@ -30,29 +46,38 @@ _READ_AS = {
     "gbk": "gb18030",
     "shift_jis": "cp932",
     "euc_kr": "cp949",
+    "big5": "cp950",
+    "iso2022_jp": "iso2022_jp_ext",
 }
 _OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8"}
 # ISO-8859-1 has control codes where Windows-1252 has its signs.
 _WINDOWS_SIGNS = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
-# The library parses a header anew each time that it looks at one, which is most of its work.
-_POLICY = email.policy.default.clone(header_factory=lru_cache(64)(HeaderRegistry()))
+_PARSERS = HeaderRegistry()
 
 
-def mail_text(data: bytes, where: str, encoding: str) -> str:
-    """`encoding` is for the parts that declare none."""
+@lru_cache(64)  # The library parses a header anew each time that it looks at one.
+def _parsed_header(name: str, value: str) -> str:
+    if len(value) > _LONGEST_MIME_HEADER:
+        raise ValueError(f"its {name} is over {_LONGEST_MIME_HEADER:,} characters")
+    return cast(str, _PARSERS(name, value))
+
+
+_POLICY = email.policy.default.clone(header_factory=_parsed_header)
+
+
+def mail_text(data: bytes, encoding: str) -> str:
+    """`encoding` is for the parts that declare none. InputError says why there is no text."""
     try:
         message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=_POLICY)
         if _is_cut_short(message, data):
             raise InputError("it ends in the middle of a part. Export the message again")
-        if message.keys():
-            return _message(message, encoding)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        if not message.keys():
+            raise InputError("it is not an e-mail: it has no headers. Rename plain text to .txt")
+        return _message(message, encoding)
     except RecursionError:
-        raise InputError(f"{where}: its parts are nested too deeply") from None
+        raise InputError("its parts are nested too deeply") from None
     except (ValueError, IndexError) as error:  # The library's answer to some malformed headers.
-        raise InputError(f"{where}: it is damaged ({error}). Export the message again") from None
-    raise InputError(f"{where} is not an e-mail: it has no headers. Rename plain text to .txt")
+        raise InputError(f"it is damaged ({error}). Export the message again") from None
 
 
 def _is_cut_short(message: EmailMessage, data: bytes) -> bool:
@@ -65,32 +90,83 @@ def _message(message: EmailMessage, encoding: str) -> str:
     given = {name.title(): raw for name, raw in reversed(list(message.raw_items()))}
     shown = {name: _header(given.get(name, ""), message, encoding) for name in _SHOWN_HEADERS}
     lines = [f"{name}: {value}".strip() for name, value in shown.items() if value]
-    text = "\n".join(lines).translate(_WINDOWS_SIGNS) + "\n\n" + _shown(message, encoding)
-    return f"{text.rstrip()}\n\n{UNREAD_ATTACHMENT}" if _holds_a_file(message) else text
+    body = _shown(message, encoding).rstrip()
+    attachments: list[str] = []
+    failures: list[str] = []
+    is_whole = True
+    for file in _files(message):
+        name = " ".join(_header(file.get_filename("(unnamed)"), message, encoding).split())
+        try:
+            text = _attachment_text(file, name)
+        except InputError as error:
+            text = None
+            failures.append(f"its attachment {name} was not read: {error}")
+        if text is None:
+            is_whole = False
+        else:
+            attachments.append(f"{ATTACHMENT_HEADING}{name} ----------\n{text}")
+    if failures and not (body or attachments):
+        raise InputError(failures[0])
+    top = "\n".join(lines).translate(_WINDOWS_SIGNS)
+    marks = [] if is_whole else [*map(check_original, failures), UNREAD_ATTACHMENT]
+    return "\n\n".join(filter(None, [top, body, *attachments, *marks]))
 
 
-def _holds_a_file(part: EmailMessage) -> bool:
-    """Whether there is more to `part` than its text, its page's pictures and its signature."""
+def _files(part: EmailMessage) -> Iterator[EmailMessage]:
+    """The parts that are neither its text, nor its page's pictures, nor its signature."""
     if part.get_content_type() in ("text/plain", "text/html", *_MESSAGES):
-        return False  # A forwarded message speaks for its own files.
+        return  # A forwarded message speaks for its own files.
     if not part.is_multipart():
-        return True
+        yield part
+        return
     parts, kind = cast(list[EmailMessage], part.get_payload()), part.get_content_subtype()
     belongs = {"alternative": "text", "related": "image"}.get(kind)
-    return any(
-        each.is_attachment() or (each.get_content_maintype() != belongs and _holds_a_file(each))
-        for each in (parts[:1] if kind == "signed" else parts)
-    )
+    for each in parts[:1] if kind == "signed" else parts:
+        if each.is_attachment():
+            yield each
+        elif each.get_content_maintype() != belongs:
+            yield from _files(each)
+
+
+def _attachment_text(file: EmailMessage, name: str) -> str | None:
+    """None for a kind of file that is not read. Many senders give only the name a true kind."""
+    if file.is_multipart():
+        return None
+    if file.get_content_type() == "application/pdf" or name.lower().endswith(".pdf"):
+        return pdf_text(_payload(file))
+    if file.get_content_type() == _WORD_TYPE or name.lower().endswith(".docx"):
+        return word_text(_payload(file))
+    return None
 
 
 def _header(raw: str, message: EmailMessage, encoding: str) -> str:
     """Bare bytes that are not UTF-8 are in the body's character set, as mail readers take them."""
     data = raw.encode(errors="surrogateescape")
-    if data.decode(errors="ignore").encode() != data:
+    try:
+        text = data.decode()
+    except UnicodeError:
         label = next((each for each in message.get_charsets() if each not in (None, "utf-8")), None)
-        raw = _text(data, label, encoding)
-    # Read as a subject is, a sender and a date stay as they were written, even malformed.
-    return str(_POLICY.header_fetch_parse("Subject", raw))
+        text = _text(data, label, encoding)
+    unfolded = re.sub("[\r\n]", "", text)
+    return _ENCODED_WORDS.sub(lambda found: _decoded_words(found[0], encoding), unfolded)
+
+
+def _decoded_words(words: str, encoding: str) -> str:
+    """`=?utf-8?q?Zo=C3?= =?utf-8?b?qw==?=` is Zoë: a letter may be split between two words."""
+    text = ""
+    try:
+        for label, alike in groupby(_ENCODED_WORD.findall(words), lambda word: word[0].lower()):
+            data = b"".join(_word_bytes(scheme, encoded) for _, scheme, encoded in alike)
+            text += _text(data, label, encoding)
+    except (InputError, ValueError):
+        return check_original("a header could not be decoded")
+    return text.replace("\n", " ")
+
+
+def _word_bytes(scheme: str, encoded: str) -> bytes:
+    if scheme.lower() == "b":
+        return base64.b64decode(f"{encoded}==")  # Some senders leave out the padding.
+    return quopri.decodestring(encoded.encode(), header=True)
 
 
 def _shown(part: EmailMessage, encoding: str) -> str:
@@ -141,7 +217,8 @@ def _payload(part: EmailMessage) -> bytes:
 def _decoded(part: EmailMessage, encoding: str) -> str:
     payload, label = _payload(part), part.get_content_charset()
     if not label and part.get_content_subtype() == "html":
-        label = found[1].decode().lower() if (found := _META_CHARSET.search(payload)) else None
+        found = _META_CHARSET.search(payload)
+        label = found[1].decode().lower() if found else None
         label = None if label in ("unicode", "utf-16") else label  # The tag itself is ASCII.
     return _text(payload, label, encoding)
 
@@ -156,7 +233,7 @@ def _text(payload: bytes, label: str | None, encoding: str) -> str:
                 "name one, as in --encoding cp1252"
             ) from None
     try:
-        name = codecs.lookup(_OTHER_NAMES.get(label, label)).name
+        name = codecs.lookup(_OTHER_NAMES.get(label, label).removeprefix("x-")).name
         if name in ("iso8859-1", "cp1252"):  # Python's cp1252 refuses five bytes that readers skip.
             return with_line_feeds(payload.decode("latin-1").translate(_WINDOWS_SIGNS))
         return with_line_feeds(payload.decode(_READ_AS.get(name, name)))

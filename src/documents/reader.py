@@ -1,4 +1,4 @@
-"""Reading documents and their labels from JSONL, a JSON array, CSV, TSV, a workbook or a folder.
+"""Reading documents and their labels from whatever --data names: a file of rows, or a folder.
 
 Every container becomes the same rows first, so each is held to the same checks.
 """
@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..plumbing.console import warn
 from ..plumbing.errors import InputError, located
+from ..plumbing.files import json_line
 from ..plumbing.parsing import closest, half_character, letters, shown
 from ..plumbing.textfile import STDIN, UTF8, TextFile, check_encoding, name_of, opened
 from ..records import Document
@@ -20,27 +22,24 @@ from ..tasks.contract import complaint, is_valid
 from ..tasks.task import Example, Task
 from .columns import LABEL_KEYS, OWN_KEYS
 from .corpus import Corpus
-from .sources import (
-    MAX_CHARACTERS,
-    MAX_DOCUMENTS,
-    MAX_FILE_BYTES,
-    SINGLE_SUFFIXES,
-    Source,
-    folder_rows,
-    json_rows,
-    single_row,
-    too_many,
-)
-from .tables import csv_rows, find_header, workbook_rows
+from .corrections_log import finished_rows, is_log
+from .folder import DOCUMENT_SUFFIXES, PLAIN_SUFFIXES, UNREAD_KINDS, file_rows, folder_rows
+from .json_rows import json_rows
+from .rows import MAX_DOCUMENTS, MAX_FILE_BYTES, SourceRow, check_length, too_many
+from .tables import csv_rows, find_header, resembles_table, workbook_rows
 from .workbook import WORKBOOK_SUFFIXES, Workbook
 
 MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 
-_NOT_TEXT = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), 'save it as .xlsx or "CSV UTF-8"')
-_NOT_TEXT |= dict.fromkeys((".pdf", ".doc", ".docx", ".msg"), "save its text as a .txt file")
-_NOT_TEXT |= dict.fromkeys((".zip", ".gz"), "unpack it")
-_NOT_TEXT |= dict.fromkeys((".mbox", ".pst"), "export its messages to a folder, as .eml files")
 _STARTS_AS_JSON = re.compile(r'\s*+(\Z|[{\[][\s{]*")')  # An empty file counts: it has no rows.
+_STARTS_WITH_A_STRING = re.compile(r'\s*+"(?:[^"\\\n]|\\.)*+(?:"[ \t]*(?:\n|\Z)|\Z)')
+
+
+class Claim(NamedTuple):
+    """A document with some system's answer to it, valid or not. None: it gave no answer."""
+
+    document: Document
+    raw: str | None
 
 
 def read_documents(path: Path, task: Task, encoding: str = UTF8) -> list[Document]:
@@ -49,44 +48,51 @@ def read_documents(path: Path, task: Task, encoding: str = UTF8) -> list[Documen
 
 
 def iter_documents(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Document]:
-    """As `read_documents`, one at a time. A fault is raised when its row is reached."""
-    first: dict[bool, str] = {}  # Where a labelled row, and an unlabelled one, first stood.
-    for where, row in _rows(path, task, "expected", encoding):
-        label = row.get("expected")
-        if label is not None and (problem := complaint(task, label)):
-            raise InputError(f"{where}: the label breaks the schema: {problem}")
-        first.setdefault(label is not None, where)
-        if len(first) > 1:
-            raise InputError(
-                f"{first[False]}: it has no label, though {first[True]} has one. "
-                "Label every document or none: a score on some would pass for a score on all"
-            )
-        yield Document(row["id"], row["text"], label, row["family"], row["negative"])
+    """As `read_documents`, one at a time. A fault is raised when its row is reached.
+
+    A file that is one document and cannot be read is no fault: its Document has an `error`.
+    """
+    return map(_document, _evenly_labelled(_rows(path, task, "expected", encoding), task))
 
 
 def read_examples(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Example]:
     for document in iter_documents(path, task, encoding):
-        if document.expected is None:
+        if document.error:
+            warn(f"Left out of the examples: {document.error}")
+        elif document.expected is None:
             raise InputError(
                 f"{name_of(path)} has no labels, and an example is a text with its right values: "
                 "give them under `expected`, in a column for each field, or in a .json file "
                 "beside the document"
             )
-        yield Example(document.text, document.expected)
+        else:
+            yield Example(document.text, document.expected)
+
+
+def iter_claims(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Claim]:
+    """Rows with `values`, which become JSON text, or else with `raw`. They may have labels too."""
+    for source in _evenly_labelled(_rows(path, task, "values", encoding), task):
+        where, row, error = source
+        if error:
+            raw = None
+        elif "values" in row:
+            raw = json_line(row["values"])
+        elif "raw" not in row:
+            raise InputError(
+                f"{where}: no `values` to verify; give them under that key, in a column for each "
+                "field or in a .json file beside the document, or give the answer's text as `raw`"
+            )
+        elif isinstance(row["raw"], str | None):
+            raw = row["raw"]
+        else:
+            raise InputError(f"{where}: `raw` must be text; give parsed JSON as `values`")
+        yield Claim(_document(source), raw)
 
 
 def read_claims(path: Path, task: Task, encoding: str = UTF8) -> list[tuple[Document, object]]:
-    """Each document with the values that some system extracted from it, valid or not."""
-    claims = []
-    for where, row in _rows(path, task, "values", encoding):
-        if "values" not in row:
-            raise InputError(
-                f"{where}: no `values` to verify; give them under that key, "
-                "in a column for each field, or in a .json file beside the document"
-            )
-        document = Document(row["id"], row["text"], None, row["family"], row["negative"])
-        claims.append((document, row["values"]))
-    return claims
+    import json
+
+    return [(each, json.loads(raw or "null")) for each, raw in iter_claims(path, task, encoding)]
 
 
 def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]:
@@ -112,23 +118,55 @@ def check_text(text: object) -> str:
     """`text`, if it can be a document."""
     if not isinstance(text, str):
         raise InputError(f"`text` must be a string, not {shown(text)}")
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters")
+    check_length(text)
     if problem := half_character(text):
         raise InputError(problem)
     return text
 
 
-def _rows(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Source]:
+def _document(source: SourceRow) -> Document:
+    row = source.row
+    label = row.get("expected")
+    return Document(row["id"], row["text"], label, row["family"], row["negative"], source.error)
+
+
+def _evenly_labelled(sources: Iterable[SourceRow], task: Task) -> Iterator[SourceRow]:
+    """All with a valid label, or all without. Among labelled files, a stray one is left out."""
+    first: dict[bool, str] = {}  # Where a labelled row, and an unlabelled one, first stood.
+    strays: list[SourceRow] = []  # Unread and unlabelled. They wait until the corpus's kind shows.
+    for source in sources:
+        label = source.row.get("expected")
+        if source.error and label is None:
+            strays.append(source)
+            continue
+        if label is not None and (problem := complaint(task, label)):
+            raise InputError(f"{source.where}: the label breaks the schema: {problem}")
+        first.setdefault(label is not None, source.where)
+        if len(first) > 1:
+            raise InputError(
+                f"{first[False]}: it has no label, though {first[True]} has one. "
+                "Label every document or none: a score on some would pass for a score on all"
+            )
+        if label is None:
+            yield from strays
+            strays.clear()
+        yield source
+    if True not in first:
+        yield from strays
+    elif strays:
+        warn(f"Left out {len(strays)} with no text and no label, such as {strays[0].error}")
+
+
+def _rows(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[SourceRow]:
     """Rows that have a text, an id of their own, and `family` and `negative` or None."""
     places: dict[str, str] = {}
     unnamed: Counter[str] = Counter()
     top = whole(task.schema)
     names = [field.path for field in children(top)] if "object" in top.types else []
-    for where, data in _sources(path, task, label_key, check_encoding(encoding)):
+    for where, data, error in _sources(path, task, label_key, check_encoding(encoding)):
         with located(where):
             row = _checked({"text": data} if isinstance(data, str) else data)
-            if label_key not in row:
+            if label_key not in row and not (label_key == "values" and "raw" in row):
                 row |= _label_elsewhere(row, task, names, label_key)
         name = row["id"] = row["id"] or _id_from_text(row["text"], unnamed)
         if name in places:
@@ -136,42 +174,57 @@ def _rows(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Sou
         places[name] = where
         if len(places) > MAX_DOCUMENTS:
             raise too_many(name_of(path))
-        yield Source(where, row)
+        yield SourceRow(where, row, error)
     if not places:
-        kinds = ", ".join(SINGLE_SUFFIXES)
+        kinds = ", ".join(DOCUMENT_SUFFIXES)
         cause = f"no file in it ends in {kinds}" if path.is_dir() else "it is empty of rows"
         raise InputError(f"{name_of(path)} has no documents: {cause}")
 
 
-def _sources(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[Source]:
+def _sources(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[SourceRow]:
     suffix = path.suffix.lower()
     if path != STDIN and path.is_dir():
         yield from folder_rows(path, label_key, encoding)
-    elif suffix in _NOT_TEXT:
-        raise InputError(f"{path}: {suffix} files are not read; {_NOT_TEXT[suffix]}")
-    elif suffix == ".eml":
-        yield single_row(path, path.parent, label_key, encoding)
-    elif suffix in WORKBOOK_SUFFIXES:
-        with opened(path, MAX_FILE_BYTES) as file:
-            yield from workbook_rows(Workbook(str(path), file), task, label_key)
+    elif suffix in UNREAD_KINDS:
+        raise InputError(f"{path}: {suffix} files are not read; {UNREAD_KINDS[suffix]}")
+    elif label_key == "expected" and is_log(path):
+        yield from finished_rows(path, task)
     else:
         with opened(path, MAX_FILE_BYTES) as file:
-            yield from _text_rows(path, TextFile(name_of(path), file, encoding), task, label_key)
+            if suffix in WORKBOOK_SUFFIXES:
+                yield from workbook_rows(Workbook(str(path), file), task, label_key)
+            elif suffix in DOCUMENT_SUFFIXES and suffix not in PLAIN_SUFFIXES:
+                yield from file_rows([path], path.parent, label_key, encoding)
+            else:
+                text = TextFile(name_of(path), file, encoding)
+                yield from _text_rows(path, text, task, label_key)
 
 
-def _text_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterable[Source]:
-    suffix = path.suffix.lower()
-    if suffix in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(next(file.pieces(), "")):
+def _text_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterable[SourceRow]:
+    suffix, start = path.suffix.lower(), next(file.pieces(), "")
+    is_plain = suffix in PLAIN_SUFFIXES
+    if suffix in (".json", ".jsonl", ".ndjson"):
         return json_rows(file)
-    if path == STDIN or suffix in SINGLE_SUFFIXES:
-        # Excel's "Text (tab delimited)" is a table under the name of a single document.
-        header = find_header(file, task)
-        is_one_column = path == STDIN and letters(next(file.lines())[:20]) == "text"
-        if not header or (header.known < 2 and not is_one_column):
-            if path == STDIN:
-                return [Source(file.name, file.text().strip())]
-            return [single_row(path, path.parent, label_key, file.encoding or UTF8)]
-    return csv_rows(file, task, label_key)
+    if _STARTS_AS_JSON.match(start) and (start.strip() or not is_plain):
+        return json_rows(file)
+    if path != STDIN and not is_plain:
+        return csv_rows(file, task, label_key)
+    # Excel's "Text (tab delimited)" is a table under the name of a single document.
+    header = find_header(file, task)
+    if header and header.known > 1:
+        return csv_rows(file, task, label_key)
+    if is_plain:
+        return file_rows([path], path.parent, label_key, file.encoding or UTF8)
+    if header and header.above == 0:
+        return csv_rows(file, task, label_key)
+    if _STARTS_WITH_A_STRING.match(start):
+        return json_rows(file)
+    if resembles_table(file):
+        raise InputError(
+            f"{file.name} looks like a table with no column named `text`: give that name to the "
+            "column that holds the documents, or save a single document as a .txt file"
+        )
+    return [SourceRow(file.name, file.text().strip())]
 
 
 def _checked(data: Any) -> dict[str, Any]:
@@ -188,7 +241,7 @@ def _checked(data: Any) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def _own_spelling(key: str) -> str:
-    return letters(key) if letters(key) in (*OWN_KEYS, *LABEL_KEYS) else key
+    return letters(key) if letters(key) in (*OWN_KEYS, *LABEL_KEYS, "raw") else key
 
 
 def _name(key: str, value: Any) -> str | None:

@@ -1,10 +1,13 @@
 """Documents' rows out of a CSV or TSV file or a workbook, as a spreadsheet saves them."""
 
+import csv
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+from ..plumbing.console import warn
 from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import letters
 from ..plumbing.textfile import TextFile
@@ -12,12 +15,13 @@ from ..schema.fields import all_fields
 from ..tasks.task import Task
 from .columns import LABEL_KEYS, OWN_KEYS, Columns
 from .delimited import Record, best_delimiter, records, split_row
-from .sources import Source, check_count
+from .rows import SourceRow, check_count
 from .workbook import MAX_COLUMNS, Merge, Workbook
 
 HEADER_LINES = 50
 
 _LONGEST_HEADER = 20_000  # Characters searched for `text`; a line may be a whole document.
+_COLUMN_NAME = re.compile(r"(?:[^\W\d][\w.#-]*(?: [\w.#-]+){0,2})?")
 _NO_HEADER = (
     f"no header with a column named `text` in its first {HEADER_LINES} lines; "
     "give that name to the column that holds the documents"
@@ -40,8 +44,9 @@ def find_header(file: TextFile, task: Task) -> Header | None:
     return _best(headers)
 
 
-def csv_rows(file: TextFile, task: Task, label_key: str) -> Iterator[Source]:
-    if not (header := find_header(file, task)):
+def csv_rows(file: TextFile, task: Task, label_key: str) -> Iterator[SourceRow]:
+    header = find_header(file, task)
+    if not header:
         raise InputError(f"{file.name}: {_NO_HEADER}")
 
     def filled() -> Iterator[Record]:
@@ -50,11 +55,43 @@ def csv_rows(file: TextFile, task: Task, label_key: str) -> Iterator[Source]:
         return (record for record in every if any(record[1]))
 
     check_count(file.name, islice(filled(), 1, None))
+    if len(next(filled())[1]) == 1:
+        _check_one_column(file, islice(filled(), 1, None))
     whole = _unsplit(file.name, filled(), header.delimiter)
     return _rows(f"{file.name}, line", whole, task, label_key)
 
 
-def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[Source]:
+def resembles_table(file: TextFile) -> bool:
+    """Whether the first line could name columns, and the next ones have as many cells."""
+    lines = [line for line in islice(file.lines(), HEADER_LINES) if line.strip()]
+    if len(lines) < 2:
+        return False
+    if re.fullmatch('"?[a-z][a-z_]*"?\n', lines[0]):  # A single column, such as `body`.
+        return True
+    delimiter = best_delimiter(lines[:1], bool)
+    names, *rows = csv.reader(lines, delimiter=delimiter)
+    has_names = len(names) > 1 and all(_COLUMN_NAME.fullmatch(name) for name in names)
+    return has_names and any(names[1:]) and all(len(row) == len(names) for row in rows[:2])
+
+
+def _check_one_column(file: TextFile, table: Iterator[Record]) -> None:
+    """With one column, only quotes tell a line break in a document from the document's end."""
+    quoted = {number for number, line in enumerate(file.lines(), start=1) if line.startswith('"')}
+    fix = "put quotes round each document, or add an `id` column"
+    neighbours = 0
+    for (line, cells), (next_line, next_cells) in pairwise(table):
+        if line in quoted or next_line in quoted:
+            continue
+        neighbours += 1
+        first, second = cells[0], next_cells[0]
+        runs_on = first[:1].isupper() and first[-1].isalnum() and second[:1].islower()
+        if runs_on or first.endswith((",", ":", ";")):
+            raise InputError(f"{file.name}, line {next_line}: it may continue line {line}: {fix}")
+    if neighbours:
+        warn(f"{file.name}: each unquoted line is one document. If any has several lines, {fix}.")
+
+
+def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[SourceRow]:
     """The rows of the one visible sheet that has a header."""
     names, headers = _known_names(task), {}
     for sheet in book.sheets:
@@ -70,7 +107,8 @@ def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[Source
 
 
 def _known_names(task: Task) -> set[str]:
-    return {*OWN_KEYS, *LABEL_KEYS, *(letters(field.path) for field in all_fields(task.schema))}
+    fields = (letters(field.path) for field in all_fields(task.schema))
+    return {*OWN_KEYS, *LABEL_KEYS, "raw", *fields}
 
 
 def _known(cells: list[str], names: set[str]) -> int:
@@ -86,8 +124,9 @@ def _best(headers: Iterable[Header]) -> Header | None:
 def _trimmed(rows: Iterable[Record]) -> Iterator[Record]:
     for number, cells in rows:
         # Only plain text is trimmed: a number or an error would lose its kind.
-        if any(cells := [cell.strip() if type(cell) is str else cell for cell in cells]):
-            yield number, cells
+        trimmed = [cell.strip() if type(cell) is str else cell for cell in cells]
+        if any(trimmed):
+            yield number, trimmed
 
 
 def _width(names: list[str]) -> int:
@@ -99,7 +138,8 @@ def _unsplit(name: str, table: Iterator[Record], delimiter: str) -> Iterator[Rec
 
     In `a2,Total: 1,250.00,` the comma pushes only an empty cell off the end.
     """
-    yield (header := next(table))
+    header = next(table)
+    yield header
     names, usual = header[1], 0
     width = _width(names)
     ends_in_text = letters(names[width - 1]) == "text"  # It is never empty, so a shift shows.
@@ -116,7 +156,7 @@ def _unsplit(name: str, table: Iterator[Record], delimiter: str) -> Iterator[Rec
 
 def _rows(
     place: str, table: Iterator[Record], task: Task, label_key: str, merges: Iterable[Merge] = ()
-) -> Iterator[Source]:
+) -> Iterator[SourceRow]:
     """`merges` is complete only once `table` has been read."""
     number, names = next(table)
     numbers: list[int] = []
@@ -124,19 +164,23 @@ def _rows(
     with located(f"{place} {number}"):
         if len(names) > MAX_COLUMNS:
             raise InputError(f"there are over {MAX_COLUMNS:,} columns")
-        columns = Columns(names, task, label_key)
-        if label_key == "expected":
-            columns.check_complete()
+        # Beside claims, a column is a label only if its name starts with `expected`.
+        labels = Columns(names, task, "expected", prefixed=label_key != "expected")
+        if labels.has_labels or label_key == "expected":
+            labels.check_complete()
+        readers = [labels] if label_key == "expected" else [labels, Columns(names, task, label_key)]
     for number, cells in table:
         if cells[:width] == names[:width]:  # Files joined end to end repeat their header.
             continue
         with located(f"{place} {number}"):
-            row = columns.row(cells + [""] * (width - len(cells)))
+            cells = cells + [""] * (width - len(cells))
+            row = {key: value for each in readers for key, value in each.row(cells).items()}
         numbers.append(number)
-        yield Source(f"{place} {number}", row)
+        yield SourceRow(f"{place} {number}", row)
     for merge in merges:
         below = bisect_right(numbers, merge.top)
-        if below < bisect_right(numbers, merge.bottom) and columns.uses(merge.column):
+        is_used = any(each.uses(merge.column) for each in readers)
+        if is_used and below < bisect_right(numbers, merge.bottom):
             raise InputError(
                 f"{place} {numbers[below]}: it shares the merged cell {merge.name} with the row "
                 "above, and would be read as empty: unmerge it, and give each row its value"

@@ -15,6 +15,7 @@ MAX_NESTING = 100
 # A reader leaves these marks in a text, so that the doubt goes wherever the text goes.
 UNREAD_ATTACHMENT = "[Attachment not read]"
 CHECK_ORIGINAL = "[Check the original: "  # The reason and a closing bracket follow.
+ATTACHMENT_HEADING = "---------- Attachment: "  # The file's name and more dashes follow.
 
 Kind = tuple[Callable[[Any], bool], str]  # A test of a value, and what it asks for in words.
 
@@ -28,6 +29,10 @@ def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
     """With no `encoding`, the file is of a format that is always UTF-8."""
     with opened(path, max_bytes) as file:
         return TextFile(name_of(path), file, encoding).text()
+
+
+def check_original(reason: str) -> str:
+    return f"{CHECK_ORIGINAL}{reason}]"
 
 
 def with_line_feeds(text: str) -> str:

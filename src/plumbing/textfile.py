@@ -36,7 +36,7 @@ def check_encoding(name: str) -> str:
 @contextmanager
 def opened(path: Path, max_bytes: int) -> Iterator[IO[bytes]]:
     """The bytes at `path`. A pipe is copied to a temporary file, so that it can be read again."""
-    protect(Path("/dev/stdin") if path == STDIN else path)
+    protect(Path("/dev/stdin") if path == STDIN else path)  # It may be redirected from a file.
     with ExitStack() as stack:
         try:
             file: IO[bytes]
@@ -72,7 +72,8 @@ class TextFile:
         self.file.seek(0)
         line, at_top, ended = 1, True, False
         while not ended:
-            ended = not (data := self.file.read(_PIECE_BYTES))
+            data = self.file.read(_PIECE_BYTES)
+            ended = not data
             try:
                 text = line_ends.decode(decoder.decode(data, ended), ended)
             except UnicodeError as error:

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from src.documents.reader import read_claims, read_documents
+from src.documents.reader import iter_claims, read_documents, read_examples
 from src.plumbing.errors import InputError
 from src.records import Document
 from src.tasks.task import Task
@@ -88,7 +88,6 @@ class Json(FileCase):
         for name, content, cause in [
             ("d.jsonl", "\n", "no documents"),
             ("d.json", "[]", "no documents"),
-            ("d.txt", "", "no documents"),
             ("d.json", json.dumps(ROWS)[:-1], "ends before"),
             ("d.json", json.dumps(ROWS) * 2, "more after"),
             ("d.csv", "text\na".encode("utf-16-le"), "UTF-8"),
@@ -100,8 +99,8 @@ class Json(FileCase):
                 self.read(content, name)
 
     def test_the_row_limit_comes_before_any_row_is_checked(self):
-        with mock.patch("src.documents.sources.MAX_DOCUMENTS", 2):
-            self.assertEqual(len(self.read("text\na\nb", "d.csv")), 2)
+        with mock.patch("src.documents.rows.MAX_DOCUMENTS", 2):
+            self.assertEqual(len(self.read("id,text\n1,a\n2,b", "d.csv")), 2)
             for name, content in (("d.jsonl", "{}\n" * 3), ("d.csv", "id,text\n" + "1,a\n" * 3)):
                 with self.refused("over 2 documents"):
                     self.read(content, name)
@@ -126,25 +125,109 @@ class Json(FileCase):
                 refusals += 1
         self.assertIn(refusals, range(100, 550))
 
-    def test_claims_may_break_the_schema(self):
-        wanted = [(Document("a", "x"), {"total": "lots"})]
-        for name, content in {
-            "c.jsonl": lines({"id": "a", "text": "x", "values": {"total": "lots"}}),
-            "c.csv": "id,text,total\na,x,lots",
-        }.items():
-            self.assertEqual(read_claims(self.write(name, content), TASK), wanted)
-        with self.refused("line 1", "no `values`"):
-            read_claims(self.write("c.jsonl", lines(*ROWS)), TASK)
+
+class Claims(FileCase):
+    def read(self, name, content):
+        return list(iter_claims(self.write(name, content), TASK))
+
+    def test_they_may_break_the_schema(self):
+        wanted = [(Document("a", "x"), '{"total":"lots"}')]
+        row = {"id": "a", "text": "x", "values": {"total": "lots"}}
+        self.assertEqual(self.read("c.jsonl", lines(row)), wanted)
+        self.assertEqual(self.read("c.csv", "id,text,total\na,x,lots"), wanted)
+
+    def test_they_may_be_raw_and_have_labels(self):
+        labelled, row = Document("a", "x", {"total": 1}), {"id": "a", "text": "x"}
+        for name, content, raw in [
+            ("c.jsonl", lines(row | {"expected": {"total": 1}, "raw": " ```{"}), " ```{"),
+            ("c.jsonl", lines(row | {"expected": {"total": 1}, "raw": None}), None),
+            ("c.csv", "id,text,Raw,expected.total\na,x,```{,1", "```{"),
+            ("c.csv", "id,text,total,expected.total\na,x,2,1", '{"total":2}'),
+            ("c.csv", 'id;text;values.total;expected\na;x;2;{"total": 1}', '{"total":2}'),
+        ]:
+            self.assertEqual(self.read(name, content), [(labelled, raw)], content)
+
+    def test_refusals(self):
+        for name, content, cause in [
+            ("c.jsonl", lines(*ROWS), "no `values`"),
+            ("c.jsonl", lines({"text": "x", "raw": {}}), "`raw` must be text"),
+            ("c.jsonl", lines({"text": "x", "raw": "", "expected": {}}), "breaks the schema"),
+            ("c.jsonl", lines(ROWS[0] | {"raw": ""}, {"text": "x", "raw": ""}), "no label"),
+            ("c.csv", "text,raw,total\nx,{},1", "a claim or a label"),
+        ]:
+            with self.subTest(cause), self.refused(name, cause):
+                self.read(name, content)
+
+
+class CorrectionsLog(FileCase):
+    def line(self, text, total, **more):
+        row = {"format": 1, "id": "a", "text_sha256": text, "fields": "f", "finished": True}
+        return row | {"expected": total and {"total": total}, "text": text} | more
+
+    def test_the_last_decision_on_each_text_is_its_label(self):
+        log = lines(
+            self.line("changed", 1),
+            self.line("changed", 2),
+            self.line("dismissed", None),
+            self.line("reopened", 3),
+            self.line("reopened", None, finished=False),
+            self.line("undone", 4),
+            self.line("undone", None, finished=False, undo=True, fields=""),
+            self.line("two schemas", 5, schema="s"),
+            self.line("two schemas", "five", schema="t"),
+        )
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            documents = read_documents(self.write("c.jsonl", log + '{"format": 1, "id'), TASK)
+        self.assertEqual(
+            documents,
+            [
+                Document("a", "changed", {"total": 2}, "reviewed"),
+                Document("a~2", "two schemas", {"total": 5}, "reviewed"),
+            ],
+        )
+        self.assertIn("3 are left out", said.getvalue())
+
+    def test_one_with_nothing_finished_is_refused(self):
+        with self.refused("finish some"):
+            read_documents(self.write("c.jsonl", lines(self.line("x", None))), TASK)
 
 
 class Folders(FileCase):
-    def test_files_come_in_natural_order_and_others_are_mentioned(self):
-        for name in ("n10.txt", "n2.TXT", "old/n2.txt", ".hidden.txt", "scan.pdf"):
+    def test_files_come_in_natural_order(self):
+        for name in ("n10.txt", "n2.TXT", "old é/n2.txt", ".hidden.txt", "Thumbs.db"):
             self.write(name, "\ufeffone\r\ntwo\r\n")
+        wanted = [Document(name, "one\ntwo") for name in ("n2", "n10", "old é/n2")]
+        self.assertEqual(read_documents(self.folder, TASK), wanted)
+
+    def test_a_file_that_is_not_read_costs_only_itself_and_says_why(self):
+        bad = {
+            "a.png": (b"x", "Tesseract"),
+            "b.txt": ("\f\n", "no text"),
+            "c.txt": (b"caf\xe9", "--encoding"),
+            "d.docx": (b"PK", "Word file"),
+            "e.eml": ("a note", "not an e-mail"),
+            "f.csv": ("text\na", "by itself"),
+            "g.txt": ("x" * 1_000_001, "limit"),
+            "z.doc": (b"x", ".docx"),
+        }
+        for name, (content, _) in bad.items():
+            self.write(name, content)
+        self.write("z.txt", "fine")
+        *failed, good = read_documents(self.folder, TASK)
+        self.assertEqual(good, Document("z", "fine"))
+        self.assertEqual([each.id for each in failed], [*"abcdefg", "z.doc"])
+        for document, (name, (_, cause)) in zip(failed, bad.items(), strict=True):
+            self.assertRegex(document.error, f"^{name}: .*{cause}")
+
+    def test_among_labelled_files_an_unread_one_counts_if_it_has_a_label(self):
+        for name in ("a.png", "b.png", "c.txt"):
+            self.write(name, "x")
+        for name in ("b.json", "c.json"):
+            self.write(name, {"total": 1})
         with contextlib.redirect_stderr(io.StringIO()) as said:
-            documents = read_documents(self.folder, TASK)
-        self.assertEqual(documents, [Document(n, "one\ntwo") for n in ("n2", "n10", "old/n2")])
-        self.assertIn("scan.pdf", said.getvalue())
+            self.assertEqual([each.id for each in read_documents(self.folder, TASK)], ["b", "c"])
+            self.assertEqual([each.text for each in read_examples(self.folder, TASK)], ["x"])
+        self.assertRegex(said.getvalue(), "(?s)Left out 1.*a.png.*examples: b.png")
 
     def test_a_label_lies_beside_its_file(self):
         self.write("a.txt", ROWS[0]["text"])

@@ -1,10 +1,12 @@
 import base64
 import random
 import re
+import tracemalloc
 from email.message import EmailMessage
 
-from src.documents.markup import html_text
+from src.documents.html_text import html_text
 from src.documents.reader import read_documents
+from src.plumbing.parsing import CHECK_ORIGINAL
 from src.tasks.task import Task
 from tests.helpers.task_files import FileCase, closed
 
@@ -29,12 +31,12 @@ def plain(text, *headers):
 
 class Messages(FileCase):
     def mail(self, content, encoding="utf-8"):
-        return read_documents(self.write("m.eml", content), TASK, encoding)[0].text
+        (document,) = read_documents(self.write("m.eml", content), TASK, encoding)
+        return document.error or document.text
 
     def test_a_message_that_was_cut_short_is_refused(self):
         whole = multipart("mixed", plain("Total: 4500"))
-        with self.refused("ends in the middle"):
-            self.mail(whole[: whole.index("4500") + 2])
+        self.assertIn("ends in the middle", self.mail(whole[: whole.index("4500") + 2]))
         self.assertEqual(self.mail(whole[: whole.index("4500") + 5]).strip(), "Total: 4500")
 
     def test_what_careless_senders_write_is_read_as_a_mail_reader_shows_it(self):
@@ -81,9 +83,9 @@ class Messages(FileCase):
                 multipart("mixed", plain("a"), part("message/rfc822", forward, attached)),
                 "a" + UNREAD,
             ),
-            (multipart("related", plain("a"), part("application/pdf", "%PDF")), "a" + UNREAD),
+            (multipart("related", plain("a"), part("application/zip", "PK")), "a" + UNREAD),
             (multipart("alternative", plain("a"), multipart("mixed", picture)), "a" + UNREAD),
-            ("Subject: Scan\n" + part("application/pdf", "%PDF"), "Subject: Scan" + UNREAD),
+            ("Subject: Scan\n" + part("application/zip", "PK"), "Subject: Scan" + UNREAD),
             (
                 multipart("mixed", plain("a"), part("message/rfc822", forward)),
                 "a\n\n---------- Forwarded message ----------\nSubject: Bill\n\nb",
@@ -98,14 +100,35 @@ class Messages(FileCase):
             ("gb2312", "gbk", "朱镕基"),
             ("Shift_JIS", "cp932", "㈱①"),
             ("ks_c_5601-1987", "cp949", "똠"),
+            ("x-sjis", "cp932", "請求①"),
+            ("x-gbk", "gbk", "朱镕基"),
+            ("big5", "cp950", "碁 5 €"),
+            ("iso-8859-8-i", "iso8859-8", "חשבונית"),
             ("windows-874", "cp874", "๕ €"),
             ("us-ascii", "utf-8", "5 €"),
         ]:
             content = part(f"text/plain; charset={label}", text).encode(written_in)
             self.assertEqual(self.mail(content), text)
+            word = f"=?{label}?B?{base64.b64encode(text.encode(written_in)).decode()}?="
+            self.assertEqual(self.mail(f"Subject: {word} 77\n\n"), f"Subject: {text} 77")
         self.assertEqual(self.mail("Subject: =?iso-8859-1?q?5_=80?=\n\n"), "Subject: 5 €")
         page = part("text/html", "<meta charset='koi8-r'>Счёт")
         self.assertEqual(self.mail(page.encode("koi8-r")), "Счёт")
+
+    def test_encoded_words_are_joined_and_one_that_is_not_understood_is_marked(self):
+        for raw, wanted in [
+            ("a =?utf-8?q?Zo=C3?=\n =?UTF-8*fr?b?qw?= b", "a Zoë b"),
+            ("=?utf-8?q?a=0ATotal:_5?= =?x", "a Total: 5 =?x"),
+            ("=?none?q?=E9?=", CHECK_ORIGINAL + "a header could not be decoded]"),
+        ]:
+            self.assertEqual(self.mail(f"Subject: {raw}\n\n"), f"Subject: {wanted}")
+
+    def test_a_long_subject_takes_memory_in_proportion(self):
+        tracemalloc.start()
+        self.addCleanup(tracemalloc.stop)
+        text = self.mail("Subject:" + " =?utf-8?q?a?=\n" * 15_000 + "\nb")
+        self.assertEqual(text, f"Subject: {'a' * 15_000}\n\nb")
+        self.assertLess(tracemalloc.get_traced_memory()[1], 20 << 20)
 
     def test_the_named_encoding_is_for_parts_that_declare_none(self):
         self.assertEqual(self.mail(plain("café").encode("cp1252"), "cp1252"), "café")
@@ -126,10 +149,10 @@ class Messages(FileCase):
             (multipart("encrypted", plain("a")), "encrypted"),
             (part("text/html", "<div>" * 2000), "nested"),
             (part("text/html", f"<style>{'p{a:b}' * 2000}</style>{PARAGRAPHS}"), "style sheet"),
+            (part("text/plain" + "; a=b" * 2000, "a"), "Content-Type is over"),
             ("Just a note", "not an e-mail"),
         ]:
-            with self.subTest(cause), self.refused("m.eml", cause):
-                self.mail(content)
+            self.assertRegex(self.mail(content), f"^m.eml: .*{cause}")
 
 
 class Html(FileCase):
@@ -217,7 +240,9 @@ class Html(FileCase):
             "<div style=visibility:hidden><b style=visibility:visible>a</b>",
             "<td bgcolor=navy><font color=white>a</font>",
             "<td style='background:url(x.png);color:#fff'>a",
-            "<style>td:first-child{background:navy}</style><td style=color:#fff>a",
+            "<style>p:first-child{color:red} a + b, p:hover{display:none}</style><p>a",
+            "<style>p::after{content:'';display:none} u ~ .x{display:none}</style><p>a",
+            "<style>@media (prefers-color-scheme:dark){p{color:#fff}}</style><p>a",
             "<div style=height:0>a",
             "<div style='opacity:0.9;font:700 12px/0 Arial'>a",
             "<style>@media (max-width:600px){p{display:none}}</style><p>a",
@@ -226,6 +251,24 @@ class Html(FileCase):
             "<style>p{display:none}</style><p style=display:block>a",
         ]:
             self.check((source, "a"))
+
+    def test_text_that_a_style_which_is_not_understood_may_change_is_kept_and_marked(self):
+        for css in [
+            "p:first-child{display:none}",
+            "i + p{font-size:0}",
+            "div > :not(.a, .b) b{color:#fff}",
+            "[class^=x]{text-decoration:line-through}",
+            "p{display:none} p:nth-child(2){display:block}",
+            "p:last-child{color:red} div:first-child{background:red}",
+            "@supports (display:grid){p{display:none}}",
+            "@media (orientation:landscape){p{visibility:hidden}}",
+            "div{color:red; & p{opacity:0}}",
+            "p{display:var(--shown)}",
+            "p{transform:scale(0)}",
+            "b::before{content:'-'}",
+        ]:
+            text = html_text(f"<style>{css}</style><div><i></i><p class=xy><b>9")
+            self.assertTrue(text.startswith(f"9\n\n{CHECK_ORIGINAL}"), css)
 
     def test_each_word_of_a_random_page_comes_out_as_it_was_put_in(self):
         rng = random.Random(17)

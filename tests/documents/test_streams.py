@@ -68,6 +68,16 @@ class StandardInput(FileCase):
             with self.subTest(content), piped(content):
                 self.assertEqual([each.text for each in read_documents(STDIN, TASK)], ["a b"])
 
+    def test_rows_never_become_one_document(self):
+        with piped('"a b"\n"c"\n'):
+            self.assertEqual([each.text for each in read_documents(STDIN, TASK)], ["a b", "c"])
+        for content in ("id,body\n1,a\n2,b\n", '"Mail body";Total\n"a\nb";1\n', "body\na\nb\n"):
+            with piped(content), self.refused("no column named `text`"):
+                read_documents(STDIN, TASK)
+        for content in ("Dear Ann,\nPay 1,200.", '"Acme" bills us\n5', "Invoice\nTotal: 5"):
+            with piped(content):
+                self.assertEqual([each.text for each in read_documents(STDIN, TASK)], [content])
+
     def test_a_command_reads_it_and_names_it(self):
         words = ("verify", "--schema", self.write("s.json", SCHEMA), "--data", "-")
         with piped('{"id": "a", "text": "Total: 5", "values": {"total": 5}}'):

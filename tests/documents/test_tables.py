@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import random
+from contextlib import redirect_stderr
 
 from src.documents.reader import read_documents
 from src.records import Document
@@ -109,6 +110,14 @@ class Tables(FileCase):
         documents = self.read('Text\nPay 1,5; thanks\n"two\nlines"\nText\n')
         self.assertEqual([each.text for each in documents], ["Pay 1,5; thanks", "two\nlines"])
         self.assertIsNone(documents[0].expected)
+
+    def test_one_column_whose_lines_may_be_one_document(self):
+        for content in ("Dear Ann,\nTotal: 5", "Invoice 7 is for\nprinting"):
+            with self.refused("line 3", "may continue line 2"):
+                self.read(f"text\n{content}\n")
+        with redirect_stderr(io.StringIO()) as said:
+            self.assertEqual(len(self.read("text\nInvoice 7\nTotal: 5\n")), 2)
+        self.assertIn("each unquoted line is one document", said.getvalue())
 
     def test_a_long_cell(self):
         self.assertEqual(len(self.read("id,text\n1," + "a" * 200_000)[0].text), 200_000)

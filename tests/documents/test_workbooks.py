@@ -7,6 +7,7 @@ from unittest import mock
 from xml.sax.saxutils import escape, quoteattr
 
 from src.course.grade.roster import Roster
+from src.documents.cell_formats import BUILT_IN, shown_number
 from src.documents.reader import read_documents
 from src.plumbing.errors import InputError
 from src.records import Document
@@ -51,7 +52,9 @@ def workbook(sheets, hidden=(), settings="", shared=True, prologue="", merged=()
     ids = range(164, 164 + len(FORMATS))
     codes = (f'<numFmt numFmtId="{n}" formatCode={quoteattr(FORMATS[n - 164])}/>' for n in ids)
     styles = "".join(f'<xf numFmtId="{n}"/>' for n in ids)
-    parts["styles"] = "styles", f"<numFmts>{''.join(codes)}</numFmts><cellXfs>{styles}</cellXfs>"
+    styles = f'<cellXfs>{styles}<xf fontId="1"/></cellXfs>'
+    fonts = "<fonts><font/><font><strike/></font></fonts>"
+    parts["styles"] = "styles", f"<numFmts>{''.join(codes)}</numFmts>{fonts}{styles}"
     parts["strings"] = "sharedStrings", "".join(strings)
     parts["workbook"] = "officeDocument", f"{settings}<sheets>{entries}</sheets>"
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
@@ -77,6 +80,32 @@ class Workbooks(FileCase):
         raised = '<r><rPr><vertAlign val="superscript"/></rPr><t>{}</t></r>'
         runs = f"<r><t>$19</t></r>{raised.format(99)}<r><t> on the 1</t></r>{raised.format('st')}"
         self.assertEqual(self.value(('t="inlineStr"', f"<is>{runs}</is>")), "$19^99 on the 1st")
+
+    def test_a_run_with_no_font_of_its_own_takes_the_cells_strike(self):
+        in_struck_font = f't="inlineStr" s="{len(FORMATS)}"'
+        runs = "<r><t>500</t></r><r><rPr><b/></rPr><t>450</t></r>"
+        self.assertEqual(self.value((in_struck_font, f"<is>{runs}</is>")), "~~500~~ 450")
+        whole = in_struck_font, "<is><t>Total: 5</t></is>"
+        self.assertEqual(self.read(workbook({"S": [["text"], [whole]]}))[0].text, "~~Total: 5~~")
+        with self.refused("row 2", "struck out"):
+            self.value(whole)
+
+    def test_number_formats(self):
+        phone = r"[<=9999999]###\-####;\(###\)\ ###\-####"
+        for stored, code, wanted in [
+            ("1250.5", "#,##0.00 DM", "1250.50 DM"),
+            ("1500000", '0.0,,"M"', "1.5M"),
+            ("12000", '#,##0,"k"', "12k"),
+            ("12345", '#,##0,"k"', "12345"),
+            ("5551234", phone, "555-1234"),
+            ("2125551234", phone, "(212) 555-1234"),
+            ("45376.4375", BUILT_IN["47"], "2024-03-25 10:30:00"),
+            ("45376.4375", "mm:ss.00", "2024-03-25 10:30:00"),
+            ("45376", '[$-409]d" of 0 "mmm', "2024-03-25"),
+            ("1.5", BUILT_IN["46"], "36:00"),
+        ]:
+            self.assertEqual(shown_number(stored, code, False), wanted, code)
+        self.assertEqual(shown_number("1500000", '0.0,,"M"', False).value, 1_500_000)
 
     def test_a_label_that_is_merged_over_two_documents_is_refused(self):
         rows = [["Title"], ["text", "amount", "due", "note"], ["a", number(5), None, "n"], ["b"]]
@@ -116,7 +145,7 @@ class Workbooks(FileCase):
                 xml = re.sub("<(/?)", r"<\1x:", plain.read(name).decode())
                 prefixed.writestr(name, xml.replace("xmlns=", "xmlns:x="))
         for size in (1, 7, 50, 1000):
-            with mock.patch("src.documents.package._PIECE_BYTES", size):
+            with mock.patch("src.documents.office_zip._PIECE_BYTES", size):
                 self.assertEqual(self.read(file.getvalue()), wanted)
 
     def test_a_cell_is_what_it_shows(self):
@@ -158,7 +187,7 @@ class Workbooks(FileCase):
             with self.refused("d.xlsx", cause):
                 self.read(content)
         for limit, cause in [
-            ("package.MAX_UNPACKED_BYTES", "unpacks"),
+            ("office_zip.MAX_UNPACKED_BYTES", "unpacks"),
             ("workbook.MAX_CELLS", "cells"),
         ]:
             with mock.patch(f"src.documents.{limit}", 1), self.refused("d.xlsx", cause):

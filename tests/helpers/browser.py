@@ -1,7 +1,6 @@
 """Headless Chromium, driven over the DevTools protocol on a pair of pipes."""
 
 import base64
-import fcntl
 import json
 import os
 import select
@@ -48,6 +47,8 @@ class Browser:
         self._loaded, self._profile = False, tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._home = None  # A served page may ask its own server for more.
         (its_input, self._commands), (self._replies, its_output) = os.pipe(), os.pipe()
+
+        import fcntl  # Windows has none, and must still be able to import this module.
 
         def as_descriptors_3_and_4():
             clear = [fcntl.fcntl(end, fcntl.F_DUPFD, 10) for end in (its_input, its_output)]

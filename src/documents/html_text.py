@@ -7,14 +7,19 @@
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from .looks import Look, look_of
-from .stylesheet import Step, Stylesheet, fits_screen
-from .tags import End, Start, events
+from ..plumbing.parsing import check_original
+from .appearance import Appearance, appearance_of
+from .html_tags import End, Start, events
+from .stylesheet import PartialMatch, Stylesheet
 
+Appearances = tuple[Appearance, ...]  # Those that an element may have. Usually there is one.
+_Styled = tuple[Appearances, frozenset[PartialMatch]]
+
+_DOUBT = check_original("a style that is not understood may hide or change some of this text")
+_MOST_APPEARANCES = 32
 _MOST_QUOTE_MARKS = 20
 _SAME_SIZE = 0.85  # Digits that are smaller than this beside others are not of the same number.
 _SPACES = re.compile(r"[ \t\n\f]+")
@@ -24,36 +29,43 @@ _NO_WIDTH = re.compile("[\0\xad\u034f\u200b\u2060\ufeff]|(?<![^\0-\xff])[\u200c\
 
 
 def html_text(source: str) -> str:
-    pairs = pairwise(events(source)) if re.search("(?i)<style", source) else ()
-    sheet = Stylesheet("\n".join(css for tag, css in pairs if type(css) is str and _is_css(tag)))
+    """`<p>Total: <del>500</del>450<p hidden>9` gives "Total: ~~500~~ 450"."""
+    sheet = Stylesheet(_css(source))
 
     @lru_cache(maxsize=1024)  # A table's rows repeat the same tags in the same places.
-    def styled(tag: Start, around: Look, begun: frozenset[Step]) -> tuple[Look, frozenset[Step]]:
-        declared, onward = sheet.style(tag, begun)
-        return look_of(tag, declared, around), onward
+    def styled(tag: Start, around: Appearances, begun: frozenset[PartialMatch]) -> _Styled:
+        styles, onward = sheet.styles(tag, begun)
+        looks = [appearance_of(tag, style, parent) for parent in around for style in styles]
+        distinct = tuple(dict.fromkeys(looks))
+        if len(distinct) > _MOST_APPEARANCES:
+            distinct = (distinct[0]._replace(in_doubt=True),)
+        return distinct, onward
 
-    page, stack = _Page(), [_Element(Look(), frozenset())]
+    lines, stack, in_doubt = _Lines(), [_Element((Appearance(),), frozenset())], False
     for event in events(source):
         parent = stack[-1]
         if isinstance(event, Start):
-            stack.append(element := _Element(*styled(event, parent.look, parent.begun)))
+            element = _Element(*styled(event, parent.possible, parent.begun))
+            stack.append(element)
             if event.name == "br" and not element.look.removed:
-                page.break_line(element.look)
+                lines.break_line(element.look)
             elif not element.look.removed:
-                page.enter(element, parent)
+                lines.enter(element, parent)
         elif isinstance(event, End):
-            if not (look := stack.pop(event.depth + 1).look).removed:
-                page.leave(look)
-        elif parent.look.is_seen(sheet.colours_known):
+            ended = stack.pop(event.depth + 1)
+            if not ended.look.removed:
+                lines.leave(ended.look)
+        elif parent.look.is_seen:
+            in_doubt |= bool(_NO_WIDTH.sub("", event).strip()) and parent.is_in_doubt()
             for number, line in enumerate(
                 event.split("\n") if parent.look.keeps_lines else [event]
             ):
                 if number:
-                    page.break_line(parent.look)
-                page.write(line, parent.look)
+                    lines.break_line(parent.look)
+                lines.write(line, parent.look)
         elif event and not parent.look.removed:
-            page.apart = True  # Text that cannot be seen still takes up room.
-    return page.text()
+            lines.apart = True  # Text that cannot be seen still takes up room.
+    return f"{lines.text()}\n\n{_DOUBT}" if in_doubt else lines.text()
 
 
 def struck(text: str) -> str:
@@ -61,26 +73,38 @@ def struck(text: str) -> str:
     return re.sub(r"\S(?:[^\t\n]*\S)?", r"~~\g<0>~~", text)
 
 
-def _is_css(tag: object) -> bool:
-    if not isinstance(tag, Start) or tag.name != "style":
-        return False
-    return fits_screen(tag.attributes().get("media", ""))
+def _css(source: str) -> str:
+    pairs = pairwise(events(source)) if re.search("(?i)<style", source) else ()
+    return "\n".join(
+        f"@media {tag.attributes().get('media') or 'all'} {{{css}}}"
+        for tag, css in pairs
+        if isinstance(tag, Start) and tag.name == "style" and isinstance(css, str)
+    )
 
 
-@dataclass
 class _Element:
-    look: Look
-    begun: frozenset[Step]
-    first_line: int | None = None  # Of a row: the line that its first cell is on.
+    def __init__(self, possible: Appearances, begun: frozenset[PartialMatch]):
+        self.possible, self.begun = possible, begun
+        # Text that may be seen is kept.
+        self.look = next((each for each in possible if each.is_seen), possible[0])
+        self.first_line: int | None = None  # Of a row: the line that its first cell is on.
+
+    def is_in_doubt(self) -> bool:
+        """Whether a style that is not understood could change what its text says."""
+        meanings = {(each.is_seen, each.struck, each.shift == "super") for each in self.possible}
+        return len(meanings) > 1 or any(each.in_doubt for each in self.possible)
 
 
-class _Page:
+class _Lines:
     """Lines of text. What separates two pieces is settled only when the second one comes."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
         self._runs: list[tuple[bool, list[str]]] = []  # Of this line: struck or not, and pieces.
-        self._last, self._tail = Look(), ""  # The latest piece's look, and its last characters.
+        self._last, self._tail = (
+            Appearance(),
+            "",
+        )  # The latest piece's look, and its last characters.
         self._gap = ""  # A space, tabs, or a line feed.
         self._cell_is_empty = self.apart = False
 
@@ -94,13 +118,13 @@ class _Page:
         else:  # Cells of several lines are columns of a page, and no row of values.
             self._gap = "\n"
 
-    def leave(self, look: Look) -> None:
+    def leave(self, look: Appearance) -> None:
         if look.display.startswith(("inline", "table-cell", "contents")):
             self.apart |= look.apart
         elif look.display == "table-row" or not self._cell_is_empty:
             self._gap, self._cell_is_empty = "\n", False
 
-    def break_line(self, look: Look) -> None:
+    def break_line(self, look: Appearance) -> None:
         if self._cell_is_empty:
             return
         if self._gap == "\n" or not self._runs:
@@ -109,17 +133,20 @@ class _Page:
                 self._lines.append(_quote_marks(look).strip())
         self._gap = "\n"
 
-    def write(self, text: str, look: Look) -> None:
+    def write(self, text: str, look: Appearance) -> None:
         text = _NO_WIDTH.sub("", text)
         text = text if look.keeps_lines else _SPACES.sub(" ", text)
-        if text[:1].isspace():
+        if text.startswith("\t") and self._gap == " ":
+            self._gap = "\t"
+        elif text[:1].isspace():
             self._gap = self._gap or text[0]
-        if not (words := text.strip()):
+        words = text.strip()
+        if not words:
             return
         if self._gap == "\n" or look.quotes != self._last.quotes:
             self._end_line()
         joint = (self._gap or self._joint(words, look)) if self._runs else ""
-        if look.shift == "super" != self._last.shift and words[0].isdigit():
+        if look.shift == "super" and self._last.shift != "super" and words[0].isdigit():
             is_decimal = not joint and re.fullmatch(r"\d[.,]", self._tail)
             joint = joint if is_decimal or joint == "^" else f"{joint}^"
         if not self._runs or self._runs[-1][0] != look.struck:
@@ -129,7 +156,7 @@ class _Page:
         self._gap = text[-1] if text[-1].isspace() else ""
         self._cell_is_empty = self.apart = False
 
-    def _joint(self, words: str, look: Look) -> str:
+    def _joint(self, words: str, look: Appearance) -> str:
         """What keeps `words` from reading as one with the text that they touch."""
         last, before, after = self._last, self._tail[-1], words[0]
         if look.struck != last.struck:
@@ -156,5 +183,5 @@ class _Page:
         return "\n".join(self._lines)
 
 
-def _quote_marks(look: Look) -> str:
+def _quote_marks(look: Appearance) -> str:
     return "> " * min(look.quotes, _MOST_QUOTE_MARKS)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .tags import BLOCKS, Start
+from .html_tags import BLOCKS, Start
 
 _DISPLAY = (
     dict.fromkeys((*BLOCKS, "body", "tbody", "thead", "tfoot", "option"), "block")
@@ -24,11 +24,13 @@ _LENGTH = re.compile(r"(?<![\w.#-])(-?(?:[0-9]*+\.)?[0-9]++)(px|pt|rem|em|%|in|c
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "rem": 16, "in": 96, "cm": 37.8, "mm": 3.78}
 _FONT_SIZES = dict(zip("1234567", ("10", "13", "16", "18", "24", "32", "48"), strict=True))
 _SIDES = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
+_READ_FOR_SIGHT = ("display", "visibility", "opacity", "font-size", "color", "text-decoration")
+_CAN_HIDE = ("clip", "clip-path", "transform", "scale", "filter", "mask", "content-visibility")
 _SMALLEST_LEGIBLE = 2  # Pixels.
 _OFF_SCREEN = -999
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     display: str = "block"
     apart: bool = False  # It stays in the line, but there is room on either side of it.
     removed: bool = False  # Nothing inside it can be seen, whatever that asks for.
@@ -40,13 +42,15 @@ class Look(NamedTuple):
     shift: str = "baseline"
     keeps_lines: bool = False
     quotes: int = 0
+    in_doubt: bool = False  # A property that is not understood may hide it or add to it.
 
-    def is_seen(self, colours_known: bool) -> bool:
-        blends_in = colours_known and self.colour in (self.background, "transparent")
+    @property
+    def is_seen(self) -> bool:
+        blends_in = self.colour in (self.background, "transparent")
         return self.visible and self.size >= _SMALLEST_LEGIBLE and not (self.removed or blends_in)
 
 
-def look_of(tag: Start, declared: dict[str, str], parent: Look) -> Look:
+def appearance_of(tag: Start, declared: dict[str, str], parent: Appearance) -> Appearance:
     style = _DEFAULTS.get(tag.name, {}) | _from_attributes(tag) | declared
     style = {name: value for name, value in style.items() if value != "inherit"}
     display = style.get("display", _DISPLAY.get(tag.name, "inline"))
@@ -54,7 +58,7 @@ def look_of(tag: Start, declared: dict[str, str], parent: Look) -> Look:
     shift = style.get("vertical-align", "baseline") if display == "inline" else "baseline"
     if style.get("position") == "relative" and display == "inline" and _pixels(style.get("top")):
         shift = "top"
-    return Look(
+    return Appearance(
         display=display,
         apart=in_a_row or display != "inline" or any(_pixels(style.get(s)) for s in _SIDES),
         removed=parent.removed or display == "none" or _is_out_of_sight(style, display),
@@ -66,7 +70,16 @@ def look_of(tag: Start, declared: dict[str, str], parent: Look) -> Look:
         shift=parent.shift if shift == "baseline" and display == "inline" else shift,
         keeps_lines=style.get("white-space", "pre" if parent.keeps_lines else "").startswith("pre"),
         quotes=parent.quotes + (tag.name == "blockquote"),
+        in_doubt=parent.in_doubt or any(map(_may_hide, style, style.values())),
     )
+
+
+def _may_hide(name: str, value: str) -> bool:
+    if name == "content":
+        return bool(re.search(r"[\w(−-]", re.sub(r"none|normal|\\0*(?:a0|20)\b", "", value)))
+    if name in _READ_FOR_SIGHT:
+        return bool(re.search(r"(?:var|calc|min|max|clamp)\(", value))
+    return name.removeprefix("-webkit-") in _CAN_HIDE and value not in ("none", "auto", "1")
 
 
 def _from_attributes(tag: Start) -> dict[str, str]:

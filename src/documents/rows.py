@@ -1,0 +1,32 @@
+"""A row of a user's file with its place for a message, and the limits that all formats share."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..plumbing.errors import InputError
+
+MAX_DOCUMENTS = 1_000_000
+MAX_CHARACTERS = 1_000_000  # In one document.
+MAX_FILE_BYTES = 1 << 30
+
+
+class SourceRow(NamedTuple):
+    where: str  # Such as "bills.csv, line 3".
+    row: Any
+    error: str | None = None  # Why the file that is this row could not be read.
+
+
+def check_count(name: str, documents: Iterable[object]) -> None:
+    """Count them before the slower work of checking them begins."""
+    for _ in islice(documents, MAX_DOCUMENTS, None):
+        raise too_many(name)
+
+
+def too_many(name: str) -> InputError:
+    return InputError(f"{name} has over {MAX_DOCUMENTS:,} documents: split it")
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters")
