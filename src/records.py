@@ -48,11 +48,7 @@ class Document:
     expected: Any = None  # An object, or a list where the schema's top level is one.
     family: str | None = None
     negative: bool | None = None
-<<<<<<< Updated upstream
     error: str | None = None  # Why its file could not be read. Then it is sent to no model.
-=======
-    error: str | None = None  # Why its file could not be read. Its text is then empty.
->>>>>>> Stashed changes
 
     def to_json(self) -> dict[str, Any]:
         keys = ("id", "family", "negative", "text", "expected", "error")
