@@ -91,11 +91,13 @@ class Viewer:
         if result:
             _add_checks(fields, result, with_confidence=not written_by_cues(row))
         said = remarks(response)
+        note = note_on(response)
         if explained.only_form:
+            note += ", though its values are right"
             said.append("Every value is right, and only the form is wrong.")
         return AnswerView(
             response.outcome or "valid",
-            note_on(response),
+            note,
             self._asked_for(fields, said),
             said,
             checks(self._task, response),

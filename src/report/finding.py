@@ -70,14 +70,13 @@ def _best(entries: Sequence[Entry]) -> str:
         return ""
     count = "{hits} of {of}".format(**best["counts"]["exact"])
     said = f"No mode is correct more often than {mode_name(best)} ({count})."
-    close = [
-        mode
-        for mode, test in best["against"].items()
-        if not (test["significant"] and test["difference"] > 0)
-    ]
+    tests = best["against"]
+    close = [mode for mode, test in tests.items() if not test["significant"]]
     if close:
         return f"{said} Within chance of it: {listed(close)}."
-    return f"{said} Its lead over each other mode is beyond chance."
+    if all(test["difference"] > 0 for test in tests.values()):
+        return f"{said} Its lead over each other mode is beyond chance."
+    return said  # A mode with fewer documents beats it on those.
 
 
 def listed(words: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
 _MODES_ACROSS = 4  # More columns would not fit the screen.
+_CHECKS = "Readable is strict JSON, and valid is what fits the schema."
 _KEYS = "Exact is the share of answers that are correct, and field_accuracy that of right fields."
 _NO_LABELS = "There are no labels, so nothing here says whether an answer is right."
 
@@ -22,11 +23,12 @@ def summary_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Pat
     """For someone who is new here: the finding, one table, and what to try next."""
     entries = list(evaluation.values())
     model = ModelFigures("", entries, scored.unavailable)
+    notes = [_CHECKS, *grid_notes([model]), *provenance(scored), *caveats(entries)]
     return blocks(
         lines(map(paragraph, [headline(entries), *findings(entries)])),
         grid([model], with_checks=True).terminal(),
         lines(map(paragraph, meanings(scored))),
-        lines(map(paragraph, [*grid_notes([model]), *provenance(scored), *caveats(entries)])),
+        lines(map(paragraph, notes)),
         _next_step(scored, entries, folder),
     )
 

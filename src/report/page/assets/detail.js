@@ -49,7 +49,6 @@ function markLabel({ path, doubtful }) {
   return doubtful ? el("span.cites.doubted", el("bdi", path), "?") : el("span.cites", el("bdi", path));
 }
 
-/** A row for each mode, since a task has few fields more often than a run has few modes. */
 function sideBySide(doc) {
   const answered = [...doc.answers.entries()].filter(([column, answer]) => answer && DATA.columns[column] !== RESULT);
   if (answered.length < 2) return [];
@@ -62,7 +61,10 @@ function sideBySide(doc) {
     return [DATA.columns[column], ...paths.map((path) => byPath.has(path) && valueOf(byPath.get(path)))];
   });
   if (fields.some((field) => field.expected)) rows.unshift([el("b", "Label"), ...labels.map((each) => el("code", each.join(" / ")))]);
-  return el("div.beside", el("h3", "Side by side"), grid(["Mode", ...paths], rows), unreadNote(fields));
+  let table = [["", ...paths], ...rows];
+  // The longer side goes down the page.
+  if (paths.length > rows.length) table = table[0].map((_, column) => table.map((row) => row[column]));
+  return el("div.beside", el("h3", "Side by side"), grid(table[0], table.slice(1)), unreadNote(fields));
 }
 
 function unreadNote(fields) {
@@ -81,10 +83,10 @@ function answerOf(answer, mode) {
   return [
     answer.checks.length && el("ol.checks", answer.checks.map((check) => el("li", check))),
     answer.remarks.map((remark) => el("p.notice", remark)),
-    answer.fields.length && fieldTable(answer.fields),
     answer.fields.filter((field) => field.mistake).map((field) =>
       el("p.mistake", el("b", el("bdi", field.path)), " ", field.mistake),
     ),
+    answer.fields.length && fieldTable(answer.fields),
     el("p.quiet", answer.verdict && ["Verdict, with no label used: ", badge(answer.verdict), "."], took),
     answer.raw != null && [el("h3", "Raw answer, untouched"), el("pre.raw", answer.raw)],
     answer.texts.map(([heading, text]) => [el("h3", heading), el("pre", text)]),
