@@ -1,4 +1,4 @@
-"""For run.sh: check the options of `run`, and print the model that they need, if they need one.
+"""For run.sh: check the options of `run`, and print the models that they need, if any.
 
 usage: needed_model.py DEFAULT_MODEL [OPTION ...]
 """
@@ -13,18 +13,20 @@ from src.commands import options
 from src.plumbing.console import note, say
 from src.plumbing.errors import InputError
 from src.plumbing.textfile import STDIN
+from src.runs.modes import calls_model
 
 
 def main(default: str, *words: str) -> int:
     args = build_parser(["run"]).parse_args(["run", *words])
     try:
         task = options.chosen_task(args)
+        modes = options.chosen_modes(task, args.modes)
         if args.data != STDIN:  # It can be read only once, and the run needs it.
             options.chosen_corpus(task, args.data, args.encoding)
     except (InputError, OSError) as error:
         note(f"error: {error}")
         return 2
-    if set(args.modes or task.modes) != {"rules"}:
+    if any(map(calls_model, modes)):
         say((args.model or task.model or default).lower())
     return 0
 

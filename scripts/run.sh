@@ -19,7 +19,10 @@ main() {
   if [[ $no_model ]] && find_python >/dev/null; then native "no model is needed"; fi
   obstacle=$(compose_obstacle)
   [[ -z $obstacle ]] || native "$obstacle"
-  [[ -z $model || $(model_file "$model") ]] || native "the containers serve only locked models"
+  for each in ${model//,/ }; do
+    [[ $(model_file "$each") ]] || native "the containers serve only locked models, by plain name"
+  done
+  [[ $model != *,* || $data != - ]] || native "each model's container would need standard input"
 
   where=CPU
   if [[ -z $no_model ]] && sh "$root/scripts/preflight.sh" >&2; then where=GPU; fi
@@ -33,12 +36,29 @@ main() {
   fi
   # Bad options and unreadable documents are found before gigabytes are fetched.
   [[ $no_model ]] || model=$(app -T -- /app/scripts/needed_model.py "$SERVER_MODEL" "${options[@]}")
-  if [[ $model && -z $no_model ]]; then
-    start_server
-  else
+  if [[ -z $model || $no_model ]]; then
     echo "Running under Compose, with no model." >&2
+    app -- -m src.cli run "${options[@]}"
+  elif [[ $model == *,* ]]; then
+    run_each_model
+  else
+    start_server "$model"
+    app -- -m src.cli run "${options[@]}"
   fi
-  app -- -m src.cli run "${options[@]}"
+}
+
+# The server holds one model at a time. "NAME," adds that model's run to those under --out.
+run_each_model() {
+  local names last
+  read -r -a names <<<"${model//,/ }"
+  last=$((${#names[@]} - 1))
+  for each in "${names[@]:0:last}"; do
+    start_server "$each"
+    # Status 1 costs only this model. The last call shows them all, and fails if one is unfinished.
+    app -- -m src.cli run "${options[@]}" --model "$each," >&2 || (($? == 1))
+  done
+  start_server "${names[last]}"
+  app -- -m src.cli run "${options[@]}" --model "${names[last]},"
 }
 
 # Only what decides where to run. The program itself judges the rest.
@@ -90,6 +110,7 @@ configure() {
   if [[ $where == GPU ]]; then choose gpu; else choose cpu; fi
   SERVER_KEY=$(new_key) SERVER_MODEL_FILE=$(model_file "$SERVER_MODEL")
   export SERVER_KEY SERVER_MODEL_FILE COMPOSE_PROJECT_NAME=extractlab-run-$$
+  context_of_a_slot=$(setting SERVER_CONTEXT 4096)
 }
 
 compose() {
@@ -116,6 +137,8 @@ share_files() {
   for folder in "$EXTRACTLAB_MODELS" "$root/outputs" "$out"; do
     writable_folder "$folder" || native "the containers' user $RUN_AS cannot write to $folder"
   done
+  [[ $where == CPU ]] || writable_folder "$EXTRACTLAB_MODELS/cuda-cache" ||
+    echo "warning: CUDA cannot keep its kernels in $EXTRACTLAB_MODELS/cuda-cache" >&2
   share "$out" rw
   for path in "$data" "${examples[@]}" "$schema"; do
     [[ -z $path ]] || share "$(absolute "$path")" ro
@@ -143,18 +166,18 @@ share() {
 }
 
 start_server() {
-  SERVER_MODEL=$model SERVER_MODEL_FILE=$(model_file "$model")
-  [[ $SERVER_MODEL_FILE ]] || native "the containers serve only locked models"
+  SERVER_MODEL=$1 SERVER_MODEL_FILE=$(model_file "$1")
+  [[ $SERVER_MODEL_FILE ]] || native "the containers serve only locked models, by plain name"
   if [[ $threads ]]; then
     cores=$(engine_number NCPU)
     SERVER_THREADS=$((10#$threads < cores ? 10#$threads : cores))
   fi
-  export SERVER_SLOTS=$slots SERVER_CONTEXT=$(($(setting SERVER_CONTEXT 4096) * 10#$slots))
+  export SERVER_SLOTS=$slots SERVER_CONTEXT=$((context_of_a_slot * 10#$slots))
   # `pull --policy missing` would ask a registry even for a local image, if it has no tag.
   docker image inspect "$(compose config --images server)" &>/dev/null ||
     progress=auto compose pull server >&2 ||
     native "the server's image could not be pulled"
-  echo "Running under Compose: $model on the $where." >&2
+  echo "Running under Compose: $1 on the $where." >&2
   compose --profile acquisition run --rm --no-deps fetch >&2
   if ! compose up --detach --wait server; then
     compose logs --tail 20 server >&2

@@ -72,7 +72,7 @@ class ComposeTest(unittest.TestCase):
             shutil.copy(built, cls.root / "models" / MODEL)
         cls.environment = {k: v for k, v in os.environ.items() if not k.startswith("EXTRACTLAB_")}
         cls.environment |= {"SUDO_UID": str(USER), "SERVER_THREADS": "1", "GPU_DEVICE": "99"}
-        cls.shell(f"sh scripts/setup.sh {MODEL}")
+        cls.shell(f"sh scripts/setup.sh --cpu {MODEL}")
         cls.addClassCleanup(cls.shell, "docker compose --profile acquisition down")
         cls.shell("docker compose build")
 
@@ -108,11 +108,15 @@ class ComposeTest(unittest.TestCase):
         wanted = {"driver": "nvidia", "device_ids": ["GPU-3f2a"], "capabilities": ["gpu"]}
         self.assertEqual(server["deploy"]["resources"]["reservations"]["devices"], [wanted])
         self.assertEqual(server["environment"]["LLAMA_ARG_DEVICE"], "CUDA0")
+        [cache] = [mount for mount in server["volumes"] if not mount.get("read_only")]
+        kept = (str(self.root / "models" / "cuda-cache"), server["environment"]["CUDA_CACHE_PATH"])
+        self.assertEqual((cache["source"], cache["target"]), kept)
 
     def test_the_cpu_configuration(self):
         services = self.rendered()
         self.assertRegex(services["server"]["image"], ":server-b9445@sha256:[0-9a-f]{64}$")
         self.assertNotIn("nvidia", json.dumps(services))
+        self.assertEqual([mount["read_only"] for mount in services["server"]["volumes"]], [True])
         self.assertEqual(services["app"]["image"], "tutorial-json:r4")
         networks = {name: list(service["networks"]) for name, service in services.items()}
         self.assertEqual(
@@ -225,5 +229,7 @@ class ComposeTest(unittest.TestCase):
         [row] = json.loads((work / "result" / "generation.json").read_bytes())
         self.assertEqual((row["id"], row["error"]), ("a", None))
         self.assert_owned(work / "result")
+        self.shell(f"{run} --modes free --model {MODEL}, --out grid", cwd=work)
+        self.assertEqual(json.loads((work / "grid/models.json").read_bytes())["models"], [MODEL])
         for listing in ("docker ps --all", "docker network ls"):
             self.assertEqual(self.shell(f"{listing} -q -f name=extractlab-run").stdout, "")

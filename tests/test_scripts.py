@@ -221,6 +221,13 @@ class RunTest(ScriptCase):
         self.assertNotIn("pull", self.steps())
         self.assertNotIn("--timeout", self.calls("src.cli run")[0])  # It would fix the limit.
 
+    def test_several_models_are_served_in_turn(self):
+        words = ("--model", "smollm2-135m,gpt2-large", "--modes", "all", "--concurrency", "2")
+        self.call("run.sh", *words, NEEDED=words[1], **CPU)
+        self.assertEqual(self.steps()[2:], [*["fetch", "up", "src.cli run"] * 2, "down"])
+        for name, call in zip(words[1].split(","), self.calls("src.cli run"), strict=True):
+            self.assertRegex(call, f"--modes all .* --model {name}, .*/{name}-unq.* 8192]")
+
     def test_it_goes_native_and_says_why(self):
         for words, settings, reason in (
             ((), {"FAILING": "info"}, "no Docker engine answers"),
@@ -229,6 +236,8 @@ class RunTest(ScriptCase):
             (("--endpoint", "stand-in"), {}, "the containers have no way out"),
             ((), {"EXTRACTLAB_ENDPOINT": "stand-in"}, "the containers have no way out"),
             (("--model", "own.gguf"), {}, "the containers serve only locked models"),
+            (("--model", "gpt2-large,gpt2-large:Q4_0"), {}, "the containers serve only locked"),
+            (("--model", "gpt2-large,gpt2-medium", "--modes", "all"), {"FAILING": "info"}, "no D"),
             (("--out", "a:b"), CPU, "Docker cannot mount a path with a colon"),
             (("--data", "/tmp"), CPU, "the container has a /tmp of its own"),
             ((), {"FAILING": "build", **CPU}, "the image could not be built"),
@@ -282,6 +291,8 @@ class NeededModelTest(unittest.TestCase):
             ("--task invoices", (0, "gpt2-large\n")),
             ("", (0, "default\n")),
             ("--modes rules", (0, "")),
+            ("--modes all --model gpt2-large,gpt2-medium", (0, "gpt2-large,gpt2-medium\n")),
+            ("--modes fre", (2, "")),
             ("--data absent.jsonl", (2, "")),
         ):
             command = [sys.executable, ROOT / "scripts/needed_model.py", "default", *words.split()]
