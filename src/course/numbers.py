@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 
 _FRACTION = re.compile(r"(-?[0-9]{1,15}) *(?:/|⁄|of|out of) *([1-9][0-9]{0,14})")
 _DECIMAL = re.compile(r"([-+]?(?=[.,]?[0-9])[0-9]{0,15})(?:[.,]([0-9]{1,20}))? *(%|per ?cent)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")  # 1,250
 
 
+@lru_cache(maxsize=1024)  # A class gives the same few answers.
 def _plain(typed: str) -> str:
     """`“−0.5”.` gives `-0.5`. A whole number stays apart from the ½ behind it."""
     spaced = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞²³])", " ", typed[:100])
@@ -16,6 +18,7 @@ def _plain(typed: str) -> str:
     return text.strip().rstrip(".").strip(" \"'“”`")
 
 
+@lru_cache(maxsize=1024)
 def read_number(typed: str) -> Fraction | None:
     """`25%`, `0,25`, `1/4` and `1 of 4` all give 1/4. What is no number, or could be two, None."""
     text = _plain(typed)

@@ -61,7 +61,7 @@ def files_in(path: Path, passed_over: Collection[Path] = ()) -> Iterator[Downloa
             listed = [_Listed(path.name, len(data), lambda: data)]
         if len(listed) > MAX_FILES:
             raise InputError(f"{path} has over {MAX_FILES:,} files: is it the right one?")
-        reader = _Reader()
+        reader = _LimitedReader()
         # The small ones first, since a submission is small and the limits may run out.
         for each in sorted(_without_projects(listed), key=lambda each: each.size):
             sender = named_sender(each.name)
@@ -134,7 +134,7 @@ def _without_projects(listed: Sequence[_Listed]) -> list[_Listed]:
     return [e for e in own if not e.name.startswith(roots) or _SAVED_WORK.fullmatch(e.name)]
 
 
-class _Reader:
+class _LimitedReader:
     """Counts what has been read of each learner's, and stops at their limits."""
 
     def __init__(self) -> None:
@@ -150,7 +150,7 @@ class _Reader:
             data = file.read()
             if _is_zip(file.name):
                 for each in self._work_in(file.name, data, owner):
-                    yield from _Reader().read(each, owner)
+                    yield from _LimitedReader().read(each, owner)
             else:
                 yield DownloadedFile(file.name, data)
         except InputError as error:
