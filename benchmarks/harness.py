@@ -23,7 +23,8 @@ from src.evidence.reader import Reader
 from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import RECORDED, ROOT
 from src.records import DOCUMENTS, GENERATION, MANIFEST, RUN_FORMAT, TASK, Row, read_run
-from src.runs.seal import Seal, array_text, write_seal
+from src.row_files import array_text
+from src.runs.seal import Seal, write_seal
 from src.studies.corpora import invoices, tickets
 from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope

@@ -41,7 +41,9 @@ def reference() -> str:
 
 def _usage(action: argparse.Action) -> str:
     value = action.metavar or (",".join(action.choices) if action.choices else action.dest.upper())
-    shown = "" if action.nargs == 0 else f"[{value}]" if action.nargs == "?" else str(value)
+    shown = f"[{value}]" if action.nargs == "?" else str(value)
+    if action.nargs == 0:
+        shown = ""
     return " ".join([*action.option_strings[-1:], shown]).strip()
 
 
@@ -50,4 +52,4 @@ def _meaning(action: argparse.Action) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(reference(), encoding="utf-8")
+    PAGE.write_text(reference(), encoding="utf-8", newline="")

@@ -18,7 +18,7 @@ from src.runs.seal import (
     SEALED_FILES,
     Digests,
     check_seal,
-    content_digest,
+    file_digest,
     listed_recordings,
 )
 
@@ -27,7 +27,7 @@ def refresh(recorded: Path) -> list[str]:
     """The names of the recordings that have a new edition."""
     listed, renewed = listed_recordings(), []
     for folder in sorted(path.parent for path in recorded.glob(f"*/{MANIFEST}")):
-        edition: Digests = {name: content_digest(folder / name) for name in SEALED_FILES}
+        edition: Digests = {name: file_digest(folder / name) for name in SEALED_FILES}
         editions = listed.get(folder.name, [])
         if [edition] != editions[-1:]:
             _refuse_unfit(folder)
@@ -41,7 +41,8 @@ def refresh(recorded: Path) -> list[str]:
 def _refuse_unfit(folder: Path) -> None:
     if read_run(folder).missing or (folder / JOURNAL).exists():
         raise InputError(f"{folder} is unfinished")
-    if (folder / SEAL).exists() and (alarm := check_seal(folder, own_first=True).alarm):
+    alarm = check_seal(folder, own_first=True).alarm
+    if alarm and (folder / SEAL).exists():
         raise InputError(f"{folder}: {alarm}")
 
 

@@ -2,22 +2,22 @@
 
 import json
 import math
-import re
 import sys
 from codecs import BOM_UTF8
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import filterfalse, starmap
+from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .plumbing.disk_dict import DiskDict
 from .plumbing.errors import InputError
 from .plumbing.files import json_line
 from .plumbing.paths import PROGRAM
+from .row_files import array_lines, journal_lines
 
 RUN_FORMAT = 4
 MANIFEST = "manifest.json"
@@ -26,6 +26,7 @@ DOCUMENTS = "documents.jsonl"
 GENERATION = "generation.json"
 JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
 SEAL = "seal.json"
+MODELS = "models.json"  # In a folder of several runs: the names of those under models/.
 KEPT_VERDICTS = "verdicts.jsonl"
 STAGED = ".next"  # Files that are about to replace the run's own, all together.
 READINGS = "readings"  # The folder in which `verify` keeps a model's own run.
@@ -36,8 +37,7 @@ RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)
 MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
 
-_ROW_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*+"),"mode":"(?!true"|false")([a-z0-9_-]+)",')
-_LINK = re.compile(rb'"[0-9a-f]{64}"\}')
+Parsed = TypeVar("Parsed")
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 
 
@@ -52,7 +52,7 @@ class Document:
 
     def to_json(self) -> dict[str, Any]:
         keys = ("id", "family", "negative", "text", "expected", "error")
-        return {key: value for key in keys if (value := getattr(self, key)) is not None}
+        return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
 
 
 class Token(NamedTuple):
@@ -106,7 +106,8 @@ class Row:
             if not isinstance(data.get(key), kinds):
                 raise ValueError(f"`{key}` is missing or has the wrong type")
         known = {key: data[key] for key in data.keys() & Row.__dataclass_fields__}
-        if not 0 <= (known.setdefault("latency_ms", None) or 0) < math.inf:
+        known.setdefault("latency_ms", None)
+        if not 0 <= (known["latency_ms"] or 0) < math.inf:
             raise ValueError(f"its time, `latency_ms`, is {known['latency_ms']}")
         if known.get("tokens") is not None:
             known["tokens"] = tuple(starmap(Token, known["tokens"]))
@@ -207,83 +208,93 @@ def read_run(folder: Path, *, shelved: bool = False, with_tokens: bool = True) -
     Such rows are twice as quick to read if they need not come `with_tokens`.
     """
     refuse_half_replaced(folder)
-    if not (manifest := read_manifest(folder)):
+    manifest = read_manifest(folder)
+    if not manifest:
         return Run(None, None, {}, _bare_rows(folder))
     task, documents = stored_task(folder), shelved_documents(folder)
     by_mode: dict[str, Mapping[str, Row]] = {}
     for mode, rows in shelved_rows(folder, with_tokens=with_tokens).items():
-        if stray := next(filterfalse(documents.__contains__, rows), None):
-            raise InputError(f"{folder}: row {stray!r} has no document in {DOCUMENTS}")
+        for id in rows:
+            if id not in documents:
+                raise InputError(f"{folder}: row {id!r} has no document in {DOCUMENTS}")
         by_mode[mode] = rows if shelved else dict(rows.items())
     return Run(manifest, task, documents if shelved else dict(documents.items()), by_mode)
 
 
 def _bare_rows(folder: Path) -> dict[str, dict[str, Row]]:
-    rows: dict[str, dict[str, Row]] = {}
+    rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for row in read_rows(folder):
-        if rows.setdefault(row.mode, {}).setdefault(row.id, row) is not row:
+        if row.id in rows[row.mode]:
             # Only a run's own journal may hold a later attempt. Here, one would leave the count.
             raise InputError(f"{folder / GENERATION} has two rows for {row.id!r} in {row.mode}")
-    if rows:
-        return rows
-    if (page := folder / "review.html").exists():
-        raise InputError(f"{folder} holds what `verify` wrote, which is no run: see {page}")
-    raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
+        rows[row.mode][row.id] = row
+    if not rows:
+        raise InputError(f"no run in {folder}: make one with `{PROGRAM} run`, or give --out")
+    return dict(rows)
+
+
+def read_rows(folder: Path) -> Iterator[Row]:
+    """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
+    return _each_row(folder, _parsed)
 
 
 class SavedRows(DiskDict[Row]):
     """One mode's rows by id. They wait on disk, and each is parsed when it is asked for."""
 
     def __init__(self, parse: Callable[[bytes], Row] | None = None):
-        super().__init__(parse or (lambda line: Row.from_json(json.loads(line))))
+        super().__init__(parse or _parsed)
 
     def add(self, row: Row) -> None:
         self.put(sys.intern(row.id), row.to_line())
 
 
 def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, SavedRows]:
-    """By mode and id. A row that is laid out as we write one is not parsed until it is used."""
+    """A run's rows by mode and id."""
 
-    def row(line: bytes) -> Row:
+    def parse(line: bytes) -> Row:
         try:
-            return Row.from_json(json.loads(line.decode()) if with_tokens else _but_tokens(line))
+            return _parsed(line) if with_tokens else Row.from_json(_without_tokens(line))
         except _DAMAGE as error:
-            deque(read_rows(folder), maxlen=0)  # Its complaint has the row's number.
+            for _row in read_rows(folder):  # This raises too, and with the row's number.
+                pass
             raise InputError(f"{folder}: a row is damaged: {error}") from None
 
-    shelves: defaultdict[str, SavedRows] = defaultdict(lambda: SavedRows(row))
-    try:
-        for line in _own_lines(folder):
-            if not (start := _ROW_START.match(line)) or b'},{"id":' in line:
-                raise ValueError("this line is not one row")
-            id = json.loads(start[1]) if b"\\" in start[1] else start[1][1:-1].decode()
-            shelves[start[2].decode()].put(sys.intern(id), line)
-    except ValueError:
-        shelves.clear()
-        for each in read_rows(folder):
-            shelves[each.mode].add(each)
-    return dict(shelves)
+    saved: defaultdict[str, SavedRows] = defaultdict(lambda: SavedRows(parse))
+    for id, mode, line in _each_row(folder, _with_id_and_mode):
+        saved[mode].put(sys.intern(id), line)
+    return dict(saved)
 
 
-def _own_lines(folder: Path) -> Iterator[bytes]:
-    """Each row's JSON. Raises ValueError unless the array's brackets have lines of their own."""
-    if (folder / GENERATION).exists():
-        with (folder / GENERATION).open("rb") as lines:
-            if lines.read(2) != b"[\n":
-                raise ValueError("another layout")
-            # The end of the file, where the bracket is missing, is a line that is no row.
-            yield from (line.rstrip(b",\n") for line in iter(lines.readline, b"]\n"))
-    if (folder / JOURNAL).exists():
-        yield from map(unlinked, whole_lines(folder / JOURNAL))
+def _each_row(folder: Path, read: Callable[[bytes], Parsed]) -> Iterator[Parsed]:
+    """What `read` makes of each row's JSON, in generation.json and then in the journal."""
+    for name, lines in ((GENERATION, array_lines), (JOURNAL, journal_lines)):
+        if not (folder / name).exists():
+            continue
+        number = 1
+        try:
+            for line in lines(folder / name):
+                yield read(line)
+                number += 1
+        except _DAMAGE as error:
+            raise InputError(f"{folder / name}: row {number} is damaged: {error}") from None
 
 
-def unlinked(line: bytes) -> bytes:
-    """A line of the journal without the digest that ends it. Format 1 had none."""
-    row, _, link = line.rstrip().rpartition(b',"seal":')
-    return row + b"}" if _LINK.fullmatch(link) else line.rstrip()
+def _parsed(line: bytes) -> Row:
+    return Row.from_json(json.loads(line.decode()))
 
 
-def _but_tokens(line: bytes) -> Any:
+def _with_id_and_mode(line: bytes) -> tuple[str, str, bytes]:
+    """Our own rows open with these two keys, so the rest of such a row need not be parsed yet."""
+    opening, found, _ = line.partition(b',"expected":')
+    if found and opening.count(b'"') == 8 and b"\\" not in opening:
+        _, first, _, id, _, second, _, mode, _ = opening.decode().split('"')
+        if (first, second) == ("id", "mode") and mode not in ("true", "false"):
+            return id, mode, line
+    row = _parsed(line)
+    return row.id, row.mode, line
+
+
+def _without_tokens(line: bytes) -> Any:
     """The tokens stay if they may hold a fence, which is counted, or if a key follows them."""
     before, found, tokens = line.rpartition(b',"tokens":[[')
     if found and b"`" not in line and b']],"' not in tokens:
@@ -294,10 +305,10 @@ def _but_tokens(line: bytes) -> Any:
 
 def shelved_documents(folder: Path) -> DiskDict[Document]:
     # Each mode asks for the same one in turn.
-    shelf = DiskDict(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
+    documents = DiskDict(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
     for document, line in _documents_and_lines(folder):
-        shelf.put(sys.intern(str(document.id)), line)
-    return shelf
+        documents.put(sys.intern(str(document.id)), line)
+    return documents
 
 
 def stored_task(folder: Path) -> dict[str, Any]:
@@ -314,8 +325,10 @@ def stored_documents(folder: Path) -> Iterator[Document]:
 def _documents_and_lines(folder: Path) -> Iterator[tuple[Document, bytes]]:
     try:
         with (folder / DOCUMENTS).open("rb") as lines:
-            for line in filter(None, (each.removeprefix(BOM_UTF8).strip() for each in lines)):
-                yield Document(**json.loads(line.decode())), line
+            for line in lines:
+                content = line.removeprefix(BOM_UTF8).strip()
+                if content:
+                    yield Document(**json.loads(content.decode())), content
     except (FileNotFoundError, ValueError, TypeError) as error:
         raise InputError(f"{folder}: its {DOCUMENTS} is damaged: {error}") from None
 
@@ -346,53 +359,3 @@ def _modes_before_format_4(manifest: dict[str, Any]) -> dict[str, dict[str, Any]
         "rules": by_code,
     }
     return {name: settings[name] for name in settings if name in manifest["planned"]}
-
-
-def read_rows(folder: Path) -> Iterator[Row]:
-    """Saved rows, one at a time. A later row for a document and mode replaces an earlier one."""
-    yield from _rows_in(folder / GENERATION, array_items)
-    yield from _rows_in(folder / JOURNAL, _journal_items)
-
-
-def _rows_in(path: Path, items: Callable[[Path], Iterator[Any]]) -> Iterator[Row]:
-    count = 0
-    try:
-        for data in items(path) if path.exists() else ():
-            yield Row.from_json(data)
-            count += 1
-    except _DAMAGE as error:
-        raise InputError(f"{path}: row {count + 1} is damaged: {error}") from None
-
-
-def _journal_items(path: Path) -> Iterator[Any]:
-    return map(json.loads, whole_lines(path))
-
-
-def whole_lines(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as lines:
-        # A last line with no line break was cut by a crash; that call is made again.
-        yield from (line for line in lines if line.endswith(b"\n"))
-
-
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
-
-
-def array_items(path: Path) -> Iterator[Any]:
-    """The objects of a JSON array, without holding the whole file."""
-    decoder, chunk = json.JSONDecoder(), 1 << 20
-    with path.open(encoding="utf-8-sig") as file:
-        text, at = file.read(chunk).lstrip(), 1
-        if not text.startswith("["):
-            raise ValueError("the file is not a JSON array")
-        while True:
-            at = gap.end() if (gap := _BETWEEN_ITEMS.match(text, at)) else at
-            if text.startswith("]", at):
-                return
-            try:
-                item, at = decoder.raw_decode(text, at)
-            except json.JSONDecodeError as error:
-                if not (more := file.read(max(chunk, len(text) - at))):
-                    raise ValueError(error.msg) from None
-                text, at = text[at:] + more, 0
-            else:
-                yield item

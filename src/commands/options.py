@@ -122,6 +122,17 @@ def add(parser: argparse.ArgumentParser, *names: str) -> None:
         parser.add_argument(f"--{name}", **_OPTIONS[name])
 
 
+def add_models(parser: argparse.ArgumentParser) -> None:
+    """The serving options of a command that can compare models."""
+    _add_changed(
+        parser,
+        "model",
+        metavar="NAME,NAME",
+        help="locked models or GGUF files, each served in turn; several are set side by side",
+    )
+    add(parser, *(name for name in SERVING if name != "model"), "as-published")
+
+
 def add_saved_run(parser: argparse.ArgumentParser) -> None:
     """For a command that reads a run, which may be a bare generation.json."""
     _add_changed(parser, "out", type=saved_run)

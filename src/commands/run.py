@@ -1,7 +1,10 @@
 """run: the whole job in one go, live or from a recording."""
 
 import argparse
+from pathlib import Path
 
+from ..analysis.scoring import Scored
+from ..analysis.selection import Known
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
@@ -11,20 +14,34 @@ from ..runs.folder import copy_recording
 from ..runs.generate import Generation
 from ..runs.identity import Job
 from ..runs.seal import check_seal, recording
-from ..runs.serving import Host
+from ..runs.serving import Host, Serving
 from ..tasks.modes import Mode
 from ..tasks.task import Task
 from . import options
 from .evaluate import conclude
-from .generate import chosen_job, chosen_serving
+from .generate import experiment, for_each_model
 from .prepare import prepare
 
-_LIVE_ONLY = ("task", "schema", "locale", "data", "examples", "model", "endpoint", "retry_errors")
+_LIVE_ONLY = (
+    "task",
+    "schema",
+    "locale",
+    "data",
+    "examples",
+    "model",
+    "endpoint",
+    "retry_errors",
+    "as_published",
+)
+_OTHER_MODES = (
+    "To try the other ways of asking, give the same command with --modes all, or name some: "
+    "--modes retried,described. Only the new requests are sent."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", *options.SERVING)
-    options.add(parser, "details")
+    options.add(parser, *options.TASK, *options.INPUTS, "out", "modes", "limit", "details")
+    options.add_models(parser)
     parser.add_argument(
         "--recorded",
         nargs="?",
@@ -35,36 +52,55 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    known = None
+    known: Known = {}
     if args.recorded:
         _replay(args)
     else:
-        task = options.chosen_task(args)
-        names = [*task.modes, "repaired"] if args.modes is None else args.modes
-        job = chosen_job(args, task, options.chosen_modes(task, names))
-        with sole_writer(args.out):
-            prepare(job, args.out)
+        known = _run_live(args)
+    say()
+    page = conclude(args.out, modes=args.modes, limit=args.limit, details=args.details, known=known)
+    say(f"For every answer, token by token, open {page} in a browser.")
+    if args.modes is None and not args.recorded:
+        say(_OTHER_MODES)
+    return 0
+
+
+def _run_live(args: argparse.Namespace) -> Known:
+    """Make the rows. Returns the scores that were worked out on the way."""
+    task = options.chosen_task(args)
+    job = experiment(args, task, _usual_modes(task) if args.modes is None else args.modes)
+    with sole_writer(args.out):
+        prepare(job, args.out)
+    known: dict[tuple[str, str], Scored] = {}
+
+    def generate_into(folder: Path, serving: Serving) -> None:
         commentary = Commentary(job.task, job.documents)
-        known = commentary.scored
-        with Host(chosen_serving(args)) as host, Generation(host, job, args.out) as generation:
+        with Host(serving) as host, Generation(host, job, folder) as generation:
             for row in generation.new_rows():
                 comment = commentary.on(row)
                 if comment:
                     generation.tell(comment)
-    say()
-    page = conclude(args.out, modes=args.modes, limit=args.limit, details=args.details, known=known)
-    say(f"For every answer, token by token, open {page} in a browser.")
-    return 0
+        known.update(commentary.scored)
+
+    for_each_model(args, generate_into)
+    return known
+
+
+def _usual_modes(task: Task) -> list[str]:
+    """The task's own, and `repaired` wherever it costs no call."""
+    return [*task.modes, "repaired"] if "free" in task.modes else list(task.modes)
 
 
 def _replay(args: argparse.Namespace) -> None:
-    if given := [name for name in _LIVE_ONLY if getattr(args, name)]:
+    given = [name for name in _LIVE_ONLY if getattr(args, name)]
+    if given:
         raise InputError(
             f"--recorded replays saved answers, so --{given[0].replace('_', '-')} cannot apply; "
             f"choose a recording with --recorded NAME"
         )
     source = recording(args.recorded)
-    if alarm := check_seal(source).alarm:
+    alarm = check_seal(source).alarm
+    if alarm:
         raise WorkError(f"{alarm} Restore {source}")
     say(f"This is a recording ({args.recorded}), not a live run: no model is called.")
     with sole_writer(args.out):

@@ -33,9 +33,10 @@ from ..records import (
 from ..tasks.modes import in_table_order
 from ..tasks.task import Task
 from .carry import carried_over
+from .grid import leave_grid
 from .identity import Job
 from .journal import fold, write_saved_rows
-from .seal import Seal, check_seal, content_digest, write_seal
+from .seal import Seal, check_seal, file_digest, write_seal
 from .staging import finish, together
 
 # What was worked out from a run's rows, by any version. It goes wherever those rows go.
@@ -44,8 +45,7 @@ _RESULTS = (
     *("extracted.jsonl", "extracted.csv", "extracted.*.csv", "extracted.origin.json"),
     *("verified.jsonl", "verified.csv", "verified.*.csv", "verified.origin.json"),
 )
-# In the order in which they are removed, so that a crash never leaves rows with no manifest.
-_RUN_FILES = (SEAL, JOURNAL, GENERATION, DOCUMENTS, TASK, MANIFEST)
+_RUN_FILES = (SEAL, GENERATION, DOCUMENTS, TASK, MANIFEST)
 
 
 def differences(earlier: Manifest, wanted: Manifest) -> list[str]:
@@ -124,9 +124,11 @@ class RunFolder:
             name for name in new_rows if self.saved[name] and self.modes[name] != wanted.modes[name]
         ]
         wanted = self._with_modes(wanted, new_rows)
+        leave_grid(folder)
         if not earlier:
-            _put_away(folder, wanted)
+            _make_way(folder, wanted)
             with together(folder) as staged:
+                write_saved_rows(staged, {}, ())
                 self._write(staged, wanted, Seal())
             return
         if stale:
@@ -141,7 +143,7 @@ class RunFolder:
                 write_saved_rows(staged, self.saved, self._job.documents)
             self._write(staged, _merged(earlier, wanted), seal)
             if self._is_altered:
-                self._set_aside()
+                self._say_what_was_set_aside(_archive(folder))
 
     def _with_modes(self, wanted: Manifest, new_rows: Mapping[str, int]) -> Manifest:
         """`wanted` with each mode that has rows or is to get some, and how many that makes."""
@@ -166,20 +168,9 @@ class RunFolder:
         if found.changed and (kept or found.changed != (GENERATION,)):
             warn(f"{found.alarm} Adding rows does not mend that; --fresh starts a new run.")
             return found
-        return Seal({GENERATION: content_digest(self._folder / GENERATION)}, unsealed_rows=kept)
+        return Seal({GENERATION: file_digest(self._folder / GENERATION)}, unsealed_rows=kept)
 
-    def _set_aside(self) -> None:
-        """Keep a copy of the run as it was, and remove the results that no longer describe it."""
-        results = _present(self._folder, _RESULTS)
-        present = [*results, *_present(self._folder, _RUN_FILES)]
-        for name in present:
-            refuse_input(self._folder / name)
-        target = set_aside(self._folder, present)
-        with Ledger(self._folder) as ledger:
-            for name in present:
-                ledger.adopt(self._folder / name)
-            for name in results:
-                ledger.remove(self._folder / name)
+    def _say_what_was_set_aside(self, target: Path) -> None:
         causes = ["The documents have changed."] if self._has_other_documents else []
         for name in self._outdated:
             if self.earlier and self.earlier.modes[name].get("by_code"):
@@ -206,15 +197,14 @@ def copy_recording(recording: Path, folder: Path) -> None:
         raise InputError(f"{recording} has no manifest")
     wanted = replace(manifest, recording=recording.name)
     if read_manifest(folder) != wanted or (folder / JOURNAL).exists():
-        _put_away(folder, wanted)
+        _make_way(folder, wanted)
+    leave_grid(folder)
     as_stored = json.loads((recording / MANIFEST).read_bytes())
-    write_json(folder / MANIFEST, as_stored | {"recording": recording.name})
-    for name in (TASK, DOCUMENTS, GENERATION):
-        with (
-            (recording / name).open(encoding="utf-8", newline="") as source,
-            replacing(folder / name) as copy,
-        ):
-            shutil.copyfileobj(source, copy)
+    with together(folder) as staged:
+        write_json(staged / MANIFEST, as_stored | {"recording": recording.name})
+        for name in (TASK, DOCUMENTS, GENERATION):
+            shutil.copyfile(recording / name, staged / name)
+    (folder / SEAL).unlink(missing_ok=True)  # A recording is held to the project's list.
 
 
 def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
@@ -249,21 +239,35 @@ def _present(folder: Path, patterns: tuple[str, ...]) -> list[str]:
     return [path.name for pattern in patterns for path in sorted(folder.glob(pattern))]
 
 
-def _put_away(folder: Path, wanted: Manifest) -> None:
-    """Move whatever run `folder` holds to its `runs/`, with its results."""
+def _archive(folder: Path) -> Path:
+    """Copy the run in `folder` to its runs/, and remove the results, which no longer describe it.
+
+    The run's own files stay until `together` replaces them, so a crash leaves a whole run.
+    """
+    results = _present(folder, (*_RESULTS, JOURNAL))
+    present = [*results, *_present(folder, _RUN_FILES)]
+    for name in present:
+        refuse_input(folder / name)
+    target = set_aside(folder, present)
+    with Ledger(folder) as ledger:
+        for name in present:
+            ledger.adopt(folder / name)
+        for name in results:
+            ledger.remove(folder / name)
+    return target
+
+
+def _make_way(folder: Path, wanted: Manifest) -> None:
+    """Archive whatever run `folder` holds, and say why."""
     finish(folder)
-    present = _present(folder, (*_RESULTS, *_RUN_FILES))
+    present = _present(folder, (*_RESULTS, JOURNAL, *_RUN_FILES))
     earlier = read_manifest(folder)
     foreign = [name for name in (TASK, DOCUMENTS) if name in present]
     if foreign and not earlier:
         raise InputError(f"{folder / foreign[0]} is not part of a run: choose another --out")
     if not present:
         return
-    for name in present:
-        refuse_input(folder / name)
-    target = set_aside(folder, present)
-    for name in present:
-        (folder / name).unlink()
+    target = _archive(folder)
     if not earlier:
         warn(f"In the way of this run, and now in {target}: {', '.join(present)}")
         return

@@ -19,21 +19,24 @@ from ..records import (
     shelved_rows,
     stored_documents,
 )
+from ..row_files import array_text, with_seal
 from ..tasks.modes import in_table_order
-from .seal import array_text, check_seal, linker, sealed_digests, write_seal
+from .seal import check_seal, journal_digest, sealed_digests, write_seal
 from .staging import together
 
 
 @contextmanager
 def journal(folder: Path) -> Iterator[Callable[[Row], None]]:
     """A function that saves one row. A row that it has returned from survives `kill -9`."""
-    synced, linked = time.monotonic(), linker(sealed_digests(folder))
+    synced, so_far = time.monotonic(), journal_digest(sealed_digests(folder))
     try:
         with (folder / JOURNAL).open("ab") as file:
 
             def save(row: Row) -> None:
                 nonlocal synced
-                file.write(linked(row.to_line()))
+                line = row.to_line()
+                so_far.update(line)
+                file.write(with_seal(line, so_far.hexdigest()))
                 file.flush()
                 # Only a power cut needs this, and it is dear beside a fast server.
                 if time.monotonic() - synced > 0.25:

@@ -20,12 +20,15 @@ from ..tasks.task import Task
 from .asking import Asking
 from .request import build_request, is_r4
 
-_OPENING_TOKENS, _TOOL_CALL_TOKENS = 48, 256
+_ROOMY = 64  # Tokens: enough for a short tool call, or for the blanks that a grammar allows.
+# A call that is cut short may not be reported as one, so a tool is tried with the least schema.
+_ONE_WORD = {"type": "object", "properties": {"topic": {"enum": ["sea"]}}, "required": ["topic"]}
 
 
 def warm_up(task: Task, server: Server) -> bool:
     """Make two uncounted calls. Returns whether the server takes a request for probabilities."""
-    request = build_request(replace(task, max_tokens=FEW_TOKENS), PROSE, None, server.native)
+    short = replace(task, max_tokens=2 if server.native else FEW_TOKENS)
+    request = build_request(short, PROSE, None, server.native)
     failures: list[CallError] = []
     for _ in range(2):
         try:
@@ -57,36 +60,34 @@ def why_unavailable(task: Task, mode: Mode, server: Server) -> str | None:
     if mode.enforce == "tool" and task.style == "completion":
         return "a tool call needs a chat, and this task is a plain completion"
     try:
-        reply, _schema = _ask_for_prose(task, mode, server)
+        is_given, wrote = _ask_for_prose(task, mode, server)
     except CallError as error:
         server.require_working(error)
         if error.status is None or error.status > 501:  # That shows nothing about the mode.
             raise
         return f"the server failed a trial request for {what}: {error}"
-    is_json = reply.raw.lstrip().startswith("{")
-    given = reply.tool_called if mode.enforce == "tool" else is_json
-    return None if given else f"the server was asked for {what}, and wrote {reply.raw[:60]!r}"
+    return None if is_given else f"the server was asked for {what}, and wrote {wrote[:60]!r}"
 
 
 def require_grammar(task: Task, mode: Mode, server: Server) -> None:
     """Raise WorkError unless the server makes an answer open with the schema's first key."""
     try:
-        reply, schema = _ask_for_prose(task, mode, server)
+        is_given, wrote = _ask_for_prose(task, mode, server)
     except CallError as error:
         raise WorkError(
             f"the server failed a trial request with the schema: {error}{_advice(task, error)}"
         ) from None
-    if not re.match(_opening(server.dialect.form_of(schema)), reply.raw):
+    if not is_given:
         raise WorkError(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
-            f"{reply.raw[:80]!r}. Constrained answers would really be free ones, so nothing was "
+            f"{wrote[:80]!r}. Constrained answers would really be free ones, so nothing was "
             f"run. Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
             f"template that drops response_format, or a thinking model have the same effect."
         )
 
 
-def _ask_for_prose(task: Task, mode: Mode, server: Server) -> tuple[Reply, dict[str, Any]]:
-    """The reply, and the schema that was sent."""
+def _ask_for_prose(task: Task, mode: Mode, server: Server) -> tuple[bool, str]:
+    """Whether the server enforced what `mode` asks for, and what it wrote."""
     # OpenAI refuses JSON mode unless the prompt has the word.
     instruction = "Answer in prose, and not in JSON." if mode.enforce == "json" else ""
     blind = replace(task, instruction=instruction, examples=(), stop=())
@@ -94,16 +95,24 @@ def _ask_for_prose(task: Task, mode: Mode, server: Server) -> tuple[Reply, dict[
         blind = replace(blind, checker="schema")
     cautious = replace(server, takes_logprobs=False)  # The warm-up has yet to try them.
 
-    def ask(limit: int) -> tuple[Reply, dict[str, Any]]:
-        asking = Asking(mode, replace(blind, max_tokens=limit), task.schema, server.native)
-        return cautious.complete(*asking.request(PROSE)), asking.schema or {}
+    if mode.enforce == "tool":
+        mode = replace(mode, schema=_ONE_WORD)
 
-    if mode.enforce == "tool":  # A call that is cut short may not be reported as one.
-        return ask(max(task.max_tokens, _TOOL_CALL_TOKENS))
+    def ask(limit: int) -> tuple[bool, Reply]:
+        asking = Asking(mode, replace(blind, max_tokens=limit), task.schema, server.native)
+        reply = cautious.complete(*asking.request(PROSE))
+        if mode.enforce == "tool":
+            return reply.tool_called, reply
+        opening = _opening(server.dialect.form_of(asking.schema)) if asking.schema else r"\s*\{"
+        return bool(re.match(opening, reply.raw)), reply
+
     try:
-        return ask(_OPENING_TOKENS)
+        is_given, reply = ask(_ROOMY if mode.enforce == "tool" else FEW_TOKENS)
+        if not is_given and reply.finish_reason == "length" and mode.enforce != "tool":
+            is_given, reply = ask(_ROOMY)
     except OnlyThought:  # A model that cannot stop thinking needs the room that a document gets.
-        return ask(max(task.max_tokens, _OPENING_TOKENS))
+        is_given, reply = ask(max(task.max_tokens, _ROOMY))
+    return is_given, reply.raw
 
 
 def _advice(task: Task, error: CallError) -> str:

@@ -1,4 +1,4 @@
-"""A run's seal: a digest of each of its files, so that a later change shows.
+"""A run's seal: the SHA-256 of each of its files, so that a later change shows.
 
 Anyone can compute a digest, so a seal does not prove that a model ran. A bundled recording is held
 to the project's own list instead, which an edit to a copy cannot reach.
@@ -6,13 +6,14 @@ to the project's own list instead, which an edit to a copy cannot reach.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..plumbing.errors import InputError
-from ..plumbing.files import json_line, json_text, write_json
+from ..plumbing.files import write_json
 from ..plumbing.paths import RECORDED
 from ..records import (
     DOCUMENTS,
@@ -21,17 +22,16 @@ from ..records import (
     MANIFEST,
     SEAL,
     TASK,
-    array_items,
     read_manifest,
     refuse_half_replaced,
-    unlinked,
-    whole_lines,
 )
+from ..row_files import sealed_lines
 
 SEAL_FORMAT = 1
 SEALED_FILES = (GENERATION, DOCUMENTS, TASK, MANIFEST)
 RECORDING_SEALS = "seals.json"  # In data/recorded: each recording's editions, the newest last.
 _FIRST_SEALED_FORMAT = 3
+_RECORDING_MARK = re.compile(rb'"recording": "[^"]*"')  # All that a recording's copy differs in.
 
 # By file. None where a file was found changed: no later command gives it a digest again.
 Digests = dict[str, str | None]
@@ -50,7 +50,9 @@ class Seal:
     def state(self) -> str:
         if self.changed:
             return "changed"
-        return "none" if not self.digests else "late" if self.unsealed_rows else "intact"
+        if not self.digests:
+            return "none"
+        return "late" if self.unsealed_rows else "intact"
 
     @property
     def alarm(self) -> str:
@@ -79,7 +81,8 @@ class Seal:
 
 def check_seal(folder: Path, *, own_first: bool = False) -> Seal:
     """With `own_first`, a folder that began as a recording is held to its own seal, if any."""
-    if not (found := _check(folder, own_first)).changed:
+    found = _check(folder, own_first)
+    if not found.changed:
         return found
     # A second look, as a command may have replaced the files while the first was reading them.
     refuse_half_replaced(folder)
@@ -87,10 +90,12 @@ def check_seal(folder: Path, *, own_first: bool = False) -> Seal:
 
 
 def _check(folder: Path, own_first: bool) -> Seal:
-    if not (manifest := read_manifest(folder)):
+    manifest = read_manifest(folder)
+    if not manifest:
         return Seal(changed=(MANIFEST,) if (folder / SEAL).exists() else ())
     has_own = (folder / SEAL).exists()
-    if not (own_first and has_own) and (found := _as_recording(folder, manifest.recording)):
+    found = None if own_first and has_own else _as_recording(folder, manifest.recording)
+    if found:
         return found
     if not has_own and manifest.format < _FIRST_SEALED_FORMAT:
         return Seal()
@@ -115,7 +120,8 @@ def bundled_recordings() -> dict[str, Path]:
 
 def recording(name: str) -> Path:
     """The folder of a bundled recording."""
-    if name not in (known := bundled_recordings()):
+    known = bundled_recordings()
+    if name not in known:
         raise InputError(f"no run or recording named {name!r}; recordings: {', '.join(known)}")
     return known[name]
 
@@ -134,9 +140,10 @@ def _as_recording(folder: Path, claimed: str | None) -> Seal | None:
         name = str(claimed)
         editions = listed.get(name, [])
     else:
-        digest = content_digest(folder / MANIFEST)
+        digest = file_digest(folder / MANIFEST)
         alike = (n for n, each in listed.items() if digest in (e[MANIFEST] for e in each))
-        if not (name := next(alike, "")):
+        name = next(alike, "")
+        if not name:
             return None
         editions = listed[name]
     checked = [(_differing(folder, e), e) for e in editions or [dict.fromkeys(SEALED_FILES)]]
@@ -177,74 +184,37 @@ def write_seal(staged: Path, found: Seal) -> None:
         if name in lost:
             digests[name] = None
         elif (staged / name).exists() or name not in digests:
-            digests[name] = _byte_digest(staged / name)
+            digests[name] = file_digest(staged / name)
     seal = {"format": SEAL_FORMAT, "sha256": digests, "unsealed_rows": found.unsealed_rows}
     write_json(staged / SEAL, seal)
 
 
 def _differing(folder: Path, digests: Digests) -> tuple[str, ...]:
-    return tuple(name for name in SEALED_FILES if not _matches(folder / name, digests[name]))
+    return tuple(name for name in SEALED_FILES if file_digest(folder / name) != digests[name])
 
 
-def _matches(path: Path, digest: str | None) -> bool:
-    return digest is not None and (digest == _byte_digest(path) or digest == content_digest(path))
-
-
-def _byte_digest(path: Path) -> str:
-    if not path.exists():
-        return hashlib.sha256().hexdigest()  # A run has no generation.json before its first row.
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def content_digest(path: Path) -> str:
-    """The digest of the file as extractlab would write it: line ends and layout do not count."""
+def file_digest(path: Path) -> str:
+    """What sha256sum gives for the file as it was saved. Git may since have changed line ends."""
     digest = hashlib.sha256()
-    try:
-        for piece in _respelled(path):
-            digest.update(piece.encode(errors="backslashreplace"))
-    except (FileNotFoundError, ValueError, TypeError, RecursionError):
-        return _byte_digest(path)
+    # A missing file counts as empty: an older run had no generation.json before its first row.
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        while chunk := file.read(1 << 20) + file.readline():
+            if path.name == MANIFEST:
+                chunk = _RECORDING_MARK.sub(b'"recording": null', chunk)
+            digest.update(chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk)
     return digest.hexdigest()
 
 
-def _respelled(path: Path) -> Iterator[str]:
-    if path.name == GENERATION:
-        yield from array_text(map(json_line, array_items(path)))
-    elif path.name == DOCUMENTS:
-        with path.open("rb") as lines:
-            yield from (json_line(json.loads(line)) + "\n" for line in lines if line.strip())
-    else:
-        # A copy of a recording differs from it in this key alone.
-        unmarked = {"recording": None} if path.name == MANIFEST else {}
-        yield json_text(json.loads(path.read_bytes()) | unmarked)
-
-
-def array_text(rows: Iterable[str]) -> Iterator[str]:
-    """The layout of generation.json: a JSON array with a row on each line."""
-    yield "["
-    for count, row in enumerate(rows):
-        yield (",\n" if count else "\n") + row
-    yield "\n]\n"
-
-
-def linker(digests: Digests) -> Callable[[bytes], bytes]:
-    """Turns each row's JSON into its line of the journal, with a digest of all lines so far.
-
-    So the rows of a run that was killed are sealed too, at no write of their own.
-    """
-    so_far = hashlib.sha256(str(digests[MANIFEST]).encode())
-
-    def linked(row: bytes) -> bytes:
-        so_far.update(row)
-        return b'%s,"seal":"%s"}\n' % (row[:-1], so_far.hexdigest().encode())
-
-    return linked
+def journal_digest(digests: Digests) -> "hashlib._Hash":
+    """The digest that runs through a journal, so that the rows of a killed run are sealed too."""
+    return hashlib.sha256(str(digests[MANIFEST]).encode())
 
 
 def _journal_holds(path: Path, digests: Digests) -> bool:
-    linked = linker(digests)
-    try:
-        return all(linked(unlinked(line)).rstrip() == line.rstrip() for line in whole_lines(path))
-    except FileNotFoundError:
-        return True
+    so_far = journal_digest(digests)
+    with suppress(FileNotFoundError):
+        for row, digest in sealed_lines(path):
+            so_far.update(row)
+            if digest != so_far.hexdigest():
+                return False
+    return True

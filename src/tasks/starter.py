@@ -2,29 +2,35 @@
 
 import json
 import re
+import tomllib
+from collections.abc import Callable
 from typing import Any
 
 from ..plumbing.console import printable
+from ..plumbing.paths import docs_page
 from ..schema.fields import ANY_ITEM, Field, children, fields_of, whole
 from .instruction import summary
+from .modes import bundled_modes
 from .task import Task
 from .taskfile import TASK_FILE_FORMAT
 
 _TEMPLATE = """\
 # A task for extractlab. A line that starts with # is a note or a setting that is off.
-# Paths are relative to this file. Every key is explained in docs/tasks.md.
+# Paths are relative to this file. Every key is explained in
+# {manual}
 format = {format}
 schema = {schema}
 
-# Your documents: JSONL, JSON, CSV, TSV, or a folder of .txt or .eml files. Labels are optional.
+# Your documents: JSONL, JSON, CSV, a workbook, or a folder of files. Labels are optional.
 {corpus}
 
-# All that the model is told, in every mode: it never sees the schema. This text was built from
-# the schema; delete the key to have it built afresh at each run.
+# What the model is told. A grammar does not show it the schema, so this text was built from the
+# schema. Delete the key to have it built afresh at each run.
 instruction = {instruction}
 
-# Any of free, forced, constrained, grounded and rules.
-modes = ["free", "constrained"]
+# The ways of asking to compare. Without this key, they are free, constrained and your own below.
+# There are: {modes}.
+# modes = ["free", "described", "constrained"]
 
 # An answer longer than this is cut short, and counts as a failure.
 max_tokens = {max_tokens}
@@ -47,10 +53,20 @@ max_tokens = {max_tokens}
 # [[examples]]
 # text = "A document like yours."
 # json = {example}
-
+{own_mode}
 # Words that stand near a field's value in a text (`cues`) or near a value that looks like it
-# (`against`). They guide grounded, rules, extract and verify: see docs/evidence.md.
+# (`against`). They guide rules, extract and verify.
 {tables}"""
+
+_OWN_MODE = """
+# A mode of your own starts from another, and changes a few settings. Run it with --modes.
+# [mode.warm]
+# from = "constrained"
+# temperature = 0.7
+# seed = 1
+"""
+# A line of a task file that names a file.
+_PATH_LINE = re.compile(r"""(?m)^(\s*(?:schema|corpus)\s*=\s*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
 
 _SAMPLES: dict[str, Any] = {"number": 0, "integer": 0, "string": "...", "boolean": False}
 
@@ -60,6 +76,9 @@ def starter(task: Task, schema: str, corpus: str | None) -> str:
     example = json.dumps(_sample(whole(task.schema)), ensure_ascii=False)
     return _TEMPLATE.format(
         format=TASK_FILE_FORMAT,
+        manual=printable(str(docs_page("tasks"))),
+        modes=", ".join(bundled_modes()),
+        own_mode=_OWN_MODE,
         schema=_quoted(schema),
         corpus=f"corpus = {_quoted(corpus)}" if corpus else '# corpus = "documents.csv"',
         instruction='"""\n' + _escaped(task.instruction, r'\\|"(?="|\Z)') + '"""',
@@ -70,6 +89,15 @@ def starter(task: Task, schema: str, corpus: str | None) -> str:
         else _quoted(example),
         tables="".join(map(_table, fields_of(task.schema))),
     )
+
+
+def copy_of_task(text: str, new_path: Callable[[str], str]) -> str:
+    """The text of a task file, with each schema and corpus where `new_path` puts it."""
+
+    def moved(line: re.Match[str]) -> str:
+        return line[1] + _quoted(new_path(tomllib.loads(f"path = {line[2]}")["path"]))
+
+    return _PATH_LINE.sub(moved, text).rstrip("\n") + "\n" + _OWN_MODE
 
 
 def _table(field: Field) -> str:

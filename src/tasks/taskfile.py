@@ -91,7 +91,7 @@ _EXAMPLE_KEYS = {"text": _TEXT, "json": (_TEXT[0], """JSON in quotes, such as '{
 
 def load_task(name_or_file: str) -> Task:
     """A bundled task by its name, or a task file."""
-    path = _locate(name_or_file)
+    path = locate_task(name_or_file)
     text = read_text(path, MAX_TASK_BYTES)
     try:
         return _task(tomllib.loads(text), path)
@@ -118,7 +118,7 @@ def _implied(schema: dict[str, Any], name: str) -> Task:
     return Task(name, schema, default_instruction(schema), max_tokens=default_max_tokens(schema))
 
 
-def _locate(name_or_file: str) -> Path:
+def locate_task(name_or_file: str) -> Path:
     bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
     path = bundled.get(name_or_file, Path(name_or_file))
     if path.suffix.lower() == ".json":

@@ -10,7 +10,7 @@ from src.analysis.scoring import Scorer
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
 from src.records import Token, read_run
-from src.runs.seal import array_text
+from src.row_files import array_text
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 from tests.helpers.support import FolderCase, read_json, run_cli
 

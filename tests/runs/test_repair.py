@@ -72,7 +72,7 @@ class Repairs(unittest.TestCase):
         self.assertEqual(read_leniently('{"a": 6 541,86, "b": 1,200}'), {"a": 6, "b": "1,200"})
 
     def test_lists_and_open_objects(self):
-        raw = "Items: [{'Unit Price': '2.50', code: 17, paid: 'True', grade: 'a-', note: 'null'}, ...]"
+        raw = "So: [{'Unit Price': '2.50', code: 17, paid: 'True', grade: 'a-', note: 'null'}, ...]"
         item = {"unit_price": 2.5, "code": "17", "paid": True, "grade": "A-", "note": "null"}
         self.assertEqual(repaired(raw, whole(ORDER)), [item])
         self.assertEqual(repaired('{"code": "null"}', whole(ORDER)), [{"code": "null"}])
