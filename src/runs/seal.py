@@ -198,7 +198,9 @@ def file_digest(path: Path) -> str:
     digest = hashlib.sha256()
     # A missing file counts as empty: an older run had no generation.json before its first row.
     with suppress(FileNotFoundError), path.open("rb") as file:
-        while chunk := file.read(1 << 20) + file.readline():
+        while chunk := file.read(1 << 20):
+            if chunk.endswith(b"\r"):
+                chunk += file.read(1)
             if path.name == MANIFEST:
                 chunk = _RECORDING_MARK.sub(b'"recording": null', chunk)
             digest.update(chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk)
