@@ -158,6 +158,14 @@ class SecondDownload(SchoolCase):
         self.grade()
         self.assertEqual([row["answer"] for row in self.table("marking.csv")], ["First."])
 
+    def test_other_first_answers_under_a_classmates_id_do_not_replace_theirs_unseen(self):
+        self.grade({"x.json": ADA}, CANVAS)
+        self.add({"x.json": replace(BOB, learner="ada", answers=BOB.answers | {"exact": "9/1"})})
+        self.assertEqual((self.book()["ada"]["status"], self.canvas()["101"]), ("held", ""))
+        self.decide("ada,file,x.json")
+        self.grade()
+        self.assertEqual(self.canvas()["101"], 20)
+
     def test_a_broken_new_version_is_pointed_out(self):
         self.grade({"ownerada_101_1_x.json": ADA}, CANVAS)
         self.assertIn("came later", self.add({"ownerada_101_2_x.pdf": "%PDF"}).out)

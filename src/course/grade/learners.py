@@ -90,7 +90,19 @@ class Learner:
                 self.flags.append(f"these answers {fault}: {', '.join(names)}")
         if self.chosen and self.chosen.unread:
             self.flags.append(f"the worksheet {UNREADABLE} at {self.chosen.unread[0]}")
+        if self.chosen and not self.chosen.sender and FILE not in self.decided:
+            self._check_it_is_the_same_work(self.chosen, self.graded)
         return self.graded
+
+    def _check_it_is_the_same_work(self, chosen: HandIn, graded: Graded) -> None:
+        """First answers cannot change. With no school to name the sender, this may be another's."""
+        for other in self.set_aside:
+            if other.download < chosen.download and other.typed_id == chosen.typed_id:
+                final = [e.name for e in graded.assignment.exercises if e.is_final(graded.work)]
+                given = final & other.answers.keys()
+                if any(other.answers[name] != chosen.answers.get(name) for name in given):
+                    self.flags.append(f"{chosen.label} changes first answers of {other.label}")
+                    self.is_in_doubt = True
 
     def _check_questions_were_shown(self, graded: Graded) -> None:
         """With no assignment, a learner never sees its questions, and may skip optional ones."""
