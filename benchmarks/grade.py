@@ -14,6 +14,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 
+from src.course import capstone
 from src.course.assignment import whole_course
 from src.course.exercises.dice import Dice
 from src.course.experiment import FORECAST, RELABEL, REWORD, ticket_of
@@ -21,7 +22,7 @@ from src.course.grade.copying import borrowed_answers
 from src.course.grade.grading import grade
 from src.course.kinds import Code, Prediction, Repair, Written
 from src.course.work import WORK_FORMAT, Work
-from src.plumbing.paths import LESSON, ROOT
+from src.plumbing.paths import LESSON, RECORDED, ROOT
 from src.records import Row
 
 
@@ -58,6 +59,10 @@ def finished_work(learner: str, wrong_in_ten: int) -> Work:
     work.answers |= {REWORD: f"Commande 4417. {ticket.text}", FORECAST: "correct"}
     work.answers[RELABEL] = ticket.answer()
     work.rows = [Row("mine", "rules", ticket.label, derived=ticket.label).to_json()] * 2
+    for name, file in capstone.FILES.items():
+        work.answers[name] = (LESSON / "solutions" / file).read_text(encoding="utf-8")
+    work.answers |= dict.fromkeys((capstone.FORECAST, capstone.CHANCE), "chance")
+    work.capstone = capstone.collected(work, RECORDED / capstone.RUN, recorded=True)
     return work
 
 

@@ -1,17 +1,19 @@
-"""Run the lesson's commands and rewrite the output that it shows.
+"""Rewrite what the lesson shows: its commands' output, its files, and its figures.
 
     python3 -m scripts.refresh_lesson
 
-A `console` block holds commands after `$ `; a `pycon` block holds Python after `>>> `. In their
-output, a line `...` stands for lines left out. Other blocks are not run. Read the diff afterwards:
-the prose may quote a figure that has moved.
+A `console` block holds commands after `$ `; a `pycon` block holds Python after `>>> `. A block
+after `<!-- file: PATH -->` shows that file. In all three, a line `...` stands for lines left out.
+lesson_figures.py lists the figures in the prose. Read the diff afterwards: a sentence beside a
+figure that has moved may no longer be true.
 """
 
+import ast
 import code
 import io
 import re
 import shlex
-import subprocess
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -19,21 +21,24 @@ from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from scripts.lesson_figures import with_figures
 from src import cli
-from src.plumbing.paths import LESSON, PROGRAM, ROOT
+from src.plumbing.paths import LESSON, ROOT
 
 GAP = "..."
+PROGRAM = "python3 -m src.cli"
 _BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_FILE = re.compile(r"^(<!-- file: ([^\n]*) -->\n```\w+\n)(.*?)^```$", re.MULTILINE | re.DOTALL)
 _PROMPTS = {"console": "$ ", "pycon": ">>> "}
 
 
 def refreshed_pages() -> dict[Path, str]:
     """Each page with its real output. They run in order in one scratch folder, as for a learner."""
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for name in ("compose.yaml", "configs", "data", "lesson"):
-            Path(name).symlink_to(ROOT / name)
-        pages = sorted(LESSON.glob("*.md"))
-        return {page: _refreshed(page.read_text(encoding="utf-8")) for page in pages}
+        for name in ("data", "lesson"):
+            shutil.copytree(ROOT / name, name)
+        pages = sorted(LESSON.glob("[0-9]*.md"))
+        return {page: with_figures(page, _refreshed(page.read_text("utf-8"))) for page in pages}
 
 
 def _refreshed(text: str) -> str:
@@ -47,7 +52,22 @@ def _refreshed(text: str) -> str:
             lines += [prompt + command, *excerpt(shown, _printed(runners[found[1]], command))]
         return "\n".join([f"```{found[1]}", *lines, "```"])
 
-    return _BLOCK.sub(block, text)
+    def file(found: re.Match[str]) -> str:
+        lines = excerpt(found[3].splitlines(), _file_part(*found[2].split()))
+        return found[1] + "\n".join([*lines, "```"])
+
+    return _FILE.sub(file, _BLOCK.sub(block, text))
+
+
+def _file_part(path: str, *names: str) -> list[str]:
+    """The whole file, or a number of its first lines, or the functions and classes named."""
+    source = (ROOT / path).read_text(encoding="utf-8")
+    if not names:
+        return source.splitlines()
+    if names[0].isdigit():
+        return source.splitlines()[: int(names[0])]
+    defined = {getattr(node, "name", None): node for node in ast.parse(source).body}
+    return "\n\n".join(str(ast.get_source_segment(source, defined[n])) for n in names).splitlines()
 
 
 def _printed(run: Callable[[str], object], command: str) -> list[str]:
@@ -59,13 +79,11 @@ def _printed(run: Callable[[str], object], command: str) -> list[str]:
 
 
 def _shell(command: str) -> None:
-    if not command.startswith(PROGRAM):
-        print(subprocess.check_output(shlex.split(command), encoding="utf-8"), end="")
-        return
     status = 2
     with suppress(SystemExit):
         status = cli.main(shlex.split(command.removeprefix(PROGRAM)))
-    if status:
+    expected = 1 if "--require" in command else 0  # The lesson shows a guard that fails.
+    if status != expected:
         raise RuntimeError(f"`{command}` ended with status {status}")
 
 
@@ -107,5 +125,5 @@ def _place(part: list[str], actual: list[str], at: int) -> tuple[int, int]:
 if __name__ == "__main__":
     for path, fresh in refreshed_pages().items():
         if fresh != path.read_text(encoding="utf-8"):
-            path.write_text(fresh, encoding="utf-8")
+            path.write_text(fresh, encoding="utf-8", newline="\n")
             print(f"Rewrote {path.relative_to(ROOT)}", file=sys.stderr)

@@ -21,13 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     folder = args.out / "course"
-    desk = ProgressFiles(folder, chosen_assignment(folder, args.assignment))
-    desk.guesses()  # A damaged file is reported here, and not on every page.
-    if (work := desk.course().work).learner and args.assignment:
-        desk.enrol(work.learner, work.name)
+    files = ProgressFiles(folder, chosen_assignment(folder, args.assignment))
+    files.guesses()  # A damaged file is reported here, and not on every page.
+    work = files.course().work
+    if work.learner and args.assignment:
+        files.enrol(work.learner, work.name)
     with Host(Serving(args.model, args.endpoint, args.timeout, args.threads)) as host:
         playground = Playground(host)
-        with Server(Lab(desk, playground).routes(), args.port) as server:
+        with Server(Lab(files, playground).routes(), args.port) as server:
             if args.model or args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
                 name = host.serving(tickets(), Need()).model_facts()["name"]
                 playground.model = name or "the server's model"

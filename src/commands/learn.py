@@ -11,10 +11,10 @@ from ..course.learn.course import ABOUT_THE_ID, Course, chosen_assignment, enrol
 from ..course.wording import folded
 from ..course.work import MAX_BYTES, Work, checked_id
 from ..lab.progress_files import ProgressFiles
-from ..lab.read_episode import recite
+from ..lab.read_episode import read_episode
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
-from ..plumbing.files import replacing, sole_writer
+from ..plumbing.files import replacing
 from ..plumbing.parsing import read_text
 from ..report.table import Table
 from . import options
@@ -49,31 +49,30 @@ def main(args: argparse.Namespace) -> int:
             import readline  # noqa: F401  Importing it gives `input` the arrow keys.
     if args.read is not None:
         with suppress(dialogue.Stop):
-            recite(args.read, ProgressFiles(folder, assignment))
+            read_episode(args.read, ProgressFiles(folder, assignment))
         return 0
-    with sole_writer(folder):
-        course = _open(args, folder, assignment, sheet)
-        only = [course.assignment.find(args.exercise)] if args.exercise else []
-        if args.hint:
-            say(folded(course.hint(course.assignment.find(args.hint))))
-            return 0
-        if args.worksheet:
-            return _write_worksheet(course)
-        if args.answers:
-            for result in worksheet.take(course, sheet):
-                say(result)
-        elif chosen := only or course.remaining():
-            with suppress(dialogue.Stop):
-                dialogue.converse(course, chosen)
-        say(f"\n{course.standing()}")
-        if any(not each.optional for each in course.remaining()):
-            say("Run `learn` again to carry on; `learn --list` shows what is left.")
-        say(f"{assignment.deadline} The file to hand in is {course.submission}".lstrip())
+    course = _open(args, folder, assignment, sheet)
+    if args.hint:
+        say(folded(course.hint(course.assignment.find(args.hint))))
+        return 0
+    if args.worksheet:
+        return _write_worksheet(course)
+    chosen = [course.assignment.find(args.exercise)] if args.exercise else course.remaining()
+    if args.answers:
+        for result in worksheet.take(course, sheet):
+            say(result)
+    elif chosen:
+        with suppress(dialogue.Stop):
+            dialogue.converse(course, chosen)
+    say(f"\n{course.standing()}")
+    if any(not each.optional for each in course.remaining()):
+        say("Run `learn` again to carry on; `learn --list` shows what is left.")
+    say(f"{assignment.deadline} The file to hand in is {course.submission}".lstrip())
     return 0
 
 
 def _open(
-    args: argparse.Namespace, folder: Path, assignment: Assignment, sheet: worksheet.Sheet
+    args: argparse.Namespace, folder: Path, assignment: Assignment, sheet: worksheet.Worksheet
 ) -> Course:
     ids = {
         checked_id(typed) for typed in (args.id, sheet.texts.get("learner")) if typed is not None
@@ -88,8 +87,9 @@ def _open(
 def _ask_who(name: str | None) -> Work:
     say(folded(ABOUT_THE_ID))
     try:
-        while not (typed := dialogue.read_line("Id: ")):
-            pass
+        typed = ""
+        while not typed:
+            typed = dialogue.read_line("Id: ")
         return Work(checked_id(typed), name or dialogue.read_line("Name (optional): "))
     except dialogue.Stop:
         raise InputError(
@@ -110,9 +110,9 @@ def _write_worksheet(course: Course) -> int:
 def _list(folder: Path, assignment: Assignment) -> int:
     course = Course(saved_work(folder) or Work(""), folder, assignment)
     rows = [
-        [str(number), each.name, str(each.episode or ""), each.kind, course.state(each)]
+        [str(number), each.name, each.title, str(each.episode or ""), course.state(each)]
         for number, each in enumerate(course.exercises, start=1)
     ]
-    say(Table(["", "exercise", "episode", "kind", "state"], rows, 5).terminal())
+    say(Table(["", "exercise", "title", "episode", "state"], rows, 5).terminal())
     say(f"\n{course.standing()}")
     return 0

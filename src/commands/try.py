@@ -1,4 +1,4 @@
-"""try: one text in each mode, with the four checks and the tokens that a grammar forced."""
+"""try: one text in each mode, with the four checks and the tokens that a grammar overruled."""
 
 import argparse
 from dataclasses import replace
@@ -10,10 +10,10 @@ from ..lab.stepper import scene_text
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
 from ..report.document import answer_text
-from ..report.figures import MODE_MEANINGS
 from ..report.table import paragraph
 from ..report.terminal import lines
 from ..runs.serving import Host, Serving
+from ..tasks.modes import modes_of
 from . import options
 
 _MODES = ("free", "constrained", "grounded", "rules")
@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     if args.recorded is not None:
-        if given := [name for name in _LIVE_ONLY if getattr(args, name)]:
+        given = [name for name in _LIVE_ONLY if getattr(args, name) is not None]
+        if given:
             raise InputError(f"--recorded shows saved answers, so --{given[0]} cannot apply")
         say(scene_text(scene_named(args.recorded)))
         return 0
@@ -41,14 +42,19 @@ def main(args: argparse.Namespace) -> int:
     if args.instruction is not None:
         task = replace(task, instruction=args.instruction)
     label = label_for(task, args.label or "")
+    known = modes_of(task)
+    modes = _MODES if args.modes is None else args.modes or list(known)
     with Host(Serving(args.model, args.endpoint, args.timeout, args.threads)) as host:
-        responses = live.answers(host, task, args.text, args.modes or _MODES, label)
+        responses, unavailable = live.answers(host, task, args.text, modes, label)
     for response in responses:
         remarks = (
             lines([f"  {heading}", *(paragraph(each, "    ") for each in under)])
             for heading, under in live.remarks(task, response)
         )
-        say(lines([answer_text(task, response, MODE_MEANINGS[response.row.mode]), *remarks]) + "\n")
+        about = known[response.row.mode].about or "a mode of the task's own"
+        say(lines([answer_text(task, response, about), *remarks]) + "\n")
+    for sentence in unavailable:
+        say(paragraph(sentence))
     if label is None:
         say("For the fourth check, give the right answer with --label.")
     return 1 if all(response.row.error for response in responses) else 0

@@ -1,7 +1,7 @@
 """The course, as far as the learner's side (`learn`) and the instructor's (`grade`) share it.
 
 1. `work` is a learner's file, and `syllabus` lists the exercises.
-2. `kinds` says how each behaves, and `exercises` draws a learner's own questions. The steps of the
-   closing `experiment` are kinds too.
+2. `kinds` and `fixed_questions` say how each behaves, and `exercises` draws a learner's own
+   questions. The steps of episode 9's `experiment` and of the `capstone` are kinds too.
 3. `assignment` is a choice among them, read by `assignment_file`. `wording` lays text out.
 """

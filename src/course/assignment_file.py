@@ -24,10 +24,8 @@ from .fixed_questions import (
 )
 from .kinds import Exercise, Written, episode_page
 from .numbers import read_number
-from .syllabus import exercises
+from .syllabus import catalogue, exercises
 from .work import MAX_ANSWER, MAX_BYTES, MAX_NAME, WORK_FORMAT
-
-catalogue = exercises
 
 ASSIGNMENT_FORMAT = 2  # Format 1 has only written questions, and those with one right choice.
 MAX_MARKS = 1000

@@ -1,12 +1,12 @@
-"""The closing experiment: one ticket, the learner's rewording of it, and a real row for each.
+"""Episode 9's experiment: one ticket, the learner's rewording of it, and a real row for each.
 
 Its four steps are exercises: `Rewording`, `Relabelling`, `Forecast` and `Conclusion`.
 """
 
 import re
-import shlex
 import textwrap
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..analysis.scoring import answer_of
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line, replacing
 from ..plumbing.paths import PROGRAM
+from ..plumbing.system import command_line
 from ..records import MANIFEST, Document, Row, read_run
 from .exercises.dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket
 from .exercises.questions import OUTCOME, Form, judged, shown
@@ -66,11 +67,13 @@ def _set_up(work: Work, folder: Path) -> str:
     """Write each side's documents, and say how to run them."""
     commands = []
     for side, documents in pairs(work).items():
-        with replacing(data := folder / f"{side}.jsonl") as file:
+        data = folder / f"{side}.jsonl"
+        with replacing(data) as file:
             file.writelines(json_line(each.to_json()) + "\n" for each in documents)
-        commands.append(["generate", "--modes", "rules", "--data", data, "--out", folder / side])
+        places = ["--data", data, "--out", folder / side]
+        commands.append(["generate", "--modes", "rules", "--retry-errors", *places])
     commands.append(["compare", *(folder / side for side in SIDES)])
-    typed = "\n".join(f"  {PROGRAM} {shlex.join(map(str, words))}" for words in commands)
+    typed = "\n".join(f"  {PROGRAM} {command_line(words)}" for words in commands)
     return (
         "Run both wordings and compare, then come back to `learn` to read your ticket's rows:\n\n"
         f"{typed}\n\n"
@@ -79,7 +82,7 @@ def _set_up(work: Work, folder: Path) -> str:
 
 
 def _collect(work: Work, folder: Path) -> list[dict[str, Any]]:
-    """The two rows, once both tickets have been run in one mode. Until then, none."""
+    """The two rows, once one mode has answered both tickets. A failed call is no result."""
     found = []
     for side, document in zip(SIDES, _documents(work), strict=True):
         if not (folder / side / MANIFEST).exists():
@@ -87,8 +90,8 @@ def _collect(work: Work, folder: Path) -> list[dict[str, Any]]:
         run = read_run(folder / side)
         ran = run.documents.get(_ID)
         if not ran or ran.text.split() != document.text.split():
-            raise InputError(f"{folder / side} holds another text: run {side}.jsonl into it again")
-        found.append({row.mode: row for row in run.rows if row.id == _ID})
+            return []
+        found.append({row.mode: row for row in run.rows if row.id == _ID and not row.error})
     mode = next((mode for mode in MODES if all(mode in rows for rows in found)), None)
     return [replace(rows[mode], tokens=None).to_json() for rows in found] if mode else []
 
@@ -115,10 +118,6 @@ class Step(Exercise):
     """What comes before the run. None of it can change once a result could be seen."""
 
     kind = "experiment"
-
-    @property
-    def optional(self) -> bool:
-        return False
 
     def is_final(self, work: Work) -> bool:
         return FORECAST in work.answers and self.is_done(work)
@@ -153,7 +152,8 @@ class Forecast(Step):
 
 class Relabelling(Step):
     def text(self, work: Work) -> str:
-        if not (wording := work.answers.get(REWORD)):
+        wording = work.answers.get(REWORD)
+        if not wording:
             return self.ask
         return f"{shown(ticket_of(work.learner))}\n  Yours   {wording}\n\n{self.ask}"
 
@@ -162,7 +162,8 @@ class Relabelling(Step):
 
     def reply(self, work: Work) -> str:
         before, after = ticket_of(work.learner).label, _label_after(work)
-        if not (changed := [key for key in before if before[key] != after[key]]):
+        changed = [key for key in before if before[key] != after[key]]
+        if not changed:
             return "Saved. The label is the same, so only the wording differs."
         return (
             f"Saved. Your wording has another {' and '.join(changed)}, so it is scored against "
@@ -172,8 +173,15 @@ class Relabelling(Step):
 
 class Conclusion(Written):
     def obstacle(self, work: Work, folder: Path) -> str | None:
+        if not self.is_done(work) and any(row.get("error") for row in work.rows):
+            work.rows = []  # Earlier versions kept a failed call as the result.
         work.rows = _collect(work, folder) or work.rows
         return None if work.rows else _set_up(work, folder)
+
+    def modes_left(self, work: Work) -> tuple[str, ...]:
+        """The modes whose rows would take the place of those that are saved."""
+        answered = {row["mode"] for row in work.rows if not row.get("error")}
+        return tuple(takewhile(lambda mode: mode not in answered, MODES))
 
     def text(self, work: Work) -> str:
         return f"{textwrap.indent(account(work), '  ')}\n\n{self.ask}" if work.rows else self.ask

@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from string import ascii_lowercase
+from textwrap import indent
 from typing import Any, ClassVar, cast
 
 from ..plumbing.errors import InputError
 from ..plumbing.paths import LESSON
 from .exercises import coding, contrasts, format1, puzzles, repairs, shares, toy
 from .exercises.dice import Dice
-from .exercises.questions import Form, Question, Script, one_of
+from .exercises.questions import Form, Question, Script
 from .work import Work
 from .work_limit import TOO_SLOW, TooMuchWork, limited_work
 
@@ -59,9 +59,11 @@ class Exercise:
     rows: Sequence[Sequence[Any]] = ()
     hints: tuple[str, ...] = ()
     marks: float = 0
+    required: bool = False  # The course is not complete without it, though it may earn nothing.
     rubric: str = ""  # What earns the marks, for whoever gives them by hand.
     needs: str = ""  # The exercise that must be answered first.
     formats: tuple[int, ...] = ()  # The formats of work whose course has it. Empty: all.
+    optional_in: tuple[int, ...] = ()  # The formats whose whole course gives no marks for it.
 
     @property
     def page(self) -> Path | None:
@@ -70,7 +72,7 @@ class Exercise:
     @property
     def optional(self) -> bool:
         """The course is complete without it."""
-        return not self.marks
+        return not (self.marks or self.required)
 
     def text(self, work: Work) -> str:
         return self.ask
@@ -161,43 +163,6 @@ class Prediction(Exercise):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Choice(Exercise):
-    """Multiple choice, in an order of the learner's own. The choice's text is what is saved."""
-
-    kind = "choice"
-    marks: float = 1
-    choices: tuple[str, ...]
-    answer: str = ""  # Left out of the learners' copy of an assignment, and so is `why`.
-    why: str = ""
-
-    def lettered(self, work: Work) -> dict[str, str]:
-        order = Dice(work.learner, self.name).shuffled(self.choices)
-        return dict(zip(ascii_lowercase, order, strict=False))
-
-    def text(self, work: Work) -> str:
-        choices = (f"{letter}) {choice}" for letter, choice in self.lettered(work).items())
-        return "\n".join([self.ask, "", *choices])
-
-    def form(self, work: Work) -> Form:
-        return one_of(*ascii_lowercase[: len(self.choices)])
-
-    def stored(self, work: Work, typed: str) -> str:
-        return self.lettered(work)[str(self.form(work).read(super().stored(work, typed)))]
-
-    def is_final(self, work: Work) -> bool:
-        return self.is_done(work)
-
-    def is_right(self, work: Work) -> bool:
-        return work.answers.get(self.name) == self.answer
-
-    def reply(self, work: Work) -> str:
-        if not self.answer:
-            return "Saved. Your instructor has the answer."
-        verdict = "Right:" if self.is_right(work) else "Not quite. The answer is:"
-        return f"{verdict} {self.answer}\n{self.why}".strip()
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Edit(Exercise):
     """A file to repair, as often as it takes. What is saved is its text when last checked."""
 
@@ -211,8 +176,8 @@ class Edit(Exercise):
 
 
 def _tally(cases: int, failed: Sequence[str]) -> str:
-    first = [" The first that fails:", failed[0]] if failed else []
-    return f"{cases - len(failed)} of {cases} cases pass." + "\n".join(first)
+    passed = f"{cases - len(failed)} of {cases} cases pass."
+    return f"{passed} The first that fails:\n{failed[0]}" if failed else passed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -231,16 +196,18 @@ class Code(Edit):
     def starter(self) -> Path:
         return LESSON / "starters" / f"{self.function}.py"
 
-    def cases(self, work: Work) -> list[coding.Case]:
-        return cast(list[coding.Case], _built(self, work.learner, work.format))
+    def cases(self, work: Work) -> list[coding.CodeCase]:
+        return cast(list[coding.CodeCase], _built(self, work.learner, work.format))
 
     def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str]]:
         cases = self.cases(work)
-        results = coding.run_file(path, cases)
+        results, printed = coding.run_file(path, cases)
         told = _tally(len(cases), coding.failures(self.function, cases, results))
         if self.function == "mask":
             masks = dict(zip((case.argument for case in cases), results, strict=False))
             told += f"\n\n{toy.watched(masks)}"
+        if printed.strip():
+            told += f"\n\nYour code printed:\n{indent(printed.rstrip(), '  ')}"
         return told, results
 
     def is_done(self, work: Work) -> bool:
@@ -254,7 +221,9 @@ class Code(Edit):
         return f"Not run here. Of the results that the learner reports, {right} are right."
 
 
-def _schema_failures(source: str, cases: list[repairs.Case]) -> list[tuple[repairs.Case, str]]:
+def _schema_failures(
+    source: str, cases: list[repairs.SchemaCase]
+) -> list[tuple[repairs.SchemaCase, str]]:
     with limited_work("the schema"):
         return repairs.failures(source, cases)
 
@@ -270,8 +239,8 @@ class Repair(Edit):
     def starter(self) -> Path:
         return LESSON / "starters" / f"{self.name.removeprefix('repair-')}.schema.json"
 
-    def cases(self, work: Work) -> list[repairs.Case]:
-        return cast(list[repairs.Case], _built(self, work.learner, work.format))
+    def cases(self, work: Work) -> list[repairs.SchemaCase]:
+        return cast(list[repairs.SchemaCase], _built(self, work.learner, work.format))
 
     def text(self, work: Work) -> str:
         listed = (f"  {case.wanted}  {case.answer}" for case in self.cases(work))

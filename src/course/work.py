@@ -14,7 +14,7 @@ from ..records import Row
 
 # Grading rebuilds each question from the learner's id, so changing a question changes the format.
 # Work keeps the format that it was begun in, and with it its questions.
-WORK_FORMAT = 2
+WORK_FORMAT = 3
 MAX_BYTES = 1 << 20
 MAX_ANSWER = 10_000  # Characters, in an explanation or a coding task's file.
 MAX_NAME = 100
@@ -31,9 +31,14 @@ class Work:
     rows: list[dict[str, Any]] = field(default_factory=list)  # The experiment: before, after.
     assignment: str = ""  # Its title, if the instructor set one.
     format: int = WORK_FORMAT
+    # The capstone's run: `model`, whether it is `recorded`, its two `modes`, and their `rows`.
+    capstone: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        write_json(path, {"format": self.format} | asdict(self))
+        saved = {"format": self.format} | asdict(self)
+        if not self.capstone:
+            del saved["capstone"]
+        write_json(path, saved)
 
 
 def learner_id(typed: str) -> str:
@@ -85,16 +90,25 @@ def _checked(work: Work) -> Work:
         and all(_holds(results, list, str) for results in work.results.values()),
         "hints": _holds(work.hints, dict, int) and min(work.hints.values(), default=0) >= 0,
         "rows": _holds(work.rows, list, dict) and len(work.rows) in (0, 2),
+        "capstone": _is_capstone(work.capstone),
     }
-    if damaged := [key for key in sound if not sound[key]]:
-        raise InputError(f"`{damaged[0]}` is not as `learn` writes it")
+    for key in sound:
+        if not sound[key]:
+            raise InputError(f"`{key}` is not as `learn` writes it")
     try:
-        for row in work.rows:
+        for row in [*work.rows, *work.capstone.get("rows", [])]:
             Row.from_json(row)
     except (ValueError, TypeError) as error:
-        raise InputError(f"a row of the experiment is damaged: {error}") from None
+        raise InputError(f"a row of an experiment is damaged: {error}") from None
     work.learner = checked_id(work.learner)
     return work
+
+
+def _is_capstone(run: Any) -> bool:
+    match run:
+        case {"model": str(), "recorded": bool(), "modes": [str(), str()], "rows": rows}:
+            return _holds(rows, list, dict)
+    return bool(run == {})
 
 
 def _holds(value: Any, container: type, item: type) -> bool:

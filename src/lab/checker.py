@@ -1,20 +1,23 @@
 """The checker to play with: an answer, a schema and a label go through the real four checks."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..analysis.scoring import Scored, Scorer
+from ..analysis.scoring import Scored, Scorer, top_shape
 from ..course.exercises.dice import FIRST_TICKET
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import parse_json
 from ..records import Row
 from ..report.document import checks
 from ..report.page.markup import Content, badge, el
+from ..schema.fields import fields_of
+from ..schema.schemafile import schema_from
 from ..tasks.contract import complaint
 from ..tasks.task import Task
-from ..tasks.taskfile import load_task, task_from_mapping
+from ..tasks.taskfile import load_task
 from ..web import Request
 from .forms import choice, result, text_box
 
@@ -26,6 +29,7 @@ _PRESETS = {
     "A capital letter": FIRST_TICKET.answer(priorite="Basse"),
     "A key twice": FIRST_TICKET.with_amount_spelled('1, "montant": 2'),
     "true for 1": FIRST_TICKET.answer(montant=True),
+    "A trailing comma": _RIGHT.replace("}", ",}"),
     "In a fence": f"```json\n{_RIGHT}\n```",
 }
 _MEANINGS = {
@@ -41,20 +45,44 @@ def tickets() -> Task:
     return load_task("tickets")
 
 
-def task_with(schema: str) -> Task:
-    """The ticket task, for as long as `schema` is the ticket's own."""
-    parsed = parse_json(schema, "the schema")
-    if parsed == tickets().schema:
-        return replace(tickets(), schema=parsed)  # The order of its keys may be the learner's.
-    return task_from_mapping(parsed, "mine")
+def task_with(typed_schema: str) -> tuple[Task, list[str]]:
+    """The ticket task with this schema, and a sentence for each other thing that had to change."""
+    parsed, ticket = parse_json(typed_schema, "the schema"), tickets()
+    if parsed == ticket.schema:
+        return replace(ticket, schema=parsed), []  # The order of its keys may be the learner's.
+    task = replace(ticket, schema=schema_from(parsed, "the schema"), checker="schema")
+    changes = [
+        "r4's checker knows only r4's schema, so JSON Schema's own rules judge this one. "
+        "By those, 1.0 is the integer 1."
+    ]
+    before, now = (
+        {field.path: (field.types, field.enum) for field in fields_of(each.schema)}
+        for each in (ticket, task)
+    )
+    cues = {path: table for path, table in ticket.fields.items() if now.get(path) == before[path]}
+    if cues != ticket.fields:
+        lost = ", ".join(path for path in ticket.fields if path not in cues)
+        changes.append(f"The ticket's cues no longer fit {lost}, so they are not used there.")
+    examples = tuple(e for e in ticket.grounded_examples if not complaint(task, e.values))
+    if examples != ticket.grounded_examples:
+        left_out = len(ticket.grounded_examples) - len(examples)
+        changes.append(f"Mode grounded leaves out its examples that break this schema: {left_out}.")
+    return replace(task, fields=cues, grounded_examples=examples), changes
+
+
+def notices(sentences: Sequence[str]) -> Content:
+    return [el("p.notice", each) for each in sentences]
 
 
 def label_for(task: Task, typed: str, *, must_fit: bool = True) -> Any:
+    """The label that was typed, or None if none was."""
     if not typed.strip():
         return None
-    if not isinstance(label := parse_json(typed, "the label"), dict | list):
-        raise InputError("the label: write a whole answer, with its braces")
-    if must_fit and (fault := complaint(task, label)):
+    label = parse_json(typed, "the label")
+    if not isinstance(label, top_shape(task)):
+        raise InputError("the label: write a whole answer, in the shape that the schema asks for")
+    fault = complaint(task, label) if must_fit else None
+    if fault:
         raise InputError(f"the label breaks the schema ({fault}): correct it, or leave it out")
     return label
 
@@ -102,10 +130,10 @@ def _row(raw: str, ending: str, label: Any) -> Row:
 
 
 def check(request: Request) -> Content:
-    task = task_with(request.get("schema", str))
+    task, changes = task_with(request.get("schema", str))
     label = label_for(task, request.get("label", str), must_fit=False)
     row = _row(request.get("answer", str), request.get("ending", str), label)
-    return verdict(task, Scorer(task).score(row))
+    return notices(changes[:1]), verdict(task, Scorer(task).score(row))  # It uses no cues.
 
 
 def verdict(task: Task, response: Scored) -> Content:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from ..report.page.markup import Content, Html, el
+from ..report.page.markup import Content, Html, el, with_code
 
 
 def _input(**attributes: object) -> Html:
@@ -47,10 +47,12 @@ def choice(
         state = {"checked": ""} if value in chosen else {}
         box = _input(type="checkbox" if several else "radio", name=name, value=value, **state)
         return el(
-            "label", box, el("span", value, el("small", meanings[value]) if meanings else None)
+            "label", box, el("span", value), meanings and el("small", with_code(meanings[value]))
         )
 
-    return el("fieldset", el("legend", legend), map(option, options))
+    return el(
+        "fieldset.explained" if meanings else "fieldset", el("legend", legend), map(option, options)
+    )
 
 
 def button(words: str, action: str | None = None, **more: object) -> Content:

@@ -56,7 +56,8 @@ class Grammar:
         words = [word for word in _WORD.findall(source) if word][::-1]
         self._rules: dict[str, _Either] = {}
         while words:
-            if not (head := words.pop()).endswith("::="):
+            head = words.pop()
+            if not head.endswith("::="):
                 raise ValueError(f"a rule starts with `name ::=`, not with {head}")
             self._rules[head.removesuffix("::=").strip()] = _either(words)
         self._stacks = self._opened([("root",)])
@@ -86,7 +87,8 @@ class Grammar:
         """Unfold each stack until it starts with a character, or is empty."""
         waiting, seen = list(stacks), set()
         while waiting:
-            if (stack := waiting.pop()) in seen:
+            stack = waiting.pop()
+            if stack in seen:
                 continue
             if len(stack) > _DEEPEST:
                 raise ValueError("a rule starts with itself")
@@ -103,7 +105,7 @@ class Grammar:
             case _Either(options):
                 return options
             case _Repeat(each, least, most):
-                rest = _Repeat(each, max(least - 1, 0), most and most - 1)
+                rest = _Repeat(each, max(least - 1, 0), None if most is None else most - 1)
                 again: list[_Stack] = [] if most == 0 else [(each, rest)]
                 return again if least else [(), *again]
         return []

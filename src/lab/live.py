@@ -1,20 +1,18 @@
 """One text of the learner's own, answered in each mode by the same code as a whole run."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..analysis.scoring import Scored
-from ..analysis.selection import score_run
+from ..analysis.scoring import Scored, Scorer
 from ..evidence import PASSING, REASONS
 from ..extraction.acceptance import Judge
+from ..extraction.modes import modes_named
 from ..plumbing.errors import InputError
-from ..records import DERIVED_MODES, Document, Token, read_run
-from ..report.document import second_reading
-from ..runs.generate import generate_on
-from ..runs.identity import Job
+from ..records import Document, Token
+from ..report.document import other_texts
+from ..runs.answers import answerer
 from ..runs.serving import Host
+from ..tasks.modes import modes_of
 from ..tasks.task import Task
 from .traces import probability, spelled
 
@@ -29,35 +27,44 @@ def checked_text(text: str) -> str:
     return text
 
 
-def answers(host: Host, task: Task, text: str, modes: Sequence[str], label: Any) -> list[Scored]:
-    job = Job(task, "typed", [Document("typed", checked_text(text), label)], modes)
-    with tempfile.TemporaryDirectory() as scratch:
-        generate_on(host, job, Path(scratch))
-        return [response for (response,) in score_run(read_run(Path(scratch))).modes.values()]
+class LiveAnswers(NamedTuple):
+    responses: list[Scored]
+    unavailable: list[str]  # A sentence for each mode that the server cannot give.
+
+
+def answers(host: Host, task: Task, text: str, modes: Sequence[str], label: Any) -> LiveAnswers:
+    document = Document("typed", checked_text(text), label)
+    asked = answerer(host, task, modes_named(task, modes), [text])
+    scorer = Scorer(task)
+    return LiveAnswers(
+        [scorer.score(row, document) for row in asked.answer(document)],
+        [f"Mode {mode} cannot be run here: {why}" for mode, why in asked.unavailable.items()],
+    )
 
 
 def remarks(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
     """What the four checks leave out: each a heading, and the lines that go under it."""
-    return [*second_reading(response.row), *_forced(task, response), *_verdict(task, response)]
+    texts = [(heading, [text]) for heading, text in other_texts(response.row)]
+    return [*texts, *_overruled(task, response), *_verdict(task, response)]
 
 
-def _forced(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
+def _overruled(task: Task, response: Scored) -> list[tuple[str, list[str]]]:
     row = response.row
-    if row.mode == "free" or row.mode in DERIVED_MODES or row.raw is None:
+    mode = modes_of(task)[row.mode]
+    if mode.enforce == "nothing" or row.raw is None:
         return []
-    if not (row.tokens and response.before_grammar) or task.temperature:
-        return [("Forced tokens: this server's answer does not show them.", [])]
-    forced = [
+    if not row.tokens or mode.applied_to(task).temperature:
+        return [("Overruled tokens: this server's answer does not show them.", [])]
+    overruled = [
         f"{_place(row.tokens[:at])} the model "
         f"wanted {_odds(token.top, token.top_logprob)}, wrote {_odds(token.text, token.logprob)}"
         for at, token in enumerate(row.tokens)
         if token.top is not None
     ]
-    fence = "The model opened a Markdown fence, and the server took it off."
-    return [
-        *([(fence, [])] if response.fenced and "```" not in row.raw else []),
-        (f"Forced tokens: {len(forced)} of {len(row.tokens)}", forced),
-    ]
+    found = [(f"Overruled tokens: {len(overruled)} of {len(row.tokens)}", overruled)]
+    if response.fenced and "```" not in row.raw:
+        found.append(("The model opened a Markdown fence, and the server took it off.", []))
+    return found
 
 
 def _place(before: Sequence[Token]) -> str:

@@ -6,7 +6,6 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from ..report.page.markup import Content, Html, el, joined
-from ..report.table import WIDTH
 
 _BLOCKS = {
     "fence": r"```\w*\n(?:.*\n)*?```\n",
@@ -23,6 +22,7 @@ _SPAN = re.compile(
     r"`(?P<code>[^`]+)`|\*\*(?P<strong>.+?)\*\*|(?<!\\)\*(?P<em>\w.*?)\*"
     r"|(?P<image>!)?\[(?P<words>[^]]+)]\((?P<target>[^)]+)\)|\\(?P<escaped>.)"
 )
+_RULE = re.compile(r" *-+(?:  -+)+")  # The line under a terminal table's heading.
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 Link = Callable[[str], str | None]  # Where a link's target is served, if it is.
@@ -50,16 +50,17 @@ def blocks(markdown: str) -> list[Block]:
 def rendered(block: Block, link: Link) -> Content:
     match block.kind:
         case "fence":
-            return el("pre", map(_typed, block.inner.split("\n")), tabindex=0)
+            return terminal_text(block.inner)
         case "code":
             return el("pre.wrapped", dedent(block.source))
         case "heading":
             marks, title = block.source.split(" ", 1)
-            return el(f"h{len(marks)}", inline(title, link))
+            anchor = "-".join(re.findall(r"\w+", title.lower()))
+            return el(f"h{len(marks)}", inline(title, link), id=anchor)
         case "table":
             lines = (_CELL_EDGE.split(line)[1:-1] for line in block.source.split("\n"))
-            header, _, *rows = ([inline(cell, link) for cell in line] for line in lines)
-            return el("div.scroll", table(header, rows), tabindex=0)
+            header, *rows = ([inline(cell, link) for cell in line] for line in lines)
+            return el("div.scroll", table(header, rows[1:]))
         case "list":
             tag = "ul" if block.source.startswith("-") else "ol"
             return el(tag, (el("li", inline(item, link)) for item in block.items))
@@ -74,11 +75,41 @@ def table(header: Iterable[Content], rows: Iterable[Iterable[Content]]) -> Conte
     return el("table.grid", el("thead", head), el("tbody", body))
 
 
-def _typed(line: str) -> Content:
-    """What the learner types stands out. It wraps, as does a line too long to be a table's."""
-    if found := re.match(r"(\$|>>>) (.*)", line):
-        return el("span.typed", el("span.prompt", f"{found[1]} "), el("b", found[2]), "\n")
-    return el("span.long", line, "\n") if len(line) > WIDTH else f"{line}\n"
+def terminal_text(text: str) -> Content:
+    """Code or a command's output, to fit any screen: a line wraps, and a table becomes a table."""
+    lines, parts = text.split("\n"), []
+    while lines:
+        if len(lines) > 1 and _RULE.fullmatch(lines[1]):
+            parts.append(_take_table(lines))
+        else:
+            parts.append(_line(lines.pop(0)))
+    return el("div.terminal", parts)
+
+
+def _line(line: str) -> Content:
+    """What the learner types stands out."""
+    typed = re.match(r"(\$|>>>) (.*)", line)
+    if typed:
+        return el("pre", el("span.prompt", f"{typed[1]} "), el("b", typed[2]))
+    return el("pre", line or " ")
+
+
+def _take_table(lines: list[str]) -> Content:
+    """Takes a table off the start of `lines`. Its rule's runs of dashes mark the columns."""
+    heading, rule = lines.pop(0), lines.pop(0)
+    columns = [found.span() for found in re.finditer("-+", rule)]
+
+    def cells(line: str) -> list[str]:
+        return [line[start:end].strip() for start, end in columns]
+
+    def is_row(line: str) -> bool:
+        gaps = "".join(line[end : end + 2] for _, end in columns)
+        return len(line) > columns[1][0] and not gaps.strip()
+
+    rows: list[list[str]] = []
+    while lines and is_row(lines[0]):
+        rows.append(cells(lines.pop(0)))
+    return table(cells(heading), rows)
 
 
 def inline(text: str, link: Link = lambda _: None) -> Html:

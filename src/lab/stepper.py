@@ -6,17 +6,18 @@ from typing import Any
 
 from ..analysis.scoring import Scorer
 from ..report.document import answer_text, quoted
-from ..report.figures import MODE_MEANINGS
 from ..report.page.markup import Content, el
 from ..report.table import Table, paragraph
 from ..report.terminal import blocks, lines
+from ..tasks.modes import bundled_modes
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from .checker import verdict
 from .scenes import Scene
 from .traces import Candidate, Trace, spelled
 
-_MEANINGS = MODE_MEANINGS | {"hand-written": "a grammar of our own, with a mistake in it"}
+_MEANINGS = {name: mode.about for name, mode in bundled_modes().items()}
+_MEANINGS["hand-written"] = "a grammar of our own, with a mistake in it"
 _IN_A_TERMINAL = 3
 
 
@@ -57,7 +58,7 @@ def stepper(
     controls = (
         el("button", "← Back", type="button", data_move="back"),
         el("button.main", "Next token →", type="button", data_move="next"),
-        el("button", "Next forced", type="button", data_move="forced"),
+        el("button", "Next overruled", type="button", data_move="overruled"),
     )
     return el(
         "section.card.stepper",
@@ -65,7 +66,10 @@ def stepper(
         el("pre.wrapped", text),
         el("div.controls", controls),
         el("div.sides", map(side, traces)),
-        el("small", "␣ is a space, and ↵ a line break. Forced tokens are underlined in the text."),
+        el(
+            "small",
+            "␣ is a space, and ↵ a line break. Underlined text overruled the model.",
+        ),
         aria_label=title,
     )
 
@@ -96,8 +100,10 @@ def _row(trace: Trace, number: int) -> list[str]:
     step = trace.steps[number]
     offered = "  ".join(map(_spelled, step.candidates[:_IN_A_TERMINAL]))
     so_far = " ".join(trace.before(number).split())[-20:]
-    return [so_far, offered, _spelled(step.candidates[step.taken]) + ", forced" * step.forced]
+    overruled = ", overruled" if step.overruled else ""
+    return [so_far, offered, _spelled(step.candidates[step.taken]) + overruled]
 
 
 def _spelled(each: Candidate) -> str:
-    return "✗" * (each.allowed is False) + spelled(each.text, each.probability)
+    token = spelled(each.text, each.probability)
+    return f"✗{token}" if each.allowed is False else token

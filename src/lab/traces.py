@@ -23,13 +23,13 @@ class Candidate(NamedTuple):
     allowed: bool | None  # None: it cannot be told.
 
 
-class Step(NamedTuple):
+class TokenStep(NamedTuple):
     text: str
     taken: int  # The place of the token that was written. It is last if it missed the top few.
     candidates: list[Candidate]
 
     @property
-    def forced(self) -> bool:
+    def overruled(self) -> bool:
         return self.candidates[0].allowed is False
 
 
@@ -39,12 +39,12 @@ class Trace:
     grammar: str  # As the engine reported it. Empty when there is none.
     raw: str
     finish_reason: str | None
-    steps: list[Step]
+    steps: list[TokenStep]
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Trace":
         steps = [
-            Step(text, taken, [Candidate(*each) for each in candidates])
+            TokenStep(text, taken, [Candidate(*each) for each in candidates])
             for text, taken, candidates in data["steps"]
         ]
         return Trace(data["mode"], data["grammar"], data["raw"], data["finish_reason"], steps)
@@ -69,14 +69,15 @@ def traced(server: Server, task: Task, text: str, mode: str, limit: dict[str, An
     steps, written = [], 0
     for entry in envelope.get("completion_probabilities", ()):
         step = _step(server, entry, grammar)
-        if (written := written + len(step.text)) > len(reply.raw):
+        written += len(step.text)
+        if written > len(reply.raw):
             break  # The start of a stop string, which is no part of the answer.
         steps.append(step)
         grammar = grammar and grammar.after(step.text)
     return Trace(mode, source, reply.raw, reply.finish_reason, steps)
 
 
-def _step(server: Server, entry: dict[str, Any], grammar: Grammar | None) -> Step:
+def _step(server: Server, entry: dict[str, Any], grammar: Grammar | None) -> TokenStep:
     offered = list(entry["top_logprobs"])
     if all(each["id"] != entry["id"] for each in offered):
         # The entry's own text comes late if it could have begun a stop string.
@@ -100,7 +101,7 @@ def _step(server: Server, entry: dict[str, Any], grammar: Grammar | None) -> Ste
         for place, each in enumerate(offered)
     ]
     text = bytes(entry["bytes"]).decode(errors="replace") if in_a_character else texts[taken]
-    return Step(text, taken, candidates)
+    return TokenStep(text, taken, candidates)
 
 
 def spelled(text: str, chance: float | None) -> str:

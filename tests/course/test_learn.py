@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import io
 import re
@@ -21,9 +22,10 @@ from src.lab.grammar import Grammar
 from src.lab.scenes import scene_named
 from src.plumbing.errors import WorkError
 from src.plumbing.paths import LESSON, PROGRAM, RECORDED
+from src.plumbing.system import WINDOWS
 from src.records import read_run
 from src.tasks.taskfile import load_task
-from tests.helpers.support import FolderCase, read_json, run_cli
+from tests.helpers.support import FIXTURES, FolderCase, read_json, run_cli
 
 LEARNERS = [Work(f"s{number}") for number in range(12)]
 ADA = Work("ada")
@@ -47,7 +49,11 @@ class Questions(unittest.TestCase):
             self.assertLess(copying, 1.15 / len(counts), exercise.name)
 
     def test_questions_change_only_with_the_format(self):
-        for work_format, expected in ((1, "61348bf53d31"), (2, "aa33a2259769")):
+        for work_format, expected in (
+            (1, "61348bf53d31"),
+            (2, "aa33a2259769"),
+            (3, "aa33a2259769"),
+        ):
             asked = [
                 (question.text, question.right)
                 for exercise in whole_course(work_format).of_kind(Prediction)
@@ -68,6 +74,7 @@ class Questions(unittest.TestCase):
             (LETTERS, ["a c", "C, A", "ac", "a and c."]),
             (COUNTS, ["2 2 0", "2,2,0", "220", "2, 2 and 0"]),
             (FRACTION, ["8/12", "2 / 3", "8 of 12", "8 out of 12."]),
+            (FRACTION, ["1/4", "25%", "0.25", "0,25"]),
             (OUTCOME, ["silent", '"Silent"', "SILENT."]),
         ):
             readings = {form.read(typed) for typed in spellings}
@@ -82,7 +89,7 @@ class Questions(unittest.TestCase):
             "yes yes 4",
             "yes yes -2",
             "1/0",
-            "0.5",
+            "25",
             "not silent",
         ):
             self.assertEqual([form.read(typed) for form in forms], [None] * 5)
@@ -93,6 +100,13 @@ class Questions(unittest.TestCase):
         (marked,) = (line for line in question.explain("a b d").splitlines() if "you said" in line)
         self.assertRegex(marked, "a  not readable .*duplicate key 'montant'")
         self.assertEqual(question.mistakes("abd"), ["a key twice, with one value: said readable"])
+
+    def test_a_share_may_be_rounded_and_a_decimal_keeps_its_point(self):
+        question = find("silent-share").question(ADA)
+        hits, of = map(int, question.right.split("/"))
+        self.assertTrue(question.is_right(f"{hits / of:.0%}"))
+        self.assertFalse(question.is_right(f"{hits / of + 0.02:.0%}"))
+        self.assertIn("said 0.5;", find("threshold").question(ADA).mistakes("0.5")[0])
 
     def test_what_is_not_silent_is_called_loud_or_correct(self):
         told = find("valid-and-wrong").question(ADA).explain("c")
@@ -149,12 +163,12 @@ class CodingTasks(FolderCase):
         for exercise in of_kind(Code):
             cases = [case for learner in LEARNERS for case in exercise.cases(learner)]
             for folder, passes in (("starters", False), ("solutions", True)):
-                results = coding.run_file(LESSON / folder / exercise.starter.name, cases)
+                results, _ = coding.run_file(LESSON / folder / exercise.starter.name, cases)
                 self.assertEqual(not coding.failures(exercise.function, cases, results), passes)
 
     def results(self, source):
         (path := self.folder / "f.py").write_text(source)
-        return coding.run_file(path, [coding.Case(0, "0")])
+        return coding.run_file(path, [coding.CodeCase(0, "0")])[0]
 
     def test_an_exception_is_a_result_with_its_line(self):
         (result,) = self.results("def f(x):\n    return 1 / x\n")
@@ -228,7 +242,7 @@ class Learning(FolderCase):
             if classmate:
                 (folder / "submission-bob.json").write_bytes(handed_in.replace(b"ada", b"bob"))
             (folder / "progress.json").unlink()
-            self.assertIn("1 of 24 exercises done", self.learn(*words, typed=typed).out)
+            self.assertIn("1 of 20 exercises done", self.learn(*words, typed=typed).out)
             self.assertEqual((folder / "submission-ada.json").read_bytes(), handed_in)
 
     def test_lost_code_comes_back_as_it_was_last_checked(self):
@@ -240,16 +254,15 @@ class Learning(FolderCase):
     def test_with_no_terminal_and_no_id_it_names_the_worksheet(self):
         self.assertIn("--worksheet", self.learn().err)
 
-    def test_one_unreadable_answer_stores_none(self):
+    def test_an_unreadable_line_costs_only_itself(self):
         for line, why in (
-            ("exact: most", "type a fraction"),
+            ("exact: most", "type a share"),
             ("exakt: 1/2", "did you mean `exact`"),
-            ("1: b", "also answered on line 2"),
             ("c d", "exercise: answer"),
         ):
             ran = self.sheet(f"learner: ada\nvalid-and-wrong: c d\n{line}\n")
             self.assertRegex(ran.err, f"line 3: .*{why}")
-            self.assertEqual(self.saved()["answers"], {})
+            self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "c d"})
 
     def test_a_sheet_as_people_type_it(self):
         self.sheet("\ufeffLearner : ADA\r\nValid and wrong = C, D\r\nwhy-act: a\r\n\tb: c\r\n")
@@ -258,7 +271,7 @@ class Learning(FolderCase):
         self.assertIn("first answer stands", self.sheet("valid-and-wrong: b").out)
         self.assertEqual(self.saved()["answers"], answers)
 
-    def test_the_whole_course_from_a_worksheet_with_no_model(self):
+    def test_all_but_the_last_episodes_from_a_worksheet_with_no_model(self):
         self.learn("--id", "ada", "--worksheet")
         self.assertEqual(self.learn("--worksheet").status, 2)
         text = (self.out / "course" / "worksheet.txt").read_text(encoding="utf-8")
@@ -268,7 +281,8 @@ class Learning(FolderCase):
         for name, answer in answers.items():
             text = text.replace(f"\n{name}: \n", f"\n{name}: {answer}\n")
         shutil.copytree(LESSON / "solutions", self.out / "course", dirs_exist_ok=True)
-        (self.out / "course" / "date.schema.json").unlink()
+        for name in ("date.schema.json", "capstone.toml"):
+            (self.out / "course" / name).unlink()
         (self.out / "course" / "ticket.schema.json").write_text(
             repaired(find("repair-ticket"), ADA)
         )
@@ -276,9 +290,9 @@ class Learning(FolderCase):
         self.assertNotIn("why-result", self.saved()["answers"])
         for line in printed.splitlines():
             if line.strip().startswith(f"{PROGRAM} generate"):
-                self.succeed(*shlex.split(line.strip().removeprefix(PROGRAM)))
+                self.succeed(*shlex.split(line.strip().removeprefix(PROGRAM), posix=not WINDOWS))
         self.assertIn(
-            "24 of 24 exercises done, and 2 of 6 optional ones; 13 of 13", self.sheet(text).out
+            "15 of 20 exercises done, and 13 of 17 optional ones; 13 of 13", self.sheet(text).out
         )
         before, after = self.saved()["rows"]
         self.assertEqual(before["derived"], experiment.ticket_of("ada").label)
@@ -292,6 +306,26 @@ class Learning(FolderCase):
         self.assertRegex(said, "(?s)Not counted.*changed the facts")
         self.learn("reword", typed="Priorité : basse.\n")
         self.assertEqual(self.saved()["answers"], {"reword": "Priorité : basse."})
+
+    def test_the_header_counts_as_the_standing_does(self):
+        self.assertRegex(self.learn("--id", "ada").out, "(?s)Exercise 1 of 20: .*One try.*0 of 20 ")
+
+    def test_work_of_earlier_releases_keeps_its_questions_and_marks(self):
+        # Each release printed these figures for the work that it wrote.
+        for release, standing, out_of in (
+            ("834fe52", "8 of 26", "29"),
+            ("c79aeb8", "9 of 24", "26"),
+        ):
+            self.out = self.folder / release
+            shutil.copytree(FIXTURES / f"progress_{release}", self.out / "course")
+            before = self.saved()
+            self.assertIn(f"{standing} exercises done; 1 of 3 predictions right", self.learn().out)
+            self.assertEqual(self.saved(), before | {"assignment": ""})
+            self.succeed("grade", self.out / "course" / "submission-ada.json")
+            with (self.out / "grades/gradebook.csv").open(encoding="utf-8-sig") as file:
+                (row,) = csv.DictReader(file)
+            self.assertEqual((row["predictions"], row["out_of"]), ("1", out_of))
+        self.assertIn("You said: Correct\nRight.", self.learn("--read", "1", typed="\n\n").out)
 
     def test_an_experiment_begun_in_format_1_needs_no_label(self):
         Work("ada", answers={"reword": "Oui."}, format=1).save(self.out / "course/progress.json")

@@ -3,11 +3,15 @@ import re
 import unittest
 from xml.etree import ElementTree
 
+from lesson.ask import ask
 from scripts.refresh_lesson import excerpt, refreshed_pages
+from src.course.exercises.dice import FIRST_TICKET
 from src.course.syllabus import exercises
+from src.lab.episodes import episodes, guess_prompts
 from src.plumbing.paths import LESSON
 from src.structure import SCHEMA
-from tests.helpers.support import FolderCase
+from tests.helpers.stand_in import StandIn
+from tests.helpers.support import FolderCase, write_jsonl
 
 
 class Lesson(FolderCase):
@@ -25,12 +29,38 @@ class Lesson(FolderCase):
                 order = r"\*\*Question\.\*\*.*\*\*Predict.*<details>.*</details>.*## Key points"
                 self.assertRegex(page.read_text(encoding="utf-8"), re.compile(order, re.DOTALL))
 
+    def test_each_prediction_has_one_right_guess(self):
+        for prompt in guess_prompts().values():
+            right = [each for each in prompt.choices or [prompt.right] if prompt.is_right(each)]
+            self.assertEqual(right, [prompt.right])
+
+    def test_the_contents_give_each_episodes_own_time_and_the_core_two_hours(self):
+        text = (LESSON / "README.md").read_text(encoding="utf-8")
+        listed = {page: int(time) for page, time in re.findall(r"\((\S+)\.md\) .* (\d+) \|", text)}
+        own = {
+            e.address: int(re.search(r"(\d+) minutes", e.parts[1].source)[1]) for e in episodes()
+        }
+        self.assertEqual(list(listed.items()), list(own.items()))
+        self.assertLessEqual(sum(own[e.address] for e in episodes() if not e.optional), 125)
+
+    def test_the_function_that_is_shown_sends_r4s_requests(self):
+        with StandIn() as server:
+            for constrained in (False, True):
+                ask(server.url, FIRST_TICKET.text, constrained)
+            shown = server.counted[:]
+            data = write_jsonl(self.folder / "one.jsonl", [{"text": FIRST_TICKET.text}])
+            words = ("--modes", "free,constrained", "--endpoint", server.url)
+            self.succeed("generate", "--data", data, *words)
+        observing = ("logprobs", "top_logprobs")
+        sent = [{k: v for k, v in body.items() if k not in observing} for body in server.counted]
+        self.assertEqual(sent[2:], shown)
+
     def test_each_exercise_is_in_its_episode_and_in_the_solutions(self):
         for exercise in exercises():
             for page in (exercise.page, LESSON / "SOLUTIONS.md"):
                 text = page.read_text(encoding="utf-8")
                 self.assertTrue(f"`{exercise.name}`" in text, f"{exercise.name} in {page.name}")
-            self.assertTrue(exercise.hints, exercise.name)
+            self.assertTrue(exercise.hints and exercise.title, exercise.name)
 
     def test_the_schema_that_is_shown_is_the_real_one(self):
         text = (LESSON / "03-the-contract.md").read_text(encoding="utf-8")
@@ -45,7 +75,7 @@ class Lesson(FolderCase):
         for picture in pictures:
             tags = {node.tag.split("}")[1] for node in ElementTree.parse(picture).iter()}
             # A Git host shows no script, no foreign object and nothing from another file.
-            self.assertEqual(tags - {"path"}, {"svg", "title", "style", "rect", "text"})
+            self.assertEqual(tags - {"path"}, {"svg", "title", "desc", "style", "rect", "text"})
 
 
 class Excerpts(unittest.TestCase):

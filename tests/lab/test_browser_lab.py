@@ -1,6 +1,8 @@
 """The lab in real headless Chromium."""
 
-from src.lab.pages import pages, predictions
+from itertools import product
+
+from src.lab.episodes import guess_prompts, pages
 from src.plumbing.paths import LESSON
 from tests.helpers.browser import Browser
 from tests.helpers.lab_server import running_lab
@@ -36,7 +38,7 @@ class InBrowser(FolderCase):
         return self.browser.value("document.querySelector('main').innerText")
 
     def guess_all(self):
-        for key in predictions():
+        for key in guess_prompts():
             self.lab.post("guess", key=key, typed="x")
 
     def tab_to(self, selector):
@@ -53,7 +55,7 @@ class InBrowser(FolderCase):
         self.assertIn("Before the exercises", self.visible_text())
         self.tab_to(".predict [type=radio]")
         self.browser.press(" ", "Enter")
-        self.wait_for(".said", "Most become correct")
+        self.wait_for(".wrong .said", "Most become correct")
         self.tab_to(".predict input:not([type])")
         self.browser.press("4", "2", "Enter")
         self.wait_for(".said", "42")
@@ -65,7 +67,7 @@ class InBrowser(FolderCase):
         self.browser.press("ArrowLeft")
         self.assertEqual(self.browser.texts(".taken code"), [",", ","])
         self.browser.press("Tab", "Enter")
-        self.assertIn("Forced", self.browser.texts(".told")[1])
+        self.assertIn("Overruled", self.browser.texts(".told")[1])
 
     def test_a_phone_shows_the_end_of_the_text_so_far(self):
         self.visit("play", width=360)
@@ -74,12 +76,12 @@ class InBrowser(FolderCase):
             document.querySelector(`[open] ${each}`).getBoundingClientRect().bottom)""")
         self.assertLess(mark, box)
 
-    def test_no_command_or_answer_is_cut_off_on_a_wide_screen(self):
+    def test_no_command_or_table_is_cut_off_at_either_width(self):
         self.guess_all()
-        shown = "[...document.querySelectorAll('pre:not(details pre)')]"
+        shown = "[...document.querySelectorAll('pre:not(details pre), .terminal, .scroll')]"
         cut = f"{shown}.filter((e) => e.scrollWidth > e.clientWidth)"
-        for page in pages():
-            self.visit(page)
+        for page, width in product(pages(), (1280, 360)):
+            self.visit(page, width=width)
             self.assertEqual(self.browser.value(f"{cut}.map((e) => e.textContent)"), [], page)
 
     def test_the_report_opens_with_no_command_typed(self):
@@ -120,9 +122,16 @@ class InBrowser(FolderCase):
         browser.click("#duplicate-key [value=b]")
         browser.click("#duplicate-key [formaction=hint]")
         self.wait_for("#duplicate-key .hints", "aloud")
-        browser.click("#duplicate-key [value=d]")
+        browser.value("document.querySelector('#duplicate-key [value=d]').focus()")
+        browser.press("Enter")  # It ticks the box, and sends nothing.
         browser.click("#duplicate-key .main")
         self.wait_for("#duplicate-key .result", "Right: b d")
+        self.wait_for("#bar", "1 of 20")
+        browser.click("#code-decode .main")
+        self.wait_for("#code-decode .result", "The first that fails")
+        browser.click("#code-decode [formaction=hint]")
+        self.wait_for("#code-decode .hints", "object_pairs_hook")
+        self.assertIn("The first that fails", browser.texts("#code-decode .result")[0])
         browser.type("#code-decode textarea", (LESSON / "solutions/decode.py").read_text())
         browser.click("#code-decode .main")
         self.wait_for("#code-decode .result", "11 of 11 cases pass")
@@ -145,7 +154,7 @@ class InBrowser(FolderCase):
         self.browser.click("#forecast .main")
         self.wait_for("#why-result button", "Run both")
         self.browser.click("#why-result button")
-        self.wait_for("#why-result pre", "changed by the learner")
+        self.wait_for("#why-result .terminal", "changed by the learner")
 
     def test_every_page_fits_a_phone_in_the_dark(self):
         self.lab.post("enrol", id="ada", name="")

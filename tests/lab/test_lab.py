@@ -1,7 +1,6 @@
 import html
 import io
 import json
-import os
 import re
 import unittest
 from pathlib import Path
@@ -11,21 +10,22 @@ from xml.etree import ElementTree
 from benchmarks.grade import finished_work
 from src.analysis.selection import score_run
 from src.course.assignment import whole_course
-from src.course.kinds import Choice
+from src.course.fixed_questions import MultipleChoice
 from src.course.work import Work
 from src.extraction.acceptance import Judge, Rule
 from src.lab.checker import spelled_schema
-from src.lab.markdown import blocks, inline, rendered
-from src.lab.pages import as_installed, pages, predictions
+from src.lab.episodes import as_installed, episodes, guess_prompts, pages
+from src.lab.markdown import blocks, inline, rendered, terminal_text
 from src.lab.safeguards import at_threshold
-from src.plumbing.files import sole_writer
 from src.plumbing.paths import LESSON, RECORDED
+from src.plumbing.system import command_line
 from src.records import read_run
 from src.report.page.markup import joined
+from src.report.table import Table
 from src.web import Request
 from tests.helpers.lab_server import running_lab
 from tests.helpers.stand_in import StandIn, envelope
-from tests.helpers.support import FolderCase, needs_engine, read_json, real_server, run_cli
+from tests.helpers.support import FolderCase, read_json, run_cli
 
 LABEL = '{"categorie": "facturation", "priorite": "basse", "montant": 1}'
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -49,8 +49,19 @@ class Markdown(unittest.TestCase):
         shown = [ElementTree.fromstring(joined(rendered(b, str))) for b in blocks(source)]
         self.assertEqual(
             [(node.tag, "".join(node.itertext())) for node in shown],
-            [("h1", "T"), ("ul", "a bc"), ("pre", "$ x\n\ny\n"), ("div", "h|"), ("pre", "z")],
+            [("h1", "T"), ("ul", "a bc"), ("div", "$ x y"), ("div", "h|"), ("pre", "z")],
         )
+
+    def test_a_table_with_no_rule_or_no_rows_is_shown(self):
+        for source in ("| a | b |", "| a |\n|---|"):
+            self.assertIn("<th", joined(rendered(blocks(source)[0], str)))
+
+    def test_a_terminals_table_becomes_a_table(self):
+        table = Table(["mode", "n right"], [["free", "1"], ["a b", "100/100"]]).terminal()
+        node = ElementTree.fromstring(joined(terminal_text(f"Before\n{table}\nAnd a sentence.")))
+        cells = [[cell.text for cell in row] for row in node.iter("tr")]
+        self.assertEqual(cells, [["mode", "n right"], ["free", "1"], ["a b", "100/100"]])
+        self.assertEqual([each.text for each in node.iter("pre")], ["Before", "And a sentence."])
 
 
 class WithNoModel(FolderCase):
@@ -65,8 +76,8 @@ class WithNoModel(FolderCase):
         before = "".join(map(self.lab.page, pages()))
         self.assertNotIn("valid invoice for eleven dollars", before)
         self.assertNotIn("data-trace", before)
-        self.assertIn("error", self.lab.post("guess", key=next(iter(predictions())), typed=" "))
-        for key in predictions():
+        self.assertIn("error", self.lab.post("guess", key=next(iter(guess_prompts())), typed=" "))
+        for key in guess_prompts():
             self.lab.post("guess", key=key, typed=MARKUP)
             self.assertNotIn("Second", self.lab.post("guess", key=key, typed="Second")["form"])
         self.lab.post("enrol", id="ada", name="")
@@ -101,73 +112,141 @@ class WithNoModel(FolderCase):
             (self.check(LABEL, schema="{"), "^the schema: not JSON"),
             (self.check(LABEL, schema="[]"), "^the schema: "),
             (self.check(LABEL, label="1"), "^the label: "),
+            (self.check(LABEL, label="[1]"), "^the label: "),
+            (self.check(f"```json\n{LABEL}\n```"), "readable no, .*fence"),
+            (self.check(LABEL.replace("}", ",}")), "readable no, .*comma"),
         ):
             self.assertRegex(said, expected)
 
     def test_it_names_the_command_for_a_model_and_still_runs_rules(self):
-        self.assertRegex(self.lab.page("play"), "(?s)lab --model smollm2-360m.*code alone reads")
+        self.assertRegex(self.lab.page("play"), "(?s)lab --model smollm2-360m.*with no model")
         reply = self.lab.post("run", text="Montant : 1 250.", modes="rules", **TYPED)
         self.assertIn('"montant": 1250', text_of(reply["result"]))
         for action, modes in (("run", "free"), ("run", ""), ("trace", "rules")):
             self.assertIn("error", self.lab.post(action, text="a", modes=modes, **TYPED))
 
+    def test_a_changed_schema_changes_only_what_is_announced(self):
+        bounded = spelled_schema().replace(
+            '"integer", "null"]', '"integer", "null"], "maximum": 9999'
+        )
+        self.assertRegex(
+            self.check(LABEL.replace("1", "1.0"), schema=bounded), "^r4's checker.*1.0"
+        )
+        text, typed = "Catégorie : technique. Montant : 1 250.", TYPED | {"schema": bounded}
+        shown = text_of(self.lab.post("run", text=text, modes="rules", **typed)["result"])
+        self.assertIn('"technique", "priorite": null, "montant": 1250', shown)
+        typed["schema"] = bounded.replace('"montant"', '"total"')
+        shown = text_of(self.lab.post("run", text=text, modes="rules", **typed)["result"])
+        self.assertRegex(shown, 'cues no longer fit montant.*"categorie": "technique"')
+
+    def test_a_guess_is_called_right_or_wrong(self):
+        first, second = pages()["01-valid-and-wrong"].prompts
+        fraction = pages()["06-denominators"].prompts[0]
+        for prompt, typed, verdict in (
+            (first, first.right, "Right."),
+            (second, "Valid", "Not quite. The answer is: Correct"),
+            (fraction, "67%", "Right."),
+        ):
+            self.assertIn(verdict, self.lab.post("guess", key=prompt.key, typed=typed)["form"])
+
     def test_the_whole_course_makes_the_file_that_learn_would(self):
         self.assertIn("id first", self.lab.post("answer", exercise="1", typed="a")["error"])
         self.lab.post("enrol", id=" Ada ", name="Ada L.")
         self.assertIn("error", self.lab.post("enrol", id="bob", name=""))
-        self.assertIn("error", self.lab.post("experiment", mode="rules"))
+        self.assertIn("error", self.lab.submit("why-result", "measure", how="rules"))
         answers = finished_work("ada", 0).answers
+        runs = {"why-result": "rules", "capstone-chance": "recorded"}
         for exercise in whole_course().exercises:
             typed = answers[exercise.name]
-            if isinstance(exercise, Choice):
+            if isinstance(exercise, MultipleChoice):
                 typed = {v: k for k, v in exercise.lettered(Work("ada")).items()}[typed]
-            if exercise.name == "why-result":
-                self.assertIn("correct (valid", self.lab.post("experiment", mode="rules")["form"])
-            reply = self.lab.post("answer", exercise=exercise.name, typed=typed)
-            self.assertIn('"state">done', reply.get("form", reply), exercise.name)
-        standing = "24 of 24 exercises done, and 6 of 6 optional ones; 13 of 13"
+            if exercise.name in runs:
+                ran = self.lab.submit(exercise.name, "measure", how=runs[exercise.name])
+                self.assertIn("correct", ran["form"])
+            reply = self.lab.submit(exercise.name, typed=typed)
+            self.assertRegex(str(reply.get("form", reply)), '"state">(done|right)', exercise.name)
+        standing = "20 of 20 exercises done, and 17 of 17 optional ones; 13 of 13"
         self.assertIn(standing, run_cli("learn", "--list", "--out", self.out).out)
+        self.assertIn("You have finished", self.lab.page())
         self.assertEqual(read_json(self.out / "course" / "submission-ada.json"), self.saved())
 
-    def test_the_contents_tick_an_episode_whose_exercises_are_done(self):
+    def test_the_frame_says_what_is_done_and_what_comes_next(self):
         def ticked():
             return re.findall(r'href="(\d+)[^"]*">[^<]*<span[^>]*"finished"', self.lab.page())
 
+        self.assertIn("Start: 1. Valid and wrong", text_of(self.lab.page()))
         self.lab.post("enrol", id="ada", name="")
         self.assertEqual(ticked(), [])
         answers = finished_work("ada", 0).answers
         for name in ("valid-and-wrong", "why-valid", "code-mask"):
-            self.lab.post("answer", exercise=name, typed=answers[name])
+            reply = self.lab.submit(name, typed=answers[name])
+        self.assertIn("2 of 20 exercises", reply["others"]["bar"])
         self.assertEqual(ticked(), ["01", "11"])
+        self.assertIn("Continue: 2. Labels and null", text_of(self.lab.page()))
+        self.assertIn("Next: At work", text_of(self.lab.page("10-what-helps")))
 
-    def test_it_shares_the_work_with_the_terminal(self):
-        (sheet := self.folder / "sheet.txt").write_text("learner: ada\nvalid-and-wrong: a\n")
-        self.succeed("learn", "--answers", sheet)
-        self.assertIn("Not quite", self.lab.page("01-valid-and-wrong"))
-        self.assertIn("stands", self.lab.post("answer", exercise="1", typed="c d")["form"])
-        with sole_writer(self.out / "course"):
-            self.assertIn("another run", self.lab.post("hint", exercise="2")["error"])
-        self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "a"})
+    def test_it_saves_while_learn_is_open_and_neither_loses_the_others_work(self):
+        self.lab.post("enrol", id="ada", name="")
+        stale = self.lab.card("valid-and-wrong")
+
+        def typed(_):
+            self.lab.submit("why-valid", typed="From the page.")
+            return next(lines)
+
+        lines = iter(["a", "", "quit"])
+        with mock.patch("builtins.input", typed):
+            self.succeed("learn")
+        reply = self.lab.submit("valid-and-wrong", card=stale, typed="c d")
+        self.assertRegex(reply["form"], "not right.*Nothing was saved")
+        both = {"why-valid": "From the page.", "valid-and-wrong": "a"}
+        self.assertEqual(self.saved()["answers"], both)
 
     def test_practice_gives_nothing_away_and_saves_nothing(self):
+        def practise(variation):
+            return self.lab.submit("valid-and-wrong", "practice", variation=variation, typed="b")
+
         self.lab.post("enrol", id="ada", name="")
-        self.assertIn("error", self.lab.post("practice", exercise="1", variation="1", typed="a"))
-        self.lab.post("answer", exercise="1", typed="a")
-        self.assertIn("error", self.lab.post("practice", exercise="1", variation="0", typed="a"))
-        reply = self.lab.post("practice", exercise="1", variation="1", typed="b")
-        self.assertIn("not marked", reply["form"])
+        self.assertIn("error", practise("1"))
+        self.lab.submit("valid-and-wrong", typed="a")
+        self.assertIn("error", practise("0"))
+        self.assertIn("not marked", practise("1")["form"])
         self.assertEqual(self.saved()["answers"], {"valid-and-wrong": "a"})
 
-    def test_a_file_edited_elsewhere_is_kept(self):
+    def test_a_file_edited_since_the_page_was_loaded_is_shown_before_it_is_replaced(self):
         self.lab.post("enrol", id="ada", name="")
-        (self.out / "course" / "is_amount.py").write_text("# an hour's work\n")
-        source = "\ndef is_amount(value):\n\treturn '</textarea>' == value\n"
-        form = self.lab.post("answer", exercise="code-is-amount", typed=source)["form"]
+        stale, path = self.lab.card("code-is-amount"), self.out / "course" / "is_amount.py"
+        path.write_text("# an hour of work\n")
+        self.assertIn("The hand-in does not hold it", self.lab.card("code-is-amount"))
+        source = "\ndef is_amount(value):\n\tprint('é', value)\n\treturn '</textarea>' == value\n"
+        form = self.lab.submit("code-is-amount", card=stale, typed=source)["form"]
+        self.assertEqual(path.read_text(), "# an hour of work\n")
+        self.assertRegex(form, "Nothing was saved.*an hour of work")
         shown = re.search(r"(?s)<textarea[^>]*>\n(.*)</textarea>", form)[1]
         self.assertEqual(html.unescape(shown), source)
-        self.assertIn("An amount is any integer", form)
-        kept = [path.read_text() for path in self.out.rglob("is_amount*.py")]
-        self.assertIn("# an hour's work\n", kept)
+        form = self.lab.submit("code-is-amount", card=form, typed=source)["form"]
+        self.assertRegex(form, "An amount is any integer.*Your code printed.*é None")
+        kept = [each.read_text(encoding="utf-8") for each in self.out.rglob("is_amount*.py")]
+        self.assertIn("# an hour of work\n", kept)
+
+    def test_a_card_says_what_the_hand_in_holds(self):
+        self.lab.post("enrol", id="ada", name="")
+        for name in ("code-is-amount", "repair-ticket"):
+            good = finished_work("ada", 0).answers[name]
+            starter = whole_course().find(name).starter
+            self.lab.submit(name, typed=good)
+            form = self.lab.submit(name, typed="def (")["form"]
+            self.assertRegex(form, '(?s)"state">not passing yet.*no longer holds the version')
+            self.assertEqual(self.saved()["answers"][name], "def (")
+            self.assertEqual((self.out / "course" / f"passed-{starter.name}").read_text(), good)
+            self.assertIn('"state">to do', self.lab.submit(name, typed=starter.read_text())["form"])
+        self.assertEqual((self.saved()["answers"], self.saved()["results"]), ({}, {}))
+
+    def test_an_unreadable_file_costs_only_its_own_card(self):
+        self.lab.post("enrol", id="ada", name="")
+        (self.out / "course" / "is_amount.py").write_bytes(b"# caf\xe9\n")
+        self.assertRegex(
+            self.lab.page("04-the-checker"), '(?s)id="duplicate-key".*error.*is_amount'
+        )
 
 
 class Starting(FolderCase):
@@ -203,25 +282,22 @@ class InATerminal(FolderCase):
             return run_cli("learn", "--read", episode, "--out", self.out)
 
     def test_an_episode_waits_for_each_guess_and_the_lab_knows_it(self):
-        self.assertNotIn("Only the last", self.read(1, "\nquit\n").out)
-        said = self.read(1, "3\n").out
-        self.assertIn("Only the last", said)
-        self.assertNotIn("53 silent failures", said)
+        self.assertNotIn("Left free", self.read(1, "\nquit\n").out)
+        said = self.read(1, "7\n3\n").out
+        self.assertRegex(said, "(?s)Type a number from 1 to 3.*Not quite.*silent failures where")
+        self.assertNotIn("Only the last", said)
         with running_lab(self.out) as lab:
-            self.assertIn("You said: <b>Correct", lab.page("01-valid-and-wrong"))
+            self.assertIn("You said: <b>All are valid, and nearly", lab.page("01-valid-and-wrong"))
 
     def test_every_episode_can_be_read_to_its_end(self):
-        for episode in range(1, 16):
+        order = [*range(1, 11), 16, 17, *range(11, 16)]
+        self.assertEqual([each.number for each in episodes()], order)
+        for episode, after in zip(order, [*order[1:], None], strict=True):
             said = self.read(episode, "1\n" * 9).out
             self.assertIn("Key points", said)
-            self.assertEqual(f"--read {episode + 1}" in said, episode < 15)
-            self.assertNotRegex(said, r"<!--|<details|\*\*Predict")
-        self.assertEqual(self.read(16).status, 2)
-
-    def test_a_replay_says_nothing_of_verdicts_that_it_does_not_show(self):
-        replay = ("run", "--recorded", "invoices-gpt2-large", "--limit", "3")
-        self.assertEqual(self.succeed(*replay).err, "")
-        self.assertIn("current rule", self.succeed(*replay, "--details").err)
+            self.assertEqual(re.findall(r"--read (\d+)", said), [str(after)] if after else [])
+            self.assertNotRegex(said, r"<!--|<details|\*\*Predict|\.svg")
+        self.assertEqual(self.read(18).status, 2)
 
 
 class Installed(unittest.TestCase):
@@ -230,10 +306,11 @@ class Installed(unittest.TestCase):
             "See data/a.\n$ python3 -m src.cli verify --data lesson/c.jsonl --out outputs/c\n"
             '>>> from src.records import read_run\n>>> read_run(Path("data/r"))\n'
         )
-        with mock.patch.multiple("src.lab.pages", PROGRAM="lab", ROOT=Path("/my env/lab")):
+        with mock.patch.multiple("src.lab.episodes", ROOT=Path("/my env/lab")):
+            quoted = command_line([Path("/my env/lab/lesson/c.jsonl")])
             self.assertEqual(
                 as_installed(written),
-                "See data/a.\n$ lab verify --data '/my env/lab/lesson/c.jsonl' --out outputs/c\n"
+                f"See data/a.\n$ python3 -m src.cli verify --data {quoted} --out outputs/c\n"
                 '>>> from lab.records import read_run\n>>> read_run(Path("/my env/lab/data/r"))\n',
             )
 
@@ -279,30 +356,3 @@ class Try(FolderCase):
             ran = run_cli("try", *words)
             self.assertEqual(ran.status, 2)
             self.assertIn(why, ran.err)
-
-
-@needs_engine
-class WithAModel(FolderCase):
-    def test_a_typed_ticket_is_answered_and_stepped_through(self):
-        os.environ["EXTRACTLAB_API_KEY"] = "k"
-        with real_server(key="k") as server, running_lab(self.out, "--endpoint", server.url) as lab:
-            ran = run_cli("try", "Montant : 7.", "--modes", "constrained", "--endpoint", server.url)
-            form = "Catégorie : technique. Priorité : haute. Montant : 7."
-            cued, asked = (
-                lab.post("run", text=text, modes="grounded", **TYPED)["result"]
-                for text in (form, "Il neige sur 7 ou 8 villes, urgent ou pas.")
-            )
-            stepped = lab.post("trace", text="Montant : 7.", **TYPED)["result"]
-        self.assertRegex(ran.out, r"(?s)valid: yes.*Forced tokens: [1-9].*the model wanted")
-        self.assertIn("The model was not asked", cued)
-        self.assertIn("The second reading", asked)
-        free, constrained = (
-            [
-                allowed
-                for *_, candidates in json.loads(html.unescape(data))["steps"]
-                for *_, allowed in candidates
-            ]
-            for data in re.findall('data-trace="(.*?)"', stepped)
-        )
-        self.assertEqual(set(free), {True})
-        self.assertIn(False, constrained)

@@ -4,13 +4,14 @@ Only `learn` and `lab` call `run_file`. Grading compares the results that a subm
 """
 
 import json
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, TimeoutExpired
 from typing import Any, NamedTuple
 
 from ...plumbing.errors import WorkError
+from ...plumbing.system import child
 from ...structure import decode, valid
 from .dice import Dice
 from .questions import Script, response
@@ -21,20 +22,20 @@ REFUSED = "raises ValueError"
 _RUNNER = Path(__file__).with_name("runner.py")
 
 
-class Case(NamedTuple):
+class CodeCase(NamedTuple):
     argument: Any
     result: str  # As `repr` spells it, which keeps True apart from 1.
     rule: str = ""  # Shown if the case fails.
 
 
-def is_amount(dice: Dice, script: Script) -> list[Case]:
+def is_amount(dice: Dice, script: Script) -> list[CodeCase]:
     ticket = dice.ticket()
     amount = ticket.label["montant"]
     values = [amount, -amount, 0, None, True, False, float(amount), str(amount), "", [amount]]
-    return [Case(v, repr(valid(ticket.label | {"montant": v})), script.rule) for v in values]
+    return [CodeCase(v, repr(valid(ticket.label | {"montant": v})), script.rule) for v in values]
 
 
-def outcome(dice: Dice, script: Script) -> list[Case]:
+def outcome(dice: Dice, script: Script) -> list[CodeCase]:
     ticket = dice.ticket()
     right, wrong = ticket.answer(), ticket.answer(montant=0)
     responses = [
@@ -43,7 +44,7 @@ def outcome(dice: Dice, script: Script) -> list[Case]:
         response(ticket, ticket.answer(devise="EUR")),
     ]
     return [
-        Case(
+        CodeCase(
             {"error": each.row.error, "finish_reason": each.row.finish_reason, **each.score},
             repr(each.outcome),
             script.filled(described=each.described).rule,
@@ -52,7 +53,7 @@ def outcome(dice: Dice, script: Script) -> list[Case]:
     ]
 
 
-def field_accuracy(dice: Dice, script: Script) -> list[Case]:
+def field_accuracy(dice: Dice, script: Script) -> list[CodeCase]:
     ticket = dice.ticket()
     batches = [
         [response(ticket, ticket.answer())],
@@ -62,18 +63,18 @@ def field_accuracy(dice: Dice, script: Script) -> list[Case]:
         [],
     ]
     return [
-        Case([each.score for each in some], repr(fields_among(some)), script.rule)
+        CodeCase([each.score for each in some], repr(fields_among(some)), script.rule)
         for some in batches
     ]
 
 
-def strict_decode(dice: Dice, script: Script) -> list[Case]:
+def strict_decode(dice: Dice, script: Script) -> list[CodeCase]:
     rows = script.filled(amount=dice.between(100, 899)).rows
-    return [Case(raw, _decoded(raw), rule) for raw, rule in rows]
+    return [CodeCase(raw, _decoded(raw), rule) for raw, rule in rows]
 
 
-def mask(_: Dice, script: Script) -> list[Case]:
-    return [Case(written, repr(allowed), rule) for written, allowed, rule in script.rows]
+def mask(_: Dice, script: Script) -> list[CodeCase]:
+    return [CodeCase(written, repr(allowed), rule) for written, allowed, rule in script.rows]
 
 
 def _decoded(raw: str) -> str:
@@ -83,33 +84,33 @@ def _decoded(raw: str) -> str:
         return REFUSED
 
 
-def run_file(path: Path, cases: Sequence[Case]) -> list[str]:
-    """What the function named after `path` returns for each case. Its prints go to the terminal."""
+def run_file(path: Path, cases: Sequence[CodeCase]) -> tuple[list[str], str]:
+    """What the function named after `path` returns for each case, and what it prints."""
+    command = [sys.executable, "-I", "-B", "-X", "utf8", str(_RUNNER), str(path)]
+    arguments = json.dumps([case.argument for case in cases]).encode()
     try:
-        done = subprocess.run(
-            [sys.executable, "-I", "-B", _RUNNER, path],
-            input=json.dumps([case.argument for case in cases]).encode(),
-            stdout=subprocess.PIPE,
-            timeout=TIME_LIMIT_S,
-            check=False,
-        )
-        results: list[str] | str = json.loads(done.stdout)
-    except subprocess.TimeoutExpired:
+        with child(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
+            output, _ = process.communicate(arguments, TIME_LIMIT_S)
+        results, printed = json.loads(output)
+    except TimeoutExpired:
         results = f"still running after {TIME_LIMIT_S} s: look for a loop that never ends"
-    except ValueError:
+    except (ValueError, TypeError):
         results = "it ended Python before it gave a result"
     if isinstance(results, str):
-        raise WorkError(f"{path}: {results}")
-    # Where refusing is part of the task, the wording of a refusal is the learner's own.
-    refuses = any(case.result == REFUSED for case in cases)
-    return [REFUSED if refuses and each.startswith("ValueError:") else each for each in results]
+        raise WorkError(f"{path.name}: {results}")
+    if any(case.result == REFUSED for case in cases):
+        # Where refusing is part of the task, the wording of a refusal is the learner's own.
+        results = [REFUSED if each.startswith("ValueError:") else each for each in results]
+    return results, printed
 
 
-def failures(name: str, cases: Sequence[Case], results: Sequence[str]) -> list[str]:
-    padded = [*results, *["nothing"] * len(cases)]
-    return [
-        f"  {name}({case.argument!r})\n    expected  {case.result}\n    got       {result}"
-        + f"\n    rule      {case.rule}" * bool(case.rule)
-        for case, result in zip(cases, padded, strict=False)
-        if result != case.result
-    ]
+def failures(name: str, cases: Sequence[CodeCase], results: Sequence[str]) -> list[str]:
+    """An account of each case whose result is wrong or missing."""
+    accounts = []
+    for number, case in enumerate(cases):
+        result = results[number] if number < len(results) else "nothing"
+        if result != case.result:
+            account = f"  {name}({case.argument!r})\n    expected  {case.result}\n"
+            account += f"    got       {result}"
+            accounts.append(f"{account}\n    rule      {case.rule}" if case.rule else account)
+    return accounts

@@ -16,7 +16,7 @@ from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
 from .questions import COUNTS, LETTERS, Question, Response, Script, response, shown, why_scored
 
 
-class Case(NamedTuple):
+class SampleAnswer(NamedTuple):
     ticket: Ticket
     about: str  # What sets it apart, in words that are the same for every learner.
     raw: str
@@ -29,19 +29,19 @@ class Case(NamedTuple):
         return why_scored(self.raw, self.ticket.label)
 
 
-class Check(NamedTuple):
+class Criterion(NamedTuple):
     word: str
-    fits: Callable[[Case], bool]
-    why: Callable[[Case], str]
-    spelled: Callable[[Case], str] = lambda case: case.raw
+    fits: Callable[[SampleAnswer], bool]
+    why: Callable[[SampleAnswer], str]
+    spelled: Callable[[SampleAnswer], str] = lambda case: case.raw
 
 
-def _is_silent(case: Case) -> bool:
+def _is_silent(case: SampleAnswer) -> bool:
     result = score(case.raw, case.ticket.label)
     return result["valid"] and result["fields_correct"] < 3
 
 
-def _why_silent(case: Case) -> str:
+def _why_silent(case: SampleAnswer) -> str:
     """`Not silent` is two very different things, so it says which."""
     result, (reading, contract, fields) = score(case.raw, case.ticket.label), case.why()
     if not result["valid"]:
@@ -49,18 +49,18 @@ def _why_silent(case: Case) -> str:
     return f"{contract}; {fields}" if _is_silent(case) else f"it is correct, as {fields}"
 
 
-def _choice(case: Case) -> str:
+def _choice(case: SampleAnswer) -> str:
     ending = f'"finish_reason": "{case.ending}",\n ' if case.ending else ""
     return f'{{{ending}"message": {{"content":\n  {json.dumps(case.raw)}}}}}'
 
 
-_SILENT = Check("silent", _is_silent, _why_silent)
-_READABLE = Check(
+_SILENT = Criterion("silent", _is_silent, _why_silent)
+_READABLE = Criterion(
     "readable",
     lambda case: score(case.raw, {})["parseable"],
     lambda case: why_scored(case.raw, {})[0],
 )
-_LOUD = Check(
+_LOUD = Criterion(
     "loud",
     lambda case: bool(case.response().loud),
     lambda case: f"it is {case.response().described}",
@@ -70,19 +70,20 @@ _LOUD = Check(
 
 @dataclass(frozen=True)
 class _SideBySide(Question):
-    cases: Sequence[Case]
+    cases: Sequence[SampleAnswer]
     verdicts: Callable[[str], list[str]]  # What a typed result says of each case.
-    why: Callable[[Case], str]
+    why: Callable[[SampleAnswer], str]
 
-    def _judged(self, typed: str) -> list[tuple[Case, str, str]]:
+    def _judged(self, typed: str) -> list[tuple[SampleAnswer, str, str]]:
         said = self.verdicts(self.right if self.form.read(typed) is None else typed)
         return list(zip(self.cases, self.verdicts(self.right), said, strict=True))
 
     def reasons_for(self, typed: str) -> list[str]:
-        return [
-            f"{letter}  {truth}{f' (you said {said})' * (said != truth)}: {self.why(case)}."
-            for letter, (case, truth, said) in zip("abcd", self._judged(typed), strict=False)
-        ]
+        reasons = []
+        for letter, (case, truth, said) in zip("abcd", self._judged(typed), strict=False):
+            verdict = truth if said == truth else f"{truth} (you said {said})"
+            reasons.append(f"{letter}  {verdict}: {self.why(case)}.")
+        return reasons
 
     def mistakes(self, typed: str) -> list[str]:
         return [
@@ -108,12 +109,12 @@ def _counted(typed: str) -> list[str]:
     return [f"{count} correct" for count in str(COUNTS.read(typed))]
 
 
-def _which(dice: Dice, script: Script, ticket: Ticket, check: Check, **more: int) -> Question:
+def _which(dice: Dice, script: Script, ticket: Ticket, check: Criterion, **more: int) -> Question:
     """Four of the script's answers, of which one to three fit. It needs three on each side."""
     pattern = [digit == "1" for digit in f"{dice.between(1, 14):04b}"]
-    sides: dict[bool, list[Case]] = {True: [], False: []}
+    sides: dict[bool, list[SampleAnswer]] = {True: [], False: []}
     for row in script.filled(**ticket.values(), **more).rows:
-        case = Case(ticket, *row)
+        case = SampleAnswer(ticket, *row)
         sides[check.fits(case)].append(case)
     for side, (first, *rest) in sides.items():
         sides[side] = dice.shuffled([first, *dice.shuffled(rest)[: pattern.count(side) - 1]])
@@ -159,7 +160,7 @@ def almost_an_integer(dice: Dice, script: Script) -> Question:
         keys = ["montant", *dice.shuffled(["categorie", "priorite"])][: 3 - count]
         wrong = {key: dice.pick(slips[key]) for key in keys}
         about = f"montant is {json.dumps(wrong['montant'])}" if wrong else "the right answer"
-        cases.append(Case(ticket, about, ticket.answer(**wrong)))
+        cases.append(SampleAnswer(ticket, about, ticket.answer(**wrong)))
     text = _listed(ticket, [case.raw for case in cases], script.ask)
     right = " ".join(str(score(case.raw, ticket.label)["fields_correct"]) for case in cases)
     return _SideBySide(text, COUNTS, right, (), script.rule, cases, _counted, lambda c: c.why()[2])

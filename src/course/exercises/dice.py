@@ -69,4 +69,5 @@ class Dice:
 
 
 def other(value: str, pair: tuple[str, str]) -> str:
-    return pair[pair[0] == value]
+    first, second = pair
+    return second if value == first else first

@@ -43,7 +43,9 @@ class _ThreeChecks(Question):
         reasons = why_scored(self.raw, self.ticket.label)
         parts = zip(checks, right, _three_checks(typed) or right, reasons, strict=True)
         return [
-            f"{check} = {truth}{f', NOT {said}' * (said != truth)}: {why}."
+            f"{check} = {truth}: {why}."
+            if said == truth
+            else f"{check} = {truth}, NOT {said}: {why}."
             for check, truth, said, why in parts
         ]
 

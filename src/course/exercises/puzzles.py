@@ -1,4 +1,4 @@
-"""Predictions that are no drill: be the engine, be the reviewer, and be whoever pays."""
+"""Three predictions: the next token, the wrong field of three invoices, and the best threshold."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from ...plumbing.paths import LESSON
+from ..numbers import read_number
 from .dice import Dice
 from .questions import Form, Question, Script, symbols, words
 
@@ -56,9 +57,11 @@ def find_the_error(dice: Dice, script: Script) -> Question:
     place, field = dice.between(0, 2), dice.pick(sorted(filter(None, pool)))
     right = dice.between(0, len(pool[""]) - 1)
     rows = [pool[""][right], pool[""][right - dice.between(1, len(pool[""]) - 1)]]
-    rows.insert(place, wrong := dice.pick(pool[field]))
+    wrong = dice.pick(pool[field])
+    rows.insert(place, wrong)
     said, true = (json.dumps(wrong[side][field]) for side in ("answer", "expected"))
-    (cause,) = script.rows[true != "null"]
+    (if_absent,), (if_stated,) = script.rows
+    cause = if_absent if true == "null" else if_stated
     ask, rule, _ = script.filled(invoices="\n\n".join(map(_invoice, "abc", rows)), cause=cause)
     form = Form("a letter and a key, as in: b sender", _answer_and_field)
     reason = f"{field} is {said}, and should be {true}."
@@ -74,8 +77,7 @@ def _invoice(letter: str, row: dict[str, Any]) -> str:
 
 
 def _threshold(typed: str) -> str | None:
-    spelled = "0." + typed.strip().replace(",", ".").removeprefix("0").removeprefix(".").rstrip("0")
-    return spelled if spelled in _THRESHOLDS else None
+    return next((each for each in _THRESHOLDS if read_number(each) == read_number(typed)), None)
 
 
 def threshold(dice: Dice, script: Script) -> Question:

@@ -4,17 +4,16 @@ import json
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from ...analysis.scoring import LOUD, OUTCOMES, why_loud
 from ...records import Row
+from ...report.document import why_unreadable
 from ...schema.validator import violations
 from ...structure import SCHEMA, Score, decode, score, valid
+from ..numbers import read_share
 from .dice import Dice, Ticket
-
-_FRACTION = re.compile(r"([0-9]{1,4}) *(?:/|of|out of) *([1-9][0-9]{0,3})")
 
 
 class Script(NamedTuple):
@@ -60,12 +59,7 @@ def symbols(pattern: str, typed: str) -> str | None:
 @lru_cache(maxsize=256)
 def _letters(typed: str) -> str | None:
     chosen = symbols("[a-d]{1,4}", typed)
-    return chosen and "".join(sorted({*chosen}))
-
-
-def _fraction(typed: str) -> Fraction | None:
-    found = _FRACTION.fullmatch(typed.lower().strip(" .\"'"))
-    return Fraction(int(found[1]), int(found[2])) if found else None
+    return "".join(sorted(set(chosen))) if chosen else None
 
 
 def one_of(*choices: str) -> Form:
@@ -78,7 +72,7 @@ def one_of(*choices: str) -> Form:
 
 LETTERS = Form("one to three letters, as in: a c", _letters, tuple("abcd"), several=True)
 COUNTS = Form("three numbers from 0 to 3, as in: 2 2 0", partial(symbols, "[0-3]{3}"))
-FRACTION = Form("a fraction, as in: 5/9", _fraction)
+FRACTION = Form("a share, as in: 5/9, 0.56 or 56%", read_share)
 OUTCOME = one_of(*OUTCOMES)
 
 
@@ -104,7 +98,7 @@ class Question:
 
     def mistakes(self, typed: str) -> list[str]:
         """What is wrong with `typed`, in words that can be counted across a class."""
-        return [f"said {' '.join(words(typed))}; the answer was {self.right}"]
+        return [f"said {' '.join(typed.lower().split())}; the answer was {self.right}"]
 
 
 Builder = Callable[[Dice, Script], Question]
@@ -118,8 +112,9 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     """What decides parseable, valid and fields_correct."""
     try:
         obj = decode(raw)
-    except ValueError as error:
-        return f"it is unreadable ({error})", "there is no object to check", "nothing to compare"
+    except ValueError:
+        reading = f"it is unreadable ({why_unreadable(raw)})"
+        return reading, "there is no object to check", "nothing to compare"
     given = obj if isinstance(obj, dict) else {}
     wrong = [
         f"{key} is {json.dumps(given[key], ensure_ascii=False)}, not {json.dumps(value)}"
@@ -147,7 +142,9 @@ class Response(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return "loud" if self.loud else "correct" if self.score["fields_correct"] == 3 else "silent"
+        if self.loud:
+            return "loud"
+        return "correct" if self.score["fields_correct"] == 3 else "silent"
 
     @property
     def described(self) -> str:

@@ -13,24 +13,24 @@ from .questions import Script
 _CATEGORIES = ("livraison", "compte", "retour", "contrat", "garantie", "commande", "autre")
 
 
-class Case(NamedTuple):
+class SchemaCase(NamedTuple):
     about: str  # In words that are the same for every learner.
     wanted: str  # "accept" or "refuse"
     answer: str
     rule: str
 
 
-def ticket_schema(dice: Dice, script: Script) -> list[Case]:
+def ticket_schema(dice: Dice, script: Script) -> list[SchemaCase]:
     new, unknown, *_ = dice.shuffled(_CATEGORIES)
     return _cases(script, new=new, unknown=unknown, **dice.ticket().values())
 
 
-def date_schema(dice: Dice, script: Script) -> list[Case]:
+def date_schema(dice: Dice, script: Script) -> list[SchemaCase]:
     return _cases(script, year=dice.pick([2021, 2022, 2023, 2025]))
 
 
-def _cases(script: Script, **values: Any) -> list[Case]:
-    return [Case(*row) for row in script.filled(**values).rows]
+def _cases(script: Script, **values: Any) -> list[SchemaCase]:
+    return [SchemaCase(*row) for row in script.filled(**values).rows]
 
 
 @lru_cache(maxsize=64)  # Those who repair it alike hand in the same text.
@@ -38,7 +38,7 @@ def _schema(source: str) -> dict[str, Any]:
     return schema_from(parse_json(source, "the schema"), "the schema")
 
 
-def failures(source: str, cases: list[Case]) -> list[tuple[Case, str]]:
+def failures(source: str, cases: list[SchemaCase]) -> list[tuple[SchemaCase, str]]:
     """The cases that it gets wrong, and what it did. Raises InputError if it is no schema."""
     tried = ((case, violations(_schema(source), json.loads(case.answer))) for case in cases)
     return [

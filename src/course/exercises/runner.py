@@ -1,18 +1,29 @@
 """A program of its own: call a learner's function on each argument from standard input.
 
-It prints a JSON list of results, or one JSON string that says why the file did not load.
+It prints a JSON pair: the results, or a string that says why the file did not load, and then
+what the learner's code printed.
 """
 
+import io
 import json
 import runpy
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
 _LONGEST_RESULT = 300
+_MOST_PRINTED = 2000
+
+
+class _Printed(io.StringIO):
+    """Keeps only the start, since a loop can print without end."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: _MOST_PRINTED - self.tell()])
+        return len(text)
 
 
 def _results(path: Path, arguments: list[Any]) -> list[str] | str:
@@ -40,6 +51,7 @@ def _described(error: Exception, path: Path) -> str:
 
 
 if __name__ == "__main__":
-    with redirect_stdout(sys.stderr):
+    printed = _Printed()
+    with redirect_stdout(printed), redirect_stderr(printed):
         answer = _results(Path(sys.argv[1]), json.load(sys.stdin))
-    print(json.dumps(answer))
+    print(json.dumps([answer, printed.getvalue()]))

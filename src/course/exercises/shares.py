@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ..numbers import same_number
 from .dice import CATEGORIES, Dice, Ticket, other
 from .questions import FRACTION, Question, Response, Script, response, shown
 
@@ -51,7 +52,10 @@ def field_accuracy(dice: Dice, script: Script) -> Question:
     counts = [0] * (of // 3 - 2)  # Beside one response that is right and one that is lost.
     for _ in range(hits - 3):
         counts[dice.pick([at for at, count in enumerate(counts) if count < 3])] += 1
-    calls = [(dice.pick(lost), one, two, right)[count] for count in (3, 0, *counts)]
+    calls = []
+    for count in (3, 0, *counts):
+        by_fields_correct = (dice.pick(lost), one, two, right)
+        calls.append(by_fields_correct[count])
     return ask_field_accuracy(script, ticket, dice.shuffled(calls))
 
 
@@ -133,10 +137,14 @@ def _wrong_among(script: Script, ticket: Ticket, calls: _Calls, kept: _Calls) ->
 class _Fraction(Question):
     slips: Mapping[str, _Share]  # What each usual mistake leads to.
 
+    def is_right(self, typed: str) -> bool:
+        return same_number(typed, self.right)
+
     def mistakes(self, typed: str) -> list[str]:
-        said = FRACTION.read(typed)
-        named = [slip for slip, share in self.slips.items() if Fraction(*share) == said]
-        return named[:1] or ["gave a fraction that no usual mistake explains"]
+        for slip, (hits, of) in self.slips.items():
+            if same_number(typed, f"{hits}/{of}"):
+                return [slip]
+        return ["gave a share that no usual mistake explains"]
 
 
 def _question(

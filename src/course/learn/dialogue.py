@@ -8,7 +8,7 @@ from ...plumbing.errors import InputError
 from ...plumbing.paths import INSTALLED, ROOT
 from ..kinds import Edit, Exercise, Prediction
 from ..wording import folded
-from .course import Course
+from .course import ONE_TRY, Course
 
 
 class Stop(Exception):
@@ -37,13 +37,12 @@ def converse(course: Course, chosen: Sequence[Exercise]) -> None:
     say("At any prompt: `hint`, `skip` or `quit`. Each answer is saved as you give it.")
     episode = None
     for exercise in chosen:
-        if exercise.episode != episode and (page := exercise.page):
+        if exercise.page and exercise.episode != episode:
             episode = exercise.episode
-            page = page if INSTALLED else page.relative_to(ROOT)
-            say(f"\n=== Episode {episode}: read {page} first, or run `learn --read {episode}` ===")
-        number = course.exercises.index(exercise) + 1
-        name = exercise.name + " (optional)" * exercise.optional
-        say(f"\n--- {number} of {len(course.exercises)}: {name} ---\n")
+            page = exercise.page if INSTALLED else exercise.page.relative_to(ROOT)
+            say(f"\n=== Read {page} first, or run `learn --read {episode}` ===")
+        title = f"{exercise.title} ({exercise.name})" if exercise.title else exercise.name
+        say(f"\n--- {course.place(exercise)}: {title} ---\n")
         try:
             _take(course, exercise)
         except _Skip:
@@ -51,7 +50,8 @@ def converse(course: Course, chosen: Sequence[Exercise]) -> None:
 
 
 def _take(course: Course, exercise: Exercise) -> None:
-    if obstacle := course.obstacle(exercise):
+    obstacle = course.obstacle(exercise)
+    if obstacle:
         say(obstacle)
         return
     if exercise.is_final(course.work):
@@ -68,8 +68,11 @@ def _take(course: Course, exercise: Exercise) -> None:
 
 
 def _ask(course: Course, exercise: Exercise, prompt: str = "> ") -> str:
-    while (word := (line := read_line(prompt)).lower()) in ("hint", "help", "?"):
+    line = read_line(prompt)
+    while line.lower() in ("hint", "help", "?"):
         say(folded(course.hint(exercise)))
+        line = read_line(prompt)
+    word = line.lower()
     if word == "skip":
         raise _Skip
     form = exercise.form(course.work)
@@ -81,11 +84,13 @@ def _ask(course: Course, exercise: Exercise, prompt: str = "> ") -> str:
 
 def _line(course: Course, exercise: Exercise) -> str:
     """Ask until what is typed is in the exercise's form."""
-    if form := exercise.form(course.work):
+    form = exercise.form(course.work)
+    if form:
         say(f"({form.how})")
     while True:
         try:
-            if typed := _ask(course, exercise):
+            typed = _ask(course, exercise)
+            if typed:
                 course.check(exercise, typed)
                 return typed
         except InputError as error:
@@ -93,6 +98,8 @@ def _line(course: Course, exercise: Exercise) -> str:
 
 
 def _answer(course: Course, exercise: Exercise) -> None:
+    if isinstance(exercise, ONE_TRY):
+        say("One try: your first answer counts.")
     say(folded(course.answer(exercise, _line(course, exercise))))
     missed = not exercise.is_right(course.work)
     if isinstance(exercise, Prediction) and _pause(course, exercise, offer_more=missed):
@@ -120,13 +127,15 @@ def _practise(course: Course, exercise: Exercise) -> None:
 
 
 def _write(course: Course, exercise: Exercise) -> None:
-    if earlier := course.work.answers.get(exercise.name):
+    earlier = course.work.answers.get(exercise.name)
+    if earlier:
         say(f"\nYou wrote this, and `skip` keeps it:\n{earlier}\n")
     say("(a few sentences of your own; an empty line ends them)")
     lines: list[str] = []
     while True:
         try:
-            if line := _ask(course, exercise, "  " if lines else "> "):
+            line = _ask(course, exercise, "  " if lines else "> ")
+            if line:
                 # Stored line by line, so that Ctrl-C in mid-paragraph loses nothing.
                 reply = course.answer(exercise, "\n".join([*lines, line]))
                 lines.append(line)

@@ -35,9 +35,6 @@ class Worksheet(NamedTuple):
         }
 
 
-Sheet = Worksheet
-
-
 def blank(course: Course) -> str:
     work = course.work
     title = f"\nassignment: {work.assignment}" if work.assignment else ""

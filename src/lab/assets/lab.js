@@ -41,27 +41,39 @@ function parsed(html) {
   return holder.content;
 }
 
+/** Whether a form holds something that was typed or ticked, and not yet saved. */
+function isEdited(form) {
+  const changed = (field) =>
+    field.matches("[type=radio], [type=checkbox]") ? field.checked : field.value !== field.defaultValue;
+  return form.hasAttribute("data-unsaved") || [...form.querySelectorAll("[name=typed]")].some(changed);
+}
+
 function replaceForm(form, reply) {
   const fresh = parsed(reply.form).firstElementChild;
-  if (reply.keep) {
-    for (const field of fresh.querySelectorAll("[name=typed]")) {
-      const old = [...form.querySelectorAll("[name=typed]")];
-      if (field.matches("[type=radio], [type=checkbox]")) field.checked = old.some((each) => each.checked && each.value === field.value);
-      else if (old.length) field.value = old[0].value;
-    }
-  }
+  fresh.toggleAttribute("data-unsaved", Boolean(reply.unsaved));
+  // Whatever was typed while the server was working stays in the box.
+  const [before, after] = [form, fresh].map((each) => each.querySelector("textarea[name=typed]"));
+  if (before && after && before.value !== form.sent.typed) after.value = before.value;
   form.replaceWith(fresh);
   for (const [id, html] of Object.entries(reply.others ?? {})) {
-    document.getElementById(id)?.replaceWith(parsed(html));
+    const other = document.getElementById(id);
+    if (other && !isEdited(other)) other.replaceWith(parsed(html));
   }
-  carryOnFrom(fresh.querySelector(reply.keep ? ".hints li:last-child" : ".said, .result:not(:empty)") ?? fresh);
+  carryOnFrom(fresh.querySelector(".said, .result:not(:empty)") ?? fresh);
+}
+
+function showHints(form, reply) {
+  form.querySelector(".hints").replaceWith(parsed(reply.hints));
+  if (!reply.more) form.querySelector("[formaction=hint]").remove();
+  carryOnFrom(form.querySelector(".hints li:last-child"));
 }
 
 async function send(form, button) {
   const asked = (form.asked = Symbol());
   const result = form.querySelector(".result");
   form.setAttribute("aria-busy", "true");
-  const reply = await post(button?.getAttribute("formaction") ?? form.getAttribute("action"), valuesOf(form, button));
+  form.sent = valuesOf(form, button);
+  const reply = await post(button?.getAttribute("formaction") ?? form.getAttribute("action"), form.sent);
   if (form.asked !== asked) return; // A later keystroke has overtaken this one.
   form.removeAttribute("aria-busy");
   if (reply.error) {
@@ -69,6 +81,8 @@ async function send(form, button) {
   } else if (reply.reload) {
     sessionStorage.enrolled = "yes";
     location.reload();
+  } else if (reply.hints) {
+    showHints(form, reply);
   } else if (reply.form) {
     replaceForm(form, reply);
   } else {
@@ -92,13 +106,19 @@ document.addEventListener("click", ({ target }) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  const boxes = [...document.querySelectorAll(".exercise textarea")];
-  if (boxes.some((box) => box.value !== box.defaultValue)) event.preventDefault();
+  const written = [...document.querySelectorAll(".exercise:has(.field)")];
+  if (written.some(isEdited)) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
-  const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
-  if (submits) event.target.form?.querySelector("button.main:not([type])")?.click();
+  if (event.key !== "Enter") return;
+  if (event.ctrlKey || event.metaKey) {
+    event.preventDefault();
+    event.target.form?.querySelector("button.main:not([type])")?.click();
+  } else if (event.target.matches("[type=checkbox], .exercise [type=radio]")) {
+    event.preventDefault(); // It ticks the box. The browser would send an answer that has one try.
+    event.target.click();
+  }
 });
 
 // Tab has to leave a box, for those who use a keyboard. So a new line of code indents itself.

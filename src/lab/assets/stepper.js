@@ -23,7 +23,7 @@ class Side {
     this.start = start;
     this.steps = steps.map(([text, taken, rows]) => {
       const candidates = rows.map(([, text, probability, allowed]) => ({ text, probability, allowed }));
-      return { text, taken, candidates, forced: candidates[0].allowed === false };
+      return { text, taken, candidates, overruled: candidates[0].allowed === false };
     });
   }
 
@@ -36,7 +36,7 @@ class Side {
     const step = this.at(place);
     const written = this.steps.slice(0, Math.max(0, this.start + place));
     const tokens = this.node.querySelector(".tokens div");
-    tokens.replaceChildren(...written.map((each) => element(each.forced ? "span.forced" : "span", each.text)));
+    tokens.replaceChildren(...written.map((each) => element(each.overruled ? "span.overruled" : "span", each.text)));
     if (step) tokens.append(element("mark", "?"));
     const rows = step?.candidates.map((each, rank) => this.row(each, rank === step.taken)) ?? [];
     this.node.querySelector(".candidates").replaceChildren(...rows);
@@ -57,10 +57,10 @@ class Side {
     );
   }
 
-  told({ taken, candidates, forced }) {
+  told({ taken, candidates, overruled }) {
     const [wanted, written] = [candidates[0], candidates[taken]].map(({ text }) => element("code", visible(text)));
-    if (!forced) return ["The model's first choice, ", written, ", is written."];
-    return [element("b", "Forced. "), "The model wants ", wanted, ". The likeliest token that the grammar allows is ", written, "."];
+    if (!overruled) return ["The model's first choice, ", written, ", is written."];
+    return [element("b", "Overruled. "), "The model wants ", wanted, ". The likeliest token that the grammar allows is ", written, "."];
   }
 }
 
@@ -70,14 +70,14 @@ function startStepper(node) {
   const last = Math.max(...sides.map((side) => side.steps.length - side.start - 1));
   const slider = Object.assign(element("input"), { type: "range", min: first, max: last, value: 0 });
   slider.setAttribute("aria-label", "Place in the answer");
-  const forced = [];
+  const overruled = [];
   for (let place = first; place <= last; place++) {
-    if (sides.some((side) => side.at(place)?.forced)) forced.push(place);
+    if (sides.some((side) => side.at(place)?.overruled)) overruled.push(place);
   }
   const moves = {
     back: (place) => place - 1,
     next: (place) => place + 1,
-    forced: (place) => forced.find((each) => each > place) ?? forced[0] ?? place,
+    overruled: (place) => overruled.find((each) => each > place) ?? overruled[0] ?? place,
   };
   const show = () => sides.forEach((side) => side.show(slider.valueAsNumber));
   const move = (name) => {
@@ -86,7 +86,7 @@ function startStepper(node) {
   };
   const controls = node.querySelector(".controls");
   controls.append(slider);
-  controls.querySelector("[data-move=forced]").disabled = !forced.length;
+  controls.querySelector("[data-move=overruled]").disabled = !overruled.length;
   slider.addEventListener("input", show);
   controls.addEventListener("click", ({ target }) => target.dataset.move && move(target.dataset.move));
   controls.addEventListener("keydown", ({ key, target }) => {
