@@ -7,20 +7,6 @@ from pathlib import Path
 
 from .errors import InputError
 
-RUN_FILES = (
-    "evaluation.json",
-    "report.html",
-    "extracted.jsonl",
-    "extracted.csv",
-    "verdicts.jsonl",
-    "seal.json",
-    "journal.jsonl",
-    "generation.json",
-    "documents.jsonl",
-    "task.json",
-    "manifest.json",
-)
-
 # By device and inode, so that a link or another spelling of a path changes nothing.
 Inputs = dict[tuple[int, int], Path]
 _INPUTS: ContextVar[Inputs | None] = ContextVar("inputs", default=None)

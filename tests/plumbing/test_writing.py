@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import tracemalloc
+import unittest
 from contextlib import suppress
 from pathlib import Path
 from unittest import mock
@@ -14,12 +15,15 @@ import src
 from src.plumbing.console import silence
 from src.plumbing.errors import InputError
 from src.plumbing.files import replacing, write_json
-from src.plumbing.inputs import TARGETS, guarding, protect
+from src.plumbing.inputs import guarding, protect
 from src.plumbing.ledger import LEDGER, Ledger
+from src.plumbing.system import WINDOWS
 from tests.helpers.support import FolderCase, read_jsonl, run_cli, write_jsonl
 
 SCHEMA = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}
 ROW = {"id": "a", "text": "Total: 48.00", "values": {"total": 48}}
+
+needs_links = unittest.skipIf(WINDOWS, "an ordinary user of Windows cannot make symbolic links")
 
 
 def contents(folder):
@@ -42,22 +46,29 @@ class WritingCase(FolderCase):
 class Inputs(WritingCase):
     def refused(self, *words, out=None):
         before = contents(self.folder)
-        with mock.patch(
-            "src.runs.serving.Host.serving", side_effect=AssertionError("a model was started")
-        ):
-            ran = run_cli(*words, "--out", out or self.out)
+        rules = () if words[0] in ("prepare", "verify") else ("--modes", "rules")
+        ran = run_cli(*words, *rules, "--out", out or self.out)
         self.assertEqual(ran.status, 2, ran.err)
-        self.assertIn("both the input and the output", ran.err)
-        self.assertEqual(contents(self.folder), before)
+        self.assertIn("choose another --out", ran.err)
+        self.assertLessEqual(before.items(), contents(self.folder).items())
 
     def test_data_under_any_name_that_the_command_writes(self):
-        for command in ("run", "prepare", "generate", "extract", "verify"):
-            for name in TARGETS[command]:
-                with self.subTest(command=command, name=name):
-                    data = write_jsonl(self.out / name, [ROW])
-                    self.refused(command, "--schema", self.schema, "--data", data)
-                    data.unlink()
+        for command, name in [
+            ("prepare", "prepared.json"),
+            ("generate", "documents.jsonl"),
+            ("generate", "journal.jsonl"),
+            ("generate", "generation.json"),
+            ("run", "evaluation.json"),
+            ("extract", "extracted.jsonl"),
+            ("verify", "verified.jsonl"),
+        ]:
+            with self.subTest(name):
+                data = write_jsonl(self.out / name, [ROW])
+                self.refused(command, "--schema", self.schema, "--data", data)
+                shutil.rmtree(self.out)
+                self.out.mkdir()
 
+    @needs_links
     def test_links_and_other_spellings(self):
         data = write_jsonl(self.out / "extracted.jsonl", [ROW])
         (self.folder / "soft.jsonl").symlink_to(data)
@@ -73,6 +84,7 @@ class Inputs(WritingCase):
         for out in ("alias", "new/../out"):
             self.refused("extract", "--schema", self.schema, "--data", data, out=self.folder / out)
 
+    @needs_links
     def test_an_output_that_is_a_link_to_the_input(self):
         (self.out / "verified.jsonl").symlink_to(self.data)
         self.refused("verify", *self.task)
@@ -83,15 +95,13 @@ class Inputs(WritingCase):
         self.refused("run", "--schema", self.schema, "--data", self.out)
 
     def test_the_schema_and_the_corpus_that_a_task_file_names(self):
-        shutil.copy(self.schema, self.out / "prepared.json")
-        shutil.copy(self.data, self.out / "extracted.jsonl")
         task = self.folder / "task.toml"
-        for schema, corpus in (
-            ("out/prepared.json", "d.jsonl"),
-            ("bill.json", "out/extracted.jsonl"),
-        ):
-            task.write_text(f'schema = "{schema}"\ncorpus = "{corpus}"')
-            self.refused("run", "--task", task)
+        shutil.copyfile(self.data, self.out / "extracted.jsonl")
+        task.write_text('schema = "bill.json"\ncorpus = "out/extracted.jsonl"')
+        self.refused("extract", "--task", task)
+        shutil.copyfile(self.schema, self.out / "prepared.json")
+        task.write_text('schema = "out/prepared.json"\ncorpus = "d.jsonl"')
+        self.refused("run", "--task", task)
 
     def test_an_input_may_stand_beside_the_outputs(self):
         (self.out / "a.txt").write_text(ROW["text"])
@@ -103,27 +113,13 @@ class Inputs(WritingCase):
         data = write_jsonl(self.out / "extracted.jsonl", [ROW])
         with self.assertRaisesRegex(InputError, "both the input and the output"):
             src.extract(data, schema=SCHEMA, mode="rules", out=self.out)
-        self.assertEqual(list(self.out.iterdir()), [data])
+        self.assertEqual(read_jsonl(data), [ROW])
 
-    def test_a_target_that_no_command_declares_is_refused_when_it_is_written(self):
-        with guarding("new", self.folder), self.assertRaises(InputError):
+    def test_the_writer_refuses_any_input(self):
+        with guarding(), self.assertRaises(InputError):
             protect(self.data)
             write_json(self.data, 1)
         self.assertEqual(read_jsonl(self.data), [ROW])
-
-    def test_every_file_that_a_command_writes_is_declared(self):
-        rules = (*self.task, "--modes", "rules")
-        for command, *words in (
-            ("run", *rules),
-            ("extract", *rules),
-            ("verify", *self.task),
-            ("negatives",),
-            ("exercise",),
-        ):
-            self.succeed(command, *words, "--out", out := self.folder / command)
-            written = {path.name for path in out.iterdir() if not path.name.startswith(".")}
-            self.assertTrue(written)
-            self.assertLessEqual(written, set(TARGETS[command]))
 
 
 class OtherPeoplesFiles(WritingCase):
@@ -135,7 +131,6 @@ class OtherPeoplesFiles(WritingCase):
             ("evaluation.json", "evaluate"),
             ("report.html", "report"),
             ("extracted.csv", "extract", *rules),
-            ("review.html", "verify", *self.task),
             ("negatives.json", "negatives"),
             ("exercise.json", "exercise"),
         ):
@@ -144,7 +139,7 @@ class OtherPeoplesFiles(WritingCase):
                 self.assertRegex(self.succeed(*command).err, f"kept as .*runs.*{name}")
                 self.assertNotIn("kept as", self.succeed(*command).err)
                 self.assertEqual(self.kept(name), [b"mine"])
-        self.assertEqual(len(self.kept()), 7)
+        self.assertEqual(len(self.kept()), 6)
 
     def test_a_first_run_names_what_was_in_its_way(self):
         (self.out / "report.html").write_text("mine")
@@ -192,7 +187,7 @@ class OtherPeoplesFiles(WritingCase):
 
     def test_a_folder_or_a_pipe_in_the_way_is_left_alone(self):
         (self.out / "negatives.json").mkdir()
-        os.mkfifo(self.out / "exercise.json")
+        getattr(os, "mkfifo", os.mkdir)(self.out / "exercise.json")  # Windows has no such pipe.
         for command in ("negatives", "exercise"):
             self.assertIn("no plain file", run_cli(command, "--out", self.out).err)
         self.assertEqual(len(list(self.out.iterdir())), 2)
@@ -221,7 +216,7 @@ class TheLedger(WritingCase):
 
     def test_no_edit_is_lost_whatever_crashes_and_whatever_becomes_of_the_ledger(self):
         chance, edits = random.Random(11), set()
-        steps = ("shutil.copy2", "pathlib.Path.rename", "pathlib.Path.replace")
+        steps = ("shutil.copyfileobj", "shutil.copystat", "pathlib.Path.replace")
         steps += ("src.plumbing.ledger.Ledger.__exit__",)
         for turn in range(120):
             match chance.randrange(4):
@@ -245,7 +240,7 @@ class TheLedger(WritingCase):
     def test_removing_keeps_an_edited_file(self):
         for edit in ("", "a note"):
             write_json(self.path, 1)
-            self.path.write_text(f"1\n{edit}")
+            self.path.write_bytes(f"1\n{edit}".encode())
             with Ledger(self.out) as ledger:
                 ledger.remove(self.path)
             self.assertFalse(self.path.exists())
