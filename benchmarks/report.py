@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from src.analysis.selection import score_run
+from src.extraction.report import CurrentVerdicts
 from src.records import Run, read_run
 from src.report.page.pages import run_page
 from tests.helpers.browser import Browser
@@ -61,12 +62,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, closing(Browser()) as browser:
         browser.call("Performance.enable", timeDomain="threadTicks")
         for size in args.rows:
-            page, large, started = (
-                Path(scratch, "report.html"),
-                repeated(run, size),
-                time.process_time(),
-            )
-            run_page(score_run(large)).save(page)
+            page, large = Path(scratch, "report.html"), repeated(run, size)
+            started = time.process_time()
+            scored = score_run(large)
+            run_page(scored, CurrentVerdicts(scored.task)).save(page)
             took = time.process_time() - started
             print(
                 f"{size:,} rows: {page.stat().st_size / 1e6:.1f} MB, written in {took:.2f} s of CPU"

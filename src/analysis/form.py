@@ -11,6 +11,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from typing import Any
 
+from ..runs.lenient_json import read_leniently
 from ..schema.fields import leaves
 from ..schema.spans import value_spans
 from ..structure import decode
@@ -47,7 +48,8 @@ def _written_values(response: Scored) -> dict[str, Any]:
             values[path] = decode(raw[start:end])
         except ValueError:
             values[path] = raw[start:end]
-    return values
+    # Spans keep a number whole as it was copied, but they need keys in double quotes.
+    return values or leaves(read_leniently(raw))
 
 
 def _under_the_labels_keys(

@@ -52,12 +52,15 @@ def tokens_of(row: Row) -> tuple[Token, ...]:
     text, and the break with the next one, or not at all. So `"", "\\n{"` is really `"\\n", "{"`.
     """
     tokens = list(row.tokens or ())
-    for at, token in enumerate(tokens[:-1]):
-        following = tokens[at + 1]
-        if not token.text and "\n" in following.text:
-            held, line_break, rest = following.text.partition("\n")
-            tokens[at] = token._replace(text=held + line_break)
-            tokens[at + 1] = following._replace(text=rest)
+    waiting: list[int] = []  # The places of the tokens whose text has not come yet.
+    for at, token in enumerate(tokens):
+        if not token.text:
+            waiting.append(at)
+        elif waiting:
+            *held, rest = token.text.split("\n", len(waiting))
+            for place, text in zip(waiting, held, strict=False):
+                tokens[place] = tokens[place]._replace(text=text + "\n")
+            tokens[at], waiting = token._replace(text=rest), []
     if tokens and not tokens[-1].text and row.raw == generated_text(row) + "\n":
         tokens[-1] = tokens[-1]._replace(text="\n")
     return tuple(tokens)

@@ -69,8 +69,8 @@ def _cells(entry: Entry, with_checks: bool) -> dict[str, str]:
 def grid_notes(models: Sequence[ModelFigures]) -> list[str]:
     """The key to the grid, and the modes that are missing from it."""
     key = (
-        "A loud failure is one that a program can see. A silent one is valid and wrong. Calls are a "
-        "total; tokens (read+written) and ms are means."
+        "A loud failure is one that a program can see. A silent one is valid and wrong. "
+        "Calls are a total; tokens (read+written) and ms are means."
     )
     if any(entry["against"] for model in models for entry in model.entries):
         key += (

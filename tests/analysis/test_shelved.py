@@ -1,16 +1,21 @@
 """`evaluate` keeps rows on disk, and gives the figures that it would with all of them in memory."""
 
+import io
 import random
 import tracemalloc
+from contextlib import redirect_stdout
+from copy import deepcopy
 from dataclasses import replace
 from unittest import mock
 
 from src.analysis.evaluation import CAUSES, evaluate
 from src.analysis.scoring import Scorer
+from src.commands.evaluate import conclude
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
 from src.records import Token, read_run
 from src.row_files import array_text
+from src.report.progress import Commentary
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 from tests.helpers.support import FolderCase, read_json, run_cli
 
@@ -28,6 +33,18 @@ class Shelved(FolderCase):
         with mock.patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as score:
             self.succeed("evaluate")
         self.assertEqual(score.call_count, 31, "one more, for the failure that it points to")
+
+    def test_run_scores_each_row_once_for_its_finding_and_its_page(self):
+        documents = [order(n) for n in range(30)]
+        rows = [answer(document, "free") for document in documents]
+        write_run(self.out, ORDERS, documents, rows)
+        with mock.patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as score:
+            commentary = Commentary(ORDERS, documents)
+            for row in rows[:20]:
+                commentary.on(row)
+            with redirect_stdout(io.StringIO()):
+                conclude(self.out, known=commentary.scored)
+        self.assertEqual(score.call_count, 30)
 
     def test_memory_does_not_hold_the_answers(self):
         def peak(count):
@@ -91,14 +108,17 @@ class Lines(FolderCase):
 class Large(FolderCase):
     def test_only_the_causes_wait_until_they_are_asked_for(self):
         def figures(*more):
-            said = self.succeed("evaluate", *more).err
+            said = self.succeed("evaluate", "--modes", "free,constrained", *more).err
             return read_json(self.out / "evaluation.json"), "--details works them out" in said
 
-        self.succeed("run", "--recorded")
-        whole, _ = figures()
-        brief = {mode: entry | dict.fromkeys(CAUSES) for mode, entry in whole.items()}
+        self.succeed("run", "--recorded", "tickets-granite-3.3-2b", "--modes", "free,constrained")
+        whole, _ = figures("--details")
+        brief = {mode: entry | dict.fromkeys(CAUSES) for mode, entry in deepcopy(whole).items()}
+        for entry in brief.values():
+            for test in entry["against"].values():
+                test["gained_by_form"] = None
         with mock.patch("src.commands.evaluate._MOST_EXPLAINED", 100):
             self.assertEqual(figures(), (brief, True))
             self.assertEqual(figures("--details"), (whole, False))
-            self.assertEqual(figures("--require", "rules.acceptance.wrong<=1"), (whole, False))
-            self.assertIsNotNone(figures("--limit", "5")[0]["true"]["acceptance"])
+            self.assertEqual(figures("--require", "true.acceptance.accepted<=1"), (whole, False))
+            self.assertIsNotNone(figures("--limit", "5")[0]["true"]["kinds"])

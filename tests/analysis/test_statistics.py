@@ -119,7 +119,11 @@ class Pairs(unittest.TestCase):
             self.assertFalse(figures["significant"])
             self.assertIn("chance could explain", figures["sentence"])
 
-    def test_the_sentence_names_the_better_side(self):
+    def test_the_sentence_keeps_the_side_of_the_figures(self):
         pair = pairs.Pair("a", "b", Counter({("correct", "loud"): 9}))
-        for side in (pair, pair.reversed()):
-            self.assertIn("a is exact more often than b", pairs.statistics(side, 0.01)["sentence"])
+        self.assertIn("a is exact more", pairs.statistics(pair.reversed(), 0.01)["sentence"])
+        for side in (pair,):
+            self.assertIn(
+                "b is exact less often than a (0 gained, 9 lost",
+                pairs.statistics(side, 0.01)["sentence"],
+            )

@@ -4,7 +4,9 @@ import unittest
 from dataclasses import replace
 
 from src.analysis.scoring import Scorer
-from src.analysis.tokens import choices, confidence
+from src.analysis.tokens import attributions, confidence, tokens_of
+from src.plumbing.paths import RECORDED
+from src.records import read_run
 from src.schema.fields import leaves
 from src.schema.spans import value_spans
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken
@@ -19,7 +21,7 @@ def spelled(text):
 
 def chosen(*pieces, task=ORDERS, free=None, **changes):
     row = replace(spoken(ROW, *pieces), **changes)
-    return choices(task, Scorer(task).score(row), free and replace(ROW, raw=free))
+    return attributions(task, Scorer(task).score(row), free and replace(ROW, raw=free))
 
 
 class Spans(unittest.TestCase):
@@ -54,11 +56,11 @@ class Spans(unittest.TestCase):
 
 
 class WhoChose(unittest.TestCase):
-    def test_a_legal_comma_is_not_a_forced_token(self):
+    def test_a_comma_that_the_model_meant_as_part_of_a_number_cuts_it(self):
         pieces = (START, " 11", ",", (MIDDLE, 0.01, "113"), *END)
         choice = chosen(*pieces, free='{"total": 11,113.79, "due_date": null}')["total"]
-        self.assertEqual(choice.by, "model")
-        for part in ("11,113.79", "the comma was legal", "'113'"):
+        self.assertEqual(choice.by, "ended")
+        for part in ("11,113.79", "a comma ends a number", "'113'"):
             self.assertIn(part, choice.why)
 
     def test_an_override_inside_the_value(self):
@@ -68,6 +70,25 @@ class WhoChose(unittest.TestCase):
 
     def test_a_value_that_the_grammar_ended(self):
         self.assertEqual(chosen(START, " 1", (",", 0.1, " 951"), MIDDLE, *END)["total"].by, "ended")
+
+    def test_a_whole_value_is_not_called_cut(self):
+        def by(value, wanted, label):
+            pieces = (START, " 1,", MIDDLE, ' "', value, ('"', 0.3, wanted), "}")
+            return chosen(*pieces, expected={"total": 1, "due_date": label})["due_date"].by
+
+        self.assertEqual(by("facturation", " ou", "technique"), "model")
+        self.assertEqual(by("Halden", " GmbH", "Halden GmbH"), "ended")
+        self.assertEqual(chosen(START, " 7", (",", 0.1, " EUR"), MIDDLE, *END)["total"].by, "model")
+
+    def test_a_held_back_line_break_is_given_to_its_own_token(self):
+        run = read_run(RECORDED / "invoices-gpt2-medium")
+        mended = 0
+        for row in run.rows:
+            texts = [token.text for token in tokens_of(row)]
+            self.assertNotIn("", texts[:-1], row.id)
+            self.assertEqual("".join(texts), row.raw, row.id)
+            mended += any(not token.text for token in row.tokens[:-1])
+        self.assertGreater(mended, 40)
 
     def test_a_quote_forced_in_place_of_null(self):
         pieces = (START, " 11113.79", ",", MIDDLE, (' "', 0.1, " null"), "2024-01-01", '"}')
@@ -106,4 +127,4 @@ class OtherServers(unittest.TestCase):
         row = spoken(ROW, START, " 11", ",", MIDDLE, *END)
         for before_grammar, chooser in ((True, "model"), (False, "unknown")):
             scored = Scorer(ORDERS, before_grammar=before_grammar).score(row)
-            self.assertEqual(choices(ORDERS, scored)["total"].by, chooser)
+            self.assertEqual(attributions(ORDERS, scored)["total"].by, chooser)

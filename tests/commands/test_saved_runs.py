@@ -1,11 +1,19 @@
 """evaluate, show and compare, as a user calls them."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
+from src.analysis.evaluation import evaluate
+from src.commands.saved import open_run
 from src.documents.sample import sample
+from src.plumbing.errors import InputError
 from src.records import GENERATION, Document, Row
+from src.report.grid import ModelFigures, compact_grid
+from src.studies.named_tables import named_table
 from tests.helpers.analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
+from tests.helpers.report_runs import Page
 from tests.helpers.support import FolderCase
 
 DOCUMENTS = [order(n) for n in range(10)]
@@ -47,8 +55,8 @@ class Evaluate(InFolder):
         self.assertEqual(self.evaluate("--details"), self.evaluate())
         self.assertRegex(self.printed, r"\AFree mode failed loudly 4 times")
         self.assertEqual(self.printed.count("\n---"), 1)
-        self.assertRegex(self.printed, r"constrained +10/10 +10/10 +8 +0 +2\n")
-        self.assertIn("rules: code alone", self.printed)
+        self.assertRegex(self.printed, r"constrained +10/10 +10/10 +8 +2 +0 +10 +- +10 +~\+20\n")
+        self.assertIn("rules: the task's cues", self.printed)
         self.assertNotRegex(self.printed, "Holm|p95|parseable|freely")
         suggested = self.printed.split("src.cli ")[1].splitlines()[0].split()
         shown = call(*suggested)[1]
@@ -68,7 +76,7 @@ class Evaluate(InFolder):
 
     def test_acceptance(self):
         self.write([*FREE, *CONSTRAINED[:-1], replace(CONSTRAINED[-1], finish_reason="length")])
-        acceptance = self.evaluate()["true"]["acceptance"]
+        acceptance = self.evaluate("--details")["true"]["acceptance"]
         counts = {k: (v["hits"], v["of"]) for k, v in acceptance.items() if isinstance(v, dict)}
         wanted = {"accepted": (7, 10), "wrong": (0, 7), "silent_flagged": (2, 2)}
         self.assertEqual(counts, wanted | {"correct_flagged": (0, 7)})
@@ -94,7 +102,7 @@ class Evaluate(InFolder):
 
     def test_unlabelled_rows_give_null_and_not_zero(self):
         self.write([replace(row, expected=None) for row in FREE])
-        free = self.evaluate()["false"]
+        free = self.evaluate("--details")["false"]
         self.assertEqual([free[key] for key in ("valid", "exact", "kinds")], [0.6, None, None])
         self.assertEqual(free["outcomes"], {"correct": None, "loud": 4, "silent": None})
         self.assertIsNone(free["acceptance"]["wrong"]["share"])
@@ -103,7 +111,7 @@ class Evaluate(InFolder):
     def test_retries_are_counted(self):
         self.write([replace(FREE[-1], earlier=[{"error": "timed out"}]), *FREE[:-1]])
         self.assertEqual(self.evaluate()["false"]["retried"], 1)
-        self.assertIn("1 of 10 rows needed a retry", self.printed)
+        self.assertIn("1 of 10 rows were sent again", self.printed)
 
     def test_a_bare_generation_file(self):
         label = {"categorie": None, "priorite": "basse", "montant": 1}
@@ -141,6 +149,93 @@ class Evaluate(InFolder):
             for condition in conditions:
                 self.evaluate("--require", "free.n==10", "--require", condition, status=status)
 
+    def test_require_compares_a_share_with_a_share(self):
+        self.write()
+        for status, conditions in {
+            0: ["true.outcomes.correct>=80%", "true.silent<=20%", "true.correct>=8"],
+            1: ["true.outcomes.correct>=90%", "free.loud_reasons.undecodable<40%"],
+            2: [
+                *("true.outcomes.correct>=0.9", "true.counts.exact.hits>=90%", "true.n>=90%"),
+                *("true.mean_latency_ms>5%", "true.intervals.exact.0<=80", "true.silent<200%"),
+                "true.by_family.odd.outcomes.correct>=90%",
+            ],
+        }.items():
+            for condition in conditions:
+                self.evaluate("--require", condition, status=status)
+
+    def test_r4s_modes_load_no_extraction_code(self):
+        self.write()
+        script = (
+            "import sys; from src.cli import main; main(['evaluate', '--out', sys.argv[1]]); "
+            "print([name for name in sys.modules if name.startswith('src.e')], file=sys.stderr)"
+        )
+        ran = subprocess.run([sys.executable, "-c", script, self.folder], capture_output=True)
+        self.assertTrue((self.folder / "evaluation.json").exists())
+        self.assertNotRegex(ran.stderr, b"src.evidence|src.extraction")
+
+    def test_rows_that_the_cues_wrote_are_not_credited_to_the_model(self):
+        rows = [replace(answer(d, "grounded"), completion_tokens=0) for d in DOCUMENTS[:9]]
+        self.write([*rows, replace(answer(DOCUMENTS[9], "grounded"), completion_tokens=5)])
+        self.assertEqual(self.evaluate()["grounded"]["by_cues"], 9)
+        self.assertRegex(self.printed, r"(?s)grounded \+ cues.*not asked for 9 of 10")
+        self.assertIn("The model was not asked", call("show", "d0", "--out", self.folder)[1])
+
+
+class Grid(InFolder):
+    """`free` has the right values under another key, and `retried` needs a second call."""
+
+    def rows(self):
+        renamed = [answer(document, "free") for document in DOCUMENTS]
+        renamed = [replace(row, raw=row.raw.replace("total", "sum")) for row in renamed]
+        again = [replace(answer(d, "retried"), attempts=[{"raw": "{"}]) for d in DOCUMENTS]
+        own = [replace(row, mode="my-prompt") for row in renamed[1:]]
+        return [*renamed, *again, answer(DOCUMENTS[0], "my-prompt"), *own]
+
+    def test_a_gain_that_is_only_one_of_form_is_called_so(self):
+        printed = " ".join(call("evaluate", "--out", self.write(self.rows()))[1].split())
+        self.assertIn("In 10 of the 10 loud failures of free, every value was right", printed)
+        self.assertIn("gained by retried (10 of 10).", printed)
+        self.assertIn("retried 10/10 10/10 10 0 0 20 - 10 +100 my-prompt", printed)
+        self.assertIn("~+10", printed)
+
+    def test_another_baseline(self):
+        self.write(self.rows())
+        printed = call("evaluate", "--out", self.folder, "--baseline", "retried")[1]
+        self.assertRegex(printed, r"(?s)vs retried.*\nfree .* -100\n")
+        self.assertEqual(call("evaluate", "--out", self.folder, "--baseline", "json")[0], 2)
+
+    def test_several_models_give_one_table_and_one_page(self):
+        self.write(self.rows(), name="models/small", unavailable={"tool": "no tool call came"})
+        self.write(name="models/large")
+        listed = {"format": 1, "models": ["small", "large"]}
+        (self.folder / "models.json").write_text(json.dumps(listed))
+        status, printed = call("evaluate", "--out", self.folder, "--require", "free.exact>0.5")
+        self.assertEqual((status, printed.count("\n---")), (1, 1))
+        self.assertRegex(printed, r"(?s)small +tool +not run\nlarge +free +10 +6 +0 +4")
+        for said in ("tool was not run for small: no tool", "NOT MET by small", "\nmet by large"):
+            self.assertIn(said, printed)
+        saved = json.loads((self.folder / "evaluation.json").read_bytes())
+        self.assertEqual(saved["models"]["large"]["true"]["exact"], 0.8)
+        self.assertEqual(call("report", "--out", self.folder)[0], 0)
+        page = Page(self.folder / "report.html")
+        self.assertIn(["models/large/report.html#only=constrained.silent", "2"], page.links)
+        widths = [a["width"] for _, a in page.tags if a.get("class") == "share silent"]
+        self.assertEqual(widths, ["20.00%"])
+        self.assertTrue((self.folder / "models/large/report.html").exists())
+        self.assertIn("a run for each model", call("show", "d0", "--out", self.folder)[1])
+
+    def test_the_docs_grid_gives_shares_and_marks_a_mode_with_fewer_rows(self):
+        rows = [*FREE, *CONSTRAINED[:4]]
+        scored = open_run(self.write(rows, unavailable={"tool": "no call"}))
+        table = compact_grid([ModelFigures.of("m", scored, evaluate(scored))])
+        self.assertEqual(table.header[1], "m (n=10)")
+        wanted = {"free": "60 / 0 / 40", "constrained": "50 / 50 / 0 (n=4)", "tool": "not run"}
+        self.assertEqual(dict(table.rows), wanted)
+        marked = named_table(["grid", "tickets-granite-3.3-2b", "free,constrained"])
+        self.assertIn("| constrained | 72 / 28 / 0 |", marked)
+        with self.assertRaisesRegex(InputError, "tickets-x is neither"):
+            named_table(["grid", "tickets-reworded", "tickets-x", "free"])
+
 
 class Show(InFolder):
     def test_every_mode_with_its_checks_evidence_and_tokens(self):
@@ -156,7 +251,7 @@ class Show(InFolder):
                 "constrained: silent",
                 "WRONG: expected 1100",
             ),
-            *("grammar overrode", "Forced tokens: 1", '"2024-03-15" at 34', "by construction"),
+            *("grammar overruled", "Overruled tokens: 1", '"2024-03-15" at 34', "by construction"),
         ):
             self.assertIn(part, printed)
 
@@ -188,8 +283,31 @@ class Compare(InFolder):
     def test_an_id_with_another_text_is_not_paired(self):
         other = [Document(d.id, "Another text.", d.expected) for d in DOCUMENTS]
         printed = self.compare(FREE, [other[0], *DOCUMENTS[1:]])[1]
-        self.assertRegex(printed, r"(?s)1 with the same id.*reworded +in A.*d0 ")
-        self.assertEqual(self.compare(FREE, other)[0], 2)
+        self.assertRegex(printed, r"(?s)1 document reworded in B.*d0 .*0 of 9 documents with the")
+        self.assertNotIn("lost", printed)
+        relabelled = [replace(row, expected={"total": 1, "due_date": None}) for row in FREE]
+        self.assertEqual(self.compare(relabelled)[0], 2)
+
+    def test_several_runs_are_told_from_one_side_and_a_worse_one_fails_a_build(self):
+        def run(name, wrong):
+            rows = [answer(d, "free", total=1) for d in DOCUMENTS[:wrong]]
+            return self.write(rows + [answer(d, "free") for d in DOCUMENTS[wrong:]], name=name)
+
+        good, fair, bad = run("good", 0), run("fair", 2), run("bad", 9)
+        status, printed = call("compare", good, fair, bad)
+        self.assertEqual(status, 0)
+        self.assertIn("B against A (0 gained, 2 lost, of 10): chance", printed)
+        self.assertIn("C is exact less often than A (0 gained, 9 lost, of 10)", printed)
+        self.assertRegex(printed, r"free, C +10 +0 +9 +-90.0")
+        for runs, wanted in (((good, fair), 0), ((bad, good), 0), ((good, fair, bad), 1)):
+            self.assertEqual(call("compare", *runs, "--fail-if-worse")[0], wanted)
+
+    def test_a_build_does_not_pass_on_a_test_that_could_not_be_made(self):
+        unlabelled = self.write([replace(row, expected=None) for row in FREE], name="a")
+        self.assertEqual(call("compare", unlabelled, unlabelled, "--fail-if-worse")[0], 1)
+        honest, edited = self.write(FREE, name="b"), self.write(FREE, name="c")
+        (edited / GENERATION).write_text((edited / GENERATION).read_text().replace("```", "`"))
+        self.assertEqual(call("compare", honest, edited, "--fail-if-worse")[0], 1)
 
     def test_an_unknown_name(self):
         self.assertEqual(call("compare", self.write(), self.folder / "nowhere")[0], 2)

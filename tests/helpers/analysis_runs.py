@@ -6,9 +6,10 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 from src import records
-from src.extraction.modes import evidence_digest
+from src.analysis.scoring import WRITTEN_BY_CODE
 from src.records import Document, Manifest, Row, Token
 from src.runs.seal import Seal, write_seal
+from src.tasks.modes import Mode, bundled_modes
 from src.tasks.task import Example, Task
 from tests.helpers.support import run_cli
 
@@ -41,7 +42,7 @@ def answer(document, mode, **changes):
     """A row that gives the document's label, with `changes` to its values."""
     values = document.expected | changes
     raw = None if mode == "rules" else json.dumps(values)
-    derived = values if mode in records.DERIVED_MODES else None
+    derived = values if mode in WRITTEN_BY_CODE else None
     finish = None if mode == "rules" else "stop"
     return Row(document.id, mode, document.expected, raw, None, finish, 10.0, derived=derived)
 
@@ -61,7 +62,6 @@ def manifest_of(task, rows, **changes):
         identity={
             "corpus": "c1",
             "task": "t1",
-            "evidence": evidence_digest(task),
             "sampling": {"temperature": 0},
             "model": "m1",
             "engine": "b1",
@@ -72,6 +72,7 @@ def manifest_of(task, rows, **changes):
         engine={"build": "b1", "context": None, "command": None},
         machine={"system": "Linux", "cpu": "any", "cores": 2},
         planned=dict(Counter(row.mode for row in rows)),
+        modes={row.mode: bundled_modes().get(row.mode, Mode(row.mode)).settings for row in rows},
         repeatable=True,
         started="2026-01-01T00:00:00Z",
         version="0",

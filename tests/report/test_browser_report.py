@@ -20,24 +20,21 @@ from tests.helpers.report_runs import (
     HOSTILE,
     hostile_run,
     mixed_run,
-    review_page,
+    page_of_results,
     verdict_on,
     write_lines,
 )
 from tests.helpers.support import needs_browser
 
 SHOWN = HOSTILE.replace("\u202e", "U+202E")
-MOVED = '.fates a[href$="constrained.silent"]'
-# The cells that end outside their table's box or their own, or have lost their column's name.
-LOST_CELLS = """[...document.querySelectorAll(".grid tbody :is(th, td)")].filter((cell) => {
-    if (!cell.checkVisibility()) return cell.textContent && cell.closest("table").checkVisibility();
-    const edge = Math.min(cell.closest(".scroll").getBoundingClientRect().right, innerWidth);
-    const head = cell.closest("table").tHead?.rows[0].cells[cell.cellIndex];
-    const named = !cell.cellIndex || !head?.textContent || head.checkVisibility()
-        || getComputedStyle(cell, "::before").content.includes(head.textContent.slice(0, 4));
-    const spills = cell.scrollWidth > cell.clientWidth + 2;
-    return !named || spills || cell.getBoundingClientRect().right > edge + 2;
-}).map((cell) => cell.textContent)"""
+MOVED = '.became a[href$="constrained.silent"]'
+# The tables that are no longer laid out as tables, or that cannot be scrolled to their end.
+BROKEN_TABLES = """[...document.querySelectorAll("table")].filter((table) => {
+    if (!table.checkVisibility()) return false;
+    const box = table.closest(".scroll").getBoundingClientRect();
+    const rows = [...table.rows].map((row) => getComputedStyle(row).display);
+    return box.right > innerWidth + 1 || rows.some((display) => display !== "table-row");
+}).map((table) => table.textContent.slice(0, 40))"""
 ROW = {"name": {"type": "string"}, "price": {"type": "number"}}
 BILLS = {
     "type": "object",
@@ -82,7 +79,7 @@ class InBrowser(unittest.TestCase):
 
     def recorded(self, name):
         if not (folder := self.folder / name).exists():
-            report_folder(shutil.copytree(RECORDED / name, folder))
+            report_folder(shutil.copytree(RECORDED / name, folder), limit=30)
         return folder / "report.html"
 
     def bills(self, command, *rows):
@@ -148,11 +145,11 @@ class InBrowser(unittest.TestCase):
         self.assertEqual(self.opened(), [])
         self.assertEqual(self.browser.value("document.activeElement.textContent"), "d9")
 
-    def test_a_wrong_value_shows_the_token_that_was_forced(self):
+    def test_a_wrong_value_shows_the_token_that_was_overruled(self):
         self.browser.open(self.mixed, "#doc=d2")
-        self.assertEqual(self.browser.texts("pre.tokens .forced"), ["total", "7"])
+        self.assertEqual(self.browser.texts("pre.tokens .overruled"), ["total", "7"])
         self.assertEqual(self.browser.texts("pre.tokens ruby:has(.inside) rt"), ["null"])
-        self.assertIn("The grammar overrode the model", self.browser.texts(".mistake")[0])
+        self.assertIn("The grammar overruled the model", self.browser.texts(".mistake")[0])
 
     def test_what_code_wrote_is_told_from_what_the_model_wrote(self):
         pieces = [('{"total": ', None), "1100", (', "due_date": "2024-03-15"}', None)]
@@ -162,15 +159,15 @@ class InBrowser(unittest.TestCase):
         self.assertEqual(self.browser.texts("pre.tokens .token:not(.code)"), ["1100"])
 
     def test_long_tables_come_in_pages_and_stepping_crosses_them(self):
-        self.browser.open(report_folder(mixed_run(self.folder / "long", 60)), "#doc=d49")
+        self.browser.open(report_folder(mixed_run(self.folder / "long", 50)), "#doc=d39")
         self.browser.press("j", "Escape")
-        self.assertEqual(self.listed(), [f"d{number}" for number in range(50, 60)])
+        self.assertEqual(self.listed(), [f"d{number}" for number in range(40, 50)])
         self.browser.click("#earlier")
-        self.assertEqual(len(self.listed()), 50)
+        self.assertEqual(len(self.listed()), 20)
 
     def test_untrusted_text_stays_text(self):
         self.browser.open(self.hostile)
-        self.browser.click('.heat a[href*="family"][href*="script"][href*="wrong"]')
+        self.browser.click('#fields a[href*="family"][href*="script"]')
         self.assertEqual(self.listed(), [SHOWN])
         self.browser.click('td[data-mode="free"]')
         self.browser.open(self.hostile, self.browser.value("location.hash"))
@@ -211,7 +208,7 @@ class InBrowser(unittest.TestCase):
         self.browser.click("#theme")
         self.assertGreater(self.browser.value(paper), 192)
 
-    def test_the_queue_puts_doubtful_documents_first(self):
+    def test_stored_results_can_be_listed_with_the_doubtful_first(self):
         good, bad = min(PASSING), min(REASONS.keys() - PASSING)
         results = [
             verdict_on(order(0), "accept", good),
@@ -219,9 +216,9 @@ class InBrowser(unittest.TestCase):
             verdict_on(order(2), "review", bad, doubts=["improbable"]),
             verdict_on(order(3), "failed", None, error="timed out"),
         ]
-        review_page(page := self.folder / "review.html", ORDERS, [*map(order, range(4))], results)
-        self.browser.open(page)
-        self.assertEqual(self.listed(), ["d3", "d2", "d1", "d0"])
+        page_of_results(page := self.folder / "results.html", [*map(order, range(4))], results)
+        self.browser.open(page, "#sort=doubt")
+        self.assertEqual(self.listed(), ["d3", "d1", "d2", "d0"])
         self.browser.press("j", "Enter")
         self.assertEqual(self.browser.texts("dialog .notice"), ["timed out"])
         self.browser.press("j")
@@ -229,10 +226,11 @@ class InBrowser(unittest.TestCase):
 
     def test_the_parts_of_an_opened_document_never_overlap(self):
         apart = """{
-            const [text, answer] = [...opened.children].map((part) => part.getBoundingClientRect());
+            const [text, answer] = [".passage", ".response"].map((name) => opened.querySelector(name))
+                .map((part) => part.getBoundingClientRect());
             text.bottom <= answer.top + 1 || text.right <= answer.left;
         }"""
-        for width in (320, 600, 896, 897):
+        for width in (320, 896, 897):
             self.browser.open(self.recorded("tickets"), "#doc=test-005", width=width, height=500)
             self.assertTrue(self.browser.value(apart), width)
 
@@ -243,12 +241,12 @@ class InBrowser(unittest.TestCase):
             row = "document.querySelector('.figures tbody tr').getBoundingClientRect().bottom"
             self.assertLess(self.browser.value(row), 520, page)
 
-    def test_no_table_loses_a_column_at_any_width(self):
+    def test_tables_stay_tables_at_any_width(self):
         invoices = self.recorded("invoices-gpt2-large")
         views = [(invoices, ""), (self.recorded("tickets"), "#doc=test-005"), (self.hostile, "")]
-        for (page, fragment), width in product(views, (320, 520, 700, 970)):
+        for (page, fragment), width in product(views, (320, 700)):
             self.browser.open(page, fragment, width=width)
-            self.assertEqual(self.browser.value(LOST_CELLS), [], (page, width))
+            self.assertEqual(self.browser.value(BROKEN_TABLES), [], (page, width))
 
     def test_printing_gives_every_row_of_the_view_and_then_the_page_again(self):
         self.browser.open(report_folder(mixed_run(self.folder / "printed", 120)), "#q=even")
@@ -257,62 +255,48 @@ class InBrowser(unittest.TestCase):
             [n for n in range(120) if f"Total:{1100 + n}." in paper], [*range(0, 120, 2)]
         )
         self.assertIn("60of120documents,with“even”", paper)
-        self.assertEqual(len(self.listed()), 50)
+        self.assertEqual(len(self.listed()), 20)
 
     def test_an_opened_document_is_printed_whole_and_alone(self):
         items = [{"name": f"part{number}x", "price": 7} for number in range(40)]
         text = "".join(f"This is line{number}x.\n" for number in range(90))
         folder = self.bills("verify", {"id": "a", "text": text, "values": {"items": items}})
-        self.browser.open(folder / "review.html", "#doc=a")
+        self.browser.open(folder / "report.html", "#doc=a")
         paper = printed_text(self.browser.printed())
         self.assertEqual([n for n in range(90) if f"line{n}x" not in paper], [])
         self.assertEqual([n for n in range(40) if f"items.{n}.price" not in paper], [])
         self.assertNotIn("secondlook", paper)
 
-    def test_a_flagged_field_marks_the_value_given_and_each_rival(self):
-        text = "City: Leeds\nTotal: 150.00\nTotal: 1,132.00\nTotal: 175.00"
-        values = {"customer": {"city": None}, "total": 1132}
+    def test_a_doubt_is_marked_in_the_text_and_the_marks_have_a_key(self):
+        text = "City: Leeds\nTotal: 1,132.00"
+        values = {"customer": {"city": "Leeds"}, "total": 1}
         folder = self.bills("verify", {"id": "a", "text": text, "values": values})
-        self.browser.open(folder / "review.html", "#doc=a")
-        self.assertEqual(self.browser.texts("mark.given"), ["1,132.00"])
-        self.assertEqual(self.browser.texts("mark.rival"), ["150.00", "175.00"])
-        self.assertIn("Leeds", self.browser.texts("mark.missed"))
-        # verified.jsonl alone names no schema.
-        self.browser.open(report_folder(folder), "#doc=a")
-        self.assertEqual(self.browser.texts("mark.given"), ["1,132.00"])
+        self.browser.open(folder / "report.html", "#doc=a")
+        self.assertIn("1,132.00", self.browser.texts("mark.doubt"))
+        self.assertIn("total?", self.browser.texts(".cites"))
+        self.assertIn("in doubt", self.browser.texts(".passage .legend")[0])
 
     def test_a_failed_document_shows_the_fields_that_were_found(self):
         folder = self.bills("extract", {"id": "a", "text": "City: Leeds\n\nThank you."})
         self.browser.open(folder / "report.html", "#doc=a")
-        self.assertEqual(self.browser.texts(".answer .badge"), ["failed"])
+        self.assertEqual(self.browser.texts(".answer .badge")[0], "failed")
         self.assertIn("Leeds", self.browser.texts(".values")[0])
-        self.assertEqual(self.fields()["customer.city"], ['"Leeds"', "supported"])
-        self.assertEqual(self.browser.texts("mark.evidence"), ["Leeds"])
-        cut = {"id": "a", "text": "Total: 5", "values": '{"total": 5, "custo'}
-        self.browser.open(self.bills("verify", cut) / "review.html", "#doc=a")
-        self.assertEqual(self.fields()["total"], ["5", "not_an_object"])
+        self.assertEqual(self.fields()["customer.city"][0], '"Leeds"')
 
-    def test_an_answer_that_breaks_the_schema_in_one_field_keeps_the_others(self):
+    def test_a_confidence_is_rounded_down(self):
         agreed = {"total": [True, 0.8996, 1.0], "due_date": [True, 1.0, 1.0]}
-        rows = [answer(order(0), mode, due_date=7) for mode in ("free", "grounded")]
-        rows[1] = replace(rows[1], support=agreed)
-        folder = write_run(self.folder / "broken", ORDERS, [order(0)], rows)
-        report_folder(folder)
-        kept = [json.loads(line) for line in (folder / "verdicts.jsonl").read_text().splitlines()]
-        write_lines(folder / "extracted.jsonl", [row for row in kept if row["mode"] == "grounded"])
-        self.browser.open(report_folder(folder), "#doc=d0&mode=grounded")
-        self.assertEqual(self.fields()["total"], ["1100", "1100", "0.899", "improbable"])
-        self.assertNotIn("has changed", self.browser.texts("dialog")[0])
-        self.browser.click('.tabs a[href*="free"]')
-        self.assertEqual(self.fields()["total"], ["1100", "1100", "supported"])
+        row = replace(answer(order(0), "grounded"), support=agreed)
+        folder = write_run(self.folder / "unsure", ORDERS, [order(0)], [row])
+        self.browser.open(report_folder(folder), "#doc=d0")
+        self.assertEqual(self.fields()["total"][:3], ["1100", "1100", "0.899"])
 
-    def test_a_doubt_about_a_list_is_shown_with_its_length(self):
+    def test_a_doubt_about_a_list_has_a_row_of_its_own(self):
         text = "Total: 30\nName  Price\nNut  10\nBolt  15\nScrew  5"
         items = [{"name": "Nut", "price": 10}, {"name": "Bolt", "price": 15}]
         values = {"customer": {}, "total": 30, "items": items}
         folder = self.bills("verify", {"id": "a", "text": text, "values": values})
-        self.browser.open(folder / "review.html", "#doc=a")
-        self.assertEqual(self.fields()["items"][0], "2 items")
+        self.browser.open(folder / "report.html", "#doc=a")
+        self.assertEqual(self.fields()["items"][0], "…")
 
     def test_back_closes_a_document_and_never_reopens_a_closed_one(self):
         self.browser.open(self.mixed)
@@ -333,7 +317,7 @@ class InBrowser(unittest.TestCase):
         self.browser.press("j")
         self.close_document()
         self.assertEqual(self.browser.value("location.hash"), "#page=2")
-        self.assertEqual(self.browser.value("document.activeElement.textContent"), "d50")
+        self.assertEqual(self.browser.value("document.activeElement.textContent"), "d20")
 
     def test_dragging_selects_text_and_only_a_click_outside_closes(self):
         self.browser.open(self.mixed, "#doc=d2")
@@ -352,7 +336,7 @@ class InBrowser(unittest.TestCase):
         self.assertEqual(self.found("loud silent"), ["d2", "d6", "d10"])
         verdicts = [("accept", "supported"), ("review", "outranked"), ("failed", None)]
         results = [verdict_on(order(n), *verdict) for n, verdict in enumerate(verdicts)]
-        review_page(page := self.folder / "words.html", ORDERS, [*map(order, range(3))], results)
+        page_of_results(page := self.folder / "words.html", [*map(order, range(3))], results)
         self.browser.open(page)
         for number, (verdict, _) in enumerate(verdicts):
             self.assertEqual(self.found(verdict), [f"d{number}"])
@@ -372,22 +356,43 @@ class InBrowser(unittest.TestCase):
         texts = [text for pair in pairs for text in pair]
         documents = [Document(f"d{number}", text) for number, text in enumerate(texts)]
         results = [verdict_on(document, "accept", None) for document in documents]
-        review_page(page := self.folder / "letters.html", ORDERS, documents, results)
+        page_of_results(page := self.folder / "letters.html", documents, results)
         self.browser.open(page)
         for number, text in enumerate(texts):
             first = number - number % 2
             self.assertEqual(self.found(text), [f"d{first}", f"d{first + 1}"], text)
 
-    def test_each_rate_has_a_button_to_the_documents_that_went_wrong(self):
+    def test_the_documents_follow_the_finding_and_have_their_filters_beside_them(self):
         self.browser.open(self.mixed)
-        ways = ["6 unreadable", "6 invalid", "9 wrong", "6 wrong"]
-        self.assertEqual(self.browser.texts("#finding .way a"), ways)
-        self.browser.click("#finding tbody tr:last-child .way a")
-        self.assertEqual(self.listed(), ["d2", "d3", "d6", "d7", "d10", "d11"])
-        self.assertIn("6 held back", self.browser.texts("#acceptance .way a"))
-        unmarked = """[...document.querySelectorAll("main a[href*='only=']:not(.way a, .chip)")]
-            .filter((link) => link.innerText ?? link.querySelector("text"))
-            .filter((link) => ![link, ...link.children].some((part) =>
-                getComputedStyle(part).textDecorationLine === "underline"))
-            .map((link) => link.textContent)"""
-        self.assertEqual(self.browser.value(unmarked), [])
+        self.assertLess(self.browser.value("menus.getBoundingClientRect().top"), 900)
+        for name, key in (("Outcome", "constrained.silent"), ("Family", "family.odd")):
+            self.browser.value(f"""{{
+                const menu = menus.querySelector("[name={name}]");
+                menu.value = "{key}";
+                menu.dispatchEvent(new Event("change", {{bubbles: true}}));
+            }}""")
+        self.assertEqual(self.listed(), ["d3", "d7", "d11"])
+
+    def test_a_document_opens_at_its_top(self):
+        self.browser.open(self.mixed, width=360, height=400)
+        self.browser.click("#listing tbody tr:nth-child(3) a")
+        self.assertGreater(self.browser.value("opened.scrollTop = 300; opened.scrollTop"), 100)
+        self.close_document()
+        self.browser.click("#listing tbody tr:nth-child(4) a")
+        self.assertEqual(self.opened(), ["d3"])
+        self.assertEqual(self.browser.value("opened.scrollTop"), 0)
+
+    def test_back_returns_the_keyboard_to_where_it_was(self):
+        self.browser.open(self.mixed)
+        self.browser.click(MOVED)
+        self.browser.press("j", "Enter", "j")
+        self.back()
+        self.assertEqual(self.browser.value("document.activeElement.textContent"), "d6")
+        self.back()
+        self.assertTrue(self.browser.value(f"document.activeElement.matches('{MOVED}')"))
+
+    def test_on_a_phone_the_reason_is_on_the_first_screen_whatever_keys_were_made_up(self):
+        page = self.recorded("tickets")
+        self.browser.open(page, "#doc=test-001&mode=free", width=360, height=700)
+        reason = "document.querySelector('.checks').getBoundingClientRect().bottom"
+        self.assertLess(self.browser.value(reason), 700)

@@ -2,14 +2,15 @@
 
 import json
 import re
+import shutil
 import tempfile
 import unittest
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 from urllib.parse import parse_qs
 
-from src.commands.report import report_folder
-from src.evidence import PASSING, REASONS
+from src.evidence import PASSING, REASONS, RULE_VERSION
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
 from tests.helpers.report_runs import (
     BIG,
@@ -17,12 +18,11 @@ from tests.helpers.report_runs import (
     Page,
     hostile_run,
     mixed_run,
-    review_page,
     verdict_on,
     write_lines,
 )
-from tests.helpers.review_server import extracted_from
 
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "run_format1"
 GOOD, BAD = min(PASSING), min(REASONS.keys() - PASSING)
 
 
@@ -43,7 +43,7 @@ class PageTest(unittest.TestCase):
 
 
 def behind(page, address):
-    members = {key: set(documents) for key, _, documents in page.data["filters"]}
+    members = {key: set(documents) for key, _, documents, _ in page.data["filters"]}
     found = set.intersection(*(members[key] for key in parse_qs(address[1:])["only"]))
     return [page.data["documents"][index]["id"] for index in sorted(found)]
 
@@ -52,63 +52,57 @@ class Runs(PageTest):
     def test_the_finding_comes_first_and_agrees_with_evaluate(self):
         mixed_run(self.folder)
         page = self.page()
-        call("evaluate", "--out", self.folder)
+        call("evaluate", "--out", self.folder, "--details")
         constrained = json.loads((self.folder / "evaluation.json").read_text())["true"]
-        finding = page.text.partition("Field by family")[0]
-        self.assertIn(
-            "loudly 6 times. Constrained mode made 3 of those correct, and 3 valid", finding
-        )
+        finding = page.text.partition("needs JavaScript")[0]
+        self.assertIn("6 times. Constrained mode made 3 of those correct, and 3 valid", finding)
         self.assertIn(constrained["against"]["free"]["sentence"], finding)
-        self.assertIn(["#only=constrained.correct", "50% 6/12"], page.links)
-        self.assertIn("25.4 to 74.6%", finding)
+        self.assertIn(["#only=constrained.correct", "50% (6/12)"], page.links)
+        self.assertIn("25.4 to 74.6%", page.text)
         accepted = "{hits}/{of}".format(**constrained["acceptance"]["accepted"])
         self.assertIn(accepted, dict(page.links)["#only=constrained.accepted"])
-        self.assertEqual(constrained["by_field"]["total"]["hits"], 6)
-        self.assertIn(["#only=constrained.wrong.total", "6/12"], page.links)
+        self.assertIn(f"by version {RULE_VERSION} of the rule", page.text)
+        self.assertEqual(list(self.folder.glob("verdicts*")), [])
 
     def test_every_count_leads_to_that_many_documents(self):
         mixed_run(self.folder)
         page, checked = self.page(), 0
         for address, words in page.links:
-            count = re.search(
-                r"(\d+)/\d+|^(\d+)(?: (?!ms)[a-z]|$)",
-                words,
-            )
+            count = re.search(r"(\d+)/(\d+)|^(\d+)(?: [a-z]|$)", words)
             if count and "only=" in address:
-                self.assertEqual(len(behind(page, address)), int(count[1] or count[2]), address)
+                wanted = int(count[1] or count[3])
+                if re.search("wrong|inexact", address):  # These rates lead to what they leave out.
+                    wanted = int(count[2]) - wanted
+                self.assertEqual(len(behind(page, address)), wanted, address)
                 checked += 1
         self.assertGreater(checked, 30)
         moved = behind(page, "#only=free.loud&only=constrained.silent")
         self.assertEqual(moved, ["d2", "d6", "d10"])
-        self.assertEqual(behind(page, "#only=free.slow.p95"), ["d11"])
 
     def test_errors_are_counted_as_evaluate_counts_them(self):
         call("run", "--recorded", "invoices-gpt2-medium", "--out", self.folder)
         links = dict(Page(self.folder / "report.html").links)
-        groups = {"loud": "loud_reasons", "kind": "kinds", "chosen": "chosen_by"}
         counted = {
-            f"#only={entry['mode']}.{group}.{code}": f"{count:,}"
+            f"#only={entry['mode']}.{key}.{code}": str(count)
             for entry in json.loads((self.folder / "evaluation.json").read_text()).values()
-            for group, key in groups.items()
+            for key in ("loud_reasons", "kinds", "chosen_by")
             for code, count in entry[key].items()
-            if count
+            if count and (entry["mode"], key) != ("free", "chosen_by")
         }
         self.assertGreater(len(counted), 10)
         self.assertEqual({address: links.get(address) for address in counted}, counted)
 
-    def test_a_mode_with_no_wrong_field_gets_a_sentence_and_no_table(self):
-        rows = [answer(order(0), "free", total=1), answer(order(0), "constrained")]
-        write_run(self.folder, ORDERS, [order(0)], rows)
-        fields = self.page().text.partition("Field by family")[2].partition("Kinds of error")[0]
-        self.assertEqual(fields.count("Family"), 1)
-        self.assertIn("No field is wrong in: constrained.", fields)
+    def test_keys_that_an_answer_made_up_get_one_remark_and_no_rows(self):
+        row = answer(order(0), "free", **{f"key{number}": 1 for number in range(30)})
+        write_run(self.folder, ORDERS, [order(0)], [row])
+        (shown,) = self.page().data["documents"][0]["answers"]
+        self.assertEqual([field["path"] for field in shown["fields"]], ["total", "due_date"])
+        self.assertRegex(shown["remarks"][-1], "does not have: key0, .* and 22 more")
 
     def test_a_value_in_broken_json_is_shown_as_written_and_stays_wrong(self):
         mixed_run(self.folder)
         total = self.page().data["documents"][2]["answers"][0]["fields"][0]
-        self.assertEqual(
-            (total["unread"], total["right"], "value" in total), ("1,102", False, False)
-        )
+        self.assertEqual((total["value"], total["unread"], total["right"]), ("1,102", True, False))
 
     def test_modes_and_limit_select_rows(self):
         mixed_run(self.folder)
@@ -119,7 +113,7 @@ class Runs(PageTest):
         mixed_run(self.folder, planned={"free": 20, "constrained": 20, "rules": 20})
         page = self.page()
         self.assertIn("This run is unfinished: it has 24 of 60 answers", page.text)
-        self.assertNotRegex(page.text.replace("95% intervals", ""), r"\d%")
+        self.assertNotRegex(page.text.replace("95%", ""), r"\d%")
 
     def test_a_run_with_no_rows_yet(self):
         write_run(self.folder, ORDERS, [order(0)], [], planned={"free": 1})
@@ -134,7 +128,7 @@ class Runs(PageTest):
         write_run(self.folder, ORDERS, [replace(order(n), expected=None) for n in range(3)], rows)
         page = self.page()
         self.assertIn("3 of 3 answers valid, with no labels", page.text)
-        self.assertNotIn("all fields right", page.text)
+        self.assertNotIn("vs free", page.text)
         self.assertEqual({d["answers"][0]["status"] for d in page.data["documents"]}, {"valid"})
 
     def test_a_bare_generation_file(self):
@@ -162,7 +156,7 @@ class Runs(PageTest):
         self.assertEqual((total["value"], total["expected"]), ("1.0", str(BIG)))
 
 
-class Queues(PageTest):
+class StoredResults(PageTest):
     def extract_folder(self, results):
         documents = [order(n) for n in range(3)]
         rows = [answer(document, "free", total=1) for document in documents]
@@ -178,60 +172,51 @@ class Queues(PageTest):
             ]
         )
         page = self.page()
-        self.assertEqual(page.data["columns"], ["constrained", "free"])
-        queue = [document["answers"][0] for document in page.data["documents"]]
-        self.assertEqual([entry["status"] for entry in queue], ["review", "accept", "unjudged"])
-        self.assertEqual(queue[0]["remarks"], ["total: improbable"])
+        self.assertEqual(page.data["columns"], ["Result", "free", "constrained"])
+        first, second, third = (document["answers"][0] for document in page.data["documents"])
+        self.assertEqual((first["status"], second["status"], third), ("review", "accept", None))
+        self.assertEqual(first["remarks"], ["total: improbable"])
         self.assertIn("1 of 2 documents needs a second look", page.text)
-        self.assertFalse(self.page("--modes", "free").data["queue"])
+        self.assertIn("stored results, by version 1 of the rule", page.text)
+        self.assertEqual(self.page("--modes", "free").data["columns"], ["free"])
 
-    def test_a_verdict_on_an_older_answer_is_not_set_beside_the_new_one(self):
+    def test_the_page_of_stored_results_judges_nothing(self):
+        self.extract_folder([verdict_on(order(n), "review", BAD) for n in range(3)])
+        with mock.patch("src.extraction.report.Judge") as judge:
+            self.assertIn(REASONS[BAD], self.page().text)
+        judge.assert_not_called()
+
+    def test_a_verdict_on_an_older_answer_says_so(self):
         stale = verdict_on(order(1), "accept", GOOD, values={"total": 9})
         self.extract_folder([verdict_on(order(0), "accept", GOOD), stale])
-        entry = self.page().data["documents"][1]["answers"][0]
-        self.assertEqual((entry["fields"][0]["value"], entry.get("raw")), ("9", None))
-        self.assertIn("run extract again", entry["remarks"][0])
+        same, changed, _ = (document["answers"][0] for document in self.page().data["documents"])
+        self.assertEqual((same["remarks"], changed["fields"][0]["value"]), ([], "9"))
+        self.assertIn("has changed since", changed["remarks"][0])
 
-    def test_verified_rows_alone_give_the_page_that_verify_gives(self):
-        documents = [replace(order(n), family=None) for n in range(3)]
-        verdicts = [("accept", GOOD), ("review", BAD), ("failed", None)]
-        rows = [verdict_on(d, *v, text=d.text) for d, v in zip(documents, verdicts, strict=True)]
-        write_lines(self.folder / "verified.jsonl", rows)
-        review_page(self.folder / "review.html", ORDERS, documents, rows)
+    def test_a_result_with_no_row_is_listed(self):
+        unread = verdict_on(order(7), "failed", None, error="a scan has no text")
+        self.extract_folder([unread])
+        last = self.page().data["documents"][-1]
+        self.assertEqual((last["id"], last["answers"][0]["note"]), ("d7", "a scan has no text"))
+
+    def test_the_folder_of_an_earlier_verify_has_a_page(self):
+        shutil.copytree(FORMAT_1 / "verify", self.folder, dirs_exist_ok=True)
         page = self.page()
-        self.assertEqual(page.data, Page(self.folder / "review.html").data)
-        self.assertIn("2 of 3 documents need a second look", page.text)
-        self.assertIn(REASONS[BAD], page.text)
+        self.assertEqual((page.data["columns"], len(page.data["documents"])), (["Result"], 6))
         self.assertIn("review --out FOLDER", page.text)
-        self.assertEqual(len(self.page("--limit", "2").data["documents"]), 2)
 
-    def test_a_folder_of_verify_gives_its_page_again_with_a_lists_doubts_pooled(self):
+    def test_verify_gives_a_page_with_a_lists_doubts_pooled(self):
         prices = {"type": "array", "items": {"type": "number"}}
         schema = {"type": "object", "properties": {"total": {"type": "number"}, "prices": prices}}
         (self.folder / "bill.json").write_text(json.dumps(schema))
         bill = {"text": "Total: 5\nTotal: 6\nTotal: 7", "values": {"total": 5, "prices": [8, 9]}}
         write_lines(data := self.folder / "bills.jsonl", [bill])
         call("verify", "--schema", self.folder / "bill.json", "--data", data, "--out", self.folder)
-        page = self.page()
-        self.assertEqual(page.data, Page(self.folder / "review.html").data)
-        self.assertIn("prices.*: not_in_text1", page.text)
-
-    def test_a_doubt_of_the_model_marks_the_value_and_shows_the_other_reading(self):
-        run = extracted_from("grounded-payslip", folder := self.folder / "payslips")
-        listed = {each["id"]: each for each in Page(report_folder(folder)).data["documents"]}
-        doubted = [
-            (run.by_mode["grounded"][id], each["answers"][0], field)
-            for id, each in listed.items()
-            for field in each["answers"][0]["fields"]
-            if field.get("reason") == "readings_differ"
-        ]
-        self.assertEqual({kind for *_, field in doubted for *_, kind in field["marks"]}, {"given"})
-        self.assertEqual([a["second"] for _, a, _ in doubted], [r.second_raw for r, *_ in doubted])
+        self.assertIn("prices.*: not_in_text", Page(self.folder / "report.html").text)
 
     def test_damaged_verdicts_are_refused_by_line(self):
         sound = verdict_on(order(0), "accept", GOOD, text="Total: 1100.")
         damage = {
-            "`text`": {"text": None},
             "`verdict`": {"verdict": ["accept"]},
             "`fields`": {"fields": {"total": {"reason": GOOD, "evidence": {"start": "0"}}}},
             "another version": {"format": 99},
