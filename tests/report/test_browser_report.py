@@ -79,7 +79,8 @@ class InBrowser(unittest.TestCase):
 
     def recorded(self, name):
         if not (folder := self.folder / name).exists():
-            report_folder(shutil.copytree(RECORDED / name, folder), limit=30)
+            modes = ["free", "constrained"]
+            report_folder(shutil.copytree(RECORDED / name, folder), modes=modes)
         return folder / "report.html"
 
     def bills(self, command, *rows):
@@ -181,8 +182,13 @@ class InBrowser(unittest.TestCase):
     def test_evidence_is_marked_by_character_and_numbers_keep_their_spelling(self):
         self.browser.open(self.hostile)
         self.browser.click('td[data-mode="constrained"]')
-        self.assertIn("2024-03-15", self.browser.texts("mark"))
         self.assertEqual(self.browser.texts(".response .grid td code")[:2], [str(BIG), "1.0"])
+        document = Document("a", "😀😀 Total: 5.", {"total": 5})
+        result = verdict_on(document, "accept", "supported")
+        result["fields"]["total"]["evidence"] = {"start": 10, "end": 11}
+        page_of_results(page := self.folder / "faces.html", [document], [result])
+        self.browser.open(page, "#doc=a")
+        self.assertEqual(self.browser.texts("mark"), ["5"])
 
     def test_the_policy_blocks_styles_and_markup_that_the_page_did_not_come_with(self):
         self.browser.open(self.mixed)
@@ -226,8 +232,8 @@ class InBrowser(unittest.TestCase):
 
     def test_the_parts_of_an_opened_document_never_overlap(self):
         apart = """{
-            const [text, answer] = [".passage", ".response"].map((name) => opened.querySelector(name))
-                .map((part) => part.getBoundingClientRect());
+            const box = (name) => opened.querySelector(name).getBoundingClientRect();
+            const [text, answer] = [box(".passage"), box(".response")];
             text.bottom <= answer.top + 1 || text.right <= answer.left;
         }"""
         for width in (320, 896, 897):
