@@ -9,7 +9,7 @@ from math import isfinite
 from ..values.fractions import find_fractions
 from ..values.locales import Locale
 from ..values.mentions import Mention
-from ..values.numbers import find_numbers
+from ..values.numbers import find_numbers as find_numbers  # The manual imports it from here.
 
 _OPEN_FIGURE = re.compile(r"[^0-9.,]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9.,]*")
 _MARK = re.compile(r"[.,]")

@@ -100,9 +100,16 @@ class Printed:
         return frozenset(at for m in self.currencies for at in self._doc.tokens(m.start, m.end))
 
     @cached_property
-    def date_and_time_tokens(self) -> frozenset[int]:
-        mentions = (*self.dates, *self.times)
-        return frozenset(at for m in mentions for at in self._doc.tokens(m.start, m.end))
+    def date_tokens(self) -> frozenset[int]:
+        return frozenset(at for m in self.dates for at in self._doc.tokens(m.start, m.end))
+
+    @cached_property
+    def number_spans(self) -> frozenset[tuple[int, int]]:
+        return frozenset((number.start, number.end) for number in self.numbers)
+
+    def has_amount_in(self, run: range) -> bool:
+        numbers = self.starting("number")
+        return any(is_amount(numbers[at]) for at in run if at in numbers)
 
     def form(self, profile: Profile) -> tuple[str, range | None]:
         """The same for all fields that read and write the text's values alike."""

@@ -121,8 +121,8 @@ class Profiles:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that a text may hold without saying anything that the task does not know."""
-        everyday = words("links", "and", "parties", "dealings") | {":", "%"}
-        doubtful = words("negations", "hedges", "corrections") - words("identifier")
+        everyday = words("links", "and", "parties", "dealings", *KINDS) | {":", "%"}
+        doubtful = words("negations", "hedges", "corrections")
         return everyday.union(*(profile.vocabulary for profile in self)) - doubtful
 
     @cached_property

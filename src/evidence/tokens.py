@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ..plumbing.parsing import CHECK_ORIGINAL, UNREAD_ATTACHMENT
+from ..plumbing.parsing import ATTACHMENT_HEADING, CHECK_ORIGINAL, UNREAD_ATTACHMENT
 from ..values.folded_text import folded_text
 from .phrases import TOKEN, Lexicon, everyday_phrases, singular, weekdays, words
 from .results import Span
@@ -15,8 +15,8 @@ _TOKENS = re.compile(f"({TOKEN})")
 _QUOTED = re.compile(r"^[ \t]*>(?![ =]?[\d$€£][\d.,]*[ \t]*$).*|~~[^\n]+?~~", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _JSON_KEY = re.compile(r'"[^\W\d]\w*" ?:')
-_MARKS = re.compile(rf"{re.escape(UNREAD_ATTACHMENT)}|{re.escape(CHECK_ORIGINAL)}.*")
-_ATTACHMENT = re.compile(r"^-{10} Attachment: ", re.MULTILINE)
+_MARK_STARTS = (UNREAD_ATTACHMENT, CHECK_ORIGINAL, ATTACHMENT_HEADING)
+_MARKS = re.compile("|".join(f"{re.escape(each)}.*" for each in _MARK_STARTS))
 _CELL_BREAK = re.compile(r"[\t|;=]| {2}|\.{3}")
 _SENTENCE_END = re.compile(r"[.!]\S*\s|[!。]")
 _CHUNK_END = re.compile(r"[\s:;,|()]")
@@ -75,8 +75,7 @@ class Tokens:
 
     def is_empty(self) -> bool:
         """Whether it has no word and no figure of its own, like the text of a scan."""
-        text = _MARKS.sub("", self.text) if self.unread or self.uncertain else self.text
-        return not any(map(str.isalnum, text))
+        return not any(map(str.isalnum, _MARKS.sub("", self.text)))
 
     def _runs_by_token(self) -> dict[int, list[range]]:
         """For each strength of cut, the run that each token lies in."""
@@ -209,8 +208,8 @@ class Tokens:
             # A reply's "On Monday, Ann wrote:". With no `>` to show its end, the rest is hers.
             line = self.around(run.start, Cut.LINE)
             if line.start and self.words[line.stop - 1] == ":" and line.stop not in found:
-                attachment = _ATTACHMENT.search(self.text, self.ends[line.stop - 1])
-                stop = self.tokens(*attachment.span()).start if attachment else self.size
+                end = self.text.find(ATTACHMENT_HEADING, self.ends[line.stop - 1])
+                stop = self.size if end < 0 else self.tokens(end, end).start
                 found = dict.fromkeys(range(line.stop, stop), "quoted") | found
                 break
         for order in self._orders():

@@ -16,7 +16,7 @@ from .places import LocatedValue, bare
 from .profiles import Profile
 from .results import Doubt
 from .tokens import DASHES, PROSE, REACH, Cut
-from .understanding import Pieces
+from .understanding import Understanding
 from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
@@ -41,8 +41,7 @@ class UnexplainedText:
                 elif profile not in self._blanks and (blank := self._blank(hit.tokens)):
                     self._blanks[profile] = blank
                     self._explained.update(blank)
-        pieces = Pieces(analysis, self._explained)
-        self._unknown, self._not_understood = pieces.unknown, pieces.first_not_understood()
+        self._understanding = Understanding(analysis, self._explained)
 
     def of_value(self, located: LocatedValue) -> Iterator[Doubt]:
         claim = self._claim_for(located)
@@ -55,11 +54,16 @@ class UnexplainedText:
             yield from self._rivals(located, claim)
         if located.profile.kind == "text":
             yield from self._rest_of_name(claim)
-        if self._not_understood:
-            yield Doubt("unconfirmed", self._doc.span(self._not_understood))
+        yield from self._not_understood("unconfirmed")
+
+    def _not_understood(self, reason: str) -> Iterator[Doubt]:
+        if sentence := self._understanding.first_not_understood:
+            yield Doubt(reason, self._doc.span(sentence))
 
     def _rivals(self, located: LocatedValue, claim: Claim) -> Iterator[Doubt]:
         profile = located.profile
+        if profile in self._blanks:
+            yield Doubt("rival_values", self.blank_of(profile))
         for other in self._analysis.claims(profile):
             if not located.is_stated_by(other) and self._contends(profile, other, claim):
                 yield Doubt("rival_values", self._analysis.span(other.value))
@@ -109,11 +113,10 @@ class UnexplainedText:
                 if hit.tokens.start not in self._explained:
                     yield Doubt("unfamiliar_wording", doc.span(hit.tokens))
             # Any words at all may state a name or imply a choice.
-            if profile.kind in ("text", "choice") and not profile.is_literal and self._unknown:
-                sentence = doc.around(min(self._unknown), Cut.SENTENCE)
-                yield Doubt("unfamiliar_wording", doc.span(sentence))
-        if self._not_understood:
-            yield Doubt("unfamiliar_wording", doc.span(self._not_understood))
+            if profile.kind in ("text", "choice") and not profile.is_literal:
+                for at in filter(self._understanding.is_unknown, range(doc.size)):
+                    yield Doubt("unfamiliar_wording", doc.span(doc.around(at, Cut.SENTENCE)))
+        yield from self._not_understood("unfamiliar_wording")
 
     def _beside(self, located: LocatedValue, claim: Claim) -> Iterator[Doubt]:
         doc, tokens, profile = self._doc, claim.value.tokens, located.profile
@@ -146,7 +149,8 @@ class UnexplainedText:
         """A name may be wrapped: onto the line below, or from the one above if it has no label."""
         doc, name = self._doc, claim.value.tokens
         above = name.start - 1
-        if not claim.label and doc.cuts[name.start] == Cut.LINE and above in self._unknown:
+        may_have_begun = not claim.label and doc.cuts[name.start] == Cut.LINE
+        if may_have_begun and self._understanding.is_unknown(above):
             yield Doubt("unconfirmed", doc.span(doc.around(above, Cut.LINE)))
         if doc.cuts[name.stop] != Cut.LINE or name.stop in self._explained:
             return
@@ -183,7 +187,8 @@ class UnexplainedText:
             return not (is_count and is_amount(own.mention))
         payment = payment_of(printed.numbers, own.mention)
         pays_it = number in payment and size(payment[1]) > 0
-        return is_later and not pays_it and (is_amount(number) or not is_amount(own.mention))
+        may_change_it = is_amount(number) or number.percent or not is_amount(own.mention)
+        return is_later and may_change_it and not pays_it
 
     def _has_label(self, run: range) -> bool:
         """Whether a value stands under some label, as in "Issued: 3 May" or "Room 12"."""

@@ -1,5 +1,6 @@
 """How readings, places and the schema make a verdict."""
 
+import doctest
 import random
 import unicodedata
 import unittest
@@ -191,6 +192,11 @@ class AnyText(unittest.TestCase):
 
 
 class Manual(unittest.TestCase):
+    def test_its_session_gives_the_output_shown(self):
+        page = (CONFIGS.parent / "docs" / "evidence.md").read_text("utf-8").replace("```", "")
+        session = doctest.DocTestParser().get_doctest(page, {}, "evidence.md", None, 0)
+        self.assertEqual(tuple(doctest.DocTestRunner().run(session)), (0, 3))
+
     def test_it_lists_every_reason_and_key(self):
         page = (CONFIGS.parent / "docs" / "evidence.md").read_text("utf-8")
         for name in (*REASONS, *(key.name for key in fields(FieldSettings))):
