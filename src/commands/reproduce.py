@@ -18,7 +18,14 @@ from ..studies.beside import invoices_text, r4_text
 from ..studies.named_tables import named_table
 from ..studies.published import protocol, recordings
 from . import options
-from .saved import chosen_texts, open_run, refuse_changed, refuse_unfinished, say_if_changed
+from .saved import (
+    chosen_texts,
+    model_folders,
+    open_run,
+    refuse_changed,
+    refuse_unfinished,
+    say_if_changed,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,23 +52,28 @@ def main(args: argparse.Namespace) -> int:
         check_recordings()
         check_docs(ROOT, write=args.write)
     elif args.study:
-        runs = {str(args.out): _own_run(args)} if args.out else recordings(args.study)
+        runs = _own_runs(args) if args.out else recordings(args.study)
         say(r4_text(runs) if args.study == "r4" else invoices_text(runs))
     else:
         raise InputError("say what to do: `reproduce r4`, `reproduce invoices` or --check")
     return 0
 
 
-def _own_run(args: argparse.Namespace) -> ScoredRun:
+def _own_runs(args: argparse.Namespace) -> dict[str, ScoredRun]:
+    folders = model_folders(args.out) or {str(args.out): args.out}
+    return {name: _own_run(args, folder) for name, folder in folders.items()}
+
+
+def _own_run(args: argparse.Namespace, folder: Path) -> ScoredRun:
     task = protocol(args.study)
-    scored = open_run(args.out, task, texts=chosen_texts(args, task, args.out))
+    scored = open_run(folder, task, texts=chosen_texts(args, task, folder))
     say_if_changed(scored)
-    refuse_changed(scored, args.out)
+    refuse_changed(scored, folder)
     if scored.task.schema.get("properties", {}).keys() != task.schema["properties"].keys():
-        raise InputError(f"{args.out} holds a run of {scored.task.name!r}, not of {task.name!r}")
+        raise InputError(f"{folder} holds a run of {scored.task.name!r}, not of {task.name!r}")
     if args.study == "invoices" and not scored.run.documents:
-        raise InputError(f"{args.out} has no texts, and the study's counts need them")
-    refuse_unfinished(scored, args.out)
+        raise InputError(f"{folder} has no texts, and the study's counts need them")
+    refuse_unfinished(scored, folder)
     return scored
 
 

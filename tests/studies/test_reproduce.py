@@ -20,6 +20,7 @@ from src.studies.published import (
 from src.studies.r4_claims import r4_claims
 from src.tasks.taskfile import load_task
 from tests.helpers.analysis_runs import ORDERS, answer, call, order, write_run
+from tests.helpers.stand_in import StandIn
 from tests.helpers.support import FolderCase
 
 QWEN = {"name": "qwen2.5-7b", "sha256": "0" * 64, "quantisation": "Q4_K_M"}
@@ -97,6 +98,13 @@ class R4(FolderCase):
     def test_the_recordings_are_judged_one_by_one(self):
         status, printed = call("reproduce", "r4")
         self.assertEqual((status, printed.count("free: exact is 80%")), (0, len(recordings("r4"))))
+
+    def test_each_model_of_a_grid_is_judged_as_published(self):
+        options = ("--endpoint", self.enterContext(StandIn()).url, "--limit", 20, "--as-published")
+        self.succeed("generate", "--model", "a,b", *options)
+        printed = self.succeed("reproduce", "r4").out
+        self.assertEqual(printed.count("the schema costs +7.43%"), 2)
+        self.assertNotIn("needs", printed)
 
     def test_a_run_of_another_task_is_refused(self):
         write_run(self.folder, ORDERS, [order(0)], [answer(order(0), "free")])
