@@ -73,6 +73,24 @@ class Grading(GradingCase):
         self.book()
         self.assertRegex(self.table("marking.csv")[-1]["context"], r"(?s)  correct .*  silent ")
 
+    def test_the_capstones_rows_are_scored_again(self):
+        for learner in ("ada", "bob", "cy"):
+            work = finished_work(learner, 0)
+            first, second = work.capstone["modes"]
+            labels = [json.loads(each) for each in work.answers["capstone-labels"].splitlines()]
+            for row in work.capstone["rows"] if learner == "bob" else ():
+                label = labels[int(row["id"]) - 1]["expected"]
+                row["raw"] = json.dumps(label) if row["mode"] == second else "{"
+            work.answers["capstone-chance"] = "second"
+            if learner == "cy":
+                work.capstone["rows"][0]["finish_reason"] = [[]]
+            self.hand_in(work, format=work.format)
+        book = self.book()
+        self.assertEqual([book[f"{e}.json"]["status"] for e in ("ada", "bob")], ["graded"] * 2)
+        self.assertEqual(book["bob.json"]["capstone-chance"], "1")
+        rows = [row for row in self.table("marking.csv") if row["exercise"] == "why-capstone"]
+        self.assertRegex(rows[1]["context"], rf"{first} +0 +12 +0\n +{second} +12 +0 +0")
+
     def test_each_broken_file_gets_its_reason_and_the_rest_are_graded(self):
         good = self.hand_in(Work("ada"))
         for file, changes in {

@@ -253,6 +253,13 @@ class WrongFiles(SchoolCase):
         flags = {row["flags"] for row in self.table()}
         self.assertEqual(flags, {"", "these answers could not be read: exact"})
 
+    def test_a_share_may_be_a_percentage_or_a_decimal(self):
+        hits, of = map(int, ADA.answers["exact"].split("/"))
+        for typed in (f"{hits / of:.0%}", f"{hits / of:.3f}", f"{2 * hits} of {2 * of}"):
+            self.grade({"a.txt": f"format: 2\nlearner: ada\nexact: {typed}\nexcat: 1"})
+            self.assertEqual(self.book()["ada"]["exact"], "1", typed)
+        self.assertIn("Could not be read: line 4", self.feedback("ada"))
+
     def test_a_stray_line_under_a_worksheets_format_stops_nobody(self):
         sheet = f"format: 2\n  my answers\nlearner: ada\nwrapped: {ADA.answers['wrapped']}\n"
         self.grade({"a_101_1_worksheet.txt": sheet}, CANVAS)
@@ -471,6 +478,7 @@ class ClassPage(SchoolCase):
             "Every answer passed the schema",
             "2 flagged",
             "said readable",
+            "never sees the document",
             "nothing was handed in",
             "&lt;img",
         ):

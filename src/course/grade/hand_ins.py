@@ -27,8 +27,8 @@ _MISTAKEN = {
     ".png .jpg .jpeg .heic .gif": "this is a picture",
     ".py .ipynb": "this is code, which counts once `learn` has checked it",
     ".html .htm": "this is text or a link typed into the page, or a saved page",
-    ".toml": "this is the assignment, and not the answers",
-    ".jsonl": "this is a ticket of the experiment",
+    ".toml": "this is an assignment or a task, and not the answers",
+    ".jsonl": "these are documents, which count once `learn` has checked them",
     ".rar .7z .tar .gz .tgz": "this archive is not a zip",
 }
 _WHAT_IT_IS = {suffix: what for some, what in _MISTAKEN.items() for suffix in some.split()}
