@@ -59,9 +59,10 @@ def finished_rows(path: Path, task: Task) -> Iterator[SourceRow]:
 
 def _lines(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
     with opened(path, MAX_FILE_BYTES) as file:
-        for number, line in enumerate(file, start=1):
+        lines = (line for piece in file for line in piece.splitlines(keepends=True))
+        for number, line in enumerate(lines, start=1):
             where = f"{path}, line {number}"
-            is_cut_short = not line.endswith((b"\n", b"}"))  # By a crash, or still being written.
+            is_cut_short = not line.endswith((b"\n", b"\r", b"}"))  # By a crash.
             if is_cut_short or not line.strip():
                 continue
             row = parse_json(TextFile(where, io.BytesIO(line), None).text(), where)
