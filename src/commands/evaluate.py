@@ -20,10 +20,11 @@ from . import options
 from .saved import (
     add_baseline,
     chosen_run,
-    model_folders,
+    folder_of,
     open_run,
     refuse_changed,
     refuse_unfinished,
+    runs_in,
     say_if_changed,
 )
 
@@ -47,10 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     requirements = [Requirement.parse(text) for text in args.require]
-    folders = model_folders(args.out) or {"": args.out}
     runs, evaluations = {}, {}
-    for name, folder in folders.items():
-        runs[name], evaluations[name] = _evaluate(args, folder, requirements)
+    for name, (folder, modes) in runs_in(args.out, args.modes).items():
+        runs[name], evaluations[name] = _evaluate(args, folder, modes, requirements)
     measured = [
         (name, requirement, requirement.measured(evaluation, runs[name].unavailable))
         for name, evaluation in evaluations.items()
@@ -59,7 +59,7 @@ def main(args: argparse.Namespace) -> int:
     _publish(args.out, runs, evaluations, args.details)
     if requirements:
         for name, scored in runs.items():
-            refuse_changed(scored, folders[name])
+            refuse_changed(scored, folder_of(args.out, name))
         _check(measured)
     return 0
 
@@ -76,27 +76,30 @@ def conclude(
 
     Returns the page's path. An unfinished selection raises WorkError.
     """
-    from .report import write_grid, write_report  # `evaluate` itself loads no extraction code.
+    from .report import write_reports  # `evaluate` itself loads no extraction code.
 
-    folders = model_folders(folder)
-    runs, evaluations = {}, {}
-    for name, each in (folders or {"": folder}).items():
-        runs[name] = open_run(each, modes=modes, limit=limit, shelved=True, known=known)
+    runs = {}
+    for name, (each, its_modes) in runs_in(folder, modes).items():
+        runs[name] = open_run(each, modes=its_modes, limit=limit, shelved=True, known=known)
         say_if_changed(runs[name])
-        evaluations[name] = write_report(each, runs[name])
-    if folders:
-        write_grid(folder, runs, evaluations)
-    _publish(folder, runs, evaluations, details)
+    _publish(folder, runs, write_reports(folder, runs), details)
     return folder / REPORT
 
 
 def _evaluate(
-    args: argparse.Namespace, folder: Path, requirements: Sequence[Requirement]
+    args: argparse.Namespace,
+    folder: Path,
+    modes: Sequence[str],
+    requirements: Sequence[Requirement],
 ) -> tuple[ScoredRun, dict[str, Any]]:
     required = {each.figure.partition(".")[0] for each in requirements}
-    explain = args.details or bool(required & {*CAUSES, "against"}) or _is_small(args, folder)
+    explain = (
+        args.details
+        or bool(required & {*CAUSES, "against"})
+        or _is_small(folder, modes, args.limit)
+    )
     scored = chosen_run(
-        args, folder, modes=args.modes, limit=args.limit, shelved=True, with_tokens=explain
+        args, folder, modes=modes, limit=args.limit, shelved=True, with_tokens=explain
     )
     if not explain:
         note(
@@ -113,19 +116,18 @@ def _evaluate(
     return scored, evaluate(scored, verdicts)
 
 
-def _is_small(args: argparse.Namespace, folder: Path) -> bool:
+def _is_small(folder: Path, modes: Sequence[str], limit: int | None) -> bool:
     manifest = read_manifest(folder)
     planned = manifest.planned if manifest else {}
-    counts = (planned.get(mode, 0) for mode in args.modes or planned)
-    return sum(min(count, args.limit or count) for count in counts) <= _MOST_EXPLAINED
+    counts = (planned.get(mode, 0) for mode in modes or planned)
+    return sum(min(count, limit or count) for count in counts) <= _MOST_EXPLAINED
 
 
 def _publish(
     folder: Path, runs: Mapping[str, ScoredRun], evaluations: Evaluations, details: bool
 ) -> None:
-    folders = model_folders(folder) or {"": folder}
     for name, scored in runs.items():
-        _save(folders[name], evaluations[name])
+        _save(folder_of(folder, name), evaluations[name])
         if details:
             say(details_text(scored, evaluations[name]))
     if "" not in runs:
@@ -135,7 +137,7 @@ def _publish(
     elif not details:
         say(summary_text(runs[""], evaluations[""], folder))
     for name, scored in runs.items():
-        refuse_unfinished(scored, folders[name])
+        refuse_unfinished(scored, folder_of(folder, name))
 
 
 def _save(folder: Path, evaluation: object) -> None:

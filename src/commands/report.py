@@ -10,11 +10,11 @@ from ..evidence import REASONS
 from ..extraction.report import stored_results, verdicts_to_show
 from ..extraction.results import VERIFIED
 from ..plumbing.console import say
-from ..records import GENERATION, JOURNAL, MANIFEST, REPORT
+from ..records import GENERATION, JOURNAL, MANIFEST, MODELS, REPORT
 from ..report.grid import ModelFigures
 from ..report.page.pages import results_page, run_page, write_models_page
 from . import options
-from .saved import add_baseline, chosen_run, model_folders, open_run
+from .saved import add_baseline, chosen_run, folder_of, open_run, runs_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,21 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    folders = model_folders(args.out)
     if _has_only_verified(args.out):
-        results_page(stored_results(args.out), REASONS).save(args.out / REPORT)
-    elif folders:
-        runs = {name: _chosen(args, folder) for name, folder in folders.items()}
-        evaluations = {name: write_report(folders[name], run) for name, run in runs.items()}
-        write_grid(args.out, runs, evaluations)
+        report_folder(args.out)
     else:
-        write_report(args.out, _chosen(args, args.out))
+        runs = {
+            name: chosen_run(args, folder, modes=modes, limit=args.limit, shelved=True)
+            for name, (folder, modes) in runs_in(args.out, args.modes).items()
+        }
+        write_reports(args.out, runs)
     say(f"Saved {args.out / REPORT}. It opens in a browser, with no server or network.")
     return 0
-
-
-def _chosen(args: argparse.Namespace, folder: Path) -> ScoredRun:
-    return chosen_run(args, folder, modes=args.modes, limit=args.limit, shelved=True)
 
 
 def report_folder(
@@ -48,25 +43,25 @@ def report_folder(
     if _has_only_verified(folder):
         results_page(stored_results(folder), REASONS).save(folder / REPORT)
     else:
-        write_report(folder, open_run(folder, modes=modes, limit=limit, shelved=True))
+        write_reports(folder, {"": open_run(folder, modes=modes, limit=limit, shelved=True)})
     return folder / REPORT
 
 
-def write_report(folder: Path, scored: ScoredRun) -> dict[str, Any]:
-    """Returns the run's evaluation, which is made on the way."""
-    page = run_page(scored, verdicts_to_show(folder, scored.task, scored.modes))
-    page.save(folder / REPORT)
-    return page.evaluation
-
-
-def write_grid(
-    folder: Path, runs: Mapping[str, ScoredRun], evaluations: Mapping[str, Mapping[str, Any]]
-) -> None:
-    models = [ModelFigures.of(name, run, evaluations[name]) for name, run in runs.items()]
-    write_models_page(folder / REPORT, runs, models, model_folders(folder))
+def write_reports(folder: Path, runs: Mapping[str, ScoredRun]) -> dict[str, dict[str, Any]]:
+    """Write each run's page, and for models their grid. Returns the evaluations made on the way."""
+    evaluations, pages = {}, {}
+    for name, scored in runs.items():
+        own_folder = folder_of(folder, name)
+        page = run_page(scored, verdicts_to_show(own_folder, scored.task, scored.modes))
+        page.save(own_folder / REPORT)
+        evaluations[name], pages[name] = page.evaluation, own_folder / REPORT
+    if "" not in runs:
+        models = [ModelFigures.of(name, run, evaluations[name]) for name, run in runs.items()]
+        write_models_page(folder / REPORT, runs, models, pages)
+    return evaluations
 
 
 def _has_only_verified(folder: Path) -> bool:
     """An earlier version's `verify` made no run."""
-    has_run = any((folder / name).exists() for name in (MANIFEST, GENERATION, JOURNAL))
+    has_run = any((folder / name).exists() for name in (MANIFEST, GENERATION, JOURNAL, MODELS))
     return not has_run and (folder / VERIFIED).exists()

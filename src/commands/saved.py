@@ -1,17 +1,17 @@
 """Opens a saved run, for the commands that only read one."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.selection import Known, ScoredRun, score_run
-from ..plumbing.console import say
+from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import json_line
-from ..records import GENERATION, MANIFEST, Document, Row, Run, read_run
+from ..records import GENERATION, MANIFEST, Document, Row, Run, read_manifest, read_run
 from ..report.table import paragraph
+from ..runs.grid import listed_models, model_folder
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from . import options
@@ -25,15 +25,32 @@ def add_baseline(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def model_folders(folder: Path) -> dict[str, Path]:
-    """The runs of `--model a,b,c`, by model. Empty for the folder of an ordinary run."""
-    path = folder / "models.json"
-    if not path.exists():
-        return {}
-    try:
-        return {name: folder / "models" / name for name in json.loads(path.read_bytes())["models"]}
-    except (ValueError, TypeError, KeyError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None
+def runs_in(folder: Path, modes: Sequence[str] | None) -> dict[str, tuple[Path, Sequence[str]]]:
+    """Each run's folder, with those of `modes` that it has, by model. An ordinary run goes by "".
+
+    The models of a grid need not have the same modes, but some model must have each one.
+    """
+    names = listed_models(folder)
+    if not names:
+        return {"": (folder, modes or ())}
+    runs: dict[str, tuple[Path, Sequence[str]]] = {}
+    for name in names:
+        manifest = read_manifest(model_folder(folder, name))
+        if manifest is None:
+            raise InputError(f"{folder} lists the model {name}, and has no run for it")
+        has = [mode for mode in modes or () if mode in manifest.planned | manifest.unavailable]
+        if modes and set(has) <= manifest.unavailable.keys():
+            note(f"{name} is left out: it has no rows in {', '.join(modes)}.")
+        else:
+            runs[name] = (model_folder(folder, name), has)
+    for mode in modes or ():
+        if not any(mode in has for _, has in runs.values()):
+            raise InputError(f"no model in {folder} has rows in the mode {mode}")
+    return runs
+
+
+def folder_of(folder: Path, name: str) -> Path:
+    return model_folder(folder, name) if name else folder
 
 
 def open_run(
@@ -49,9 +66,8 @@ def open_run(
     known: Known | None = None,
 ) -> ScoredRun:
     """`task` and `texts` are for a bare generation.json, whose rows are by default r4's."""
-    models = model_folders(folder)
-    if models and not (folder / MANIFEST).exists():
-        choices = ", ".join(map(str, models.values()))
+    if listed_models(folder):
+        choices = ", ".join(str(each) for each, _ in runs_in(folder, None).values())
         raise InputError(f"{folder} holds a run for each model: name one of {choices}")
     run = read_run(folder, shelved=shelved, with_tokens=with_tokens)
     if run.manifest is None:

@@ -203,10 +203,6 @@ def other_texts(row: Row) -> list[tuple[str, str]]:
     return texts
 
 
-def second_reading(row: Row) -> list[tuple[str, list[str]]]:
-    return [(f"{title}:", [text]) for title, text in other_texts(row) if "second" in title]
-
-
 def overruled_tokens(row: Row) -> list[tuple[int, str]]:
     """The places of the tokens that changed or ended a value, each with that value's path."""
     if all(token.top is None for token in row.tokens or ()):

@@ -6,12 +6,10 @@ from typing import Any
 from ..analysis.kinds import KINDS
 from ..analysis.scoring import LOUD, OUTCOMES
 from ..analysis.tokens import CHOOSERS
-from ..tasks.modes import bundled_modes
 from .table import UNKNOWN, Cell, Table, between, counted, fraction, number, percent
 
 Entry = Mapping[str, Any]  # One mode's part of evaluation.json.
 
-MODE_MEANINGS = {name: mode.about for name, mode in bundled_modes().items()}
 ONLY_FORM = "right values, wrong form"
 
 

@@ -63,7 +63,7 @@ def _form(entries: Sequence[Entry]) -> str:
 
 def _best(entries: Sequence[Entry]) -> str:
     tested = [entry for entry in entries if entry["against"]]
-    if len(tested) < 3:
+    if len(tested) < 3 or not all(entry["complete"] for entry in entries):
         return ""
     best = max(tested, key=lambda entry: entry["exact"])
     if not best["exact"]:

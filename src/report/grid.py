@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..analysis.selection import ScoredRun
-from ..tasks.modes import modes_of
+from ..tasks.modes import in_table_order, modes_of
 from .figures import Entry, mode_name, points
 from .table import UNKNOWN, Cell, Table, fraction, number
 
@@ -31,11 +31,10 @@ def grid(models: Sequence[ModelFigures], *, with_checks: bool = False) -> Table:
     """A row for each mode of each model. `with_checks` adds how many were readable and valid."""
     rows = []
     for model in models:
-        for entry in model.entries:
-            rows.append({"model": model.name} | _cells(entry, with_checks))
+        by_mode = {entry["mode"]: _cells(entry, with_checks) for entry in model.entries}
         for mode in model.unavailable:
-            first = "readable" if with_checks else "n"
-            rows.append({"model": model.name, "mode": mode, first: _NOT_RUN})
+            by_mode[mode] = {"mode": mode, "readable" if with_checks else "n": _NOT_RUN}
+        rows += [{"model": model.name} | by_mode[mode] for mode in in_table_order(by_mode)]
     columns = list(dict.fromkeys(column for row in rows for column in row))
     if not any(entry["labelled"] for model in models for entry in model.entries):
         columns = [column for column in columns if column not in ("correct", "silent")]
@@ -61,7 +60,7 @@ def _cells(entry: Entry, with_checks: bool) -> dict[str, str]:
     cells["tokens"] = UNKNOWN if written is None else f"{number(read)}+{number(written)}"
     cells["ms"] = number(entry["mean_latency_ms"])
     if test := entry["against"].get(entry["baseline"]):
-        change = points(test["difference"], decimals=0)
+        change = points(test["difference"], decimals=0) if test["difference"] else "0"
         cells[f"vs {entry['baseline']}"] = change if test["significant"] else f"~{change}"
     return cells
 
@@ -89,12 +88,10 @@ def meanings(scored: ScoredRun) -> list[str]:
 
 def compact_grid(models: Sequence[ModelFigures], modes: Sequence[str] = ()) -> Table:
     """A row for each mode and a column for each model. A cell is percentages: `72 / 28 / 0`."""
-    modes = modes or list(
-        dict.fromkeys(
-            [entry["mode"] for model in models for entry in model.entries]
-            + [mode for model in models for mode in model.unavailable]
-        )
-    )
+    if not modes:
+        named = [entry["mode"] for model in models for entry in model.entries]
+        named += [mode for model in models for mode in model.unavailable]
+        modes = in_table_order(dict.fromkeys(named))
     sizes = [max(entry["labelled"] for entry in model.entries) for model in models]
     header = [f"{model.name} (n={size})" for model, size in zip(models, sizes, strict=True)]
     rows = [
@@ -109,10 +106,13 @@ def _shares(model: ModelFigures, mode: str, usual_size: int) -> str:
     if entry is None or not entry["labelled"]:
         return _NOT_RUN if mode in model.unavailable else UNKNOWN
     size, counts = entry["labelled"], entry["outcomes"]
-    loud = size - counts["correct"] - counts["silent"]
-    said = " / ".join(number(100 * n / size) for n in (counts["correct"], counts["silent"], loud))
+    correct, silent = counts["correct"], counts["silent"]
+    shares = [count / size for count in (correct, silent, size - correct - silent)]
+    said = " / ".join(number(100 * share) for share in shares)
     if size != usual_size:
         said += f" (n={size})"
     if entry["by_cues"]:
         said += f" ({entry['by_cues']} by cues)"
-    return said
+    if not entry["complete"]:
+        said += ", so far"
+    return Cell(said, bar=list(zip(_OUTCOMES, shares, strict=True)))

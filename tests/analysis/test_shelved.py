@@ -14,8 +14,8 @@ from src.commands.evaluate import conclude
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
 from src.records import Token, read_run
-from src.row_files import array_text
 from src.report.progress import Commentary
+from src.row_files import array_text
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 from tests.helpers.support import FolderCase, read_json, run_cli
 

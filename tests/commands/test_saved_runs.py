@@ -211,7 +211,7 @@ class Grid(InFolder):
         (self.folder / "models.json").write_text(json.dumps(listed))
         status, printed = call("evaluate", "--out", self.folder, "--require", "free.exact>0.5")
         self.assertEqual((status, printed.count("\n---")), (1, 1))
-        self.assertRegex(printed, r"(?s)small +tool +not run\nlarge +free +10 +6 +0 +4")
+        self.assertRegex(printed, r"(?s)small +tool +not run\n.*large +free +10 +6 +0 +4")
         for said in ("tool was not run for small: no tool", "NOT MET by small", "\nmet by large"):
             self.assertIn(said, printed)
         saved = json.loads((self.folder / "evaluation.json").read_bytes())
@@ -220,8 +220,12 @@ class Grid(InFolder):
         page = Page(self.folder / "report.html")
         self.assertIn(["models/large/report.html#only=constrained.silent", "2"], page.links)
         widths = [a["width"] for _, a in page.tags if a.get("class") == "share silent"]
-        self.assertEqual(widths, ["20.00%"])
+        self.assertIn("20.00%", widths)
+        self.assertIn("80 / 20 / 0", page.text)
         self.assertTrue((self.folder / "models/large/report.html").exists())
+        chosen = call("evaluate", "--out", self.folder, "--modes", "free,retried")
+        self.assertRegex(chosen[1], r"small +retried .*\nlarge +free ")
+        self.assertEqual(call("evaluate", "--out", self.folder, "--modes", "free,jsn")[0], 2)
         self.assertIn("a run for each model", call("show", "d0", "--out", self.folder)[1])
 
     def test_the_docs_grid_gives_shares_and_marks_a_mode_with_fewer_rows(self):

@@ -7,11 +7,11 @@ from urllib.parse import quote
 from ...analysis.evaluation import Evaluation
 from ...analysis.explanation import Result, Verdicts
 from ...analysis.selection import ScoredRun
-from ...records import REPORT, Document
+from ...records import Document
 from ...tasks.task import Task
 from ..figures import Entry, lead_pair
 from ..finding import caveats, findings, headline
-from ..grid import ModelFigures, grid, grid_notes, meanings
+from ..grid import ModelFigures, compact_grid, grid, grid_notes, meanings
 from ..table import plural
 from ..terminal import origin
 from . import sections
@@ -19,7 +19,7 @@ from .assembly import ReportPage, Section, write_still_page
 from .filters import Filters, address
 from .flow import flow
 from .listing import RESULT, Listing
-from .markup import Content, el, joined, name
+from .markup import Content, badge, el, joined, name
 
 
 def run_page(scored: ScoredRun, verdicts: Verdicts | None = None) -> ReportPage:
@@ -68,31 +68,38 @@ def write_models_page(
     path: Path,
     runs: Mapping[str, ScoredRun],
     models: Sequence[ModelFigures],
-    folders: Mapping[str, Path],
+    pages: Mapping[str, Path],
 ) -> None:
     """The grid of models by modes. Its counts lead into each model's own report."""
     task = next(iter(runs.values())).task.name
     title = f"{plural(len(models), 'model')} on the task {task}"
-    parts = []
-    for model in models:
-        page = quote((folders[model.name] / REPORT).relative_to(path.parent).as_posix())
-        parts.append(_model(runs[model.name], model, page))
-    notes = sections.footnotes(grid_notes(models))
-    content = [_top(["Models by modes"], title, []), el("div.multiples.wide", parts), notes]
-    write_still_page(path, _warned(title, runs.values()), [Section("finding", "Grid", content)])
+    notices = [
+        f"{model.name}: {notice}"
+        for model in models
+        for notice in _notices(runs[model.name], model.entries)
+    ]
+    first = [_top(["Models by modes"], title, notices)]
+    if any(entry["labelled"] for model in models for entry in model.entries):
+        key = el("p.became", map(badge, ("correct", "silent", "loud")))
+        chart = sections.table_html(compact_grid(models), lambda cell, _: cell, "figures.chart")
+        first += [key, chart]
+    parts = [Section("finding", "Grid", first)]
+    for number, model in enumerate(models, 1):
+        page = quote(pages[model.name].relative_to(path.parent).as_posix())
+        parts.append(Section(f"model-{number}", model.name, _model(model, page)))
+    write_still_page(path, _warned(title, runs.values()), parts)
 
 
-def _model(scored: ScoredRun, model: ModelFigures, page: str) -> Content:
+def _model(model: ModelFigures, page: str) -> Content:
     def link(content: Content, keys: Sequence[str]) -> Content:
         return el("a", content, href=page + address(*keys))
 
-    return el(
-        "div",
+    return [
         el("h2", el("a", name(model.name), href=page)),
-        [el("p.notice", notice) for notice in _notices(scored, model.entries)],
+        el("p", " ".join([headline(model.entries), *findings(model.entries)])),
         sections.table_html(grid([model]), link, "figures.outcomes"),
-        [el("p.sentence", said) for said in (headline(model.entries), *findings(model.entries))],
-    )
+        sections.footnotes(grid_notes([model])),
+    ]
 
 
 def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> Content:
@@ -100,9 +107,7 @@ def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> C
     table = el(
         "div",
         sections.table_html(grid([model]), sections.linker(filters), "figures.outcomes"),
-        sections.footnotes(
-            ["Select a count to see its documents. " + "\n".join(grid_notes([model]))]
-        ),
+        sections.footnotes(["Select a count to see its documents.", *grid_notes([model])]),
         el("p.footnote", (el("small", line) for line in meanings(scored))),
     )
     lead = lead_pair(entries)
