@@ -51,7 +51,8 @@ class Aligner:
             free[self._whole(answer[at], inner)].append(at)
         places = {}
         for n, item in enumerate(label):
-            if equals := free.get(self._whole(item, inner)):
+            equals = free.get(self._whole(item, inner))
+            if equals:
                 places[n] = equals.pop()
         wanted = [n for n in range(len(label)) if n not in places]
         offered = sorted(at for positions in free.values() for at in positions)

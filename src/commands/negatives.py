@@ -13,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    write_json(args.out / "negatives.json", found := negatives())
+    found = negatives()
+    write_json(args.out / "negatives.json", found)
     for case in found["cases"]:
         outcome = f"refused by {case['by']}: {case['detail']}" if case["refused"] else "ACCEPTED"
         say(f"{case['name']:<20} {outcome}")

@@ -65,7 +65,8 @@ def _dotted_dates(forced: list[Scored], examples: set[Any]) -> dict[str, Rate]:
 
 
 def _due_source(response: Scored, examples: set[Any]) -> str | None:
-    if (said := _said(response, "due_date")) is None:
+    said = _said(response, "due_date")
+    if said is None:
         return None
     # Our e-mails print the day first.
     mentions = find_dates(_text(response), "en-GB")

@@ -1,4 +1,4 @@
-"""The tables that a marker in the docs can name, each computed from bundled recordings."""
+"""Computes, from bundled recordings, the tables that a marker in the docs can name."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -14,7 +14,7 @@ from ..report.terminal import blocks
 from ..runs.seal import bundled_recordings
 from ..tasks.task import Task
 from . import beside
-from .published import invoice_set_up, published, r4_set_up, recorded, recordings
+from .published import recorded, recordings
 
 Judge = Callable[[Task], Verdicts]
 
@@ -33,10 +33,7 @@ _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
 }
 _OF_STUDIES: dict[str, Callable[[], Table]] = {
     "r4": lambda: beside.r4_figures(recordings("r4")),
-    "r4-setup": lambda: beside.set_up(r4_set_up(recordings("r4").values())),
-    "invoice-setup": lambda: beside.set_up(invoice_set_up(recordings("invoices").values())),
     "invoice-results": lambda: beside.invoice_results(recordings("invoices")),
-    "invoice-cost": lambda: beside.invoice_cost(recordings("invoices")),
 }
 
 
@@ -49,11 +46,8 @@ def named_table(words: Sequence[str], judge: Judge | None = None) -> str:
         return _of_recordings(name, arguments, judge if name == "acceptance" else None)
     if name in ("grid", "costs"):
         return _grid(name, arguments).markdown()
-    if name == "invoice-claims":
-        names = arguments or published("invoices")["recordings"][:2]
-        return blocks(*(beside.invoice_claims(recorded(each)).markdown() for each in names))
     if name not in _OF_STUDIES:
-        known = ", ".join([*_OF_RECORDINGS, *_OF_STUDIES, "grid", "costs", "invoice-claims"])
+        known = ", ".join([*_OF_RECORDINGS, *_OF_STUDIES, "grid", "costs"])
         raise InputError(f"no table named {name!r}; there are {known}")
     if arguments:
         raise InputError(f"the table {name} takes no arguments")
