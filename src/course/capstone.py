@@ -82,7 +82,7 @@ def _labelled(schema_source: str, source: str) -> list[Document]:
     for number, line in enumerate(source.split("\n"), start=1):
         if not line.strip():
             continue
-        with located(f"line {number}"), limited_work("the schema"):
+        with located(f"line {number}, which starts {line[:30]}"), limited_work("the schema"):
             documents.append(_document(task, str(number), line))
     if len({_spaced(each.text) for each in documents}) < max(LEAST_DOCUMENTS, len(documents)):
         raise InputError(f"label at least {LEAST_DOCUMENTS} documents, and each only once")
@@ -194,9 +194,9 @@ def account(work: Work) -> str:
     except InputError as error:
         return f"The rows cannot be scored: {error}."
     pair, model = _paired(by_mode), work.capstone["model"]
-    source = f"Answers of {model} to the learner's own prompts:"
+    source = f"Answers of {model} to the prompts in {FILES[PROMPTS]}:"
     if work.capstone["recorded"]:
-        source = f"Recorded answers of {model}, to the lesson's prompts and not the learner's:"
+        source = f"Recorded answers of {model}, to the lesson's prompts. No model was run:"
     counts = {mode: Counter(by_id.values()) for mode, by_id in by_mode.items()}
     rows = [[mode, *(str(counts[mode][each]) for each in OUTCOMES)] for mode in by_mode]
     table = Table(["prompt", *OUTCOMES], rows).terminal()

@@ -87,6 +87,8 @@ def card(
         buttons.append(button("Hint", "hint"))
     if not told and exercise.is_final(work) and not isinstance(exercise, Edit):
         told = exercise.reply(work)
+    if not told and course.state(exercise) == "failing":
+        told = "The hand-in holds a version that does not pass. Check it to see why."
     below = (result(prose(told)), hints(course, exercise), el("div.controls", buttons))
     return _form(course, exercise, course.state(exercise), "answer", body, below)
 
@@ -194,11 +196,11 @@ def progress(course: Course) -> Content:
         address = f"{page.address if page else 'progress'}#{exercise.name}"
         link = el("a", exercise.title or exercise.name, href=address)
         badge = el(f"span.{state.replace(' ', '-')}", _state(state))
-        return link, inline(page.title) if page else "", badge
+        return (link, el("small", inline(page.title)) if page else None), badge
 
     def listed(heading: str, optional: bool) -> Content:
         rows = [row(each) for each in course.exercises if each.optional == optional]
-        return (el("h2", heading), table(("Exercise", "Episode", "State"), rows)) if rows else None
+        return (el("h2", heading), table(("Exercise", "State"), rows)) if rows else None
 
     file, deadline = el("code", str(course.submission)), course.assignment.deadline
     return (

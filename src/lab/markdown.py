@@ -23,6 +23,7 @@ _SPAN = re.compile(
     r"|(?P<image>!)?\[(?P<words>[^]]+)]\((?P<target>[^)]+)\)|\\(?P<escaped>.)"
 )
 _RULE = re.compile(r" *-+(?:  -+)+")  # The line under a terminal table's heading.
+_COLUMNS_ON_A_PHONE = 5  # Beside the first. A wider table is shown in parts, one under another.
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 Link = Callable[[str], str | None]  # Where a link's target is served, if it is.
@@ -87,11 +88,12 @@ def terminal_text(text: str) -> Content:
 
 
 def _line(line: str) -> Content:
-    """What the learner types stands out."""
+    """What the learner types stands out, and a line that wraps keeps its indentation."""
     typed = re.match(r"(\$|>>>) (.*)", line)
     if typed:
-        return el("pre", el("span.prompt", f"{typed[1]} "), el("b", typed[2]))
-    return el("pre", line or " ")
+        return el("pre", el("i.prompt", f"{typed[1]} "), el("b", typed[2]))
+    words = line.lstrip(" ")
+    return el("pre", el("i", line.removesuffix(words)), el("span", words or " "))
 
 
 def _take_table(lines: list[str]) -> Content:
@@ -106,10 +108,17 @@ def _take_table(lines: list[str]) -> Content:
         gaps = "".join(line[end : end + 2] for _, end in columns)
         return len(line) > columns[1][0] and not gaps.strip()
 
-    rows: list[list[str]] = []
+    rows = [cells(heading)]
     while lines and is_row(lines[0]):
         rows.append(cells(lines.pop(0)))
-    return table(cells(heading), rows)
+    whole = table(rows[0], rows[1:])
+    if len(columns) <= 1 + _COLUMNS_ON_A_PHONE:
+        return whole
+    parts = []
+    for start in range(1, len(columns), _COLUMNS_ON_A_PHONE):
+        part = [[row[0], *row[start : start + _COLUMNS_ON_A_PHONE]] for row in rows]
+        parts.append(table(part[0], part[1:]))
+    return el("div.for-wide", whole), el("div.for-phone", parts)
 
 
 def inline(text: str, link: Link = lambda _: None) -> Html:

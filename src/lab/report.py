@@ -20,7 +20,8 @@ def _html() -> str:
     folder = RECORDED / "tickets"
     scored = score_run(read_run(folder), modes=_MODES, folder=folder)
     with tempfile.TemporaryDirectory() as scratch:
-        run_page(scored).save(path := Path(scratch, REPORT))
+        path = Path(scratch, REPORT)
+        run_page(scored).save(path)
         return path.read_text(encoding="utf-8")
 
 
@@ -31,4 +32,4 @@ def page(_: Request) -> Response:
 def widget() -> Content:
     link = el("a", "Open this run's report", href="report")
     rest = ", and click any figure to see the tickets behind it. Your browser's Back returns here."
-    return el("p", "The command also writes a ", el("strong", "report"), ". ", link, rest)
+    return el("p", "The replay also wrote a ", el("strong", "report"), ". ", link, rest)

@@ -113,8 +113,12 @@ class Lab:
             if each.needs:
                 course.obstacle(each)  # This takes in a run that was made in a terminal.
         early = el("p.notice.early", "Finish the episode first. It teaches what these ask.")
-        in_order = sorted(chosen, key=lambda each: each.optional)
-        return early, [self._card(course, each) for each in in_order]
+        required = [self._card(course, each) for each in chosen if not each.optional]
+        optional = [self._card(course, each) for each in chosen if each.optional]
+        if not (required and optional):
+            return early, required, optional
+        heading = el("summary", f"More practice, if you like ({len(optional)})")
+        return early, required, el("details.more", heading, optional)
 
     def _card(
         self, course: Course, exercise: Exercise, told: str = "", typed: str | None = None

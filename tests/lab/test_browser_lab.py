@@ -82,7 +82,8 @@ class InBrowser(FolderCase):
         cut = f"{shown}.filter((e) => e.scrollWidth > e.clientWidth)"
         for page, width in product(pages(), (1280, 360)):
             self.visit(page, width=width)
-            self.assertEqual(self.browser.value(f"{cut}.map((e) => e.textContent)"), [], page)
+            with self.subTest(page, width=width):
+                self.assertEqual(self.browser.value(f"{cut}.map((e) => e.textContent)"), [])
 
     def test_the_report_opens_with_no_command_typed(self):
         self.guess_all()
@@ -95,7 +96,7 @@ class InBrowser(FolderCase):
 
     def test_a_new_line_of_code_is_indented(self):
         self.lab.post("enrol", id="ada", name="")
-        self.visit("04-the-checker")
+        self.visit("04-the-checker#code-decode")
         self.browser.type("#code-decode textarea", "def f():")
         self.browser.press("Enter", "a", "Enter", "b")
         typed = self.browser.value("document.querySelector('#code-decode textarea').value")
@@ -127,6 +128,7 @@ class InBrowser(FolderCase):
         browser.click("#duplicate-key .main")
         self.wait_for("#duplicate-key .result", "Right: b d")
         self.wait_for("#bar", "1 of 20")
+        browser.click(".more summary")
         browser.click("#code-decode .main")
         self.wait_for("#code-decode .result", "The first that fails")
         browser.click("#code-decode [formaction=hint]")
@@ -155,6 +157,25 @@ class InBrowser(FolderCase):
         self.wait_for("#why-result button", "Run both")
         self.browser.click("#why-result button")
         self.wait_for("#why-result .terminal", "changed by the learner")
+
+    def test_a_stale_page_keeps_both_texts_and_another_card_keeps_its_own(self):
+        self.lab.post("enrol", id="ada", name="")
+        self.visit("17-capstone")
+        self.browser.type("#capstone-schema textarea", "mine")
+        (self.out / "course" / "capstone.schema.json").write_text("from an editor")
+        self.browser.click("#capstone-schema .main")
+        self.wait_for("#capstone-schema .result", "from an editor")
+        self.assertEqual(self.browser.texts("#capstone-schema textarea"), ["mine"])
+        solution = (LESSON / "solutions/capstone.schema.json").read_text()
+        self.browser.type("#capstone-schema textarea", solution)
+        self.browser.click("#capstone-schema .main")
+        self.wait_for("#capstone-prompts .main", "Save and check")
+        self.browser.type("#capstone-prompts textarea", "half written")
+        self.browser.click("#capstone-schema .main")
+        self.browser.until("!document.querySelector('[aria-busy]')")
+        box = "document.querySelector('#capstone-prompts textarea')"
+        self.assertEqual(self.browser.value(f"{box}.value"), "half written")
+        self.browser.value(f"{box}.form.reset()")
 
     def test_every_page_fits_a_phone_in_the_dark(self):
         self.lab.post("enrol", id="ada", name="")

@@ -61,7 +61,7 @@ class Markdown(unittest.TestCase):
         node = ElementTree.fromstring(joined(terminal_text(f"Before\n{table}\nAnd a sentence.")))
         cells = [[cell.text for cell in row] for row in node.iter("tr")]
         self.assertEqual(cells, [["mode", "n right"], ["free", "1"], ["a b", "100/100"]])
-        self.assertEqual([each.text for each in node.iter("pre")], ["Before", "And a sentence."])
+        self.assertEqual([each.text for each in node.iter("span")], ["Before", "And a sentence."])
 
 
 class WithNoModel(FolderCase):

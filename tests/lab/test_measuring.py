@@ -68,7 +68,7 @@ class Capstone(MeasuringCase):
         lab = self.lab_with(self.READY, "--endpoint", server.url)
         self.assertIn("Recorded", lab.submit(capstone.CHANCE, "measure", how="recorded")["form"])
         form = lab.submit(capstone.CHANCE, "measure", how="model")["form"]
-        self.assertRegex(form, "own prompts.*12 only with the second")
+        self.assertRegex(form, "in capstone.toml.*12 only with the second")
         self.assertEqual(len(server.counted), 24)
         self.assertIn("Right: second", lab.submit(capstone.CHANCE, typed="second")["form"])
         lab.submit(capstone.LABELS, typed="[]")
@@ -103,7 +103,8 @@ class Capstone(MeasuringCase):
 
         for name, source in SOLUTIONS.items():
             learn(name)
-            (self.out / "course" / capstone.FILES[name]).write_text(source)
+            spaced = source.replace("}}}\n", "}}}\n\n")  # As the starter's labels are.
+            (self.out / "course" / capstone.FILES[name]).write_text(spaced)
             self.assertIn("That will do", learn(name))
         learn(capstone.FORECAST, "first\n")
         printed = [line for line in learn(capstone.CHANCE).splitlines() if "src.cli run" in line]
@@ -126,8 +127,8 @@ class Capstone(MeasuringCase):
             (capstone.PROMPTS, find(capstone.PROMPTS).starter.read_text(), "no `instruction`"),
             (capstone.PROMPTS, prompts + "[mode.third]", "exactly two"),
             (capstone.PROMPTS, "[mode", "not TOML"),
-            (capstone.LABELS, find(capstone.LABELS).starter.read_text(), "line 1: .*each \\?"),
-            (capstone.LABELS, labels.replace(": 8", ': "8"'), "line 9: .*breaks your schema"),
+            (capstone.LABELS, find(capstone.LABELS).starter.read_text(), "line 1, .*each \\?"),
+            (capstone.LABELS, labels.replace(": 8", ': "8"'), "line 9, .*breaks your schema"),
             (capstone.LABELS, labels.splitlines(True)[0] * 12, "each only once"),
         ):
             (mistake,) = find(name).mistakes(Work("ada", answers=SOLUTIONS | {name: source}))

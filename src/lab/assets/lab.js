@@ -5,6 +5,8 @@ const showContents = () => (document.querySelector(".contents").open = wide.matc
 wide.addEventListener("change", showContents);
 showContents();
 startSteppers(document);
+const folded = document.querySelector("details.more:has(:target)");
+if (folded) folded.open = true;
 if (sessionStorage.enrolled) {
   delete sessionStorage.enrolled;
   carryOnFrom(document.querySelector(".exercise") ?? document.querySelector("main"));
