@@ -21,7 +21,7 @@ from .tokens import Cut, Tokens
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
-_QUOTED_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")  # As Pydantic writes a Decimal.
+_QUOTED_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(?:\.[0-9]+)?")
 _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
 _RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
 _MOST_PLACES, _MOST_TRIED = 10_000, 50
@@ -86,7 +86,9 @@ class Answer:
         for path, value in leaves.items():
             if value is None or isinstance(value, (list, dict)):
                 continue
-            profile, same = analysis.profiles.at(path), identity(value)
+            profile = analysis.profiles.at(path)
+            value = _unquoted(profile, value)
+            same = identity(value)
             if (profile, same) not in known:
                 # Only a choice's places depend on the field's own labels.
                 form = profile if profile.kind == "choice" else analysis.printed.form(profile)
@@ -128,18 +130,23 @@ def locate(analysis: Analysis, profile: Profile, value: Any) -> Places:
     return Places(places, starting, frozenset(tokens))
 
 
+def _unquoted(profile: Profile, value: Any) -> Any:
+    """A Decimal may come as "48.10", which is checked as the number that it is."""
+    may_be_number = "number" in profile.field.types and isinstance(value, str)
+    return float(value) if may_be_number and _QUOTED_NUMBER.fullmatch(value) else value
+
+
 def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]:
     if profile.kind == "choice":
         return _choice(analysis, profile, value)
+    value = _unquoted(profile, value)
     if is_number(value):
         return _number(analysis, profile, Decimal(str(value)))
     if not isinstance(value, str):
         return []
-    if "number" in profile.field.types and _QUOTED_NUMBER.fullmatch(value):
-        return _number(analysis, profile, Decimal(value))
     if "string" not in profile.field.types and profile.kind == "number":
         return []
-    if profile.kind == "currency" and is_currency_code(value):
+    if profile.kind == "currency" and is_currency_code(value.upper()):
         return _currency(analysis, profile, value)
     moments = _moment(analysis, profile, value)
     if moments is not None and profile.kind in ("date", "time"):
@@ -225,7 +232,7 @@ def _digits(analysis: Analysis, figure: str) -> Iterator[Place]:
 
 def _currency(analysis: Analysis, profile: Profile, code: str) -> Iterator[Place]:
     for mention in analysis.printed.currencies:
-        if code in mention.readings:
+        if code.upper() in mention.readings:
             yield _reading_of(mention, analysis.printed.written(profile, mention))
 
 

@@ -161,7 +161,8 @@ class Printed:
         """Each reading of a mention, as the field's JSON has it."""
         schema = profile.field.schema
         if profile.kind == "currency":
-            return [code for code in mention.readings if code in (profile.choices or (code,))]
+            allowed = {str(each).upper(): each for each in profile.choices or mention.readings}
+            return [allowed[code] for code in mention.readings if code in allowed]
         if profile.kind == "number":
             if "string" in profile.field.types:
                 return [mention.text]

@@ -253,7 +253,11 @@ def _kind(field: Field, settings: FieldSettings, name: Phrase) -> str:
     if settings.kind:
         return "text" if settings.kind == "organisation" else settings.kind
     if choices := choices_of(field):
-        return "currency" if all(map(is_currency_code, choices)) else "choice"
+        # Under the name `currency`, "eur" is a code too, and "other" may stand beside the codes.
+        is_named = not words("currency").isdisjoint(name)
+        has_code = any(is_currency_code(str(choice).upper()) for choice in choices)
+        is_currency = (is_named and has_code) or all(map(is_currency_code, choices))
+        return "currency" if is_currency else "choice"
     if field.types and field.types <= {"number", "integer"}:
         return "number"
     form, pattern = field.schema.get("format"), field.schema.get("pattern")

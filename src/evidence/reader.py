@@ -14,8 +14,8 @@ from . import rules
 from .conventions import LearnedConventions
 from .inspection import Inspection
 from .labels import Analysis, Tie
-from .places import LocatedValue, locate
-from .profiles import Profile, Profiles
+from .places import locate
+from .profiles import Profile, Profiles, is_currency_code
 from .results import Check, Span, Support, Verification
 from .rules import Mentioned, mentioned
 from .unexplained import UnexplainedText
@@ -72,13 +72,6 @@ class Reader:
             return []
         return self._located(text, self._profiles.at(path), value)
 
-    def rivals(self, text: str, path: str, value: object) -> list[Span]:
-        """Where the text gives another value in this field's role. A list's rows are no rivals."""
-        analysis, profile = self._analysis(text), self._profiles.at(path)
-        located = LocatedValue(analysis, profile, value, locate(analysis, profile, value))
-        others = (claim for claim in located.cued if not located.is_stated_by(claim))
-        return [analysis.doc.quote(*analysis.span(each.value)) for each in others]
-
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
         return self._analysis(text).printed.values(self._profiles.at(path))
@@ -109,9 +102,9 @@ class Reader:
         profile = self._profiles.at(path)
         if profile.settings.judgement:
             return False
-        if profile.kind == "currency" or profile.is_literal:
-            return True
-        return self._conventions.always_prints(profile)
+        if profile.kind == "currency":  # A choice such as "other" is never printed.
+            return all(is_currency_code(str(choice).upper()) for choice in profile.choices)
+        return profile.is_literal or self._conventions.always_prints(profile)
 
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""

@@ -230,6 +230,9 @@ class Values(unittest.TestCase):
     def test_a_currency_is_never_implied(self):
         cases = [("5 €", "EUR", None), ("5 €", "USD", "not_in_text"), ("$5", "USD", "ambiguous")]
         self.assert_vetoes("paid_in", one_of("EUR", "USD", "CAD"), cases)
+        cases = [("5 €", "eur", None), ("5 €", "usd", "not_in_text"), ("5", "eur", "not_in_text")]
+        for choices in (("eur", "usd"), ("eur", "usd", "other")):
+            self.assert_vetoes("currency", one_of(*choices), cases)
 
     def test_text_that_does_not_speak_for_the_document(self):
         cases = [
@@ -304,6 +307,13 @@ class Rows(unittest.TestCase):
     def test_a_missing_row_shows_in_the_sum(self):
         text = "Tea 2.50\nBun 1.25\nPie 4.00\nTotal 7.75"
         found = self.doubts(text, 7.75, ("Tea", 2.5), ("Pie", 4))
+        self.assertEqual(found, {"total": "sum_mismatch"})
+
+    def test_decimals_in_quotes_must_add_up_too(self):
+        decimal = {"anyOf": [{"type": "number"}, {"type": "string"}]}
+        reader = reader_of({"items": rows_of(price=decimal), "total": decimal})
+        values = {"items": [{"price": "2.50"}], "total": "6.50"}
+        found = with_model(reader, "Pie 4.00\nTea 2.50\nTotal 6.50", values)
         self.assertEqual(found, {"total": "sum_mismatch"})
 
     def test_a_subtotal_may_lead_to_the_total(self):
