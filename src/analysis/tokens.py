@@ -4,6 +4,7 @@ llama.cpp reports probabilities from before the grammar. So at temperature 0, a 
 the model's first choice was overruled. Only that is observed; why the model wanted another is not.
 """
 
+import json
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ CHOOSERS: dict[Chooser, str] = {
     "grammar": "the grammar overruled the model",
     "ended": "the grammar ended it early",
     "model": "the model chose it freely",
-    "unknown": "it cannot be told",
+    "unknown": "who chose it cannot be told",
 }
 _NO_PROBABILITIES = "The server gave no token probabilities."
 
@@ -129,13 +130,10 @@ def attributions(
     row, wrong = response.row, [field for field in response.wrong if field.given]
     if not wrong or row.mode in MODES_WITHOUT_CALL or written_by_cues(row):
         return {}
-    paths = [field.path for field in wrong]
-    if not grammar and row.derived is not None:
-        return dict.fromkeys(paths, Attribution("unknown", "Code changed what the model wrote."))
     if not grammar:
-        return dict.fromkeys(paths, Attribution("model", "No grammar was applied."))
+        return _without_grammar(row, wrong)
     if not (row.tokens or free):
-        return dict.fromkeys(paths, Attribution("unknown", _NO_PROBABILITIES))
+        return {field.path: Attribution("unknown", _NO_PROBABILITIES) for field in wrong}
     values, unconstrained, found = values_of(row), values_of(free) if free else {}, {}
     for field in wrong:
         choice = _attribution(task, row, field, values.get(field.path))
@@ -145,6 +143,17 @@ def attributions(
             choice = Attribution("unknown", why)
         beside = _beside(values.get(field.path), unconstrained.get(field.path))
         found[field.path] = Attribution(choice.by, choice.why + beside)
+    return found
+
+
+def _without_grammar(row: Row, wrong: list[FieldResult]) -> dict[str, Attribution]:
+    """Each value is the model's, unless a repair has changed it."""
+    found = {field.path: Attribution("model", "No grammar was applied.") for field in wrong}
+    if row.derived is not None:
+        written = {value.spelled for value in values_of(row).values()}
+        for field in wrong:
+            if json.dumps(field.actual, ensure_ascii=False) not in written:
+                found[field.path] = Attribution("unknown", "A repair changed what the model wrote.")
     return found
 
 

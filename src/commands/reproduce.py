@@ -20,10 +20,10 @@ from ..studies.published import protocol, recordings
 from . import options
 from .saved import (
     chosen_texts,
-    model_folders,
     open_run,
     refuse_changed,
     refuse_unfinished,
+    runs_in,
     say_if_changed,
 )
 
@@ -60,8 +60,8 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _own_runs(args: argparse.Namespace) -> dict[str, ScoredRun]:
-    folders = model_folders(args.out) or {str(args.out): args.out}
-    return {name: _own_run(args, folder) for name, folder in folders.items()}
+    runs = runs_in(args.out, None)
+    return {name or str(args.out): _own_run(args, folder) for name, (folder, _) in runs.items()}
 
 
 def _own_run(args: argparse.Namespace, folder: Path) -> ScoredRun:

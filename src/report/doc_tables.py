@@ -22,13 +22,14 @@ def refreshed(markdown: str, table: Callable[[Sequence[str]], str]) -> tuple[str
         bare = line.strip()
         if bare.startswith("```") and not opened:
             in_code = not in_code
+        opening = _OPENING.fullmatch(bare)
         if in_code or not _ANY_MARKER.search(_CODE_SPAN.sub("", bare)):
             if not opened:
                 kept.append(line)
         elif opened and _CLOSING.fullmatch(bare):
             kept.append(line)
             opened = 0
-        elif not opened and (opening := _OPENING.fullmatch(bare)):
+        elif not opened and opening:
             try:
                 kept += [line, "", table(opening[1].split()), ""]
             except InputError as error:

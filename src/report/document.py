@@ -233,8 +233,9 @@ def checks(task: Task, response: Scored) -> list[Check]:
     read, kept = "it is strict JSON", "it fits the schema"
     if row.mode in WRITTEN_BY_CODE:
         kept = "by construction"
-    elif row.derived is not None and row.raw is not None and (why := why_unreadable(row.raw)):
-        read = f"but only after repair: {why}"
+    elif row.derived is not None and row.raw is not None:
+        fault = why_unreadable(row.raw)
+        read = f"but only after repair: {fault}" if fault else read
     breach = None if response.valid else complaint(task, response.answer)
     valid = _check("valid", response.valid, breach or kept)
     return [ended, _check("readable", True, read), valid, _correct(response)]

@@ -19,7 +19,8 @@ def headline(entries: Sequence[Entry]) -> str:
     if lead := lead_pair(entries):
         first, second, test = lead
         became = test["moves"]["loud"]
-        if loud := sum(became.values()):
+        loud = sum(became.values())
+        if loud:
             return (
                 f"{first.capitalize()} mode failed loudly {plural(loud, 'time')}. "
                 f"{second.capitalize()} mode made {became['correct']:,} of those correct, "

@@ -8,6 +8,7 @@ from ..analysis.scoring import Scored, Scorer
 from ..records import Document, Row
 from ..tasks.task import Task
 from .document import note_on, quoted
+from .table import spelled
 
 _DOCUMENTS_SHOWN = 2
 _LONGEST_QUOTE = 200
@@ -50,7 +51,10 @@ class Commentary:
             text = next(document.text for document in self._documents if document.id == row.id)
             lines += [f"Document {row.id}", _excerpt(text)]
         lines.append(f"{row.mode}: {_outcome(response)}")
-        return "\n".join([*lines, _excerpt(row.raw)] if row.raw else lines)
+        scored_text = row.raw if row.derived is None else spelled(row.derived)
+        if scored_text:
+            lines.append(_excerpt(scored_text))
+        return "\n".join(lines)
 
 
 def _outcome(response: Scored) -> str:

@@ -116,6 +116,12 @@ class WhoChose(unittest.TestCase):
             self.assertEqual(choice.by, "unknown")
             self.assertIn(cause, choice.why)
 
+    def test_a_value_that_a_repair_changed_is_not_put_down_to_the_model(self):
+        derived = {"total": 11, "due_date": "2024-01-01"}
+        row = replace(ROW, raw='{"total": 11,113.79, "due_date": "2024-01-01"}', derived=derived)
+        found = attributions(ORDERS, Scorer(ORDERS).score(row), grammar=False)
+        self.assertEqual((found["total"].by, found["due_date"].by), ("unknown", "model"))
+
     def test_confidence_is_of_the_value_alone(self):
         row = spoken(ROW, (START, 0.01), (" 1", 0.5), ("1", 0.5), (",", 0.01), MIDDLE, *END)
         self.assertAlmostEqual(confidence(row)["total"], 0.25)

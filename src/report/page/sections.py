@@ -144,7 +144,8 @@ def manifest(made_by: Manifest | None) -> Section:
     groups = {"run": {key: part for key, part in parts.items() if key not in groups}} | groups
     tables = []
     for title, group in groups.items():
-        if facts := list(_facts(group)):
+        facts = list(_facts(group))
+        if facts:
             tables.append(el("div", el("h3", title), grid("facts", [], facts)))
     return Section("manifest", "Manifest", [el("h2", "Manifest"), el("div.columns", tables)])
 
