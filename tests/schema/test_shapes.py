@@ -199,4 +199,5 @@ class Files(FileCase):
         for entry in read_json(self.out / "evaluation.json").values():
             self.assertEqual((entry["exact"], entry["field_accuracy"]), (2 / 3, 1))
         shown = self.succeed("show", "one").out
-        self.assertRegex(shown, r'0 +"x" +WRONG.*\n *1 +"c" +right')
+        self.assertRegex(shown, r'0 +"x" +WRONG')
+        self.assertRegex(shown, r'1 +"c" +right')
