@@ -14,8 +14,8 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from src.extraction.judging import Verdicts
-from src.extraction.pipeline import export
+from src.extraction.acceptance import Judge
+from src.extraction.review.corrected import publish
 from src.extraction.review.routes import routes
 from src.extraction.review.session import ReviewSession
 from src.extraction.review.spot_check import DEFAULT_SAMPLE
@@ -47,11 +47,11 @@ def _measured(size: int) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         _write_run(folder := Path(scratch), size)
         started = time.process_time()
-        desk = ReviewSession(folder / EXTRACTED, DEFAULT_SAMPLE)
+        session = ReviewSession(folder / EXTRACTED, DEFAULT_SAMPLE)
         yield number(time.process_time() - started, 2)
         for work in (_open_some, _finish_some):
-            yield number(_seconds(partial(work, desk)) / TRIED * 1000, 1)
-        yield number(_seconds(desk.publish), 2)
+            yield number(_seconds(partial(work, session)) / TRIED * 1000, 1)
+        yield number(_seconds(session.write_results), 2)
 
 
 def _seconds(work: Callable[[], None]) -> float:
@@ -60,14 +60,14 @@ def _seconds(work: Callable[[], None]) -> float:
     return time.process_time() - started
 
 
-def _open_some(desk: ReviewSession) -> None:
-    show = routes(desk)["POST /show"]
-    for id in islice(cycle(reversed(desk.queue.order)), TRIED):
+def _open_some(session: ReviewSession) -> None:
+    show = routes(session)["POST /show"]
+    for id in islice(cycle(reversed(session.queue.order)), TRIED):
         show(Request({"id": id}))
 
 
-def _finish_some(desk: ReviewSession) -> None:
-    answers = routes(desk)
+def _finish_some(session: ReviewSession) -> None:
+    answers = routes(session)
     reply = answers["POST /show"](Request({}))
     for _ in range(TRIED):
         assert isinstance(reply, dict)
@@ -77,8 +77,8 @@ def _finish_some(desk: ReviewSession) -> None:
 def _write_run(folder: Path, size: int) -> None:
     run = read_run(RECORDED / "grounded-payslip")
     task = Task.from_json(run.task or {})
-    verdicts = Verdicts(task)
-    judged = {row.id: verdicts.on(run.documents[row.id].text, row) for row in run.rows}
+    judge = Judge(task)
+    judged = {row.id: judge.verdict(run.documents[row.id].text, row) for row in run.rows}
     copies = dict(zip(map(str, range(size)), cycle(run.rows)))
     documents = [
         replace(original := run.documents[row.id], id=id, text=f"{original.text}\n{id}")
@@ -88,7 +88,8 @@ def _write_run(folder: Path, size: int) -> None:
     lines = (json_line(document.to_json()) + "\n" for document in documents)
     (folder / DOCUMENTS).write_text("".join(lines), encoding="utf-8")
     write_rows(folder, (replace(row, id=id) for id, row in copies.items()), documents)
-    export(folder, task, (judged[row.id] | {"id": id} for id, row in copies.items()))
+    results = ((each.text, judged[copies[each.id].id] | {"id": each.id}) for each in documents)
+    publish(folder / EXTRACTED, task, results)
 
 
 if __name__ == "__main__":

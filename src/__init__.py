@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING
 
-from .plumbing.errors import InputError, WorkError
-
+# This file must import on any Python 3, so that the command line can say which one it needs.
 __version__ = "0.1.0"
 __all__ = ["Extractor", "InputError", "Result", "Verifier", "WorkError", "extract", "verify"]
 
 if TYPE_CHECKING:
     from .api import Extractor, Result, Verifier, extract, verify
+    from .plumbing.errors import InputError, WorkError
+else:  # Hidden from a type checker, which would let any misspelt name through.
 
+    def __getattr__(name):
+        # On first use, so that the command line does not pay for importing the API.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import api
 
-def __getattr__(name: str) -> object:
-    # On first use, so that the command line does not pay for importing the API.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import api
-
-    return getattr(api, name)
+        return getattr(api, name)

@@ -1,30 +1,32 @@
-"""`calibrate`: set the threshold from a labelled run, and save it for `extract`."""
+"""`calibrate`: choose the threshold from a run's labels, and save it for `extract`."""
 
 import argparse
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..documents.corpus import Corpus
+from ..documents.sample import sample
+from ..extraction.acceptance import threshold_in_words
 from ..extraction.calibration import (
     CALIBRATION,
     DEFAULT_MAX_ERROR,
-    SET_ASIDE,
-    Calibration,
     Trial,
-    calibrate,
     clean_acceptances_needed,
-    distinct_labelled,
-    saved_form,
+    estimated,
+    labelled_rows,
+    proved,
+    save_calibration,
+    threshold_in_force,
+    trials,
+    usual_modes,
 )
-from ..extraction.modes import evidence_digest
-from ..plumbing.console import note, say
+from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
-from ..plumbing.files import write_json
-from ..plumbing.ledger import Ledger
-from ..records import DERIVED_MODES, Manifest
+from ..plumbing.ledger import set_aside
 from ..report.table import Table, counted, paragraph, percent
 from ..report.terminal import blocks, provenance
-from ..tasks.task import Task
 from . import options
 from .saved import chosen_run, refuse_changed, refuse_unfinished
 
@@ -51,88 +53,86 @@ def _share(text: str) -> float:
 
 
 def main(args: argparse.Namespace) -> int:
-    mode, *others = args.modes or ("grounded",)
-    if others:
-        raise InputError("a rule is made for one mode: give --modes just one")
-    scored = chosen_run(args, modes=[mode], limit=args.limit)
-    if (manifest := scored.run.manifest) is None:
-        raise InputError(f"{args.out} has no manifest and no texts, and a rule needs both")
+    if args.modes is not None and len(args.modes) != 1:
+        raise InputError("a threshold is made for one mode: give --modes just one")
+    scored = chosen_run(args, modes=args.modes, limit=args.limit)
+    run, task = scored.run, scored.task
+    if run.manifest is None:
+        raise InputError(f"{args.out} has no manifest and no texts, and a threshold needs both")
     refuse_changed(scored, args.out)
     refuse_unfinished(scored, args.out)
-    manifest = _with_evidence(manifest, scored.task, mode)
-    responses = distinct_labelled(scored.modes[mode])
-    needed, path = clean_acceptances_needed(args.max_error, mode), args.out / CALIBRATION
-    if len(responses) < needed:
-        _set_aside(path)
+    chosen_documents = sample(Corpus(run.documents.values()), args.limit)
+    limited = replace(run, documents={each.id: each for each in chosen_documents})
+    modes = args.modes or usual_modes(run)
+    labelled, mode = labelled_rows(limited, task, modes, args.out), modes[0]
+    if not labelled:
         raise WorkError(
-            f"too few labels: this run has {len(responses)} distinct labelled documents. A bound "
-            f"of {percent(args.max_error)} takes {needed} acceptances with none wrong, so at "
-            "least that many documents, and more if some go to review. No rule was saved"
+            f"the run in {args.out} has no labels: extract labelled documents, or finish some "
+            f"of these in `{options.review_command(args.out)}`"
         )
-    calibration = calibrate(scored.task, responses, mode, args.max_error)
-    heading = paragraph(" ".join([*provenance(scored), f"Mode {mode}."]))
-    say(blocks(heading, _table(calibration.trials)))
-    if not calibration.passed:
-        _set_aside(path)
-        raise WorkError(f"{_why_not(calibration, needed)}. No rule was saved")
-    write_json(path, saved_form(calibration, manifest, mode))
-    promise = (
-        f"Chosen: {calibration.chosen.rule}. With 95% confidence, at most "
-        f"{percent(calibration.chosen.bound)} of what it accepts is wrong. That holds for "
-        "documents like the labelled ones, with this task and model."
+    tried = trials(task, labelled, mode)
+    heading = paragraph(" ".join([*provenance(scored), f"Mode {' and '.join(modes)}."]))
+    say(blocks(heading, _table(tried)))
+
+    def save(chosen: Trial) -> None:
+        _keep_a_copy(args.out)
+        save_calibration(args.out, run, mode, chosen, args.max_error, by="calibrate")
+        said = f"Chosen: {threshold_in_words(chosen.threshold)}. {_promise(chosen)}"
+        say(f"\n{paragraph(said)}\nSaved {args.out / CALIBRATION}")
+
+    in_force = threshold_in_force(args.out, task, run.manifest, mode)
+    best = estimated(tried, in_force, args.max_error)._replace(bound=None)
+    if any(each.picked for each in labelled):
+        save(best)
+        return 0
+    chosen = proved(tried, args.max_error)
+    if chosen:
+        save(chosen)
+        return 0
+    if best.threshold > in_force:  # A failed check is no reason to go on accepting as much.
+        save(best)
+    raise WorkError(_why_not(tried, args.max_error))
+
+
+def _keep_a_copy(folder: Path) -> None:
+    if (folder / CALIBRATION).exists():
+        set_aside(folder, [CALIBRATION])
+
+
+def _promise(chosen: Trial) -> str:
+    if chosen.bound is None:
+        return "These labels give it no bound. The random sample in `review` gives one."
+    return (
+        f"With 95% confidence, at most {percent(chosen.bound)} of what it accepts is wrong. That "
+        "holds if the labelled documents are a random sample of yours, with this task and model."
     )
-    say(f"\n{paragraph(promise)}\nSaved {path}")
-    return 0
 
 
-def _with_evidence(manifest: Manifest, task: Task, mode: str) -> Manifest:
-    """The rule is checked with today's evidence, whether or not the rows were made with any."""
-    today = evidence_digest(task)
-    if mode not in DERIVED_MODES:
-        return replace(manifest, identity=manifest.identity | {"evidence": today})
-    if manifest.identity.get("evidence") != today:
-        raise InputError(
-            "these rows were made under another verdict, so `extract` would refuse a rule measured "
-            "on them. `generate` makes them again; then calibrate. No rule was saved"
-        )
-    return manifest
-
-
-def _table(trials: tuple[Trial, ...]) -> str:
+def _table(tried: Sequence[Trial]) -> str:
     rows = [
         [
-            str(trial.rule),
+            threshold_in_words(trial.threshold),
             counted({"hits": trial.accepted, "of": trial.documents}),
             counted({"hits": trial.wrong, "of": trial.accepted}),
-            percent(trial.bound),
+            "-" if trial.bound is None else percent(trial.bound),
         ]
-        for trial in trials
+        for trial in tried
     ]
-    return Table(["rule", "accepted", "wrong of those", "95% bound"], rows).terminal()
+    return Table(["threshold", "accepted", "wrong of those", "95% bound"], rows).terminal()
 
 
-def _why_not(calibration: Calibration, needed: int) -> str:
-    best, limit = min(calibration.trials, key=lambda t: t.bound), percent(calibration.max_error)
+def _why_not(tried: Sequence[Trial], max_error: float) -> str:
+    best, limit = min(tried, key=lambda trial: trial.bound or 1), percent(max_error)
     if best.wrong:
         return (
             f"the check failed: at best, {best.wrong} of {best.accepted} accepted answers were "
-            f"wrong, so the share may be as high as {percent(best.bound)}, above {limit}"
+            f"wrong, so the share may be as high as {percent(best.bound or 1)}, above {limit}"
         )
     if not best.accepted:
-        return "the check failed: no rule accepted anything. `show ID` gives each field's reason"
+        return "the check failed: nothing was accepted. `show ID` gives each field's reason"
+    needed = clean_acceptances_needed(max_error, len(tried))
     return (
-        f"too few labels: {best.accepted} were accepted, none wrong, and a bound of {limit} takes "
-        f"{needed}. At this rate that is about "
+        f"too few labels: {best.accepted} distinct documents were accepted, none wrong, and a "
+        f"bound of {limit} takes {needed} acceptances. At this rate that is about "
         f"{math.ceil(needed * best.documents / best.accepted)} labelled documents"
     )
-
-
-def _set_aside(path: Path) -> None:
-    """A rule saved earlier must not pass for the result of a check that has just failed."""
-    if path.exists():
-        with Ledger(path.parent) as ledger:
-            ledger.remove(path.with_name(SET_ASIDE))
-        note(
-            f"The rule saved earlier is now {path.replace(path.with_name(SET_ASIDE))}. It gives no "
-            "bound, but `extract` keeps its threshold where that is the stricter one."
-        )

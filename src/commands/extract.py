@@ -1,13 +1,16 @@
-"""extract: values, evidence and a verdict for each document."""
+"""`extract`: values, evidence and a verdict for each document."""
 
 import argparse
 from pathlib import Path
 
-from ..extraction.pipeline import extract, host_for, saved_calibration
-from ..extraction.results import summary
+from ..extraction.calibration import find_calibration
+from ..extraction.pipeline import Judging, host_for, make_results
+from ..extraction.summary import Summary
+from ..extraction.tables import item_tables
 from ..plumbing.console import say
 from ..plumbing.errors import InputError
-from ..records import EXTRACTED, EXTRACTED_TABLE
+from ..records import EXTRACTED
+from ..tasks.task import Task
 from . import options
 from .generate import chosen_job, chosen_serving
 from .report import report_folder
@@ -20,21 +23,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--calibration",
         type=Path,
         metavar="FILE",
-        help="a rule saved by calibrate (default: calibration.json under --out, if it is there)",
+        help="a threshold saved by calibrate (default: calibration.json under --out, if any)",
     )
 
 
 def main(args: argparse.Namespace) -> int:
-    if args.modes and len(args.modes) > 1:
+    if args.modes is not None and len(args.modes) != 1:
         raise InputError("extract gives one answer for a document: give --modes just one")
     task = options.chosen_task(args)
-    job = chosen_job(args, task, args.modes or ["grounded"])
-    calibration = args.calibration or saved_calibration(args.out)
-    with host_for(chosen_serving(args), calibration) as host:
-        given = options.as_given(args)
-        results = extract(host, job, args.out, calibration, rejudge=args.rejudge, options=given)
-    page = report_folder(args.out, modes=args.modes or ["grounded"], limit=job.limit)
-    say(summary(results))
-    say(f"Saved {args.out / EXTRACTED} and {args.out / EXTRACTED_TABLE}. To read: {page}")
-    say(f"To correct: {options.review_command(args.out)}")
+    job = chosen_job(args, task, options.chosen_modes(task, args.modes or ["grounded"]))
+    judging = Judging(
+        args.calibration, args.rejudge, rules_first=not args.modes, options=options.as_given(args)
+    )
+    calibration = find_calibration(args.out, args.calibration)
+    with host_for(chosen_serving(args), task, calibration) as host:
+        make_results(host, job, args.out / EXTRACTED, judging)
+    report_results(args.out / EXTRACTED, task)
     return 0
+
+
+def report_results(results: Path, task: Task) -> None:
+    """Write the page, and print the summary with the next step last."""
+    summary = Summary(results)
+    page = report_folder(results.parent, modes=summary.modes)
+    tables = [results.with_suffix(".csv"), *item_tables(results, task)]
+    say(summary.counts())
+    say(f"Saved {results} and {', '.join(map(str, tables))}. To read: {page}")
+    say(summary.next_step())

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..documents.corpus import Corpus
-from ..documents.reader import iter_documents
+from ..documents.reader import iter_documents, read_examples
 from ..plumbing import system
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import protect
@@ -16,7 +16,7 @@ from ..plumbing.paths import DATA, PROGRAM
 from ..plumbing.textfile import STDIN, UTF8, check_encoding
 from ..records import GENERATION
 from ..runs.modes import AnyMode
-from ..tasks.examples import Taught
+from ..tasks.examples import Taught, taught
 from ..tasks.modes import bundled_modes, modes_of, select_modes
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
@@ -173,9 +173,8 @@ def with_examples(task: Task, args: argparse.Namespace) -> Taught:
         return Taught(task, [])
     if [*examples, args.data].count(STDIN) > 1:
         raise InputError("standard input can be read once: give --examples or --data a file")
-    from ..extraction.review.examples import taught_by
-
-    return taught_by(task, examples, args.encoding)
+    labelled = (each for path in examples for each in read_examples(path, task, args.encoding))
+    return taught(task, labelled)
 
 
 def as_given(args: argparse.Namespace) -> list[str]:

@@ -61,7 +61,7 @@ def main(args: argparse.Namespace) -> int:
     if session.trouble:
         raise WorkError(session.trouble)
     if summary["command"]:
-        say(f"To let the next run learn from your corrections:\n\n    {summary['command']}")
+        say(f"The next run here learns from what you have finished:\n\n    {summary['command']}")
     return 0
 
 

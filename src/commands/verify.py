@@ -1,42 +1,42 @@
-"""verify: check values that any system extracted against their text. It needs no labels."""
+"""`verify`: check the values that any system extracted against their texts, and make a run."""
 
 import argparse
+import json
+from collections.abc import Iterator
 
-from ..documents.reader import read_claims
-from ..documents.sample import sample
-from ..extraction.pipeline import host_for, verify
-from ..extraction.results import VERIFIED, read_results, summary
-from ..extraction.review.corrected import publish
-from ..extraction.review.origin import save_origin
-from ..plumbing.console import say
+from ..documents.corpus import Corpus
+from ..documents.reader import iter_claims
+from ..extraction.pipeline import Judging, host_for, verify
+from ..extraction.results import VERIFIED
+from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
+from ..records import Document
 from ..runs.identity import Job
 from . import options
+from .extract import report_results
 from .generate import chosen_serving
-from .report import report_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, *options.TASK, *options.INPUTS, "out", "limit", *options.SERVING)
+    options.add(parser, *options.TASK, *options.INPUTS, "out", "limit", *options.SERVING, "rejudge")
 
 
 def main(args: argparse.Namespace) -> int:
     if args.data is None:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
     task = options.with_examples(options.chosen_task(args), args).task
-    claims = read_claims(args.data, task, args.encoding)
-    verified = args.out / VERIFIED
-    values = {document.id: claimed for document, claimed in claims}
-    documents = sample([document for document, _ in claims], args.limit)
-    job = Job(task, args.data.name, documents, (), None, args.fresh, args.retry_errors)
-    with host_for(chosen_serving(args)) as host:
-        reading = host if args.model or args.endpoint else None
-        verdicts = verify(reading, job, [values[each.id] for each in documents], args.out)
-    results = [v | {"text": each.text} for v, each in zip(verdicts, documents, strict=True)]
-    publish(verified, task, ((result["text"], result) for result in results))
-    save_origin(verified, options.as_given(args), task)
-    page = report_folder(args.out)
-    say(summary(read_results(verified, corrected=True)))
-    say(f"Saved {verified} and {verified.with_suffix('.csv')}. To read: {page}")
-    say(f"To correct: {options.review_command(args.out)}")
+    claims: DiskDict[str | None] = DiskDict(json.loads)
+
+    def documents() -> Iterator[Document]:
+        for document, raw in iter_claims(args.data, task, args.encoding):
+            claims.put(document.id, json.dumps(raw).encode())
+            yield document
+
+    modes = options.chosen_modes(task, ["grounded"]) if args.model or args.endpoint else []
+    settings = (args.limit, args.fresh, args.retry_errors)
+    job = Job(task, args.data.name, Corpus(documents()), modes, *settings)
+    judging = Judging(rejudge=args.rejudge, options=options.as_given(args))
+    with host_for(chosen_serving(args), task) as host:
+        verify(host, job, claims, args.out, judging)
+    report_results(args.out / VERIFIED, task)
     return 0

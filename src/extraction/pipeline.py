@@ -1,193 +1,238 @@
-"""The production path: a run in one mode, then a verdict on each of its rows."""
+"""What `extract` and `verify` do in a folder: make a run, then give each document its verdict."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..analysis.scoring import Scorer
+from ..documents.sample import sample
+from ..evidence import RULE_VERSION
 from ..plumbing.console import note, warn
-from ..plumbing.files import sole_writer
-from ..plumbing.paths import PROGRAM
-from ..records import DERIVED_MODES, EXTRACTED, READINGS, Document, Row, read_rows
-from ..runs.generate import Plan, carry_out, generate_on, planned
-from ..runs.identity import Job
+from ..plumbing.disk_dict import DiskDict
+from ..plumbing.files import json_line, sole_writer
+from ..plumbing.ledger import set_aside
+from ..plumbing.waiting import deadline
+from ..records import EXTRACTED, Document, Manifest, Row, read_manifest, read_rows, read_run
+from ..runs.answers import answerer
+from ..runs.generate import Generation, generate_on
+from ..runs.identity import Job, describe
+from ..runs.modes import AnyMode, calls_model
 from ..runs.serving import Host, Serving
 from ..tasks.task import Task
-from ..weights.lock import locked_models
-from .acceptance import ACCEPT_NOTHING, Judge, Rule, default_rule
+from .acceptance import Judge, Validator, default_threshold, has_text, threshold_in_words
 from .calibration import (
-    CALIBRATION,
     DEFAULT_MAX_ERROR,
-    calibrate,
-    calibrated_model,
-    load_rule,
-    no_looser_than_set_aside,
+    Calibration,
+    estimated,
+    find_calibration,
+    labelled_rows,
+    save_calibration,
+    threshold_in_force,
+    trials,
+    usual_modes,
 )
-from .format1 import open_store
-from .judging import Verdicts, whose_verdicts
-from .modes import evidence_digest
-from .results import read_results
-from .review.corrected import publish, with_texts
+from .claims import claimed_mode, claimed_row
+from .earlier import EarlierResults
+from .modes import code_mode, modes_named
+from .results import VERIFIED, read_results
+from .review.corrected import publish
+from .review.corrections import CORRECTIONS
+from .review.labels import reviewed_labels, taught_by_review
 from .review.origin import save_origin
 
-HELD_OUT = "held-out"  # A run of its own, in a folder under --out.
+READING_MODEL = "granite-3.3-2b"
+READINGS = "readings"  # The folder in which `verify` keeps a model's own run.
 
 
-def host_for(choice: Serving, calibration: Path | None = None) -> Host:
-    name = calibrated_model(calibration) if calibration else None
-    calibrated = name if name in locked_models() else None
-    return Host(replace(choice, extracting=True, calibrated=calibrated))
+@dataclass(frozen=True)
+class Judging:
+    """The user's choices about verdicts."""
+
+    calibration: Path | None = None  # In place of the folder's own.
+    rejudge: bool = False
+    rules_first: bool = False  # Whether the model is spared the documents that `rules` accepts.
+    validator: Validator | None = None
+    seconds_each: float | None = None  # The limit for one document, waiting included.
+    options: Sequence[str] | None = None  # Those of the command line, for `review` to show again.
+
+    def mode_names(self, job: Job) -> list[str]:
+        """The modes that may write a result."""
+        names = [mode.name for mode in job.modes]
+        return [*names, "rules"] if self.rules_first else names
 
 
-def saved_calibration(folder: Path) -> Path | None:
-    return folder / CALIBRATION if (folder / CALIBRATION).exists() else None
+def host_for(
+    choice: Serving, task: Task | None = None, calibration: Calibration | None = None
+) -> Host:
+    """It starts the model that the user names, or else the calibration's, or else the task's."""
+    calibrated = calibration.model if calibration else None
+    own = (task.extract_model or task.model) if task else None
+    if calibrated and choice.model == calibrated.partition(":")[0]:
+        choice = replace(choice, model=calibrated)  # At the quantisation that was measured.
+    return Host(replace(choice, default_model=calibrated or own or READING_MODEL))
 
 
-def extract(
-    host: Host,
-    job: Job,
-    folder: Path,
-    calibration: Path | None = None,
-    *,
-    rejudge: bool = False,
-    options: Sequence[str] | None = None,
-) -> Iterator[dict[str, Any]]:
-    """Make what is missing of the run in `folder` and write its verdicts, which are read back.
-
-    `options` are those of the command line, for `review` to show again.
-    """
-    (mode,) = job.modes
-    # New rows would bring new verdicts, and an upgrade is no request for those.
-    keep = not (rejudge or job.fresh) and mode in DERIVED_MODES and _has_verdicts(folder, mode)
-    verdicts = Verdicts(job.task, folder)
-    with planned(host, replace(job, keep_outdated=keep), folder) as plan:
-        saved, bound = _calibrated_rule(calibration, plan) if calibration else (Rule(0), None)
-        position = {document.id: number for number, document in enumerate(plan.documents)}
-
-        def text_of(row: Row) -> str:
-            return plan.documents[position[row.id]].text
-
-        def judge_at_once(row: Row) -> None:
-            """`rules` has no threshold to wait for, and has just worked out the text's evidence."""
-            if mode == "rules" and not rejudge:
-                verdicts.on(text_of(row), row)
-
-        carry_out(plan._replace(job=replace(plan.job, commentary=judge_at_once)))
-    if bound:
-        note(f"Acceptance rule: {saved} (from {calibration}: at most {bound:.1%} wrong)")
-    rule = saved if bound else _uncalibrated_rule(plan, at_least=saved)
-
-    def rows() -> Iterator[Row]:
-        return (row for row in read_rows(folder) if row.mode == mode and row.id in position)
-
-    with sole_writer(folder):
-        for row in rows():
-            verdicts.update(text_of(row), row, rule, rejudge=rejudge)
-        if rejudge or verdicts.replaced_any:
-            verdicts.drop_totals(mode)
-        verdicts.save()
-        export(folder, job.task, filter(None, (verdicts.saved(mode, id) for id in position)))
-        save_origin(folder / EXTRACTED, options)
-    if mode == "grounded":
-        _tell_if_agreement_alone(rows())
-    return read_results(folder / EXTRACTED, corrected=True)
-
-
-def export(folder: Path, task: Task, results: Iterable[dict[str, Any]]) -> None:
-    """Write `extract`'s two files from the model's `results` and the folder's corrections."""
-    versions: Counter[int] = Counter()
-
-    def counted() -> Iterator[dict[str, Any]]:
-        for result in results:
-            versions[result["rule_version"]] += 1
-            yield result
-
-    publish(folder / EXTRACTED, task, with_texts(folder, counted()))
-    if said := whose_verdicts(versions, remedy="extract --rejudge"):
-        warn(f"{said} A threshold or bound set now does not apply to those that are kept.")
-
-
-def _has_verdicts(folder: Path, mode: str) -> bool:
-    return bool(open_store(folder).rule_versions[mode])
+def extract(host: Host, job: Job, folder: Path, **judging: Any) -> Iterator[dict[str, Any]]:
+    """Make what is missing of the run in `folder`, and write its results, which are read back."""
+    if isinstance(job.modes[0], str):
+        job = replace(job, modes=modes_named(job.task, job.modes))
+    return make_results(host, job, folder / EXTRACTED, Judging(**judging))
 
 
 def verify(
-    host: Host | None, job: Job, claims: Sequence[object], folder: Path
-) -> list[dict[str, Any]]:
-    """A verdict on the values claimed for each document. A `host`'s model reads them too."""
-    judge, rows = Judge(job.task), {}
-    if host:
-        generate_on(host, replace(job, modes=["grounded"]), folder / READINGS)
-        rows = {row.id: row for row in read_rows(folder / READINGS)}
-        _tell_if_agreement_alone(rows.values())
-    return [
-        {"id": document.id, "values": values}
-        | judge.claimed(document.text, values, rows.get(document.id))
-        for document, values in zip(job.documents, claims, strict=True)
-    ]
+    host: Host, job: Job, claims: Mapping[str, str | None], folder: Path, judging: Judging
+) -> Iterator[dict[str, Any]]:
+    """`claims` has each document's raw answer. If `job` has a mode, the model reads them too."""
+    readings: Mapping[str, Row] = {}
+    if job.modes:
+        generate_on(host, job, folder / READINGS)
+        readings = read_run(folder / READINGS, shelved=True).by_mode["grounded"]
+    rows = (claimed_row(job.task, id, claims[id], readings.get(id)) for id in claims)
+    return make_results(host, replace(job, modes=[claimed_mode(rows)]), folder / VERIFIED, judging)
 
 
-def _calibrated_rule(calibration: Path, plan: Plan) -> tuple[Rule, float | None]:
-    task, (mode,) = plan.job.task, plan.job.modes
-    # A verdict rests on evidence in every mode, even one whose rows do not.
-    identity = plan.manifest.identity | {"evidence": evidence_digest(task)}
-    # A rule that merely lies in the folder must not stand in the way of new examples.
-    may_lapse = task.shown is not None and calibration == plan.folder / CALIBRATION
-    return load_rule(
-        calibration, replace(plan.manifest, identity=identity), mode, may_lapse=may_lapse
-    )
+def make_results(host: Host, job: Job, path: Path, judging: Judging) -> Iterator[dict[str, Any]]:
+    _Extraction(host, job, path, judging).run()
+    return read_results(path, corrected=True)
 
 
-def _uncalibrated_rule(plan: Plan, at_least: Rule) -> Rule:
-    job, host, (mode,) = plan.job, plan.host, plan.job.modes
-    if job.held_out and mode == "grounded":
-        # A server that is kept between calls has its threshold set once.
-        if (key := ("rule", id(job.held_out))) not in host.prepared:
-            host.prepared[key] = _held_out_rule(host, job, plan.folder / HELD_OUT)
-        rule: Rule = host.prepared[key]
-        if rule >= at_least:
-            return no_looser_than_set_aside(rule, plan.folder, mode)
-    rule = max(default_rule(mode), at_least)
-    note(f"Acceptance rule: {rule} (not calibrated: no bound on its error)")
-    return no_looser_than_set_aside(rule, plan.folder, mode)
+def rules_may_answer(document: Document, result: Mapping[str, Any]) -> bool:
+    """Whether a model could add nothing to this `result` of mode `rules`."""
+    return result["verdict"] == "accept" or not has_text(document.text)
 
 
-def _held_out_rule(host: Host, job: Job, folder: Path) -> Rule:
-    note(f"Reading {len(job.held_out)} held-out examples, to set the threshold.")
-    documents = {
-        (id := f"example-{number}"): Document(id, example.text, example.values)
-        for number, example in enumerate(job.held_out, start=1)
-    }
-    trial = replace(job, corpus_name=HELD_OUT, documents=list(documents.values()), limit=None)
-    generate_on(host, trial, folder)
-    scorer = Scorer(job.task)
-    scored = [scorer.score(row, documents[row.id]) for row in read_rows(folder)]
-    chosen = calibrate(job.task, scored, "grounded", DEFAULT_MAX_ERROR).chosen
-    if chosen.rule == ACCEPT_NOTHING:
-        warn(
-            f"No threshold kept the wrong acceptances among {chosen.documents} held-out examples "
-            f"within {DEFAULT_MAX_ERROR:.0%}, so no document is accepted. To allow more, run "
-            f"`{PROGRAM} calibrate --out {folder} --max-error SHARE`, and give its file to "
-            "--calibration."
-        )
-        return chosen.rule
-    bound = (
-        f"With 95% confidence, at most {chosen.bound:.1%} of what it accepts from documents like "
-        "those is wrong."
-    )
-    note(
-        f"Acceptance rule: {chosen.rule}. Of {chosen.documents} held-out examples it accepts "
-        f"{chosen.accepted}, {chosen.wrong} of them wrong. "
-        f"{bound if chosen.bound < 1 else 'That gives no bound on its error.'}"
-    )
-    return chosen.rule
+class _Extraction:
+    def __init__(self, host: Host, job: Job, path: Path, judging: Judging):
+        self._host, self._path, self._folder, self._judging = host, path, path.parent, judging
+        self._finished = reviewed_labels(self._folder / CORRECTIONS, job.task)
+        self._task = task = taught_by_review(job.task, self._finished)
+        # New rows would bring new verdicts, and an upgrade is no request for those.
+        keeps = path.exists() and path.name == EXTRACTED and not judging.rejudge
+        self._job = replace(job, task=task, keep_outdated=keeps)
+        self._documents = sample(job.documents, job.limit)
+        self._positions = {document.id: number for number, document in enumerate(self._documents)}
+        self._judge = Judge(task, judging.validator)
+        self._earlier = EarlierResults(None if job.fresh else path, task)
+        self._results: DiskDict[dict[str, Any]] = DiskDict(json.loads)
+        self._versions: Counter[int] = Counter()
+        self._changed = 0  # How many documents had another verdict before.
+        if self._finished:
+            note(f"Documents finished in review, which teach this run: {len(self._finished):,}.")
+            _calibrate_by_review(self._folder)
+        self._calibration = find_calibration(self._folder, judging.calibration)
+        self._apply_calibration(describe(replace(job, documents=()), None, 1))
+
+    def run(self) -> None:
+        (mode,) = self._job.modes
+        rules = code_mode(self._task, "rules")
+        by_rules = self._taken_by(rules) if self._judging.rules_first else set()
+        others = self._positions.keys() - by_rules
+        # The model goes first: if its server is down or is another, no file has been touched yet.
+        if others:
+            self._answer(mode, others, self._job.fresh)
+        if by_rules:
+            self._answer(rules, by_rules, self._job.fresh and not others)
+        if self._calibration or (others and mode.name == "grounded"):
+            note(f"Threshold: {threshold_in_words(self._threshold(mode.name))} ({self._source}).")
+        with sole_writer(self._folder):
+            self._say_what_changed()
+            publish(self._path, self._task, self._with_texts())
+            save_origin(self._path, self._judging.options)
+
+    def _apply_calibration(self, manifest: Manifest) -> None:
+        self._thresholds: dict[str, float] = {}
+        self._source = "the default"
+        if self._calibration:
+            modes = self._judging.mode_names(self._job)
+            self._thresholds, self._source = self._calibration.applied(self._task, manifest, modes)
+
+    def _threshold(self, mode: str) -> float:
+        return self._thresholds.get(mode, default_threshold(mode))
+
+    def _taken_by(self, rules: AnyMode) -> set[str]:
+        """The ids of the documents that need no model. One that a model has answered stays its."""
+        reader, taken = answerer(self._host, self._task, [rules]), set()
+        for document in self._documents:
+            mode = None if self._judging.rejudge else self._earlier.mode_of(document)
+            if mode == "rules" and self._earlier.verdict_on(document) == "accept":
+                taken.add(document.id)
+            elif mode != "grounded":
+                (row,) = reader.answer(document)
+                result = self._judge.verdict(document.text, row, self._threshold("rules"))
+                if rules_may_answer(document, result):
+                    taken.add(document.id)
+        return taken
+
+    def _answer(self, mode: AnyMode, ids: Collection[str], fresh: bool) -> None:
+        job = replace(self._job, modes=[mode], only=ids, fresh=fresh)
+        with Generation(self._host, job, self._folder) as generation:
+            if calls_model(mode):
+                self._apply_calibration(generation.manifest)
+            # Each row is judged as it comes, while its text's evidence is still in memory.
+            for row in self._in_time(generation.new_rows(quietly=not calls_model(mode))):
+                self._add_result(row)
+        if any(id not in self._results for id in ids):
+            for row in read_rows(self._folder):
+                if row.mode == mode.name and row.id in ids and row.id not in self._results:
+                    self._add_result(row)
+
+    def _in_time(self, rows: Iterator[Row]) -> Iterator[Row]:
+        while True:
+            with deadline(self._judging.seconds_each):
+                row = next(rows, None)
+            if row is None:
+                return
+            yield row
+
+    def _add_result(self, row: Row) -> None:
+        document, threshold = self._documents[self._positions[row.id]], self._threshold(row.mode)
+        basis = self._earlier.basis(document.text, row)
+        kept = self._earlier.kept(basis, threshold, document.text in self._finished)
+        if kept and not self._judging.rejudge:
+            result = self._judge.validated(kept | {"id": row.id})
+        else:
+            result = self._judge.verdict(document.text, row, threshold)
+            result |= {"error": document.error} if document.error else {}
+            result |= {"mode": row.mode, "threshold": threshold, "rule_version": RULE_VERSION}
+        # A validator is code that may change unseen, so what it refused is judged anew each time.
+        is_refused = self._judging.validator and result["verdict"] == "failed"
+        result["basis"] = "" if is_refused else basis
+        self._versions[result["rule_version"]] += 1
+        self._changed += self._earlier.verdict_on(document) not in (None, result["verdict"])
+        self._results.put(row.id, json_line(result).encode(errors="backslashreplace"))
+
+    def _with_texts(self) -> Iterable[tuple[str, dict[str, Any]]]:
+        for document in self._documents:
+            own_text = {"text": document.text} if self._path.name == VERIFIED else {}
+            yield document.text, self._results[document.id] | own_text
+
+    def _say_what_changed(self) -> None:
+        if self._changed or self._judging.rejudge:
+            said = f"Verdicts that changed: {self._changed} of {len(self._results)}."
+            if self._path.exists():
+                said += f" The earlier ones are in {set_aside(self._folder, [self._path.name])}"
+            note(said)
+        older = self._versions.total() - self._versions[RULE_VERSION]
+        if older:
+            warn(
+                f"Verdicts kept from an earlier version of the checks: {older}. No new threshold "
+                f"applies to them. --rejudge judges them by the current version, {RULE_VERSION}."
+            )
 
 
-def _tell_if_agreement_alone(rows: Iterable[Row]) -> None:
-    if {len(entry) for row in rows for entry in (row.support or {}).values()} == {1}:
-        note(
-            "This server gave no token probabilities, so a field passes on the agreement of its "
-            "two readings alone. That lets more wrong values through."
-        )
+def _calibrate_by_review(folder: Path) -> None:
+    """Let the folder's finished documents move its threshold, unless `calibrate` has set one."""
+    calibration = find_calibration(folder)
+    if not read_manifest(folder) or (calibration and not calibration.is_automatic):
+        return
+    run = read_run(folder, shelved=True)
+    assert run.task and run.manifest
+    task, modes = Task.from_json(run.task), usual_modes(run)
+    labelled = [each for each in labelled_rows(run, task, modes, folder) if each.picked]
+    if labelled:
+        in_force = threshold_in_force(folder, task, run.manifest, modes[0])
+        chosen = estimated(trials(task, labelled, modes[0]), in_force, DEFAULT_MAX_ERROR)
+        if chosen.threshold != in_force:
+            save_calibration(folder, run, modes[0], chosen, DEFAULT_MAX_ERROR, by="extract")

@@ -1,6 +1,5 @@
 """The files of `extract` and `verify`: a line of JSON for each document, with its verdict."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -37,11 +36,11 @@ def read_results(
                 if not text:
                     continue
                 row = decode(text)
-                result = checked(_uncorrected(row), with_text=with_text)
+                result = _checked(_uncorrected(row), with_text=with_text)
                 if result["id"] in seen:
                     raise ValueError(f"the id {result['id']!r} comes twice")
             except ValueError as error:
-                remedy = "run extract or verify again to rewrite it"
+                remedy = "mend that line, or move the file away and give the command again"
                 raise InputError(f"{path}, line {number}: {error}; {remedy}") from None
             seen.add(result["id"])
             yield row if corrected else result
@@ -55,7 +54,7 @@ def _uncorrected(row: Any) -> Any:
     return {key: row[key] for key in kept} | model
 
 
-def checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
+def _checked(row: Any, *, with_text: bool = False) -> dict[str, Any]:
     """A saved result in today's format. Raises ValueError if it is none."""
     if not isinstance(row, dict):
         raise ValueError("a row must be a JSON object")
@@ -89,20 +88,6 @@ def _is_check(check: Any) -> bool:
         case {"reason": str(), "evidence": None | {"start": int(), "end": int()}}:
             return True
     return False
-
-
-def summary(results: Iterable[dict[str, Any]]) -> str:
-    """How many documents got each verdict, and the commonest causes of doubt."""
-    verdicts, doubts = Counter[str](), Counter[str]()
-    for result in results:
-        verdicts[result["verdict"]] += 1
-        doubts.update(causes(result))
-    names = (*VERDICTS, CHECKED) if verdicts[CHECKED] else VERDICTS
-    lines = ["  ".join(f"{name} {verdicts[name]}/{verdicts.total()}" for name in names)]
-    lines += [f"{n:>6}  {cause}" for cause, n in doubts.most_common(8)]
-    if any(cause.endswith(": ambiguous") for cause in doubts):
-        lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
-    return "\n".join(lines)
 
 
 def causes(result: Mapping[str, Any]) -> list[str]:

@@ -37,9 +37,9 @@ class Intervals(unittest.TestCase):
             self.assertAlmostEqual(intervals.upper_bound(*counts), bound, 9)
 
     def test_labels_needed_are_the_fewest_that_meet_the_bound(self):
-        self.assertEqual(clean_acceptances_needed(0.05, "rules"), 59)
+        self.assertEqual(clean_acceptances_needed(0.05, 1), 59)
         for limit in (0.5, 0.1, 0.02, 0.001):
-            needed = clean_acceptances_needed(limit, "rules")
+            needed = clean_acceptances_needed(limit, 1)
             self.assertLessEqual(intervals.upper_bound(0, needed), limit)
             self.assertGreater(intervals.upper_bound(0, needed - 1), limit)
 

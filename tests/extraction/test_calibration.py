@@ -2,9 +2,8 @@ import json
 import unittest
 from dataclasses import replace
 
-from src.analysis.scoring import Scorer
-from src.extraction.acceptance import ACCEPT_NOTHING, Judge, Rule
-from src.extraction.calibration import CALIBRATION, calibrate, load_rule
+from src.extraction.acceptance import ACCEPT_NOTHING, Judge
+from src.extraction.calibration import CALIBRATION, Trial, estimated, find_calibration
 from src.plumbing.errors import InputError
 from tests.helpers.analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
 from tests.helpers.support import FolderCase
@@ -20,8 +19,12 @@ def grounded(document, probability=0.999, *, mislabelled=False):
 
 
 class Judging(unittest.TestCase):
-    def judge(self, row, rule=None):
-        return Judge(ORDERS).verdict(DOCUMENTS[0].text, row, rule)
+    def judge(self, row, threshold=None):
+        return Judge(ORDERS).verdict(DOCUMENTS[0].text, row, threshold)
+
+    def test_agreement_alone_accepts_only_at_a_threshold_that_labels_have_chosen(self):
+        row = replace(grounded(DOCUMENTS[0]), support={"total": [True], "due_date": [True]})
+        self.assertEqual([self.judge(row, t)["verdict"] for t in (None, 0)], ["review", "accept"])
 
     def test_an_accepted_row(self):
         judged = self.judge(grounded(DOCUMENTS[0], mislabelled=True))
@@ -44,7 +47,7 @@ class Judging(unittest.TestCase):
         row, total = answer(DOCUMENTS[0], "constrained"), f" {DOCUMENTS[0].expected['total']}"
         unsure = spoken(row, '{"total":', (total, 0.3), ', "due_date": "2024-03-15"}')
         for each, doubt in ((unsure, "total: the model gave"), (row, "the server gave none")):
-            judged = self.judge(each, Rule(0.5))
+            judged = self.judge(each, 0.5)
             self.assertEqual(judged["verdict"], "review")
             self.assertIn(doubt, judged["doubts"][0])
 
@@ -63,53 +66,41 @@ class Calibrating(FolderCase):
         rows += [grounded(d, 0.85) for d in DOCUMENTS[6:]]
         status, printed = self.calibrate(rows)
         self.assertEqual(status, 0, printed)
-        self.assertIn("documents like the labelled", " ".join(printed.split()))
-        rule, bound = load_rule(self.path, manifest_of(ORDERS, rows), "grounded")
+        self.assertIn("a random sample of yours", " ".join(printed.split()))
+        saved = find_calibration(self.out)
+        threshold, bound = saved.threshold, saved.saved["upper_bound"]
         # Five thresholds share the 5% risk.
-        self.assertEqual((rule, round(bound, 6)), (Rule(0.8), round(1 - 0.01 ** (1 / 34), 6)))
+        self.assertEqual((threshold, round(bound, 6)), (0.8, round(1 - 0.01 ** (1 / 34), 6)))
 
-    def test_without_proof_the_threshold_can_only_rise(self):
-        for wrong, least in ((0, 0.9), (3, 0.95)):
-            rows = [grounded(d, 0.92, mislabelled=True) for d in DOCUMENTS[:wrong]]
-            rows += [grounded(d) for d in DOCUMENTS[wrong:]]
-            scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
-            calibration = calibrate(ORDERS, scored, "grounded", 0.05)
-            self.assertEqual((calibration.chosen.rule, calibration.passed), (Rule(least), False))
+    def test_without_a_bound_the_threshold_moves_only_where_the_labels_say_so(self):
+        for counts, chosen in (
+            ([(30, 0), (22, 0), (20, 0), (9, 0)], 0.9),  # Too few would be added to tell.
+            ([(45, 0), (22, 0), (20, 0), (9, 0)], 0.5),
+            ([(60, 3), (40, 0), (20, 0), (9, 0)], 0.8),
+            ([(45, 5), (30, 4), (20, 3), (9, 0)], 0.99),
+            ([(10, 1), (10, 1), (10, 1), (0, 0)], 0.99),  # One may be a slip in the labels.
+            ([(40, 9), (40, 9), (40, 9), (0, 0)], ACCEPT_NOTHING),
+        ):
+            pairs = zip((0.5, 0.8, 0.9, 0.99), counts, strict=True)
+            tried = [Trial(threshold, 60, *count, None) for threshold, count in pairs]
+            self.assertEqual(estimated(tried, 0.9, 0.05).threshold, chosen, counts)
 
-    def test_a_threshold_that_failed_or_was_never_reached_is_not_chosen(self):
-        for sure in (0.92, 0.999):
-            rows = [grounded(d, sure, mislabelled=n < 9) for n, d in enumerate(DOCUMENTS)]
-            scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
-            rule = calibrate(ORDERS, scored, "grounded", 0.05).chosen.rule
-            self.assertEqual(rule, ACCEPT_NOTHING)
-        certain = grounded(DOCUMENTS[0], 1)
-        self.assertEqual(
-            Judge(ORDERS).verdict(DOCUMENTS[0].text, certain, rule)["verdict"], "review"
-        )
-
-    def test_one_wrong_acceptance_among_few_leads_to_the_strictest_threshold(self):
-        rows = [grounded(d, 0.92, mislabelled=n == 0) for n, d in enumerate(DOCUMENTS[:10])]
-        scored = list(map(Scorer(ORDERS).score, rows, DOCUMENTS))
-        self.assertEqual(calibrate(ORDERS, scored, "grounded", 0.05).chosen.rule, Rule(0.99))
-
-    def test_a_failed_check_leaves_no_rule(self):
+    def test_a_failed_check_tightens_the_threshold_and_keeps_the_earlier_file(self):
         self.assertEqual(self.calibrate([grounded(d) for d in DOCUMENTS])[0], 0)
-        rows = [grounded(d, mislabelled=n < 9) for n, d in enumerate(DOCUMENTS)]
+        earlier = self.path.read_bytes()
+        rows = [grounded(d, mislabelled=n < 19) for n, d in enumerate(DOCUMENTS)]
         status, printed = self.calibrate(rows)
-        self.assertEqual((status, self.path.exists()), (1, False))
-        self.assertIn("9 of 40 accepted answers were wrong", printed)
+        self.assertEqual((status, find_calibration(self.out).threshold), (1, ACCEPT_NOTHING))
+        self.assertIn("19 of 40 accepted answers were wrong", printed)
+        self.assertEqual(
+            [p.read_bytes() for p in self.out.glob("runs/*/calibration.json")], [earlier]
+        )
+        judged = Judge(ORDERS).verdict(DOCUMENTS[0].text, grounded(DOCUMENTS[0], 1), ACCEPT_NOTHING)
+        self.assertEqual(judged["verdict"], "review")
 
     def test_of_thresholds_that_accept_the_same_it_takes_the_strictest(self):
         rows = [grounded(d, 0.92 if n % 9 else 0.999) for n, d in enumerate(DOCUMENTS)]
         self.assertIn("Chosen: probability >= 0.9.", self.calibrate(rows)[1])
-
-    def test_rows_of_another_verdict_give_no_rule(self):
-        rows = [grounded(d) for d in DOCUMENTS]
-        older = manifest_of(ORDERS, rows).identity | {"evidence": "older"}
-        write_run(self.out, ORDERS, DOCUMENTS, rows, identity=older)
-        status, printed = call("calibrate", "--out", self.out, "--max-error", "0.2")
-        self.assertEqual((status, self.path.exists()), (2, False))
-        self.assertIn("another verdict", printed)
 
     def test_too_few_labels(self):
         status, printed = self.calibrate([grounded(d) for d in DOCUMENTS], "5%")
@@ -119,7 +110,7 @@ class Calibrating(FolderCase):
     def test_copies_of_a_text_count_once(self):
         copies = [replace(DOCUMENTS[0], id=f"c{n}") for n in range(40)]
         self.assertIn(
-            "has 1 distinct", self.calibrate(list(map(grounded, copies)), documents=copies)[1]
+            "1 distinct", self.calibrate(list(map(grounded, copies)), documents=copies)[1]
         )
 
     def test_a_limit_that_is_no_share(self):
@@ -131,15 +122,16 @@ class Calibrating(FolderCase):
         self.calibrate(rows)
         manifest = manifest_of(ORDERS, rows)
 
-        def load(mode="grounded", **changes):
-            return load_rule(
-                self.path, replace(manifest, identity=manifest.identity | changes), mode
-            )
+        def load(mode="grounded", task=ORDERS, **changes):
+            changed = replace(manifest, identity=manifest.identity | changes)
+            return find_calibration(None, self.path).applied(task, changed, [mode])[0]
 
-        self.assertEqual(load(corpus="new documents")[0], Rule(0.99))
-        for part in ("task", "model", "evidence", "mode"):
+        self.assertEqual(load(corpus="new documents"), {"grounded": 0.99})
+        wider = replace(ORDERS, schema=ORDERS.schema | {"title": "Other"})
+        for part, change in (("schema", {"task": wider}), ("model", {"model": "m2"})):
             with self.assertRaisesRegex(InputError, f"another {part}"):
-                load(**{part: "other"})
+                load(**change)
+        self.assertRaisesRegex(InputError, "another mode", load, "free")
         saved = json.loads(self.path.read_bytes())
         for damage in ({"format": 3}, {"rule": {"min_probability": "high"}}, {"made_for": None}):
             self.path.write_text(json.dumps(saved | damage))

@@ -3,17 +3,24 @@
 import csv
 import io
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr
 from datetime import timedelta
 from decimal import Decimal
+from unittest import mock
 
 import src
+from src.evidence import REASONS
+from src.extraction.calibration import find_calibration
 from src.extraction.pipeline import host_for
 from src.plumbing.spreadsheet import cell
-from src.runs.serving import Serving
+from src.runs.serving import Host, Serving
 from src.tasks.taskfile import load_task
+from tests.helpers.review_server import RIGHT, verified
 from tests.helpers.stand_in import StandIn, envelope
-from tests.helpers.support import FolderCase, read_jsonl, run_cli, write_jsonl
+from tests.helpers.support import FolderCase, read_json, read_jsonl, run_cli, write_jsonl
+from tests.helpers.task_files import closed
 
 SCHEMA = {
     "type": "object",
@@ -53,7 +60,7 @@ class Commands(FolderCase):
         write_jsonl(self.folder / "d.jsonl", rows)
         server = self.enterContext(StandIn(reading))
         for _ in range(2):
-            self.succeed("extract", *self.task, "--endpoint", server.url)
+            self.succeed("extract", *self.task, "--endpoint", server.url, "--modes", "grounded")
         self.assertEqual(len(server.counted), 4)
         good, failed = read_jsonl(self.out / "extracted.jsonl")
         self.assertEqual((good["values"], good["verdict"]), ({"total": 48}, "accept"))
@@ -64,6 +71,48 @@ class Commands(FolderCase):
             first, second = csv.DictReader(file)
         self.assertEqual((first["id"], float(first["total"]), first["why"]), ("'=1+1", 48, ""))
         self.assertIn("total", second["why"])
+
+    def test_the_model_gets_only_what_rules_does_not_accept(self):
+        texts = {"plain": BILL, "prose": "Shall we say 48 for the lot?", "scan": "\f"}
+        write_jsonl(self.folder / "d.jsonl", ({"id": id, "text": texts[id]} for id in texts))
+        server = self.enterContext(StandIn(reading))
+        for more in ((), (), ("--fresh",)):
+            ran = self.succeed("extract", *self.task, "--endpoint", server.url, *more)
+        self.assertEqual(
+            [b["messages"][-1]["content"] for b in server.counted], [texts["prose"]] * 4
+        )
+        results = read_jsonl(self.out / "extracted.jsonl")
+        told = [(each["mode"], each["verdict"]) for each in results]
+        self.assertEqual(told, [("rules", "accept"), ("grounded", "review"), ("rules", "failed")])
+        self.assertIn("no text", results[2]["error"])
+        self.assertIn("Read by rules, with no model: 2 of 3.", ran.out)
+        self.assertIn("Next, check the 2 that were not accepted", ran.out.splitlines()[-1])
+        self.succeed("evaluate")
+
+    def test_no_model_is_started_if_none_is_needed_and_an_unread_file_is_a_failed_row(self):
+        (self.folder / "in").mkdir()
+        (self.folder / "in" / "a.txt").write_text(BILL)
+        (self.folder / "in" / "b.docx").write_bytes(b"not a Word file")
+        with mock.patch.object(Host, "serving", side_effect=AssertionError):
+            self.succeed("extract", *self.task[:2], "--data", self.folder / "in")
+            results = src.extract(self.folder / "in", schema=SCHEMA)
+        saved = read_jsonl(self.out / "extracted.jsonl")
+        self.assertEqual([each.verdict for each in results], ["accept", "failed"])
+        self.assertEqual(saved[1]["error"], results[1].error)
+        self.assertNotIn("no text", results[1].error)
+
+    def test_it_says_when_the_model_is_too_weak(self):
+        write_jsonl(self.folder / "d.jsonl", ({"text": f"Say {n} in all."} for n in range(20, 30)))
+        ran = self.succeed("extract", *self.task, "--endpoint", self.enterContext(StandIn()).url)
+        self.assertIn("too weak for this task so far: 10 of its 10", ran.out)
+
+    def test_each_list_of_objects_gets_a_table_of_its_own(self):
+        verified(self, {"a": RIGHT | {"lines": [*RIGHT["lines"], {"item": "=X", "price": 9}]}})
+        with (self.out / "verified.lines.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        told = [(row["id"], row["item number"], row["item"], row["price"]) for row in rows]
+        self.assertEqual(told[1:], [("a", "2", "Lamp", "250"), ("a", "3", "'=X", "9")])
+        self.assertIn(f"price: {REASONS['not_in_text']}", rows[2]["why"])
 
     def test_a_saved_rule_for_another_task_stops_extract_before_any_row(self):
         fresh = [
@@ -95,17 +144,6 @@ class Commands(FolderCase):
         live = self.calibrated_on_constrained_rows()
         self.assertIn("calibration.json", self.succeed("extract", *live).err)
 
-    def test_a_failed_calibration_does_not_loosen_the_rule(self):
-        live = self.calibrated_on_constrained_rows()
-        path = self.out / "calibration.json"
-        strict = {"rule": {"min_probability": 1}}
-        path.write_text(json.dumps(json.loads(path.read_bytes()) | strict))
-        ran = run_cli("calibrate", "--modes", "constrained", "--out", self.out)
-        self.assertEqual((ran.status, path.exists()), (1, False))
-        self.assertIn("calibration.previous.json", self.succeed("extract", *live).err)
-        verdicts = {row["verdict"] for row in read_jsonl(self.out / "extracted.jsonl")}
-        self.assertEqual(verdicts, {"review"})
-
     def test_new_examples_cost_a_folders_rule_its_bound_but_not_its_threshold(self):
         live = self.calibrated_on_constrained_rows()
         path = self.out / "calibration.json"
@@ -116,29 +154,7 @@ class Commands(FolderCase):
         for _ in range(2):
             said = self.succeed("extract", *live).err
             self.assertIn("its bound no longer holds", said)
-            self.assertIn("probability >= 0.95 (not calibrated", said)
-        named = run_cli("extract", *live, "--calibration", path, "--out", self.folder / "other")
-        self.assertEqual(named.status, 2)
-
-    def test_nothing_is_accepted_if_the_held_out_examples_fail_every_threshold(self):
-        labels = [
-            {"text": f"Bill {n}.\n{BILL}", "expected": {"total": 48 if n % 3 else 40}}
-            for n in range(100, 160)
-        ]
-        examples = ("--examples", write_jsonl(self.folder / "e.jsonl", labels))
-        write_jsonl(self.folder / "d.jsonl", [{"text": BILL}])
-        live = (*self.task, *examples, "--endpoint", self.enterContext(StandIn(reading)).url)
-
-        def verdict():
-            return read_jsonl(self.out / "extracted.jsonl")[0]["verdict"]
-
-        self.assertIn("no document is accepted", self.succeed("extract", *live).err)
-        self.assertEqual(verdict(), "review")
-        self.succeed("evaluate", "--rejudge")
-        self.assertEqual(verdict(), "review")
-        self.succeed("calibrate", "--out", self.out / "held-out", "--max-error", "0.7")
-        self.succeed("extract", *live, "--calibration", self.out / "held-out/calibration.json")
-        self.assertEqual(verdict(), "accept")
+            self.assertIn("Threshold: probability >= 0.95", said)
 
     def test_a_rerun_keeps_results_that_it_would_change(self):
         write_jsonl(self.folder / "d.jsonl", [{"id": "a", "text": BILL}])
@@ -159,20 +175,53 @@ class Commands(FolderCase):
         self.succeed("verify", *self.task)
         verdicts = [row["verdict"] for row in read_jsonl(self.out / "verified.jsonl")]
         self.assertEqual(verdicts, ["accept", "review", "failed"])
-        self.assertTrue((self.out / "review.html").exists())
+        self.assertTrue((self.out / "report.html").exists())
+
+    def test_verify_makes_a_run_that_the_other_commands_open(self):
+        raws = ['{"total": 48}', '{"total": 40}', '```{"total": 48}```', None]
+        rows = [
+            {"id": str(n), "text": BILL + "\n" * n, "raw": raw, "expected": {"total": 48}}
+            for n, raw in enumerate(raws)
+        ]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        self.succeed("verify", *self.task)
+        self.assertEqual([row["raw"] for row in self.rows()], raws)
+        self.succeed("evaluate")
+        figures = read_json(self.out / "evaluation.json")["claimed"]
+        self.assertEqual((figures["n"], figures["exact"], figures["valid"]), (4, 0.25, 0.5))
+        self.succeed("calibrate", "--max-error", "0.99")
+        write_jsonl(self.folder / "d.jsonl", (row | {"raw": raws[0]} for row in rows))
+        self.succeed("verify", *self.task, "--out", self.folder / "better")
+        self.assertEqual(run_cli("compare", self.out, self.folder / "better").status, 0)
+
+    def test_verify_with_a_model_doubts_what_the_model_read_otherwise(self):
+        rows = [{"id": str(total), "text": BILL, "values": {"total": total}} for total in (48, 40)]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        for answer, verdicts in ((48, ["accept", "review"]), (8, ["review", "review"])):
+            with StandIn(lambda call, n=answer: call.send(envelope(f'{{"total": {n}}}'))) as server:
+                self.succeed("verify", *self.task, "--endpoint", server.url, "--fresh")
+            results = read_jsonl(self.out / "verified.jsonl")
+            self.assertEqual([each["verdict"] for each in results], verdicts)
 
 
 class DefaultModel(FolderCase):
     def test_a_calibrated_rule_keeps_its_model_if_that_is_a_locked_one(self):
         path, rule = self.folder / "calibration.json", {"min_probability": 0.9}
         bare = load_task("receipts")
-        for made_with, chosen in (("gpt2-large", "gpt2-large"), ("own.gguf", "granite-3.3-2b")):
+        for made_with, chosen in (
+            ("granite-3.3-2b", "granite-3.3-2b:Q4_0"),
+            ("own.gguf", "granite-3.3-2b"),
+        ):
             saved = {"format": 2, "rule": rule, "made_for": {}, "model": made_with}
             path.write_text(json.dumps(saved))
-            self.assertEqual(host_for(Serving(), path).choice.model_for(bare), chosen)
+            self.assertEqual(
+                host_for(Serving(), bare, find_calibration(None, path)).choice.model_for(bare),
+                chosen,
+            )
 
     def test_a_study_keeps_its_model_and_extract_takes_the_one_that_reads(self):
-        study, choices = load_task("invoices"), (Serving(), host_for(Serving()).choice)
+        study = load_task("invoices")
+        choices = (Serving(), host_for(Serving(), study).choice)
         self.assertEqual([c.model_for(study) for c in choices], ["gpt2-large", "granite-3.3-2b"])
 
 
@@ -214,6 +263,68 @@ class Python(FolderCase):
             src.extract(BILL, schema=SCHEMA)
         (result,) = src.extract({"a": BILL}, schema=SCHEMA, endpoint=server.url)
         self.assertEqual((result.id, result.values, result.verdict), ("a", {"total": 48}, "accept"))
+
+    def test_a_document_with_no_text_fails(self):
+        nullable = closed(total={"type": ["number", "null"]})
+        for text in ("", "\f", " \ufeff\n"):
+            self.assertEqual(src.extract([text], schema=nullable)[0].verdict, "failed")
+            self.assertEqual(src.verify(text, {"total": None}, schema=nullable).verdict, "failed")
+
+    def test_values_that_the_class_refuses_are_not_accepted(self):
+        class Small(Bill):
+            def __init__(self, total):
+                if total > 10:
+                    raise ValueError("too much")
+
+        results = [src.verify(BILL, {"total": 48}, schema=Small)]
+        for out in (None, self.out):
+            results += src.extract([BILL], schema=Small, mode="rules", out=out)
+        for result in results:
+            self.assertEqual(result.verdict, "failed")
+            self.assertIn("too much", result.error)
+        self.assertEqual(read_jsonl(self.out / "extracted.jsonl")[0]["verdict"], "failed")
+        self.assertEqual(src.extract([BILL], schema=Bill, out=self.out)[0].verdict, "accept")
+
+    def test_batches_add_up_in_one_folder(self):
+        with src.Extractor(schema=SCHEMA) as extractor:
+            for totals, ids in (([1, 2], ["0", "1"]), ([3], ["2"]), ([3, 1], ["2", "0"])):
+                results = extractor.extract([f"Total: {n}.00" for n in totals], out=self.out)
+                self.assertEqual([each.id for each in results], ids)
+                self.assertEqual([each.values["total"] for each in results], totals)
+        saved = read_jsonl(self.out / "extracted.jsonl")
+        self.assertEqual([row["values"]["total"] for row in saved], [1, 2, 3])
+        self.assertEqual(results[0].to_dict()["values"], json.loads(json.dumps(saved[2]["values"])))
+
+    def test_threads_reach_the_server_together_with_the_given_key(self):
+        all_there, keys = threading.Barrier(8, timeout=30), set()
+
+        def answer(call):
+            keys.add(call.headers["Authorization"])
+            all_there.wait()
+            reading(call)
+
+        live = {"endpoint": self.enterContext(StandIn(answer)).url, "mode": "grounded"}
+        with src.Extractor(schema=SCHEMA, api_key="k-1", **live) as extractor:
+            batches = list(ThreadPoolExecutor(8).map(extractor.extract, [[BILL]] * 8))
+        self.assertEqual(
+            ([each.verdict for (each,) in batches], keys), (["accept"] * 8, {"Bearer k-1"})
+        )
+
+    def test_a_wait_past_the_timeout_ends_that_call_alone(self):
+        def answer(call):
+            if "busy" in call.text:
+                return call.send({"error": "slow down"}, 429, **{"Retry-After": 120})
+            return reading(call)
+
+        live = {"endpoint": self.enterContext(StandIn(answer)).url, "mode": "grounded"}
+        with src.Extractor(schema=SCHEMA, timeout=20, **live) as extractor:
+            for out in (None, self.out):
+                self.assertRaises(src.WorkError, extractor.extract, ["busy"], out=out)
+            self.assertEqual(extractor.extract([BILL])[0].verdict, "accept")
+            self.assertEqual(extractor.verify(BILL, {"total": 40}).verdict, "review")
+
+    def test_a_misspelt_setting_is_refused(self):
+        self.assertRaisesRegex(TypeError, "timout", src.extract, [BILL], schema=SCHEMA, timout=1)
 
     def test_a_class_as_the_schema_gives_an_instance(self):
         (result,) = src.extract([BILL], schema=Bill, mode="rules")

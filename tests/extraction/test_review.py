@@ -3,22 +3,18 @@
 import csv
 import json
 import random
-import re
 import shlex
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import src
 from src.analysis.intervals import upper_bound
+from src.extraction.results import JUDGED
 from src.extraction.review.corrections import Corrections
 from src.extraction.review.draft import Draft
-from src.extraction.review.examples import taught_by
 from src.extraction.review.outline import Outline
 from src.extraction.review.queue import Queue
 from src.extraction.review.spot_check import drawn
-from src.plumbing.console import silence
 from src.plumbing.errors import InputError
 from src.tasks.contract import is_valid
 from src.tasks.taskfile import task_from_mapping
@@ -31,9 +27,10 @@ from tests.helpers.review_server import (
     verified,
 )
 from tests.helpers.stand_in import StandIn, envelope
-from tests.helpers.support import FIXTURES, ROOT, FolderCase, read_jsonl, run_cli, write_jsonl
+from tests.helpers.support import FIXTURES, FolderCase, read_jsonl, run_cli, write_jsonl
 from tests.helpers.task_files import closed
 
+PLAIN_TEXT = "\n".join(ORDER_TEXT.splitlines()[1:-1])  # Some fields pass with no model.
 TAX = {"type": ["number", "null"]}
 BILL = {
     "type": "object",
@@ -52,8 +49,8 @@ def read_csv(path):
 
 
 class Deciding(FolderCase):
-    def opened(self, values, *options):
-        verified(self, {"=a": values}, *options)
+    def opened(self, values, text=ORDER_TEXT):
+        verified(self, {"=a": values}, text=text)
         tab = self.enterContext(reviewing(self.out))
         tab.show()
         return tab
@@ -63,18 +60,17 @@ class Deciding(FolderCase):
         return read_jsonl(self.out / "verified.jsonl")[0]
 
     def test_results_hold_the_persons_values_beside_the_claimed_ones(self):
-        tab = self.opened(RIGHT | {"total": 1250})
+        tab = self.opened(RIGHT | {"total": 1250}, PLAIN_TEXT)
         before = read_jsonl(self.out / "verified.jsonl")[0]
         rival = tab.show("=a", path="total")["focus"]["rivals"][0]
         tab.decide("set", "total", value=rival["value"], place=rival["place"])
-        self.assertIn("--examples", tab.decide("finish")["summary"]["command"])
+        self.assertIn(" verify ", tab.decide("finish")["summary"]["command"])
         row = self.result(tab)
         self.assertEqual((row["values"], row["verdict"]), (RIGHT, "checked"))
-        self.assertEqual(row["model"], {k: before[k] for k in ("values", "verdict", "fields")})
+        self.assertEqual(row["model"], {k: before[k] for k in JUDGED if k in before})
         total = row["fields"]["total"]
         self.assertEqual((total["reason"], total["by"]), ("corrected", "person"))
         self.assertEqual(total["evidence"]["text"], "1,500.00")
-        self.assertEqual(row["fields"]["customer"]["reason"], "confirmed")
         self.assertEqual(row["fields"]["status"], before["fields"]["status"])
         (cells,) = read_csv(self.out / "verified.csv")
         wanted = {"id": "'=a", "total": "1500", "model's total": "1250", "why": ""}
@@ -122,7 +118,7 @@ class Deciding(FolderCase):
 
     def test_items_are_added_and_removed_and_the_others_keep_their_checks(self):
         chair = {"item": "Chair", "price": 90}
-        tab = self.opened(RIGHT | {"lines": [chair, RIGHT["lines"][0]]})
+        tab = self.opened(RIGHT | {"lines": [chair, RIGHT["lines"][0]]}, PLAIN_TEXT)
         self.assertEqual(tab.part("lines.1.price")["state"], "passed")
         tab.decide("confirm", "lines.1.item")
         tab.decide("remove", "lines.0")
@@ -350,11 +346,16 @@ class Keeping(FolderCase):
 
     def test_the_command_that_is_shown_runs(self):
         words = shlex.split(self.corrected().splitlines()[-1])
-        self.assertIn("1 finished", self.succeed(*words[3:]).err)
+        self.assertIn("which teach this run: 1.", self.succeed(*words[3:]).err)
         self.assertEqual(shlex.split(self.corrected("b").splitlines()[-1]), words)
 
-    def test_the_static_page_says_that_it_has_no_corrections(self):
-        self.assertIn("none of a person", (self.out / "review.html").read_text())
+    def test_new_claims_leave_a_copy_of_the_reviewed_results(self):
+        self.corrected()
+        before = (self.out / "verified.jsonl").read_bytes()
+        verified(self, {"c": RIGHT}, text="Another order.")
+        self.assertIn(
+            before, [path.read_bytes() for path in self.out.glob("runs/*/verified.jsonl")]
+        )
 
     def test_a_folder_with_no_results_or_another_schema_is_refused(self):
         self.assertIn("has no extracted.jsonl", run_cli("review", "--out", self.folder).err)
@@ -457,17 +458,6 @@ class Extracting(FolderCase):
             },
         )
 
-    def test_a_calibration_does_not_stand_in_the_way_of_the_shown_command(self):
-        self.succeed("generate", "--modes", "rules")
-        self.succeed("calibrate", "--modes", "rules")
-        self.succeed("extract", "--modes", "rules", "--limit", 1)
-        with reviewing(self.out) as tab:
-            tab.show()
-            summary = tab.decide("finish")["summary"]
-            tab.stop()
-        ran = self.succeed(*shlex.split(summary["command"])[3:])
-        self.assertIn("its bound no longer holds", ran.err)
-
     def test_no_command_on_the_run_takes_a_correction_away_or_for_the_models(self):
         self.extract()
         before = self.succeed("evaluate").out
@@ -476,7 +466,7 @@ class Extracting(FolderCase):
         data = write_jsonl(self.folder / "d.jsonl", self.texts.values())
         again = ("extract", "--schema", self.folder / "s.json", "--data", data, "--modes", "rules")
         self.assertEqual(self.succeed("evaluate").out, before)
-        for words in (("report",), ("evaluate", "--rejudge"), (*again, "--fresh")):
+        for words in (("report",), ("evaluate",), (*again, "--fresh")):
             self.succeed(*words)
             self.assertEqual(read_csv(self.out / "extracted.csv")[1]["total"], "12")
 
@@ -486,25 +476,51 @@ class Extracting(FolderCase):
         self.correct({"odd": 13}, finish=False)
         examples = shutil.copy(self.out / "corrections.jsonl", self.folder / "renamed.jsonl")
         with StandIn(lambda call: call.send(envelope('{"total": 1, "tax": null}'))) as server:
-            src.extract(["Total: 1"], schema=BILL, examples=examples, endpoint=server.url)
+            src.extract(["One, please."], schema=BILL, examples=examples, endpoint=server.url)
         sent = json.dumps(server.counted[0]["messages"])
         self.assertIn("As we agreed.", sent)
         self.assertNotIn("Pay the usual.", sent)
-        with self.assertRaisesRegex(InputError, "finished under this schema"):
+        with self.assertRaisesRegex(InputError, "finished"):
             src.Verifier(schema=ORDER, examples=examples)
 
-    def test_corrections_are_never_held_out_though_labelled_files_beside_them_are(self):
-        self.texts = {f"d{n}": f"Call it {n}." for n in range(40)}
+    def test_a_folders_corrections_teach_its_next_documents_and_nothing_is_sent_twice(self):
+        server = self.enterContext(StandIn(lambda c: c.send(envelope('{"total": 1, "tax": null}'))))
+        for examples in (None, [("Owed: 3.", {"total": 3, "tax": None})]):
+            self.out = self.folder / f"out-{bool(examples)}"
+            live = {"schema": BILL, "endpoint": server.url, "out": self.out, "examples": examples}
+            src.extract(self.texts, **live)
+            self.correct({"none": 12})
+            server.counted.clear()
+            results = src.extract(self.texts | {"new": "As we agreed, again."}, **live)
+            self.assertEqual(results[1].verdict, "checked")
+            asked = {body["messages"][-1]["content"] for body in server.counted}
+            self.assertEqual(asked, {"As we agreed, again."})
+            self.assertIn('"total": 12', str(server.counted[0]["messages"]))
+            self.assertFalse((self.out / "runs").exists())
+
+    def test_agreement_alone_accepts_once_review_has_shown_it_to_be_enough(self):
+        def total_in(call):
+            call.send(envelope(json.dumps({"total": int(call.text.split()[2]), "tax": None})))
+
+        server = self.enterContext(StandIn(total_in))
+        live = {"schema": BILL, "endpoint": server.url, "out": self.out}
+        texts = {f"d{n}": f"Call it {n} between friends." for n in range(100, 122)}
+        self.assertEqual({each.verdict for each in src.extract(texts, **live)}, {"review"})
+        for done, verdict in ((range(100, 105), "review"), (range(105, 120), "accept")):
+            self.correct({f"d{n}": n for n in done})
+            self.assertEqual(src.extract(texts, **live)[-1].verdict, verdict)
+        said = " ".join(self.succeed("calibrate").out.split())
+        self.assertIn("Chosen: evidence alone. These labels give it no bound.", said)
+
+    def test_corrections_given_as_data_are_labels_and_still_give_no_bound(self):
+        self.texts = {f"a{n}": f"Total: {n + 1}.00" for n in range(3)}
         self.extract()
-        self.correct({id: id[1:] for id in self.texts})
-        task, log = task_from_mapping(BILL, "bill"), self.out / "corrections.jsonl"
-        self.enterContext(silence())
-        alone = taught_by(task, [log], "utf-8")
-        self.assertEqual((len(alone.task.examples), alone.held_out), (40, []))
-        rows = ({"text": f"Total: {n}", "expected": {"total": n, "tax": None}} for n in range(40))
-        both = taught_by(task, [write_jsonl(self.folder / "l.jsonl", rows), log], "utf-8")
-        self.assertEqual({each.text[:5] for each in both.held_out}, {"Total"})
-        self.assertEqual((len(both.held_out), len(both.task.examples)), (24, 56))
+        self.correct({id: n + 1 for n, id in enumerate(self.texts)})
+        (self.folder / "s.json").write_text(json.dumps(BILL))
+        given = ("--schema", self.folder / "s.json", "--data", self.out / "corrections.jsonl")
+        other = ("--out", self.folder / "other")
+        self.succeed("extract", *given, *other)
+        self.assertIn("no bound", self.succeed("calibrate", "--max-error", "0.9", *other).out)
 
     def test_only_the_drawn_documents_feed_the_bound(self):
         self.texts = {f"a{n}": f"Total: {n + 1}.00\nTax: 0.50" for n in range(30)}
@@ -537,27 +553,6 @@ class Extracting(FolderCase):
         self.assertEqual(drawn(dict.fromkeys(ids, b"0"), 5)[:3], draws[0])
 
 
-class Benchmark(FolderCase):
-    def test_only_corrected_labels_are_sent_and_nothing_twice(self):
-        (self.folder / "bills").mkdir()
-        (self.folder / "bills" / "schema.json").write_text(json.dumps(BILL))
-        labels = [{"total": 700 + n, "tax": None} for n in range(8)]
-        rows = ({"text": f"Bill {'x' * n}", "expected": each} for n, each in enumerate(labels))
-        write_jsonl(self.folder / "bills" / "dev.jsonl", rows)
-        with StandIn(lambda call: call.send(envelope('{"total": 1, "tax": null}'))) as server:
-            words = ("--outside", self.folder, "--out", self.out, "--endpoint", server.url)
-            script = (sys.executable, "-m", "benchmarks.corrections", "bills", *words)
-            for _ in range(2):
-                ran = subprocess.run(
-                    [*script, "--after", "2", "20", "50"], cwd=ROOT, capture_output=True, text=True
-                )
-                self.assertEqual(ran.returncode, 0, ran.stderr)
-        self.assertEqual(re.findall(r"\| bills \| (\d+) ", ran.stdout), ["0", "2", "4"])
-        sent = [json.dumps(body) for body in server.counted]
-        self.assertEqual((len(sent), len(set(sent))), (32, 32))
-        self.assertEqual(set(re.findall(r"\b70\d\b", "".join(sent))), {"700", "702", "704", "706"})
-
-
 class FromTheFirstRelease(FolderCase):
     def test_the_folder_of_extract(self):
         shutil.copytree(FIXTURES / "run_format1" / "run", self.out)
@@ -571,8 +566,6 @@ class FromTheFirstRelease(FolderCase):
         *rest, last = read_jsonl(self.out / "extracted.jsonl")
         self.assertEqual((last["values"], last["rule_version"]), ({"total": 3}, 1))
         self.assertEqual([r["verdict"] for r in rest], [r["verdict"] for r in before[:-1]])
-        kept = {row["id"]: row.get("verdict") for row in read_jsonl(self.out / "verdicts.jsonl")}
-        self.assertEqual(kept["empty"], "failed")
 
     def test_the_folder_of_verify_needs_its_task_named(self):
         shutil.copytree(FIXTURES / "run_format1" / "verify", self.out)

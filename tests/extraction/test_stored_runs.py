@@ -1,13 +1,14 @@
-"""What a run keeps: its answers when the documents change, and its verdicts when the rule does."""
+"""What a run keeps: its answers when the documents change, and its verdicts when the checks do."""
 
-import gzip
 import json
 import random
 import shutil
 from unittest import mock
 
 import src
+from src.evidence import RULE_VERSION
 from src.plumbing.ledger import Ledger
+from tests.helpers.review_server import reviewing
 from tests.helpers.stand_in import StandIn, envelope
 from tests.helpers.support import (
     FIXTURES,
@@ -125,73 +126,49 @@ class CarryingOver(StoredCase):
         self.send("verify", claims[1:])
         self.assertEqual(set(self.send("verify", claims)[1]), {"Total: 1.00"})
 
-    def test_held_out_examples_are_read_once(self):
+    def test_examples_are_not_read_by_the_model(self):
         examples = ("--examples", write_jsonl(self.folder / "e.jsonl", map(bill, range(100, 140))))
-        self.assertGreater(len(set(self.send("extract", [bill(1)], *examples)[1])), 20)
-        sent = self.send("extract", [bill(1), bill(2)], *examples)[1]
-        self.assertEqual(set(sent), {"Total: 2.00"})
+        sent = self.send("extract", [bill(1)], *examples, "--modes", "grounded")[1]
+        self.assertEqual(set(sent), {"Total: 1.00"})
 
 
 class KeptVerdicts(StoredCase):
     def extract(self, documents, *more):
         return self.send("extract", documents, "--modes", "constrained", *more)[0]
 
-    def accepted(self, *more):
-        ran = self.succeed("evaluate", *more)
-        return read_json(self.out / "evaluation.json")["true"]["acceptance"]["accepted"][
-            "hits"
-        ], ran
-
-    def another_rule(self):
-        """A release whose rule accepts nothing."""
+    def another_version(self):
+        """A release whose checks accept nothing."""
         refusal = {"values": None, "verdict": "review", "fields": {}, "doubts": ["no"]}
-        for module in ("analysis.judging", "runs.derived", "report.document"):
-            self.enterContext(mock.patch(f"src.{module}.RULE_VERSION", 99))
+        for module in ("earlier", "modes", "pipeline"):
+            self.enterContext(mock.patch(f"src.extraction.{module}.RULE_VERSION", 99))
         self.enterContext(
             mock.patch(
                 "src.extraction.acceptance.Judge.verdict",
-                lambda _, text, row, rule: {"id": row.id} | refusal,
+                lambda _, text, row, threshold=None: {"id": row.id} | refusal,
             )
         )
 
-    def test_no_reader_changes_a_verdict_and_rejudge_says_how_many_it_did(self):
+    def test_an_upgrade_changes_no_verdict_and_rejudge_says_how_many_it_did(self):
         self.extract([bill(1), bill(2)])
-        self.another_rule()
-        hits, ran = self.accepted()
-        self.assertEqual(hits, 2)
-        self.assertIn("2 kept from version", ran.err)
-        self.assertIn("accept (kept from version", self.succeed("show", "bill-1").out)
-        self.extract([bill(2, id="renamed"), bill(1), bill(3)])
+        self.another_version()
+        documents = [bill(2, id="renamed"), bill(1), bill(3)]
+        self.assertIn("earlier version of the checks: 2", self.extract(documents).err)
         self.assertEqual(
             self.verdicts(), {"renamed": "accept", "bill-1": "accept", "bill-3": "review"}
         )
-        hits, ran = self.accepted("--rejudge")
-        self.assertEqual((hits, set(self.verdicts().values())), (0, {"review"}))
-        self.assertIn("Verdicts that changed: 2 of 3", ran.err)
-        self.assertEqual(self.verdicts(self.set_aside("verdicts.jsonl")[-1])["bill-1"], "accept")
-        self.assertIn("changed: 0 of 3", self.accepted("--rejudge")[1].err)
-
-    def test_evaluate_keeps_the_verdicts_of_every_mode(self):
-        self.send("generate", [bill(1)], "--modes", "free,constrained")
-        self.accepted()
-        self.another_rule()
-        self.assertEqual(self.accepted()[0], 1)
-        self.assertIn("2 kept from version", self.succeed("report").err)
+        self.assertIn("Verdicts that changed: 2 of 3", self.extract(documents, "--rejudge").err)
+        self.assertEqual(set(self.verdicts().values()), {"review"})
+        self.assertEqual(self.verdicts(self.set_aside("extracted.jsonl")[-1])["bill-1"], "accept")
 
     def test_a_new_version_sends_grounded_again_only_when_asked(self):
-        self.send("extract", [bill(1)])
-        self.another_rule()
-        self.assertEqual(set(self.send("extract", [bill(1), bill(2)])[1]), {"Total: 2.00"})
+        grounded, both = ("--modes", "grounded"), [bill(1), bill(2)]
+        self.send("extract", [bill(1)], *grounded)
+        self.another_version()
+        self.assertEqual(set(self.send("extract", both, *grounded)[1]), {"Total: 2.00"})
         self.assertEqual(self.verdicts(), {"bill-1": "accept", "bill-2": "review"})
-        ran, sent = self.send("extract", [bill(1), bill(2)], "--rejudge")
+        ran, sent = self.send("extract", both, *grounded, "--rejudge")
         self.assertEqual((len(set(sent)), self.verdicts()["bill-1"]), (2, "review"))
         self.assertIn("Verdicts that changed: 1 of 2", ran.err)
-
-    def test_documents_that_replace_those_of_an_older_version_are_sent_once(self):
-        self.send("extract", [bill(1)])
-        self.another_rule()
-        self.send("extract", [bill(2)])
-        self.assertEqual(self.send("extract", [bill(2)], "--rejudge")[1], [])
 
     def test_another_locale_makes_rules_rows_again(self):
         documents = [{"id": "a", "text": "Total: 1.250"}]
@@ -217,19 +194,10 @@ class KeptVerdicts(StoredCase):
 
     def test_a_damaged_file_is_named(self):
         self.extract([bill(1)])
-        (self.out / "verdicts.jsonl").write_text('{"id": "bill-1"}\n')
-        ran = run_cli("evaluate", "--out", self.out)
+        (self.out / "extracted.jsonl").write_text('{"id": "bill-1"}\n')
+        ran = run_cli("extract", *TASK, "--data", self.folder / "data.jsonl", "--out", self.out)
         self.assertEqual(ran.status, 2)
-        self.assertIn("verdicts.jsonl, line 1", ran.err)
-
-    def test_a_large_run_gets_its_whole_queue(self):
-        with mock.patch("src.commands.extract._MOST_WITH_FIGURES", 2):
-            self.extract([bill(1), bill(2), bill(3, text="</script>")])
-        page = (self.out / "report.html").read_text()
-        data = json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
-        shown = {each["id"]: each["answers"][0]["status"] for each in data["documents"]}
-        self.assertEqual((shown, data["documents"][2]["text"]), (self.verdicts(), "</script>"))
-        self.assertIn("queue alone", page)
+        self.assertIn("extracted.jsonl, line 1", ran.err)
 
 
 class Format1(StoredCase):
@@ -238,82 +206,68 @@ class Format1(StoredCase):
     def setUp(self):
         super().setUp()
         shutil.copytree(FORMAT_1 / "run", self.out)
-        packed = self.out / "report.html.gz"
-        (self.out / "report.html").write_bytes(gzip.decompress(packed.read_bytes()))
-        self.figures, self.had = self.acceptance(), self.verdicts()
-
-    def acceptance(self):
-        entries = read_json(self.out / "evaluation.json").values()
-        return {entry["mode"]: entry["acceptance"]["accepted"] for entry in entries}
-
-    def without(self, *names):
-        for name in names:
-            (self.out / name).unlink()
-
-    def test_every_reader_gives_the_verdicts_that_the_run_had(self):
-        for _ in range(2):
-            self.assertIn("32 kept from version 1", self.succeed("report").err)
-            self.succeed("evaluate")
-            self.assertEqual(self.acceptance(), self.figures)
-            shown = self.succeed("show", "scaled").out
-            self.assertEqual(shown.count("accept (kept from version 1 of the rule)"), 3)
-        self.assertIn("Verdicts that changed", self.succeed("evaluate", "--rejudge").err)
-        self.assertNotEqual(self.acceptance(), self.figures)
-        self.assertEqual((self.had["scaled"], self.verdicts()["scaled"]), ("accept", "review"))
-
-    def test_the_page_alone_gives_the_same_figures(self):
-        self.without("evaluation.json", "extracted.jsonl")
-        self.succeed("evaluate")
-        self.assertEqual(self.acceptance(), self.figures)
-
-    def test_totals_alone_stand_and_single_verdicts_are_called_new(self):
-        self.without("report.html", "extracted.jsonl")
-        self.assertIn("by the current rule", self.succeed("report").err)
-        self.assertIn("Version 1 of the rule accepted 5/8", (self.out / "report.html").read_text())
-        self.succeed("evaluate")
-        self.assertEqual(self.acceptance(), self.figures)
-        self.assertIn("5/8 were accepted before", self.succeed("evaluate", "--rejudge").err)
-
-    def test_a_run_that_stored_none_says_that_the_rule_is_the_current_one(self):
-        self.without("report.html", "extracted.jsonl", "evaluation.json")
-        for words in (["evaluate"], ["report"], ["show", "scaled"]):
-            self.assertIn("by the current rule", self.succeed(*words).err)
+        self.had = self.verdicts()
 
     def test_extract_repeats_its_verdicts_and_judges_only_what_is_new(self):
-        ran, _ = self.send("extract", [*self.BILLS, bill(7)], "--modes", "rules")
+        for words in (["evaluate"], ["report"], ["show", "scaled"]):
+            self.succeed(*words)
+        more = [*self.BILLS, bill(7)]
+        ran, _ = self.send("extract", more, "--modes", "rules")
         self.assertEqual(self.verdicts(), self.had | {"bill-7": "accept"})
-        self.assertIn("8 kept from version 1 of the rule, 1 by the current", ran.err)
+        self.assertIn("earlier version of the checks: 8", ran.err)
         data, task = self.folder / "data.jsonl", FORMAT_1 / "task.toml"
-        with self.assertWarnsRegex(UserWarning, "kept from version 1"):
+        with self.assertWarnsRegex(UserWarning, "earlier version"):
             results = src.extract(data, task=task, mode="rules", out=self.out)
         self.assertEqual((results[3].verdict, results[3].fields["total"].passed), ("accept", True))
+        self.send("extract", more, "--modes", "rules", "--rejudge")
+        versions = {row["rule_version"] for row in read_jsonl(self.out / "extracted.jsonl")}
+        self.assertEqual(versions, {RULE_VERSION})
 
     def test_it_resumes_without_sending_free_or_constrained_again(self):
         before = [row for row in self.rows() if row["mode"] in ("free", "constrained")]
         _, sent = self.send("run", self.BILLS, "--modes", "free,constrained,rules")
         self.assertEqual((sent, self.rows()[:2]), ([], before[:2]))
-        self.assertEqual(self.acceptance()["constrained"], self.figures["constrained"])
 
     def test_its_calibration_still_applies_but_promises_nothing(self):
-        rule = ("--calibration", FORMAT_1 / "calibration.json", "--out", self.folder / "new")
-        ran, _ = self.send("extract", self.BILLS, "--modes", "rules", *rule)
+        named = ("--calibration", FORMAT_1 / "calibration.json", "--out", self.folder / "new")
+        ran, _ = self.send("extract", self.BILLS, "--modes", "rules", *named)
         self.assertIn("its bound no longer holds", ran.err)
 
 
-class TooFewLabels(StoredCase):
-    def calibrate(self, count):
-        self.send("generate", map(bill, range(10, 10 + count)), "--modes", "rules")
-        return run_cli("calibrate", "--modes", "rules", "--out", self.out)
+class Format2(StoredCase):
+    """Written by the release whose verdicts had version 2: both commands, and then `review`."""
 
-    def test_the_old_rule_leaves_force_and_no_rule_is_ever_lost(self):
-        rules = []
-        for count in (70, 80, 90):
-            self.assertEqual(self.calibrate(count).status, 0)
-            rules.append((self.out / "calibration.json").read_bytes())
-            ran = self.calibrate(5)
-            self.assertEqual(ran.status, 1)
-            self.assertIn("The rule saved earlier is now", ran.err)
-            ran, _ = self.send("extract", [bill(1)], "--modes", "rules")
-            self.assertIn("not calibrated", ran.err)
-        kept = {path.read_bytes() for path in self.out.rglob("calibration*.json")}
-        self.assertEqual((kept, len(kept)), (set(rules), 3))
+    OLD = FIXTURES / "reviewed_format2"
+
+    def again(self, command, data, *more):
+        given = ("--schema", self.OLD / "schema.json", "--data", self.OLD / data)
+        return self.succeed(command, *given, *more)
+
+    def results(self, name):
+        rows = read_jsonl(self.out / name)
+        return {row["id"]: (row["verdict"], row["values"], row["fields"]) for row in rows}
+
+    def check_kept_until_rejudged(self, name, *command):
+        shutil.copytree(self.OLD / command[0], self.out)
+        had = self.results(name)
+        with reviewing(self.out) as tab:
+            tab.stop()
+        self.succeed("report")
+        self.assertEqual(self.results(name), had)
+        self.assertNotIn("CHANGED", self.again(*command).err)
+        self.assertEqual(self.results(name), had)
+        self.again(*command, "--rejudge")
+        self.assertEqual((had["off"][0], self.results(name)["off"][0]), ("accept", "review"))
+
+    def test_extract_keeps_its_verdicts_and_corrections(self):
+        named = ("--modes", "rules", "--calibration", self.OLD / "calibration.json")
+        self.check_kept_until_rejudged("extracted.jsonl", "extract", "bills.jsonl", *named)
+        verdicts = self.verdicts()
+        self.assertEqual((verdicts["usual"], verdicts["letter"]), ("checked", "failed"))
+        with reviewing(self.out) as tab:
+            tab.show("usual")
+            self.assertEqual(tab.decide("undo")["document"]["status"], "failed")
+
+    def test_verify_keeps_its_verdicts_and_corrections(self):
+        self.check_kept_until_rejudged("verified.jsonl", "verify", "claims.jsonl")
+        self.assertEqual(self.results("verified.jsonl")["plain"][0], "checked")

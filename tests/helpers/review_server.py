@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from src.extraction.judging import Verdicts
-from src.extraction.pipeline import export
+from src.extraction.acceptance import Judge
+from src.extraction.review.corrected import publish
 from src.plumbing.paths import RECORDED
 from src.records import read_run
 from src.tasks.task import Task
@@ -66,8 +66,9 @@ def extracted_from(recording, out):
     shutil.copytree(RECORDED / recording, out)
     run = read_run(out)
     task = Task.from_json(run.task)
-    verdicts = Verdicts(task)
-    export(out, task, (verdicts.on(run.documents[row.id].text, row) for row in run.rows))
+    judge, texts = Judge(task), {id: each.text for id, each in run.documents.items()}
+    results = (judge.verdict(texts[row.id], row) | {"mode": row.mode} for row in run.rows)
+    publish(out / "extracted.jsonl", task, ((texts[each["id"]], each) for each in results))
     return run
 
 

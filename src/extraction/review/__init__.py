@@ -1,6 +1,6 @@
 """A person's decisions on doubtful values. Read the modules in this order:
 
-1. `corrections` is the file that keeps them, and `examples` reads the labels in it.
+1. `corrections` is the file that keeps them, and `labels` reads the finished ones.
 2. `outline` lays a value out by its schema, and `draft` is one document with its decisions.
 3. `corrected` puts them in the files of `extract` and `verify`, and `origin` says what made them.
 4. `queue` orders a folder's documents, and `spot_check` draws accepted ones for a bound.

@@ -67,7 +67,7 @@ class Corrections:
         self.refresh()
 
     def _forget(self) -> None:
-        self.documents: dict[str, tuple[str, str]] = {}  # By `document_key`, the id and the text.
+        self.texts: dict[str, str] = {}  # By `document_key`.
         # By the same key and then by schema, the latest last: the states that are not undone.
         self._histories: dict[str, dict[str, list[Correction]]] = {}
         self._end, self._lines, self._last_line = 0, 0, b""
@@ -129,7 +129,7 @@ class Corrections:
 
     def _record(self, row: dict[str, Any], state: Correction) -> None:
         key = document_key(row["id"], row["text"])
-        self.documents[key] = row["id"], row["text"]
+        self.texts[key] = row["text"]
         histories = self._histories.setdefault(key, {})
         schema = state.schema
         if row.get("undo") and "schema" not in row:  # An older undo is of the latest decision.

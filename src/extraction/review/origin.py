@@ -1,6 +1,7 @@
 """What made a file of results: the task that its values must fit, and the command line."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +12,9 @@ from ...plumbing.paths import PROGRAM
 from ...plumbing.system import command_line
 from ...records import EXTRACTED, stored_task
 from ...tasks.task import Task
-from .corrections import CORRECTIONS
 
 ORIGIN_FORMAT = 1
-_STAND_INS = ("--schema", "YOUR_SCHEMA", "--data", "YOUR_DOCUMENTS")
+_PLACEHOLDERS = ("--schema", "YOUR_SCHEMA", "--data", "YOUR_DOCUMENTS")
 
 
 class Origin(NamedTuple):
@@ -26,10 +26,13 @@ def origin_file(results: Path) -> Path:
     return results.with_suffix(".origin.json")
 
 
-def save_origin(results: Path, options: Sequence[str] | None, task: Task | None = None) -> None:
-    """`extract` gives no task, since its run keeps one."""
-    saved = {"format": ORIGIN_FORMAT, "options": options, "task": task and task.to_json()}
-    write_json(origin_file(results), saved)
+def save_origin(results: Path, options: Sequence[str] | None) -> None:
+    """An endpoint's query may hold a key, so it is left out."""
+    words = None if options is None else list(options)
+    if words and "--endpoint" in words:
+        at = words.index("--endpoint") + 1
+        words[at] = re.sub(r"\?.*", "?YOUR_QUERY", words[at])
+    write_json(origin_file(results), {"format": ORIGIN_FORMAT, "options": words, "task": None})
 
 
 def read_origin(results: Path) -> Origin:
@@ -42,19 +45,15 @@ def read_origin(results: Path) -> Origin:
             task, options = saved["task"], saved["options"] and list(map(str, saved["options"]))
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             raise InputError(f"{path} is damaged: {error}; delete it") from None
-    if results.name == EXTRACTED:
+    # An earlier release's `verify` made no run: it saved its task here, or else nowhere.
+    is_of_the_run = results.name == EXTRACTED or path.exists()
+    if task is None and is_of_the_run:
         task = stored_task(results.parent)
     return Origin(Task.from_json(task) if task else None, options)
 
 
 def next_command(results: Path, options: Sequence[str] | None) -> str:
-    """The command that made `results`, with the corrections as examples."""
-    words = list(_STAND_INS if options is None else options)
-    corrections = results.with_name(CORRECTIONS)
-    given = (
-        Path(words[n + 1]).resolve() for n, word in enumerate(words[:-1]) if word == "--examples"
-    )
-    if corrections.resolve() not in given:
-        words += ["--examples", str(corrections)]
+    """The command that made `results`."""
+    words = _PLACEHOLDERS if options is None else options
     name = "extract" if results.name == EXTRACTED else "verify"
     return f"{PROGRAM} {name} {command_line([*words, '--out', str(results.parent)])}"

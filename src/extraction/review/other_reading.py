@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...records import EXTRACTED, READINGS, read_rows
+from ...records import MANIFEST, read_rows
 from ...schema.spans import value_spans
 
 
@@ -10,12 +10,13 @@ class OtherReadings:
     """For `extract`, the second reading. For `verify` with a model, that model's own."""
 
     def __init__(self, results: Path):
-        if results.name == EXTRACTED:
-            rows = read_rows(results.parent)
-            differing = (r for r in rows if not all(s[0] for s in (r.support or {}).values()))
-            self._raw = {row.id: row.second_raw for row in differing}
-        else:
-            self._raw = {row.id: row.raw for row in read_rows(results.parent / READINGS)}
+        folder = results.parent
+        if not (folder / MANIFEST).exists():  # An earlier release's `verify` made no run.
+            self._raw = {row.id: row.raw for row in read_rows(folder / "readings")}
+            return
+        rows = (row for row in read_rows(folder) if row.support)
+        differing = (r for r in rows if not all(entry[0] for entry in (r.support or {}).values()))
+        self._raw = {row.id: row.second_raw for row in differing}
 
     def at(self, id: str, path: str) -> list[str]:
         """As the model spelled it. A document that was read in parts has a line for each."""
