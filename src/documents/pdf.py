@@ -68,8 +68,11 @@ def pdf_text(data: bytes) -> str:
             raise InputError(f"it has no text, as a scan has none: {_OCR}")
         boxes, _ = _poppler(folder, ["pdftotext", "-bbox", *options])
         drawing = ["-gray", "-aaVector", "no", "-scale-to", str(_PICTURE_SIDE), "in.pdf", "page"]
-        _poppler(folder, ["pdftoppm", *drawing], extra_seconds=len(pages))
-        doubts = _doubts(boxes.split("<page ")[1:], sorted(folder.glob("page*.pgm")))
+        _, undrawn = _poppler(folder, ["pdftoppm", *drawing], extra_seconds=len(pages))
+        if "Couldn't find a font" in undrawn:
+            doubts = ["its pages could not be checked, since this machine lacks one of its fonts"]
+        else:
+            doubts = _doubts(boxes.split("<page ")[1:], sorted(folder.glob("page*.pgm")))
     if "Syntax Error" in complaint or _UNDECODED.search(text):
         doubts.append("the PDF is damaged, or some of its letters could not be decoded")
     return "\n\n".join([*filter(None, map(_tidied, pages)), *map(check_original, doubts)])
@@ -95,8 +98,10 @@ def _poppler(folder: Path, command: list[str], extra_seconds: int = 0) -> tuple[
         out.seek(0)
         err.seek(0)
         printed = out.read(64 * MAX_CHARACTERS).decode(errors="replace")
-        complaint = err.read(4096).decode(errors="replace").strip()
-    if "password" in complaint.lower():
+        complaint = err.read(1 << 16).decode(errors="replace")
+    # On Windows it lists every standard font that is missing, needed or not.
+    complaint = re.sub(".*No display font.*", "", complaint).strip()
+    if status and "password" in complaint.lower():
         raise InputError("it needs a password: save a copy without one")
     if status:
         cause = complaint.splitlines()[-1] if complaint else f"status {status}"

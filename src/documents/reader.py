@@ -89,12 +89,6 @@ def iter_claims(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Claim]
         yield Claim(_document(source), raw)
 
 
-def read_claims(path: Path, task: Task, encoding: str = UTF8) -> list[tuple[Document, object]]:
-    import json
-
-    return [(each, json.loads(raw or "null")) for each, raw in iter_claims(path, task, encoding)]
-
-
 def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]:
     """Documents from ids and texts given in Python, within the limits that a file's are held to."""
 

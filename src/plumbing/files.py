@@ -77,18 +77,12 @@ def json_line(value: object) -> str:
     return _COMPACT.encode(value)
 
 
-@contextmanager
-def holding(lock_file: Path, if_busy: Callable[[], None] = lambda: None) -> Iterator[None]:
+def holding(
+    lock_file: Path, if_busy: Callable[[], None] = lambda: None
+) -> AbstractContextManager[None]:
     """Wait until no one else holds `lock_file`. The system lets go even after `kill -9`."""
     lock_file.parent.mkdir(parents=True, exist_ok=True)
-    with lock_file.open("ab") as file:
-        if not system.lock(file, wait=False):
-            if_busy()
-            system.lock(file, wait=True)
-        try:
-            yield
-        finally:
-            system.unlock(file)
+    return system.locked(lock_file, if_busy)
 
 
 def sole_writer(folder: Path) -> AbstractContextManager[None]:

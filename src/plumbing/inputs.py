@@ -23,14 +23,6 @@ def guarding(*_: object) -> Iterator[Inputs]:
         _INPUTS.reset(token)
 
 
-@contextmanager
-def recording_reads() -> Iterator[list[Path]]:
-    read: list[Path] = []
-    with guarding() as inputs:
-        yield read
-        read += inputs.values()
-
-
 def own_files() -> AbstractContextManager[object]:
     """What is read in here is the command's saved state, such as progress.json, and no input."""
     return guarding()

@@ -1,5 +1,6 @@
 """All that differs between Windows and POSIX systems: locks, renaming, children, the terminal."""
 
+import errno
 import io
 import os
 import re
@@ -8,8 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ PYTHON = "python" if WINDOWS else "python3"  # What a user types.
 
 _POLL_S = 0.02
 _READER_PATIENCE_S = 3
+_CLAIMS: dict[str, object] = {}  # The lock files that a thread of ours has open.
 
 
 if sys.platform == "win32":
@@ -28,18 +30,8 @@ if sys.platform == "win32":
     _KERNEL = ctypes.WinDLL("kernel32", use_last_error=True)
     _KERNEL.CreateJobObjectW.restype = ctypes.c_void_p
 
-    def lock(file: IO[bytes], wait: bool) -> bool:
-        """Take the lock on `file`, or say that it is taken. It ends with its process at latest."""
-        while True:
-            with suppress(OSError):
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-                return True
-            if not wait:
-                return False
-            time.sleep(_POLL_S)
-
-    def unlock(file: IO[bytes]) -> None:
-        msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
+    def _set_lock(file: IO[bytes], on: bool) -> None:
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if on else msvcrt.LK_UNLCK, 1)
 
     @contextmanager
     def _killed_afterwards(pid: int) -> Iterator[None]:
@@ -65,18 +57,9 @@ if sys.platform == "win32":
                 _KERNEL.SetConsoleMode(console, mode.value | 4)  # VIRTUAL_TERMINAL_PROCESSING.
 
 else:
-    import fcntl
 
-    def lock(file: IO[bytes], wait: bool) -> bool:
-        """Take the lock on `file`, or say that it is taken. It ends with its process at latest."""
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
-
-    def unlock(file: IO[bytes]) -> None:
-        fcntl.flock(file, fcntl.LOCK_UN)
+    def _set_lock(file: IO[bytes], on: bool) -> None:
+        os.lockf(file.fileno(), os.F_TLOCK if on else os.F_ULOCK, 1)
 
     @contextmanager
     def _killed_afterwards(pid: int) -> Iterator[None]:
@@ -92,6 +75,36 @@ else:
 
     def _prepare_stream(stream: io.TextIOWrapper) -> None:
         """The locale's encoding is the right one."""
+
+
+@contextmanager
+def locked(path: Path, if_busy: Callable[[], None]) -> Iterator[None]:
+    """Wait until no other thread or process holds `path`. `kill -9` ends a hold too."""
+    with ExitStack() as hold:
+        if not _try_lock(path, hold):
+            if_busy()
+            while not _try_lock(path, hold):
+                time.sleep(_POLL_S)
+        yield
+
+
+def _try_lock(path: Path, hold: ExitStack) -> bool:
+    # The system's lock is the whole process's, so our own threads are kept apart first.
+    name, claim = os.path.realpath(path), object()
+    if _CLAIMS.setdefault(name, claim) is not claim:
+        return False
+    with ExitStack() as attempt:
+        attempt.callback(_CLAIMS.pop, name)
+        file = attempt.enter_context(path.open("ab"))
+        try:
+            _set_lock(file, True)
+        except OSError as error:
+            if not WINDOWS and error.errno not in (errno.EACCES, errno.EAGAIN):
+                raise
+            return False
+        attempt.callback(_set_lock, file, False)
+        hold.push(attempt.pop_all())
+    return True
 
 
 @contextmanager

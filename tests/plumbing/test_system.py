@@ -62,6 +62,24 @@ class Children(FolderCase):
         self.assert_let_go()
 
 
+class Threads(FolderCase):
+    def test_they_take_turns_and_a_refusal_leaves_the_lock_held(self):
+        order = []
+
+        def second():
+            with holding(self.folder / ".lock", refused.set):
+                order.append("second")
+
+        refused, thread = threading.Event(), threading.Thread(target=second)
+        with sole_writer(self.folder):
+            thread.start()
+            refused.wait(60)
+            other = subprocess.run([sys.executable, "-c", HOLD, self.folder], cwd=ROOT, **PIPES)
+            order.append("first")
+        thread.join()
+        self.assertEqual((order, other.stdout), (["first", "second"], b""))
+
+
 class Replacing(FolderCase):
     def test_a_reader_that_soon_lets_go_is_waited_for(self):
         path = self.folder / "résumé à moi.json"
