@@ -178,10 +178,12 @@ def written_by_cues(row: Row) -> bool:
 
 
 def calls_made(row: Row) -> int | None:
-    """What this way of asking cost. None for `grounded`, whose many small calls are not stored."""
-    if row.mode in MODES_WITHOUT_CALL or written_by_cues(row):
+    """What this way of asking cost. None where the row does not tell."""
+    if row.mode == "rules" or written_by_cues(row):
         return 0
-    return None if row.mode == "grounded" else 1 + len(row.attempts or ())
+    if row.mode in ("grounded", "claimed"):
+        return None
+    return 1 + len(row.attempts or ())
 
 
 def _was_completed(row: Row) -> bool:

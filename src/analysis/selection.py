@@ -13,7 +13,7 @@ from ..runs.seal import Seal, check_seal
 from ..tasks.contract import complaint
 from ..tasks.modes import in_table_order
 from ..tasks.task import Task
-from .scoring import Scored, Scorer
+from .scoring import MODES_WITHOUT_CALL, Scored, Scorer
 
 Known = Mapping[tuple[str, str], Scored]  # Scores that were given already, by mode and id.
 
@@ -89,6 +89,8 @@ class ScoredRun:
     def has_grammar(self, mode: str) -> bool:
         """Whether the server may have overruled the model. Where nothing says, it may have."""
         settings = self.settings(mode)
+        if mode in MODES_WITHOUT_CALL:
+            return False
         if settings is None:
             return mode != "free"
         return bool(settings.get("by_code") or settings.get("enforce", "nothing") != "nothing")

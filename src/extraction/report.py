@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,8 @@ class StoredVerdicts(CurrentVerdicts):
 
 def verdicts_to_show(folder: Path, task: Task, modes: Mapping[str, object]) -> CurrentVerdicts:
     """The folder's stored results if some are about these `modes`, else the current rule's."""
-    stored: DiskDict[Result] = DiskDict(json.loads)
+    # The figures and the page ask for the same result in turn.
+    stored: DiskDict[Result] = DiskDict(lru_cache(1)(json.loads))
     about = set()
     for result in stored_results(folder):
         stored.put(result["id"], json_line(result).encode(errors="backslashreplace"))

@@ -157,10 +157,12 @@ def _add_checks(fields: dict[str, FieldView], result: Result, *, with_confidence
         view.confidence = check.get("confidence") if with_confidence else None
 
 
-def _mistake(explained: Explained, path: str) -> str:
-    kind = explained.kinds.get(path, "other")
+def _mistake(explained: Explained, path: str) -> str | None:
+    kind, choice = explained.kinds.get(path, "other"), explained.chosen.get(path)
+    if kind == "other" and choice is None:
+        return None
     said = "is wrong." if kind == "other" else f"is wrong: {KINDS[kind]}."
-    if choice := explained.chosen.get(path):
+    if choice:
         said += f" {CHOOSERS[choice.by].capitalize()}. {choice.why}"
     return said
 

@@ -124,8 +124,8 @@ def stored_results(filters: Filters, reasons: Mapping[str, str], versions: set[i
         documents = Cell(f"{count:,}", only=[f"doubt.{doubt}"])
         doubts.append([f"{path}: {reason}", reasons.get(reason, ""), documents])
     tables = [
-        Table(["verdict", "meaning", "documents"], verdicts, 2),
-        Table(["commonest doubts", "meaning", "documents"], doubts, 2),
+        Table(["verdict", "meaning", "n"], verdicts, 2),
+        Table(["commonest doubts", "meaning", "n"], doubts, 2),
     ]
     note = (
         f"These are the stored results, by version {' and '.join(map(str, sorted(versions)))} of "
