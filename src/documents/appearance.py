@@ -21,6 +21,7 @@ _DEFAULTS = {name: {"text-decoration": "line-through"} for name in ("del", "s", 
     "a": {"color": "#0000ee"},
 }
 _LENGTH = re.compile(r"(?<![\w.#-])(-?(?:[0-9]*+\.)?[0-9]++)(px|pt|rem|em|%|in|cm|mm)?(?!\w)")
+_RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,0(?:\.0+)?)?\)")
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "rem": 16, "in": 96, "cm": 37.8, "mm": 3.78}
 _FONT_SIZES = dict(zip("1234567", ("10", "13", "16", "18", "24", "32", "48"), strict=True))
 _SIDES = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
@@ -136,9 +137,8 @@ def _colour(value: str) -> str:
     """One spelling for each colour. What is not understood stays as it is."""
     if re.fullmatch("#[0-9a-f]{3}", value):
         return "#" + "".join(digit * 2 for digit in value[1:])
-    if found := re.fullmatch(
-        r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,0(?:\.0+)?)?\)", value.replace(" ", "")
-    ):
+    found = _RGB.fullmatch(value.replace(" ", ""))
+    if found:
         channels = "".join(f"{int(each):02x}" for each in found.group(1, 2, 3))
         return "transparent" if found[4] else f"#{channels}"
     return {"white": "#ffffff", "black": "#000000"}.get(value, value)

@@ -18,21 +18,20 @@ from ..values.folded_text import FoldedText, fold
 from ..values.locales import check_locale
 from .cell_formats import Number
 
-_NEGATIVE = re.compile(
-    r"\((.*)\)|(.*[0-9])-|- ?(.*)"
-)  # Alone in a cell, these can be nothing else.
+# Alone in a cell, these can be nothing else.
+_NEGATIVE = re.compile(r"\((.*)\)|(.*[0-9])-|- ?(.*)")
 _FIGURE = re.compile(r"[0-9.,' ]{0,60}[0-9]")
 _SCIENTIFIC = re.compile("[0-9](?:([.,])[0-9]{1,30})?e[+-]?[0-9]{1,2}")
 _MIDNIGHT = re.compile(r"[ T]00?:00(?::00)?\Z")  # A spreadsheet may add it to a date.
 _LONGEST_DATE = 60
-_HABITS = (".", ",", "dmy", "mdy")  # Year first, or a month by name, goes against no locale.
+_CONVENTIONS = (".", ",", "dmy", "mdy")  # Year first, or a month by name, goes against no locale.
 
 
 class CellReader:
     """Reads the label cells of one file."""
 
     def __init__(self, locale: str | None):
-        self._locale, self._habits = locale, check_locale(locale)
+        self._locale, self._conventions = locale, check_locale(locale)
         # By topic: a cell that the locale had to settle, and one that is written against it.
         self._settled: dict[str, str] = {}
         self._contrary: dict[str, str] = {}
@@ -52,25 +51,28 @@ class CellReader:
         if field.types & {"array", "object"} and cell.startswith(("[", "{")):
             return parse_json(cell, "the cell")
         if field.types & {"integer", "number"} and (numbers := _numbers(cell)):
-            if "number" not in field.types and not self._habits.decimal:
+            if "number" not in field.types and not self._conventions.decimal:
                 numbers = {mark: each for mark, each in numbers.items() if each % 1 == 0} or numbers
             return self._one(cell, numbers, "decimal")
-        if "boolean" in field.types and (truth := truth_of(cell)) is not None:
-            return truth
+        if "boolean" in field.types and truth_of(cell) is not None:
+            return truth_of(cell)
         if dated and (dates := _dates(cell)):
             return self._one(cell, dates, "order")
         return cell
 
     def _one(self, cell: str, readings: dict[str, Any], topic: str) -> Any:
-        values, habit = list(dict.fromkeys(readings.values())), getattr(self._habits, topic)
+        values, convention = (
+            list(dict.fromkeys(readings.values())),
+            getattr(self._conventions, topic),
+        )
         if len(values) > 1:
-            if habit not in readings:
+            if convention not in readings:
                 raise InputError(
                     f"{shown(cell)} could be {' or '.join(map(str, values))}: say which with "
                     "--locale (such as en-US, en-GB or de-DE) or `locale` in the task file"
                 )
-            self._settled[topic], values = cell, [readings[habit]]
-        elif habit not in readings and not readings.keys().isdisjoint(_HABITS):
+            self._settled[topic], values = cell, [readings[convention]]
+        elif convention not in readings and not readings.keys().isdisjoint(_CONVENTIONS):
             self._contrary[topic] = cell
         if topic in self._settled and topic in self._contrary:
             raise InputError(
@@ -83,7 +85,9 @@ class CellReader:
 
 def truth_of(cell: str) -> bool | None:
     word = cell.casefold()
-    return True if word in cell_words("true") else False if word in cell_words("false") else None
+    if word in cell_words("true"):
+        return True
+    return False if word in cell_words("false") else None
 
 
 def _numbers(cell: str) -> dict[str, int | float]:

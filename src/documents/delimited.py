@@ -1,4 +1,4 @@
-"""What documents and class lists share of CSV: the delimiter, and records with their lines."""
+"""Reading CSV, for documents and class lists: its delimiter, and records with their lines."""
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,8 +17,9 @@ def best_delimiter(lines: Sequence[str], is_known: Callable[[str], bool]) -> str
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = csv.reader(lines, delimiter=delimiter)
-        hits = [(known, len(row)) for row in rows if (known := sum(map(is_known, row)))]
-        return sum(known for known, _ in hits), min((width for _, width in hits), default=0)
+        headers = [row for row in rows if any(map(is_known, row))]
+        known = sum(is_known(cell) for row in headers for cell in row)
+        return known, min(map(len, headers), default=0)
 
     return max(_DELIMITERS, key=fit)
 

@@ -45,8 +45,10 @@ def folder_rows(folder: Path, label_key: str, encoding: str) -> Iterator[SourceR
     check_count(str(folder), found)
     found.sort(key=_natural_order)
     files = [file for file in found if file.suffix.lower() not in _SETTINGS_SUFFIXES]
-    if others := sorted({*found} - {*files} - {file.with_suffix(".json") for file in files}):
-        note(f"Passed over {len(others)} .json or .toml that label nothing, such as {others[0]}.")
+    labels = {file.with_suffix(".json") for file in files}
+    others = [file for file in found if file.suffix.lower() == ".json" and file not in labels]
+    if others:
+        note(f"Passed over {len(others)} .json that label no document, such as {others[0]}.")
     return file_rows(files, folder, label_key, encoding)
 
 

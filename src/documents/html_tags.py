@@ -93,7 +93,8 @@ def _open(names: list[str], name: str, attributes: str) -> Iterator[Start | End]
 
 def _close(names: list[str], name: str) -> Iterator[End]:
     edge = _set("table") if name in _TABLE_PARTS else _CELL_EDGE
-    if (depth := _find(names, frozenset([name]), edge)) is None:
+    depth = _find(names, frozenset([name]), edge)
+    if depth is None:
         return
     if name in BLOCKS or name in _TABLE_PARTS or BLOCKS.isdisjoint(names[depth:]):
         yield from _unwind(names, depth)

@@ -62,7 +62,9 @@ def _json_values(file: TextFile) -> Iterator[tuple[str, str]]:
 
 def _more_than(size: int, pieces: Iterator[str]) -> str:
     taken = []
-    while size >= 0 and (piece := next(pieces, None)) is not None:
+    for piece in pieces:
         taken.append(piece)
         size -= len(piece)
+        if size < 0:
+            break
     return "".join(taken)

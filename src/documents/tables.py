@@ -38,7 +38,8 @@ def find_header(file: TextFile, task: Task) -> Header | None:
     """The line with a `text` column and the most known names; a title may stand above it."""
     names, headers = _known_names(task), []
     for index, line in enumerate(islice(file.lines(), HEADER_LINES)):
-        if "text" in (start := line[:_LONGEST_HEADER].casefold()):
+        start = line[:_LONGEST_HEADER].casefold()
+        if "text" in start:
             delimiter = best_delimiter([start], lambda cell: letters(cell) in names)
             headers.append(Header(index, _known(start.split(delimiter), names), delimiter))
     return _best(headers)
@@ -96,7 +97,8 @@ def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[Source
     names, headers = _known_names(task), {}
     for sheet in book.sheets:
         top = enumerate(islice(_trimmed(book.rows(sheet)), HEADER_LINES))
-        if header := _best(Header(index, _known(cells, names)) for index, (_, cells) in top):
+        header = _best(Header(index, _known(cells, names)) for index, (_, cells) in top)
+        if header:
             headers[sheet] = header
     if not headers:
         raise InputError(f"{book.name}: each visible sheet has {_NO_HEADER}")

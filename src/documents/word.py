@@ -5,6 +5,7 @@ It is turned into HTML, so that tables and struck, raised or hidden text come ou
 
 import html
 import io
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -14,6 +15,7 @@ from ..plumbing.parsing import check_original
 from .html_text import html_text
 from .office_zip import OfficeZip
 
+_WHITE = "FFFFFF"
 _OFF = ("0", "false", "off")
 _DELETED = ("del", "moveFrom")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
@@ -26,7 +28,8 @@ _NOT_READ = {
     "sym": "a symbol",
     "commentReference": "a comment",
 }
-_LARGE_PICTURE = 12 * 914_400**2  # Twelve square inches, in Word's units: more than a logo.
+_LARGE_PICTURE = 12  # Square inches: more than a logo.
+_UNITS_PER_INCH = 914_400
 
 Format = dict[str, str]  # A run's properties, such as {"strike": "1", "sz": "22"}.
 
@@ -35,7 +38,7 @@ class _Context(NamedTuple):
     """What a run takes from the paragraph, the cell and the table around it."""
 
     format: Format
-    on_colour: bool = False  # Whether white letters may be seen here.
+    fill: str | None = _WHITE  # The colour behind it. None if that is not known.
 
 
 def word_text(data: bytes) -> str:
@@ -111,8 +114,9 @@ class _Converter:
         tag = element.tag
         if tag in _DELETED or tag.endswith("Pr") or element.find("trPr/del") is not None:
             return ""
-        if _is_filled(element.find(f"{tag}Pr/shd")) or tag == "txbxContent":
-            context = context._replace(on_colour=True)
+        fill = _fill(element.find(f"{tag}Pr/shd"))
+        if fill or tag == "txbxContent":
+            context = context._replace(fill=fill)
         if tag in _NOT_READ:
             self.doubts.add(f"{_NOT_READ[tag]} in it was not read")
             return " "
@@ -148,7 +152,7 @@ class _Converter:
                 return html.escape(
                     entries.get(int(_get(_state(element, "result"), "val", "0")), "")
                 )
-            case "inline" | "anchor" if _is_large_picture(element):
+            case "inline" | "anchor" | "shape" if _is_large_picture(element):
                 self.doubts.add("a picture in it was not read")
         return self._inside(element, context)
 
@@ -158,15 +162,16 @@ class _Converter:
         if format.get("vanish", "0") not in _OFF:
             return ""
         inner = self._inside(run, context)
-        is_white = format.get("color", "").upper() == "FFFFFF" and not context.on_colour
+        is_highlighted = format.get("highlight", "none") != "none"
+        blends_in = format.get("color", "").upper() == context.fill and not is_highlighted
         is_tiny = format.get("sz") in ("0", "1", "2", "3", "4")  # In half points.
-        if inner.strip() and (is_tiny or (is_white and format.get("highlight", "none") == "none")):
-            self.doubts.add("some of its text is white or tiny, and may be invisible")
+        if inner.strip() and (is_tiny or blends_in):
+            self.doubts.add("some of its text is tiny, or of its background's colour")
         if format.get("strike", "0") not in _OFF or format.get("dstrike", "0") not in _OFF:
             inner = f"<del>{inner}</del>"
-        shift = {"superscript": "sup", "subscript": "sub"}.get(format.get("vertAlign", ""))
         if format.get("position", "0") != "0":
-            shift = "sup"
+            inner = f"<span style='vertical-align: top'>{inner}</span>"
+        shift = {"superscript": "sup", "subscript": "sub"}.get(format.get("vertAlign", ""))
         return f"<{shift}>{inner}</{shift}>" if shift else inner
 
     def _styled(self, context: _Context, name: str) -> _Context:
@@ -176,8 +181,8 @@ class _Converter:
             chain.append(self._styles[name])
             name = _get(chain[-1].find("basedOn"), "val")
         for style in reversed(chain):
-            on_colour = context.on_colour or any(map(_is_filled, style.iter("shd")))
-            context = _Context(context.format | _own_format(style), on_colour)
+            fill = None if any(map(_fill, style.iter("shd"))) else context.fill
+            context = _Context(context.format | _own_format(style), fill)
         return context
 
 
@@ -195,8 +200,9 @@ def _is_on(switch: Element | None) -> bool:
     return switch is not None and _get(switch, "val", "1") not in _OFF
 
 
-def _is_filled(shading: Element | None) -> bool:
-    return _get(shading, "fill", "auto").upper() not in ("AUTO", "FFFFFF")
+def _fill(shading: Element | None) -> str | None:
+    colour = _get(shading, "fill", "auto").upper()
+    return None if colour in ("AUTO", _WHITE) else colour
 
 
 def _state(form_field: Element, tag: str) -> Element | None:
@@ -205,7 +211,11 @@ def _state(form_field: Element, tag: str) -> Element | None:
 
 
 def _is_large_picture(drawing: Element) -> bool:
+    if drawing.find("imagedata") is not None:  # The old notation: width:300pt;height:4in.
+        sides = re.findall(r"(?:width|height):([0-9.]+)(pt|in)", _get(drawing, "style"))
+        inches = [float(size) / (72 if unit == "pt" else 1) for size, unit in sides]
+        return len(inches) != 2 or inches[0] * inches[1] > _LARGE_PICTURE
     extent = drawing.find("extent")
-    area = int(_get(extent, "cx", "0")) * int(_get(extent, "cy", "0"))
+    area = int(_get(extent, "cx", "0")) * int(_get(extent, "cy", "0")) / _UNITS_PER_INCH**2
     is_background = _get(drawing, "behindDoc", "0") not in _OFF
     return area > _LARGE_PICTURE and not is_background and drawing.find(".//blip") is not None

@@ -13,7 +13,7 @@ _INPUTS: ContextVar[Inputs | None] = ContextVar("inputs", default=None)
 
 
 @contextmanager
-def guarding(*_: object) -> Iterator[Inputs]:
+def guarding() -> Iterator[Inputs]:
     """One command, or one call of the Python API. It gives the files that are read within it."""
     inputs: Inputs = {}
     token = _INPUTS.set(inputs)
@@ -30,8 +30,8 @@ def own_files() -> AbstractContextManager[object]:
 
 def protect(path: Path) -> None:
     """Count `path` among the inputs. Every reader in textfile.py and parsing.py does this."""
-    inputs = _INPUTS.get()
-    if inputs is not None and (inode := _inode(path)):
+    inputs, inode = _INPUTS.get(), _inode(path)
+    if inputs is not None and inode:
         inputs[inode] = path
 
 

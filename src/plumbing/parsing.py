@@ -1,4 +1,4 @@
-"""What every reader here shares: text from a file, strict JSON, and a hint for a mistyped name."""
+"""Helpers for reading users' files: text, strict JSON, and a hint for a mistyped name."""
 
 import difflib
 import json
@@ -50,7 +50,8 @@ def parse_json(text: str, where: str) -> Any:
         return value
     level, depth = [value], 0
     while level:
-        if (depth := depth + 1) > MAX_NESTING:
+        depth += 1
+        if depth > MAX_NESTING:
             raise InputError(f"{where}: nested over {MAX_NESTING} levels deep")
         inner: list[Any] = []
         for each in level:

@@ -155,7 +155,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not (slash and hmac.compare_digest(token.encode(), self.server.token.encode())):
             why = "open the whole address that the terminal shows; it changes at every start"
             raise _Refused(HTTPStatus.FORBIDDEN, why)
-        if not (route := self.server.routes.get(f"{self.command} /{name}")):
+        route = self.server.routes.get(f"{self.command} /{name}")
+        if not route:
             raise _Refused(HTTPStatus.NOT_FOUND, "there is no such page")
         result = route(Request(self._body() if self.command == "POST" else dict(parse_qsl(query))))
         if isinstance(result, Response):
@@ -175,7 +176,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get_content_type() != "application/json":
             raise _Refused(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send application/json")
         try:
-            if not 0 <= (size := int(self.headers.get("Content-Length", ""))) <= MAX_BODY:
+            size = int(self.headers.get("Content-Length", ""))
+            if not 0 <= size <= MAX_BODY:
                 why = f"a request has at most {MAX_BODY:,} bytes"
                 raise _Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, why)
             values = json.loads(self.rfile.read(size))

@@ -164,6 +164,7 @@ class WordFiles(OneFile):
             ([run("500", "<w:strike/>"), run("450", "<w:strike w:val='0'/>")], "~~500~~ 450"),
             ([run("9", "<w:vanish/>"), "450"], "450"),
             ([run("5", "<w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>")], "5"),
+            (["a ", run("4", "<w:position w:val='2'/>")], "a 4"),
             (["19", run("99", "<w:vertAlign w:val='superscript'/>")], "19^99"),
             (["2", "<w:r><w:tab/></w:r>", "100", "<w:r><w:br/></w:r>", "&lt;b>"], "2\t100\n<b>"),
             (["<w:r><w:instrText>PAGE</w:instrText></w:r>", "1"], "1"),
@@ -210,7 +211,9 @@ class WordFiles(OneFile):
     def test_what_is_not_read_is_marked(self):
         picture = "<wp:inline><wp:extent cx='5000000' cy='5000000'/><a:blip/></wp:inline>"
         white = run("9", "<w:color w:val='FFFFFF'/>")
-        for more in (f"<w:r>{picture}</w:r>", "<w:r><w:object/></w:r>", white):
+        old_picture = "<v:shape style='width:300pt;height:4in'><v:imagedata/></v:shape>"
+        blacked_out = run("9", "<w:color w:val='000000'/><w:shd w:fill='000000'/>")
+        for more in (picture, old_picture, "<w:object/>", white, blacked_out):
             self.assertIn(CHECK_ORIGINAL, self.word(paragraph("450", more)))
         self.assertEqual(
             self.word(paragraph("<w:pPr><w:shd w:fill='000080'/></w:pPr>", white)), "9"
