@@ -6,12 +6,18 @@ from collections.abc import Callable
 from email.message import Message
 from typing import Any
 
-OVERLOAD_STATUSES = (429, 502, 503, 504, 529)
-_BUSY = re.compile(r"overload|too busy|rate.?limit|at capacity", re.IGNORECASE)
-_UNPAID = re.compile(r"insufficient.(quota|credit|fund|balance)|credit balance", re.IGNORECASE)
+_OVERLOAD_STATUSES = (429, 502, 503, 504, 529)
+_BUSY = re.compile(r"overload|too busy|rate.?limit|capacity", re.IGNORECASE)
+# Narrow phrases: an error may quote the document, and an invoice speaks of balances too.
+_UNPAID = re.compile(
+    r"insufficient.(quota|credit|fund|balance)|credit balance|out of credit|billing_"
+    r"|spend(ing)? limit|(account|organi[sz]ation|key).{0,20}(suspended|deactivated|revoked)",
+    re.IGNORECASE,
+)
 _TOO_LONG = re.compile(
-    r"context.?(length|window|size|limit)|(exceed|longer than).{0,40}context|max.model.len"
-    r"|too long|too many.{0,12}tokens|(?<!tokens is )too large|reduce the length"
+    r"(context|prompt|input|sequence).?(length|window|size|limit)|max.model.len|reduce the length"
+    r"|too long|too many.{0,12}tokens|(?<!tokens is )too large"
+    r"|(exceed|longer than).{0,40}(context|token)"
     r"|(input|prompt|messages?\b).{0,60}(exceed|must have less|must be <|longer than)",
     re.IGNORECASE,
 )
@@ -59,11 +65,11 @@ def failure_in(
         return AccountFault(message, status)
     # A request that is larger than the allowance for a whole minute will never get in.
     never_fits = "request too large" in words.lower()
-    if status in OVERLOAD_STATUSES and not never_fits:
+    if (status in _OVERLOAD_STATUSES or "Retry-After" in headers) and not never_fits:
         return Overloaded(message, status, headers)
     if status == 413 or _TOO_LONG.search(words):
         return ContextFull(f"the document is too long ({message})", status)
-    if status in (200, 500) and _BUSY.search(words):
+    if status not in (400, 403, 422) and _BUSY.search(words):
         return Overloaded(message, status, headers)
     return CallError(message, status)
 

@@ -10,9 +10,9 @@ from ..plumbing.errors import WorkError
 from ..plumbing.waiting import time_left
 from . import cuts, kinds, names, ollama, strict, trial
 from .dialect import ServerDialect, schema_of
-from .failures import AccountFault, CallError, ContextFull, Overloaded
+from .failures import AccountFault, CallError, ContextFull
 from .http import Body, Client
-from .replies import CHAT, NATIVE, Reply, finish_reason, has_thought, open_envelope
+from .replies import CHAT, FEW_TOKENS, NATIVE, Reply, finish_reason, has_thought, open_envelope
 
 UNAVAILABLE = (None, 502, 503, 504)
 ASK_SECONDS = 10
@@ -65,9 +65,7 @@ class Server:
         envelope = send(body)
         cut_short = path == CHAT and not had_room and finish_reason(envelope) == "length"
         if cut_short and has_thought(envelope, may_hide_it=self.dialect.kind == kinds.OTHER):
-            note(f"The model thinks before it answers, so the limit on tokens is now {room}.")
-            self.dialect.least_tokens = room
-            envelope = send(body)
+            envelope = self._with_room_to_think(body, room, send)
         self._require_same_model(envelope.get("model"))
         reply = open_envelope(path, envelope)
         if self.dialect.cuts or (verbatim and self.dialect.kind == kinds.OLLAMA):
@@ -78,6 +76,21 @@ class Server:
         if self.dialect.strict and not verbatim and schema_of(body):
             return replace(reply, derived=strict.from_strict_mode(reply.raw, schema_of(body)))
         return reply
+
+    def _with_room_to_think(self, body: Body, room: int, send: cuts.Send) -> Body:
+        """Ask again with `room` tokens, or as near as the server allows, and keep that limit."""
+        try:
+            envelope = send(body | {"max_tokens": room})
+        except CallError as error:
+            if error.status not in (400, 422) or room // 2 <= max(
+                body.get("max_tokens", 0), FEW_TOKENS
+            ):
+                raise
+            return self._with_room_to_think(body, room // 2, send)
+        if room > self.dialect.least_tokens:
+            note(f"The model thinks before it answers, so the limit on tokens is now {room}.")
+            self.dialect.least_tokens = room
+        return envelope
 
     def tokenize(self, text: str, **options: bool) -> list[Any]:
         tokens: list[Any] = self._ask("/tokenize", {"content": text} | options, "tokens", list)
@@ -112,11 +125,13 @@ class Server:
 
     def require_working(self, failure: CallError) -> None:
         """Stop the run unless `failure` was that one call's, and not the server's or account's."""
+        if isinstance(failure, AccountFault):
+            raise trial.refused_altogether(self.client, failure)
         if failure.status == 200 or isinstance(failure, ContextFull) or not time_left():
             return
-        if not isinstance(failure, AccountFault) and not self._is_there(failure):
+        if not self._is_there(failure):
             raise WorkError(f"the server at {self.client.url} is gone ({failure}). {trial.RESUMES}")
-        if isinstance(failure, AccountFault) or self._refuses_everything(failure):
+        if self._refuses_everything(failure):
             raise trial.refused_altogether(self.client, failure)
 
     def _is_there(self, failure: CallError) -> bool:
@@ -127,7 +142,7 @@ class Server:
                 self.client.call_once("/health", timeout=ASK_SECONDS)
         except CallError as error:
             # With no health page to say otherwise, a 503 means what it says.
-            busy = isinstance(failure, Overloaded) and failure.status not in (502, 504)
+            busy = failure.status in (503, 529)
             return not (self.client.route or error.status in UNAVAILABLE or busy)
         return True
 

@@ -22,12 +22,10 @@ def request(model: str | None) -> Body:
 
 
 def refused_altogether(client: Client, error: CallError) -> WorkError:
-    advice = (
-        ": check the account, and the key in EXTRACTLAB_API_KEY"
-        if error.status in (401, 403)
-        else ""
-    )
-    return WorkError(f"{client.url} refuses our requests ({error}){advice}. {RESUMES}")
+    said = f"{client.url} refuses our requests ({error})"
+    if error.status in (401, 403):
+        said += ": check the account, and the key in EXTRACTLAB_API_KEY"
+    return WorkError(f"{said}. {RESUMES}")
 
 
 def settle(client: Client, dialect: ServerDialect, model: str | None, timeout: float) -> Body:

@@ -111,6 +111,17 @@ class Answers(HostedCase):
         self.answered(self.generate(self.hosted(answer)))
         self.assertEqual([row["finish_reason"] for row in self.rows()], ["stop", "stop"])
 
+    def test_the_room_for_thinking_is_no_more_than_the_server_allows(self):
+        def answer(call):
+            if call.body["max_tokens"] > 4096:
+                return call.send({"error": "At most 4096"}, 400)
+            return (
+                obedient(call) if call.body["max_tokens"] > 2000 else call.send(thought("thinking"))
+            )
+
+        self.answered(self.generate(server := self.hosted(answer)))
+        self.assertEqual([body["max_tokens"] for body in server.counted], [4096, 4096])
+
     def test_an_empty_answer_of_llama_cpp_is_only_cut_short(self):
         stand_in = self.hosted(lambda call: call.send(envelope("", finish_reason="length")))
         stand_in.pages["/props"] = (200, {"model_path": "m.gguf"})
@@ -219,6 +230,9 @@ class Kinds(TestCase):
             (ContextFull, 422, "`inputs` tokens + `max_new_tokens` must be <= 4096."),
             (ContextFull, 400, "Please reduce the length of the messages or completion."),
             (ContextFull, 500, "the input length exceeds the context length"),
+            (ContextFull, 400, "This model's maximum prompt length is 8 but the request has 9."),
+            (AccountFault, 403, "This account has been suspended."),
+            (Overloaded, 498, "Flex tier capacity exceeded"),
             (ContextFull, 413, "No"),
             (ContextFull, 429, "Request too large for m on tokens per min (TPM)"),
             (Overloaded, 429, "Too many tokens, please wait before trying again."),
