@@ -1,43 +1,57 @@
-"""Documents a minute through `extract`, one at a time and several at once.
+"""Documents a second through one `Extractor`, from one thread and from several.
 
-python3 -m benchmarks.concurrency --schema FILE --data PATH --limit 24 1 4
+    python3 -m benchmarks.concurrency 1 8
+
+By default the server is a stand-in that waits and then answers, so the figures show extractlab's
+own share. With --endpoint and --task it is a real server, and the texts are the task's own.
 """
 
 import argparse
-import tempfile
 import time
-from dataclasses import replace
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any
 
-from src.commands import options
-from src.commands.generate import chosen_job, chosen_serving
-from src.extraction.pipeline import extract, host_for
-from src.plumbing.console import silence
-from src.runs.serving import Need
+import src
+from src.documents.reader import read_documents
+from src.tasks.taskfile import load_task
+from tests.helpers.stand_in import StandIn, obedient
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", nargs="+", type=int, help="the first is the baseline")
-    options.add(parser, *options.TASK, *options.INPUTS, "limit", *options.SERVING)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("threads", nargs="+", type=int, help="the first is the baseline")
+    parser.add_argument("--task", default="tickets")
+    parser.add_argument("--endpoint")
+    parser.add_argument("--limit", type=int, default=32, help="documents for each count")
+    parser.add_argument("--wait", type=float, default=0.1, help="the stand-in's seconds a call")
     args = parser.parse_args()
-    job = replace(chosen_job(args, options.chosen_task(args), ["grounded"]), held_out=())
-    need = Need.of(job.task, (document.text for document in job.documents))
-    first: tuple[float, list[object]] | None = None
-    for count in args.counts:
-        serving = replace(chosen_serving(args), concurrency=count)
-        with silence(), host_for(serving) as host, tempfile.TemporaryDirectory() as folder:
-            host.serving(job.task, need)  # Loading the model is left out of the time.
+    task = load_task(args.task)
+    assert task.corpus, "the task needs documents of its own"
+    batches = [[each.text] for each in read_documents(task.corpus, task)[: args.limit]]
+
+    def slowly(call: Any) -> None:
+        time.sleep(args.wait)
+        obedient(call)
+
+    with ExitStack() as stack:
+        endpoint = args.endpoint or stack.enter_context(StandIn(slowly)).url
+        extractor = src.Extractor(task=args.task, endpoint=endpoint, mode="grounded")
+        stack.enter_context(extractor).extract(batches[0])  # The probes are left out of the time.
+        rates = []
+        for count in args.threads:
             started = time.perf_counter()
-            values = [result["values"] for result in extract(host, job, Path(folder))]
-            rate = 60 * len(values) / (time.perf_counter() - started)
-        first = first or (rate, values)
-        same = sum(ours == theirs for ours, theirs in zip(values, first[1], strict=True))
-        print(
-            f"{count} at once: {rate:.1f} a minute, {rate / first[0]:.2f} times the first; "
-            f"the same values for {same} of {len(values)}",
-            flush=True,
-        )
+            with ThreadPoolExecutor(count) as pool:
+                results = [result for (result,) in pool.map(extractor.extract, batches)]
+            rates.append(len(results) / (time.perf_counter() - started))
+            failed = sum(result.verdict == "failed" for result in results)
+            print(
+                f"threads {count}: {rates[-1]:.1f} documents a second, "
+                f"{rates[-1] / rates[0]:.2f} times the first; failed {failed}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

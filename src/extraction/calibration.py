@@ -203,7 +203,8 @@ class Calibration:
                 ", which was measured with other examples, settings or code. So its bound no "
                 "longer holds, and it can only raise the default: calibrate again"
             )
-        affected = modes if threshold == ACCEPT_NOTHING else [self.mode]
+        # What `rules` accepted was among what a model's threshold was measured on.
+        affected = modes if threshold == ACCEPT_NOTHING and self.mode != "rules" else [self.mode]
         return dict.fromkeys(affected, threshold), why
 
 

@@ -36,7 +36,7 @@ from .calibration import (
 from .claims import claimed_mode, claimed_row
 from .earlier import EarlierResults
 from .modes import code_mode, modes_named
-from .results import VERIFIED, read_results
+from .results import VERIFIED, just_written
 from .review.corrected import publish
 from .review.corrections import CORRECTIONS
 from .review.labels import reviewed_labels, taught_by_review
@@ -95,7 +95,7 @@ def verify(
 
 def make_results(host: Host, job: Job, path: Path, judging: Judging) -> Iterator[dict[str, Any]]:
     _Extraction(host, job, path, judging).run()
-    return read_results(path, corrected=True)
+    return just_written(path)
 
 
 def rules_may_answer(document: Document, result: Mapping[str, Any]) -> bool:
@@ -119,7 +119,9 @@ class _Extraction:
         self._versions: Counter[int] = Counter()
         self._changed = 0  # How many documents had another verdict before.
         if self._finished:
-            note(f"Documents finished in review, which teach this run: {len(self._finished):,}.")
+            taught = sum(example.picked for example in task.examples)
+            if taught:
+                note(f"Documents finished in review, which teach this run: {taught:,}.")
             _calibrate_by_review(self._folder)
         self._calibration = find_calibration(self._folder, judging.calibration)
         self._apply_calibration(describe(replace(job, documents=()), None, 1))
@@ -135,7 +137,9 @@ class _Extraction:
         if by_rules:
             self._answer(rules, by_rules, self._job.fresh and not others)
         if self._calibration or (others and mode.name == "grounded"):
-            note(f"Threshold: {threshold_in_words(self._threshold(mode.name))} ({self._source}).")
+            name = self._calibration.mode if self._calibration and self._thresholds else mode.name
+            threshold = threshold_in_words(self._threshold(name))
+            note(f"Threshold: {threshold}, in mode {name} ({self._source}).")
         with sole_writer(self._folder):
             self._say_what_changed()
             publish(self._path, self._task, self._with_texts())

@@ -1,5 +1,6 @@
 """The files of `extract` and `verify`: a line of JSON for each document, with its verdict."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -24,10 +25,14 @@ def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
             file.write(json_line(row | {"rule_version": version, "format": VERDICT_FORMAT}) + "\n")
 
 
-def read_results(
-    path: Path, *, with_text: bool = False, corrected: bool = False
-) -> Iterator[dict[str, Any]]:
-    """The model's own rows, or with `corrected`, the rows as a person has left them."""
+def just_written(path: Path) -> Iterator[dict[str, Any]]:
+    """The rows as `write_jsonl` has just put them there, a person's values included."""
+    with path.open("rb") as lines:
+        yield from map(json.loads, lines)
+
+
+def read_results(path: Path, *, with_text: bool = False) -> Iterator[dict[str, Any]]:
+    """The model's own rows, from before any correction. InputError names a damaged line."""
     seen = set()
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
@@ -43,7 +48,7 @@ def read_results(
                 remedy = "mend that line, or move the file away and give the command again"
                 raise InputError(f"{path}, line {number}: {error}; {remedy}") from None
             seen.add(result["id"])
-            yield row if corrected else result
+            yield result
 
 
 def _uncorrected(row: Any) -> Any:

@@ -10,7 +10,7 @@ from ..evidence import REASONS
 from ..plumbing.paths import PROGRAM
 from ..plumbing.system import command_line
 from .acceptance import CLAIMED
-from .results import CHECKED, VERDICTS, doubted, read_results
+from .results import CHECKED, VERDICTS, doubted, just_written
 from .review.corrections import CORRECTIONS, Corrections
 from .review.queue import Queue
 from .review.spot_check import DEFAULT_SAMPLE
@@ -28,7 +28,7 @@ class Summary:
         self._verdicts, self._modes, self._doubts = Counter[str](), Counter[str](), Counter[str]()
         self._waiting = 0
         self._by_model: Counter[str] = Counter()  # "read", "misread", "checked" and "corrected".
-        for result in read_results(results, corrected=True):
+        for result in just_written(results):
             self._count(result)
 
     def _count(self, result: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ from ..plumbing.ledger import Ledger
 from ..plumbing.spreadsheet import write_csv
 from ..schema.fields import ANY_ITEM, all_fields, children, fields_of
 from ..tasks.task import Task
-from .results import causes, doubt_in_words, doubted, in_words, read_results
+from .results import causes, doubt_in_words, doubted, in_words, just_written
 
 Keys = tuple[str, ...]
 Results = Iterable[dict[str, Any]]
@@ -22,11 +22,11 @@ _OWN_COLUMNS = ("id", "verdict", "why")
 
 def write_tables(results: Path, task: Task, *, with_model: bool = False) -> None:
     """`with_model` adds columns for what a person has decided, and what the model had said."""
-    rows = document_table(task, read_results(results, corrected=True), with_model)
+    rows = document_table(task, just_written(results), with_model)
     write_csv(results.with_suffix(".csv"), rows)
     item_files = item_tables(results, task)
     for path, item in item_files.items():
-        write_csv(path, _item_table(task, item, read_results(results, corrected=True)))
+        write_csv(path, _item_table(task, item, just_written(results)))
     for path in set(results.parent.glob(f"{results.stem}.*.csv")) - item_files.keys():
         with Ledger(results.parent) as ledger:
             if path in ledger:  # An earlier schema had this list.

@@ -2,7 +2,7 @@
 
 from tests.helpers.browser import Browser
 from tests.helpers.review_server import ORDER_TEXT, RIGHT, reviewing, verified
-from tests.helpers.support import FolderCase, needs_browser, read_jsonl
+from tests.helpers.support import FolderCase, needs_browser, read_jsonl, write_jsonl
 
 SHIFT, CONTROL = 8, 2
 
@@ -18,6 +18,13 @@ class InBrowser(FolderCase):
         super().setUp()
         wrong = RIGHT | {"total": 1250, "due_date": "2024-02-01", "lines": RIGHT["lines"][:1]}
         verified(self, {"<b>one</b>": wrong, "two": RIGHT})
+        # These tests are about the page, so the doubts are fixed here, whatever the evidence says.
+        both = {"customer", "tags", "carrier.name"}
+        rows = read_jsonl(self.out / "verified.jsonl")
+        for row, doubted in zip(rows, (both | {"due_date", "total", "lines"}, both), strict=True):
+            for path, check in row["fields"].items():
+                check["passed"] = path not in doubted
+        write_jsonl(self.out / "verified.jsonl", rows)
         self.server = self.enterContext(reviewing(self.out))
         self.browser.problems.clear()
         self.visit()

@@ -98,7 +98,7 @@ ORDER = {
     "required": ["customer", "due_date", "total", "status", "lines"],
     "additionalProperties": False,
 }
-ORDER_TEXT = """Order \U0001f9fe <img src=x onerror=alert(1)> \u202e from the shop
+ORDER_TEXT = """> Order \U0001f9fe <img src=x onerror=alert(1)> \u202e from the shop
 Customer: Zofia Wałęsa
 Issued: 01/02/2024
 Due date: 3 March 2024
