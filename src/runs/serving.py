@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from ..weights.store import Weights
 
 DEFAULT_MODEL = "smollm2-360m"
-READING_MODEL = "granite-3.3-2b"  # What `extract` serves, unless told otherwise.
 R4_TIMEOUT = 30.0
 # On a CPU, a model of this size can need more than r4's limit just to read a page.
 _SLOW_MODEL_BYTES, _SLOW_TIMEOUT = 500_000_000, 300.0
@@ -39,15 +38,15 @@ class Serving:
     timeout: float | None = None
     threads: int | None = None
     concurrency: int = 1
-    extracting: bool = False  # The answers are for use, and not for an experiment.
-    calibrated: str | None = None  # The model that the calibration in force was made with.
     api_key: str | None = field(default=None, repr=False)  # In place of EXTRACTLAB_API_KEY.
     default_model: str | None = None  # What to start if no model is named, before the task's own.
 
     def model_for(self, task: Task) -> str:
-        if not self.extracting:
-            return self.model or self.default_model or task.model or DEFAULT_MODEL
-        return self.model or self.calibrated or task.extract_model or task.model or READING_MODEL
+        """The model to start. Naming the default's model keeps the default's quantisation."""
+        default = self.default_model or task.model or DEFAULT_MODEL
+        if self.model and self.model.lower() != default.partition(":")[0]:
+            return self.model
+        return default
 
 
 @dataclass
@@ -116,7 +115,6 @@ class Host:
         self.choice = choice
         self._stack, self._lock = ExitStack(), threading.Lock()
         self._served: Served | None = None
-        self.prepared: dict[object, Any] = {}  # What runs have already done to this server.
 
     def __enter__(self) -> "Host":
         return self
@@ -126,7 +124,7 @@ class Host:
 
     def close(self) -> None:
         self._stack.close()
-        self._served, self.prepared = None, {}
+        self._served = None
 
     def serving(self, task: Task, need: Need, earlier: Mapping[str, Any] | None = None) -> Served:
         """A server with room and time for `need`. Several threads may ask at once.

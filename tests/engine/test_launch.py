@@ -12,6 +12,8 @@ from src.engine.install import ensure_engine
 from src.engine.launch import launch
 from src.plumbing.errors import WorkError
 from src.plumbing.system import WINDOWS
+from src.runs.serving import Host, Need, Serving
+from src.tasks.taskfile import load_task
 from tests.helpers.programs import program
 from tests.helpers.support import ROOT, FolderCase, run_cli
 
@@ -116,3 +118,19 @@ class Engine(FolderCase):
             self.program("llama-server", f"print('system_info: CPU : {built_with} |')")
             with mock.patch("src.engine.machine.cpu_fact", return_value="sse3 avx2"):
                 self.assertEqual("lacks this CPU's avx2" in run_cli("doctor").out, advised)
+
+    def test_a_run_or_a_calibration_is_served_the_quantisation_that_it_had(self):
+        self.program("llama-server", "")
+        os.environ["PATH"] = str(self.folder)
+        earlier = {"name": "granite-3.3-2b", "quantisation": "Q5_0"}
+        for choice, facts, wanted in (
+            (Serving("Granite-3.3-2b"), earlier, "granite-3.3-2b:Q5_0"),
+            (Serving("granite-3.3-2b:Q6_K"), earlier, "granite-3.3-2b:Q6_K"),
+            (Serving("gpt2-large"), earlier, "gpt2-large"),
+            (Serving("gpt2-large", default_model="gpt2-large:Q4_0"), None, "gpt2-large:Q4_0"),
+        ):
+            with mock.patch("src.weights.store.obtain", side_effect=WorkError) as obtain:
+                self.assertRaises(
+                    WorkError, Host(choice).serving, load_task("tickets"), Need(), facts
+                )
+            self.assertEqual(obtain.call_args.args[0], wanted)
