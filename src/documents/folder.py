@@ -18,7 +18,7 @@ from ..plumbing.system import usable_cores
 from ..plumbing.textfile import TextFile
 from .mail import mail_text
 from .pdf import pdf_text
-from .rows import MAX_DOCUMENTS, SourceRow, check_count, check_length
+from .rows import MAX_DOCUMENTS, SourceRow, check_count, check_text
 from .word import word_text
 
 MAX_SINGLE_BYTES = 64 << 20
@@ -87,6 +87,8 @@ def _texts(files: Sequence[Path], encoding: str) -> Iterator[tuple[str, str | No
 
 def _text(file: Path, encoding: str) -> str:
     suffix = file.suffix.lower()
+    if file.is_dir():
+        raise InputError("this folder is a link, or may not be opened")
     if suffix in _TABLE_SUFFIXES:
         raise InputError("a table is not read as part of a folder; give it as --data by itself")
     if suffix not in DOCUMENT_SUFFIXES:
@@ -107,8 +109,7 @@ def _text(file: Path, encoding: str) -> str:
         text = TextFile("its text", io.BytesIO(data), encoding).text().strip()
     if not text:
         raise InputError("it has no text")
-    check_length(text)
-    return text
+    return check_text(text)
 
 
 def _ids(files: Sequence[Path], folder: Path) -> dict[Path, str]:
@@ -139,10 +140,10 @@ def _files(folder: Path) -> Iterator[Path]:
             continue
         if written and (entry in written or entry.name == ARCHIVE or entry.suffix == ".jsonl"):
             continue
-        if not entry.is_dir():
-            yield entry
-        elif not entry.is_symlink():
+        if entry.is_dir() and not entry.is_symlink() and os.access(entry, os.R_OK | os.X_OK):
             yield from _files(entry)
+        else:
+            yield entry
 
 
 def _natural_order(file: Path) -> tuple[list[Any], str]:

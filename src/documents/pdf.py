@@ -20,7 +20,7 @@ from typing import NamedTuple
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import check_original
 from ..plumbing.system import child
-from .rows import MAX_CHARACTERS, check_length
+from .rows import MAX_CHARACTERS, check_text
 
 MAX_PAGES = 500
 TIME_LIMIT_S = 30  # For each call of Poppler. Drawing gets a second more for each page.
@@ -60,7 +60,7 @@ def pdf_text(data: bytes) -> str:
         (folder / "in.pdf").write_bytes(data)
         options = ["-enc", "UTF-8", "-l", str(MAX_PAGES + 1), "in.pdf", "-"]
         text, complaint = _poppler(folder, ["pdftotext", "-layout", *options])
-        check_length(text)
+        check_text(text)
         pages = text.removesuffix("\f").split("\f")
         if len(pages) > MAX_PAGES:
             raise InputError(f"it is over the limit of {MAX_PAGES} pages: split it")

@@ -25,7 +25,8 @@ from .corpus import Corpus
 from .corrections_log import finished_rows, is_log
 from .folder import DOCUMENT_SUFFIXES, PLAIN_SUFFIXES, UNREAD_KINDS, file_rows, folder_rows
 from .json_rows import json_rows
-from .rows import MAX_DOCUMENTS, MAX_FILE_BYTES, SourceRow, check_length, too_many
+from .rows import MAX_DOCUMENTS, MAX_FILE_BYTES, SourceRow, too_many
+from .rows import check_text as check_text
 from .tables import csv_rows, find_header, resembles_table, workbook_rows
 from .workbook import WORKBOOK_SUFFIXES, Workbook
 
@@ -106,16 +107,6 @@ def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]
             yield document
 
     return Corpus(checked())
-
-
-def check_text(text: object) -> str:
-    """`text`, if it can be a document."""
-    if not isinstance(text, str):
-        raise InputError(f"`text` must be a string, not {shown(text)}")
-    check_length(text)
-    if problem := half_character(text):
-        raise InputError(problem)
-    return text
 
 
 def _document(source: SourceRow) -> Document:

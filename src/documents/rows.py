@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ..plumbing.errors import InputError
+from ..plumbing.parsing import half_character, shown
 
 MAX_DOCUMENTS = 1_000_000
 MAX_CHARACTERS = 1_000_000  # In one document.
@@ -27,6 +28,12 @@ def too_many(name: str) -> InputError:
     return InputError(f"{name} has over {MAX_DOCUMENTS:,} documents: split it")
 
 
-def check_length(text: str) -> None:
+def check_text(text: object) -> str:
+    """`text`, if it can be a document."""
+    if not isinstance(text, str):
+        raise InputError(f"`text` must be a string, not {shown(text)}")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters")
+    if problem := half_character(text):
+        raise InputError(problem)
+    return text

@@ -73,7 +73,7 @@ class _Converter:
             for kind in ("footnote", "endnote")
             for note in self._elements(f"{kind}s", kind)
         }
-        self._cited: list[Element] = []
+        self._cited: dict[Element, int] = {}  # Each note with its number.
         self.doubts: set[str] = set()
 
     def whole(self) -> str:
@@ -82,7 +82,7 @@ class _Converter:
             raise ValueError("it has no body")
         top = _Context(self._defaults)
         middle = self._inside(body, top)
-        for number, note in enumerate(list(self._cited), start=1):
+        for note, number in list(self._cited.items()):
             middle += f"<div>^{number}{self._inside(note, top)}</div>"
         parts = [
             *self._margins(body, "header", "hdr"),
@@ -143,8 +143,8 @@ class _Converter:
             case "AlternateContent":  # The same text box, in a new and in an old notation.
                 return self._inside(element[0], context) if len(element) else ""
             case "footnoteReference" | "endnoteReference":
-                self._cited.append(self._notes[tag, _get(element, "id")])
-                return f"^{len(self._cited)}"
+                note = self._notes[tag, _get(element, "id")]
+                return f"^{self._cited.setdefault(note, len(self._cited) + 1)}"
             case "checkBox":
                 return "☒" if _is_on(_state(element, "checked")) else "☐"
             case "ddList":

@@ -208,6 +208,7 @@ class Folders(FileCase):
             "e.eml": ("a note", "not an e-mail"),
             "f.csv": ("text\na", "by itself"),
             "g.txt": ("x" * 1_000_001, "limit"),
+            "h.eml": ("Content-Type: text/plain; charset=utf-7\n\n+2D0-", "half of a character"),
             "z.doc": (b"x", ".docx"),
         }
         for name, (content, _) in bad.items():
@@ -215,7 +216,7 @@ class Folders(FileCase):
         self.write("z.txt", "fine")
         *failed, good = read_documents(self.folder, TASK)
         self.assertEqual(good, Document("z", "fine"))
-        self.assertEqual([each.id for each in failed], [*"abcdefg", "z.doc"])
+        self.assertEqual([each.id for each in failed], [*"abcdefgh", "z.doc"])
         for document, (name, (_, cause)) in zip(failed, bad.items(), strict=True):
             self.assertRegex(document.error, f"^{name}: .*{cause}")
 

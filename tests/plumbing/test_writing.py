@@ -147,10 +147,10 @@ class OtherPeoplesFiles(WritingCase):
         self.assertEqual(self.kept(), [b"mine"])
 
     def test_our_own_result_is_replaced_though_it_changes(self):
-        for name in ("first", "second"):
-            write_jsonl(self.data, [ROW | {"id": name}])
-            self.succeed("verify", *self.task)
-        self.assertEqual(read_jsonl(self.out / "verified.jsonl")[0]["id"], "second")
+        for count in (1, 2):
+            write_jsonl(self.data, [ROW | {"id": number} for number in range(count)])
+            self.succeed("prepare", *self.task)
+        self.assertEqual(json.loads((self.out / "prepared.json").read_bytes())["tickets"], 2)
         self.assertFalse((self.out / "runs").exists())
 
     def test_a_folder_with_no_ledger_keeps_just_what_changes(self):
