@@ -9,6 +9,8 @@ from typing import Any
 from ..analysis.scoring import answer_of
 from ..evidence import RULE_VERSION
 from ..plumbing.disk_dict import DiskDict
+from ..plumbing.console import warn
+from ..plumbing.errors import InputError
 from ..plumbing.files import json_line
 from ..records import Document, Row, read_manifest, read_run, stored_documents, stored_task
 from ..tasks.task import Task
@@ -24,8 +26,11 @@ class EarlierResults:
         self._by_basis: DiskDict[dict[str, Any]] = DiskDict(json.loads)
         self._by_document: dict[str, tuple[str, str]] = {}  # Its mode and its verdict.
         self._same_task = True
-        if path and path.exists():
-            self._read(path)
+        try:
+            if path and path.exists():
+                self._read(path)
+        except InputError as error:  # The writer keeps a copy of a file that is not as it left it.
+            warn(f"Not all of the earlier results can be read, so those are judged again: {error}")
 
     def _read(self, path: Path) -> None:
         folder, task_key, texts = path.parent, self._task_key, {}

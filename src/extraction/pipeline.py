@@ -12,6 +12,7 @@ from ..evidence import RULE_VERSION
 from ..plumbing.console import note, warn
 from ..plumbing.disk_dict import DiskDict
 from ..plumbing.files import json_line, sole_writer
+from ..plumbing.inputs import refuse_input
 from ..plumbing.ledger import set_aside
 from ..plumbing.waiting import deadline
 from ..records import EXTRACTED, Document, Manifest, Row, read_manifest, read_rows, read_run
@@ -85,6 +86,7 @@ def verify(
     host: Host, job: Job, claims: Mapping[str, str | None], folder: Path, judging: Judging
 ) -> Iterator[dict[str, Any]]:
     """`claims` has each document's raw answer. If `job` has a mode, the model reads them too."""
+    refuse_input(folder / VERIFIED)
     readings: Mapping[str, Row] = {}
     if job.modes:
         generate_on(host, job, folder / READINGS)
@@ -106,6 +108,7 @@ def rules_may_answer(document: Document, result: Mapping[str, Any]) -> bool:
 class _Extraction:
     def __init__(self, host: Host, job: Job, path: Path, judging: Judging):
         self._host, self._path, self._folder, self._judging = host, path, path.parent, judging
+        refuse_input(path)
         self._finished = reviewed_labels(self._folder / CORRECTIONS, job.task)
         self._task = task = taught_by_review(job.task, self._finished)
         # New rows would bring new verdicts, and an upgrade is no request for those.

@@ -45,7 +45,7 @@ def read_results(path: Path, *, with_text: bool = False) -> Iterator[dict[str, A
                 if result["id"] in seen:
                     raise ValueError(f"the id {result['id']!r} comes twice")
             except ValueError as error:
-                remedy = "mend that line, or move the file away and give the command again"
+                remedy = "run extract or verify again to rewrite it"
                 raise InputError(f"{path}, line {number}: {error}; {remedy}") from None
             seen.add(result["id"])
             yield result

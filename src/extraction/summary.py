@@ -26,7 +26,7 @@ class Summary:
     def __init__(self, results: Path):
         self._results = results
         self._verdicts, self._modes, self._doubts = Counter[str](), Counter[str](), Counter[str]()
-        self._waiting = 0
+        self._is_waiting = False  # Whether a doubtful document has not been looked at.
         self._by_model: Counter[str] = Counter()  # "read", "misread", "checked" and "corrected".
         for result in just_written(results):
             self._count(result)
@@ -35,13 +35,18 @@ class Summary:
         verdict, reasons, mode = result["verdict"], doubted(result), result.get("mode", CLAIMED)
         self._verdicts[verdict] += 1
         self._modes[mode] += 1
-        self._waiting += verdict in ("review", "failed") and "model" not in result
+        self._is_waiting |= verdict in ("review", "failed") and "model" not in result
         doubts = {
             f"{_POSITION.sub('*', path)}: {REASONS.get(reason, '')} ({reason})"
             for path, reason in reasons.items()
         }
         self._doubts.update(sorted(doubts))
-        self._doubts.update(filter(None, [*result.get("doubts", ()), result.get("error")]))
+        self._doubts.update(result.get("doubts", ()))
+        if result.get("error"):
+            # The error of a file that was not read starts with its name. Its row keeps that.
+            name, _, cause = result["error"].partition(": ")
+            is_of_a_file = cause and Path(name).stem == Path(result["id"]).stem
+            self._doubts[cause if is_of_a_file else result["error"]] += 1
         if mode not in ("rules", CLAIMED) and result["fields"]:
             self._by_model["read"] += 1
             self._by_model["misread"] += not _MISREADINGS.isdisjoint(reasons.values())
@@ -69,8 +74,8 @@ class Summary:
         folder = self._results.parent
         review = f"{PROGRAM} review --out {command_line([folder])}"
         sentences = [self._why_too_weak()]
-        if self._waiting:
-            sentences.append(f"Next, check the {self._waiting:,} that were not accepted: {review}")
+        if self._is_waiting:
+            sentences.append(f"Next, check what was not accepted: {review}")
         elif not (folder / CORRECTIONS).exists():
             sentences.append(f"Next, check a random sample, for a bound on the error: {review}")
         else:
@@ -78,7 +83,7 @@ class Summary:
             cleared = queue.cleared()
             left = len(queue.order) - len(cleared)
             if left:
-                sentences.append(f"Next, finish the {left:,} still in the queue: {review}")
+                sentences.append(f"Next, finish the queue ({left:,} to go): {review}")
             else:
                 sentences.append(f"Nothing is left to review. {queue.spot_check()}")
         return "\n".join(filter(None, sentences))

@@ -86,7 +86,7 @@ class Commands(FolderCase):
         self.assertEqual(told, [("rules", "accept"), ("grounded", "review"), ("rules", "failed")])
         self.assertIn("no text", results[2]["error"])
         self.assertIn("Read by rules, with no model: 2 of 3.", ran.out)
-        self.assertIn("Next, check the 2 that were not accepted", ran.out.splitlines()[-1])
+        self.assertIn("Next, check what was not accepted", ran.out.splitlines()[-1])
         self.succeed("evaluate")
 
     def test_no_model_is_started_if_none_is_needed_and_an_unread_file_is_a_failed_row(self):

@@ -192,12 +192,16 @@ class KeptVerdicts(StoredCase):
         self.extract([bill(1)], "--retry-errors")
         self.assertEqual(self.verdicts(), {"bill-1": "accept"})
 
-    def test_a_damaged_file_is_named(self):
-        self.extract([bill(1)])
-        (self.out / "extracted.jsonl").write_text('{"id": "bill-1"}\n')
-        ran = run_cli("extract", *TASK, "--data", self.folder / "data.jsonl", "--out", self.out)
-        self.assertEqual(ran.status, 2)
-        self.assertIn("extracted.jsonl, line 1", ran.err)
+    def test_an_edited_or_damaged_result_is_judged_again_and_a_copy_is_kept(self):
+        documents = [{"id": "a", "text": "Total: 1.000"}]
+        self.extract(documents)
+        path = self.out / "extracted.jsonl"
+        for edited in (path.read_bytes().replace(b'"review"', b'"accept"'), b'{"id": "a"}\n'):
+            path.write_bytes(edited)
+            self.extract(documents)
+            self.assertEqual(self.verdicts(), {"a": "review"})
+            copies = self.out.glob("runs/*/extracted.jsonl")
+            self.assertIn(edited, [copy.read_bytes() for copy in copies])
 
 
 class Format1(StoredCase):
