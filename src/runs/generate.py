@@ -49,6 +49,7 @@ class Generation:
             job = replace(job, modes=modes_named(job.task, job.modes))
         self.host, self.job, self.folder = host, job, folder
         self.documents = sample(job.documents, job.limit)
+        self._ids = [document.id for _, document in self._selected()]
         self._stack = ExitStack()
         self._progress: Progress | None = None
 
@@ -59,7 +60,7 @@ class Generation:
             earlier = None if job.fresh else read_manifest(self.folder)
             earlier_model = earlier.model if earlier else None
             texts = (document.text for _, document in self._selected())
-            modes = job.modes if any(self._selected()) else ()
+            modes = job.modes if self._ids else ()
             served = served_for(self.host, job.task, modes, texts, earlier_model)
             self.manifest: Manifest = describe(job, served, choice.concurrency)
             may_pin = choice.concurrency == 1 and not job.as_published
@@ -85,9 +86,9 @@ class Generation:
         wanted = self._probed(run, [mode for mode in self.job.modes if missing[mode.name]])
         for name in wanted.unavailable:
             del missing[name]
-        new = {name: sum(n not in run.saved[name] for n in ids) for name, ids in missing.items()}
+        new = {name: len(ids.difference(run.saved[name])) for name, ids in missing.items()}
         run.start(wanted, new)
-        total = len(missing) * sum(1 for _ in self._selected())
+        total = len(missing) * len(self._ids)
         done = total - sum(map(len, missing.values()))
         with ExitStack() as stack:
             self._stack.push(stack)  # The caller may leave before the last row.
@@ -125,12 +126,13 @@ class Generation:
 
     def _missing(self, run: RunFolder) -> dict[str, set[str]]:
         """By mode, the ids that have no row, or a failed one that is to be sent again."""
-        ids = [document.id for _, document in self._selected()]
         missing = {}
         for mode in self.job.modes:
             saved = run.saved[mode.name]
             missing[mode.name] = {
-                id for id in ids if id not in saved or (self.job.retry_errors and saved[id].error)
+                id
+                for id in self._ids
+                if id not in saved or (self.job.retry_errors and saved[id].error)
             }
         return missing
 

@@ -21,7 +21,7 @@ from tests.helpers.support import FolderCase, read_json, run_cli, write_jsonl
 
 NEARLY = 'Voici :\n```json\n{"Catégorie": "facturation", "priorite": "basse", "montant": "1",}\n```'
 LABEL = json.loads(PERFECT)
-USAGE = {"usage": {"prompt_tokens": 50, "completion_tokens": 20}}
+USAGE = {"usage": {"prompt_tokens": 50, "completion_tokens": 20, "total_tokens": 70}}
 SETTINGS = "free,repaired,retried,json,described,tool,forced,constrained,described-constrained"
 
 
