@@ -13,6 +13,7 @@ from dataclasses import replace
 from src.commands import options
 from src.commands.generate import chosen_job, chosen_serving
 from src.documents.sample import sample
+from src.extraction.pipeline import READING_MODEL
 from src.runs.answers import answerer
 from src.runs.request import build_request, constraint
 from src.runs.serving import Host
@@ -29,7 +30,11 @@ def main() -> None:
     job = chosen_job(args, task, ())
     task, documents = job.task, sample(job.documents, args.limit or 10)
     seconds: defaultdict[str, float] = defaultdict(float)
-    with Host(replace(chosen_serving(args), extracting=True)) as host:
+    with Host(
+        replace(
+            chosen_serving(args), default_model=task.extract_model or task.model or READING_MODEL
+        )
+    ) as host:
         for mode in options.chosen_modes(task, MODES):
             ready = answerer(host, task, [mode], (each.text for each in documents))
             for document in documents:

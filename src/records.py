@@ -27,14 +27,10 @@ GENERATION = "generation.json"
 JOURNAL = "journal.jsonl"  # Rows that have arrived since GENERATION was last written.
 SEAL = "seal.json"
 MODELS = "models.json"  # In a folder of several runs: the names of those under models/.
-KEPT_VERDICTS = "verdicts.jsonl"
 STAGED = ".next"  # Files that are about to replace the run's own, all together.
-READINGS = "readings"  # The folder in which `verify` keeps a model's own run.
 EVALUATION, REPORT = "evaluation.json", "report.html"
 EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
-RESULT_FILES = (EVALUATION, REPORT, EXTRACTED, EXTRACTED_TABLE)
 
-MODES = ("free", "forced", "constrained", "grounded", "rules")
 DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
 
 Parsed = TypeVar("Parsed")

@@ -210,6 +210,18 @@ class TheServerFails(FailureCase):
         self.assertEqual(self.generate(server, "--model", "large").status, 2)
         self.assertEqual(self.generate(server, "--model", "small").status, 0)
 
+    def test_an_account_without_credit_stops_the_run_and_it_resumes(self):
+        def unpaid(call):
+            call.send({"error": {"message": "Insufficient credits"}}, 402)
+
+        server = self.failing_once(unpaid)
+        ran = self.generate(server)
+        self.assertEqual((ran.status, [row["id"] for row in self.rows()]), (1, ["before"]))
+        self.assertIn("Insufficient credits", ran.err)
+        server.answer = obedient
+        self.assertEqual(self.generate(server).status, 0)
+        self.assertEqual([row["error"] for row in self.rows()], [None] * 3)
+
     def test_a_refused_key_stops_the_run(self):
         self.assert_stops_and_resumes(lambda call: call.send({}, 401), "EXTRACTLAB_API_KEY")
 

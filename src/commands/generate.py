@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
@@ -14,6 +13,7 @@ from ..records import GENERATION
 from ..runs.generate import generate
 from ..runs.grid import folder_name, list_models, listed_models, model_folder
 from ..runs.identity import Job
+from ..runs.modes import AnyMode
 from ..runs.request import Request, build_request, constraint, is_r4
 from ..runs.serving import Serving
 from ..tasks.task import Task
@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[Any]) -> Job:
+def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[AnyMode]) -> Job:
     path, documents = options.chosen_corpus(task, args.data, args.encoding)
     task = options.with_examples(task, args).task
     if args.examples:

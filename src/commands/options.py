@@ -109,7 +109,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "fresh": {"action": "store_true", "help": "move the earlier run to runs/ and start again"},
     "rejudge": {
         "action": "store_true",
-        "help": "replace the run's verdicts with the current rule's, keeping the old ones in runs/",
+        "help": "judge kept results again, and redo an earlier version's rows, keeping copies",
     },
 }
 TASK = ("task", "schema", "locale")
@@ -184,11 +184,16 @@ def as_given(args: argparse.Namespace) -> list[str]:
         given = getattr(args, name, None)
         for each in given if isinstance(given, list) else [given]:
             if each != _OPTIONS[name].get("default"):
-                words += [
-                    f"--{name}",
-                    (",".join(each) or "all") if isinstance(each, tuple) else str(each),
-                ]
+                words += [f"--{name}", _as_typed(name, each)]
     return words
+
+
+def _as_typed(name: str, value: Any) -> str:
+    if name == "modes":
+        return ",".join(value) or "all"
+    if name == "endpoint":  # Its query may hold a key, and these words are saved.
+        return str(value).partition("?")[0]
+    return str(value)
 
 
 def review_command(folder: Path) -> str:

@@ -59,10 +59,11 @@ def main(args: argparse.Namespace) -> int:
     say(paragraph(" ".join([drew, *left_out, *origin(scored)])))
     choice = Serving(model, args.endpoint, args.timeout, args.threads)
     again = ask_again(scored.task, chosen, modes, run.documents.values(), choice)
-    both = [(saved[key], row) for row in again.rows if (key := (row.id, row.mode)) in saved]
+    both = [(saved[row.id, row.mode], row) for row in again.rows if (row.id, row.mode) in saved]
     repeats = [(was, now, parting(was, now)) for was, now in both]
     say("\n" + blocks(*_set_up(run.manifest, again.manifest), repeats_text(repeats, len(ids))))
-    if differing := sum(at is not None for _, _, at in repeats):
+    differing = sum(at is not None for _, _, at in repeats)
+    if differing:
         raise WorkError(f"{differing} of {len(repeats)} answers did not come back identical")
     return 0
 
@@ -96,7 +97,8 @@ def _answers(
     """The saved answers that should come back, by id and mode. It adds to `left_out`."""
     rows = [response.row for mode in modes for response in scored.modes[mode.name]]
     saved = {(row.id, row.mode): row for row in rows if row.error is None}
-    if failed := len(rows) - len(saved):
+    failed = len(rows) - len(saved)
+    if failed:
         left_out.append(f"Failed calls are left out, having no answer to compare: {failed}.")
     if not saved:
         raise InputError(" ".join(["this run has no answer to compare.", *left_out]))
@@ -107,9 +109,10 @@ def _set_up(saved: Manifest | None, now: Manifest | None) -> Iterator[str]:
     if not (saved and now):
         return
     found = manifest_differences(saved, now)
-    if rows := [
+    rows = [
         [d.part, d.first, d.second] for d in found if d.part not in ("corpus", "timeout_s")
-    ]:
+    ]
+    if rows:
         yield Table(["set-up that differs", "saved", "now"], rows, 3).terminal()
     if not (saved.repeatable and now.repeatable):
         where = "in the saved run" if now.repeatable else "on this server"

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from ..documents.sample import sample
 from ..plumbing.console import Progress, note, warn
@@ -43,10 +42,6 @@ class Generation:
     """Entering holds the folder and gets a server. Nothing is written before `new_rows`."""
 
     def __init__(self, host: Host, job: Job, folder: Path):
-        if any(isinstance(mode, str) for mode in job.modes):
-            from ..extraction.modes import modes_named
-
-            job = replace(job, modes=modes_named(job.task, job.modes))
         self.host, self.job, self.folder = host, job, folder
         self.documents = sample(job.documents, job.limit)
         self._ids = [document.id for _, document in self._selected()]
@@ -209,24 +204,3 @@ class Generation:
                 if calls:
                     answered.append((mode, joined(calls)))
         return answered
-
-
-class Plan(NamedTuple):
-    job: Job
-    documents: Sequence[Document]
-    folder: Path
-    manifest: Manifest
-    host: Host
-    generation: Generation
-
-
-@contextmanager
-def planned(host: Host, job: Job, folder: Path) -> Iterator[Plan]:
-    with Generation(host, job, folder) as generation:
-        yield Plan(job, generation.documents, folder, generation.manifest, host, generation)
-
-
-def carry_out(plan: Plan) -> None:
-    for row in plan.generation.new_rows():
-        if plan.job.commentary:
-            plan.job.commentary(row)

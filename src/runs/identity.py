@@ -13,6 +13,7 @@ from ..records import Document, Manifest
 from ..schema.dialect import for_engine
 from ..tasks.modes import Mode
 from ..tasks.task import Task
+from .modes import AnyMode
 from .request import left_to_server, sampling, server_notices
 from .serving import R4_TIMEOUT, Served
 
@@ -26,15 +27,13 @@ class Job:
     task: Task
     corpus_name: str
     documents: Sequence[Document]
-    modes: Sequence[Any]
+    modes: Sequence[AnyMode]
     limit: int | None = None
     fresh: bool = False
     retry_errors: bool = False
     only: Collection[str] | None = None  # The ids to ask about, where that is not every one.
     keep_outdated: bool = False  # Whether rows stay that another version of a mode's code made.
     as_published: bool = False  # No probabilities and no priming, so that times are as r4's.
-    held_out: Sequence[Any] = ()
-    commentary: Any = None
 
 
 def describe(job: Job, served: Served | None, concurrency: int) -> Manifest:

@@ -33,7 +33,8 @@ def together(folder: Path) -> Iterator[Path]:
 
 def finish(folder: Path) -> None:
     """Put in place what `together` wrote, also after a crash."""
-    if (staged := folder / STAGED).exists():
+    staged = folder / STAGED
+    if staged.exists():
         with Ledger(folder) as ledger:
             for path in sorted(staged.glob("[!.]*")):
                 ledger.put(path, folder / path.name)

@@ -14,7 +14,7 @@ _TOLD_BY_THEIR_PATTERN = ("duration", "ipv4", "ipv6", "hostname")
 
 
 def default_instruction(schema: dict[str, Any]) -> str:
-    """The model never sees a schema that constrains it, so this says all that it needs to know."""
+    """A grammar does not show the model its schema, so this says all that it needs to know."""
     fields = list(all_fields(schema))
     lines = [_one_line(schema["description"])] if schema.get("description") else []
     top = whole(schema)
@@ -52,8 +52,11 @@ def summary(field: Field) -> str:
         kinds = [json.dumps(value, ensure_ascii=False) for value in field.enum]
     else:
         kinds = [_kind(field, name) for name in TYPES if name in field.types]
-    kinds += ["null"] * field.nullable
-    return " or ".join(filter(None, [", ".join(kinds[:-1]), *kinds[-1:]]))
+    if field.nullable:
+        kinds.append("null")
+    if len(kinds) < 2:
+        return "".join(kinds)
+    return f"{', '.join(kinds[:-1])} or {kinds[-1]}"
 
 
 def _line(field: Field) -> str:
@@ -70,7 +73,7 @@ def _kind(field: Field, name: str) -> str:
     schema = field.schema
     if name == "array" and "prefixItems" in schema:
         parts = children(field)
-        kinds = [summary(part) + "..." * (part.keys[-1] == ANY_ITEM) for part in parts]
+        kinds = [f"{summary(p)}..." if p.keys[-1] == ANY_ITEM else summary(p) for p in parts]
         return f"list [{', '.join(kinds)}]"
     if name == "array":
         items = [summary(part) for part in children(field) if part.keys[-1] == ANY_ITEM]
@@ -78,7 +81,7 @@ def _kind(field: Field, name: str) -> str:
     by_pattern = "pattern" in schema and schema.get("format") in _TOLD_BY_THEIR_PATTERN
     if name == "string" and schema.get("format") in FORMATS and not by_pattern:
         return FORMATS[schema["format"]].words
-    if name == "string" and len(schema.get("pattern", "")) in range(1, 41):
+    if name == "string" and 0 < len(schema.get("pattern", "")) <= 40:
         return f"string matching {schema['pattern']}"
     low, high = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
     # Zod bounds every integer by 2**53, which is no news to a reader.

@@ -129,7 +129,8 @@ def locate_task(name_or_file: str) -> Path:
 
 
 def _task(table: dict[str, Any], path: Path) -> Task:
-    if type(version := table.pop("format", 1)) is int and version > TASK_FILE_FORMAT:
+    version = table.pop("format", 1)
+    if type(version) is int and version > TASK_FILE_FORMAT:
         raise InputError(f"it has format {version}: upgrade extractlab to read it")
     check_keys(table | {"format": version}, _KEYS, required=["schema"])
     base = task_from_schema(_beside(path, table.pop("schema")))
@@ -237,7 +238,8 @@ def _example(task: Task, table: dict[str, Any], name: str) -> Example:
     try:
         check_keys(table, _EXAMPLE_KEYS, required=["text", "json"], above=_KEYS)
         values = parse_json(table["json"], "`json`")
-        if problem := complaint(task, values):
+        problem = complaint(task, values)
+        if problem:
             raise InputError(f"`json` breaks the schema: {problem}")
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
@@ -254,7 +256,8 @@ def _field_tables(tables: dict[str, Any], paths: list[str], prefix: str = "") ->
         if not isinstance(table, dict):
             raise InputError(f"`fields.{path}` must be a table, not {shown(table)}")
         more = {path: table} if path in paths else _field_tables(table, paths, f"{path}.")
-        if twice := found.keys() & more.keys():
+        twice = found.keys() & more.keys()
+        if twice:
             raise InputError(f"[fields.{min(twice)}] is given twice")
         found |= more
     return found
