@@ -109,9 +109,7 @@ def _set_up(saved: Manifest | None, now: Manifest | None) -> Iterator[str]:
     if not (saved and now):
         return
     found = manifest_differences(saved, now)
-    rows = [
-        [d.part, d.first, d.second] for d in found if d.part not in ("corpus", "timeout_s")
-    ]
+    rows = [[d.part, d.first, d.second] for d in found if d.part not in ("corpus", "timeout_s")]
     if rows:
         yield Table(["set-up that differs", "saved", "now"], rows, 3).terminal()
     if not (saved.repeatable and now.repeatable):

@@ -78,7 +78,7 @@ def host_for(
 def extract(host: Host, job: Job, folder: Path, **judging: Any) -> Iterator[dict[str, Any]]:
     """Make what is missing of the run in `folder`, and write its results, which are read back."""
     if isinstance(job.modes[0], str):
-        job = replace(job, modes=modes_named(job.task, job.modes))
+        job = replace(job, modes=modes_named(job.task, map(str, job.modes)))
     return make_results(host, job, folder / EXTRACTED, Judging(**judging))
 
 
