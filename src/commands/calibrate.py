@@ -70,19 +70,19 @@ def main(args: argparse.Namespace) -> int:
             f"the run in {args.out} has no labels: extract labelled documents, or finish some "
             f"of these in `{options.review_command(args.out)}`"
         )
-    tried = trials(task, labelled, mode)
+    tried, from_review = trials(task, labelled, mode), any(each.picked for each in labelled)
     heading = paragraph(" ".join([*provenance(scored), f"Mode {' and '.join(modes)}."]))
     say(blocks(heading, _table(tried)))
 
     def save(chosen: Trial) -> None:
         _keep_a_copy(args.out)
-        save_calibration(args.out, run, mode, chosen, args.max_error, by="calibrate")
+        save_calibration(args.out, run, mode, chosen, args.max_error, from_review=from_review)
         said = f"Chosen: {threshold_in_words(chosen.threshold)}. {_promise(chosen)}"
         say(f"\n{paragraph(said)}\nSaved {args.out / CALIBRATION}")
 
     in_force = threshold_in_force(args.out, task, run.manifest, mode)
     best = estimated(tried, in_force, args.max_error)._replace(bound=None)
-    if any(each.picked for each in labelled):
+    if from_review:
         save(best)
         return 0
     chosen = proved(tried, args.max_error)

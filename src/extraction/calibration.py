@@ -155,6 +155,7 @@ class Calibration:
 
     path: Path
     threshold: float
+    max_error: float
     saved: dict[str, Any]
     named: bool  # The user gave this file, and it does not merely lie in the folder.
 
@@ -164,10 +165,9 @@ class Calibration:
 
     @property
     def is_automatic(self) -> bool:
-        """Nobody asked for it, so it must not stand in the way of other work."""
-        return not self.named and (
-            self.path.name == _SET_ASIDE or self.saved.get("by") == "extract"
-        )
+        """One from review follows later reviews, and must not stand in the way of other work."""
+        from_review = self.saved.get("labels") == "review"
+        return not self.named and (from_review or self.path.name == _SET_ASIDE)
 
     @property
     def model(self) -> str | None:
@@ -219,15 +219,16 @@ def find_calibration(folder: Path | None, named: Path | None = None) -> Calibrat
         if saved["format"] > CALIBRATION_FORMAT:
             raise InputError(f"{path} has format {saved['format']}: upgrade extractlab to read it")
         threshold = saved["rule"]["min_probability"]
-        if not 0 <= threshold <= 1:
-            raise ValueError("its threshold is out of range")
+        max_error = saved.get("max_error", DEFAULT_MAX_ERROR)
+        if not (0 <= threshold <= 1 and 0 < max_error < 1):
+            raise ValueError("its threshold or its limit is out of range")
         if not isinstance(saved["made_for"], dict):
             raise TypeError("it does not say what it was made for")
     except (FileNotFoundError, IsADirectoryError):
         raise InputError(f"no file {path}: `{PROGRAM} calibrate` writes one") from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is no calibration: {error}") from None
-    return Calibration(path, threshold, saved, named is not None)
+    return Calibration(path, threshold, max_error, saved, named is not None)
 
 
 def threshold_in_force(folder: Path, task: Task, manifest: Manifest, mode: str) -> float:
@@ -240,7 +241,7 @@ def threshold_in_force(folder: Path, task: Task, manifest: Manifest, mode: str) 
 
 
 def save_calibration(
-    folder: Path, run: Run, mode: str, chosen: Trial, max_error: float, by: str
+    folder: Path, run: Run, mode: str, chosen: Trial, max_error: float, *, from_review: bool
 ) -> None:
     assert run.manifest and run.task
     manifest = run.manifest
@@ -257,7 +258,7 @@ def save_calibration(
         "model": manifest.model.get("name"),
         "quantisation": manifest.model.get("quantisation"),
         "made_for": made_for,
-        "by": by,
+        "labels": "review" if from_review else "sample",
     }
     write_json(folder / CALIBRATION, saved)
 

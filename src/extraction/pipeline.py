@@ -230,7 +230,7 @@ class _Extraction:
 
 
 def _calibrate_by_review(folder: Path) -> None:
-    """Let the folder's finished documents move its threshold, unless `calibrate` has set one."""
+    """Let the folder's finished documents move its threshold, unless a labelled run has set it."""
     calibration = find_calibration(folder)
     if not read_manifest(folder) or (calibration and not calibration.is_automatic):
         return
@@ -240,6 +240,7 @@ def _calibrate_by_review(folder: Path) -> None:
     labelled = [each for each in labelled_rows(run, task, modes, folder) if each.picked]
     if labelled:
         in_force = threshold_in_force(folder, task, run.manifest, modes[0])
-        chosen = estimated(trials(task, labelled, modes[0]), in_force, DEFAULT_MAX_ERROR)
+        limit = calibration.max_error if calibration else DEFAULT_MAX_ERROR
+        chosen = estimated(trials(task, labelled, modes[0]), in_force, limit)
         if chosen.threshold != in_force:
-            save_calibration(folder, run, modes[0], chosen, DEFAULT_MAX_ERROR, by="extract")
+            save_calibration(folder, run, modes[0], chosen, limit, from_review=True)

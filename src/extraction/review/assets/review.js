@@ -321,7 +321,7 @@ addEventListener("click", ({ target, detail, timeStamp }) => {
   const control = target.closest("[data-do]");
   const field = !target.closest(".deciding") && target.closest("[data-path]:not([aria-current])");
   const action = control ? control.dataset.do : field && "field";
-  if (!action || (detail > 1 && DECISIONS.includes(action))) return;
+  if (!action || (detail > 1 && [...DECISIONS, "undo"].includes(action))) return;
   const { focus } = shown;
   const isStale = () => DECISIONS.includes(action) && (shown.focus !== focus || (action === "pick" && !control.isConnected));
   inTurn(() => isStale() || act(action, (control ?? field).dataset, timeStamp));
