@@ -1,4 +1,4 @@
-"""What each of `grounded`'s safeguards is worth, on the bundled recordings of it."""
+"""How many recorded answers each of `grounded`'s tests stops, and the threshold's slider."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..analysis.scoring import Scored
 from ..analysis.selection import score_run
-from ..extraction.acceptance import Judge, Rule
+from ..extraction.acceptance import Judge
 from ..plumbing.errors import InputError
 from ..plumbing.paths import RECORDED
 from ..records import read_run
@@ -16,7 +16,7 @@ from ..web import Request
 from .forms import result, slider
 
 
-class Answer(NamedTuple):
+class JudgedAnswer(NamedTuple):
     scored: Scored
     agreed: bool  # In every field, by both readings.
     supported: bool  # It would be accepted if there were no threshold.
@@ -24,48 +24,44 @@ class Answer(NamedTuple):
 
 
 @cache
-def answers() -> list[Answer]:
+def answers() -> list[JudgedAnswer]:
     found = []
     for folder in sorted(RECORDED.glob("grounded-*")):
         run = score_run(read_run(folder), folder=folder)
-        if alarm := run.seal.alarm:
-            raise InputError(f"{alarm} Restore {folder}")
+        if run.seal.alarm:
+            raise InputError(f"{run.seal.alarm} Restore {folder}")
         judge = Judge(run.task)
         for scored in run.modes["grounded"]:
             row = scored.row
-            verdict = judge.verdict(run.run.documents[row.id].text, row, Rule(0))
+            verdict = judge.verdict(run.run.documents[row.id].text, row, 0.0)
             agreed = not scored.loud and all(same for same, *_ in (row.support or {}).values())
             chances = (field["confidence"] or 0 for field in verdict["fields"].values())
             found.append(
-                Answer(scored, agreed, verdict["verdict"] == "accept", min(chances, default=0))
+                JudgedAnswer(
+                    scored, agreed, verdict["verdict"] == "accept", min(chances, default=0)
+                )
             )
     return found
 
 
-def nulls() -> str:
-    absent = [field for each in answers() for field in each.scored.fields if field.expected is None]
-    right = sum(field.correct for field in absent)
-    return f"{len(absent)} fields are not stated, and the model says null for {right} of them."
-
-
-def _reaches(threshold: float) -> Callable[[Answer], bool]:
+def _reaches(threshold: float) -> Callable[[JudgedAnswer], bool]:
     return lambda answer: answer.supported and answer.probability >= threshold
 
 
-def _counts(accepts: Callable[[Answer], bool]) -> tuple[int, int, int]:
+def _counts(accepts: Callable[[JudgedAnswer], bool]) -> tuple[int, int, int]:
     """How many are accepted and correct, accepted and wrong, and sent to a person."""
     accepted = [each.scored.outcome == "correct" for each in answers() if accepts(each)]
     return sum(accepted), accepted.count(False), len(answers()) - len(accepted)
 
 
-def ladder() -> str:
-    rungs: dict[str, Callable[[Answer], bool]] = {
+def table() -> str:
+    tests: dict[str, Callable[[JudgedAnswer], bool]] = {
         "valid": lambda answer: not answer.scored.loud,
         "+ readings agree": lambda answer: answer.agreed,
         "+ in the text": _reaches(0),
         **{f"+ threshold {each}": _reaches(each) for each in (0.5, 0.7, 0.9)},
     }
-    rows = [[name, *map(str, _counts(accepts))] for name, accepts in rungs.items()]
+    rows = [[name, *map(str, _counts(accepts))] for name, accepts in tests.items()]
     return Table(["accept if", "correct", "wrong", "to a person"], rows).terminal()
 
 
@@ -81,7 +77,8 @@ def widget() -> Content:
 
 
 def at_threshold(request: Request) -> Content:
-    if (typed := request.get("threshold", str)) not in map(str, range(101)):
+    typed = request.get("threshold", str)
+    if typed not in map(str, range(101)):
         raise InputError("a threshold is a whole percentage")
     return _sorted_at(int(typed))
 

@@ -189,6 +189,11 @@ class Learning(FolderCase):
     def saved(self):
         return read_json(self.out / "course" / "progress.json")
 
+    def put_in_course(self, folder):
+        shutil.copytree(
+            folder, self.out / "course", copy_function=shutil.copyfile, dirs_exist_ok=True
+        )
+
     def sheet(self, text):
         (path := self.folder / "answers.txt").write_bytes(text.encode())
         return self.learn("--answers", path)
@@ -246,7 +251,7 @@ class Learning(FolderCase):
             self.assertEqual((folder / "submission-ada.json").read_bytes(), handed_in)
 
     def test_lost_code_comes_back_as_it_was_last_checked(self):
-        shutil.copytree(LESSON / "solutions", self.out / "course")
+        self.put_in_course(LESSON / "solutions")
         self.learn("--id", "ada", "code-outcome")
         (self.out / "course" / "outcome.py").unlink()
         self.assertIn("9 of 9 cases pass", self.learn("code-outcome").out)
@@ -280,7 +285,7 @@ class Learning(FolderCase):
         answers |= {"reword": "Bonjour.", "relabel": "null null null", "forecast": "correct"}
         for name, answer in answers.items():
             text = text.replace(f"\n{name}: \n", f"\n{name}: {answer}\n")
-        shutil.copytree(LESSON / "solutions", self.out / "course", dirs_exist_ok=True)
+        self.put_in_course(LESSON / "solutions")
         for name in ("date.schema.json", "capstone.toml"):
             (self.out / "course" / name).unlink()
         (self.out / "course" / "ticket.schema.json").write_text(
@@ -317,7 +322,7 @@ class Learning(FolderCase):
             ("c79aeb8", "9 of 24", "26"),
         ):
             self.out = self.folder / release
-            shutil.copytree(FIXTURES / f"progress_{release}", self.out / "course")
+            self.put_in_course(FIXTURES / f"progress_{release}")
             before = self.saved()
             self.assertIn(f"{standing} exercises done; 1 of 3 predictions right", self.learn().out)
             self.assertEqual(self.saved(), before | {"assignment": ""})

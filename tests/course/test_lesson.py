@@ -9,6 +9,7 @@ from src.course.exercises.dice import FIRST_TICKET
 from src.course.syllabus import exercises
 from src.lab.episodes import episodes, guess_prompts
 from src.plumbing.paths import LESSON
+from src.plumbing.system import WINDOWS
 from src.structure import SCHEMA
 from tests.helpers.stand_in import StandIn
 from tests.helpers.support import FolderCase, write_jsonl
@@ -17,6 +18,7 @@ from tests.helpers.support import FolderCase, write_jsonl
 class Lesson(FolderCase):
     maxDiff = None
 
+    @unittest.skipIf(WINDOWS, "the lesson shows commands and paths as a POSIX shell prints them")
     def test_the_output_shown_is_what_the_commands_print(self):
         for page, fresh in refreshed_pages().items():
             with self.subTest(page.name):

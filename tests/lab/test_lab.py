@@ -12,7 +12,7 @@ from src.analysis.selection import score_run
 from src.course.assignment import whole_course
 from src.course.fixed_questions import MultipleChoice
 from src.course.work import Work
-from src.extraction.acceptance import Judge, Rule
+from src.extraction.acceptance import Judge
 from src.lab.checker import spelled_schema
 from src.lab.episodes import as_installed, episodes, guess_prompts, pages
 from src.lab.markdown import blocks, inline, rendered, terminal_text
@@ -321,7 +321,7 @@ class Safeguards(unittest.TestCase):
         for folder in RECORDED.glob("grounded-*"):
             run = score_run(read_run(folder))
             verdicts = (
-                Judge(run.task).verdict(each.document.text, each.row, Rule(0.6))["verdict"]
+                Judge(run.task).verdict(each.document.text, each.row, 0.6)["verdict"]
                 for each in run.modes["grounded"]
             )
             accepted += list(verdicts).count("accept")
