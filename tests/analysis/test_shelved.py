@@ -68,7 +68,11 @@ class Lines(FolderCase):
         documents = [replace(order(1), id=row.id) for row in rows]
         write_run(self.out, ORDERS, documents, rows)
         path = self.out / "generation.json"
-        path.write_text("".join(array_text(row.to_line().decode() for row in rows)))
+        path.write_text(
+            "".join(array_text(row.to_line().decode() for row in rows)),
+            encoding="utf-8",
+            newline="",
+        )
         return path
 
     def test_no_text_in_a_row_misleads_the_reader(self):

@@ -200,7 +200,9 @@ class StoredResults(PageTest):
         self.assertEqual((last["id"], last["answers"][0]["note"]), ("d7", "a scan has no text"))
 
     def test_the_folder_of_an_earlier_verify_has_a_page(self):
-        shutil.copytree(FORMAT_1 / "verify", self.folder, dirs_exist_ok=True)
+        shutil.copytree(
+            FORMAT_1 / "verify", self.folder, dirs_exist_ok=True, copy_function=shutil.copyfile
+        )
         page = self.page()
         self.assertEqual((page.data["columns"], len(page.data["documents"])), (["Result"], 6))
         self.assertIn("review --out FOLDER", page.text)
