@@ -31,8 +31,6 @@ STAGED = ".next"  # Files that are about to replace the run's own, all together.
 EVALUATION, REPORT = "evaluation.json", "report.html"
 EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
 
-DERIVED_MODES = ("grounded", "rules")  # Scored on `derived`, which code has normalised.
-
 Parsed = TypeVar("Parsed")
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 

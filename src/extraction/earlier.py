@@ -8,8 +8,8 @@ from typing import Any
 
 from ..analysis.scoring import answer_of
 from ..evidence import RULE_VERSION
-from ..plumbing.disk_dict import DiskDict
 from ..plumbing.console import warn
+from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line
 from ..records import Document, Row, read_manifest, read_run, stored_documents, stored_task

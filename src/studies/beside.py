@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from ..analysis.evaluation import headline
 from ..analysis.intervals import wilson
+from ..analysis.scoring import WRITTEN_BY_CODE
 from ..analysis.selection import ScoredRun
-from ..records import DERIVED_MODES
 from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph
 from ..report.terminal import blocks, lines, provenance
 from .published import Aspect, Claim, claims, invoice_set_up, model_name, published, r4_set_up
@@ -117,7 +117,9 @@ def invoice_results(runs: Mapping[str, ScoredRun]) -> Table:
     for name, scored in runs.items():
         for mode, responses in scored.modes.items():
             ours = headline(responses)
-            valid = "by construction" if mode in DERIVED_MODES else counted(ours["counts"]["valid"])
+            valid = (
+                "by construction" if mode in WRITTEN_BY_CODE else counted(ours["counts"]["valid"])
+            )
             exact = [counted(ours["counts"]["exact"]), between(ours["intervals"]["exact"])]
             rows.append([name, mode, valid, *exact])
     return Table(["run", "mode", "valid", "exact", "95% interval of exact"], rows, 2)
