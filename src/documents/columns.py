@@ -11,9 +11,7 @@ from ..tasks.task import Task
 from .cell_formats import Fault, Struck
 from .cells import CellReader, truth_of
 from .html_text import struck
-
-OWN_KEYS = ("id", "text", "family", "negative")
-LABEL_KEYS = ("expected", "values")
+from .rows import OWN_KEYS
 
 _ABSENT = object()
 

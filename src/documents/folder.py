@@ -4,7 +4,6 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,10 +15,7 @@ from ..plumbing.ledger import ARCHIVE, LEDGER, Ledger
 from ..plumbing.parsing import parse_json, read_text
 from ..plumbing.system import usable_cores
 from ..plumbing.textfile import TextFile
-from .mail import mail_text
-from .pdf import pdf_text
 from .rows import MAX_DOCUMENTS, SourceRow, check_count, check_text
-from .word import word_text
 
 MAX_SINGLE_BYTES = 64 << 20
 PLAIN_SUFFIXES = (".txt", ".md")
@@ -69,6 +65,7 @@ def file_rows(
 
 def _texts(files: Sequence[Path], encoding: str) -> Iterator[tuple[str, str | None]]:
     """Each file's text, or why it has none. PDFs are converted on all cores at once."""
+    from concurrent.futures import ThreadPoolExecutor
 
     def attempt(file: Path) -> tuple[str, str | None]:
         try:
@@ -98,18 +95,20 @@ def _text(file: Path, encoding: str) -> str:
         raise InputError(f"it is over the limit of {MAX_SINGLE_BYTES >> 20} MiB")
     if not file.is_file():
         raise InputError("it is no plain file")
-    data = file.read_bytes()
-    if suffix == ".pdf":
-        text = pdf_text(data)
-    elif suffix == ".docx":
-        text = word_text(data)
-    elif suffix == ".eml":
-        text = mail_text(data, encoding).strip()
-    else:
-        text = TextFile("its text", io.BytesIO(data), encoding).text().strip()
+    text = _converted(file.read_bytes(), suffix, encoding)
     if not text:
         raise InputError("it has no text")
     return check_text(text)
+
+
+def _converted(data: bytes, suffix: str, encoding: str) -> str:
+    if suffix in PLAIN_SUFFIXES:
+        return TextFile("its text", io.BytesIO(data), encoding).text().strip()
+    from . import mail, pdf, word  # Slow to load, and most runs need none of them.
+
+    if suffix == ".eml":
+        return mail.mail_text(data, encoding).strip()
+    return pdf.pdf_text(data) if suffix == ".pdf" else word.word_text(data)
 
 
 def _ids(files: Sequence[Path], folder: Path) -> dict[Path, str]:

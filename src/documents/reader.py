@@ -20,15 +20,12 @@ from ..records import Document
 from ..schema.fields import children, whole
 from ..tasks.contract import complaint, is_valid
 from ..tasks.task import Example, Task
-from .columns import LABEL_KEYS, OWN_KEYS
 from .corpus import Corpus
 from .corrections_log import finished_rows, is_log
 from .folder import DOCUMENT_SUFFIXES, PLAIN_SUFFIXES, UNREAD_KINDS, file_rows, folder_rows
 from .json_rows import json_rows
-from .rows import MAX_DOCUMENTS, MAX_FILE_BYTES, SourceRow, too_many
+from .rows import LABEL_KEYS, MAX_DOCUMENTS, MAX_FILE_BYTES, OWN_KEYS, SourceRow, too_many
 from .rows import check_text as check_text
-from .tables import csv_rows, find_header, resembles_table, workbook_rows
-from .workbook import WORKBOOK_SUFFIXES, Workbook
 
 MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 
@@ -176,20 +173,25 @@ def _sources(path: Path, task: Task, label_key: str, encoding: str) -> Iterator[
         yield from finished_rows(path, task)
     else:
         with opened(path, MAX_FILE_BYTES) as file:
-            if suffix in WORKBOOK_SUFFIXES:
-                yield from workbook_rows(Workbook(str(path), file), task, label_key)
+            text = TextFile(name_of(path), file, encoding)
+            if suffix in (".json", ".jsonl", ".ndjson"):
+                yield from json_rows(text)
             elif suffix in DOCUMENT_SUFFIXES and suffix not in PLAIN_SUFFIXES:
                 yield from file_rows([path], path.parent, label_key, encoding)
             else:
-                text = TextFile(name_of(path), file, encoding)
-                yield from _text_rows(path, text, task, label_key)
+                yield from _other_rows(path, text, task, label_key)
 
 
-def _text_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterable[SourceRow]:
-    suffix, start = path.suffix.lower(), next(file.pieces(), "")
-    is_plain = suffix in PLAIN_SUFFIXES
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return json_rows(file)
+def _other_rows(path: Path, file: TextFile, task: Task, label_key: str) -> Iterable[SourceRow]:
+    """A table, or what only its content tells apart from one."""
+    # These are slow to load, and a JSONL corpus needs none of them.
+    from .tables import csv_rows, find_header, resembles_table, workbook_rows
+    from .workbook import WORKBOOK_SUFFIXES, Workbook
+
+    suffix = path.suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        return workbook_rows(Workbook(file.name, file.file), task, label_key)
+    start, is_plain = next(file.pieces(), ""), suffix in PLAIN_SUFFIXES
     if _STARTS_AS_JSON.match(start) and (start.strip() or not is_plain):
         return json_rows(file)
     if path != STDIN and not is_plain:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import half_character, shown
 
+OWN_KEYS = ("id", "text", "family", "negative")
+LABEL_KEYS = ("expected", "values")
+
 MAX_DOCUMENTS = 1_000_000
 MAX_CHARACTERS = 1_000_000  # In one document.
 MAX_FILE_BYTES = 1 << 30

@@ -13,9 +13,9 @@ from ..plumbing.parsing import letters
 from ..plumbing.textfile import TextFile
 from ..schema.fields import all_fields
 from ..tasks.task import Task
-from .columns import LABEL_KEYS, OWN_KEYS, Columns
+from .columns import Columns
 from .delimited import Record, best_delimiter, records, split_row
-from .rows import SourceRow, check_count
+from .rows import LABEL_KEYS, OWN_KEYS, SourceRow, check_count
 from .workbook import MAX_COLUMNS, Merge, Workbook
 
 HEADER_LINES = 50

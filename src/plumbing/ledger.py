@@ -49,6 +49,10 @@ class Ledger:
         """Whether we ever wrote `path`, whatever it holds now."""
         return self._name(path) in self._digests
 
+    def is_edited(self, path: Path) -> bool:
+        """Whether we wrote `path`, and it now holds something else."""
+        return path in self and path.exists() and _digest(path) != self._digests[self._name(path)]
+
     def put(self, draft: Path, path: Path) -> None:
         """Move the finished `draft` to `path`."""
         digest = _digest(draft)

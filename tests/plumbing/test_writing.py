@@ -242,6 +242,7 @@ class TheLedger(WritingCase):
             write_json(self.path, 1)
             self.path.write_bytes(f"1\n{edit}".encode())
             with Ledger(self.out) as ledger:
+                self.assertEqual(ledger.is_edited(self.path), bool(edit))
                 ledger.remove(self.path)
             self.assertFalse(self.path.exists())
         self.assertEqual(self.kept(), [b"1\na note"])
