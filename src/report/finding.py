@@ -1,6 +1,7 @@
 """Says in words what a run found, and what its figures must not be taken for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from .figures import Entry, lead_pair, mode_name, tested_pairs
 from .table import plural
@@ -95,6 +96,13 @@ def caveats(entries: Sequence[Entry]) -> Iterator[str]:
         yield f"{rows - labelled} of {rows} rows have no label, and so no right or wrong."
     if sent_again:
         yield f"{sent_again} of {rows} rows were sent again after a failed call."
+    testable = [entry for entry in entries if entry["labelled"] and entry["complete"]]
+    for first, second in combinations(testable, 2):
+        if second["mode"] not in first["against"]:
+            yield (
+                f"{first['mode']} and {second['mode']} answered different documents, so their "
+                "figures cannot be compared."
+            )
     for entry in entries:
         if entry["by_cues"]:
             yield (

@@ -108,6 +108,11 @@ class Evaluate(InFolder):
         self.assertIsNone(free["acceptance"]["wrong"]["share"])
         self.evaluate("--require", "free.exact<=1", status=1)
 
+    def test_modes_that_share_no_document_are_not_to_be_compared(self):
+        self.write([*FREE[:4], *RULES[4:]])
+        self.evaluate()
+        self.assertIn("free and rules answered different documents", self.printed)
+
     def test_retries_are_counted(self):
         self.write([replace(FREE[-1], earlier=[{"error": "timed out"}]), *FREE[:-1]])
         self.assertEqual(self.evaluate()["false"]["retried"], 1)
