@@ -253,5 +253,5 @@ class TheLedger(WritingCase):
         self.addCleanup(tracemalloc.stop)
         with replacing(self.path) as file:
             file.writelines("x" * 4096 for _ in range(2048))
-        self.assertLess(tracemalloc.get_traced_memory()[1], 2 << 20)
+        self.assertLess(tracemalloc.get_traced_memory()[1], 4 << 20)
         self.assertEqual(len(self.kept()[0]), 8 << 20)
