@@ -30,7 +30,13 @@ from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope
 
 CLI = ("-m", "src.cli")
-_NEW = ("shown", "grounded_examples", "unordered", "extract_model")  # In a task, since format 1.
+_NEW = (
+    "shown",
+    "grounded_examples",
+    "unordered",
+    "extract_model",
+    "own_modes",
+)  # In a task, since format 1.
 BARE_LOOP = """
 import json, sys, urllib.request
 for line in [*open(sys.argv[2])] * 2:

@@ -26,8 +26,9 @@ def trickle(opening):
 
 
 def reset(call):
-    call.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    os.close(call.connection.detach())
+    linger = struct.pack("hh" if os.name == "nt" else "ii", 1, 0)
+    call.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
+    socket.close(call.connection.detach())
 
 
 class FailureCase(FolderCase):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 import tomllib
 from collections.abc import Callable
 from typing import Any
@@ -29,7 +30,7 @@ schema = {schema}
 instruction = {instruction}
 
 # The ways of asking to compare. Without this key, they are free, constrained and your own below.
-# There are: {modes}.
+{modes}
 # modes = ["free", "described", "constrained"]
 
 # An answer longer than this is cut short, and counts as a failure.
@@ -74,10 +75,11 @@ _SAMPLES: dict[str, Any] = {"number": 0, "integer": 0, "string": "...", "boolean
 def starter(task: Task, schema: str, corpus: str | None) -> str:
     """`schema` and `corpus` are the paths to write."""
     example = json.dumps(_sample(whole(task.schema)), ensure_ascii=False)
+    names = f"There are: {', '.join(bundled_modes())}."
     return _TEMPLATE.format(
         format=TASK_FILE_FORMAT,
         manual=printable(str(docs_page("tasks"))),
-        modes=", ".join(bundled_modes()),
+        modes=textwrap.fill(names, width=100, initial_indent="# ", subsequent_indent="# "),
         own_mode=_OWN_MODE,
         schema=_quoted(schema),
         corpus=f"corpus = {_quoted(corpus)}" if corpus else '# corpus = "documents.csv"',

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..plumbing.errors import InputError
 
-TASK_FORMAT = 2  # Of the copy that a run keeps.
+TASK_FORMAT = 3  # Of the copy that a run keeps.
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,9 @@ class Task:
         return [self.fields, self.locale, [(each.text, each.values) for each in examples]]
 
     def to_json(self) -> dict[str, Any]:
-        """The copy that a run keeps. The run keeps its documents and its modes elsewhere."""
+        """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
         stored = asdict(self)
-        del stored["corpus"], stored["own_modes"]
+        del stored["corpus"]
         return {"format": TASK_FORMAT} | stored
 
     @staticmethod

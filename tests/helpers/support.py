@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import tempfile
 import unittest
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -42,6 +43,11 @@ def run_cli(*words):
         except SystemExit as leaving:
             status = leaving.code
     return Ran(status, out.getvalue(), err.getvalue())
+
+
+def copy_folder(source, target):
+    """Not with shutil's default way of copying, which Wine lacks."""
+    return shutil.copytree(source, target, copy_function=shutil.copyfile)
 
 
 def read_json(path):

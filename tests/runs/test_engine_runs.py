@@ -9,9 +9,9 @@ from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
+from src.extraction.reading.allowed_values import AllowedValues, spelling_of
+from src.extraction.reading.decoding import ValueDecoder
 from src.extraction.reading.next_tokens import ServerNextTokens
-from src.extraction.reading.shapes import Shape, spelling_of
-from src.extraction.reading.spelling import Speller
 from src.weights.store import obtain
 from tests.helpers.support import (
     ROOT,
@@ -73,9 +73,9 @@ class OneServer(FolderCase):
         written = ""
         for _ in range(12):
             values = ["".join(random.choices(pieces, k=3)) for _ in range(4)]
-            shape = Shape({spelling_of(value): value for value in values})
+            shape = AllowedValues({spelling_of(value): value for value in values})
             # The model may have no way on, and a reading then turns to the engine's grammar.
-            if spelled := Speller(oracle, b'{"a":', b" ", shape).spell():
+            if spelled := ValueDecoder(oracle, b'{"a":', b" ", shape).decode_value():
                 self.assertIn(spelled.value, values)
                 self.assertTrue(all(0 < chance <= 1 for chance in spelled.chances()))
                 written += spelled.value
@@ -134,8 +134,8 @@ class OwnServer(FolderCase):
     def test_run_does_the_whole_job(self):
         ran = self.succeed("run", "--model", MODEL, "--limit", 2)
         evaluation = read_json(self.out / "evaluation.json")
-        self.assertEqual(list(evaluation), ["false", "true", "grounded", "rules"])
-        self.assertEqual([figures["errors"] for figures in evaluation.values()], [0] * 4)
+        self.assertEqual(list(evaluation), ["false", "repaired", "true"])
+        self.assertEqual([figures["errors"] for figures in evaluation.values()], [0] * 3)
         self.assertIn("/2", ran.out)
         self.assertTrue((self.out / "report.html").exists())
 

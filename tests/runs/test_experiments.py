@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+from unittest import mock
 
+from src.analysis.scoring import Scorer
 from src.records import read_manifest
 from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope, obedient, schema_in
@@ -57,6 +59,13 @@ class SeveralModels(ExperimentCase):
     def test_a_run_goes_to_its_end_without_a_mode_that_the_server_lacks(self):
         for modes in ("free,tool", "all"):
             self.assertIn("tool", self.succeed("run", "--modes", modes, *self.where).out)
+
+
+class LiveRun(ExperimentCase):
+    def test_each_row_is_scored_once(self):
+        with mock.patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as score:
+            self.succeed("run", *self.where, "--limit", 20)
+        self.assertEqual((len(self.rows()), score.call_count), (60, 60))
 
 
 class AsPublished(ExperimentCase):

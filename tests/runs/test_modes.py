@@ -17,7 +17,7 @@ from src.structure import SCHEMA
 from src.tasks.modes import select_modes
 from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import PERFECT, StandIn, envelope, obedient, schema_in
-from tests.helpers.support import FolderCase, read_json, run_cli, write_jsonl
+from tests.helpers.support import FolderCase, copy_folder, read_json, run_cli, write_jsonl
 
 NEARLY = 'Voici :\n```json\n{"Catégorie": "facturation", "priorite": "basse", "montant": "1",}\n```'
 LABEL = json.loads(PERFECT)
@@ -152,7 +152,7 @@ class BundledModes(ModeCase):
         )
 
     def test_a_copy_of_a_recording_keeps_its_rows_when_a_mode_is_added(self):
-        shutil.copytree(RECORDED / "tickets", self.out)
+        copy_folder(RECORDED / "tickets", self.out)
         before = [row for row in self.rows() if row["mode"] != "rules"]
         self.succeed("generate", "--modes", "rules")
         self.assertEqual([row for row in self.rows() if row["mode"] != "rules"], before)
@@ -193,6 +193,10 @@ class OwnModes(ModeCase):
         self.assertEqual((json.loads(row["raw"])["why"], row["derived"]), ("because", LABEL))
         self.succeed("evaluate")
         self.assertEqual(read_json(self.out / "evaluation.json")["reasoned"]["exact"], 1)
+
+    def test_a_modes_own_line_is_shown_with_its_figures(self):
+        self.generate("free,warm", *self.task("[mode.warm]\nabout = 'a little heat'\nseed = 1\n"))
+        self.assertIn("warm: a little heat.", self.succeed("evaluate").out)
 
     def test_a_document_is_never_shown_its_own_example(self):
         task = self.task(f"[[mode.shown.examples]]\ntext = 'Ticket 1'\njson = '{PERFECT}'\n")

@@ -1,7 +1,6 @@
 """The protocol on the wire, and what a run's folder promises."""
 
 import json
-import signal
 import subprocess
 import sys
 import threading
@@ -128,7 +127,7 @@ class Resuming(RunCase):
                 self.assertTrue(reached.wait(60))
                 second = run_cli(*words)
             finally:
-                first.send_signal(signal.SIGKILL)
+                first.kill()
         self.assertEqual(second.status, 1)
         self.assertIn("another run is writing", second.err)
         with (self.out / "journal.jsonl").open("a") as journal:

@@ -18,7 +18,15 @@ from src.runs.seal import SEALED_FILES, Seal, check_seal, write_seal
 from src.studies import named_tables
 from tests.helpers.review_server import reviewing
 from tests.helpers.stand_in import StandIn
-from tests.helpers.support import ROOT, FolderCase, read_json, read_jsonl, run_cli, write_jsonl
+from tests.helpers.support import (
+    ROOT,
+    FolderCase,
+    copy_folder,
+    read_json,
+    read_jsonl,
+    run_cli,
+    write_jsonl,
+)
 
 TICKETS = read_jsonl(ROOT / "data/fixtures/tickets.jsonl")
 SMALL = "tickets-reworded"
@@ -185,12 +193,12 @@ class LiveRuns(SealCase):
 
     def test_a_crash_at_any_step_leaves_a_seal_that_holds(self):
         self.generate("--limit", 1)
-        start = shutil.copytree(self.out, self.folder / "start")
+        start = copy_folder(self.out, self.folder / "start")
         words = ("--endpoint", self.server.url, "--data", self.data, "--out", self.out)
         for more in ((), ("--fresh",)):
             for step in count(1):
                 shutil.rmtree(self.out)
-                shutil.copytree(start, self.out)
+                copy_folder(start, self.out)
                 with interrupted_at(step):
                     ran = run_cli("generate", "--limit", 2, *words, *more)
                 self.generate("--limit", 2)
@@ -231,7 +239,7 @@ class Recordings(SealCase):
 
     def test_an_edited_copy_is_not_the_recording_whatever_seal_it_is_given(self):
         self.assertIn("This is the recording", self.succeed("run", "--recorded", SMALL).out)
-        shutil.copytree(RECORDED / SMALL, by_hand := self.folder / "by-hand")
+        copy_folder(RECORDED / SMALL, by_hand := self.folder / "by-hand")
         for folder in (self.out, by_hand):
             self.assertEqual(self.state(folder), ("intact",))
             improve(folder)
@@ -260,7 +268,7 @@ class TheList(SealCase):
         super().setUp()
         self.recorded = self.folder / "recorded"
         for name in (SMALL, "grounded-payslip"):
-            shutil.copytree(RECORDED / name, self.recorded / name)
+            copy_folder(RECORDED / name, self.recorded / name)
         shutil.copy(RECORDED / "seals.json", self.recorded)
         for module in ("commands.reproduce", "runs.seal"):
             self.enterContext(mock.patch(f"src.{module}.RECORDED", self.recorded))
@@ -282,13 +290,13 @@ class TheList(SealCase):
         self.assertEqual((ran.status, ran.out), (1, ""))
 
     def test_an_unlisted_recording_fails_the_check(self):
-        shutil.copytree(self.recorded / SMALL, self.recorded / "new")
+        copy_folder(self.recorded / SMALL, self.recorded / "new")
         self.assertEqual(run_cli("reproduce", "--write").status, 1)
         self.assertEqual(refresh(self.recorded), ["new"])
         self.assertEqual(run_cli("reproduce", "--write").status, 0)
 
     def test_the_lab_does_not_take_an_edited_recording_for_the_models(self):
-        shutil.copytree(self.recorded / SMALL, self.recorded / "tickets")
+        copy_folder(self.recorded / SMALL, self.recorded / "tickets")
         edit(self.recorded / "grounded-payslip/documents.jsonl", '"text":"', '"text":"x')
         for module, cached in ((report, report._html), (safeguards, safeguards.answers)):
             self.enterContext(mock.patch.object(module, "RECORDED", self.recorded))
