@@ -20,7 +20,7 @@ from .extraction.acceptance import CLAIMED, Judge, Validator
 from .extraction.calibration import find_calibration
 from .extraction.in_memory import InMemory
 from .extraction.modes import modes_named
-from .extraction.pipeline import Judging, host_for, make_results
+from .extraction.pipeline import Judging, host_for, make_results, names_a_model
 from .extraction.review.corrections import digest_of
 from .plumbing.console import Progress, silence
 from .plumbing.errors import InputError, located
@@ -65,7 +65,7 @@ class VerifierSettings(TaskSettings, total=False):
 
 class Settings(VerifierSettings, total=False):
     encoding: str
-    mode: str | None  # By default `rules` where that accepts a document, and else `grounded`.
+    mode: str | None  # By default `grounded`, after `rules` if no model or endpoint is named.
     model: str | None
     endpoint: str | None
     api_key: str | None  # In place of EXTRACTLAB_API_KEY.
@@ -171,16 +171,17 @@ class Extractor(Generic[Instance]):
         with self._working():
             task = _taught(_task(schema, settings), settings.get("examples"), self._encoding)
         self._job = Job(task, "documents", (), modes_named(task, [mode or "grounded"]))
+        address = (settings.get("model"), settings.get("endpoint"), timeout)
+        serving = Serving(*address, api_key=settings.get("api_key"))
         named = settings.get("calibration")
         self._judging = Judging(
             Path(named) if named else None,
-            rules_first=mode is None,
+            rules_first=not (mode or names_a_model(serving)),
             validator=_validator(schema),
             seconds_each=timeout,
         )
         calibration = find_calibration(None, self._judging.calibration)
-        address = (settings.get("model"), settings.get("endpoint"), timeout)
-        self._host = host_for(Serving(*address, api_key=settings.get("api_key")), task, calibration)
+        self._host = host_for(serving, task, calibration)
         self._in_memory = InMemory(self._host, self._job, self._judging, calibration)
         weakref.finalize(self, self._host.close)
 

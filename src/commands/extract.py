@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..extraction.calibration import find_calibration
-from ..extraction.pipeline import Judging, host_for, make_results
+from ..extraction.pipeline import Judging, host_for, make_results, names_a_model
 from ..extraction.summary import Summary
 from ..extraction.tables import item_tables
 from ..plumbing.console import say
@@ -32,11 +32,11 @@ def main(args: argparse.Namespace) -> int:
         raise InputError("extract gives one answer for a document: give --modes just one")
     task = options.chosen_task(args)
     job = chosen_job(args, task, options.chosen_modes(task, args.modes or ["grounded"]))
-    judging = Judging(
-        args.calibration, args.rejudge, rules_first=not args.modes, options=options.as_given(args)
-    )
+    serving = chosen_serving(args)
+    rules_first = not (args.modes or names_a_model(serving))
+    judging = Judging(args.calibration, args.rejudge, rules_first, options=options.as_given(args))
     calibration = find_calibration(args.out, args.calibration)
-    with host_for(chosen_serving(args), task, calibration) as host:
+    with host_for(serving, task, calibration) as host:
         make_results(host, job, args.out / EXTRACTED, judging)
     report_results(args.out / EXTRACTED, task)
     return 0

@@ -12,6 +12,7 @@ from ..plumbing.console import warn
 from ..plumbing.disk_dict import DiskDict
 from ..plumbing.errors import InputError
 from ..plumbing.files import json_line
+from ..plumbing.ledger import Ledger
 from ..records import Document, Row, read_manifest, read_run, stored_documents, stored_task
 from ..tasks.task import Task
 from .acceptance import CLAIMED
@@ -27,7 +28,8 @@ class EarlierResults:
         self._by_document: dict[str, tuple[str, str]] = {}  # Its mode and its verdict.
         self._same_task = True
         try:
-            if path and path.exists():
+            # A verdict that was edited by hand must not pass for the checks' own.
+            if path and path.exists() and not Ledger(path.parent).is_edited(path):
                 self._read(path)
         except InputError as error:  # The writer keeps a copy of a file that is not as it left it.
             warn(f"Not all of the earlier results can be read, so those are judged again: {error}")

@@ -1,6 +1,5 @@
 """Extraction with no folder, for a service: one document at a time, from any number of threads."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,7 +17,7 @@ from .acceptance import Judge
 from .calibration import Calibration
 from .claims import claimed_row
 from .modes import code_mode
-from .pipeline import Judging, rules_may_answer
+from .pipeline import Judging, has_endpoint, rules_may_answer
 
 
 class InMemory:
@@ -30,7 +29,7 @@ class InMemory:
         self._rules = answerer(host, job.task, [code_mode(job.task, "rules")])
         self._ready: dict[str, tuple[Served, Answerer]] = {}  # By mode.
         self._lock = threading.RLock()
-        self._is_ours = not (host.choice.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"))
+        self._is_ours = not has_endpoint(host.choice)
         self._one_at_a_time = self._is_ours  # A server that we start has one slot.
         self._apply_calibration(None)
 

@@ -1,6 +1,7 @@
 """What `extract` and `verify` do in a folder: make a run, then give each document its verdict."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -62,6 +63,15 @@ class Judging:
         """The modes that may write a result."""
         names = [mode.name for mode in job.modes]
         return [*names, "rules"] if self.rules_first else names
+
+
+def has_endpoint(choice: Serving) -> bool:
+    return bool(choice.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"))
+
+
+def names_a_model(choice: Serving) -> bool:
+    """Whoever names a model or a server wants it asked, so `rules` does not go first."""
+    return bool(choice.model) or has_endpoint(choice)
 
 
 def host_for(

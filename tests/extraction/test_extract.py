@@ -11,11 +11,13 @@ from decimal import Decimal
 from unittest import mock
 
 import src
+from src.engine.discovery import identify
+from src.engine.http import Client
 from src.evidence import REASONS
 from src.extraction.calibration import find_calibration
 from src.extraction.pipeline import host_for
 from src.plumbing.spreadsheet import cell
-from src.runs.serving import Host, Serving
+from src.runs.serving import Host, Served, Serving
 from src.tasks.taskfile import load_task
 from tests.helpers.review_server import RIGHT, verified
 from tests.helpers.stand_in import StandIn, envelope
@@ -76,8 +78,10 @@ class Commands(FolderCase):
         texts = {"plain": BILL, "prose": "Shall we say 48 for the lot?", "scan": "\f"}
         write_jsonl(self.folder / "d.jsonl", ({"id": id, "text": texts[id]} for id in texts))
         server = self.enterContext(StandIn(reading))
-        for more in ((), (), ("--fresh",)):
-            ran = self.succeed("extract", *self.task, "--endpoint", server.url, *more)
+        served = Served(identify(Client(server.url, None, 30)))
+        with mock.patch.object(Host, "_start", return_value=served):  # As if it were our own.
+            for more in ((), (), ("--fresh",)):
+                ran = self.succeed("extract", *self.task, *more)
         self.assertEqual(
             [b["messages"][-1]["content"] for b in server.counted], [texts["prose"]] * 4
         )
@@ -88,6 +92,9 @@ class Commands(FolderCase):
         self.assertIn("Read by rules, with no model: 2 of 3.", ran.out)
         self.assertIn("Next, check what was not accepted", ran.out.splitlines()[-1])
         self.succeed("evaluate")
+        self.succeed("extract", *self.task, "--endpoint", server.url)
+        modes = {each["mode"] for each in read_jsonl(self.out / "extracted.jsonl")}
+        self.assertEqual(modes, {"grounded"})
 
     def test_no_model_is_started_if_none_is_needed_and_an_unread_file_is_a_failed_row(self):
         (self.folder / "in").mkdir()

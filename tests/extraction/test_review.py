@@ -5,6 +5,7 @@ import json
 import random
 import shlex
 import shutil
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import src
@@ -16,6 +17,7 @@ from src.extraction.review.outline import Outline
 from src.extraction.review.queue import Queue
 from src.extraction.review.spot_check import drawn
 from src.plumbing.errors import InputError
+from src.plumbing.system import WINDOWS
 from src.tasks.contract import is_valid
 from src.tasks.taskfile import task_from_mapping
 from tests.helpers.review_server import (
@@ -344,6 +346,7 @@ class Keeping(FolderCase):
         (row,) = read_jsonl(self.out / "verified.jsonl")
         self.assertEqual((row["values"], row["verdict"]), (RIGHT | {"tax": 3}, "review"))
 
+    @unittest.skipIf(WINDOWS, "review prints it when a signal ends it, and Windows sends none")
     def test_the_command_that_is_shown_runs(self):
         words = shlex.split(self.corrected().splitlines()[-1])
         self.assertIn("which teach this run: 1.", self.succeed(*words[3:]).err)
@@ -543,7 +546,8 @@ class Extracting(FolderCase):
                 tab.decide("finish")
                 bound = f"at most {upper_bound(counted_as_wrong, 3):.1%}"
                 self.assertIn(bound, tab.post("summary")["summary"]["bound"])
-            self.assertIn(bound, tab.stop())
+            if not WINDOWS:  # There the server is killed, and prints nothing more.
+                self.assertIn(bound, tab.stop())
 
     def test_the_draw_is_even_and_changes_with_the_answers(self):
         ids = [str(n) for n in range(10)]
@@ -555,7 +559,7 @@ class Extracting(FolderCase):
 
 class FromTheFirstRelease(FolderCase):
     def test_the_folder_of_extract(self):
-        shutil.copytree(FIXTURES / "run_format1" / "run", self.out)
+        shutil.copytree(FIXTURES / "run_format1" / "run", self.out, copy_function=shutil.copyfile)
         before = read_jsonl(self.out / "extracted.jsonl")
         with reviewing(self.out) as tab:
             self.assertEqual(tab.show()["document"]["id"], "empty")
@@ -568,7 +572,9 @@ class FromTheFirstRelease(FolderCase):
         self.assertEqual([r["verdict"] for r in rest], [r["verdict"] for r in before[:-1]])
 
     def test_the_folder_of_verify_needs_its_task_named(self):
-        shutil.copytree(FIXTURES / "run_format1" / "verify", self.out)
+        shutil.copytree(
+            FIXTURES / "run_format1" / "verify", self.out, copy_function=shutil.copyfile
+        )
         self.assertIn("give the --task", run_cli("review", "--out", self.out).err)
         with reviewing(self.out, "--task", "tickets") as tab:
             tab.show("invented")

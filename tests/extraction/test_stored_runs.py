@@ -209,7 +209,7 @@ class Format1(StoredCase):
 
     def setUp(self):
         super().setUp()
-        shutil.copytree(FORMAT_1 / "run", self.out)
+        shutil.copytree(FORMAT_1 / "run", self.out, copy_function=shutil.copyfile)
         self.had = self.verdicts()
 
     def test_extract_repeats_its_verdicts_and_judges_only_what_is_new(self):
@@ -252,7 +252,7 @@ class Format2(StoredCase):
         return {row["id"]: (row["verdict"], row["values"], row["fields"]) for row in rows}
 
     def check_kept_until_rejudged(self, name, *command):
-        shutil.copytree(self.OLD / command[0], self.out)
+        shutil.copytree(self.OLD / command[0], self.out, copy_function=shutil.copyfile)
         had = self.results(name)
         with reviewing(self.out) as tab:
             tab.stop()

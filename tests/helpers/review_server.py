@@ -63,7 +63,7 @@ def reviewing(out, *options):
 
 def extracted_from(recording, out):
     """What `extract` would leave in `out` if its model gave the recorded answers."""
-    shutil.copytree(RECORDED / recording, out)
+    shutil.copytree(RECORDED / recording, out, copy_function=shutil.copyfile)
     run = read_run(out)
     task = Task.from_json(run.task)
     judge, texts = Judge(task), {id: each.text for id, each in run.documents.items()}
