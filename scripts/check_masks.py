@@ -56,7 +56,8 @@ class Engine:
         return function(*arguments)
 
     def _pointer(self, name: str, *arguments: object) -> c.c_void_p:
-        if not (address := self._call(name, *arguments, gives=c.c_void_p)):
+        address = self._call(name, *arguments, gives=c.c_void_p)
+        if not address:
             sys.exit(f"llama_{name} failed")
         return c.c_void_p(address)
 
@@ -85,7 +86,8 @@ def comparisons(engine: Engine, trace: Trace) -> Iterator[tuple[str, bool, bool]
     for step in trace.steps:
         ours = [("shown", each.id, each.allowed) for each in step.candidates]
         for token in chance.sample(range(engine.size), 200):
-            if (text := engine.text(token)) and "\ufffd" not in text:
+            text = engine.text(token)
+            if text and "\ufffd" not in text:
                 ours.append(("random", token, grammar.allows(text)))
         theirs = engine.allows([token for _, token, _ in ours])
         for (source, _, allowed), verdict in zip(ours, theirs, strict=True):

@@ -2,39 +2,57 @@
 
     python3 -m scripts.record_traces [--threads N] [SCENE ...]
 
-The scenes are in lesson/scenes.toml. The reply that lesson/ask.py gets is saved too, as the scene
-`envelope`. Afterwards, scripts/check_masks.py holds what was struck out to llama.cpp's own code.
+The scenes are in lesson/scenes.toml. The whole reply that episode 13 shows is saved too, as the
+scene `envelope`. Afterwards, check_masks.py holds what was struck out to llama.cpp's own code.
 """
 
 import argparse
 import os
-import subprocess
-import sys
 from contextlib import chdir
 from itertools import groupby
 from pathlib import Path
 
+from lesson.ask import post
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
 from src.engine.server import Server
 from src.lab.scenes import TRACE_FORMAT, TRACES, Scene, scenes
 from src.lab.traces import Trace, traced
-from src.plumbing.files import json_line
+from src.plumbing.files import json_line, json_text
 from src.plumbing.paths import LESSON
 from src.runs.request import constraint
 from src.runs.serving import DEFAULT_MODEL, Host, Need, Served, Serving
 from src.tasks.taskfile import load_task
 from src.weights.store import obtain
 
-TICKET = "Catégorie : technique. Priorité : haute. Montant : 260."
+AMOUNT_SCHEMA = {
+    "type": "object",
+    "properties": {"montant": {"type": ["integer", "null"]}},
+    "required": ["montant"],
+    "additionalProperties": False,
+}
+AMOUNT_REQUEST = {
+    "messages": [
+        {"role": "system", "content": "Give the ticket's amount as JSON, or null if it has none."},
+        {"role": "user", "content": "Catégorie : technique. Priorité : haute. Montant : 260."},
+    ],
+    "temperature": 0,
+    "max_tokens": 128,
+    "response_format": {
+        "type": "json_schema",
+        "json_schema": {"name": "ticket", "schema": AMOUNT_SCHEMA},
+    },
+}
 
 
 def answers(server: Server, scene: Scene) -> list[Trace]:
     task, traces = load_task(scene.task), []
     for mode in scene.modes:
-        schema = constraint(task, mode)
-        limit = {"json_schema": schema} if schema else {}
-        limit = {"grammar": scene.grammar} if mode == "hand-written" else limit
+        if mode == "hand-written":
+            limit = {"grammar": scene.grammar}
+        else:
+            schema = constraint(task, mode)
+            limit = {"json_schema": schema} if schema else {}
         traces.append(traced(server, task, scene.text, mode, limit))
     return traces
 
@@ -61,11 +79,9 @@ def record_envelope(threads: int) -> None:
         chdir(weights.path.parent),
         launch(engine, Path(weights.path.name), context=4096, threads=threads) as server,
     ):
-        command = [sys.executable, LESSON / "ask.py", server.url, TICKET]
-        reply = subprocess.check_output(
-            command, env=os.environ | {"EXTRACTLAB_API_KEY": server.key}
-        )
-    (LESSON / "envelope.json").write_bytes(reply)
+        os.environ["EXTRACTLAB_API_KEY"] = server.key
+        reply = post(f"{server.url}/v1/chat/completions", AMOUNT_REQUEST)
+    (LESSON / "envelope.json").write_text(json_text(reply), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from ..analysis.pairs import Pair, mcnemar, pair_up
 from ..analysis.scoring import OUTCOMES, Outcome, Scorer
 from ..plumbing.errors import InputError, located
 from ..plumbing.files import json_line
-from ..plumbing.parsing import parse_json
 from ..plumbing.paths import LESSON, PROGRAM
 from ..plumbing.system import command_line
 from ..records import MANIFEST, Document, Row, read_run
@@ -25,7 +24,7 @@ from ..schema.fields import fields_of
 from ..tasks.contract import complaint
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_mapping
-from .exercises.questions import Form, one_of
+from .exercises.questions import Form, one_of, typed_json
 from .experiment import Step
 from .kinds import Edit, Exercise, Written
 from .work import MAX_BYTES, Work
@@ -44,7 +43,7 @@ _OF_A_ROW = ("id", "mode", "raw", "derived", "error", "finish_reason")
 @lru_cache(maxsize=64)
 def _task(schema_source: str) -> Task:
     with limited_work("the schema"):
-        task = task_from_mapping(parse_json(schema_source, "the schema"), RUN)
+        task = task_from_mapping(typed_json(schema_source, "the schema"), RUN)
         fields = fields_of(task.schema)
     if not any("." in field.path for field in fields):
         raise InputError("the schema is flat: give it a field that is an object with fields")
@@ -82,7 +81,7 @@ def _labelled(schema_source: str, source: str) -> list[Document]:
     for number, line in enumerate(source.split("\n"), start=1):
         if not line.strip():
             continue
-        with located(f"line {number}, which starts {line[:30]}"), limited_work("the schema"):
+        with located(f"line {number}, which starts {line[:30]}..."), limited_work("the schema"):
             documents.append(_document(task, str(number), line))
     if len({_spaced(each.text) for each in documents}) < max(LEAST_DOCUMENTS, len(documents)):
         raise InputError(f"label at least {LEAST_DOCUMENTS} documents, and each only once")
@@ -91,11 +90,11 @@ def _labelled(schema_source: str, source: str) -> list[Document]:
 
 def _document(task: Task, id: str, line: str) -> Document:
     try:
-        row = parse_json(line, "it")
-    except InputError as error:
+        row = typed_json(line, "the row")
+    except InputError:
         if "?" in line.partition('"expected"')[2]:
             raise InputError("write a value in place of each ?") from None
-        raise error
+        raise
     match row:
         case {"text": str(text), "expected": label} if text.strip():
             fault = complaint(task, label)
@@ -237,11 +236,15 @@ class CapstoneFile(Edit):
             return f"prompts {' and '.join(prompts(source))}"
         return f"{len(_labelled(work.answers.get(SCHEMA, ''), source))} labelled documents"
 
-    def tried(self, work: Work, path: Path, source: str) -> tuple[str, None]:
+    def tried(self, work: Work, path: Path, source: str) -> tuple[str, list[str]]:
+        """Grading opens no task file, so what `run` would refuse is saved as the result."""
         summary = self._summary(work, source)
         if self.name == PROMPTS:
-            load_task(str(path))  # It names a key that `run` would not take.
-        return f"That will do. It has the {summary}.", None
+            try:
+                load_task(str(path))
+            except InputError as error:
+                return str(error), ["`run` does not take it as a task file"]
+        return f"That will do. It has the {summary}.", []
 
     def store(self, work: Work, answer: str) -> None:
         if answer != work.answers.get(self.name):
@@ -253,7 +256,7 @@ class CapstoneFile(Edit):
             self._summary(work, work.answers.get(self.name, ""))
         except InputError as error:
             return [str(error)]
-        return []
+        return work.results.get(self.name, [])
 
     def is_done(self, work: Work) -> bool:
         return self.name in work.answers and not self.mistakes(work)

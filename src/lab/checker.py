@@ -8,8 +8,8 @@ from typing import Any
 
 from ..analysis.scoring import Scored, Scorer, top_shape
 from ..course.exercises.dice import FIRST_TICKET
+from ..course.exercises.questions import typed_json
 from ..plumbing.errors import InputError
-from ..plumbing.parsing import parse_json
 from ..records import Row
 from ..report.document import checks
 from ..report.page.markup import Content, badge, el
@@ -47,7 +47,7 @@ def tickets() -> Task:
 
 def task_with(typed_schema: str) -> tuple[Task, list[str]]:
     """The ticket task with this schema, and a sentence for each other thing that had to change."""
-    parsed, ticket = parse_json(typed_schema, "the schema"), tickets()
+    parsed, ticket = typed_json(typed_schema, "the schema"), tickets()
     if parsed == ticket.schema:
         return replace(ticket, schema=parsed), []  # The order of its keys may be the learner's.
     task = replace(ticket, schema=schema_from(parsed, "the schema"), checker="schema")
@@ -78,7 +78,7 @@ def label_for(task: Task, typed: str, *, must_fit: bool = True) -> Any:
     """The label that was typed, or None if none was."""
     if not typed.strip():
         return None
-    label = parse_json(typed, "the label")
+    label = typed_json(typed, "the label")
     if not isinstance(label, top_shape(task)):
         raise InputError("the label: write a whole answer, in the shape that the schema asks for")
     fault = complaint(task, label) if must_fit else None

@@ -130,13 +130,14 @@ def _spans(text: str, link: Link) -> Iterator[Content]:
     for found in _SPAN.finditer(text):
         yield text[at : found.start()]
         at = found.end()
+        address = link(found["target"]) if found["target"] else None
         if found["code"]:
             yield el("code", found["code"])
         elif found["escaped"]:
             yield found["escaped"]
         elif not found["target"]:
             yield el("strong" if found["strong"] else "em", inline(found[0].strip("*"), link))
-        elif not (address := link(found["target"])):
+        elif not address:
             # The lab serves no other file, so the reader is told where it is.
             path = found["target"].removeprefix("../").partition("#")[0]
             where = el("code", path)

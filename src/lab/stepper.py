@@ -14,7 +14,7 @@ from ..tasks.task import Task
 from ..tasks.taskfile import load_task
 from .checker import verdict
 from .scenes import Scene
-from .traces import Candidate, Trace, spelled
+from .traces import TokenCandidate, Trace, spelled
 
 _MEANINGS = {name: mode.about for name, mode in bundled_modes().items()}
 _MEANINGS["hand-written"] = "a grammar of our own, with a mistake in it"
@@ -104,6 +104,6 @@ def _row(trace: Trace, number: int) -> list[str]:
     return [so_far, offered, _spelled(step.candidates[step.taken]) + overruled]
 
 
-def _spelled(each: Candidate) -> str:
+def _spelled(each: TokenCandidate) -> str:
     token = spelled(each.text, each.probability)
     return f"✗{token}" if each.allowed is False else token

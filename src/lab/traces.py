@@ -16,7 +16,7 @@ from .grammar import Grammar
 CANDIDATES = 8
 
 
-class Candidate(NamedTuple):
+class TokenCandidate(NamedTuple):
     id: int
     text: str  # Empty for the end token, and for any other control token.
     probability: float  # The model's own, from before the grammar.
@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
 class TokenStep(NamedTuple):
     text: str
     taken: int  # The place of the token that was written. It is last if it missed the top few.
-    candidates: list[Candidate]
+    candidates: list[TokenCandidate]
 
     @property
     def overruled(self) -> bool:
@@ -44,7 +44,7 @@ class Trace:
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Trace":
         steps = [
-            TokenStep(text, taken, [Candidate(*each) for each in candidates])
+            TokenStep(text, taken, [TokenCandidate(*each) for each in candidates])
             for text, taken, candidates in data["steps"]
         ]
         return Trace(data["mode"], data["grammar"], data["raw"], data["finish_reason"], steps)
@@ -97,7 +97,7 @@ def _step(server: Server, entry: dict[str, Any], grammar: Grammar | None) -> Tok
         return grammar.allows(texts[place])
 
     candidates = [
-        Candidate(each["id"], texts[place], probability(each["logprob"]), allowed(place))
+        TokenCandidate(each["id"], texts[place], probability(each["logprob"]), allowed(place))
         for place, each in enumerate(offered)
     ]
     text = bytes(entry["bytes"]).decode(errors="replace") if in_a_character else texts[taken]

@@ -90,6 +90,12 @@ class Capstone(MeasuringCase):
         self.assertIn("Nothing was saved", reply["form"])
         self.assertNotIn("capstone", self.saved())
 
+    def test_prompts_that_run_would_refuse_are_not_done(self):
+        lab = self.lab_with({capstone.SCHEMA: SOLUTIONS[capstone.SCHEMA]})
+        misspelt = SOLUTIONS[capstone.PROMPTS].replace('"schema"', '"grammar"')
+        form = lab.submit(capstone.PROMPTS, typed=misspelt)["form"]
+        self.assertRegex(form, "(?s)not passing yet.*enforce")
+
     def test_the_recording_does_not_stand_for_other_documents(self):
         mine = self.READY | {capstone.LABELS: SOLUTIONS[capstone.LABELS].replace("Monday", "May")}
         lab = self.lab_with(mine)

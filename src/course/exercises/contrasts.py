@@ -13,7 +13,16 @@ from typing import Any, NamedTuple
 
 from ...structure import score
 from .dice import CATEGORIES, FIRST_TICKET, PRIORITIES, Dice, Ticket, other
-from .questions import COUNTS, LETTERS, Question, Response, Script, response, shown, why_scored
+from .questions import (
+    COUNTS,
+    LETTERS,
+    Question,
+    Script,
+    TicketResponse,
+    response,
+    shown,
+    why_scored,
+)
 
 
 class SampleAnswer(NamedTuple):
@@ -22,7 +31,7 @@ class SampleAnswer(NamedTuple):
     raw: str
     ending: str = "stop"  # Empty where the server gave no reason.
 
-    def response(self) -> Response:
+    def response(self) -> TicketResponse:
         return response(self.ticket, self.raw, self.ending or None)
 
     def why(self) -> tuple[str, str, str]:

@@ -8,6 +8,8 @@ from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from ...analysis.scoring import LOUD, OUTCOMES, why_loud
+from ...plumbing.errors import InputError
+from ...plumbing.parsing import parse_json
 from ...records import Row
 from ...report.document import why_unreadable
 from ...schema.validator import violations
@@ -108,6 +110,14 @@ def shown(ticket: Ticket) -> str:
     return f"  Ticket  {ticket.text}\n  Label   {ticket.answer()}"
 
 
+def typed_json(text: str, what: str) -> Any:
+    """JSON that a learner typed. A slip such as a trailing comma is named in plain words."""
+    slip = why_unreadable(text)
+    if slip:
+        raise InputError(f"{what}: not JSON: {slip}")
+    return parse_json(text, what)
+
+
 def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     """What decides parseable, valid and fields_correct."""
     try:
@@ -123,9 +133,10 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
         for key, value in label.items()
         if not score(raw, {key: value})["fields_correct"]
     ]
+    broken = violations(SCHEMA, obj)
     if valid(obj):
         contract = "it has the three keys, each with an allowed value"
-    elif broken := violations(SCHEMA, obj):
+    elif broken:
         path, message = broken[0].path, broken[0].message
         contract = f"{message} ({path})" if path else "it is not an object"
     else:
@@ -133,7 +144,7 @@ def why_scored(raw: str, label: dict[str, Any]) -> tuple[str, str, str]:
     return "it is strict JSON", contract, "; ".join(wrong) or "every key, type and value matches"
 
 
-class Response(NamedTuple):
+class TicketResponse(NamedTuple):
     """A row about a ticket, put through the lesson's own checker."""
 
     row: Row
@@ -152,12 +163,12 @@ class Response(NamedTuple):
         return f"{self.outcome} ({why}; {self.score['fields_correct']} of 3 fields correct)"
 
 
-def judged(row: Row, label: dict[str, Any]) -> Response:
+def judged(row: Row, label: dict[str, Any]) -> TicketResponse:
     result = score(row.raw if row.derived is None else json.dumps(row.derived), label)
-    return Response(row, result, why_loud(row, result["parseable"], result["valid"]))
+    return TicketResponse(row, result, why_loud(row, result["parseable"], result["valid"]))
 
 
-def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> Response:
+def response(ticket: Ticket, raw: str | None, finish_reason: str | None = "stop") -> TicketResponse:
     """A made-up response. With no text, it is a call that timed out."""
     if raw is None:
         return judged(Row("", "free", None, error="timed out"), ticket.label)

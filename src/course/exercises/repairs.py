@@ -4,11 +4,10 @@ import json
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...plumbing.parsing import parse_json
 from ...schema.schemafile import schema_from
 from ...schema.validator import violations
 from .dice import Dice
-from .questions import Script
+from .questions import Script, typed_json
 
 _CATEGORIES = ("livraison", "compte", "retour", "contrat", "garantie", "commande", "autre")
 
@@ -35,7 +34,7 @@ def _cases(script: Script, **values: Any) -> list[SchemaCase]:
 
 @lru_cache(maxsize=64)  # Those who repair it alike hand in the same text.
 def _schema(source: str) -> dict[str, Any]:
-    return schema_from(parse_json(source, "the schema"), "the schema")
+    return schema_from(typed_json(source, "the schema"), "the schema")
 
 
 def failures(source: str, cases: list[SchemaCase]) -> list[tuple[SchemaCase, str]]:

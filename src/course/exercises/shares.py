@@ -10,10 +10,10 @@ from fractions import Fraction
 
 from ..numbers import same_number
 from .dice import CATEGORIES, Dice, Ticket, other
-from .questions import FRACTION, Question, Response, Script, response, shown
+from .questions import FRACTION, Question, Script, TicketResponse, response, shown
 
 _Share = tuple[int, int]
-_Calls = Sequence[Response]
+_Calls = Sequence[TicketResponse]
 
 
 def _distinct(shares: Iterable[_Share]) -> list[_Share]:
@@ -29,7 +29,9 @@ _OF_CALLS = _distinct((hits, of) for of in range(4, 9) for hits in range(1, of -
 _OF_KEPT = _distinct((wrong, of) for of in range(3, 8) for wrong in range(1, of))
 
 
-def _kinds_of_answer(ticket: Ticket) -> tuple[Response, list[Response], list[Response]]:
+def _kinds_of_answer(
+    ticket: Ticket,
+) -> tuple[TicketResponse, list[TicketResponse], list[TicketResponse]]:
     """The right answer; those with two correct fields and with one; those with no object."""
     raw, amount = ticket.answer(), ticket.label["montant"]
     category = other(ticket.label["categorie"], CATEGORIES)
@@ -38,7 +40,7 @@ def _kinds_of_answer(ticket: Ticket) -> tuple[Response, list[Response], list[Res
     return response(ticket, raw), [response(ticket, each) for each in wrong], lost
 
 
-def batch(dice: Dice, ticket: Ticket) -> list[Response]:
+def batch(dice: Dice, ticket: Ticket) -> list[TicketResponse]:
     """Four to seven responses, always with a right one, a wrong one and one with no object."""
     right, wrong, lost = _kinds_of_answer(ticket)
     calls = [right, dice.pick(wrong), dice.pick(lost)]

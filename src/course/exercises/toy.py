@@ -32,7 +32,8 @@ def watched(masks: Mapping[str, str]) -> str:
 
 def _written(masks: Mapping[str, str]) -> tuple[str, list[str]]:
     text, struck = "", []
-    while wishes := _WISHES.get(text):
+    while text in _WISHES:
+        wishes = _WISHES[text]
         left = [token for token in wishes if text not in masks or repr(token) in masks[text]]
         if wishes[0] not in left:
             struck.append(
