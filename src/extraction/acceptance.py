@@ -17,7 +17,6 @@ from ..tasks.task import Task
 DEFAULT_THRESHOLD = 0.9
 ACCEPT_NOTHING = 1.0  # No answer is certain, whatever its probability is rounded to.
 CLAIMED = "claimed"  # The mode of answers that another system gave.
-Rule = float
 
 NO_TEXT = "the document has no text"
 AGREEMENT_ALONE = (
