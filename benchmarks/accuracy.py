@@ -4,8 +4,9 @@
     python3 -m benchmarks.accuracy video-games receipts traps --outside DIR
 
 DIR holds a folder for each outside set, with dev.jsonl and schema.json. Up to 50 examples come
-from its odd rows, and its even rows are scored. The baselines are `constrained` on the same model,
-alone and with the same examples. Runs resume, and each keeps a folder under --out.
+from its odd rows, and its even rows are scored. `receipts` uses the bundled task file, and
+`receipts-bare` only the schema, with examples from the first 100 rows. The baselines are
+`constrained` on the same model, alone and with the same examples. Runs resume under --out.
 """
 
 import argparse
@@ -23,10 +24,11 @@ from src.commands import options
 from src.commands.generate import chosen_serving
 from src.documents.reader import read_documents
 from src.documents.sample import sample
-from src.extraction.acceptance import Judge
-from src.extraction.pipeline import extract, host_for
+from src.extraction.acceptance import CLAIMED, Judge
+from src.extraction.modes import modes_named
+from src.extraction.pipeline import Judging, host_for, make_results
 from src.plumbing.paths import DATA
-from src.records import Document, Row, read_rows
+from src.records import EXTRACTED, Document, Row, read_rows
 from src.report.table import Table, between, counted, number, percent
 from src.runs.identity import Job
 from src.runs.serving import Host
@@ -85,12 +87,12 @@ def _measured(
     if method == "constrained+examples" and not work.examples:
         return
     given = () if method == "constrained" else sample(work.examples, args.examples)
-    task, held_out = taught(work.task, (Example(each.text, each.expected) for each in given))
+    task = taught(work.task, (Example(each.text, each.expected) for each in given))
     mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
     settings = (args.limit, args.fresh, args.retry_errors)
-    job = Job(task, work.name, work.documents, [mode], *settings, held_out=held_out)
+    job = Job(task, work.name, work.documents, modes_named(task, [mode]), *settings)
     folder = run_folder(args, work, method, len(given))
-    results = extract(host, job, folder, rejudge=True)
+    results = make_results(host, job, folder / EXTRACTED, Judging(rejudge=True))
     rows = {row.id: row for row in read_rows(folder)}
     documents = {document.id: document for document in work.documents}
     for result in results:
@@ -178,6 +180,10 @@ def works_named(name: str, args: argparse.Namespace) -> Iterator[Work]:
         for task, cases in _traps(args.outside / name):
             documents = [Document(c["id"], c["text"], c["expected"], _kind(c)) for c in cases]
             yield Work(f"{name}-{task.name}-{task.locale}", task, documents)
+    elif name == "receipts-bare":
+        task = task_from_schema(args.outside / "receipts/schema.json")
+        rows = read_documents(args.outside / "receipts/dev.jsonl", task)
+        yield Work(name, task, rows[100:], rows[:100])
     else:
         folder = args.outside / name
         task = load_task(name) if name == "receipts" else task_from_schema(folder / "schema.json")
@@ -206,7 +212,9 @@ def _verified_traps(folder: Path) -> dict[tuple[str, str], Counter[str]]:
         judge, work = Judge(task), Work("traps", task, ())
         for case in cases:
             for key, group in (("expected", f"right {_kind(case)}"), ("wrong", "wrong")):
-                result = {"values": case[key]} | judge.claimed(case["text"], case[key])
+                result = judge.verdict(
+                    case["text"], Row("", CLAIMED, raw=json.dumps(case[key]), finish_reason="stop")
+                )
                 tallies[f"traps, {group} objects", "verify"] += tallied(
                     work, case["expected"], result
                 )

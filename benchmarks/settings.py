@@ -23,6 +23,7 @@ from src.engine.discovery import identify
 from src.engine.http import Client
 from src.engine.install import ensure_engine, quantiser_beside
 from src.engine.launch import launch
+from src.extraction.modes import modes_named
 from src.records import Document
 from src.report.table import Table, number
 from src.runs.generate import generate
@@ -53,7 +54,7 @@ def main() -> None:
     corpus, documents = options.chosen_corpus(task, args.data)
     if not (quantiser := quantiser_beside(ensure_engine())):
         parser.error("there is no llama-quantize beside the engine")
-    job = Job(task, corpus.name, documents, [MODE], args.limit, False, False)
+    job = Job(task, corpus.name, documents, modes_named(task, [MODE]), args.limit, False, False)
     header = ("weights", "MB", "s", "fields right", "exact", "as unquantised")
     print(Table(header, list(_by_quantisation(job, args.model, quantiser))).markdown(), flush=True)
     served = _by_server(task, documents[:TIMED_DOCUMENTS], obtain(args.model, quantiser))

@@ -401,9 +401,9 @@ def _task(schema: Schema, settings: TaskSettings) -> Task:
 
 def _taught(task: Task, examples: Examples | None, encoding: str) -> Task:
     if isinstance(examples, str | os.PathLike):
-        return taught(task, read_examples(Path(examples), task, encoding)).task
+        return taught(task, read_examples(Path(examples), task, encoding))
     pairs = enumerate(examples or (), start=1)
-    return taught(task, (_example(task, number, pair) for number, pair in pairs)).task
+    return taught(task, (_example(task, number, pair) for number, pair in pairs))
 
 
 def _example(task: Task, number: int, pair: object) -> Example:

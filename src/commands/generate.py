@@ -41,7 +41,7 @@ def main(args: argparse.Namespace) -> int:
 
 def chosen_job(args: argparse.Namespace, task: Task, modes: Sequence[AnyMode]) -> Job:
     path, documents = options.chosen_corpus(task, args.data, args.encoding)
-    task = options.with_examples(task, args).task
+    task = options.with_examples(task, args)
     if args.examples:
         note(f"Examples: {len(task.shown_examples)} are shown to the model.")
     return Job(task, path.name, documents, modes, args.limit, args.fresh, args.retry_errors)

@@ -16,7 +16,7 @@ from ..plumbing.paths import DATA, PROGRAM
 from ..plumbing.textfile import STDIN, UTF8, check_encoding
 from ..records import GENERATION
 from ..runs.modes import AnyMode
-from ..tasks.examples import Taught, taught
+from ..tasks.examples import taught
 from ..tasks.modes import bundled_modes, modes_of, select_modes
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
@@ -167,10 +167,10 @@ def chosen_modes(task: Task, names: Sequence[str] | None) -> list[AnyMode]:
     return modes_named(task, names)
 
 
-def with_examples(task: Task, args: argparse.Namespace) -> Taught:
+def with_examples(task: Task, args: argparse.Namespace) -> Task:
     examples = args.examples
     if not examples:
-        return Taught(task, [])
+        return task
     if [*examples, args.data].count(STDIN) > 1:
         raise InputError("standard input can be read once: give --examples or --data a file")
     labelled = (each for path in examples for each in read_examples(path, task, args.encoding))

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.data is None:
         raise InputError('give --data FILE, with rows {"id", "text", "values"}')
-    task = options.with_examples(options.chosen_task(args), args).task
+    task = options.with_examples(options.chosen_task(args), args)
     claims: DiskDict[str | None] = DiskDict(json.loads)
 
     def documents() -> Iterator[Document]:

@@ -37,7 +37,7 @@ from .calibration import (
 )
 from .claims import claimed_mode, claimed_row
 from .earlier import EarlierResults
-from .modes import code_mode, modes_named
+from .modes import code_mode
 from .results import VERIFIED, just_written
 from .review.corrected import publish
 from .review.corrections import CORRECTIONS
@@ -83,13 +83,6 @@ def host_for(
     if calibrated and choice.model == calibrated.partition(":")[0]:
         choice = replace(choice, model=calibrated)  # At the quantisation that was measured.
     return Host(replace(choice, default_model=calibrated or own or READING_MODEL))
-
-
-def extract(host: Host, job: Job, folder: Path, **judging: Any) -> Iterator[dict[str, Any]]:
-    """Make what is missing of the run in `folder`, and write its results, which are read back."""
-    if isinstance(job.modes[0], str):
-        job = replace(job, modes=modes_named(job.task, map(str, job.modes)))
-    return make_results(host, job, folder / EXTRACTED, Judging(**judging))
 
 
 def verify(

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..schema.fields import (
     ANY_ITEM,
@@ -34,12 +34,7 @@ _PIECES = re.compile(
 _SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
 
 
-class Taught(NamedTuple):
-    task: Task
-    held_out: list[Example]
-
-
-def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Taught:
+def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Task:
     """`task` with all of these as examples. The most typical ones are shown, after its own.
 
     `picked` ones are corrections made as a run goes on. Each replaces any other label for its text.
@@ -49,14 +44,15 @@ def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = 
     corrected = {text_key(example.text): replace(example, picked=True) for example in picked}
     given = {text_key(example.text): example for example in labelled}
     if not (given or corrected):
-        return Taught(task, [])
+        return task
     pool = _in_fixed_order(task, given, without=own | corrected.keys())
-    room = PROMPT_TOKENS - sum(map(tokens_in, task.examples))
+    room = PROMPT_TOKENS - sum(map(tokens_in, task.shown_examples))
     chosen = most_typical(task, pool, room, fewest=_FEWEST_SHOWN - len(task.examples))
-    shown = (*task.examples, *chosen.values())
-    others = [example for number, example in enumerate(pool) if number not in chosen]
+    shown = (*task.shown_examples, *chosen.values())
+    others = list(task.examples[len(task.shown_examples) :])
+    others += [example for number, example in enumerate(pool) if number not in chosen]
     others += _in_fixed_order(task, corrected, without=own)
-    return Taught(replace(task, examples=(*shown, *others), shown=len(shown)), [])
+    return replace(task, examples=(*shown, *others), shown=len(shown))
 
 
 def _in_fixed_order(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:

@@ -44,21 +44,21 @@ class Nearest(unittest.TestCase):
 
 class Examples(unittest.TestCase):
     def test_one_correction_is_shown_last_for_that_senders_next_document(self):
-        task = taught(TASK, map(receipt, range(200)), picked=[receipt(777)]).task
+        task = taught(TASK, map(receipt, range(200)), picked=[receipt(777)])
         nearest = Prompts(task).nearest(receipt(777, total=31).text)
         self.assertEqual(nearest[-1].text, receipt(777).text)
 
     def test_a_correction_does_not_change_what_other_modes_are_shown(self):
-        before = taught(TASK, map(receipt, range(200))).task
-        after = taught(TASK, map(receipt, range(200)), picked=[receipt(777)]).task
+        before = taught(TASK, map(receipt, range(200)))
+        after = taught(TASK, map(receipt, range(200)), picked=[receipt(777)])
         self.assertEqual(after.shown_examples, before.shown_examples)
 
     def test_a_few_corrections_are_all_shared(self):
-        prompts = Prompts(taught(TASK, [], picked=map(receipt, range(5))).task)
+        prompts = Prompts(taught(TASK, [], picked=map(receipt, range(5))))
         self.assertEqual((len(prompts.shared.examples), prompts.nearest(receipt(1).text)), (5, ()))
 
     def test_no_document_meets_its_own_label(self):
-        prompts = Prompts(taught(TASK, map(receipt, range(100))).task)
+        prompts = Prompts(taught(TASK, map(receipt, range(100))))
         for number in range(100):
             text = receipt(number).text.upper()
             shown = (*prompts.shared_for(text).examples, *prompts.nearest(text))
@@ -66,7 +66,7 @@ class Examples(unittest.TestCase):
             self.assertNotIn(shop(number), [example.values["shop"] for example in shown])
 
     def test_every_key_is_shown_and_some_examples_are_in_reverse(self):
-        shown = Prompts(taught(TASK, map(receipt, range(6))).task).shared.examples
+        shown = Prompts(taught(TASK, map(receipt, range(6)))).shared.examples
         orders = [tuple(example.values) for example in shown]
         self.assertEqual((orders.count(("note", "shop")), orders[-1]), (2, ("shop", "note")))
 
@@ -82,7 +82,7 @@ class Examples(unittest.TestCase):
 class TwoReadings(FolderCase):
     def test_only_the_first_reading_sees_the_nearest_examples(self):
         examples = [receipt(number) for number in range(200)]
-        shared = {each.text for each in Prompts(taught(TASK, examples).task).shared.examples}
+        shared = {each.text for each in Prompts(taught(TASK, examples)).shared.examples}
         number = next(n for n, example in enumerate(examples) if example.text not in shared)
         (self.folder / "s.json").write_text(json.dumps(SCHEMA), encoding="utf-8")
         labelled = [{"text": each.text, "expected": each.values} for each in examples]

@@ -194,7 +194,7 @@ class Readings(unittest.TestCase):
         task = taught(
             task_from_mapping(closed(year={"type": "integer"}), "citations"),
             [Example(f"Ng ({year}). Reefs.", {"year": year}) for year in range(2001, 2008)],
-        ).task
+        )
         model = Scripted({'{"year": 1990}': 0.999, '{"year": 23}': 0.001})
         first = FirstReading(model, Choices(Reader(task), "Lee (MCMXC). Notes 23."), task, 500)
         self.assertEqual(first.value(whole(task.schema)).value, {"year": 1990})

@@ -34,7 +34,7 @@ class Choosing(unittest.TestCase):
         first = taught(TASK, examples)
         Random(1).shuffle(examples)
         self.assertEqual(taught(TASK, [*examples, *examples]), first)
-        self.assertEqual(Task.from_json(json.loads(json.dumps(first.task.to_json()))), first.task)
+        self.assertEqual(Task.from_json(json.loads(json.dumps(first.to_json()))), first)
 
     def test_a_text_that_a_task_shows_twice_meets_neither_copy(self):
         task = replace(TASK, examples=(bill(1), bill(1), bill(2)))
@@ -44,14 +44,14 @@ class Choosing(unittest.TestCase):
         padding = " word" * 100
         rare = Example(f"Total: 1.00. Note: fragile{padding}", {"note": "fragile", "total": 1})
         common = [Example(bill(n).text + padding, {"total": n}) for n in range(30)]
-        shown = taught(TASK, [*common, rare]).task.shown_examples
+        shown = taught(TASK, [*common, rare]).shown_examples
         self.assertLess(len(shown), 20)
         self.assertIn('{"total": 1, "note": "fragile"}', [example.answer for example in shown])
 
     def test_a_long_example_keeps_the_sentences_with_its_values(self):
         filler = "Nothing of note happens here. " * PROMPT_TOKENS
         long = Example(f"Bill. {filler}The total is 815. {filler}", {"total": 815})
-        task = taught(TASK, [long]).task
+        task = taught(TASK, [long])
         self.assertLess(len(task.examples[0].text), len(filler) / 10)
         self.assertIn("The total is 815.", task.examples[0].text)
         self.assertEqual(Variants(task).for_text(long.text).examples, ())

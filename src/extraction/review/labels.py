@@ -1,6 +1,5 @@
 """The documents that a person has finished in `review`, as labels."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +26,4 @@ def taught_by_review(task: Task, labels: dict[str, Any]) -> Task:
     known = set(map(key_of, task.examples))
     given = (Example(text, values) for text, values in labels.items() if values is not None)
     new = [each for each in given if key_of(each) not in known]
-    if task.shown is None:
-        return taught(task, (), new).task
-    # Those of --examples stay the ones that every prompt shows. These are shown where nearest.
-    picked = taught(replace(task, examples=(), shown=None), (), new).task.examples
-    return replace(task, examples=(*task.examples, *picked))
+    return taught(task, (), new)
