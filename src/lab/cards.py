@@ -166,7 +166,7 @@ def _entry(form: Form, saved: str = "", meanings: dict[str, str] | None = None) 
 
 
 def _given(answer: str) -> Content:
-    return el("p", "Your answer: ", el("b", answer))
+    return el("p", "Your answer: ", el("b", with_code(answer)))
 
 
 def _another(variation: int) -> Content:

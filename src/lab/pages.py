@@ -128,8 +128,7 @@ class Navigation:
     def start_button(self) -> Content:
         address = self._next_address()
         if address is None:
-            done = el("b", "You have finished. ")
-            return el("p.notice.right", done, el("a", "See what to hand in", href="progress"), ".")
+            return el("p.notice.right", el("b", "You have finished the course."))
         page = pages().get(address.partition("#")[0])
         verb = "Continue" if self._guesses or self._course.work.answers else "Start"
         words = (f"{verb}: ", inline(page.title) if page else "your instructor's questions", " →")
