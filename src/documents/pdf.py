@@ -67,8 +67,8 @@ def pdf_text(data: bytes) -> str:
         if not any(map(str.isalnum, text)):
             raise InputError(f"it has no text, as a scan has none: {_OCR}")
         boxes, _ = _poppler(folder, ["pdftotext", "-bbox", *options])
-        drawing = ["-gray", "-aaVector", "no", "-scale-to", str(_PICTURE_SIDE), "in.pdf", "page"]
-        _, undrawn = _poppler(folder, ["pdftoppm", *drawing], extra_seconds=len(pages))
+        drawing = ["pdftoppm", "-gray", "-thinlinemode", "solid", "-scale-to", str(_PICTURE_SIDE)]
+        _, undrawn = _poppler(folder, [*drawing, "in.pdf", "page"], extra_seconds=len(pages))
         if "Couldn't find a font" in undrawn:
             doubts = ["its pages could not be checked, since this machine lacks one of its fonts"]
         else:

@@ -100,6 +100,11 @@ class Pdfs(OneFile):
         self.check_the_long_invoice("libreoffice.pdf")
 
     @needs_poppler
+    def test_letters_that_a_browser_draws_as_shapes_are_not_taken_for_struck(self):
+        text = self.text("a.pdf", (FIXTURES / "files" / "chromium-struck.pdf").read_bytes())
+        self.assertIn("a word on page 2 is struck out", text)
+
+    @needs_poppler
     def test_pages_follow_one_another_and_a_blank_one_is_no_doubt(self):
         content = pdf(printed("Invoice 7"), "", printed("Total: 450"))
         self.assertEqual(self.text("- é b.PDF", content), "Invoice 7\n\nTotal: 450")
@@ -113,6 +118,8 @@ class Pdfs(OneFile):
             (scan() + letter, "picture on page 2"),
             (printed("500 450") + "100 704 m 120 704 l S", "page 2 is struck"),
             (printed("500450") + "100 704 m 120 704 l S", "page 2 is struck"),
+            (printed("500 450") + ".3 w 100 704.4 m 120 704.4 l S", "page 2 is struck"),
+            (printed("500 450") + "100 703.7 20 .5 re f", "page 2 is struck"),
             ("1 g " + printed("Pay 900"), "page 2 is struck out or invisible"),
         ]:
             text = self.text("a.pdf", pdf(printed("Total: 450"), page))
