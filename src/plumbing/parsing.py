@@ -4,6 +4,7 @@ import difflib
 import json
 import unicodedata
 from collections.abc import Callable, Container, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -45,22 +46,23 @@ def parse_json(text: str, where: str) -> Any:
         value = decode(text)
     except ValueError as error:
         raise InputError(f"{where}: not JSON: {error}") from None
-    shallow = text.count("[") + text.count("{") < MAX_NESTING
-    if shallow and not ("\\ud" in text or "\\uD" in text or half_character(text)):
-        return value
-    level, depth = [value], 0
-    while level:
-        depth += 1
-        if depth > MAX_NESTING:
-            raise InputError(f"{where}: nested over {MAX_NESTING} levels deep")
-        inner: list[Any] = []
-        for each in level:
-            if isinstance(each, dict | list):
-                inner += [*each, *each.values()] if isinstance(each, dict) else each
-            elif isinstance(each, str) and (problem := half_character(each)):
-                raise InputError(f"{where}: {problem}")
-        level = inner
+    if text.count("[") + text.count("{") >= MAX_NESTING and _is_too_deep(value):
+        raise InputError(f"{where}: nested over {MAX_NESTING} levels deep")
+    has_escapes = "\\ud" in text or "\\uD" in text
+    if problem := half_character(json.dumps(value, ensure_ascii=False) if has_escapes else text):
+        raise InputError(f"{where}: {problem}")
     return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        arrays = [each for each in level if type(each) is list]
+        objects = [each.values() for each in level if type(each) is dict]
+        level = list(chain(*arrays, *objects))
+        if not level:
+            return False
+    return True
 
 
 def half_character(text: str) -> str | None:
