@@ -374,10 +374,22 @@ class Copying(SchoolCase):
         self.assertEqual(flags["s3"], "wrote the same as s4 for why-act")
         self.assertEqual({row["status"] for row in self.table()}, {"graded"})
 
+    def test_only_documents_that_were_added_to_the_capstone_are_compared(self):
+        self.assignment.write_text('title = "All"')
+        works = {name: finished_work(name, 0) for name in ("ada", "bob", "cy", "di", "ed")}
+        for name, thing in (("ada", "birthday"), ("bob", "Birthday"), ("cy", "wedding")):
+            text = f"We are 9 adults and no children, for a {thing}. Ask for Zoë."
+            row = {"text": text, "expected": {}}
+            works[name].answers["capstone-labels"] += json.dumps(row) + "\n"
+        self.grade({f"{name}.json": work for name, work in works.items()})
+        flags = {row["learner"]: row["flags"] for row in self.table() if row["flags"]}
+        self.assertEqual(set(flags), {"ada", "bob"})
+        self.assertEqual(flags["ada"], "wrote the same as bob for capstone-labels")
+
     def test_guessers_are_not_flagged(self):
         counts = detection(30, learners=240)
         self.assertEqual(counts["false"], 0)
-        self.assertGreater(counts["caught"], counts["copiers"] / 3)
+        self.assertGreater(counts["caught"], counts["copiers"] / 2)
 
 
 class Decisions(SchoolCase):

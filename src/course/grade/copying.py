@@ -3,10 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache
+from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
-from ..kinds import Prediction, Written
+from ..capstone import LABELS
+from ..kinds import Edit, Prediction, Written
 from ..work import Work
 from .grading import Graded
 from .learners import Learner, listed
@@ -17,6 +20,7 @@ _FEWEST_WORDS = 8  # Two people may well write the same short sentence.
 _SAMPLE = 100  # Sets of questions from which to tell how common a right answer is.
 
 _WORD = re.compile(r"\w+")
+_DOCUMENT_TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\]++|\\.)*+)"')
 
 _Answer = tuple[str, Hashable]  # An exercise, and an answer to it as its form reads it.
 
@@ -31,11 +35,11 @@ def flag_copying(everyone: Mapping[Learner, Graded]) -> None:
         learners[source].flags.append(f"the answers of {learners[copier].id} fit their questions")
     writers = defaultdict(list)
     for learner, graded in everyone.items():
-        for exercise in graded.assignment.of_kind(Written):
-            words = _WORD.findall(graded.work.answers.get(exercise.name, "").casefold())
+        for name, text in _own_writing(graded):
+            words = _WORD.findall(text.casefold())
             # Chinese and Japanese have no spaces, so there a long text stands for many words.
             if len(words) >= _FEWEST_WORDS or len("".join(words).encode()) >= 10 * _FEWEST_WORDS:
-                writers[exercise.name, " ".join(words)].append(learner)
+                writers[name, " ".join(words)].append(learner)
     shared = defaultdict(list)
     for (name, _), some in writers.items():
         if len({each.chosen for each in some}) > 1:  # A group's members share one file.
@@ -43,6 +47,22 @@ def flag_copying(everyone: Mapping[Learner, Graded]) -> None:
                 shared[learner, listed(some, learner)].append(name)
     for (learner, others), names in shared.items():
         learner.flags.append(f"wrote the same as {others} for {', '.join(names)}")
+
+
+def _own_writing(graded: Graded) -> Iterator[tuple[str, str]]:
+    """Explanations, and documents added to the capstone. Right code is too often the same."""
+    for exercise in graded.assignment.exercises:
+        answer = graded.work.answers.get(exercise.name, "")
+        if isinstance(exercise, Written):
+            yield exercise.name, answer
+        elif isinstance(exercise, Edit) and exercise.name == LABELS:
+            added = set(_DOCUMENT_TEXT.findall(answer)) - _given_texts(exercise.starter)
+            yield exercise.name, " ".join(sorted(added))
+
+
+@cache
+def _given_texts(starter: Path) -> set[str]:
+    return set(_DOCUMENT_TEXT.findall(starter.read_text(encoding="utf-8")))
 
 
 class Borrowing(NamedTuple):
@@ -53,55 +73,47 @@ class Borrowing(NamedTuple):
 
 
 def borrowed_answers(everyone: Sequence[Graded]) -> Iterator[Borrowing]:
-    """Who gave whose right answers as wrong ones, far more often than chance."""
-    keys = _Keys(everyone)
-    pairs = len(everyone) * (len(everyone) - 1)
+    """Whose wrong answers are one classmate's, far more often than chance.
+
+    A classmate's own mistakes count too, but only beside enough answers that are right for that
+    classmate's questions: two people who guess may guess alike.
+    """
+    right_for: dict[_Answer, list[int]] = defaultdict(list)
+    mistake_of: dict[_Answer, list[int]] = defaultdict(list)
+    for place, graded in enumerate(everyone):
+        for mark in graded.automatic:
+            right_for[mark.exercise.name, mark.truth].append(place)
+            mistake_of[mark.exercise.name, mark.slip].append(place)
+    classmates, made_up = len(everyone) - 1, Counter[_Answer]()
     for place, graded in enumerate(everyone):
         wrong = [(m.exercise.name, m.slip) for m in graded.marks if m.slip is not None]
-        count, source = keys.best_fit(wrong)
-        if count >= _FEWEST_MATCHES:
-            chance = _at_least(count, [*map(keys.chance, wrong)])
-            if chance * pairs <= FALSE_ALARMS:
-                yield Borrowing(place, source, count, len(wrong))
+        right = Counter(chain.from_iterable(right_for[answer] for answer in wrong))
+        sources = [other for other, count in right.items() if count >= _FEWEST_MATCHES]
+        if not sources:
+            continue
+        alike = right + Counter(chain.from_iterable(mistake_of[answer] for answer in wrong))
+        source = max(sources, key=alike.__getitem__)
+        made_up = made_up or _made_up_answers(everyone)
+        # For each answer, the chance that it is right for a classmate, or was their mistake too.
+        fits = [(len(right_for[a]) + made_up[a]) / max(len(everyone), _SAMPLE) for a in wrong]
+        shared = [(len(mistake_of[a]) - 1) / classmates for a in wrong]
+        either = [min(one + other, 1) for one, other in zip(fits, shared, strict=True)]
+        chance = min(_at_least(right[source], fits), _at_least(alike[source], either))
+        if chance * len(everyone) * classmates <= FALSE_ALARMS:
+            yield Borrowing(place, source, right[source], len(wrong))
 
 
-class _Keys:
-    """Whose questions each answer is right for, as one bit a learner: a whole class in one step."""
-
-    def __init__(self, everyone: Sequence[Graded]):
-        self._everyone = everyone
-        self._right_for: dict[_Answer, int] = defaultdict(int)
-        for number, graded in enumerate(everyone):
-            for mark in graded.automatic:
-                self._right_for[mark.exercise.name, mark.truth] |= 1 << number
-
-    def best_fit(self, answers: Sequence[_Answer]) -> tuple[int, int]:
-        """The most of `answers` that are right for any one learner, and that learner's place."""
-        at_least = [-1]  # The learners for whom at least 0, 1, 2... of them are right.
-        for answer in answers:
-            fits = self._right_for.get(answer, 0)
-            at_least.append(0)
-            for count in range(len(at_least) - 1, 0, -1):
-                at_least[count] |= at_least[count - 1] & fits
-        best = max(count for count, learners in enumerate(at_least) if learners)
-        return best, at_least[best].bit_length() - 1
-
-    def chance(self, answer: _Answer) -> float:
-        """That it is right for a learner picked at random."""
-        hits = self._right_for.get(answer, 0).bit_count() + self._made_up[answer]
-        return hits / max(len(self._everyone), _SAMPLE)
-
-    @cached_property
-    def _made_up(self) -> Counter[_Answer]:
-        """A small class is too few to judge by, so it is filled up with other ids' questions."""
-        counts: Counter[_Answer] = Counter()
-        for number in range(len(self._everyone), _SAMPLE):
-            like = self._everyone[number % len(self._everyone)]
-            work = Work(f"sample {number}", format=like.work.format)
-            for exercise in like.assignment.of_kind(Prediction):
+def _made_up_answers(everyone: Sequence[Graded]) -> Counter[_Answer]:
+    """A small class is too few to judge by, so it is filled up with other ids' right answers."""
+    counts: Counter[_Answer] = Counter()
+    for number in range(len(everyone), _SAMPLE):
+        like = everyone[number % len(everyone)]
+        work = Work(f"sample {number}", format=like.work.format)
+        for exercise in like.assignment.of_kind(Prediction):
+            if exercise.marks:
                 question = exercise.question(work)
                 counts[exercise.name, question.form.read(question.right)] += 1
-        return counts
+    return counts
 
 
 def _at_least(count: int, chances: Sequence[float]) -> float:
