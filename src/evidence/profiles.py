@@ -121,9 +121,9 @@ class Profiles:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that a text may hold without saying anything that the task does not know."""
-        everyday = words("links", "and", "parties", "dealings", *KINDS) | {":", "%"}
+        everyday = words("links", "and", "parties", "dealings", "headings", "totals", *KINDS)
         doubtful = words("negations", "hedges", "corrections")
-        return everyday.union(*(profile.vocabulary for profile in self)) - doubtful
+        return everyday.union({":", "%"}, *(profile.vocabulary for profile in self)) - doubtful
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -1,22 +1,26 @@
 """Finds wording that the code does not understand. With no model, any such wording means review.
 
     Date: 14 March 2025              a field's label and its value
-    Room: 12                         a row about something else
+    Room: 12                         a figure under an everyday label
     The visit has been called off.   not understood
 
-Each piece of a text must be of a kind that is known to be harmless, so a withdrawal or an order is
-refused in whatever words it comes.
+A word is understood if the task or configs/cues knows it, if the text says that it is a name, or if
+it names an amount that adds up to a field's. Looking like a part of a form is not enough, since
+"Cita Anulada" and "Refunded: 50.00" do too.
 """
 
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 from ..values.languages import vocabulary
 from .labels import Analysis
+from .numbers import is_amount
 from .phrases import words
 from .tokens import DASHES, REACH, Cut
 
-_WORDS_IN_A_LABEL, _WORDS_IN_A_NAME = 3, 8
+_WORDS_IN_A_NAME = 8
 _WARNINGS = ("negations", "hedges", "corrections")
 
 
@@ -28,7 +32,6 @@ class Understanding:
         self._courtesies = {at for run in self._doc.find_listed("courtesies") for at in run}
         self._explained = explained | self._courtesies
         self._first_claimed = min(analysis.claimed, default=0)
-        self._last_claimed = max(analysis.claimed, default=0)
 
     def is_unknown(self, at: int) -> bool:
         word = self._doc.words[at]
@@ -77,87 +80,83 @@ class Understanding:
         if not self._analysis.claimed.isdisjoint(piece):
             return False
         return (
-            self._is_figure(piece)
-            or self._is_label_of_figure(piece)
-            or self._is_whole_row(piece)
+            self._is_figure(before, piece, unknown)
             or self._is_party(before, piece)
-            or self._is_column_heading(piece)
             or self._is_letterhead(piece)
+            or self._rows_that_add_up.issuperset(unknown)
         )
 
     @cached_property
     def _warnings(self) -> set[int]:
-        """Even a row such as "Not before: 3 May" is not harmless."""
+        """Even a name or a row that adds up is not harmless with "not" or "void" in it."""
         return {run.start for name in _WARNINGS for run in self._doc.find_listed(name)}
 
-    def _is_figure(self, run: range) -> bool:
-        """An amount, a date, a code or a measure such as "3 kg"."""
-        tokens = self._doc.words[run.start : run.stop]
-        if not any(token.isdigit() or token == "@" for token in tokens):
+    def _is_figure(self, before: range, piece: range, unknown: list[int]) -> bool:
+        """Whether all that is unknown is an amount, a date, a code or a measure such as "3 kg"."""
+        doc = self._doc
+        tokens = doc.words[piece.start : piece.stop]
+        if tokens[-1] in vocabulary("units") and tokens[0].isdigit():
+            unknown = [at for at in unknown if at != piece[-1]]
+        if any(map(self._is_word, unknown)) or self._has_link(piece):
             return False
-        has_unit = tokens[-1] in vocabulary("units") and tokens[0].isdigit()
-        return not any(map(self._is_word, run[:-1] if has_unit else run))
+        unread = (at for at in unknown if at not in self._analysis.printed.date_tokens)
+        marks = [doc.words[at] for at in unread if not doc.words[at].isdigit()]
+        # With no label, "STORNO-2025" may be a notice as well as a code.
+        has_label = piece.start not in unknown or (bool(before) and self._leads_to(before, piece))
+        has_digit = any(token.isdigit() or token == "@" for token in tokens)
+        return has_digit and all(map(str.isascii, marks)) and (has_label or not marks)
 
-    def _is_label_of_figure(self, piece: range) -> bool:
-        """The "Sales tax:" before 2.04, or a table's cell that names what the next one prices."""
-        doc, following = self._doc, self._piece_at(piece.stop)
-        if any(doc.cuts[at] for at in piece[1:]) or not self._leads_to(piece, following):
-            return False
-        in_table = doc.words[piece[-1]] != ":" and doc.cuts[following.start] == Cut.CELL
-        longest = _WORDS_IN_A_NAME if in_table else _WORDS_IN_A_LABEL
-        return self._is_figure(following) and 0 < sum(map(self._is_word, piece)) <= longest
+    @cached_property
+    def _rows_that_add_up(self) -> set[int]:
+        """The tokens of the rows whose sum is a field's value, or is the first row of such a sum.
 
-    def _is_whole_row(self, piece: range) -> bool:
-        """As in "Cash 20.00". A count, as in "Table 4" or "Two lamps", must be above the values."""
-        doc, printed = self._doc, self._analysis.printed
-        if not 1 < len(piece) <= REACH or any(doc.cuts[at] for at in piece[1:]):
-            return False
-        label = [at for at in piece if self._is_word(at)]
-        if not 0 < len(label) <= _WORDS_IN_A_LABEL or self._has_link(piece):
-            return False
-        figure = range(label[-1] + 1, piece.stop)
-        if self._is_figure(figure):
-            return piece.start < self._last_claimed or printed.has_amount_in(figure)
-        counts_one_word = len(piece) == 2 and doc.span(piece[:1]) in printed.number_spans
-        return counts_one_word and piece.stop <= self._first_claimed
+        "Storage: 320.00" and "Handling: 45.00" are explained by "Total: 365.00". One row alone
+        proves nothing, unless it is a table's.
+        """
+        doc, last_amounts = self._doc, {}
+        for at, number in self._analysis.printed.starting("number").items():
+            if is_amount(number) and len(number.readings) == 1 and number.readings[0]:
+                start = doc.around(at, Cut.SENTENCE).start
+                tokens = range(start, doc.tokens(number.start, number.end).stop)
+                last_amounts[start] = tokens, Decimal(number.readings[0])
+        rows = [tokens for tokens, _ in last_amounts.values()]
+        amounts = [amount for _, amount in last_amounts.values()]
+        sums_before = list(accumulate(amounts, initial=Decimal(0)))
+        row_after = {total: number for number, total in enumerate(sums_before)}
+        explained: set[int] = set()
+        first = len(rows)  # The first row that has been explained so far.
+        for number in reversed(range(len(rows))):
+            if number == first or (number < first and rows[number][-1] in self._analysis.claimed):
+                start = row_after.get(sums_before[number] - amounts[number], number)
+                parts = rows[start:number]
+                if len(parts) > 1 or (parts and len(doc.parts(Cut.CELL, parts[0])) > 2):
+                    explained.update(at for row in parts if len(row) < 2 * REACH for at in row)
+                    first = start
+        return explained
 
     def _is_party(self, label: range, piece: range) -> bool:
-        """A name under a label such as "Customer:", "Town:" or "Product:"."""
+        """A name under a label such as "Customer:" or "Town:"."""
         if not label or not self._leads_to(label, piece) or any(map(self.is_unknown, label)):
             return False
         names_party = not words("parties").isdisjoint(self._doc.words[at] for at in label)
-        is_short = sum(map(self._is_word, piece)) <= _WORDS_IN_A_NAME
-        starts_as_name = self._doc.is_capital(piece.start) or self._doc.words[piece.start].isdigit()
-        return names_party and is_short and starts_as_name and not self._has_link(piece)
-
-    def _is_column_heading(self, piece: range) -> bool:
-        """A word or two among three cells or more, above as many cells with a figure among them."""
-        doc = self._doc
-        line = doc.around(piece.start, Cut.LINE)
-        if len(piece) > 2 or len(line) > 5 * REACH or any(doc.words[at].isdigit() for at in line):
-            return False
-        below = doc.parts(Cut.CELL, doc.around(line.stop, Cut.LINE)[: 10 * REACH])
-        return 2 < len(doc.parts(Cut.CELL, line)) == len(below) and any(map(self._is_figure, below))
+        return names_party and self._is_name(piece)
 
     def _is_letterhead(self, piece: range) -> bool:
-        """A company or an address on a line above the values, or any name on the first line.
-
-        "Order Rescinded" has a word for the document itself, so it is no name.
-        """
+        """A line above the values that ends as a company's name or a street's does."""
         doc = self._doc
         if piece.stop > self._first_claimed or piece != doc.around(piece.start, Cut.LINE):
             return False
-        is_company = doc.words[piece[-1]] in words("companies")
-        is_address = doc.words[piece.start].isdigit() and len(piece) > 2
-        is_sender = piece.start == 0 and len(piece) > 1 and all(map(self.is_unknown, piece))
-        return (is_company or is_address or is_sender) and self._is_name(piece)
+        return doc.words[piece[-1]] in words("companies", "streets") and self._is_name(piece)
 
     def _is_greeting_or_signature(self, piece: range, first_unknown: int) -> bool:
         """The name in "Dear Ms Varga," or the one below "Kind regards,"."""
         doc, name = self._doc, range(first_unknown, piece.stop)
+        lead = name.start - 1
         is_joined = name != piece or "," in doc.gaps[piece.start]
-        follows_courtesy = is_joined and name.start - 1 in self._courtesies
-        return follows_courtesy and doc.cuts[name.stop] >= Cut.LINE and self._is_name(name)
+        is_announced = lead in self._courtesies and doc.words[lead] in words("before_names")
+        return (
+            is_joined and is_announced and doc.cuts[name.stop] >= Cut.LINE and self._is_name(name)
+        )
 
     def _leads_to(self, label: range, value: range) -> bool:
         """Whether two pieces stand as a label and its value do."""
@@ -181,10 +180,11 @@ class Understanding:
         return not (doc.words[at] in ("am", "pm") and doc.words[at - 1].isdigit())
 
     def _is_name(self, run: range) -> bool:
-        """Capitalised words. In capitals throughout, they are a notice unless they end in "LTD"."""
+        """Capitalised words, unless they read as a notice: "CALLED OFF", "Order Rescinded"."""
         doc = self._doc
-        in_capitals = doc.text[slice(*doc.span(run))].isupper()
-        if in_capitals and doc.words[run[-1]] not in words("companies"):
-            return False
         found = [at for at in run if self._is_word(at) and doc.words[at] not in ("of", "and")]
+        if doc.words[run[-1]] not in words("companies"):
+            has_participle = any(doc.text.endswith("ed", 0, doc.ends[at]) for at in found)
+            if has_participle or doc.text[slice(*doc.span(run))].isupper():
+                return False
         return 0 < len(found) <= _WORDS_IN_A_NAME and all(map(doc.is_capital, found))

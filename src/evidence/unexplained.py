@@ -71,7 +71,9 @@ class UnexplainedText:
             if profile.kind == "choice":
                 differs = not self._names(profile, run, located.value)
             else:
-                differs = run.start not in located.tokens
+                # Even the same amount may undo it, as "Payment: 50.00" does an amount due.
+                may_undo = profile.kind == "number" and run.start > claim.value.tokens.start
+                differs = may_undo or run.start not in located.tokens
             if differs and self._may_rival(profile, run, claim):
                 yield Doubt("rival_values", self._doc.span(run))
 

@@ -30,7 +30,8 @@ def verdict(
         if finding.is_list and readings is None and not finding.doubts:
             continue  # Nothing is known of its length, and its items have their own checks.
         if doc.uncertain:
-            finding.doubts.append(Doubt("check_original", doc.uncertain))
+            # It comes first, since the part that was not read may explain any other doubt.
+            finding.doubts.insert(0, Doubt("check_original", doc.uncertain))
         reason, confidence = _decide(finding, readings, threshold)
         at = finding.doubts[0].at if finding.doubts else finding.at
         checks[path] = Check(reason, doc.quote(*at) if at else None, confidence)

@@ -50,7 +50,7 @@ class Labels(unittest.TestCase):
             text = FORM.replace("Oak Ltd", f"Oak\n{rest}")
             check = reader.verify(text, VALUES | {"customer": "Fir & Oak"}).fields["customer"]
             self.assertFalse(check.passed, rest)
-        for row in ("Town: Leeds", "To - Ann Lee", "Boxes ...... 12"):
+        for row in ("Town: Leeds", "To - Ann Lee", "Room ...... 12"):
             text = FORM.replace("Oak Ltd", f"Oak Ltd\n{row}")
             self.assertTrue(reader.verify(text, VALUES).fields["customer"].passed, row)
 
@@ -147,18 +147,67 @@ class Labels(unittest.TestCase):
     def test_headings_courtesies_and_rows_about_other_things_are_understood(self):
         for text in (
             f"Harrowmere Joinery Ltd\n12 High Street\nINVOICE\n{FORM}",
-            f"ASH TOOLS LTD\nTwo lamps.\nTable 4\nIssued: 3 March 2025\n{FORM}",
+            f"ASH TOOLS LTD\nTable 4\nIssued: 3 March 2025\nTicket AB-4471\n{FORM}",
             f"Dear Ms Varga,\nPlease find the invoice attached.\n{FORM}\nRegards,\nOwen Pryce",
-            f"Ash Tools\nProduct: Oak shelf\nMail: a@ash.org\nWeight: 3 kg\n{FORM}\nThanks, Mira",
-            f"Goods | Qty | Price\nPlaned oak shelf | 2 | 640.00\n\n{FORM}",
+            f"Seller: Ash Tools\nMail: a@ash.org\nWeight: 3 kg\nPO: K-7\n{FORM}\nThanks, Mira",
+            f"{FORM}\nThank you for choosing Quill Services.",
             f"{FORM}\n> Is it called off?",
         ):
             with self.subTest(text):
                 self.assertEqual(alone(self.reader, text, VALUES), {})
 
+    def test_looking_like_a_part_of_a_form_is_not_enough(self):
+        reader = reader_of({"date": DATE, "total": NUMBER})
+        day, total = "Date: 14 March 2025", "Total: 50.00"
+        for line in (
+            "Cita Anulada",
+            "Afspraak Geannuleerd",
+            "Annullato 12/03/2025",
+            "STORNO-2025",
+            "Storno: 4471",
+            "Discount: 10%",
+            "Refunded: 50.00",
+            "Hyvitetty | 50.00",
+            "Returned 2",
+            "Two returned",
+            "2 Artículos Devueltos",
+            "Nuevo: 80.00\nDiferencia: 30.00",
+            "Item: Discontinued",
+            "Patient: Deceased",
+            "Please find attached Credit Note",
+            "Thank you,\nCita Anulada",
+            "Anulada | Fecha | Importe\n1 | 2 | 3",
+            "❌ 3",
+        ):
+            for text in ((line, day, total), (day, line, total), (day, total, line)):
+                with self.subTest(text):
+                    found = alone(reader, "\n".join(text), {"date": "2025-03-14", "total": 50})
+                    self.assertEqual(set(found), {"date", "total"})
+
+    def test_the_same_amount_further_down_may_undo_the_first(self):
+        reader, text = reader_of({"amount_due": NUMBER}), "Amount due: 50.00\nPayment: 50.00"
+        self.assertEqual(alone(reader, text, {"amount_due": 50}), {"amount_due": "rival_values"})
+
+    def test_rows_in_any_words_are_understood_if_they_add_up_to_a_field(self):
+        reader = reader_of({"total": NUMBER})
+        for rows in (
+            "Pallet storage, four weeks: $320.00\nHandling: $45.00",
+            "Base imponible: 300,00 €\nIVA 21 %: 65,00 €",
+            "Hire of a marquee   400.00\nLoyalty rebate   -35.00",
+            "Oak shelf   200.00\nFitting   100.00\nVälisumma: 300.00\nALV: 65.00",
+            "Goods | Qty | Price\nPlaned oak shelf | 2 | 300.00\n\nSubtotal: 300.00\nTax: 65.00",
+        ):
+            with self.subTest(rows):
+                self.assertEqual(alone(reader, f"{rows}\nTotal: 365.00", {"total": 365}), {})
+                self.assertIn("total", alone(reader, f"{rows}\nTotal: 366.00", {"total": 366}))
+        for rows in ("Refunded: 365.00", "Scrapped: 0.00\nNet: 300.00\nTax: 65.00"):
+            self.assertIn("total", alone(reader, f"{rows}\nTotal: 365.00", {"total": 365}))
+        text = "Date: 14 March 2025\nNo-show fee: 20.00\nTax: 4.00\nTotal: 24.00"
+        self.assertIn("date", alone(reader_of({"date": DATE}), text, {"date": "2025-03-14"}))
+
     def test_a_later_date_under_an_unknown_label_may_replace_the_first(self):
         found = alone(self.reader, f"{FORM}\nExtended: 9 April 2025", VALUES)
-        self.assertEqual(found, {"due_date": "rival_values"})
+        self.assertEqual(found["due_date"], "rival_values")
 
     def test_a_name_with_no_label_may_have_begun_on_the_line_above(self):
         reader = reader_of({"shop": TEXT}, fields={"shop": {"contains": ["Ltd"]}})
@@ -292,7 +341,7 @@ class TaskFiles(unittest.TestCase):
 
     def test_a_literal_choice_may_be_null_beside_unknown_words(self):
         reader = reader_of({"x": one_of("red", "blue")}, fields={"x": {"literal": True}})
-        self.assertEqual(alone(reader, "Shelf: 12", {"x": None}), {})
+        self.assertEqual(alone(reader, "Thanks, Mira", {"x": None}), {})
         self.assertEqual(reader.narrowed("It is the colour of the sky."), {"x": [None]})
 
     def test_the_lessons_claims(self):

@@ -115,6 +115,9 @@ class Values(unittest.TestCase):
         checked = reader.verify(f"Total: 5.00\n\n{mark}", values, sure(values))
         self.assertEqual(doubts(checked), dict.fromkeys(values, "check_original"))
         self.assertEqual(checked.fields["total"].evidence.text, mark)
+        for support in (sure(values), None):  # It outranks what it may be the cause of.
+            checked = reader.verify(f"Page 1\n\n{mark}", values, support)
+            self.assertEqual(doubts(checked), dict.fromkeys(values, "check_original"))
 
     def test_an_offset_must_be_printed_after_its_time(self):
         cases = [
