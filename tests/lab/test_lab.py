@@ -201,6 +201,17 @@ class WithNoModel(FolderCase):
         both = {"why-valid": "From the page.", "valid-and-wrong": "a"}
         self.assertEqual(self.saved()["answers"], both)
 
+    def test_a_waiting_terminal_does_not_replace_what_the_page_has_saved(self):
+        def typed(_):
+            self.lab.submit("why-valid", typed="From the page.")
+            return next(lines)
+
+        self.lab.post("enrol", id="ada", name="")
+        lines = iter(["From the terminal.", "skip"])
+        with mock.patch("builtins.input", typed):
+            self.assertIn("was not saved", self.succeed("learn", "why-valid").out)
+        self.assertEqual(self.saved()["answers"], {"why-valid": "From the page."})
+
     def test_practice_gives_nothing_away_and_saves_nothing(self):
         def practise(variation):
             return self.lab.submit("valid-and-wrong", "practice", variation=variation, typed="b")

@@ -127,17 +127,24 @@ def _practise(course: Course, exercise: Exercise) -> None:
 
 
 def _write(course: Course, exercise: Exercise) -> None:
-    earlier = course.work.answers.get(exercise.name)
-    if earlier:
-        say(f"\nYou wrote this, and `skip` keeps it:\n{earlier}\n")
+    known = course.work.answers.get(exercise.name)
+    if known:
+        say(f"\nYou wrote this, and `skip` keeps it:\n{known}\n")
     say("(a few sentences of your own; an empty line ends them)")
     lines: list[str] = []
     while True:
         try:
             line = _ask(course, exercise, "  " if lines else "> ")
-            if line:
+            course.refresh()
+            saved = course.work.answers.get(exercise.name)
+            if line and saved != known:
+                say(f"That line was not saved, because the lab has meanwhile saved this:\n{saved}")
+                say("`skip` keeps that. To replace it, write your answer again.")
+                known, lines = saved, []
+            elif line:
                 # Stored line by line, so that Ctrl-C in mid-paragraph loses nothing.
                 reply = course.answer(exercise, "\n".join([*lines, line]))
+                known = course.work.answers[exercise.name]
                 lines.append(line)
             elif lines:
                 break
