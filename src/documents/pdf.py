@@ -30,6 +30,8 @@ _INSTALL = (
     "or on Windows `conda install -c conda-forge poppler`)"
 )
 _OCR = "add text with an OCR tool such as OCRmyPDF"
+_AS_TEXT = ("-enc", "UTF-8", "-l", str(MAX_PAGES + 1), "in.pdf", "-")
+_LARGE_PICTURE = 8  # Square inches: more than a logo and a QR code.
 _PICTURE_SIDE = 1000  # Pixels, on a page's longer side.
 # A printed letter has about 20 edges. A logo and a QR code together stay below this.
 _MOST_UNREAD_EDGES = 3500
@@ -58,21 +60,14 @@ def pdf_text(data: bytes) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
         (folder / "in.pdf").write_bytes(data)
-        options = ["-enc", "UTF-8", "-l", str(MAX_PAGES + 1), "in.pdf", "-"]
-        text, complaint = _poppler(folder, ["pdftotext", "-layout", *options])
+        text, complaint = _poppler(folder, ["pdftotext", "-layout", *_AS_TEXT])
         check_text(text)
         pages = text.removesuffix("\f").split("\f")
         if len(pages) > MAX_PAGES:
             raise InputError(f"it is over the limit of {MAX_PAGES} pages: split it")
         if not any(map(str.isalnum, text)):
             raise InputError(f"it has no text, as a scan has none: {_OCR}")
-        boxes, _ = _poppler(folder, ["pdftotext", "-bbox", *options])
-        drawing = ["pdftoppm", "-gray", "-thinlinemode", "solid", "-scale-to", str(_PICTURE_SIDE)]
-        _, undrawn = _poppler(folder, [*drawing, "in.pdf", "page"], extra_seconds=len(pages))
-        if "Couldn't find a font" in undrawn:
-            doubts = ["its pages could not be checked, since this machine lacks one of its fonts"]
-        else:
-            doubts = _doubts(boxes.split("<page ")[1:], sorted(folder.glob("page*.pgm")))
+        doubts = _doubts(folder, len(pages))
     if "Syntax Error" in complaint or _UNDECODED.search(text):
         doubts.append("the PDF is damaged, or some of its letters could not be decoded")
     return "\n\n".join([*filter(None, map(_tidied, pages)), *map(check_original, doubts)])
@@ -116,7 +111,14 @@ def _tidied(page: str) -> str:
     return re.sub("\n{3,}", "\n\n", textwrap.dedent(lines)).strip("\n")
 
 
-def _doubts(boxes_by_page: list[str], pictures: list[Path]) -> list[str]:
+def _doubts(folder: Path, page_count: int) -> list[str]:
+    """What the drawn pages show that their text does not."""
+    boxes_by_page = _poppler(folder, ["pdftotext", "-bbox", *_AS_TEXT])[0].split("<page ")[1:]
+    drawing = ["pdftoppm", "-gray", "-thinlinemode", "solid", "-scale-to", str(_PICTURE_SIDE)]
+    _, complaint = _poppler(folder, [*drawing, "in.pdf", "page"], extra_seconds=page_count)
+    pictures = sorted(folder.glob("page*.pgm"))
+    if "Couldn't find a font" in complaint:
+        return ["its pages could not be checked, since this machine lacks one of its fonts"]
     if len(boxes_by_page) != len(pictures):
         return ["its pages could not be drawn"]
     pages: defaultdict[str, list[str]] = defaultdict(list)
@@ -125,9 +127,25 @@ def _doubts(boxes_by_page: list[str], pictures: list[Path]) -> list[str]:
         words = list(_words(boxes, len(rows[0]), len(rows)))
         if any(_is_struck_or_invisible(word, rows) for word in words):
             pages["a word on page {} is struck out or invisible"].append(str(number))
-        if _has_unread_print(rows, words):
+        edges = _unread_edges(rows, words)
+        # A scan under a stamp has few words. So has a last page with a logo, but no large picture.
+        is_bare = edges > 20 + len(words) ** 2
+        if edges > _MOST_UNREAD_EDGES or (is_bare and (not words or _is_scan(folder, number))):
             pages[f"a scan or picture on page {{}} was not read; {_OCR}"].append(str(number))
     return [doubt.format(", ".join(numbers)) for doubt, numbers in pages.items()]
+
+
+def _is_scan(folder: Path, page: int) -> bool:
+    """Whether the pictures that are stored in the page cover much of it."""
+    listing, _ = _poppler(
+        folder, ["pdfimages", "-list", "-f", f"{page}", "-l", f"{page}", "in.pdf"]
+    )
+    area = 0.0
+    for cells in map(str.split, listing.splitlines()[2:]):
+        width, height, per_inch_across, per_inch_down = map(float, [*cells[3:5], *cells[-4:-2]])
+        if cells[2] != "smask":
+            area += width * height / max(per_inch_across * per_inch_down, 1)
+    return area > _LARGE_PICTURE
 
 
 def _pixel_rows(picture: Path) -> list[bytearray]:
@@ -172,13 +190,12 @@ def _is_struck_or_invisible(word: _Word, rows: list[bytearray]) -> bool:
     return bool(shades and shades - {statistics.mode(b"".join(box))})  # The commonest is paper.
 
 
-def _has_unread_print(rows: list[bytearray], words: list[_Word]) -> bool:
-    """Whether much is left when the words are painted out, or anything if there are hardly any."""
+def _unread_edges(rows: list[bytearray], words: list[_Word]) -> int:
+    """How many steps from light to dark are left when the words are painted out."""
     for word in words:
         blank = b"\xff" * (word.right - word.left)
         for row in rows[word.top : word.bottom]:
             row[word.left : word.right] = blank
     # A table's rules and fills repeat the same row, which counts once.
     pixels = b"".join(set(map(bytes, rows)))
-    edges = max(pixels.translate(is_dark).count(b"\0\1") for is_dark in _DARKER_THAN)
-    return edges > min(_MOST_UNREAD_EDGES, 20 + len(words) ** 2)
+    return max(pixels.translate(is_dark).count(b"\0\1") for is_dark in _DARKER_THAN)

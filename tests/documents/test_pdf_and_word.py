@@ -45,9 +45,10 @@ def printed(text, y=700):
     return f"BT /F 12 Tf 100 {y} Td ({text}) Tj ET "
 
 
-def scan():
-    pixels = random.Random(17).randbytes(20 * 160).hex()
-    return f"q 300 0 0 300 100 300 cm BI /W 160 /H 160 /BPC 1 /CS /G /F /AHx ID {pixels}> EI Q "
+def scan(side=160, points=300):
+    pixels = random.Random(17).randbytes(side * side // 8).hex()
+    picture = f"BI /W {side} /H {side} /BPC 1 /CS /G /F /AHx ID {pixels}> EI"
+    return f"q {points} 0 0 {points} 100 300 cm {picture} Q "
 
 
 def docx(body, **parts):
@@ -115,6 +116,8 @@ class Pdfs(OneFile):
         for page, doubt in [
             (scan(), "picture on page 2 was not read; .*OCR"),
             (scan() + printed("Scanned by Acme", 30), "picture on page 2"),
+            (scan(side=40) + printed("Scanned by Acme", 30), "picture on page 2"),
+            (scan(side=40, points=100), "picture on page 2"),
             (scan() + letter, "picture on page 2"),
             (printed("500 450") + "100 704 m 120 704 l S", "page 2 is struck"),
             (printed("500450") + "100 704 m 120 704 l S", "page 2 is struck"),
@@ -124,6 +127,11 @@ class Pdfs(OneFile):
         ]:
             text = self.text("a.pdf", pdf(printed("Total: 450"), page))
             self.assertRegex(text, rf"(?s)^Total: 450.*\[Check the original: .*{doubt}")
+
+    @needs_poppler
+    def test_a_qr_code_on_a_page_with_few_words_is_no_doubt(self):
+        content = pdf(scan(side=40, points=100) + printed("Total: 450"))
+        self.assertEqual(self.text("a.pdf", content), "Total: 450")
 
     @needs_poppler
     def test_a_scan_and_a_damaged_file_fail(self):
