@@ -18,7 +18,6 @@ from ..runs.request import Request, build_request, constraint, is_r4
 from ..runs.serving import Serving
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
-from ..weights.lock import locked_models
 from . import options
 
 
@@ -102,6 +101,8 @@ def _chosen_models(args: argparse.Namespace) -> list[str]:
         return []
     if "," not in args.model or Path(args.model).is_file():
         return [args.model] if listed_models(args.out) else []
+    from ..weights.lock import locked_models  # A run on one endpoint has no use for it.
+
     models = list(dict.fromkeys(name.strip() for name in args.model.split(",") if name.strip()))
     served_here = not (args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"))
     by_folder: dict[str, str] = {}

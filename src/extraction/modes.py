@@ -74,7 +74,7 @@ def rules_row(task: Task, reader: Reader, text: str) -> dict[str, Any]:
 
 
 def evidence_digest(task: Task) -> str:
-    """Changes with the task's cues, locale and examples, and with the rule's declared version."""
+    """Changes with the task's cues, locale and examples, and with the version of the checks."""
     return _digest([RULE_VERSION, *task.evidence_inputs])
 
 

@@ -21,7 +21,7 @@ from .results import VERIFIED, read_results
 
 
 class CurrentVerdicts:
-    """Works each verdict out by the current rule. Nothing is kept."""
+    """Works each verdict out by the current checks. Nothing is kept."""
 
     reasons: Mapping[str, str] = REASONS
     stored: Mapping[str, Result] = {}
@@ -73,7 +73,7 @@ class StoredVerdicts(CurrentVerdicts):
 
 
 def verdicts_to_show(folder: Path, task: Task, modes: Mapping[str, object]) -> CurrentVerdicts:
-    """The folder's stored results if some are about these `modes`, else the current rule's."""
+    """The folder's stored results if some are about these `modes`, else the current checks'."""
     # The figures and the page ask for the same result in turn.
     stored: DiskDict[Result] = DiskDict(lru_cache(1)(json.loads))
     about = set()

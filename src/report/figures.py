@@ -115,13 +115,13 @@ def acceptance(entries: Sequence[Entry]) -> Table:
     return Table(header, rows)
 
 
-def rule_note(entries: Sequence[Entry]) -> list[str]:
-    """Names the version of the rule behind the acceptance figures, if there are any."""
+def version_note(entries: Sequence[Entry]) -> list[str]:
+    """Names the version of the checks behind the acceptance figures, if there are any."""
     parts = [entry["acceptance"] for entry in entries if entry["acceptance"]]
     versions = sorted({version for part in parts for version in part["rule_versions"]})
     if not versions:
         return []
-    return [f"Verdicts are by version {' and '.join(map(str, versions))} of the rule."]
+    return [f"Verdicts are by version {' and '.join(map(str, versions))} of the checks."]
 
 
 def pairs(entries: Sequence[Entry]) -> Table:

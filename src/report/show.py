@@ -67,7 +67,7 @@ def _by_the_label(view: FieldView) -> str:
 
 
 def _verdict(view: AnswerView, version: int, reasons: Mapping[str, str]) -> Iterator[str]:
-    yield f"Verdict without the label: {view.verdict} (by version {version} of the rule)"
+    yield f"Verdict without the label: {view.verdict} (by version {version} of the checks)"
     for reason in sorted({each.reason or "" for each in view.fields if each.doubtful}):
         yield paragraph(reasons.get(reason, UNKNOWN), f"  {reason}: ")
 

@@ -62,7 +62,7 @@ def details_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
     sentences = [test["sentence"] for _, _, test in figures.tested_pairs(entries)]
     keys = _KEYS if any(entry["labelled"] for entry in entries) else _NO_LABELS
     absent = ModelFigures("", entries, scored.unavailable).not_run()
-    notes = [*provenance(scored), *absent, *caveats(entries), *figures.rule_note(entries), keys]
+    notes = [*provenance(scored), *absent, *caveats(entries), *figures.version_note(entries), keys]
     return blocks(
         *map(_shortened, tables),
         lines(map(paragraph, [*sentences, *findings(entries)])),

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..engine.server import Server
 from ..records import Document
 from ..tasks.modes import Mode
 from ..tasks.task import Task
+
+if TYPE_CHECKING:  # A command that only reads a run has no use for the engine.
+    from ..engine.server import Server
 
 # Fills in the parts of a document's row, so that a CallError keeps what had come by then.
 # The document that it is given has no label.
@@ -21,10 +23,10 @@ class CodeMode:
     name: str
     digest: str  # Of the code's version and its inputs. Rows made under another are outdated.
     # Called before the first document, with the server and whether a prefix can be pinned there.
-    start: Callable[[Task, Server | None, bool], FillRow]
+    start: Callable[[Task, "Server | None", bool], FillRow]
     calls_model: bool = True
     # Tries the server before any file is touched. It returns why the mode cannot be run, or None.
-    probe: Callable[[Task, Server], str | None] = lambda _task, _server: None
+    probe: Callable[[Task, "Server"], str | None] = lambda _task, _server: None
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ class Runs(PageTest):
         self.assertIn("25.4 to 74.6%", page.text)
         accepted = "{hits}/{of}".format(**constrained["acceptance"]["accepted"])
         self.assertIn(accepted, dict(page.links)["#only=constrained.accepted"])
-        self.assertIn(f"by version {RULE_VERSION} of the rule", page.text)
+        self.assertIn(f"by version {RULE_VERSION} of the checks", page.text)
         self.assertEqual(list(self.folder.glob("verdicts*")), [])
 
     def test_every_count_leads_to_that_many_documents(self):
@@ -177,7 +177,7 @@ class StoredResults(PageTest):
         self.assertEqual((first["status"], second["status"], third), ("review", "accept", None))
         self.assertEqual(first["remarks"], ["total: improbable"])
         self.assertIn("1 of 2 documents needs a second look", page.text)
-        self.assertIn("stored results, by version 1 of the rule", page.text)
+        self.assertIn("stored results, by version 1 of the checks", page.text)
         self.assertEqual(self.page("--modes", "free").data["columns"], ["free"])
 
     def test_the_page_of_stored_results_judges_nothing(self):

@@ -96,7 +96,7 @@ def details(filters: Filters, entries: Sequence[Entry]) -> Iterator[Section]:
         "acceptance",
         "Acceptance",
         "An answer is accepted when its own text leaves no field in doubt, and is flagged "
-        "otherwise. No label is used for that. " + "".join(figures.rule_note(entries)),
+        "otherwise. No label is used for that. " + "".join(figures.version_note(entries)),
         figures.acceptance(entries),
     )
     yield section(
@@ -129,7 +129,7 @@ def stored_results(filters: Filters, reasons: Mapping[str, str], versions: set[i
     ]
     note = (
         f"These are the stored results, by version {' and '.join(map(str, sorted(versions)))} of "
-        "the rule. Accepted is not proof of being right. A person's corrections are not shown: "
+        "the checks. Accepted is not proof of being right. A person's corrections are not shown: "
         f"to make or see them, run `{PROGRAM} review --out FOLDER`"
     )
     drawn = (el("div", table_html(table, linker(filters))) for table in tables)
