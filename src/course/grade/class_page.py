@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from statistics import median
 from urllib.parse import quote
@@ -215,6 +215,7 @@ def _answer(mark: Mark) -> Html:
     return Html(f'<{tag} dir="auto">{joined((mark.answer or "").expandtabs(4))}</{tag}>')
 
 
+@lru_cache(maxsize=64)  # Many of them are the same for everyone.
 def _text(text: str) -> Html:
     """Text that was laid out for a terminal. Where a line is indented, columns have to line up."""
     tag = "pre" if "\n " in f"\n{text}" else "p"
