@@ -85,9 +85,13 @@ class OneKindOfDownload(SchoolCase):
             "lab_101_7_{id}.json",
             "{id}_2027_12_work.json",
             "101/{n}.json",
+            "lab_{month}_{n}1_{id}.json",
         ):
             works = enumerate((ADA, BOB, CY))
-            files = {pattern.format(id=work.learner, n=n): work for n, work in works}
+            files = {
+                pattern.format(id=work.learner, n=n + 1, month=11 + n // 2): work
+                for n, work in works
+            }
             with self.subTest(pattern):
                 self.grade(files, CANVAS)
                 self.assertEqual(self.totals(), {"ada": "8", "bob": "5", "cy": "3"})

@@ -67,13 +67,16 @@ def senders(typed_ids: Mapping[str, str]) -> dict[str, Sender]:
 
 
 def _could_be_canvas(found: Mapping[str, Sender], typed_ids: Mapping[str, str]) -> bool:
-    """`lab_2027_12_ada.json` looks like it. But there, an id is mostly one person with one name."""
-    names: dict[str, set[str]] = defaultdict(set)
-    ids: dict[str, set[str]] = defaultdict(set)
+    """`lab_2027_12_ada.json` looks like it. But there, a name, a number and an id go together."""
+    if any(sender.late for sender in found.values()):
+        return True
+    ids: dict[tuple[str, str], set[str]] = defaultdict(set)
     for path, sender in found.items():
-        if sender.late:
-            return True
-        names[sender.number or sender.name].add(sender.name)
-        ids[sender.number or sender.name] |= {typed_ids[path]} - {""}
-    single = sum(len(names[each]) == 1 and len(ids[each]) <= 1 for each in names)
-    return 2 * single >= len(names)
+        ids[sender.name, sender.number] |= {typed_ids[path]} - {""}
+    names = Counter(name for name, _ in ids if name)
+    numbers = Counter(number for _, number in ids if number)
+    people = sum(
+        names[name] <= 1 and numbers[number] <= 1 and len(typed) <= 1
+        for (name, number), typed in ids.items()
+    )
+    return 2 * people >= len(ids)
