@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypedDict, TypeVar, Unpack, overload
 
 from .documents.corpus import Corpus
+from .documents.corrections_log import digest_of
 from .documents.reader import check_text, documents_from, iter_documents, read_examples
 from .extraction.acceptance import CLAIMED, Judge, Validator
 from .extraction.calibration import find_calibration
 from .extraction.in_memory import InMemory
 from .extraction.modes import modes_named
 from .extraction.pipeline import Judging, host_for, make_results, names_a_model
-from .extraction.review.corrections import digest_of
 from .plumbing.console import Progress, silence
 from .plumbing.errors import InputError, located
 from .plumbing.errors import WorkError as WorkError

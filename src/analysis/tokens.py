@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import Literal
 
 from ..records import Row, Token
-from ..schema.spans import Span, value_spans
+from ..schema.spans import Offsets, value_spans
 from ..tasks.task import Task
 from .form import is_number
 from .scoring import MODES_WITHOUT_CALL, FieldResult, Scored, generated_text, written_by_cues
@@ -73,7 +73,7 @@ def values_of(row: Row) -> dict[str, GeneratedValue]:
     return {path: _value(text, tokens, ends, span) for path, span in value_spans(text).items()}
 
 
-def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Span) -> GeneratedValue:
+def _value(text: str, tokens: tuple[Token, ...], ends: list[int], span: Offsets) -> GeneratedValue:
     spelled = text[span.start : span.end]
     if not tokens:
         return GeneratedValue(spelled, (), (), None, None)

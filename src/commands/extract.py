@@ -34,7 +34,7 @@ def main(args: argparse.Namespace) -> int:
     job = chosen_job(args, task, options.chosen_modes(task, args.modes or ["grounded"]))
     serving = chosen_serving(args)
     rules_first = not (args.modes or names_a_model(serving))
-    judging = Judging(args.calibration, args.rejudge, rules_first, options=options.as_given(args))
+    judging = Judging(args.calibration, args.rejudge, rules_first)
     calibration = find_calibration(args.out, args.calibration)
     with host_for(serving, task, calibration) as host:
         make_results(host, job, args.out / EXTRACTED, judging)

@@ -53,15 +53,12 @@ def main(args: argparse.Namespace) -> int:
         server.serve_forever()
     with session.current():
         summary = session.summary()
-        say(
-            "\n".join(
-                filter(None, [f"\n{_standing(session)}", summary["bound"], summary["lapsed"]])
-            )
-        )
+        said = [f"\n{_standing(session)}", summary["bound"], summary["lapsed"]]
+        say("\n".join(filter(None, said)))
     if session.trouble:
         raise WorkError(session.trouble)
-    if summary["command"]:
-        say(f"The next run here learns from what you have finished:\n\n    {summary['command']}")
+    if summary["teaches"]:
+        say("Add new documents and give the same command again: it learns from what you finished.")
     return 0
 
 

@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     modes = options.chosen_modes(task, ["grounded"]) if args.model or args.endpoint else []
     settings = (args.limit, args.fresh, args.retry_errors)
     job = Job(task, args.data.name, Corpus(documents()), modes, *settings)
-    judging = Judging(rejudge=args.rejudge, options=options.as_given(args))
+    judging = Judging(rejudge=args.rejudge)
     with host_for(chosen_serving(args), task) as host:
         verify(host, job, claims, args.out, judging)
     report_results(args.out / VERIFIED, task)

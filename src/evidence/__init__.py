@@ -13,14 +13,14 @@ The model chooses. This code finds, converts and may only veto. Read the modules
 """
 
 from .reader import Reader, reader_for
-from .results import PASSING, REASONS, Check, Span, Support, Verification
+from .results import PASSING, REASONS, FieldVerdict, Span, Support, Verification
 from .verdict import RULE_VERSION
 
 __all__ = [
     "PASSING",
     "REASONS",
     "RULE_VERSION",
-    "Check",
+    "FieldVerdict",
     "Reader",
     "Span",
     "Support",

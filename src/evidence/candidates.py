@@ -21,7 +21,7 @@ _NEW_CELL = re.compile(r"[\t\n|]| {2}")
 _LONGEST_VALUE = 200  # In tokens.
 
 
-class Candidate(NamedTuple):
+class CandidateValue(NamedTuple):
     """Something in the text that could be a field's value."""
 
     tokens: range
@@ -64,7 +64,7 @@ class CandidateFinder:
                 return True
         return word.startswith(self.profile.label_stems)
 
-    def at(self, at: int, parted: bool) -> Candidate | None:
+    def at(self, at: int, parted: bool) -> CandidateValue | None:
         """The value of the field's kind that starts at a token."""
         doc, kind = self.doc, self.profile.kind
         if kind == "choice":
@@ -88,12 +88,12 @@ class CandidateFinder:
                 return None  # The rate in "VAT 20%: 128.00" is a part of the label.
         return value
 
-    def mentioned(self, mention: Mention) -> Candidate:
+    def mentioned(self, mention: Mention) -> CandidateValue:
         readings = self.printed.written(self.profile, mention)
-        return Candidate(self.doc.tokens(mention.start, mention.end), tuple(readings), mention)
+        return CandidateValue(self.doc.tokens(mention.start, mention.end), tuple(readings), mention)
 
-    def chosen(self, naming: Naming) -> Candidate:
-        return Candidate(naming.tokens, (self.profile.choices[naming.choice],))
+    def chosen(self, naming: Naming) -> CandidateValue:
+        return CandidateValue(naming.tokens, (self.profile.choices[naming.choice],))
 
     def _code(self, at: int, parted: bool) -> range:
         """Characters up to a space, with a digit among them. On a form, such groups join."""
@@ -129,7 +129,7 @@ class CandidateFinder:
         stop = next((i for i in line[1:] if doc.cuts[i] in ends), line.stop)
         return range(at, stop if colon is None else min(stop, colon - 1))
 
-    def _with_marks(self, tokens: range) -> Candidate:
+    def _with_marks(self, tokens: range) -> CandidateValue:
         """The tokens with the marks that belong to them: "=SUM(A1)", ".NET", "Fir (UK) S.A."."""
         doc = self.doc
         before, after = doc.gaps[tokens.start], doc.gaps[tokens.stop]
@@ -152,9 +152,9 @@ class CandidateFinder:
         is_listed = f"{word}." in map(str.lower, self.profile.settings.contains)
         if after.startswith(".") and (shortened or is_listed):
             text += "."
-        return Candidate(tokens, (text,))
+        return CandidateValue(tokens, (text,))
 
-    def containing(self, runs: list[tuple[range, None]]) -> Iterator[Candidate]:
+    def containing(self, runs: list[tuple[range, None]]) -> Iterator[CandidateValue]:
         """The names that hold one of the task file's `contains` phrases, such as "Ltd"."""
         doc = self.doc
         ends: dict[int, int] = {}

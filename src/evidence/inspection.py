@@ -148,7 +148,7 @@ class Inspection:
                 columns = tables.setdefault(".".join(steps[:depth]), {})
                 located = self._answer.located.get(path)
                 if located and depth == depths[-1]:
-                    cell = lists.Cell(path, ".".join(steps[: depth + 1]), located)
+                    cell = lists.RowValue(path, ".".join(steps[: depth + 1]), located)
                     columns.setdefault(located.profile, []).append(cell)
         return tables
 

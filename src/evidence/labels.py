@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from .candidates import Candidate, CandidateFinder, Naming, namings_of
+from .candidates import CandidateFinder, CandidateValue, Naming, namings_of
 from .phrases import words
 from .printed import Notation, Printed
 from .profiles import KINDS, Profile, Profiles
@@ -24,10 +24,10 @@ class Tie:
     LABELLED = 4  # It follows the label as on a form: "Total: 5".
 
 
-class Claim(NamedTuple):
+class FieldClaim(NamedTuple):
     """A value that the text gives for a field, and how closely it is tied to the field."""
 
-    value: Candidate
+    value: CandidateValue
     tie: int
     label: range = range(0)
     open: bool = False  # One side of "431 or 470".
@@ -47,9 +47,11 @@ class ClaimFinder:
         self._doc, self._printed, self._profile = values.doc, values.printed, values.profile
         self._values, self._label_starts = values, label_starts
 
-    def claims(self, hits: list[Label], containing: list[tuple[range, None]]) -> dict[int, Claim]:
+    def claims(
+        self, hits: list[Label], containing: list[tuple[range, None]]
+    ) -> dict[int, FieldClaim]:
         """By the value's first token."""
-        found: dict[int, Claim] = {}
+        found: dict[int, FieldClaim] = {}
         trailing, reached = [], 0
         for hit in hits:
             if hit.tokens.start < reached:
@@ -72,7 +74,7 @@ class ClaimFinder:
                 found[claim.value.tokens.start] = claim
         return found
 
-    def _following(self, hit: Label) -> list[Claim]:
+    def _following(self, hit: Label) -> list[FieldClaim]:
         """Walks from a label to the first value of the field's kind.
 
         `parted`: a colon, a dash or a new cell has come between. `plain`: no unknown word has.
@@ -96,7 +98,7 @@ class ClaimFinder:
                 plain = False
         return []
 
-    def _below(self, hit: Label, at: int, plain: bool) -> list[Claim]:
+    def _below(self, hit: Label, at: int, plain: bool) -> list[FieldClaim]:
         """A label may have its value alone on the next line."""
         doc = self._doc
         line, own_line = doc.around(at, Cut.LINE), doc.around(hit.tokens.start, Cut.LINE)
@@ -109,7 +111,7 @@ class ClaimFinder:
         fills = self._printed.currency_tokens.issuperset(range(value.tokens.stop, line.stop))
         return self._claims(hit, value, True, plain) if fills or doc.words[at - 1] == ":" else []
 
-    def _column(self, hit: Label) -> list[Claim]:
+    def _column(self, hit: Label) -> list[FieldClaim]:
         """The cells under a table's heading."""
         doc, labels = self._doc, self._label_starts
         line = doc.around(hit.tokens.start, Cut.LINE)
@@ -123,7 +125,7 @@ class ClaimFinder:
             return []
         column = next(n for n, cell in enumerate(cells) if hit.tokens.start in cell)
         tie = Tie.LABELLED if all(map(self._values.is_known, cells[column])) else Tie.LOOSE
-        claims: list[Claim] = []
+        claims: list[FieldClaim] = []
         while doc.cuts[line.stop] == Cut.LINE or (not claims and line.stop < doc.size):
             line = doc.around(line.stop, Cut.LINE)
             row = doc.parts(Cut.CELL, line)
@@ -133,10 +135,12 @@ class ClaimFinder:
             value = next(filter(None, values), None)
             if value is None:
                 break
-            claims.append(Claim(value, Tie.AGAINST if hit.source == "against" else tie, hit.tokens))
+            claims.append(
+                FieldClaim(value, Tie.AGAINST if hit.source == "against" else tie, hit.tokens)
+            )
         return claims
 
-    def _preceding(self, hit: Label) -> Claim | None:
+    def _preceding(self, hit: Label) -> FieldClaim | None:
         """A number may have its label after it: "6 guests", "45 € to pay"."""
         doc = self._doc
         has_colon = doc.words[hit.tokens.stop] == ":"
@@ -148,12 +152,14 @@ class ClaimFinder:
                 if not self._printed.currency_tokens.issuperset(between):
                     return None
                 if hit.source == "against":
-                    return Claim(value, Tie.AGAINST, hit.tokens)
+                    return FieldClaim(value, Tie.AGAINST, hit.tokens)
                 plain = hit.source == "cues" or all(map(self._values.is_known, doc.before(at)))
-                return Claim(value, Tie.CUED if plain else Tie.LOOSE, hit.tokens)
+                return FieldClaim(value, Tie.CUED if plain else Tie.LOOSE, hit.tokens)
         return None
 
-    def _claims(self, hit: Label, value: Candidate, parted: bool, plain: bool) -> list[Claim]:
+    def _claims(
+        self, hit: Label, value: CandidateValue, parted: bool, plain: bool
+    ) -> list[FieldClaim]:
         doc = self._doc
         line = doc.around(value.tokens.start, Cut.LINE)
         stated = parted
@@ -163,7 +169,7 @@ class ClaimFinder:
         if self._is_passing_word(hit, value, parted=stated):
             return []
         if hit.source == "against":
-            return [Claim(value, Tie.AGAINST, hit.tokens)] if plain or parted else []
+            return [FieldClaim(value, Tie.AGAINST, hit.tokens)] if plain or parted else []
         lead = self._lead(hit) if parted or hit.source == "names" else []
         if parted and any(map(self._names_another_kind, lead)):
             return []
@@ -179,14 +185,14 @@ class ClaimFinder:
         label = range(first, value.tokens.start)
         if other := self._alternative(value):
             between = range(value.tokens.stop, other.tokens.start)
-            return [Claim(value, tie, label, True), Claim(other, tie, between, True)]
-        return [Claim(value, tie, label)]
+            return [FieldClaim(value, tie, label, True), FieldClaim(other, tie, between, True)]
+        return [FieldClaim(value, tie, label)]
 
     def _is_common(self, hit: Label) -> bool:
         """A cue such as "for" is too common to overrule anything."""
         return words("links").issuperset(self._doc.words[hit.tokens.start : hit.tokens.stop])
 
-    def _starts_row(self, value: Candidate) -> bool:
+    def _starts_row(self, value: CandidateValue) -> bool:
         """In "Total 60.00 3.60" the label does not say which of the figures is meant."""
         if self._profile.kind != "number" or self._doc.cuts[value.tokens.stop] >= Cut.SENTENCE:
             return False
@@ -195,7 +201,7 @@ class ClaimFinder:
         following = next((at for at in rest if at not in currencies), None)
         return following in self._printed.starting("number")
 
-    def _is_passing_word(self, hit: Label, value: Candidate, parted: bool) -> bool:
+    def _is_passing_word(self, hit: Label, value: CandidateValue, parted: bool) -> bool:
         """Whether words follow a field's name by chance: "Company Secretary", "Dear Customer,"."""
         doc, kind = self._doc, self._profile.kind
         if kind == "text" and not parted:
@@ -217,7 +223,7 @@ class ClaimFinder:
             lead.append(at)
         return lead
 
-    def _alternative(self, value: Candidate) -> Candidate | None:
+    def _alternative(self, value: CandidateValue) -> CandidateValue | None:
         doc, seen = self._doc, False
         if not doc.has_or:
             return None
@@ -236,13 +242,13 @@ class ClaimFinder:
         word = self._doc.words[at]
         return word in words(*KINDS) and not self._values.is_known(at)
 
-    def _containing(self, runs: list[tuple[range, None]]) -> Iterator[Claim]:
+    def _containing(self, runs: list[tuple[range, None]]) -> Iterator[FieldClaim]:
         """A name with one of the task file's `contains` phrases counts if it fills its line."""
         for value in self._values.containing(runs):
             alone = min(self._doc.cuts[value.tokens.start], self._doc.cuts[value.tokens.stop])
-            yield Claim(value, Tie.NAMED if alone >= Cut.LINE else Tie.LOOSE)
+            yield FieldClaim(value, Tie.NAMED if alone >= Cut.LINE else Tie.LOOSE)
 
-    def _named(self) -> Iterator[Claim]:
+    def _named(self) -> Iterator[FieldClaim]:
         """With no label, a value counts if the task file has a synonym for it, or two hints."""
         settings = self._profile.settings
         if not (settings.synonyms or settings.hints or settings.literal or settings.cues):
@@ -254,16 +260,16 @@ class ClaimFinder:
         for naming in self._values.namings.values():
             if naming.source == "hints":
                 tie = Tie.NAMED if len(hinted[naming.choice]) > 1 else Tie.LOOSE
-                yield Claim(self._values.chosen(naming), tie)
+                yield FieldClaim(self._values.chosen(naming), tie)
             elif naming.source == "synonyms" or (naming.source == "own" and not settings.needs_cue):
-                yield Claim(self._values.chosen(naming), Tie.NAMED)
+                yield FieldClaim(self._values.chosen(naming), Tie.NAMED)
 
 
-def _has_longer_label(claim: Claim, hit: Label) -> bool:
+def _has_longer_label(claim: FieldClaim, hit: Label) -> bool:
     return claim.tie == Tie.LOOSE and claim.label.stop > hit.tokens.stop
 
 
-def _keep(found: dict[int, Claim], claim: Claim) -> None:
+def _keep(found: dict[int, FieldClaim], claim: FieldClaim) -> None:
     """Of two claims on one value, `against` wins, and then the closer tie."""
     rival = found.setdefault(claim.value.tokens.start, claim)
     if rival.tie != Tie.AGAINST and (claim.tie == Tie.AGAINST or claim.tie > rival.tie):
@@ -279,7 +285,7 @@ class Analysis:
         self.profiles = profiles
         self._phrases = self.doc.find(profiles.lexicon)
         self._namings: dict[str, dict[int, Naming]] = {}
-        self._by_token: dict[Profile, dict[int, Claim]] = {}
+        self._by_token: dict[Profile, dict[int, FieldClaim]] = {}
         self.hits = self._hits()
         self.every_claim = self._every_claim()
         # The tokens of every label and value that are tied to some field, or against it.
@@ -299,18 +305,18 @@ class Analysis:
             self._namings[profile.wording] = namings_of(self.doc, profile, found)
         return self._namings[profile.wording]
 
-    def claims(self, profile: Profile, least: int = Tie.LOOSE) -> list[Claim]:
+    def claims(self, profile: Profile, least: int = Tie.LOOSE) -> list[FieldClaim]:
         """In the text's order, without those that are quoted, planted or denied."""
         return [claim for claim in self._standing.get(profile, ()) if claim.tie >= least]
 
-    def standing(self, profile: Profile) -> dict[int, Claim]:
+    def standing(self, profile: Profile) -> dict[int, FieldClaim]:
         """The claims that are more than loosely tied, by each of their values' tokens."""
         if profile not in self._by_token:
             claims = self.claims(profile, Tie.NAMED)
             self._by_token[profile] = {at: claim for claim in claims for at in claim.value.tokens}
         return self._by_token[profile]
 
-    def span(self, value: Candidate) -> tuple[int, int]:
+    def span(self, value: CandidateValue) -> tuple[int, int]:
         mention = value.mention
         return (mention.start, mention.end) if mention else self.doc.span(value.tokens)
 
@@ -324,7 +330,7 @@ class Analysis:
                 kept.setdefault(profile, []).append(Label(run, source))
         return kept
 
-    def _every_claim(self) -> dict[Profile, dict[int, Claim]]:
+    def _every_claim(self) -> dict[Profile, dict[int, FieldClaim]]:
         """Each field's claims, by the value's first token."""
         doc, printed = self.doc, self.printed
         values = {p: CandidateFinder(doc, printed, p, self.namings(p)) for p in self.profiles}
@@ -347,10 +353,10 @@ class Analysis:
         for profile in currencies:
             for value in map(values[profile].mentioned, printed.currencies):
                 tie = Tie.LOOSE if amounts.isdisjoint(value.tokens) else Tie.NAMED
-                found[profile].setdefault(value.tokens.start, Claim(value, tie))
+                found[profile].setdefault(value.tokens.start, FieldClaim(value, tie))
         return found
 
-    def _not_set_aside(self, profile: Profile) -> list[Claim]:
+    def _not_set_aside(self, profile: Profile) -> list[FieldClaim]:
         doc = self.doc
         return [
             claim

@@ -18,14 +18,14 @@ from .tokens import Cut, Tokens
 _MOST_COLUMNS = 8
 
 
-class Cell(NamedTuple):
+class RowValue(NamedTuple):
     path: str
     row: str  # The path of the list's item that holds it.
     located: LocatedValue
 
 
 # One list's values, by field. Nulls are left out.
-Columns = dict[Profile, list[Cell]]
+Columns = dict[Profile, list[RowValue]]
 
 
 def of_rows(analysis: Analysis, columns: Columns) -> Iterator[tuple[str, Doubt]]:
@@ -51,11 +51,11 @@ def of_rows(analysis: Analysis, columns: Columns) -> Iterator[tuple[str, Doubt]]
                 yield from min(tries, key=len)
 
 
-def _variety(cells: list[Cell]) -> int:
+def _variety(cells: list[RowValue]) -> int:
     return len({cell.located for cell in cells})
 
 
-def _repeats(cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
+def _repeats(cells: list[RowValue]) -> Iterator[tuple[str, Doubt]]:
     """A list may hold a value only as often as the text prints it."""
     uses: Counter[LocatedValue] = Counter()
     for path, _, located in cells:
@@ -64,7 +64,7 @@ def _repeats(cells: list[Cell]) -> Iterator[tuple[str, Doubt]]:
             yield path, Doubt("unconfirmed", located.places[0][:2])
 
 
-def _heads(cells: list[Cell]) -> list[tuple[Place, LocatedValue]]:
+def _heads(cells: list[RowValue]) -> list[tuple[Place, LocatedValue]]:
     """Where each row's name is printed, in order. "Tea" within "Iced tea" is not the row "Tea"."""
     found = [
         (place, name)
@@ -80,7 +80,7 @@ def _heads(cells: list[Cell]) -> list[tuple[Place, LocatedValue]]:
 
 def _outside_their_rows(
     doc: Tokens,
-    cells: list[Cell],
+    cells: list[RowValue],
     heads: list[tuple[Place, LocatedValue]],
     names: dict[str, LocatedValue],
     way: int,

@@ -13,7 +13,7 @@ from ..schema.validator import identity
 from ..values.folded_text import folded
 from ..values.mentions import Mention
 from ..values.times import offset_after
-from .labels import Analysis, Claim, Tie
+from .labels import Analysis, FieldClaim, Tie
 from .numbers import in_whole_numbers, is_number, readings_of
 from .profiles import Profile, is_currency_code
 from .results import Doubt
@@ -61,7 +61,7 @@ class LocatedValue:
         # What stands under the field's label, if the field is no column of a list.
         self.cued = [] if profile.repeats else analysis.claims(profile, Tie.CUED)
 
-    def is_stated_by(self, claim: Claim) -> bool:
+    def is_stated_by(self, claim: FieldClaim) -> bool:
         return not self.tokens.isdisjoint(claim.value.tokens)
 
     def likeliest(self) -> list[Place]:

@@ -16,7 +16,7 @@ from .inspection import Inspection
 from .labels import Analysis, Tie
 from .places import locate
 from .profiles import Profile, Profiles, is_currency_code
-from .results import Check, Span, Support, Verification
+from .results import FieldVerdict, Span, Support, Verification
 from .rules import Mentioned, mentioned
 from .unexplained import UnexplainedText
 from .verdict import verdict
@@ -54,10 +54,12 @@ class Reader:
         """
         wanted = list if "array" in self._whole.types else dict
         if not isinstance(values, wanted):
-            return Verification("failed", {p.path: Check("not_an_object") for p in self._profiles})
+            return Verification(
+                "failed", {p.path: FieldVerdict("not_an_object") for p in self._profiles}
+            )
         analysis = self._analysis(text)
         if analysis.doc.is_empty():
-            return Verification("failed", {p.path: Check("no_text") for p in self._profiles})
+            return Verification("failed", {p.path: FieldVerdict("no_text") for p in self._profiles})
         unexplained = self._unexplained(analysis) if support is None else None
         findings = Inspection(analysis, self._conventions, values, unexplained).findings()
         return verdict(analysis.doc, findings, self._breaches(values), support, threshold)
@@ -124,16 +126,18 @@ class Reader:
     def _analyse(self, text: str) -> Analysis:
         return Analysis(text, self._profiles, self._conventions.notation)
 
-    def _breaches(self, values: object) -> dict[str, Check]:
+    def _breaches(self, values: object) -> dict[str, FieldVerdict]:
         if is_valid(self._task, values):
             return {}
         found = {
-            breach.path: Check("missing_key" if breach.keyword == "required" else "breaks_schema")
+            breach.path: FieldVerdict(
+                "missing_key" if breach.keyword == "required" else "breaks_schema"
+            )
             for breach in violations(self._task.schema, values)
         }
         # Only r4's checker is stricter than its schema: it takes no 1.0 for an integer.
         floats = (path for path, value in leaves(values).items() if type(value) is float)
-        return found or dict.fromkeys(floats, Check("breaks_schema"))
+        return found or dict.fromkeys(floats, FieldVerdict("breaks_schema"))
 
 
 def reader_for(task: Task) -> Reader:

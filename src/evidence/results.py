@@ -62,7 +62,7 @@ class Doubt(NamedTuple):
     at: tuple[int, int] | None = None
 
 
-class Check(NamedTuple):
+class FieldVerdict(NamedTuple):
     reason: str
     evidence: Span | None = None
     confidence: float | None = None  # The readings' probability, or 0 if they differ or are vetoed.
@@ -83,7 +83,7 @@ class Check(NamedTuple):
 @dataclass(frozen=True)
 class Verification:
     verdict: Verdict
-    fields: dict[str, Check]
+    fields: dict[str, FieldVerdict]
 
     def to_json(self) -> dict[str, Any]:
         fields = {path: check.to_json() for path, check in self.fields.items()}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..schema.fields import ANY_ITEM, Field, children
 from ..schema.validator import identity, violations
-from .labels import Analysis, Claim, Tie
+from .labels import Analysis, FieldClaim, Tie
 from .numbers import is_amount, payment_of
 from .profiles import Profile, Profiles
 from .results import Span
@@ -59,7 +59,7 @@ def _listed(analysis: Analysis, profile: Profile) -> list[Any]:
     return [claim.value.readings[0] for claim in _usable(analysis, profile, Tie.NAMED)]
 
 
-def _usable(analysis: Analysis, profile: Profile, least: int) -> list[Claim]:
+def _usable(analysis: Analysis, profile: Profile, least: int) -> list[FieldClaim]:
     """An ambiguous value is taken under neither reading."""
     return [
         claim

@@ -113,14 +113,7 @@ class Understanding:
         "Storage: 320.00" and "Handling: 45.00" are explained by "Total: 365.00". One row alone
         proves nothing, unless it is a table's.
         """
-        doc, last_amounts = self._doc, {}
-        for at, number in self._analysis.printed.starting("number").items():
-            if is_amount(number) and len(number.readings) == 1 and number.readings[0]:
-                start = doc.around(at, Cut.SENTENCE).start
-                tokens = range(start, doc.tokens(number.start, number.end).stop)
-                last_amounts[start] = tokens, Decimal(number.readings[0])
-        rows = [tokens for tokens, _ in last_amounts.values()]
-        amounts = [amount for _, amount in last_amounts.values()]
+        rows, amounts = self._rows_with_amounts()
         sums_before = list(accumulate(amounts, initial=Decimal(0)))
         row_after = {total: number for number, total in enumerate(sums_before)}
         explained: set[int] = set()
@@ -129,10 +122,20 @@ class Understanding:
             if number == first or (number < first and rows[number][-1] in self._analysis.claimed):
                 start = row_after.get(sums_before[number] - amounts[number], number)
                 parts = rows[start:number]
-                if len(parts) > 1 or (parts and len(doc.parts(Cut.CELL, parts[0])) > 2):
+                if len(parts) > 1 or (parts and len(self._doc.parts(Cut.CELL, parts[0])) > 2):
                     explained.update(at for row in parts if len(row) < 2 * REACH for at in row)
                     first = start
         return explained
+
+    def _rows_with_amounts(self) -> tuple[list[range], list[Decimal]]:
+        """Each line or sentence up to its last amount, and that amount. Zero proves nothing."""
+        doc, rows, amounts = self._doc, {}, {}
+        for at, figure in self._analysis.printed.starting("number").items():
+            if is_amount(figure) and len(figure.readings) == 1 and figure.readings[0]:
+                start = doc.around(at, Cut.SENTENCE).start
+                rows[start] = range(start, doc.tokens(figure.start, figure.end).stop)
+                amounts[start] = figure.readings[0]
+        return list(rows.values()), list(amounts.values())
 
     def _is_party(self, label: range, piece: range) -> bool:
         """A name under a label such as "Customer:" or "Town:"."""

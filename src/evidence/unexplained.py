@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
-from .labels import Analysis, Claim, Tie
+from .labels import Analysis, FieldClaim, Tie
 from .numbers import is_amount, payment_of, size
 from .phrases import words
 from .places import LocatedValue, bare
@@ -60,7 +60,7 @@ class UnexplainedText:
         if sentence := self._understanding.first_not_understood:
             yield Doubt(reason, self._doc.span(sentence))
 
-    def _rivals(self, located: LocatedValue, claim: Claim) -> Iterator[Doubt]:
+    def _rivals(self, located: LocatedValue, claim: FieldClaim) -> Iterator[Doubt]:
         profile = located.profile
         if profile in self._blanks:
             yield Doubt("rival_values", self.blank_of(profile))
@@ -77,7 +77,7 @@ class UnexplainedText:
             if differs and self._may_rival(profile, run, claim):
                 yield Doubt("rival_values", self._doc.span(run))
 
-    def _claim_for(self, located: LocatedValue) -> Claim | None:
+    def _claim_for(self, located: LocatedValue) -> FieldClaim | None:
         """The first of the most closely tied claims that state this value."""
         standing = self._analysis.standing(located.profile)
         ours = [standing[at] for at in sorted(standing.keys() & located.tokens)]
@@ -120,7 +120,7 @@ class UnexplainedText:
                     yield Doubt("unfamiliar_wording", doc.span(doc.around(at, Cut.SENTENCE)))
         yield from self._not_understood("unfamiliar_wording")
 
-    def _beside(self, located: LocatedValue, claim: Claim) -> Iterator[Doubt]:
+    def _beside(self, located: LocatedValue, claim: FieldClaim) -> Iterator[Doubt]:
         doc, tokens, profile = self._doc, claim.value.tokens, located.profile
         span, mention = self._analysis.span(claim.value), claim.value.mention
         printed = self._analysis.printed
@@ -147,7 +147,7 @@ class UnexplainedText:
             if not is_explained:
                 yield Doubt("unconfirmed", span)
 
-    def _rest_of_name(self, claim: Claim) -> Iterator[Doubt]:
+    def _rest_of_name(self, claim: FieldClaim) -> Iterator[Doubt]:
         """A name may be wrapped: onto the line below, or from the one above if it has no label."""
         doc, name = self._doc, claim.value.tokens
         above = name.start - 1
@@ -164,14 +164,14 @@ class UnexplainedText:
         if not (has_label or is_label):
             yield Doubt("unconfirmed", doc.span(doc.around(name.stop, Cut.LINE)))
 
-    def _contends(self, profile: Profile, other: Claim, claim: Claim) -> bool:
+    def _contends(self, profile: Profile, other: FieldClaim, claim: FieldClaim) -> bool:
         if profile.kind == "identifier" and other.tie == Tie.LOOSE:
             return self._shape(other.value.tokens) == self._shape(claim.value.tokens)
         if profile.kind == "choice" and other.tie == Tie.LOOSE and not other.label:
             return False  # A single hint.
         return is_rival(self._analysis, other, claim)
 
-    def _may_rival(self, profile: Profile, run: range, claim: Claim) -> bool:
+    def _may_rival(self, profile: Profile, run: range, claim: FieldClaim) -> bool:
         """Whether an unexplained value of the field's kind could be the field's.
 
         One under another label is not, unless it comes later and so may replace the first.

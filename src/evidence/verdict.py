@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from .inspection import FieldEvidence
 from .profiles import outer_paths
-from .results import Check, Doubt, Support, Verification
+from .results import Doubt, FieldVerdict, Support, Verification
 from .tokens import Tokens
 
 # Raise this when a change in evidence, values or reading gives other verdicts or values.
@@ -19,7 +19,7 @@ RULE_VERSION = 3
 def verdict(
     doc: Tokens,
     findings: Mapping[str, FieldEvidence],
-    breaches: Mapping[str, Check],
+    breaches: Mapping[str, FieldVerdict],
     support: Mapping[str, Support] | None,
     threshold: float | None,
 ) -> Verification:
@@ -34,7 +34,7 @@ def verdict(
             finding.doubts.insert(0, Doubt("check_original", doc.uncertain))
         reason, confidence = _decide(finding, readings, threshold)
         at = finding.doubts[0].at if finding.doubts else finding.at
-        checks[path] = Check(reason, doc.quote(*at) if at else None, confidence)
+        checks[path] = FieldVerdict(reason, doc.quote(*at) if at else None, confidence)
     if support:
         checks |= dict(_unseen(findings, checks, support, threshold))
     if breaches:
@@ -45,10 +45,10 @@ def verdict(
 
 def _unseen(
     findings: Mapping[str, FieldEvidence],
-    checks: Mapping[str, Check],
+    checks: Mapping[str, FieldVerdict],
     support: Mapping[str, Support],
     threshold: float | None,
-) -> Iterator[tuple[str, Check]]:
+) -> Iterator[tuple[str, FieldVerdict]]:
     """The readings' doubts where there is no value: a key left out of a row, a tuple's length."""
     seen = {_answered_at(support, path, finding) for path, finding in findings.items()}
     doubted = {path for path, check in checks.items() if not check.passed}
@@ -56,7 +56,7 @@ def _unseen(
         if path not in seen and doubted.isdisjoint(outer_paths(path)):
             reason, confidence = _decide(FieldEvidence("absent"), readings, threshold)
             if reason != "absent":
-                yield path, Check(reason, None, confidence)
+                yield path, FieldVerdict(reason, None, confidence)
 
 
 def _decide(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .labels import Analysis, Claim, Tie
+from .labels import Analysis, FieldClaim, Tie
 from .numbers import is_amount, is_superseded_by, paid_instead, payment_of, size
 from .phrases import words
 from .places import Answer, LocatedValue, Place
@@ -84,7 +84,7 @@ def of_value(answer: Answer, located: LocatedValue) -> Iterator[Doubt]:
             yield Doubt("rival_values", answer.in_prose[profile.kind])
 
 
-def is_rival(analysis: Analysis, other: Claim, own: Claim) -> bool:
+def is_rival(analysis: Analysis, other: FieldClaim, own: FieldClaim) -> bool:
     """A count is no rival for an amount, and nor is a sum that the amount is worked out from."""
     theirs, ours = other.value.mention, own.value.mention
     if not (theirs and ours and theirs.bare and ours.bare):

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..analysis.scoring import LOUD, answer_of, why_loud
 from ..analysis.tokens import confidence
+from ..documents.corrections_log import has_text
 from ..evidence import Reader, Support, reader_for
 from ..records import Row
 from ..schema.fields import all_fields, alternatives, whole
@@ -38,11 +39,6 @@ def threshold_in_words(threshold: float) -> str:
     if threshold == ACCEPT_NOTHING:
         return "accept nothing"
     return f"probability >= {threshold}" if threshold else "evidence alone"
-
-
-def has_text(text: str) -> bool:
-    """False for nothing but blanks and invisible marks, such as the form feed that a scan gives."""
-    return any(mark.isprintable() and mark not in " \ufffd" for mark in text)
 
 
 def has_probabilities(row: Row) -> bool:

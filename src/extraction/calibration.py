@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from ..analysis.intervals import ALPHA, upper_bound
 from ..analysis.scoring import Scorer
-from ..documents.corrections_log import REVIEWED
+from ..documents.corrections_log import CORRECTIONS, REVIEWED
 from ..plumbing.errors import InputError
 from ..plumbing.files import write_json
 from ..plumbing.paths import PROGRAM
@@ -27,8 +27,7 @@ from ..tasks.task import Task
 from ..weights.lock import recorded_name
 from .acceptance import ACCEPT_NOTHING, CLAIMED, Judge, default_threshold, has_probabilities
 from .modes import code_mode, evidence_digest
-from .review.corrections import CORRECTIONS
-from .review.labels import reviewed_labels
+from .review.corrections import Corrections
 
 CALIBRATION = "calibration.json"
 _SET_ASIDE = "calibration.previous.json"  # Where earlier releases put one after a failed check.
@@ -59,7 +58,7 @@ def labelled_rows(run: Run, task: Task, modes: Sequence[str], folder: Path) -> l
 
     The labels are the documents' own, or else those from the folder's review.
     """
-    reviewed = reviewed_labels(folder / CORRECTIONS, task)
+    reviewed = Corrections(folder / CORRECTIONS).labels(task)
     found: dict[str, Labelled] = {}
     for document in run.documents.values():
         is_reviewed = document.expected is None and document.text in reviewed

@@ -3,11 +3,12 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..documents.corrections_log import CORRECTIONS, has_text
 from ..documents.sample import sample
 from ..evidence import RULE_VERSION
 from ..plumbing.console import note, warn
@@ -22,8 +23,9 @@ from ..runs.generate import Generation, generate_on
 from ..runs.identity import Job, describe
 from ..runs.modes import AnyMode, calls_model
 from ..runs.serving import Host, Serving
-from ..tasks.task import Task
-from .acceptance import Judge, Validator, default_threshold, has_text, threshold_in_words
+from ..tasks.examples import key_of, taught
+from ..tasks.task import Example, Task
+from .acceptance import Judge, Validator, default_threshold, threshold_in_words
 from .calibration import (
     DEFAULT_MAX_ERROR,
     Calibration,
@@ -40,9 +42,7 @@ from .earlier import EarlierResults
 from .modes import code_mode
 from .results import VERIFIED, just_written
 from .review.corrected import publish
-from .review.corrections import CORRECTIONS
-from .review.labels import reviewed_labels, taught_by_review
-from .review.origin import save_origin
+from .review.corrections import Corrections
 
 READING_MODEL = "granite-3.3-2b"
 READINGS = "readings"  # The folder in which `verify` keeps a model's own run.
@@ -57,7 +57,6 @@ class Judging:
     rules_first: bool = False  # Whether the model is spared the documents that `rules` accepts.
     validator: Validator | None = None
     seconds_each: float | None = None  # The limit for one document, waiting included.
-    options: Sequence[str] | None = None  # Those of the command line, for `review` to show again.
 
     def mode_names(self, job: Job) -> list[str]:
         """The modes that may write a result."""
@@ -112,8 +111,8 @@ class _Extraction:
     def __init__(self, host: Host, job: Job, path: Path, judging: Judging):
         self._host, self._path, self._folder, self._judging = host, path, path.parent, judging
         refuse_input(path)
-        self._finished = reviewed_labels(self._folder / CORRECTIONS, job.task)
-        self._task = task = taught_by_review(job.task, self._finished)
+        self._finished = Corrections(self._folder / CORRECTIONS).labels(job.task)
+        self._task = task = _taught_by_review(job.task, self._finished)
         # New rows would bring new verdicts, and an upgrade is no request for those.
         keeps = path.exists() and path.name == EXTRACTED and not judging.rejudge
         self._job = replace(job, task=task, keep_outdated=keeps)
@@ -125,9 +124,9 @@ class _Extraction:
         self._versions: Counter[int] = Counter()
         self._changed = 0  # How many documents had another verdict before.
         if self._finished:
-            taught = sum(example.picked for example in task.examples)
-            if taught:
-                note(f"Documents finished in review, which teach this run: {taught:,}.")
+            picked = sum(example.picked for example in task.examples)
+            if picked:
+                note(f"Documents finished in review, which teach this run: {picked:,}.")
             _calibrate_by_review(self._folder)
         self._calibration = find_calibration(self._folder, judging.calibration)
         self._apply_calibration(describe(replace(job, documents=()), None, 1))
@@ -149,7 +148,6 @@ class _Extraction:
         with sole_writer(self._folder):
             self._say_what_changed()
             publish(self._path, self._task, self._with_texts())
-            save_origin(self._path, self._judging.options)
 
     def _apply_calibration(self, manifest: Manifest) -> None:
         self._thresholds: dict[str, float] = {}
@@ -230,6 +228,13 @@ class _Extraction:
                 f"Verdicts kept from an earlier version of the checks: {older}. No new threshold "
                 f"applies to them. --rejudge judges them by the current version, {RULE_VERSION}."
             )
+
+
+def _taught_by_review(task: Task, labels: dict[str, Any]) -> Task:
+    """`task` with these as `picked` examples, which are no part of a run's identity."""
+    known = set(map(key_of, task.examples))
+    given = (Example(text, values) for text, values in labels.items() if values is not None)
+    return taught(task, (), [each for each in given if key_of(each) not in known])
 
 
 def _calibrate_by_review(folder: Path) -> None:

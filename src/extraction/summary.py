@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..documents.corrections_log import CORRECTIONS
 from ..evidence import REASONS
 from ..plumbing.paths import PROGRAM
 from ..plumbing.system import command_line
 from .acceptance import CLAIMED
 from .results import CHECKED, VERDICTS, doubted, just_written
-from .review.corrections import CORRECTIONS, Corrections
+from .review.corrections import Corrections
 from .review.queue import Queue
 from .review.spot_check import DEFAULT_SAMPLE
 

@@ -49,14 +49,14 @@ _COUNT = r"(?:([*+?])|\{([0-9]{1,9})(,([0-9]{0,9}))?\})\??"
 @lru_cache(maxsize=1024)
 def parse(pattern: str) -> Alternation:
     """The tree of `pattern`, or InputError with what is wrong or unsupported in it."""
-    parser = _Parser(pattern)
+    parser = _PatternParser(pattern)
     tree = parser.alternation(0)
     if parser.at < len(pattern):
         raise InputError("it has a `)` with no `(`")
     return tree
 
 
-class _Parser:
+class _PatternParser:
     def __init__(self, pattern: str):
         self.pattern, self.at = pattern, 0
         self.flags: set[str] = set()  # Those that are on here. They end with their group.

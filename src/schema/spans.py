@@ -15,7 +15,7 @@ _OPENING = re.compile(r'\{|^[ \t]*+(?:```\w*+ ?)?\[|\[(?=\s*+["{])', re.MULTILIN
 _DEEPEST = 200  # Deeper than any schema. A runaway of brackets is not worth naming.
 
 
-class Span(NamedTuple):
+class Offsets(NamedTuple):
     start: int
     end: int
 
@@ -26,9 +26,9 @@ def opening(text: str) -> int:
     return found.end() - 1 if found else len(text)
 
 
-def value_spans(text: str) -> dict[str, Span]:
+def value_spans(text: str) -> dict[str, Offsets]:
     """The span of each leaf of the first object or list in `text`, quotes included, by path."""
-    spans: dict[str, Span] = {}
+    spans: dict[str, Offsets] = {}
     # The key or index being read in each open object or array. None: a key comes next.
     keys: list[str | int | None] = []
     at = opening(text)
@@ -48,7 +48,7 @@ def value_spans(text: str) -> dict[str, Span]:
             value = (_IN_ARRAY if isinstance(keys[-1], int) else _IN_OBJECT).match(text, at)
             end = value.end() if value else end
             if value and None not in keys:
-                spans.setdefault(".".join(map(str, keys)), Span(at, at + len(value[0].rstrip())))
+                spans.setdefault(".".join(map(str, keys)), Offsets(at, at + len(value[0].rstrip())))
         at = end
     return spans
 

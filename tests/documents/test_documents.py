@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+from src.documents.corrections_log import digest_of
 from src.documents.reader import iter_claims, read_documents, read_examples
 from src.plumbing.errors import InputError
 from src.records import Document
@@ -161,7 +162,8 @@ class Claims(FileCase):
 
 class CorrectionsLog(FileCase):
     def line(self, text, total, **more):
-        row = {"format": 1, "id": "a", "text_sha256": text, "fields": "f", "finished": True}
+        row = {"format": 1, "id": "a", "text_sha256": digest_of(text), "fields": "f"}
+        row |= {"finished": True, "decided": {}, "model": None, "values": None}
         return row | {"expected": total and {"total": total}, "text": text} | more
 
     def test_the_last_decision_on_each_text_is_its_label(self):

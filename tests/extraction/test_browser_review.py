@@ -75,7 +75,7 @@ class InBrowser(FolderCase):
         self.look()
         self.press("f")
         self.assertEqual(self.browser.texts("#standing h1"), ["The queue is clear"])
-        self.assertIn(" verify ", self.browser.texts("#command")[0])
+        self.assertIn("Teach the next run", self.browser.texts("#standing h2"))
         self.server.stop()
         rows = read_jsonl(self.out / "verified.jsonl")
         self.assertEqual([(r["values"], r["verdict"]) for r in rows], [(RIGHT, "checked")] * 2)

@@ -3,9 +3,7 @@
 import csv
 import json
 import random
-import shlex
 import shutil
-import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import src
@@ -66,7 +64,7 @@ class Deciding(FolderCase):
         before = read_jsonl(self.out / "verified.jsonl")[0]
         rival = tab.show("=a", path="total")["focus"]["rivals"][0]
         tab.decide("set", "total", value=rival["value"], place=rival["place"])
-        self.assertIn(" verify ", tab.decide("finish")["summary"]["command"])
+        self.assertTrue(tab.decide("finish")["summary"]["teaches"])
         row = self.result(tab)
         self.assertEqual((row["values"], row["verdict"]), (RIGHT, "checked"))
         self.assertEqual(row["model"], {k: before[k] for k in JUDGED if k in before})
@@ -207,7 +205,7 @@ class Deciding(FolderCase):
     def test_a_text_that_cannot_answer_the_schema_is_dismissed(self):
         tab = self.opened(RIGHT)
         summary = tab.decide("dismiss")["summary"]
-        self.assertEqual((summary["cleared"], summary["command"]), (1, None))
+        self.assertEqual((summary["cleared"], summary["teaches"]), (1, False))
         row = self.result(tab)
         self.assertEqual((row["values"], row["verdict"]), (None, "failed"))
         self.assertEqual(row["model"]["values"], RIGHT)
@@ -345,12 +343,6 @@ class Keeping(FolderCase):
         verified(self, {"a": RIGHT | {"total": 9, "tax": 3}}, schema=wider)
         (row,) = read_jsonl(self.out / "verified.jsonl")
         self.assertEqual((row["values"], row["verdict"]), (RIGHT | {"tax": 3}, "review"))
-
-    @unittest.skipIf(WINDOWS, "review prints it when a signal ends it, and Windows sends none")
-    def test_the_command_that_is_shown_runs(self):
-        words = shlex.split(self.corrected().splitlines()[-1])
-        self.assertIn("which teach this run: 1.", self.succeed(*words[3:]).err)
-        self.assertEqual(shlex.split(self.corrected("b").splitlines()[-1]), words)
 
     def test_new_claims_leave_a_copy_of_the_reviewed_results(self):
         self.corrected()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...documents.corpus import Corpus
+from ...documents.corrections_log import CORRECTIONS, document_key
 from ...plumbing.console import note
 from ...plumbing.errors import InputError
 from ...plumbing.files import taking_turns
@@ -13,7 +14,7 @@ from ...tasks.contract import complaint
 from ...tasks.task import Task
 from ..results import CHECKED, JUDGED, write_jsonl
 from ..tables import write_tables
-from .corrections import CORRECTIONS, Corrections, document_key
+from .corrections import Corrections
 from .draft import Draft
 from .outline import Outline
 

@@ -1,20 +1,22 @@
 """A folder's documents in the order in which a person meets them, and how far that has come."""
 
+import json
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ...documents.corpus import Corpus
+from ...documents.corrections_log import Decisions, document_key
 from ...plumbing.errors import InputError
 from ...plumbing.inputs import versions
-from ...records import EXTRACTED, Document
+from ...records import EXTRACTED, Document, read_manifest, stored_task
 from ...tasks.task import Task
+from ..acceptance import CLAIMED
 from ..results import in_words, read_results, urgency
 from .corrected import Judged, with_texts
-from .corrections import Correction, Corrections, document_key
+from .corrections import Corrections
 from .draft import Draft, is_finished
-from .origin import origin_file, read_origin
 from .outline import Outline
 from .spot_check import answer_digest, bound_in_words, drawn, was_wrong
 
@@ -27,7 +29,7 @@ class Queue:
     def __init__(self, results: Path, corrections: Corrections, sample: int, task: Task | None):
         self._results, self._corrections = results, corrections
         self.mark_current()
-        own, self.options = read_origin(results)
+        own = _task_of(results)
         if own and task and own.schema != task.schema:
             raise InputError(f"{results} is of the task {own.name!r}, which has another schema")
         chosen = own or task
@@ -47,7 +49,7 @@ class Queue:
         doubtful = sorted(self._urgency, key=self._urgency.__getitem__, reverse=True)
         self.order = _mixed(doubtful, list(self._drawn))
         self.positions = {id: number for number, id in enumerate(self.order)}
-        self._clearing: dict[str, tuple[Correction, bool]] = {}  # By id, whether that clears it.
+        self._clearing: dict[str, tuple[Decisions, bool]] = {}  # By id, whether that clears it.
 
     def _indexed(self, judged: Judged) -> Iterator[Document]:
         """Each result waits on disk with its text, in the place of a label."""
@@ -62,7 +64,7 @@ class Queue:
             yield Document(id, text, result)
 
     def mark_current(self) -> None:
-        self._as_read = versions([self._results, origin_file(self._results)])
+        self._as_read = versions([self._results])
 
     def is_current(self) -> bool:
         """Whether no other command has written the results since."""
@@ -79,7 +81,7 @@ class Queue:
         row, correction = self._rows[position], self._corrections.current(key, self.outline)
         return Draft(self.task, self.outline, row.text, row.expected, correction, id in self._drawn)
 
-    def _decided(self) -> dict[str, Correction]:
+    def _decided(self) -> dict[str, Decisions]:
         """By id. An accepted document joins the queue once a person has worked on it."""
         corrections = self._corrections.all_current(self.outline)
         decided = {id: corrections[key] for key in corrections for id in self._ids.get(key, ())}
@@ -123,7 +125,7 @@ class Queue:
     def _holds(self, id: str, wanted: str) -> bool:
         return wanted in id.casefold() or wanted in self._rows[self._places[id][0]].text.casefold()
 
-    def _is_cleared(self, id: str, correction: Correction) -> bool:
+    def _is_cleared(self, id: str, correction: Decisions) -> bool:
         if id not in self._clearing or self._clearing[id][0] is not correction:
             finished = is_finished(self.task, self.outline, correction)
             # In a drawn document, every value must have been decided.
@@ -146,6 +148,19 @@ class Queue:
     def lapsed(self) -> int:
         """How many corrections are of a text that no document has."""
         return len(self._corrections.all_current(self.outline).keys() - self._ids)
+
+
+def _task_of(results: Path) -> Task | None:
+    """The run's. An earlier release's `verify` made no run, and kept its task apart, or nowhere."""
+    manifest, apart = read_manifest(results.parent), results.with_suffix(".origin.json")
+    if results.name == EXTRACTED or (manifest and CLAIMED in manifest.modes):
+        return Task.from_json(stored_task(results.parent))
+    if not apart.exists():
+        return None
+    try:
+        return Task.from_json(json.loads(apart.read_bytes())["task"])
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise InputError(f"{apart} is damaged: {error}; delete it") from None
 
 
 def _judged(results: Path) -> Judged:

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...documents.corrections_log import Decisions
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import parse_json
 from ...web import Request, Route, asset
-from .corrections import Correction
 from .outline import MISSING, is_within
 from .session import ReviewSession
 from .view import View, offered
@@ -127,7 +127,7 @@ def _shown(session: ReviewSession, request: Request, view: View, path: object) -
     return {"document": document, "focus": focus, "progress": progress}
 
 
-def _decision(view: View, action: str, path: str, request: Request) -> Correction:
+def _decision(view: View, action: str, path: str, request: Request) -> Decisions:
     draft, given = view.draft, request.values
     value = parse_json(request.get("value", str), "the value") if "value" in given else MISSING
     place = None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ...documents.corrections_log import CORRECTIONS
 from ...evidence import reader_for
 from ...plumbing.errors import InputError, WorkError
 from ...plumbing.files import taking_turns
@@ -13,8 +14,7 @@ from ...records import MANIFEST
 from ...runs.seal import check_seal
 from ...tasks.task import Task
 from .corrected import lapse_notice, write_results
-from .corrections import CORRECTIONS, Corrections
-from .origin import next_command
+from .corrections import Corrections
 from .other_reading import OtherReadings
 from .queue import Queue
 from .view import View
@@ -86,11 +86,10 @@ class ReviewSession:
     def summary(self) -> dict[str, Any]:
         self.write_results()
         files = (self.corrections.path, self.results, self.results.with_suffix(".csv"))
-        command = next_command(self.results, self.queue.options)
         return self.progress() | {
             "bound": self.queue.spot_check(),
             "changed": self.queue.accepted_but_changed(),
             "lapsed": lapse_notice(self.queue.lapsed()),
             "files": list(map(str, files)),
-            "command": command if self.queue.has_labels() else None,
+            "teaches": self.queue.has_labels(),
         }

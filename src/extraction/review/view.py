@@ -10,8 +10,8 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from ...documents.corrections_log import digest_of
 from ...evidence import REASONS, Reader
-from .corrections import digest_of
 from .draft import DRAWN, HELD_BACK, NO_ANSWER, UNDECIDED, WAS_DISMISSED, Draft, may_be_nothing
 from .offers import Offer, Offers
 from .other_reading import OtherReadings

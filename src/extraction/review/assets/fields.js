@@ -176,10 +176,9 @@ function showSummary(summary) {
       el("p", `Accepted documents that you have changed: ${spelled(summary.changed.length)}. Only those that were drawn count for the bound.`),
       el("div.controls", { id: "changed" }, summary.changed.slice(0, 50).map((id) => el("button", { "data-do": "open", "data-id": id }, shortened(id, 40)))),
     ],
-    summary.command && [
+    summary.teaches && [
       el("h2", "Teach the next run"),
-      el("p", "Your finished documents are labels. They teach the next run in this folder, and choose its threshold. Add your new documents, and give the same command where you gave the first:"),
-      el("pre", { id: "command" }, summary.command),
+      el("p", "Your finished documents are labels. They teach the next run in this folder, and choose its threshold. Add your new documents, and give the same command again."),
     ],
   );
 }
