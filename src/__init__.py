@@ -1,5 +1,6 @@
 """extractlab: a model's JSON can be valid and still wrong. Measure that, then catch it."""
 
+import sys
 from typing import TYPE_CHECKING
 
 # This file must import on any Python 3, so that the command line can say which one it needs.
@@ -15,6 +16,8 @@ else:  # Hidden from a type checker, which would let any misspelt name through.
         # On first use, so that the command line does not pay for importing the API.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if sys.version_info < (3, 11):  # noqa: UP036
+            raise ImportError("extractlab needs Python 3.11 or later")
         from . import api
 
         return getattr(api, name)

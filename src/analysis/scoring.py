@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from .. import structure
 from ..records import Document, Row
+from ..schema.decimals import Decimals
 from ..schema.fields import FieldIndex, all_fields, fields_of, leaves, whole
 from ..schema.spans import opening
 from ..tasks.contract import is_valid, same
@@ -72,13 +73,15 @@ class Scorer:
         self._named = FieldIndex(all_fields(task.schema))
         self._innermost = FieldIndex(fields_of(task.schema))
         self._aligner = Aligner(task)
-        self._shape = top_shape(task)
+        self._shape, self._decimals = top_shape(task), Decimals(task.schema)
 
     def score(self, row: Row, document: Document | None = None) -> Scored:
         """`{"montant": 2}` against the label `{"montant": 1}` is valid, not exact: `silent`."""
         parseable, answer = answer_of(row)
-        given = leaves(answer) if isinstance(answer, self._shape) else None
-        label = leaves(self._aligner.aligned(row.expected, answer))
+        valid = parseable and is_valid(self._task, answer)
+        compared = self._decimals.as_numbers(answer) if valid else answer
+        given = leaves(compared) if isinstance(compared, self._shape) else None
+        label = leaves(self._aligner.aligned(self._decimals.as_numbers(row.expected), compared))
         fields = tuple(self._compare(path, value, given) for path, value in label.items())
         extra = self._extra(label, given) if given and row.expected is not None else ()
         if self._task.checker == "r4":
@@ -86,7 +89,6 @@ class Scorer:
             score = structure.score(text if parseable else None, row.expected or {})
             valid, right = score["valid"], score["fields_correct"]
         else:
-            valid = parseable and is_valid(self._task, answer)
             right = sum(field.correct for field in fields)
         loud = why_loud(row, parseable, valid)
         all_right = right == len(fields) and not extra

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..schema.decimals import unquoted
 from ..schema.validator import identity
 from ..values.folded_text import folded
 from ..values.mentions import Mention
@@ -21,7 +22,6 @@ from .tokens import Cut, Tokens
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d.*)?")
-_QUOTED_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(?:\.[0-9]+)?")
 _JOINED = re.compile(r"\d[-/.,:^_]\d|[^\W_][-/_^@]\d|\d[-/_@][^\W_]|\w[@_]\w|\w\.[a-z]")
 _RAISED = re.compile(r"\d[\^_]\d")  # 19^99 may be 19.99, a power or a footnote.
 _MOST_PLACES, _MOST_TRIED = 10_000, 50
@@ -87,7 +87,7 @@ class Answer:
             if value is None or isinstance(value, (list, dict)):
                 continue
             profile = analysis.profiles.at(path)
-            value = _unquoted(profile, value)
+            value = unquoted(profile.field, value)
             same = identity(value)
             if (profile, same) not in known:
                 # Only a choice's places depend on the field's own labels.
@@ -130,16 +130,10 @@ def locate(analysis: Analysis, profile: Profile, value: Any) -> Places:
     return Places(places, starting, frozenset(tokens))
 
 
-def _unquoted(profile: Profile, value: Any) -> Any:
-    """A Decimal may come as "48.10", which is checked as the number that it is."""
-    may_be_number = "number" in profile.field.types and isinstance(value, str)
-    return float(value) if may_be_number and _QUOTED_NUMBER.fullmatch(value) else value
-
-
 def _places(analysis: Analysis, profile: Profile, value: Any) -> Iterable[Place]:
     if profile.kind == "choice":
         return _choice(analysis, profile, value)
-    value = _unquoted(profile, value)
+    value = unquoted(profile.field, value)
     if is_number(value):
         return _number(analysis, profile, Decimal(str(value)))
     if not isinstance(value, str):

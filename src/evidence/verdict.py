@@ -12,7 +12,7 @@ from .profiles import outer_paths
 from .results import Doubt, FieldVerdict, Support, Verification
 from .tokens import Tokens
 
-# Raise this when a change in evidence, values or reading gives other verdicts or values.
+# The "version of the checks". Raise it when a change gives other verdicts or values.
 RULE_VERSION = 3
 
 

@@ -12,6 +12,7 @@ from ..evidence import Support
 from ..plumbing.disk_dict import DiskDict
 from ..records import Document, Row
 from ..runs.modes import CodeMode
+from ..schema.decimals import Decimals
 from ..tasks.contract import same
 from ..tasks.task import Task
 from .acceptance import CLAIMED, support_in
@@ -26,9 +27,10 @@ def claimed_row(task: Task, id: str, raw: str | None, reading: Row | None = None
     row = Row(id, CLAIMED, raw=raw, latency_ms=None)
     if reading is None:
         return row
+    values = Decimals(task.schema).as_numbers(answer_of(row)[1])
     support = {
         path: [each.agreed] if each.probability is None else list(each)
-        for path, each in _borne_out(task, answer_of(row)[1], reading).items()
+        for path, each in _support_for(task, values, reading).items()
     }
     return Row(id, CLAIMED, raw=raw, latency_ms=None, second_raw=reading.raw, support=support)
 
@@ -50,7 +52,7 @@ def claimed_mode(rows: Iterable[Row]) -> CodeMode:
     return CodeMode(CLAIMED, digest.hexdigest(), lambda *_: fill, calls_model=False)
 
 
-def _borne_out(task: Task, values: object, reading: Row) -> dict[str, Support]:
+def _support_for(task: Task, values: object, reading: Row) -> dict[str, Support]:
     """The model's support for each of `values`, which is none where it read something else."""
     read = support_in(reading)
     ours = _with_lengths(Aligner(task).aligned(reading.derived, values))

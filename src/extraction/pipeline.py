@@ -226,7 +226,7 @@ class _Extraction:
         if older:
             warn(
                 f"Verdicts kept from an earlier version of the checks: {older}. No new threshold "
-                f"applies to them. --rejudge judges them by the current version, {RULE_VERSION}."
+                f"applies to them. --rejudge uses version {RULE_VERSION} of the checks."
             )
 
 

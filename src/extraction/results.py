@@ -18,7 +18,7 @@ VERIFIED = "verified.jsonl"
 
 
 def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
-    """A result that names no version of the rule is by the current one."""
+    """A result that names no version of the checks is by the current one."""
     with replacing(path) as file:
         for row in results:
             version = row.get("rule_version", RULE_VERSION)

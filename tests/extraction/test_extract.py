@@ -201,6 +201,21 @@ class Commands(FolderCase):
         self.succeed("verify", *self.task, "--out", self.folder / "better")
         self.assertEqual(run_cli("compare", self.out, self.folder / "better").status, 0)
 
+    def test_a_decimal_in_quotes_is_its_number_as_a_label_and_as_a_claim(self):
+        decimal = {"anyOf": [{"type": "number"}, {"type": "string"}]}
+        (self.folder / "s.json").write_text(json.dumps(closed(total=decimal)))
+        pairs = [(48, "48.00"), ("48.00", 48), ("48.0", "48.00"), ("48.10", "48.00")]
+        rows = [
+            {"text": BILL + "\n" * n, "values": {"total": claim}, "expected": {"total": label}}
+            for n, (claim, label) in enumerate(pairs)
+        ]
+        write_jsonl(self.folder / "d.jsonl", rows)
+        self.succeed("verify", *self.task, "--endpoint", self.enterContext(StandIn(reading)).url)
+        verdicts = [each["verdict"] for each in read_jsonl(self.out / "verified.jsonl")]
+        self.assertEqual(verdicts, ["accept", "accept", "accept", "review"])
+        self.succeed("evaluate")
+        self.assertEqual(read_json(self.out / "evaluation.json")["claimed"]["exact"], 0.75)
+
     def test_verify_with_a_model_doubts_what_the_model_read_otherwise(self):
         rows = [{"id": str(total), "text": BILL, "values": {"total": total}} for total in (48, 40)]
         write_jsonl(self.folder / "d.jsonl", rows)
