@@ -11,7 +11,7 @@ import ssl
 import time
 from email.message import Message
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 MAX_BODY = 1 << 20
 _MAX_LINE, _MAX_HEADERS = 65_536, 100
@@ -54,7 +54,7 @@ def _tls() -> ssl.SSLContext:
     return context
 
 
-def _head(stream: io.BufferedReader) -> tuple[int, Message]:
+def _head(stream: BinaryIO) -> tuple[int, Message]:
     first, headers = _line(stream), Message()
     status = _STATUS_LINE.match(first)
     if not status:
@@ -67,7 +67,7 @@ def _head(stream: io.BufferedReader) -> tuple[int, Message]:
     raise ValueError(f"the response has more than {_MAX_HEADERS} headers")
 
 
-def _body(stream: io.BufferedReader, headers: Message) -> bytes:
+def _body(stream: BinaryIO, headers: Message) -> bytes:
     if headers.get("Transfer-Encoding", "").lower() != "chunked":
         length = headers.get("Content-Length")
         return stream.read(MAX_BODY + 1) if length is None else _exactly(stream, int(length))
@@ -81,14 +81,14 @@ def _body(stream: io.BufferedReader, headers: Message) -> bytes:
     return bytes(body)
 
 
-def _line(stream: io.BufferedReader) -> str:
+def _line(stream: BinaryIO) -> str:
     line = stream.readline(_MAX_LINE)
     if not line.endswith(b"\n"):
         raise ValueError("the response broke off" if line else "the server hung up")
     return line.decode("latin-1").rstrip("\r\n")
 
 
-def _exactly(stream: io.BufferedReader, size: int) -> bytes:
+def _exactly(stream: BinaryIO, size: int) -> bytes:
     wanted = min(size, MAX_BODY + 1)
     data = stream.read(max(wanted, 0))
     if len(data) != wanted:
