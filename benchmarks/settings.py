@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from src.analysis.metrics import rates
+from src.analysis.metrics import Tally
 from src.commands import options
 from src.commands.saved import open_run
 from src.engine.discovery import identify
@@ -77,7 +77,7 @@ def _by_quantisation(job: Job, name: str, quantiser: Path) -> Iterator[list[str]
             answers = [response.answer for response in responses]
             reference = reference or answers
             same = sum(one == other for one, other in zip(answers, reference, strict=True))
-            scores = rates(responses)
+            scores = Tally(responses).rates()
             yield [
                 kind,
                 number(file.stat().st_size / 1e6),

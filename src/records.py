@@ -29,7 +29,7 @@ SEAL = "seal.json"
 MODELS = "models.json"  # In a folder of several runs: the names of those under models/.
 STAGED = ".next"  # Files that are about to replace the run's own, all together.
 EVALUATION, REPORT = "evaluation.json", "report.html"
-EXTRACTED, EXTRACTED_TABLE = "extracted.jsonl", "extracted.csv"
+EXTRACTED = "extracted.jsonl"
 
 Parsed = TypeVar("Parsed")
 _DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
@@ -279,10 +279,10 @@ def _parsed(line: bytes) -> Row:
 
 def _with_id_and_mode(line: bytes) -> tuple[str, str, bytes]:
     """Our own rows open with these two keys, so the rest of such a row need not be parsed yet."""
-    opening, found, _ = line.partition(b',"expected":')
-    if found and opening.count(b'"') == 8 and b"\\" not in opening:
-        _, first, _, id, _, second, _, mode, _ = opening.decode().split('"')
-        if (first, second) == ("id", "mode") and mode not in ("true", "false"):
+    with suppress(ValueError):
+        opening = json.loads(line.partition(b',"expected":')[0].decode() + "}")
+        id, mode = opening.get("id"), opening.get("mode")
+        if isinstance(id, str) and isinstance(mode, str) and mode not in ("true", "false"):
             return id, mode, line
     row = _parsed(line)
     return row.id, row.mode, line

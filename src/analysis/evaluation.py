@@ -1,7 +1,7 @@
 """Makes the content of evaluation.json from a scored run: one entry of figures for each mode."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..tasks.task import Task
 from .explanation import Explained, Explainer, Verdicts
 from .intervals import bootstrap, percentile, rate_json, wilson
 from .kinds import KINDS
-from .metrics import Grade, Rate, Tally, count_by, mean, rates_of
+from .metrics import Rate, Tally, mean
 from .pairs import Pair, corrected_p_values, pair_up, statistics
 from .scoring import LOUD, OUTCOMES, WRITTEN_BY_CODE, Outcome, Scored
 from .selection import ScoredRun
@@ -86,10 +86,14 @@ class Evaluation:
 
     def _entry(self, mode: str) -> dict[str, Any]:
         scored, tally = self._scored, self._tallies[mode]
-        manifest, loud = scored.run.manifest, count_by(tally.grades, "loud")
+        manifest, loud = scored.run.manifest, tally.count("loud")
+        answers_of = scored.answers_of(mode)
+        calls = Counter[Any]() if answers_of else tally.count("calls")
         return {
             "seal": scored.seal.to_json(),
-            **_headline(tally),
+            **_rates_and_cost(tally),
+            "calls": None if None in calls else sum(calls.elements()),
+            "answers_of": answers_of,
             "format": EVALUATION_FORMAT,
             "mode": mode,
             "baseline": scored.baseline,
@@ -98,13 +102,14 @@ class Evaluation:
             "recording": manifest.recording if manifest else None,
             "valid_by_construction": mode in WRITTEN_BY_CODE,
             "labelled": len(tally.outcomes),
-            "fenced": count_by(tally.grades, "fenced")[True],
-            "retried": count_by(tally.grades, "sent_again")[True],
-            "by_cues": count_by(tally.grades, "by_cues")[True],
-            "outcomes": _outcomes(tally.grades),
+            "fenced": tally.count("fenced")[True],
+            "retried": tally.count("sent_again")[True],
+            "by_cues": tally.count("by_cues")[True],
+            "outcomes": _outcomes(tally),
+            "first": {name: tally.first[name] for name in OUTCOMES if name in tally.first},
             "loud_reasons": {reason: loud[reason] for reason in LOUD},
             "by_field": _by_field(scored.task, tally.fields),
-            "by_family": _by_family(tally.grades),
+            "by_family": _by_family(tally),
         }
 
     def _explained(self, mode: str) -> dict[str, Any]:
@@ -147,22 +152,16 @@ class Evaluation:
         return sum(now.get(id) == "correct" for id in self._causes[pair.first].only_form)
 
 
-def headline(responses: Iterable[Scored]) -> dict[str, Any]:
+def _rates_and_cost(tally: Tally) -> dict[str, Any]:
     """r4's metrics, with the counts behind them, their intervals, and the cost."""
-    return _headline(Tally(responses))
-
-
-def _headline(tally: Tally) -> dict[str, Any]:
-    counts, times = rates_of(tally.grades), sorted(tally.times)
+    counts, times = tally.rates(), sorted(tally.times)
     intervals = {name: wilson(*rate) for name, rate in counts.items()}
     intervals["field_accuracy"] = bootstrap(
         Rate(grade.fields_correct, grade.fields) for grade in tally.grades.elements()
     )
-    calls = count_by(tally.grades, "calls")
     return tally.metrics() | {
         "median_latency_ms": percentile(times, 0.5) if times else None,
         "p95_latency_ms": percentile(times, 0.95) if times else None,
-        "calls": None if None in calls else sum(calls.elements()),
         "mean_prompt_tokens": mean(tally.tokens_read),
         "mean_completion_tokens": mean(tally.tokens_written),
         "counts": {name: rate._asdict() for name, rate in counts.items()},
@@ -170,9 +169,8 @@ def _headline(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _outcomes(grades: Counter[Grade]) -> dict[str, int | None]:
-    seen = count_by(grades, "outcome")
-    labelled = any(grade.exact is not None for grade in grades)
+def _outcomes(tally: Tally) -> dict[str, int | None]:
+    seen, labelled = tally.count("outcome"), tally.rates()["exact"].of
     return {name: seen[name] if labelled or name == "loud" else None for name in OUTCOMES}
 
 
@@ -187,18 +185,18 @@ def _by_field(task: Task, seen: Counter[tuple[str, bool]]) -> dict[str, Any]:
     return {path: rate_json(Rate(n[True], n.total())) for path, n in pooled.items() if n}
 
 
-def _by_family(grades: Counter[Grade]) -> dict[str, Any]:
-    families: defaultdict[str, Counter[Grade]] = defaultdict(Counter)
-    for grade, count in grades.items():
+def _by_family(tally: Tally) -> dict[str, Any]:
+    families: defaultdict[str, Tally] = defaultdict(Tally)
+    for grade, count in tally.grades.items():
         if grade.family is not None:
-            families[grade.family][grade] = count
+            families[grade.family].grades[grade] = count
     return {family: _family(members) for family, members in families.items()}
 
 
-def _family(grades: Counter[Grade]) -> dict[str, Any]:
-    counts = rates_of(grades)
+def _family(tally: Tally) -> dict[str, Any]:
+    rates = tally.rates()
     return {
-        "n": grades.total(),
-        **{name: rate_json(counts[name]) for name in ("parseable", "valid", "exact")},
-        "outcomes": _outcomes(grades),
+        "n": tally.grades.total(),
+        **{name: rate_json(rates[name]) for name in ("parseable", "valid", "exact")},
+        "outcomes": _outcomes(tally),
     }

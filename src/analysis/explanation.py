@@ -59,6 +59,7 @@ class Explainer:
             response,
             free.row if free else None,
             grammar=self._scored.has_grammar(mode),
+            before_grammar=self._scored.before_grammar,
         )
         only_form = only_form_is_wrong(response, self._scored.task.locale)
         return Explained(response, self._kinds.of(response), chosen, only_form, result)

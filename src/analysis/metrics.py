@@ -45,6 +45,7 @@ class Tally:
     """Running totals. Each response goes by once, and is not kept."""
 
     def __init__(self, responses: Iterable[Scored] = ()):
+        self.first: dict[Outcome | None, str] = {}  # The id of the first with each outcome.
         self.grades: Counter[Grade] = Counter()
         self.outcomes: dict[str, Outcome] = {}  # By id, where there is a label.
         self.fields: Counter[tuple[str, bool]] = Counter()  # By path, and whether it is right.
@@ -70,6 +71,7 @@ class Tally:
             calls_made(row),
         )
         self.grades[grade] += 1
+        self.first.setdefault(outcome, row.id)
         if outcome and response.exact is not None:
             self.outcomes[sys.intern(row.id)] = outcome  # One copy of an id for all the modes.
         for field in response.fields:
@@ -81,45 +83,35 @@ class Tally:
         if row.completion_tokens is not None:
             self.tokens_written.append(row.completion_tokens)
 
+    def count(self, part: str) -> Counter[Any]:
+        """`count("valid")` is, say, `{True: 80, False: 20}`."""
+        counts: Counter[Any] = Counter()
+        for grade, count in self.grades.items():
+            counts[getattr(grade, part)] += count
+        return counts
+
+    def rates(self) -> dict[str, Rate]:
+        """Readable, valid, right field by field, and right as a whole. The last two need labels."""
+        labelled = [(grade, n) for grade, n in self.grades.items() if grade.exact is not None]
+        return {
+            "parseable": Rate(self.count("parseable")[True], self.grades.total()),
+            "valid": Rate(self.count("valid")[True], self.grades.total()),
+            "field_accuracy": Rate(
+                sum(grade.fields_correct * n for grade, n in labelled),
+                sum(grade.fields * n for grade, n in labelled),
+            ),
+            "exact": Rate(self.count("exact")[True], sum(n for _, n in labelled)),
+        }
+
     def metrics(self) -> dict[str, Any]:
         """The figures that r4 publishes."""
         return {
             "n": self.grades.total(),
-            **{name: rate.share for name, rate in rates_of(self.grades).items()},
-            "errors": count_by(self.grades, "loud")["error"],
-            "truncated": count_by(self.grades, "truncated")[True],
+            **{name: rate.share for name, rate in self.rates().items()},
+            "errors": self.count("loud")["error"],
+            "truncated": self.count("truncated")[True],
             "mean_latency_ms": mean(self.times),
         }
-
-
-def count_by(grades: Counter[Grade], part: str) -> Counter[Any]:
-    """`count_by(grades, "valid")` is, say, `{True: 80, False: 20}`."""
-    counts: Counter[Any] = Counter()
-    for grade, count in grades.items():
-        counts[getattr(grade, part)] += count
-    return counts
-
-
-def rates_of(grades: Counter[Grade]) -> dict[str, Rate]:
-    """Readable, valid, right field by field, and right as a whole. The last two need labels."""
-    labelled = [(grade, count) for grade, count in grades.items() if grade.exact is not None]
-    return {
-        "parseable": Rate(count_by(grades, "parseable")[True], grades.total()),
-        "valid": Rate(count_by(grades, "valid")[True], grades.total()),
-        "field_accuracy": Rate(
-            sum(grade.fields_correct * count for grade, count in labelled),
-            sum(grade.fields * count for grade, count in labelled),
-        ),
-        "exact": Rate(count_by(grades, "exact")[True], sum(count for _, count in labelled)),
-    }
-
-
-def rates(responses: Iterable[Scored]) -> dict[str, Rate]:
-    return rates_of(Tally(responses).grades)
-
-
-def metrics(responses: Iterable[Scored]) -> dict[str, Any]:
-    return Tally(responses).metrics()
 
 
 def mean(values: Sequence[float]) -> float | None:

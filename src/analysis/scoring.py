@@ -51,7 +51,6 @@ class Scored:
     extra: tuple[FieldResult, ...]  # Values that the label lacks, such as a list's extra items.
     fields_correct: int
     exact: bool | None  # None without a label.
-    before_grammar: bool  # Its probabilities are known to be from before any grammar.
 
     @property
     def outcome(self) -> Outcome | None:
@@ -68,8 +67,8 @@ class Scored:
 
 
 class Scorer:
-    def __init__(self, task: Task, *, before_grammar: bool = True):
-        self._task, self.before_grammar = task, before_grammar
+    def __init__(self, task: Task):
+        self._task = task
         self._named = FieldIndex(all_fields(task.schema))
         self._innermost = FieldIndex(fields_of(task.schema))
         self._aligner = Aligner(task)
@@ -95,19 +94,9 @@ class Scorer:
         exact = None if row.expected is None else all_right and not loud
         if loud == "truncated" and valid and not all_right and _was_completed(row):
             loud = None  # The repair hid the cut from whoever reads the object.
+        fenced = _fenced(row)
         return Scored(
-            row,
-            document,
-            answer,
-            parseable,
-            valid,
-            loud,
-            _fenced(row),
-            fields,
-            extra,
-            right,
-            exact,
-            self.before_grammar,
+            row, document, answer, parseable, valid, loud, fenced, fields, extra, right, exact
         )
 
     def _compare(self, path: str, expected: Any, given: dict[str, Any] | None) -> FieldResult:

@@ -18,43 +18,26 @@ from .scoring import MODES_WITHOUT_CALL, Scored, Scorer
 Known = Mapping[tuple[str, str], Scored]  # Scores that were given already, by mode and id.
 
 
-class Responses(Sequence[Scored]):
-    """One mode's chosen rows. Each is scored when it is first read."""
+class Responses:
+    """One mode's chosen rows. Each is scored when it is read, and is not kept."""
 
     def __init__(self, ids: Sequence[str], run: Run, mode: str, scorer: Scorer, known: Known):
         self._rows, self._documents = run.by_mode.get(mode, {}), run.documents
-        self._ids = [id for id in ids if id in self._rows]
+        self.ids = [id for id in ids if id in self._rows]
         self._scorer, self._known = scorer, known
-        self._kept: dict[str, Scored] = {}
-
-    @property
-    def ids(self) -> Sequence[str]:
-        return self._ids
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self.ids)
 
     def __iter__(self) -> Iterator[Scored]:
-        return map(self.by_id, self._ids)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self.by_id(id) for id in self._ids[at]]
-        return self.by_id(self._ids[at])
+        return map(self.by_id, self.ids)
 
     def by_id(self, id: str) -> Scored:
-        if id in self._kept:
-            return self._kept[id]
         row, document = self._rows[id], self._documents.get(id)
         known = self._known.get((row.mode, id))
         if known and known.row == row:
-            response = replace(known, document=document, before_grammar=self._scorer.before_grammar)
-        else:
-            response = self._scorer.score(row, document)
-        # Rows that wait on disk must not come into memory by way of their scores.
-        if isinstance(self._rows, dict):
-            self._kept[id] = response
-        return response
+            return replace(known, document=document)
+        return self._scorer.score(row, document)
 
 
 @dataclass(frozen=True)
@@ -95,6 +78,24 @@ class ScoredRun:
             return mode != "free"
         return bool(settings.get("by_code") or settings.get("enforce", "nothing") != "nothing")
 
+    def answers_of(self, mode: str) -> str | None:
+        """The mode that made all the calls of one that only repairs: `free`, for `repaired`."""
+        settings = dict(self.settings(mode) or {})
+        if not settings.pop("repair", False) or "retries" in settings:
+            return None
+        for other, rows in self.run.by_mode.items():
+            if self.settings(other) == settings and all(id in rows for id in self.modes[mode].ids):
+                return other
+        return None
+
+    @property
+    def before_grammar(self) -> bool:
+        """Whether the probabilities are known to be from before any grammar, as llama.cpp's are."""
+        if self.run.manifest is None:
+            return True
+        engine = self.run.manifest.engine
+        return bool(engine.get("build")) and engine.get("kind") != "Ollama"
+
     def temperature(self, mode: str) -> float:
         return float((self.settings(mode) or {}).get("temperature", self.task.temperature))
 
@@ -131,7 +132,7 @@ def score_run(
     unavailable = run.manifest.unavailable if run.manifest else {}
     ids = list(run.documents or dict.fromkeys(id for rows in run.by_mode.values() for id in rows))
     sampled = _sampled(run, ids, limit)
-    scorer = Scorer(task, before_grammar=_is_llama_cpp(run))
+    scorer = Scorer(task)
     scored, missing = {}, {}
     for mode in _chosen_modes(run, unavailable, modes):
         wanted, chosen = max(planned.get(mode, 0), len(run.by_mode.get(mode, ()))), ids
@@ -152,12 +153,6 @@ def _sampled(run: Run, ids: list[str], limit: int | None) -> list[str]:
     corpus = Corpus(run.documents.get(id) or Document(id, "") for id in ids)
     chosen = {document.id for document in sample(corpus, limit)}
     return [id for id in ids if id in chosen]
-
-
-def _is_llama_cpp(run: Run) -> bool:
-    if run.manifest is None:
-        return True
-    return bool(run.manifest.engine.get("build")) and run.manifest.engine.get("kind") != "Ollama"
 
 
 def _chosen_modes(

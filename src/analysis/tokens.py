@@ -124,7 +124,12 @@ def confidence(row: Row) -> dict[str, float] | None:
 
 
 def attributions(
-    task: Task, response: Scored, free: Row | None = None, *, grammar: bool = True
+    task: Task,
+    response: Scored,
+    free: Row | None = None,
+    *,
+    grammar: bool = True,
+    before_grammar: bool = True,
 ) -> dict[str, Attribution]:
     """Who chose each wrong value. `free` is the same document's answer with no grammar."""
     row, wrong = response.row, [field for field in response.wrong if field.given]
@@ -137,7 +142,7 @@ def attributions(
     values, unconstrained, found = values_of(row), values_of(free) if free else {}, {}
     for field in wrong:
         choice = _attribution(task, row, field, values.get(field.path))
-        if choice.by == "model" and not response.before_grammar:
+        if choice.by == "model" and not before_grammar:
             # Probabilities from after a grammar would show every token as the model's favourite.
             why = "Only llama.cpp is known to give probabilities from before a grammar."
             choice = Attribution("unknown", why)

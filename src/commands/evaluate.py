@@ -38,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add(parser, "modes", "limit", "details", *options.TASK)
     add_baseline(parser)
     parser.add_argument(
+        "--rejudge", action="store_true", help="also give the verdicts of the current checks"
+    )
+    parser.add_argument(
         "--require",
         action="append",
         default=[],
@@ -70,17 +73,18 @@ def conclude(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     details: bool = False,
-    known: Known | None = None,
+    known: Mapping[Path, Known] | None = None,
 ) -> Path:
     """The end of `run`: evaluation.json, the printed finding and the page, from one scoring.
 
-    Returns the page's path. An unfinished selection raises WorkError.
+    `known` has the scores given on the way, by run's folder. Returns the page's path.
+    An unfinished selection raises WorkError.
     """
     from .report import write_reports  # `evaluate` itself loads no extraction code.
 
     runs = {}
     for name, (each, its_modes) in runs_in(folder, modes).items():
-        runs[name] = open_run(each, modes=its_modes, limit=limit, shelved=True, known=known)
+        runs[name] = open_run(each, modes=its_modes, limit=limit, known=(known or {}).get(each))
         say_if_changed(runs[name])
     _publish(folder, runs, write_reports(folder, runs), details)
     return folder / REPORT
@@ -93,14 +97,10 @@ def _evaluate(
     requirements: Sequence[Requirement],
 ) -> tuple[ScoredRun, dict[str, Any]]:
     required = {each.figure.partition(".")[0] for each in requirements}
-    explain = (
-        args.details
-        or bool(required & {*CAUSES, "against"})
-        or _is_small(folder, modes, args.limit)
-    )
-    scored = chosen_run(
-        args, folder, modes=modes, limit=args.limit, shelved=True, with_tokens=explain
-    )
+    wants_verdicts = args.details or args.rejudge or "acceptance" in required
+    wants_causes = wants_verdicts or bool(required & {*CAUSES, "against"})
+    explain = wants_causes or _is_small(folder, modes, args.limit)
+    scored = chosen_run(args, folder, modes=modes, limit=args.limit, with_tokens=explain)
     if not explain:
         note(
             f"Over {_MOST_EXPLAINED:,} rows, so {', '.join(CAUSES)} are null in {EVALUATION}. "
@@ -109,7 +109,7 @@ def _evaluate(
         return scored, evaluate(scored, explain=False)
     is_extraction = any(mode in (*WRITTEN_BY_CODE, *MODES_WITHOUT_CALL) for mode in scored.modes)
     verdicts: Verdicts | None = None
-    if args.details or is_extraction or "acceptance" in required:
+    if wants_verdicts or is_extraction:
         from ..extraction.report import CurrentVerdicts  # r4's steps load no extraction code.
 
         verdicts = CurrentVerdicts(scored.task)

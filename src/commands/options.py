@@ -177,25 +177,6 @@ def with_examples(task: Task, args: argparse.Namespace) -> Task:
     return taught(task, labelled)
 
 
-def as_given(args: argparse.Namespace) -> list[str]:
-    """The options that say what is read, and by which model, as words of a command line."""
-    words = []
-    for name in (*TASK, *INPUTS, "modes", "limit", "model", "endpoint", "timeout", "threads"):
-        given = getattr(args, name, None)
-        for each in given if isinstance(given, list) else [given]:
-            if each != _OPTIONS[name].get("default"):
-                words += [f"--{name}", _as_typed(name, each)]
-    return words
-
-
-def _as_typed(name: str, value: Any) -> str:
-    if name == "modes":
-        return ",".join(value) or "all"
-    if name == "endpoint":  # Its query may hold a key, and these words are saved.
-        return str(value).partition("?")[0]
-    return str(value)
-
-
 def review_command(folder: Path) -> str:
     return f"{PROGRAM} review --out {system.command_line([str(folder)])}"
 

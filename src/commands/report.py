@@ -28,7 +28,7 @@ def main(args: argparse.Namespace) -> int:
         report_folder(args.out)
     else:
         runs = {
-            name: chosen_run(args, folder, modes=modes, limit=args.limit, shelved=True)
+            name: chosen_run(args, folder, modes=modes, limit=args.limit)
             for name, (folder, modes) in runs_in(args.out, args.modes).items()
         }
         write_reports(args.out, runs)
@@ -43,7 +43,7 @@ def report_folder(
     if _has_only_verified(folder):
         results_page(stored_results(folder), REASONS).save(folder / REPORT)
     else:
-        write_reports(folder, {"": open_run(folder, modes=modes, limit=limit, shelved=True)})
+        write_reports(folder, {"": open_run(folder, modes=modes, limit=limit)})
     return folder / REPORT
 
 

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from ..analysis.scoring import Scored
 from ..analysis.selection import Known
 from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
@@ -52,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    known: Known = {}
+    known: dict[Path, Known] = {}
     if args.recorded:
         _replay(args)
     else:
@@ -65,13 +64,13 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _run_live(args: argparse.Namespace) -> Known:
-    """Make the rows. Returns the scores that were worked out on the way."""
+def _run_live(args: argparse.Namespace) -> dict[Path, Known]:
+    """Make the rows. Returns the scores that were worked out on the way, by run's folder."""
     task = options.chosen_task(args)
     job = experiment(args, task, _usual_modes(task) if args.modes is None else args.modes)
     with sole_writer(args.out):
         prepare(job, args.out)
-    known: dict[tuple[str, str], Scored] = {}
+    known: dict[Path, Known] = {}
 
     def generate_into(folder: Path, serving: Serving) -> None:
         commentary = Commentary(job.task, job.documents)
@@ -80,7 +79,7 @@ def _run_live(args: argparse.Namespace) -> Known:
                 comment = commentary.on(row)
                 if comment:
                     generation.tell(comment)
-        known.update(commentary.scored)
+        known[folder] = commentary.scored
 
     for_each_model(args, generate_into)
     return known

@@ -60,7 +60,6 @@ def open_run(
     modes: Sequence[str] | None = None,
     limit: int | None = None,
     texts: Sequence[Document] | None = None,
-    shelved: bool = False,
     with_tokens: bool = True,
     baseline: str | None = None,
     known: Known | None = None,
@@ -69,7 +68,7 @@ def open_run(
     if listed_models(folder):
         choices = ", ".join(str(each) for each, _ in runs_in(folder, None).values())
         raise InputError(f"{folder} holds a run for each model: name one of {choices}")
-    run = read_run(folder, shelved=shelved, with_tokens=with_tokens)
+    run = read_run(folder, shelved=True, with_tokens=with_tokens)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run
@@ -114,8 +113,8 @@ def chosen_texts(args: argparse.Namespace, task: Task, *folders: Path) -> Sequen
 
 def say_if_changed(scored: ScoredRun, name: str = "") -> None:
     """Call this before anything else is printed."""
-    if alarm := scored.seal.alarm:
-        say(paragraph(alarm, name) + "\n")
+    if scored.seal.alarm:
+        say(paragraph(scored.seal.alarm, name) + "\n")
 
 
 def refuse_changed(scored: ScoredRun, folder: Path | str) -> None:
@@ -130,7 +129,6 @@ def chosen_run(
     *,
     modes: Sequence[str] | None = None,
     limit: int | None = None,
-    shelved: bool = False,
     with_tokens: bool = True,
 ) -> ScoredRun:
     """The run in `folder` or --out. --task, --schema and --locale may not contradict its task."""
@@ -143,7 +141,6 @@ def chosen_run(
         modes=modes,
         limit=limit,
         texts=texts,
-        shelved=shelved,
         with_tokens=with_tokens,
         baseline=getattr(args, "baseline", None),
     )

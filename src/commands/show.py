@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    scored = chosen_run(args, modes=args.modes, shelved=True)
+    scored = chosen_run(args, modes=args.modes)
     if args.id not in scored.ids:
         raise InputError(
             f"no document {args.id!r} in {args.out}; {suggestion(args.id, scored.ids)}"

@@ -1,8 +1,10 @@
 """Says in words what a run found, and what its figures must not be taken for."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from ..analysis.selection import ScoredRun
 from .figures import Entry, lead_pair, mode_name, tested_pairs
 from .table import plural
 
@@ -17,13 +19,16 @@ def headline(entries: Sequence[Entry]) -> str:
         return (
             f"{valid:,} of {plural(rows, 'answer')} valid, with no labels to say which are right."
         )
-    if lead := lead_pair(entries):
+    lead = lead_pair(entries)
+    if lead:
         first, second, test = lead
         became = test["moves"]["loud"]
         loud = sum(became.values())
         if loud:
+            size = next(entry["n"] for entry in entries if entry["mode"] == first)
+            where = "" if test["n"] == size else f" on the {test['n']:,} documents that were paired"
             return (
-                f"{first.capitalize()} mode failed loudly {plural(loud, 'time')}. "
+                f"{first.capitalize()} mode failed loudly {plural(loud, 'time')}{where}. "
                 f"{second.capitalize()} mode made {became['correct']:,} of those correct, "
                 f"and {became['silent']:,} valid but wrong."
             )
@@ -64,21 +69,35 @@ def _form(entries: Sequence[Entry]) -> str:
 
 
 def _best(entries: Sequence[Entry]) -> str:
-    tested = [entry for entry in entries if entry["against"]]
-    if len(tested) < 3 or not all(entry["complete"] for entry in entries):
+    """Modes may have different documents, so each pair is judged on those that it shares."""
+    # The cues' own score says nothing of how to ask a model.
+    asking = {e["mode"]: e for e in entries if e["against"] and e["mode"] != "rules"}
+    if len(asking) < 3 or not all(entry["complete"] for entry in entries):
         return ""
-    best = max(tested, key=lambda entry: entry["exact"])
-    if not best["exact"]:
+    for entry in sorted(asking.values(), key=lambda entry: -entry["labelled"]):
+        tests = {mode: test for mode, test in entry["against"].items() if mode in asking}
+        is_unbeaten = all(test["difference"] >= 0 for test in tests.values())
+        if entry["exact"] and is_unbeaten and len(tests) == len(asking) - 1:
+            break
+    else:
         return ""
-    count = "{hits} of {of}".format(**best["counts"]["exact"])
-    said = f"No mode is correct more often than {mode_name(best)} ({count})."
-    tests = best["against"]
+    which = "mode" if len(asking) == len(entries) else "mode that asks the model"
+    count = "{hits} of {of}".format(**entry["counts"]["exact"])
+    said = f"No {which} is correct more often than {mode_name(entry)} ({count})"
+    if not _have_same_documents(list(asking.values())):
+        said += ", on the documents that both answered"
     close = [mode for mode, test in tests.items() if not test["significant"]]
     if close:
-        return f"{said} Within chance of it: {listed(close)}."
-    if all(test["difference"] > 0 for test in tests.values()):
-        return f"{said} Its lead over each other mode is beyond chance."
-    return said  # A mode with fewer documents beats it on those.
+        return f"{said}. Within chance of it: {listed(close)}."
+    return f"{said}. Its lead over each of the others is beyond chance."
+
+
+def _have_same_documents(entries: Sequence[Entry]) -> bool:
+    return all(
+        first["n"] == second["n"]
+        and first["against"].get(second["mode"], {"n": 0})["n"] == first["labelled"]
+        for first, second in combinations(entries, 2)
+    )
 
 
 def listed(words: Sequence[str]) -> str:
@@ -87,7 +106,7 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def caveats(entries: Sequence[Entry]) -> Iterator[str]:
+def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
     """What a reader must know so as not to misread the figures."""
     rows, labelled, sent_again = (
         sum(entry[key] for entry in entries) for key in ("n", "labelled", "retried")
@@ -103,6 +122,22 @@ def caveats(entries: Sequence[Entry]) -> Iterator[str]:
                 f"{first['mode']} and {second['mode']} answered different documents, so their "
                 "figures cannot be compared."
             )
+    tested = [entry for entry in testable if entry["against"]]
+    if not _have_same_documents(tested):
+        by_size = defaultdict(list)
+        for entry in tested:
+            by_size[entry["n"]].append(entry["mode"])
+        largest, *smaller = sorted(by_size, reverse=True)
+        sizes = [f"{largest} in {listed(by_size[largest])}"]
+        sizes += [f"{n} in {listed(by_size[n]) if smaller[1:] else 'the others'}" for n in smaller]
+        yield (
+            f"The modes did not all answer the same documents ({'; '.join(sizes)}), so their "
+            "counts and shares cannot be compared. Each test uses only the documents that a pair "
+            f"shares. --limit {min(by_size)} scores every mode on one sample."
+        )
+    examples = len(scored.task.grounded_examples)
+    if examples and "grounded" in scored.modes and set(scored.modes) - {"grounded", "rules"}:
+        yield f"grounded is also shown {plural(examples, 'example')} that the other modes are not."
     for entry in entries:
         if entry["by_cues"]:
             yield (

@@ -1,8 +1,9 @@
 """The main table: for each model and mode, how the answers came out and what they cost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..analysis.comparison import differences
 from ..analysis.selection import ScoredRun
 from ..tasks.modes import in_table_order, modes_of
 from .figures import Entry, mode_name, points
@@ -59,24 +60,45 @@ def _cells(entry: Entry, with_checks: bool) -> dict[str, str]:
     cells["calls"] = number(entry["calls"])
     cells["tokens"] = UNKNOWN if written is None else f"{number(read)}+{number(written)}"
     cells["ms"] = number(entry["mean_latency_ms"])
-    if test := entry["against"].get(entry["baseline"]):
+    if entry["answers_of"]:
+        cells["tokens"] = cells["ms"] = f"as {entry['answers_of']}"
+    test = entry["against"].get(entry["baseline"])
+    if test:
         change = points(test["difference"], decimals=0) if test["difference"] else "0"
         cells[f"vs {entry['baseline']}"] = change if test["significant"] else f"~{change}"
     return cells
 
 
-def grid_notes(models: Sequence[ModelFigures]) -> list[str]:
-    """The key to the grid, and the modes that are missing from it."""
+def grid_key(models: Sequence[ModelFigures]) -> list[str]:
+    """What the grid's columns mean."""
+    entries = [entry for model in models for entry in model.entries]
     key = (
         "A loud failure is one that a program can see. A silent one is valid and wrong. "
-        "Calls are a total; tokens (read+written) and ms are means."
+        "Calls are a total; tokens (read+written) and ms are means. A dash is not known."
     )
-    if any(entry["against"] for model in models for entry in model.entries):
+    if any(entry["against"] for entry in entries):
         key += (
             " The last column is the change in correct, in points, on the same documents; "
             "~ marks one that is within chance."
         )
-    return [key, *(note for model in models for note in model.not_run())]
+    mended = {entry["mode"]: entry["answers_of"] for entry in entries if entry["answers_of"]}
+    return [
+        key,
+        *(f"{mode} makes no call: it mends the answers of {of}." for mode, of in mended.items()),
+    ]
+
+
+def set_up_caveats(runs: Mapping[str, ScoredRun]) -> Iterator[str]:
+    """Each model's run is its own, so a later command may have asked it something else."""
+    (first_name, first), *others = runs.items()
+    for name, other in others:
+        causes = [each.part for each in differences(first, other) if each.cause]
+        unlike = [part for part in causes if part not in ("model", "engine")]
+        if unlike:
+            yield (
+                f"NOT COMPARABLE: the runs of {first_name} and {name} also differ in "
+                f"{', '.join(unlike)}. Give one command with every model."
+            )
 
 
 def meanings(scored: ScoredRun) -> list[str]:
@@ -86,7 +108,9 @@ def meanings(scored: ScoredRun) -> list[str]:
     return [f"{mode.name}: {mode.about}." for mode in described]
 
 
-def compact_grid(models: Sequence[ModelFigures], modes: Sequence[str] = ()) -> Table:
+def compact_grid(
+    models: Sequence[ModelFigures], modes: Sequence[str] = (), between: str = " / "
+) -> Table:
     """A row for each mode and a column for each model. A cell is percentages: `72 / 28 / 0`."""
     if not modes:
         named = [entry["mode"] for model in models for entry in model.entries]
@@ -94,21 +118,21 @@ def compact_grid(models: Sequence[ModelFigures], modes: Sequence[str] = ()) -> T
         modes = in_table_order(dict.fromkeys(named))
     sizes = [max(entry["labelled"] for entry in model.entries) for model in models]
     header = [f"{model.name} (n={size})" for model, size in zip(models, sizes, strict=True)]
-    rows = [
-        [mode, *(_shares(model, mode, size) for model, size in zip(models, sizes, strict=True))]
-        for mode in modes
-    ]
-    return Table(["% correct / silent / loud", *header], rows)
+    rows = []
+    for mode in modes:
+        cells = [_shares(each, mode, n, between) for each, n in zip(models, sizes, strict=True)]
+        rows.append(["rules (no model)" if mode == "rules" else mode, *cells])
+    return Table(["% " + between.join(_OUTCOMES), *header], rows)
 
 
-def _shares(model: ModelFigures, mode: str, usual_size: int) -> str:
+def _shares(model: ModelFigures, mode: str, usual_size: int, between: str) -> str:
     entry = next((each for each in model.entries if each["mode"] == mode), None)
     if entry is None or not entry["labelled"]:
         return _NOT_RUN if mode in model.unavailable else UNKNOWN
     size, counts = entry["labelled"], entry["outcomes"]
     correct, silent = counts["correct"], counts["silent"]
     shares = [count / size for count in (correct, silent, size - correct - silent)]
-    said = " / ".join(number(100 * share) for share in shares)
+    said = between.join(map(_whole_percent, shares))
     if size != usual_size:
         said += f" (n={size})"
     if entry["by_cues"]:
@@ -116,3 +140,10 @@ def _shares(model: ModelFigures, mode: str, usual_size: int) -> str:
     if not entry["complete"]:
         said += ", so far"
     return Cell(said, bar=list(zip(_OUTCOMES, shares, strict=True)))
+
+
+def _whole_percent(share: float) -> str:
+    """Rounded, but never to 0 or 100 unless it is exactly that."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return "<1" if share < 0.5 else ">99"
+    return number(100 * share)

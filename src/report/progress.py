@@ -13,7 +13,7 @@ from .table import spelled
 _DOCUMENTS_SHOWN = 2
 _LONGEST_QUOTE = 200
 _SECONDS_BETWEEN_SCORES = 20
-_MOST_KEPT = 2000  # Scores. A larger run scores the rest again, so that memory stays flat.
+_MOST_SCORED = 2000  # Rows. The rest wait for the evaluation, so that memory stays flat.
 
 
 class Commentary:
@@ -28,9 +28,9 @@ class Commentary:
 
     def on(self, row: Row) -> str | None:
         """What there is to say now that `row` has arrived."""
-        response = self._scorer.score(row)
-        if len(self.scored) < _MOST_KEPT:
-            self.scored[row.mode, row.id] = response
+        if len(self.scored) == _MOST_SCORED:
+            return None
+        response = self.scored[row.mode, row.id] = self._scorer.score(row)
         if response.exact is not None:
             self._answers[row.mode] += 1
             self._right[row.mode] += response.exact

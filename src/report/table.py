@@ -1,9 +1,12 @@
 """The one kind of table, and how figures are spelled in it. page/sections.py draws it as HTML."""
 
 import json
+import os
 import re
+import shutil
+import sys
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -12,7 +15,7 @@ from ..plumbing.console import printable
 
 WIDTH = 100
 UNKNOWN = "-"
-_GAP = "  "
+_LEAST_TEXT_WIDTH = 24  # A column of words wraps down to this before its table is split.
 _MARKUP = re.compile(r"[\\|<\[`]")
 
 spelled = json.JSONEncoder(ensure_ascii=False).encode  # A value as JSON, with its letters kept.
@@ -44,24 +47,43 @@ class Table:
     text_columns: int = 1  # These come first and align left; figures follow and align right.
 
     def terminal(self) -> str:
-        """Never wider than WIDTH: the widest columns wrap, and nothing is cut."""
+        """Never wider than the screen, and nothing is cut: words wrap, and figures go below."""
         lines = [[_one_line(cell) for cell in line] for line in (self.header, *self.rows)]
-        widths = [max(1, *map(len, column)) for column in zip(*lines, strict=True)]
-        widths = [min(width, WIDTH) for width in widths]
-        while sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:
-            widths[widths.index(max(widths))] -= 1
+        columns, room = list(zip(*lines, strict=True)), screen_width()
+        widths = [min(max(1, *map(len, column)), room) for column in columns]
+        least = [self._least_width(at, column) for at, column in enumerate(columns)]
+        gaps = len(columns) - 1
+        if sum(least) + gaps > room and len(columns) - self.text_columns > 1:
+            return "\n\n".join(half.terminal() for half in self._halves())
+        gap = "  " if sum(least) + 2 * gaps <= room else " "
+        while sum(widths) + len(gap) * gaps > room and max(widths) > 1:
+            roomy = [at for at, width in enumerate(widths) if width > least[at]]
+            widths[max(roomy or range(len(widths)), key=widths.__getitem__)] -= 1
         lines.insert(1, ["-" * width for width in widths])
-        return "\n".join(part for line in lines for part in self._wrapped(line, widths))
+        wrapped = (parts for line in lines for parts in self._wrapped(line, widths))
+        return "\n".join(gap.join(parts).rstrip() for parts in wrapped)
 
-    def _wrapped(self, line: Sequence[str], widths: Sequence[int]) -> list[str]:
+    def _least_width(self, at: int, column: Sequence[str]) -> int:
+        """A heading may wrap between its words, and a figure may not wrap at all."""
+        heading, *cells = column
+        width = max(map(len, [" ", *heading.split(), *cells]))
+        return min(width, _LEAST_TEXT_WIDTH) if at < self.text_columns else width
+
+    def _halves(self) -> Iterator["Table"]:
+        """Each has the columns of words, and half of the figures."""
+        words = self.text_columns
+        middle = (words + len(self.header) + 1) // 2
+        for figures in (slice(words, middle), slice(middle, None)):
+            header, *rows = ([*line[:words], *line[figures]] for line in (self.header, *self.rows))
+            yield Table(header, rows, words)
+
+    def _wrapped(self, line: Sequence[str], widths: Sequence[int]) -> Iterator[list[str]]:
         cells = [textwrap.wrap(cell, width) for cell, width in zip(line, widths, strict=True)]
-        return [
-            _GAP.join(
+        for parts in zip_longest(*cells, fillvalue=""):
+            yield [
                 part.ljust(width) if column < self.text_columns else part.rjust(width)
                 for column, (part, width) in enumerate(zip(parts, widths, strict=True))
-            ).rstrip()
-            for parts in zip_longest(*cells, fillvalue="")
-        ]
+            ]
 
     def markdown(self) -> str:
         rule = ["---" if n < self.text_columns else "---:" for n in range(len(self.header))]
@@ -72,6 +94,13 @@ class Table:
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def screen_width() -> int:
+    """WIDTH, or less in a narrow terminal."""
+    if not (sys.stdout.isatty() or "COLUMNS" in os.environ):
+        return WIDTH
+    return max(40, min(WIDTH, shutil.get_terminal_size().columns))
+
+
 def _one_line(cell: str) -> str:
     return printable(cell).replace("\n", "\\n")
 
@@ -79,7 +108,7 @@ def _one_line(cell: str) -> str:
 def paragraph(text: str, indent: str = "") -> str:
     return textwrap.fill(
         _one_line(text),
-        WIDTH,
+        screen_width(),
         initial_indent=indent,
         subsequent_indent=" " * len(indent),
         break_on_hyphens=False,

@@ -9,11 +9,10 @@ from ..plumbing.system import command_line
 from . import figures
 from .figures import Entry
 from .finding import caveats, findings, headline
-from .grid import ModelFigures, grid, grid_notes, meanings
+from .grid import ModelFigures, compact_grid, grid, grid_key, meanings, set_up_caveats
 from .table import Table, paragraph
 
 _MOST_ROWS = 30  # Of one breakdown. A corpus may have a family for every document.
-_MODES_ACROSS = 4  # More columns would not fit the screen.
 _CHECKS = "Readable is strict JSON, and valid is what fits the schema."
 _KEYS = "Exact is the share of answers that are correct, and field_accuracy that of right fields."
 _NO_LABELS = "There are no labels, so nothing here says whether an answer is right."
@@ -23,7 +22,13 @@ def summary_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Pat
     """For someone who is new here: the finding, one table, and what to try next."""
     entries = list(evaluation.values())
     model = ModelFigures("", entries, scored.unavailable)
-    notes = [_CHECKS, *grid_notes([model]), *provenance(scored), *caveats(entries)]
+    notes = [
+        _CHECKS,
+        *grid_key([model]),
+        *model.not_run(),
+        *provenance(scored),
+        *caveats(scored, entries),
+    ]
     return blocks(
         lines(map(paragraph, [headline(entries), *findings(entries)])),
         grid([model], with_checks=True).terminal(),
@@ -34,37 +39,46 @@ def summary_text(scored: ScoredRun, evaluation: Mapping[str, Entry], folder: Pat
 
 
 def models_text(runs: Mapping[str, ScoredRun], models: Sequence[ModelFigures]) -> str:
-    """The grid of models by modes, with each model's finding."""
-    said = [
-        paragraph(" ".join([headline(each.entries), *findings(each.entries)]), f"{each.name}: ")
-        for each in models
-    ]
-    notes = grid_notes(models)
-    for each in models:
-        notes.append(" ".join([*provenance(runs[each.name]), *caveats(each.entries)]))
-    return blocks(lines(said), grid(models).terminal(), lines(map(paragraph, notes)))
+    """Each model's finding and table, and last the models side by side."""
+    parts = []
+    for model in models:
+        finding = " ".join([headline(model.entries), *findings(model.entries)])
+        scored = runs[model.name]
+        notes = [*model.not_run(), *provenance(scored), *caveats(scored, model.entries)]
+        parts.append(f"== {model.name}\n{paragraph(finding)}")
+        parts += [grid([model]).terminal(), lines(map(paragraph, notes))]
+    parts.append(lines(map(paragraph, [*grid_key(models), *set_up_caveats(runs)])))
+    if any(entry["labelled"] for model in models for entry in model.entries):
+        parts.append(compact_grid(models, between="/").terminal())
+    return blocks(*parts)
 
 
 def details_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
     """The details come first, so that the comparison is last on the screen."""
     entries = list(evaluation.values())
-    groups = [entries[at : at + _MODES_ACROSS] for at in range(0, len(entries), _MODES_ACROSS)]
-    breakdowns = (
+    tables = (
         figures.by_family,
         figures.by_field,
         figures.loud_reasons,
         figures.kinds,
         figures.chosen_by,
+        figures.acceptance,
+        figures.outcomes,
+        figures.pairs,
+        figures.first_moves,
     )
-    tables = [breakdown(group) for breakdown in breakdowns for group in groups]
-    whole = (figures.acceptance, figures.outcomes, figures.pairs, figures.first_moves)
-    tables += [table(entries) for table in whole]
     sentences = [test["sentence"] for _, _, test in figures.tested_pairs(entries)]
     keys = _KEYS if any(entry["labelled"] for entry in entries) else _NO_LABELS
     absent = ModelFigures("", entries, scored.unavailable).not_run()
-    notes = [*provenance(scored), *absent, *caveats(entries), *figures.version_note(entries), keys]
+    notes = [
+        *provenance(scored),
+        *absent,
+        *caveats(scored, entries),
+        *figures.version_note(entries),
+        keys,
+    ]
     return blocks(
-        *map(_shortened, tables),
+        *(_shortened(table(entries)) for table in tables),
         lines(map(paragraph, [*sentences, *findings(entries)])),
         lines(map(paragraph, notes)),
         lines([figures.summary(entries).terminal(), figures.summary_note(entries)]),
@@ -73,21 +87,25 @@ def details_text(scored: ScoredRun, evaluation: Mapping[str, Entry]) -> str:
 
 def _next_step(scored: ScoredRun, entries: Sequence[Entry], folder: Path) -> str:
     """The command that shows a silent failure, else a loud one, else any answer."""
-    failures = [(o, e["mode"]) for o in ("silent", "loud") for e in entries if e["outcomes"][o]]
-    outcome, mode = failures[0] if failures else (None, scored.baseline)
-    first = next((each for each in scored.modes[mode] if outcome in (None, each.outcome)), None)
-    if first is None:
+    firsts = [
+        (f"a {outcome} failure", entry["mode"], entry["first"][outcome])
+        for outcome in ("silent", "loud")
+        for entry in entries
+        if outcome in entry["first"]
+    ]
+    firsts += [("one answer", scored.baseline, id) for id in scored.modes[scored.baseline].ids[:1]]
+    if not firsts:
         return ""
+    what, mode, id = firsts[0]
     words = ["show"]
     if folder != Path("outputs"):
         words += ["--out", str(folder)]
     if len(scored.modes) > 1:
         words += ["--modes", mode]
-    if first.row.id.startswith("-"):
+    if id.startswith("-"):
         words.append("--")  # Or the id would be taken for an option.
-    what = f"a {outcome} failure" if outcome else "one answer"
     return (
-        f"Next, look at {what}:  {PROGRAM} {command_line([*words, first.row.id])}\n"
+        f"Next, look at {what}:  {PROGRAM} {command_line([*words, id])}\n"
         "For intervals, fields and families, add --details."
     )
 

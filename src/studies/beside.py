@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..analysis.evaluation import headline
+from ..analysis.evaluation import evaluate
 from ..analysis.intervals import wilson
-from ..analysis.scoring import WRITTEN_BY_CODE
 from ..analysis.selection import ScoredRun
 from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph
 from ..report.terminal import blocks, lines, provenance
@@ -115,11 +114,10 @@ def _verdicts(claim: Claim) -> tuple[str, str]:
 def invoice_results(runs: Mapping[str, ScoredRun]) -> Table:
     rows = []
     for name, scored in runs.items():
-        for mode, responses in scored.modes.items():
-            ours = headline(responses)
-            valid = (
-                "by construction" if mode in WRITTEN_BY_CODE else counted(ours["counts"]["valid"])
-            )
+        for ours in evaluate(scored, explain=False).values():
+            mode, valid = ours["mode"], counted(ours["counts"]["valid"])
+            if ours["valid_by_construction"]:
+                valid = "by construction"
             exact = [counted(ours["counts"]["exact"]), between(ours["intervals"]["exact"])]
             rows.append([name, mode, valid, *exact])
     return Table(["run", "mode", "valid", "exact", "95% interval of exact"], rows, 2)
@@ -130,8 +128,8 @@ def invoice_cost(runs: Mapping[str, ScoredRun]) -> Table:
     for name, scored in runs.items():
         theirs = models.get(model_name(scored), {}).get("seconds", {})
         at_once = number(scored.run.manifest.concurrency if scored.run.manifest else None)
-        for mode, responses in scored.modes.items():
-            ours = headline(responses)
+        for ours in evaluate(scored, explain=False).values():
+            mode = ours["mode"]
             seconds = number((ours["mean_latency_ms"] or 0) / 1000, 3 if mode == "rules" else 1)
             tokens = (number(ours[f"mean_{part}_tokens"]) for part in ("prompt", "completion"))
             rows.append([name, mode, number(theirs.get(mode)), seconds, at_once, *tokens])

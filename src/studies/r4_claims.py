@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from ..analysis.intervals import ALPHA, wilson
-from ..analysis.metrics import Rate, rates
+from ..analysis.metrics import Rate, Tally
 from ..analysis.pairs import mcnemar, newcombe
 from ..analysis.scoring import Scored
 from ..analysis.selection import ScoredRun
@@ -48,7 +48,7 @@ def r4_claims(scored: ScoredRun) -> dict[str, Tested]:
     by_id = {response.row.id: response for response in free}
     paired = [(by_id[each.row.id], each) for each in constrained if each.row.id in by_id]
 
-    valid = rates(constrained)["valid"]
+    valid = Tally(constrained).rates()["valid"]
     claims = {"constrained: valid is 100%": _always(valid, len(constrained), size)}
     for mode, responses in (("free", free), ("constrained", constrained)):
         for name in ("valid", "field_accuracy", "exact"):
@@ -80,7 +80,7 @@ def _always(rate: Rate, tickets: int, size: int) -> Tested:
 
 
 def _share(responses: Sequence[Scored], name: str, theirs: float, size: int) -> Tested:
-    rate = rates(responses)[name]
+    rate = Tally(responses).rates()[name]
     if rate.share is None:
         return _NOT_RUN
     # A ticket's fields fail together, so a ticket is one trial for field_accuracy too.

@@ -3,7 +3,7 @@ import unittest
 from dataclasses import replace
 
 from src.analysis.kinds import Kinds
-from src.analysis.metrics import metrics
+from src.analysis.metrics import Tally
 from src.analysis.scoring import Scorer
 from src.records import Document, Row
 from src.tasks.task import Task
@@ -22,7 +22,7 @@ def ticket(raw=None, **changes):
 class R4(unittest.TestCase):
     def test_worked_example(self):
         wrong = json.dumps(LABEL | {"montant": 2})
-        figures = metrics([ticket(), ticket(), ticket(wrong), ticket("{")])
+        figures = Tally([ticket(), ticket(), ticket(wrong), ticket("{")]).metrics()
         self.assertEqual(figures["field_accuracy"], 8 / 12)
         self.assertEqual((figures["exact"], figures["valid"], figures["n"]), (0.5, 0.75, 4))
 
@@ -37,7 +37,9 @@ class R4(unittest.TestCase):
             self.assertEqual(scored.fields_correct, 3)
 
     def test_a_failed_call_stays_in_the_denominator(self):
-        figures = metrics([ticket(), TICKETS.score(Row("u", "free", LABEL, error="timed out"))])
+        figures = Tally(
+            [ticket(), TICKETS.score(Row("u", "free", LABEL, error="timed out"))]
+        ).metrics()
         self.assertEqual([figures[k] for k in ("valid", "field_accuracy", "exact")], [0.5] * 3)
         self.assertEqual(figures["errors"], 1)
 
@@ -66,7 +68,7 @@ class R4(unittest.TestCase):
         wrong = ticket('{"montant": 1', derived=LABEL | {"priorite": None}, **cut)
         right = ticket('{"montant": 1', derived=LABEL, **cut)
         self.assertEqual((wrong.outcome, right.outcome), ("silent", "loud"))
-        figures = metrics([wrong, right])
+        figures = Tally([wrong, right]).metrics()
         self.assertEqual((figures["truncated"], figures["exact"]), (2, 0))
 
     def test_a_fence_is_counted_and_never_stripped(self):
@@ -77,7 +79,7 @@ class R4(unittest.TestCase):
         self.assertFalse(ticket('{"a": "```"}').fenced)
 
     def test_without_a_label_there_is_no_accuracy(self):
-        figures = metrics([ticket(expected=None), ticket("{", expected=None)])
+        figures = Tally([ticket(expected=None), ticket("{", expected=None)]).metrics()
         self.assertEqual(
             [figures[k] for k in ("valid", "field_accuracy", "exact")], [0.5, None, None]
         )

@@ -10,6 +10,7 @@ from unittest import mock
 
 from src.analysis.evaluation import CAUSES, evaluate
 from src.analysis.scoring import Scorer
+from src.analysis.selection import score_run
 from src.commands.evaluate import conclude
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
@@ -24,15 +25,15 @@ class Shelved(FolderCase):
     def test_the_rows_and_the_figures_are_the_same(self):
         folder = RECORDED / "tickets"
         self.assertEqual(read_run(folder, shelved=True).rows, read_run(folder).rows)
-        held = evaluate(open_run(folder, limit=20))
-        self.assertEqual(evaluate(open_run(folder, limit=20, shelved=True)), held)
+        held = evaluate(score_run(read_run(folder), limit=20, folder=folder))
+        self.assertEqual(evaluate(open_run(folder, limit=20)), held)
 
     def test_each_row_is_scored_once(self):
         documents = [order(n) for n in range(30)]
         write_run(self.out, ORDERS, documents, [answer(d, "free", total=1) for d in documents])
         with mock.patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as score:
             self.succeed("evaluate")
-        self.assertEqual(score.call_count, 31, "one more, for the failure that it points to")
+        self.assertEqual(score.call_count, 30)
 
     def test_run_scores_each_row_once_for_its_finding_and_its_page(self):
         documents = [order(n) for n in range(30)]
@@ -43,7 +44,7 @@ class Shelved(FolderCase):
             for row in rows[:20]:
                 commentary.on(row)
             with redirect_stdout(io.StringIO()):
-                conclude(self.out, known=commentary.scored)
+                conclude(self.out, known={self.out: commentary.scored})
         self.assertEqual(score.call_count, 30)
 
     def test_memory_does_not_hold_the_answers(self):

@@ -132,5 +132,5 @@ class OtherServers(unittest.TestCase):
     def test_no_forced_token_proves_nothing_if_probabilities_may_follow_the_grammar(self):
         row = spoken(ROW, START, " 11", ",", MIDDLE, *END)
         for before_grammar, chooser in ((True, "model"), (False, "unknown")):
-            scored = Scorer(ORDERS, before_grammar=before_grammar).score(row)
-            self.assertEqual(attributions(ORDERS, scored)["total"].by, chooser)
+            found = attributions(ORDERS, Scorer(ORDERS).score(row), before_grammar=before_grammar)
+            self.assertEqual(found["total"].by, chooser)

@@ -1,14 +1,17 @@
 """evaluate, show and compare, as a user calls them."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from unittest import mock
 
 from src.analysis.evaluation import evaluate
 from src.commands.saved import open_run
 from src.documents.sample import sample
 from src.plumbing.errors import InputError
+from src.plumbing.paths import RECORDED
 from src.records import GENERATION, Document, Row
 from src.report.grid import ModelFigures, compact_grid
 from src.studies.named_tables import named_table
@@ -215,8 +218,10 @@ class Grid(InFolder):
         listed = {"format": 1, "models": ["small", "large"]}
         (self.folder / "models.json").write_text(json.dumps(listed))
         status, printed = call("evaluate", "--out", self.folder, "--require", "free.exact>0.5")
-        self.assertEqual((status, printed.count("\n---")), (1, 1))
-        self.assertRegex(printed, r"(?s)small +tool +not run\n.*large +free +10 +6 +0 +4")
+        self.assertEqual((status, printed.count("\n---")), (1, 3))
+        self.assertRegex(printed, r"(?s)== small.*\ntool +not run\n.*== large.*\nfree +10 +6 +0 +4")
+        self.assertRegex(printed, r"\nfree +0/0/100 +60/0/40\n")
+        self.assertNotIn("NOT COMPARABLE", printed)
         for said in ("tool was not run for small: no tool", "NOT MET by small", "\nmet by large"):
             self.assertIn(said, printed)
         saved = json.loads((self.folder / "evaluation.json").read_bytes())
@@ -229,9 +234,47 @@ class Grid(InFolder):
         self.assertIn("80 / 20 / 0", page.text)
         self.assertTrue((self.folder / "models/large/report.html").exists())
         chosen = call("evaluate", "--out", self.folder, "--modes", "free,retried")
-        self.assertRegex(chosen[1], r"small +retried .*\nlarge +free ")
+        self.assertRegex(chosen[1], r"(?s)== small.*\nretried .*== large.*\nfree ")
         self.assertEqual(call("evaluate", "--out", self.folder, "--modes", "free,jsn")[0], 2)
         self.assertIn("a run for each model", call("show", "d0", "--out", self.folder)[1])
+
+    def test_models_that_were_asked_different_things_are_not_passed_off_as_alike(self):
+        self.write(name="models/small")
+        other = {"corpus": "c2", "task": "t1", "sampling": {"temperature": 0}, "model": "m2"}
+        self.write(name="models/large", identity=other)
+        listed = {"format": 1, "models": ["small", "large"]}
+        (self.folder / "models.json").write_text(json.dumps(listed))
+        said = "NOT COMPARABLE: the runs of small and large also differ in corpus."
+        self.assertIn(said, call("evaluate", "--out", self.folder)[1])
+        call("report", "--out", self.folder)
+        self.assertIn(said, Page(self.folder / "report.html").text)
+
+    def test_the_best_mode_is_not_chosen_across_different_documents(self):
+        def rows(mode, right, count):
+            wrong = [answer(d, mode, total=0) for d in DOCUMENTS[right:count]]
+            return [answer(d, mode) for d in DOCUMENTS[:right]] + wrong
+
+        self.write([*rows("free", 1, 10), *rows("json", 2, 2), *rows("constrained", 9, 10)])
+        printed = " ".join(call("evaluate", "--out", self.folder)[1].split())
+        self.assertIn("than constrained (9 of 10), on the documents that both answered.", printed)
+        self.assertIn("(10 in free and constrained; 2 in the others)", printed)
+
+    def test_repaired_is_charged_only_for_calls_that_no_other_mode_made(self):
+        repaired = [replace(row, mode="repaired") for row in FREE]
+        for name, free, cost in (("all", FREE, "0 as free as free"), ("few", FREE[:3], "10 - 10")):
+            printed = call("evaluate", "--out", self.write([*free, *repaired], name=name))[1]
+            self.assertRegex(" ".join(printed.split()), rf"repaired \S+ \S+ 6 0 4 {cost} ")
+
+    def test_a_narrow_terminal_gets_every_figure_whole(self):
+        def words(columns):
+            with mock.patch.dict(os.environ, COLUMNS=str(columns)):
+                printed = call("evaluate", "--out", RECORDED / "tickets")[1]
+            tables = [block for block in printed.split("\n\n") if "\n---" in block]
+            self.assertLessEqual(max(map(len, "\n".join(tables).split("\n"))), columns)
+            return {word for table in tables for word in table.split() if word.strip("-")}
+
+        self.assertEqual(words(80), words(100))
+        self.assertEqual(words(50), words(100))
 
     def test_the_docs_grid_gives_shares_and_marks_a_mode_with_fewer_rows(self):
         rows = [*FREE, *CONSTRAINED[:4]]

@@ -9,7 +9,7 @@ from collections import Counter
 from unittest import mock
 
 from benchmarks.grade import repaired
-from src.analysis.metrics import rates
+from src.analysis.metrics import Tally
 from src.analysis.scoring import Scorer
 from src.course import experiment
 from src.course.assignment import whole_course
@@ -66,7 +66,7 @@ class Questions(unittest.TestCase):
         ours, theirs = [judged(r, r.expected) for r in rows], [scorer.score(r) for r in rows]
         self.assertEqual({each.outcome for each in ours}, {"correct", "loud", "silent"})
         self.assertEqual(*([(e.outcome, e.loud) for e in some] for some in (ours, theirs)))
-        self.assertEqual(shares.fields_among(ours), tuple(rates(theirs)["field_accuracy"]))
+        self.assertEqual(shares.fields_among(ours), tuple(Tally(theirs).rates()["field_accuracy"]))
 
     def test_spellings_of_one_answer(self):
         for form, spellings in (

@@ -78,7 +78,7 @@ class BareRows(FolderCase):
         self.save(as_r4())
         parts = ("by_family", "kinds", "acceptance")
         self.assertFalse(any(self.figures()["true"][part] for part in parts))
-        entry = self.figures("--data", ROOT / "data/fixtures/tickets.jsonl")["true"]
+        entry = self.figures("--rejudge", "--data", ROOT / "data/fixtures/tickets.jsonl")["true"]
         self.assertTrue(all(entry[part] for part in parts))
         self.assertEqual((entry["n"], entry["complete"]), (10, True))
 

@@ -11,7 +11,7 @@ from ...records import Document
 from ...tasks.task import Task
 from ..figures import Entry, lead_pair
 from ..finding import caveats, findings, headline
-from ..grid import ModelFigures, compact_grid, grid, grid_notes, meanings
+from ..grid import ModelFigures, compact_grid, grid, grid_key, meanings, set_up_caveats
 from ..table import plural
 from ..terminal import origin
 from . import sections
@@ -20,6 +20,11 @@ from .filters import Filters, address
 from .flow import flow
 from .listing import RESULT, Listing
 from .markup import Content, badge, el, joined, name
+
+_CHART_KEY = (
+    "n is the number of documents. Cells with different n are not about the same documents: each "
+    "model's table below tests its modes on those that they share."
+)
 
 
 def run_page(scored: ScoredRun, verdicts: Verdicts | None = None) -> ReportPage:
@@ -46,7 +51,8 @@ def run_page(scored: ScoredRun, verdicts: Verdicts | None = None) -> ReportPage:
         title = _results_title(filters)
         opening = sections.stored_results(filters, reasons, listing.rule_versions)
     about = [f"Task {scored.task.name}", plural(len(listing), "document")]
-    if manifest := scored.run.manifest:
+    manifest = scored.run.manifest
+    if manifest:
         about += filter(None, [manifest.model.get("name"), manifest.started[:10]])
     first = Section("finding", "Finding", [_top(about, title, _notices(scored, entries)), opening])
     shown = [section for section in after if section.content]
@@ -73,24 +79,23 @@ def write_models_page(
     """The grid of models by modes. Its counts lead into each model's own report."""
     task = next(iter(runs.values())).task.name
     title = f"{plural(len(models), 'model')} on the task {task}"
-    notices = [
-        f"{model.name}: {notice}"
-        for model in models
-        for notice in _notices(runs[model.name], model.entries)
-    ]
+    notices = list(set_up_caveats(runs))
+    for model_name, scored in runs.items():
+        if scored.seal.alarm:
+            notices.append(f"{model_name}: {scored.seal.alarm}")
     first = [_top(["Models by modes"], title, notices)]
     if any(entry["labelled"] for model in models for entry in model.entries):
         key = el("p.became", map(badge, ("correct", "silent", "loud")))
         chart = sections.table_html(compact_grid(models), lambda cell, _: cell, "figures.chart")
-        first += [key, chart]
+        first += [key, chart, sections.footnotes([_CHART_KEY])]
     parts = [Section("finding", "Grid", first)]
     for number, model in enumerate(models, 1):
         page = quote(pages[model.name].relative_to(path.parent).as_posix())
-        parts.append(Section(f"model-{number}", model.name, _model(model, page)))
+        parts.append(Section(f"model-{number}", model.name, _model(runs[model.name], model, page)))
     write_still_page(path, _warned(title, runs.values()), parts)
 
 
-def _model(model: ModelFigures, page: str) -> Content:
+def _model(scored: ScoredRun, model: ModelFigures, page: str) -> Content:
     def link(content: Content, keys: Sequence[str]) -> Content:
         return el("a", content, href=page + address(*keys))
 
@@ -98,7 +103,8 @@ def _model(model: ModelFigures, page: str) -> Content:
         el("h2", el("a", name(model.name), href=page)),
         el("p", " ".join([headline(model.entries), *findings(model.entries)])),
         sections.table_html(grid([model]), link, "figures.outcomes"),
-        sections.footnotes(grid_notes([model])),
+        [el("p.notice", each) for each in _notices(scored, model.entries)],
+        sections.footnotes([*grid_key([model]), *model.not_run()]),
     ]
 
 
@@ -107,7 +113,9 @@ def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> C
     table = el(
         "div",
         sections.table_html(grid([model]), sections.linker(filters), "figures.outcomes"),
-        sections.footnotes(["Select a count to see its documents.", *grid_notes([model])]),
+        sections.footnotes(
+            ["Select a count to see its documents.", *grid_key([model]), *model.not_run()]
+        ),
         el("p.footnote", (el("small", line) for line in meanings(scored))),
     )
     lead = lead_pair(entries)
@@ -144,4 +152,4 @@ def _notices(scored: ScoredRun, entries: Sequence[Entry]) -> list[str]:
             f"The run is unfinished. Rows missing: {missing}. An unfinished mode has counts so "
             "far, and no rates or tests. The command that started the run carries it on."
         )
-    return [*notices, *caveats(entries)]
+    return [*notices, *caveats(scored, entries)]
