@@ -57,9 +57,8 @@ def html_text(source: str) -> str:
                 lines.leave(ended.look)
         elif parent.look.is_seen:
             in_doubt |= bool(_NO_WIDTH.sub("", event).strip()) and parent.is_in_doubt()
-            for number, line in enumerate(
-                event.split("\n") if parent.look.keeps_lines else [event]
-            ):
+            pieces = event.split("\n") if parent.look.keeps_lines else [event]
+            for number, line in enumerate(pieces):
                 if number:
                     lines.break_line(parent.look)
                 lines.write(line, parent.look)
@@ -92,7 +91,7 @@ class _Element:
     def is_in_doubt(self) -> bool:
         """Whether a style that is not understood could change what its text says."""
         meanings = {(each.is_seen, each.struck, each.shift == "super") for each in self.possible}
-        return len(meanings) > 1 or any(each.in_doubt for each in self.possible)
+        return len(meanings) > 1 or any(each.may_be_hidden for each in self.possible)
 
 
 class _Lines:
@@ -101,10 +100,8 @@ class _Lines:
     def __init__(self) -> None:
         self._lines: list[str] = []
         self._runs: list[tuple[bool, list[str]]] = []  # Of this line: struck or not, and pieces.
-        self._last, self._tail = (
-            Appearance(),
-            "",
-        )  # The latest piece's look, and its last characters.
+        self._last = Appearance()  # The latest piece's look,
+        self._tail = ""  # and its last characters.
         self._gap = ""  # A space, tabs, or a line feed.
         self._cell_is_empty = self.apart = False
 

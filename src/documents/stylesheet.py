@@ -22,7 +22,11 @@ _NOT_UNDERSTOOD = re.compile(r"::?[\w-]++|\[(?![\w-]++(?:=[\w-]*+)?\])[^\]]*+\]?
 _ONLY_WHEN_TOUCHED = re.compile(r":(?:hover|visited|active|focus|selection|-webkit-scrollbar)")
 _WIDTH = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*([0-9]{1,9})px\s*\)")
 _SCREEN_WIDTH = 1024
-_SHORTHANDS = {"background-color": "background", "text-decoration-line": "text-decoration"}
+_SHORTHANDS = {
+    "background-color": "background",
+    "text-decoration-line": "text-decoration",
+    "-webkit-text-fill-color": "color",
+}
 
 
 class PartialMatch(NamedTuple):
@@ -96,12 +100,8 @@ def _fits_screen(media: str) -> bool | None:
             int(pixels) <= _SCREEN_WIDTH if bound == "min" else int(pixels) >= _SCREEN_WIDTH
             for bound, pixels in _WIDTH.findall(query)
         )
-        others = set(re.findall(r"[\w-]+", _WIDTH.sub("", query))) - {
-            "only",
-            "screen",
-            "all",
-            "and",
-        }
+        words = re.findall(r"[\w-]+", _WIDTH.sub("", query))
+        others = set(words) - {"only", "screen", "all", "and"}
         if "not" not in others and (not widths_fit or others & {"print", "dark"}):
             answers.append(False)
         else:

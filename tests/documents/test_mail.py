@@ -171,7 +171,7 @@ class Html(FileCase):
     def test_digits_that_a_browser_keeps_apart_or_hides_are_not_joined(self):
         self.check(
             ("<big>19</big>99", "19^99"),
-            ("<select><option>100<option>200</select>", "100\n200"),
+            ("<option>100</option><option>200", "100\n200"),
             ("<svg><desc>9</desc></svg><iframe>9</iframe>140", "140"),
             ('<div style="max-height:0;overflow-y:hidden">9</div>140', "140"),
             ('<span style="color:rgba(0,0,0,0.0)">9</span>140', "140"),
@@ -265,10 +265,27 @@ class Html(FileCase):
             "div{color:red; & p{opacity:0}}",
             "p{display:var(--shown)}",
             "p{transform:scale(0)}",
+            "p{color:#fefefe}",
+            "p{color:snow}",
+            "p{color:hsl(0,0%,100%)}",
+            "p{color:rgba(0 0 0 / .01)}",
+            "p{opacity:.01}",
+            "p{margin-left:-9999px}",
+            "p{position:absolute;right:500px}",
+            "p{text-indent:100%;overflow:clip}",
             "b::before{content:'-'}",
         ]:
             text = html_text(f"<style>{css}</style><div><i></i><p class=xy><b>9")
             self.assertTrue(text.startswith(f"9\n\n{CHECK_ORIGINAL}"), css)
+
+    def test_a_tag_that_shows_only_part_of_its_text_is_marked(self):
+        for source in ("<details><summary>5</summary>9", "<select><option>5<option selected>9"):
+            self.assertIn(CHECK_ORIGINAL, html_text(source))
+
+    def test_a_colour_is_the_same_however_it_is_written(self):
+        for red in ("red", "#F00", "#ff0000ff", "rgb(255 0 0)", "rgba(255, 0, 0, 1)"):
+            self.assertEqual(html_text(f"5<p style='color:{red}' bgcolor=FF0000>9"), "5")
+            self.assertEqual(html_text(f"5<p style='color:{red}'>9"), "5\n9")
 
     def test_each_word_of_a_random_page_comes_out_as_it_was_put_in(self):
         rng = random.Random(17)
