@@ -33,7 +33,7 @@ _STARTS_AS_JSON = re.compile(r'\s*+(\Z|[{\[][\s{]*")')  # An empty file counts: 
 _STARTS_WITH_A_STRING = re.compile(r'\s*+"(?:[^"\\\n]|\\.)*+(?:"[ \t]*(?:\n|\Z)|\Z)')
 
 
-class Claim(NamedTuple):
+class AnsweredDocument(NamedTuple):
     """A document with some system's answer to it, valid or not. None: it gave no answer."""
 
     document: Document
@@ -67,7 +67,7 @@ def read_examples(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Exam
             yield Example(document.text, document.expected)
 
 
-def iter_claims(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Claim]:
+def iter_claims(path: Path, task: Task, encoding: str = UTF8) -> Iterator[AnsweredDocument]:
     """Rows with `values`, which become JSON text, or else with `raw`. They may have labels too."""
     for source in _evenly_labelled(_rows(path, task, "values", encoding), task):
         where, row, error = source
@@ -84,7 +84,7 @@ def iter_claims(path: Path, task: Task, encoding: str = UTF8) -> Iterator[Claim]
             raw = row["raw"]
         else:
             raise InputError(f"{where}: `raw` must be text; give parsed JSON as `values`")
-        yield Claim(_document(source), raw)
+        yield AnsweredDocument(_document(source), raw)
 
 
 def documents_from(pairs: Iterable[tuple[object, object]]) -> Sequence[Document]:

@@ -58,7 +58,7 @@ _ERROR_PAGE = """<!doctype html><html lang="en"><title>{title}</title>
 _Value = TypeVar("_Value")
 
 
-class Request(NamedTuple):
+class PageRequest(NamedTuple):
     values: dict[str, Any]  # The query of a GET, or the JSON object of a POST.
 
     def get(self, key: str, kind: type[_Value], default: _Value | None = None) -> _Value:
@@ -68,7 +68,7 @@ class Request(NamedTuple):
         return value
 
 
-class Response(NamedTuple):
+class PageResponse(NamedTuple):
     body: str
     type: str = "text/html"
     policy: str = _POLICY  # Scripts and styles come from routes, never from inside a page.
@@ -76,17 +76,17 @@ class Response(NamedTuple):
 
 
 # It runs on a thread of its own. A dict is sent as JSON.
-Route = Callable[[Request], Response | dict[str, Any]]
+Route = Callable[[PageRequest], PageResponse | dict[str, Any]]
 
 
-def asset(*paths: Path) -> Callable[[Request], Response]:
+def asset(*paths: Path) -> Callable[[PageRequest], PageResponse]:
     """A route that sends these files as one."""
-    return lambda _: Response(
+    return lambda _: PageResponse(
         "\n".join(path.read_text(encoding="utf-8") for path in paths), _TYPES[paths[0].suffix]
     )
 
 
-class Server(socketserver.ThreadingTCPServer):
+class PageServer(socketserver.ThreadingTCPServer):
     """`routes` is keyed as in "GET /" or "POST /answer". Port 0 takes any free port."""
 
     allow_reuse_address = not WINDOWS  # There it would let two servers share one port.
@@ -119,7 +119,7 @@ class _Refused(Exception):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Server
+    server: PageServer
     timeout = 30
     disable_nagle_algorithm = True
 
@@ -139,16 +139,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
-    def _failure(self, status: HTTPStatus, why: str) -> Response:
+    def _failure(self, status: HTTPStatus, why: str) -> PageResponse:
         """A page for a person who followed a link, and JSON for a script."""
         if self.command != "GET" or "text/html" not in self.headers.get("Accept", ""):
-            return Response(json.dumps({"error": why}), "application/json", status=status)
+            return PageResponse(json.dumps({"error": why}), "application/json", status=status)
         page = _ERROR_PAGE.format(title=status.phrase, why=html.escape(why))
         if status != HTTPStatus.FORBIDDEN:  # Only then did the request have the secret.
             page += f'<p><a href="/{self.server.token}/">Back to the start</a></p>'
-        return Response(page, policy=f"{_POLICY}; style-src-attr 'unsafe-inline'", status=status)
+        return PageResponse(
+            page, policy=f"{_POLICY}; style-src-attr 'unsafe-inline'", status=status
+        )
 
-    def _respond(self) -> Response:
+    def _respond(self) -> PageResponse:
         self._check_sender()
         path, _, query = self.path.partition("?")
         token, slash, name = path.removeprefix("/").partition("/")
@@ -158,10 +160,12 @@ class _Handler(BaseHTTPRequestHandler):
         route = self.server.routes.get(f"{self.command} /{name}")
         if not route:
             raise _Refused(HTTPStatus.NOT_FOUND, "there is no such page")
-        result = route(Request(self._body() if self.command == "POST" else dict(parse_qsl(query))))
-        if isinstance(result, Response):
+        result = route(
+            PageRequest(self._body() if self.command == "POST" else dict(parse_qsl(query)))
+        )
+        if isinstance(result, PageResponse):
             return result
-        return Response(json.dumps(result, allow_nan=False), "application/json")
+        return PageResponse(json.dumps(result, allow_nan=False), "application/json")
 
     def _check_sender(self) -> None:
         # A site can point its own name at 127.0.0.1, but the browser then sends that name.
@@ -188,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refused(HTTPStatus.BAD_REQUEST, "send one JSON object, in UTF-8")
         return values
 
-    def _send(self, response: Response) -> None:
+    def _send(self, response: PageResponse) -> None:
         body = response.body.encode(errors="backslashreplace")
         self.send_response(response.status)
         own = {

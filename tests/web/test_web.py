@@ -6,7 +6,7 @@ from contextlib import redirect_stderr
 from io import StringIO
 
 from src.plumbing.errors import InputError
-from src.web import Response, Server, asset
+from src.web import PageResponse, PageServer, asset
 from src.web.server import MAX_BODY
 from tests.helpers.support import ROOT
 
@@ -21,14 +21,14 @@ class Guards(unittest.TestCase):
         cls.heard = []
         style = ROOT / "src/report/page/assets/base.css"
         routes = {
-            "GET /": lambda _: Response("<p>é</p>"),
+            "GET /": lambda _: PageResponse("<p>é</p>"),
             "GET /style.css": asset(style),
             "GET /echo": lambda request: request.values,
             "POST /say": lambda request: {"n": cls.heard.append(request.get("word", str))},
             "POST /refuse": refuse,
             "GET /fault": lambda _: 1 / 0,
         }
-        cls.server = cls.enterClassContext(Server(routes))
+        cls.server = cls.enterClassContext(PageServer(routes))
         threading.Thread(target=cls.server.serve_forever, args=(0.01,)).start()
         cls.addClassCleanup(cls.server.shutdown)
         cls.port, cls.root = cls.server.server_address[1], f"/{cls.server.token}/"
@@ -43,7 +43,7 @@ class Guards(unittest.TestCase):
 
     def test_it_listens_on_loopback_with_a_new_secret_each_time(self):
         self.assertEqual(self.server.server_address[0], "127.0.0.1")
-        with Server({}) as other:
+        with PageServer({}) as other:
             self.assertNotEqual(other.token, self.server.token)
 
     def test_routes_answer(self):
@@ -107,4 +107,4 @@ class Guards(unittest.TestCase):
 
     def test_a_port_in_use_is_explained(self):
         with self.assertRaisesRegex(InputError, "is in use"):
-            Server({}, self.port)
+            PageServer({}, self.port)
