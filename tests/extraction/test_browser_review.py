@@ -170,6 +170,23 @@ class InBrowser(FolderCase):
         self.press("f", "f")
         self.assertEqual([verdict for _, verdict in self.saved()], ["review", "checked"])
 
+    def test_a_word_that_starts_with_a_commands_letter_is_typed(self):
+        for word in ("fender", "dunmore", "north", "anchor"):
+            self.click("[data-path=customer]")
+            self.press(*word, "Enter")
+            self.assertEqual(self.given("customer"), f'"{word}"')
+        self.assertEqual(len(read_jsonl(self.out / "corrections.jsonl")), 4)
+
+    def test_finish_waits_if_saving_the_edit_brings_another_tabs_change(self):
+        self.click("[data-path=total]")
+        self.press(*"700")
+        self.server.show()
+        self.server.decide("set", "customer", value='"Theirs"')
+        self.click("[data-do=finish]")
+        values, verdict = self.saved()[0]
+        self.assertEqual((values["total"], verdict), (700, "review"))
+        self.assertIn("Another tab", self.browser.texts("#said")[0])
+
     def test_a_refused_undo_reaches_no_older_decision(self):
         self.press("Enter", "ArrowRight", "Enter")
         self.server.show("two")

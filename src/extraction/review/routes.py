@@ -101,7 +101,9 @@ def _decide(session: ReviewSession, request: Request) -> Reply:
         path = next((each for each in view.draft.open if is_within(each, item)), path)
     else:
         path = _next_open(view, path, onward=action != "remove")
-    return _shown(session, request, view, path) | {"token": view.token()}
+    # A decision on one field stands although another has changed, but the person must be told.
+    is_news = before.token() != request.get("seen", str, before.token())
+    return _shown(session, request, view, path) | {"token": view.token(), "news": is_news}
 
 
 def _next(session: ReviewSession, request: Request, after: str) -> Reply:

@@ -6,9 +6,10 @@ let reading = null; // An edit in progress: what typed or selected text, or a ri
 let listed = 100; // How many documents the list shows.
 let work = Promise.resolve();
 let waiting = 0;
-let keysWaiting = 0;
 let replacedAt = -Infinity; // When a decision last put another document or item under the pointer.
 const GLANCE_MS = 400; // Nobody has read what has been on show for less than this.
+const TYPING_MS = 250; // The letters of a word follow each other sooner than this.
+const pressed = []; // The keys that are still to be acted on.
 
 const inHand = () => shown.doc.parts.find((part) => part.path === shown.focus.path);
 const takesText = () => shown.onDocument && shown.focus.path !== null && (inHand().kind === "value" || shown.focus.adds);
@@ -83,16 +84,16 @@ async function decide(action, values, said) {
   const { path } = shown.focus;
   const token = ["finish", "dismiss", "reopen"].includes(action) ? shown.doc.token : inHand().token;
   const typed = reading?.typing && byId("typed").value;
-  const reply = await post("decide", { action, path, token, ...values });
+  const reply = await post("decide", { action, path, token, seen: shown.doc.token, ...values });
   show(reply);
-  if (reply.conflict || ["finish", "dismiss", "remove"].includes(action)) replacedAt = performance.now();
+  if (reply.conflict || reply.news || ["finish", "dismiss", "remove"].includes(action)) replacedAt = performance.now();
   if (reply.conflict) {
     say(`${reply.conflict}${typed ? ` You typed: ${typed}` : ""}`, true);
     return false;
   }
   undoable.push({ id, path, token: reply.token, said });
   keepUndoable();
-  say(`Saved: ${said}`);
+  say(`Saved: ${said}${reply.news ? ". Another tab has changed this document too, so look it over" : ""}`);
   byId("said").append(button("undo", "Undo"));
   return true;
 }
@@ -149,11 +150,12 @@ async function typeFirst(key) {
   const rival = shown.focus.rivals[key - 1];
   if (!rival) return;
   const offers = [rival, ...reading.offers.filter((offer) => offer.value !== rival.value)];
-  const isPrintedToo = offers.slice(1).some((offer) => offer.place);
-  const hint = isPrintedToo
+  // A digit is a likely figure if the text prints it, or if it would replace another, as in a count.
+  const mayBeFigure = offers.slice(1).some((offer) => offer.place || /^\d$/.test(inHand().value));
+  const hint = mayBeFigure
     ? `That can mean rival ${key}, or the figure ${key}. Choose with ↑ and ↓, or keep typing.`
     : `Enter takes rival ${key}. For a figure that starts with ${key}, keep typing.`;
-  reading = { offers, hint, typing: true, source: { typed: key }, chosen: isPrintedToo ? -1 : 0, ofRival: true };
+  reading = { offers, hint, typing: true, source: { typed: key }, chosen: mayBeFigure ? -1 : 0, ofRival: true };
   showReading(reading, shown.focus.adds);
   showRival(key);
 }
@@ -255,10 +257,11 @@ const DECISIONS = ["enter", "finish", "dismiss", "pick", "null", "add", "insert"
 
 /** `askedAt` is when the key or button was pressed. */
 async function act(name, target, askedAt) {
-  if (DECISIONS.includes(name) && shown.onDocument && askedAt < replacedAt + GLANCE_MS) return;
+  const isUnseen = () => DECISIONS.includes(name) && shown.onDocument && askedAt < replacedAt + GLANCE_MS;
+  if (isUnseen()) return;
   const { focus } = shown;
   if (shown.onDocument && !WITHIN_AN_EDIT.includes(name)) {
-    if (!(await settleEdit())) return;
+    if (!(await settleEdit()) || isUnseen()) return;
     if (name in ON_A_FIELD && shown.focus !== focus) await go({ path: focus.path });
   }
   if (name in ANYWHERE) return ANYWHERE[name](target);
@@ -289,11 +292,24 @@ async function findNow() {
   return isPlain && !shown.onDocument ? open(found[0].dataset.id) : found[0]?.focus();
 }
 
-function press(key, askedAt) {
+/** Whether a deciding letter only starts a word: typing "fender" must not finish the document. */
+async function startsWord(key, askedAt) {
+  if (!/^[fdxnaiul]$/.test(key) || !takesText()) return false;
+  await new Promise((done) => setTimeout(done, askedAt + TYPING_MS - performance.now()));
+  const next = pressed[1];
+  if (!next || next.timeStamp > askedAt + TYPING_MS || next.key === key) return false;
+  const isTwoCommands = /^[nai][ef]$/.test(key + next.key); // As in "add an item, and type it".
+  return /^\p{Ll}$/u.test(next.key) && !isTwoCommands;
+}
+
+async function press(key, askedAt) {
   const box = document.activeElement;
   if (box.id === "find" && key === "Enter") return findNow();
   if (box.id === "find" && key === "Escape") return box.blur();
-  if (box.id !== "find" && !isNative(key)) return key in KEYS ? act(KEYS[key], {}, askedAt) : isCharacter(key) && typeFirst(key);
+  if (box.id !== "find" && !isNative(key)) {
+    if (key in KEYS && !(await startsWord(key, askedAt))) return act(KEYS[key], {}, askedAt);
+    return isCharacter(key) && typeFirst(key);
+  }
   // It was pressed before this box had opened.
   if (!box.matches("input")) return;
   if (key === "Backspace") document.execCommand("delete");
@@ -307,21 +323,22 @@ addEventListener("keydown", (event) => {
   const native = target.id === "find" ? key !== "Enter" && key !== "Escape" : isNative(key);
   const scrolls = /^Arrow(Up|Down)$/.test(key) && (!shown.onDocument || (target === pane && pane.matches(":focus-visible")));
   const ours = !native && !scrolls && (key in KEYS || isCharacter(key)) && !(key === "Enter" && target.matches("button"));
-  const follows = keysWaiting && (key.length === 1 || key === "Backspace" || key in KEYS);
+  const follows = pressed.length > 0 && (key.length === 1 || key === "Backspace" || key in KEYS);
   if (event.isComposing || !(undoes || (!chord && (ours || follows)))) return;
   event.preventDefault();
   // A key that is held down may move, and never decide.
   if (event.repeat && (waiting || !/^(Arrow|[jk]$)/.test(key))) return;
-  keysWaiting += 1;
+  pressed.push(event);
   inTurn(() => (undoes ? undo() : press(key, event.timeStamp)));
-  work = work.then(() => (keysWaiting -= 1));
+  work = work.then(() => pressed.shift());
 });
 
 addEventListener("click", ({ target, detail, timeStamp }) => {
   const control = target.closest("[data-do]");
   const field = !target.closest(".deciding") && target.closest("[data-path]:not([aria-current])");
   const action = control ? control.dataset.do : field && "field";
-  if (!action || (detail > 1 && [...DECISIONS, "undo"].includes(action))) return;
+  // The first click of two may have put another button under the pointer.
+  if (!action || (detail > 1 && !["previous", "next"].includes(action))) return;
   const { focus } = shown;
   const isStale = () => DECISIONS.includes(action) && (shown.focus !== focus || (action === "pick" && !control.isConnected));
   inTurn(() => isStale() || act(action, (control ?? field).dataset, timeStamp));
