@@ -38,8 +38,13 @@ class Understanding:
         if at in self._explained or word in self._analysis.profiles.vocabulary:
             return False
         if word in words("identifier"):
-            return self._is_word(at + 1)  # "Invoice no: 12", but "no invoice"
+            return not self._has_figure_after(at)  # "Invoice no: 12", but "Visit: no"
         return at not in self._analysis.printed.currency_tokens
+
+    def _has_figure_after(self, at: int) -> bool:
+        doc = self._doc
+        following = at + 2 if doc.words[at + 1] == ":" else at + 1
+        return following in doc.around(at, Cut.LINE) and doc.is_in_code(following)
 
     @cached_property
     def first_not_understood(self) -> range | None:
@@ -70,9 +75,7 @@ class Understanding:
     def _is_harmless(self, before: range, piece: range) -> bool:
         unknown = [at for at in piece if self.is_unknown(at)]
         if not unknown:
-            # Known words alone can still make a remark: "The total is for the delivery."
-            is_remark = self._explained.isdisjoint(piece) and self._has_link(piece)
-            return not is_remark or self._leads_to(piece, self._piece_at(piece.stop))
+            return not self._explained.isdisjoint(piece) or self._is_heading(before, piece)
         if not self._warnings.isdisjoint(unknown):
             return False
         if self._is_greeting_or_signature(piece, unknown[0]):
@@ -90,6 +93,14 @@ class Understanding:
     def _warnings(self) -> set[int]:
         """Even a name or a row that adds up is not harmless with "not" or "void" in it."""
         return {run.start for name in _WARNINGS for run in self._doc.find_listed(name)}
+
+    def _is_heading(self, before: range, piece: range) -> bool:
+        """Known words alone may still be a remark, as "Date change" is below a date."""
+        if self._leads_to(piece, self._piece_at(piece.stop)):
+            return True
+        is_last_cell = bool(before) and self._leads_to(before, piece)
+        is_title = piece.stop <= self._first_claimed
+        return (is_title or is_last_cell) and not self._has_link(piece)
 
     def _is_figure(self, before: range, piece: range, unknown: list[int]) -> bool:
         """Whether all that is unknown is an amount, a date, a code or a measure such as "3 kg"."""

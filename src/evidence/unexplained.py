@@ -20,6 +20,7 @@ from .understanding import Understanding
 from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
+_LAST_MINUS = re.compile(r" - *$", re.MULTILINE)
 
 
 class UnexplainedText:
@@ -127,6 +128,8 @@ class UnexplainedText:
         whole = located.tokens.issuperset(tokens)
         if whole and profile.kind in ("text", "identifier"):  # Its marks are no tokens.
             whole = bare(claim.value.readings[0]) in bare(str(located.value))
+        if profile.kind == "choice" and _LAST_MINUS.match(doc.text, span[1]):
+            whole = False  # A PDF may give "A-" as "A -".
         if not whole:
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:

@@ -29,6 +29,7 @@ def verdict(
         readings = None if support is None else _readings(support, path, finding)
         if finding.is_list and readings is None and not finding.doubts:
             continue  # Nothing is known of its length, and its items have their own checks.
+        finding.doubts.sort(key=lambda doubt: doubt.reason == "unconfirmed")  # It says the least.
         if doc.uncertain:
             # It comes first, since the part that was not read may explain any other doubt.
             finding.doubts.insert(0, Doubt("check_original", doc.uncertain))
@@ -38,7 +39,9 @@ def verdict(
     if support:
         checks |= dict(_unseen(findings, checks, support, threshold))
     if breaches:
-        return Verification("failed", {**checks, **breaches})
+        # These say why a required value is missing, which helps more than that it is.
+        causes = {p: c for p, c in checks.items() if c.reason in ("check_original", "ambiguous")}
+        return Verification("failed", {**checks, **breaches, **causes})
     passed = all(check.passed for check in checks.values())
     return Verification("accept" if passed else "review", checks)
 

@@ -1,5 +1,6 @@
 """Vetoes: reasons to doubt a value even when the model is sure, such as a rival total."""
 
+import re
 from collections.abc import Iterator
 
 from .labels import Analysis, FieldClaim, Tie
@@ -8,6 +9,8 @@ from .phrases import words
 from .places import Answer, LocatedValue, Place
 from .profiles import Profile
 from .results import Doubt
+
+_UNSIGNED_AMOUNT = re.compile(r"[$€£]?[0-9][0-9,.]*[.,][0-9]{2}")
 
 
 def of_place(answer: Answer, located: LocatedValue, place: Place) -> Iterator[Doubt]:
@@ -21,6 +24,8 @@ def of_place(answer: Answer, located: LocatedValue, place: Place) -> Iterator[Do
         yield place.flaw
     if profile.kind == "choice" or not tokens:
         return
+    if profile.kind == "text" and _is_unsigned_copy(analysis, located.value, tokens):
+        yield Doubt("dropped_sign", span)
     if doc.denial(tokens.start) is not None and doc.words[tokens.start] not in words("nothing"):
         yield Doubt("withdrawn", span)
     own = analysis.every_claim.get(profile, {}).get(tokens.start)
@@ -31,6 +36,15 @@ def of_place(answer: Answer, located: LocatedValue, place: Place) -> Iterator[Do
         yield Doubt("wrong_role", span)
     if doc.has_or and profile.kind in ("number", "date", "time") and not profile.repeats:
         yield from _alternatives(analysis, profile, tokens)
+
+
+def _is_unsigned_copy(analysis: Analysis, value: object, tokens: range) -> bool:
+    """An amount that is kept as a string loses its sign too: "48.15" for (48.15)."""
+    if not (isinstance(value, str) and _UNSIGNED_AMOUNT.fullmatch(value)):
+        return False
+    start, end = analysis.doc.span(tokens)
+    here = (each for each in analysis.printed.numbers if each.start < end and start < each.end)
+    return any(-1 in each.signs for each in here)
 
 
 def _is_paid(located: LocatedValue) -> bool:

@@ -28,6 +28,7 @@ class Summary:
         self._results = results
         self._verdicts, self._modes, self._doubts = Counter[str](), Counter[str](), Counter[str]()
         self._is_waiting = False  # Whether a doubtful document has not been looked at.
+        self._wants_model = False  # Whether wording that code cannot judge held a value back.
         self._by_model: Counter[str] = Counter()  # "read", "misread", "checked" and "corrected".
         for result in just_written(results):
             self._count(result)
@@ -37,6 +38,10 @@ class Summary:
         self._verdicts[verdict] += 1
         self._modes[mode] += 1
         self._is_waiting |= verdict in ("review", "failed") and "model" not in result
+        self._wants_model |= any(
+            check["reason"] == "unconfirmed" and check["confidence"] is None
+            for check in result["fields"].values()
+        )
         doubts = {
             f"{_POSITION.sub('*', path)}: {REASONS.get(reason, '')} ({reason})"
             for path, reason in reasons.items()
@@ -67,6 +72,8 @@ class Summary:
         lines += [f"{count:>6}  {doubt}" for doubt, count in self._doubts.most_common(_MOST_DOUBTS)]
         if any(doubt.endswith("(ambiguous)") for doubt in self._doubts):
             lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
+        if self._wants_model:
+            lines.append("With no model, only plain forms pass. A --model can vouch for the rest.")
         if modes["rules"]:
             lines.append(f"Read by rules, with no model: {modes['rules']} of {modes.total()}.")
         return "\n".join(lines)

@@ -178,11 +178,30 @@ class Labels(unittest.TestCase):
             "Thank you,\nCita Anulada",
             "Anulada | Fecha | Importe\n1 | 2 | 3",
             "❌ 3",
+            "Visit: no",
         ):
             for text in ((line, day, total), (day, line, total), (day, total, line)):
                 with self.subTest(text):
                     found = alone(reader, "\n".join(text), {"date": "2025-03-14", "total": 50})
                     self.assertEqual(set(found), {"date", "total"})
+
+    def test_known_words_below_the_values_are_a_remark_unless_they_label_something(self):
+        reader, values = reader_of({"date": DATE}), {"date": "2025-03-14"}
+        self.assertIn("date", alone(reader, "Date: 14 March 2025\nBooking change", values))
+        self.assertEqual(alone(reader, "Booking\nDate: 14 March 2025\nRoom no: B12", values), {})
+
+    def test_a_sign_is_not_lost_from_a_choice_or_from_an_amount_in_a_string(self):
+        reader = reader_of({"grade": one_of("A", "A-"), "total": TEXT})
+        found = alone(reader, "Grade: A -\nTotal: (48.15)", {"grade": "A", "total": "48.15"})
+        self.assertEqual(found, {"grade": "fragment", "total": "dropped_sign"})
+
+    def test_a_required_value_that_is_missing_keeps_its_cause(self):
+        reader = reader_of({"total": {"type": "number"}})
+        for text, reason in (
+            ("Total: 1.727", "ambiguous"),
+            ("Invoice\n[Check the original: page 2 has no text]", "check_original"),
+        ):
+            self.assertEqual(alone(reader, text, {"total": None}), {"total": reason})
 
     def test_the_same_amount_further_down_may_undo_the_first(self):
         reader, text = reader_of({"amount_due": NUMBER}), "Amount due: 50.00\nPayment: 50.00"
@@ -293,6 +312,14 @@ class Labels(unittest.TestCase):
         reader = reader_of({"buyer": party, "seller": party})
         found = reader.rules("Seller city: Lyon\nBuyer city: Bath")
         self.assertEqual(found, {"buyer": {"city": "Bath"}, "seller": {"city": "Lyon"}})
+
+    def test_a_price_from_another_row_is_called_that_among_unknown_words_too(self):
+        items = [{"name": "Tea", "price": 4}, {"name": "Pie", "price": 2.5}]
+        text = "Ring us soon.\nItem | Price\nTea | 2.50\nPie | 4.00"
+        found = alone(
+            reader_of({"items": rows_of(name=TEXT, price=NUMBER)}), text, {"items": items}
+        )
+        self.assertEqual(found["items.0.price"], "mixed_rows")
 
     def test_a_table_passes_only_whole(self):
         reader = reader_of({"items": rows_of(name=TEXT, price=NUMBER)})
