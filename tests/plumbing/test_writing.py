@@ -18,6 +18,7 @@ from src.plumbing.files import replacing, write_json
 from src.plumbing.inputs import guarding, protect
 from src.plumbing.ledger import LEDGER, Ledger
 from src.plumbing.system import WINDOWS
+from tests.helpers.stand_in import StandIn
 from tests.helpers.support import FolderCase, read_jsonl, run_cli, write_jsonl
 
 SCHEMA = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}
@@ -108,6 +109,16 @@ class Inputs(WritingCase):
         for _ in range(2):
             self.succeed("extract", "--schema", self.schema, "--data", self.out, "--modes", "rules")
         self.assertEqual(len(read_jsonl(self.out / "extracted.jsonl")), 1)
+
+    def test_a_refusal_after_the_model_has_answered_loses_no_answer(self):
+        with StandIn() as server:
+            given = ("--data", self.data, "--endpoint", server.url, "--out", self.out)
+            in_the_way = shutil.copyfile(self.schema, self.out / "report.html")
+            self.assertEqual(run_cli("verify", "--schema", in_the_way, *given).status, 2)
+            self.assertEqual(in_the_way.read_bytes(), self.schema.read_bytes())
+            asked = len(server.counted)
+            self.succeed("verify", "--schema", self.schema, *given)
+            self.assertEqual(len(server.counted), max(asked, 2))
 
     def test_the_python_api(self):
         data = write_jsonl(self.out / "extracted.jsonl", [ROW])
