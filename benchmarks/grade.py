@@ -18,7 +18,7 @@ from src.course import capstone
 from src.course.assignment import whole_course
 from src.course.exercises.dice import Dice
 from src.course.experiment import FORECAST, RELABEL, REWORD, ticket_of
-from src.course.grade.copying import borrowed_answers
+from src.course.grade.copying import suspected_copies
 from src.course.grade.grading import grade
 from src.course.kinds import Code, Prediction, Repair, Written
 from src.course.work import WORK_FORMAT, Work
@@ -126,7 +126,7 @@ def detection(size: int, learners: int = 3000) -> dict[str, int]:
         for work in works:
             work.answers = dict(sources.get(work.learner, work).answers)
         everyone = [grade(work, course, {}, timedelta()) for work in works]
-        found = {works[a].learner: works[b] for a, b, *_ in borrowed_answers(everyone)}
+        found = {works[a].learner: works[b] for a, b, *_ in suspected_copies(everyone)}
         caught = sum(sources.get(copier) is source for copier, source in found.items())
         counts.update(classes=1, copiers=len(sources), caught=caught, false=len(found) - caught)
     return dict(counts)

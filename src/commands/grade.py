@@ -1,7 +1,6 @@
 """grade: from a school's download to a gradebook, feedback, a marking sheet and the upload."""
 
 import argparse
-import math
 from collections import Counter
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from ..course.assignment_file import read_with_answers
 from ..course.grade import gradescope
 from ..course.grade.classroom import Classroom, check_assignment, grade_class
 from ..course.grade.decisions import Decisions
+from ..course.grade.exports import points_of
 from ..course.grade.hand_ins import HandIn, KeptHandIns, read_hand_ins
 from ..course.grade.marking_sheet import MarkingSheet
 from ..course.grade.results import check_nobody_is_lost, missed, refuse_inputs, write_results
@@ -25,11 +25,8 @@ _LISTED = 10
 
 
 def _points(text: str) -> float:
-    try:
-        points = float(text.replace(",", "."))
-    except ValueError:
-        points = math.nan
-    if not 0 < points <= 100_000:
+    points = points_of(text.strip())
+    if not points or points > 100_000:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of points")
     return points
 

@@ -264,8 +264,8 @@ def _own_question(name: str, table: dict[str, Any]) -> Exercise:
     check_keys(table, _QUESTION_KEYS, ["ask"], above=_KEYS)
     kind = _kind_of(table)
     question, own_keys = _KINDS[kind]
-    for key in table.keys() - {"ask", "kind", "marks", "episode", "hints", *own_keys}:
-        raise InputError(f"a question of the kind `{kind}` has no `{key}`")
+    if strays := table.keys() - {"ask", "kind", "marks", "episode", "hints", *own_keys}:
+        raise InputError(f"a question of the kind `{kind}` has no `{min(strays)}`")
     fields = {key: value for key, value in table.items() if key not in ("kind", "answer")}
     fields["hints"] = tuple(table.get("hints", ()))
     if isinstance(table.get("rubric"), list):

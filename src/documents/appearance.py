@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from .colours import BLACK, WHITE, Colour, read_colour
-from .html_tags import BLOCKS, Start
+from .html_tags import BLOCKS, StartTag
 
 _DISPLAY = (
     dict.fromkeys((*BLOCKS, "body", "tbody", "thead", "tfoot", "option"), "block")
@@ -69,7 +69,7 @@ class Appearance(NamedTuple):
         return self.in_doubt or self.contrast is None or 0 < self.contrast < _FAINTEST_LEGIBLE
 
 
-def appearance_of(tag: Start, declared: dict[str, str], parent: Appearance) -> Appearance:
+def appearance_of(tag: StartTag, declared: dict[str, str], parent: Appearance) -> Appearance:
     style = _DEFAULTS.get(tag.name, {}) | _from_attributes(tag) | declared
     style = {name: value for name, value in style.items() if value not in ("inherit", "unset")}
     display = style.get("display", _DISPLAY.get(tag.name, "inline"))
@@ -104,7 +104,7 @@ def _may_hide(name: str, value: str) -> bool:
     return has_effect and name.removeprefix("-webkit-") in (*_CAN_HIDE, *_CAN_MOVE)
 
 
-def _from_attributes(tag: Start) -> dict[str, str]:
+def _from_attributes(tag: StartTag) -> dict[str, str]:
     given = {name: value.strip().lower() for name, value in tag.attributes().items()}
     style = {
         "display": "none" if "hidden" in given else None,

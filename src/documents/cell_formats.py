@@ -30,29 +30,29 @@ _COMPARISONS = {
 }
 
 
-class Number(str):
+class NumberCell(str):
     """A number as its cell shows it. `value` is the number itself, which no locale can change."""
 
     value: int | float
 
-    def __new__(cls, shown: str, value: Decimal) -> "Number":
+    def __new__(cls, shown: str, value: Decimal) -> "NumberCell":
         number = super().__new__(cls, shown)
         number.value = int(value) if value == int(value) else float(value)
         return number
 
 
-class Fault(str):
+class UnusableCell(str):
     """A cell with no value that can be used, such as #N/A. It matters only if it is needed."""
 
     cause: str
 
-    def __new__(cls, shown: str, cause: str) -> "Fault":
+    def __new__(cls, shown: str, cause: str) -> "UnusableCell":
         fault = super().__new__(cls, shown)
         fault.cause = cause
         return fault
 
 
-class Struck(str):
+class StruckCell(str):
     """A cell that is struck out as a whole."""
 
 
@@ -61,7 +61,9 @@ def shown_number(stored: str, code: str, from_1904: bool) -> str:
     """Dates are written year first and thousands are not grouped, whatever the format says."""
     number = _PRECISION.create_decimal(repr(float(stored)))
     if abs(number) >= 10**15:
-        return Fault(stored, "is longer than the 15 digits that a number keeps: enter it as text")
+        return UnusableCell(
+            stored, "is longer than the 15 digits that a number keeps: enter it as text"
+        )
     tokens = next((each for each in _sections(code) if _applies(each, number)), [])
     kinds = {token.lower() for token in tokens}
     if any(map(_ELAPSED.fullmatch, kinds)) and number >= 0:
@@ -74,8 +76,8 @@ def shown_number(stored: str, code: str, from_1904: bool) -> str:
     if "%" in kinds:
         return f"{_plain(number * 100)}%"  # Left as text: a label could mean 20 or 0.2.
     if number < 0 or kinds & {"e+", "e-", "/"} or kinds.isdisjoint(_DIGITS):
-        return Number(_plain(number), number)
-    return Number(_filled(tokens, number), number)
+        return NumberCell(_plain(number), number)
+    return NumberCell(_filled(tokens, number), number)
 
 
 @lru_cache(maxsize=256)
@@ -113,7 +115,7 @@ def _moment(days: Decimal, from_1904: bool) -> str:
     # The 1900 system counts a 29 February 1900, and programs disagree about the days before it.
     start, first = (datetime(1904, 1, 1), 0) if from_1904 else (datetime(1899, 12, 30), 61)
     if not first <= days < (datetime.max - start).days + 1 - Decimal("0.0001"):
-        return Fault(_plain(days), "is formatted as a date but is none: enter it as text")
+        return UnusableCell(_plain(days), "is formatted as a date but is none: enter it as text")
     return str(start + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")
 
 

@@ -16,7 +16,7 @@ from ..values.date_shapes import date_shapes
 from ..values.figures import figure_values
 from ..values.folded_text import FoldedText, fold
 from ..values.locales import check_locale
-from .cell_formats import Number
+from .cell_formats import NumberCell
 
 # Alone in a cell, these can be nothing else.
 _NEGATIVE = re.compile(r"\((.*)\)|(.*[0-9])-|- ?(.*)")
@@ -38,7 +38,7 @@ class CellReader:
 
     def value(self, cell: str, field: Field) -> Any:
         """The value of a cell that is not empty. One that fits no type of `field` stays text."""
-        if isinstance(cell, Number) and field.types & {"integer", "number"}:
+        if isinstance(cell, NumberCell) and field.types & {"integer", "number"}:
             return cell.value
         cell = str(cell)
         word, dated = cell.casefold(), _takes_dates(field)

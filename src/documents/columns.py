@@ -8,7 +8,7 @@ from ..plumbing.errors import InputError
 from ..plumbing.parsing import closest, letters, shown
 from ..schema.fields import ANY_ITEM, Field, children, whole
 from ..tasks.task import Task
-from .cell_formats import Fault, Struck
+from .cell_formats import StruckCell, UnusableCell
 from .cells import CellReader, truth_of
 from .html_text import struck
 from .rows import OWN_KEYS
@@ -117,7 +117,7 @@ class Columns:
             raise InputError(
                 "its `text` cell is empty: fill it, or delete a row of totals or notes"
             )
-        if isinstance(cells[self._own["text"]], Struck):
+        if isinstance(cells[self._own["text"]], StruckCell):
             row["text"] = struck(row["text"])
         if "raw" in self._own:
             row.setdefault("raw", "")
@@ -131,9 +131,9 @@ class Columns:
 
     def _usable(self, cells: list[str], column: int) -> str:
         cell = cells[column]
-        if isinstance(cell, Fault):
+        if isinstance(cell, UnusableCell):
             cause = cell.cause
-        elif isinstance(cell, Struck) and column in self._labels:
+        elif isinstance(cell, StruckCell) and column in self._labels:
             cause = "is struck out: correct it, or empty the cell"
         else:
             return cell

@@ -47,7 +47,7 @@ _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*))
 _RAW_END = {name: re.compile(rf"(?i)</{name}\b|\Z") for name in ("script", "style", "title")}
 
 
-class Start(NamedTuple):
+class StartTag(NamedTuple):
     name: str
     source: str  # Its attributes as they were written.
 
@@ -56,12 +56,12 @@ class Start(NamedTuple):
         return {key.lower(): html.unescape("".join(value)) for key, *value in pairs}
 
 
-class End(NamedTuple):
+class EndTag(NamedTuple):
     depth: int  # Of the element that ends: 0 is the outermost. In misnested HTML, not the last.
 
 
-def events(source: str) -> Iterator[Start | End | str]:
-    """`<p>a<p>b` gives Start, "a", End, Start, "b". What is open at the end gets no End."""
+def events(source: str) -> Iterator[StartTag | EndTag | str]:
+    """`<p>a<p>b` gives a start, "a", an end, a start and "b". What stays open gets no end."""
     names: list[str] = []
     at = 0
     while tag := _MARKUP.search(source, at):
@@ -78,20 +78,20 @@ def events(source: str) -> Iterator[Start | End | str]:
     yield html.unescape(source[at:])
 
 
-def _open(names: list[str], name: str, attributes: str) -> Iterator[Start | End]:
+def _open(names: list[str], name: str, attributes: str) -> Iterator[StartTag | EndTag]:
     if name in _ENDS:
         while (depth := _find(names, *_ENDS[name])) is not None:
             yield from _unwind(names, depth)
     if len(names) >= MAX_DEPTH:
         raise InputError(f"its HTML is nested over {MAX_DEPTH:,} levels deep")
-    yield Start(name, attributes)
+    yield StartTag(name, attributes)
     if name in _VOID:
-        yield End(len(names))
+        yield EndTag(len(names))
     else:
         names.append(name)
 
 
-def _close(names: list[str], name: str) -> Iterator[End]:
+def _close(names: list[str], name: str) -> Iterator[EndTag]:
     edge = _set("table") if name in _TABLE_PARTS else _CELL_EDGE
     depth = _find(names, frozenset([name]), edge)
     if depth is None:
@@ -100,7 +100,7 @@ def _close(names: list[str], name: str) -> Iterator[End]:
         yield from _unwind(names, depth)
     else:  # `<b><p>a</b>b</p>` is one paragraph.
         del names[depth]
-        yield End(depth)
+        yield EndTag(depth)
 
 
 def _find(names: list[str], sought: frozenset[str], edge: frozenset[str]) -> int | None:
@@ -112,7 +112,7 @@ def _find(names: list[str], sought: frozenset[str], edge: frozenset[str]) -> int
     return None
 
 
-def _unwind(names: list[str], depth: int) -> Iterator[End]:
+def _unwind(names: list[str], depth: int) -> Iterator[EndTag]:
     while len(names) > depth:
         names.pop()
-        yield End(len(names))
+        yield EndTag(len(names))

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from ..plumbing.parsing import check_original
 from .appearance import Appearance, appearance_of
-from .html_tags import End, Start, events
+from .html_tags import EndTag, StartTag, events
 from .stylesheet import PartialMatch, Stylesheet
 
 Appearances = tuple[Appearance, ...]  # Those that an element may have. Usually there is one.
@@ -33,7 +33,7 @@ def html_text(source: str) -> str:
     sheet = Stylesheet(_css(source))
 
     @lru_cache(maxsize=1024)  # A table's rows repeat the same tags in the same places.
-    def styled(tag: Start, around: Appearances, begun: frozenset[PartialMatch]) -> _Styled:
+    def styled(tag: StartTag, around: Appearances, begun: frozenset[PartialMatch]) -> _Styled:
         styles, onward = sheet.styles(tag, begun)
         looks = [appearance_of(tag, style, parent) for parent in around for style in styles]
         distinct = tuple(dict.fromkeys(looks))
@@ -44,14 +44,14 @@ def html_text(source: str) -> str:
     lines, stack, in_doubt = _Lines(), [_Element((Appearance(),), frozenset())], False
     for event in events(source):
         parent = stack[-1]
-        if isinstance(event, Start):
+        if isinstance(event, StartTag):
             element = _Element(*styled(event, parent.possible, parent.begun))
             stack.append(element)
             if event.name == "br" and not element.look.removed:
                 lines.break_line(element.look)
             elif not element.look.removed:
                 lines.enter(element, parent)
-        elif isinstance(event, End):
+        elif isinstance(event, EndTag):
             ended = stack.pop(event.depth + 1)
             if not ended.look.removed:
                 lines.leave(ended.look)
@@ -77,7 +77,7 @@ def _css(source: str) -> str:
     return "\n".join(
         f"@media {tag.attributes().get('media') or 'all'} {{{css}}}"
         for tag, css in pairs
-        if isinstance(tag, Start) and tag.name == "style" and isinstance(css, str)
+        if isinstance(tag, StartTag) and tag.name == "style" and isinstance(css, str)
     )
 
 

@@ -23,7 +23,7 @@ class SourceRow(NamedTuple):
 
 def check_count(name: str, documents: Iterable[object]) -> None:
     """Count them before the slower work of checking them begins."""
-    for _ in islice(documents, MAX_DOCUMENTS, None):
+    if next(islice(documents, MAX_DOCUMENTS, None), None) is not None:
         raise too_many(name)
 
 

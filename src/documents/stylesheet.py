@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..plumbing.errors import InputError
-from .html_tags import Start
+from .html_tags import StartTag
 
 MAX_COMPARISONS = 2_000_000  # Of an element with a selector or a declaration.
 
@@ -56,7 +56,7 @@ class Stylesheet:
                     self._rules.append(rule)
 
     def styles(
-        self, tag: Start, begun: frozenset[PartialMatch]
+        self, tag: StartTag, begun: frozenset[PartialMatch]
     ) -> tuple[list[dict[str, str]], frozenset[PartialMatch]]:
         """The sets of properties that the element may have, and `begun` for its children."""
         attributes = tag.attributes()

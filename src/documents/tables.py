@@ -15,7 +15,7 @@ from ..tasks.task import Task
 from .columns import Columns
 from .delimited import Record, best_delimiter, records, split_row
 from .rows import LABEL_KEYS, OWN_KEYS, SourceRow, check_count
-from .workbook import MAX_COLUMNS, Merge, Workbook
+from .workbook import MAX_COLUMNS, MergedCells, Workbook
 
 HEADER_LINES = 50
 
@@ -97,7 +97,7 @@ def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[Source
     if not headers:
         raise InputError(f"{book.name}: each visible sheet has {_NO_HEADER}")
     sheet = book.only(list(headers), "a `text` column")
-    merges: list[Merge] = []
+    merges: list[MergedCells] = []
     table = islice(_trimmed(book.rows(sheet, merges.append)), headers[sheet].above, None)
     return _rows(f"{book.name}, sheet {sheet!r}, row", table, task, label_key, merges)
 
@@ -151,7 +151,11 @@ def _unsplit(name: str, table: Iterator[Record], delimiter: str) -> Iterator[Rec
 
 
 def _rows(
-    place: str, table: Iterator[Record], task: Task, label_key: str, merges: Iterable[Merge] = ()
+    place: str,
+    table: Iterator[Record],
+    task: Task,
+    label_key: str,
+    merges: Iterable[MergedCells] = (),
 ) -> Iterator[SourceRow]:
     """`merges` is complete only once `table` has been read."""
     number, names = next(table)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ..plumbing.errors import InputError
 from ..plumbing.parsing import with_line_feeds
-from .cell_formats import BUILT_IN, Fault, Struck, shown_number
+from .cell_formats import BUILT_IN, StruckCell, UnusableCell, shown_number
 from .delimited import Record
 from .html_text import struck
 from .office_zip import MAX_UNPACKED_BYTES, OfficeZip
@@ -25,7 +25,7 @@ _COLUMN = re.compile("[A-Z]{1,3}(?=[0-9])")
 _ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")  # How a carriage return, for one, is stored.
 
 
-class Merge(NamedTuple):
+class MergedCells(NamedTuple):
     """Cells that are merged down over several rows. Only the first holds the value."""
 
     name: str
@@ -78,7 +78,7 @@ class Workbook:
         return sheets[0]
 
     def rows(
-        self, sheet: str, on_merge: Callable[[Merge], None] = lambda _: None
+        self, sheet: str, on_merge: Callable[[MergedCells], None] = lambda _: None
     ) -> Iterator[Record]:
         """Each row's number, and its cells up to the last filled one. Merges come after them."""
         number = count = characters = 0
@@ -86,7 +86,7 @@ class Workbook:
             if row.tag == "mergeCell":
                 span = _RANGE.fullmatch(row.get("ref", ""))
                 if span and span[1] != span[2]:
-                    on_merge(Merge(span[0], _column(span[0]) - 1, int(span[1]), int(span[2])))
+                    on_merge(MergedCells(span[0], _column(span[0]) - 1, int(span[1]), int(span[2])))
                 continue
             try:
                 number, cells = int(row.get("r", number + 1)), self._cells(row)
@@ -140,7 +140,9 @@ class Workbook:
         if kind == "s" and number:
             return _joined(self._strings[int(number)], style.is_struck)
         value = self._value(cell, style.number_format)
-        return Struck(value) if style.is_struck and not isinstance(value, Fault) else value
+        return (
+            StruckCell(value) if style.is_struck and not isinstance(value, UnusableCell) else value
+        )
 
     def _value(self, cell: Element, number_format: str) -> str:
         kind, value, formula = cell.get("t", "n"), cell.findtext("v", ""), cell.findtext("f")
@@ -149,13 +151,13 @@ class Workbook:
             missing = not value and (kind != "str" or cell.find("v") is None)
             if missing or (value == "0" and self._uncalculated):
                 fix = "has no saved result: open the workbook in a spreadsheet, and save it"
-                return Fault(f"={formula}", fix)
+                return UnusableCell(f"={formula}", fix)
         if not value or kind == "str":
             return _unescaped(value)
         if kind == "b":
             return "TRUE" if value in _TRUE else "FALSE"
         if kind == "e":
-            return Fault(value, "is a formula's error: correct it, or empty the cell")
+            return UnusableCell(value, "is a formula's error: correct it, or empty the cell")
         if kind == "d":
             return re.sub(r"T00:00:00[.0]*Z?$", "", value)
         return shown_number(value, number_format, self._from_1904)
@@ -198,7 +200,7 @@ def _joined(runs: Runs, cell_is_struck: bool) -> str:
         pieces = [piece for _, piece in alike]
         words = "".join(pieces)
         if is_struck and len(pieces) == len(runs):
-            return Struck(words.strip())
+            return StruckCell(words.strip())
         gap = " " if text[-1:].strip() and words[:1].strip() else ""
         text += gap + (struck(words) if is_struck else words)
     return text

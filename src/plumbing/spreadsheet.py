@@ -14,7 +14,7 @@ _ALTERED = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]+[eE][+-]?[0-9]+")
 _HARMLESS = re.compile(r"[^=]?[0-9\s.,()/+-]*|[0-9].*", re.DOTALL)
 
 
-class Returned(str):
+class UsersCell(str):
     """A cell of the user's own sheet. It goes back as it came, unless it would run as a formula."""
 
 
@@ -31,6 +31,6 @@ def cell(value: object) -> str:
         return ""
     if not isinstance(value, str):
         return json_line(value)
-    if isinstance(value, Returned) and _HARMLESS.fullmatch(value):
+    if isinstance(value, UsersCell) and _HARMLESS.fullmatch(value):
         return value
     return f"'{value}" if _FORMULA.match(value) or _ALTERED.fullmatch(value) else value

@@ -50,7 +50,7 @@ def work_page(learner: Learner) -> str:
 
 def write_work_page(out: Path, learner: Learner, graded: Graded, ledger: Ledger) -> None:
     """Every question as this learner was asked it, with the answer and its mark."""
-    title = f"{learner.name} ({learner.id})" if learner.name else learner.id
+    title = learner.title
     file = learner.chosen.label if learner.chosen else "no file"
     top = (
         el("p", el("a", "← The class", href="../class.html#everyone")),
@@ -105,10 +105,7 @@ def _marks(classroom: Classroom) -> Content:
     caveat = f"For {plural(unfinished, 'learner')} this is the mark so far, so it can only rise."
     ends = f"the lowest {min(shares):.0%} and the highest {max(shares):.0%}"
     return [
-        el(
-            "p",
-            f"The median is {median(shares):.0%}, {ends}.",
-        ),
+        el("p", f"The median is {median(shares):.0%}, {ends}."),
         el("p.notice", caveat) if unfinished else None,
         grid("spread", ("Mark", "Learners", ""), rows),
     ]

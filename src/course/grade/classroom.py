@@ -14,7 +14,7 @@ from .copying import flag_copying
 from .decisions import LATE, MARK, Decisions
 from .grading import Graded, Mark
 from .hand_ins import HandIn
-from .learners import Learner, sort_out
+from .learners import Learner, match_learners
 from .marking_sheet import MarkingSheet
 from .roster import Roster
 from .upload import Upload
@@ -81,13 +81,14 @@ def grade_class(
     marking: MarkingSheet,
 ) -> Classroom:
     assignment, untimed = decisions.assignment, 0
-    learners = sort_out(hand_ins, roster, decisions)
+    learners = match_learners(hand_ins, roster, decisions)
     for learner in learners:
         learner.excused_by_school = bool(upload and upload.is_excused(learner))
         if not learner.chosen and MARK not in learner.decided:
             continue
         late_by = _lateness(learner, roster, assignment)
-        untimed += late_by is None and bool(learner.chosen) and LATE not in learner.decided
+        if late_by is None and learner.chosen and LATE not in learner.decided:
+            untimed += 1
         graded = learner.grade(assignment, late_by or timedelta())
         if graded.days_late:
             learner.remarks.append(_late_remark(learner, graded))

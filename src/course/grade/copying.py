@@ -27,7 +27,7 @@ _Answer = tuple[str, Hashable]  # An exercise, and an answer to it as its form r
 
 def flag_copying(everyone: Mapping[Learner, Graded]) -> None:
     learners = list(everyone)
-    for copier, source, count, wrong in borrowed_answers(list(everyone.values())):
+    for copier, source, count, wrong in suspected_copies(list(everyone.values())):
         learners[copier].flags.append(
             f"{count} of their {wrong} wrong answers are right for "
             f"the questions of {learners[source].id}"
@@ -65,14 +65,14 @@ def _given_texts(starter: Path) -> set[str]:
     return set(_DOCUMENT_TEXT.findall(starter.read_text(encoding="utf-8")))
 
 
-class Borrowing(NamedTuple):
+class SuspectedCopy(NamedTuple):
     copier: int  # A place in the class, as is `source`.
     source: int
     matches: int
     wrong: int
 
 
-def borrowed_answers(everyone: Sequence[Graded]) -> Iterator[Borrowing]:
+def suspected_copies(everyone: Sequence[Graded]) -> Iterator[SuspectedCopy]:
     """Whose wrong answers are one classmate's, far more often than chance.
 
     A classmate's own mistakes count too, but only beside enough answers that are right for that
@@ -100,7 +100,7 @@ def borrowed_answers(everyone: Sequence[Graded]) -> Iterator[Borrowing]:
         either = [min(one + other, 1) for one, other in zip(fits, shared, strict=True)]
         chance = min(_at_least(right[source], fits), _at_least(alike[source], either))
         if chance * len(everyone) * classmates <= FALSE_ALARMS:
-            yield Borrowing(place, source, right[source], len(wrong))
+            yield SuspectedCopy(place, source, right[source], len(wrong))
 
 
 def _made_up_answers(everyone: Sequence[Graded]) -> Counter[_Answer]:

@@ -34,7 +34,7 @@ class MarkColumn:
 
 
 @dataclass(frozen=True)
-class Layout:
+class RosterLayout:
     system: str  # Empty for a plain list.
     header: int
     students: Sequence[int]  # Rows.
@@ -52,7 +52,7 @@ class Layout:
         return re.sub(r"^\D+|[.,]0+$", "", cell_at(row, self.number_column))
 
 
-def is_test_student(layout: Layout, row: list[str]) -> bool:
+def is_test_student(layout: RosterLayout, row: list[str]) -> bool:
     """Canvas's Student View has a row of its own. In any language, its login is a long digest."""
     name = letters("".join(cell_at(row, column) for column in layout.name_columns))
     has_digest = any(re.fullmatch("[0-9a-f]{40}", cell_at(row, at)) for at in layout.id_columns)
@@ -64,7 +64,7 @@ def is_heading(text: str) -> bool:
     return letters(text) in ("id", "section") or bool(_bracketed(text))
 
 
-def recognised(rows: _Rows) -> Layout | None:
+def recognised(rows: _Rows) -> RosterLayout | None:
     top = next((at for at, row in enumerate(rows) if any(map(is_heading, row))), None)
     if top is None:
         return None
@@ -95,13 +95,13 @@ def _title(heading: str) -> str:
     return found["title"] if found else heading.strip()
 
 
-def plain(rows: _Rows, top: int, end: int, ids: int) -> Layout:
+def plain(rows: _Rows, top: int, end: int, ids: int) -> RosterLayout:
     """Any list, whose other columns could mean anything."""
     targets = [MarkColumn(at, heading) for at, heading in enumerate(rows[top]) if at != ids]
-    return Layout("", top, range(top + 1, end), [ids], [], targets)
+    return RosterLayout("", top, range(top + 1, end), [ids], [], targets)
 
 
-def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
+def _canvas(rows: _Rows, top: int, below: list[int]) -> RosterLayout | None:
     names = [letters(heading) for heading in rows[top]]
     leading = next((n for n in (1, 2) if names[n : n + 1] == ["id"]), 0)
     if names[:leading] not in (["student"], ["lastname", "firstname"]) or "section" not in names:
@@ -122,7 +122,7 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
         if at != points_row and not all(_NOT_A_STUDENT.fullmatch(c.strip()) for c in rows[at])
     ]
     ids = [names.index(name) for name in _CANVAS_IDS if name in names]
-    return Layout(
+    return RosterLayout(
         CANVAS,
         top,
         students,
@@ -134,7 +134,7 @@ def _canvas(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     )
 
 
-def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
+def _worksheet(rows: _Rows, top: int, below: list[int]) -> RosterLayout | None:
     """Its words are in the teacher's language. `Grade` is what `Last modified (grade)` names."""
     header, names = rows[top], [letters(heading) for heading in rows[top]]
     insides = [letters(_inside(heading)) for heading in header]
@@ -149,7 +149,7 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     target = MarkColumn(grade, header[grade], maxima.pop() if len(maxima) == 1 else "", feedback)
     time = next((at for at in range(grade, modified) if _inside(header[at])), None)
     is_blind = len(header) > 1 and names[1].startswith("stat")
-    return Layout(
+    return RosterLayout(
         WORKSHEET,
         top,
         students,
@@ -161,7 +161,7 @@ def _worksheet(rows: _Rows, top: int, below: list[int]) -> Layout | None:
     )
 
 
-def _gradebook(rows: _Rows, top: int, below: list[int]) -> Layout | None:
+def _gradebook(rows: _Rows, top: int, below: list[int]) -> RosterLayout | None:
     header = [heading.strip() for heading in rows[top]]
     marks = [at for at, heading in enumerate(header) if _inside(heading) == "Real"]
     ids = _unique(rows, below, range(2, marks[0])) if marks else []
@@ -174,7 +174,7 @@ def _gradebook(rows: _Rows, top: int, below: list[int]) -> Layout | None:
             comments = f"{title} (Feedback)"
             feedback = header.index(comments) if comments in header else None
             targets.append(MarkColumn(column, title.split(": ", 1)[-1], feedback=feedback))
-    return Layout(GRADEBOOK, top, below, ids, (0, 1), targets)
+    return RosterLayout(GRADEBOOK, top, below, ids, (0, 1), targets)
 
 
 def _unique(rows: _Rows, students: list[int], columns: Sequence[int]) -> list[int]:
@@ -189,7 +189,7 @@ def _unique(rows: _Rows, students: list[int], columns: Sequence[int]) -> list[in
 
 
 def lateness(
-    layout: Layout, header: list[str], row: list[str], due: datetime | None
+    layout: RosterLayout, header: list[str], row: list[str], due: datetime | None
 ) -> timedelta | None:
     """From a worksheet's row. None where it cannot be told."""
     if layout.time_column is None:

@@ -50,6 +50,10 @@ class Learner:
         return printable(next(filter(None, known), ""))
 
     @property
+    def title(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+    @property
     def is_checked(self) -> bool:
         """Whether the instructor has dealt with the flags."""
         return not self.outdated and (CHECKED in self.decided or MARK in self.decided)
@@ -63,7 +67,9 @@ class Learner:
             return "held"
         if self.chosen or is_overridden:
             return "graded"
-        return max((each.fault for each in self.set_aside), default="missing")
+        if not self.set_aside:
+            return "missing"
+        return "duplicate" if any(each.work for each in self.set_aside) else "broken"
 
     @property
     def reason(self) -> str:
@@ -120,7 +126,7 @@ class Learner:
             self.is_in_doubt = True
 
 
-def sort_out(
+def match_learners(
     hand_ins: Sequence[HandIn], roster: Roster | None, decisions: Decisions
 ) -> list[Learner]:
     """Everyone on the roster, and everyone else who handed something in."""

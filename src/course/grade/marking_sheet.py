@@ -13,7 +13,7 @@ from ...plumbing.console import printable
 from ...plumbing.errors import InputError
 from ...plumbing.ledger import adopt
 from ...plumbing.parsing import letters
-from ...plumbing.spreadsheet import Returned, cell, write_csv
+from ...plumbing.spreadsheet import UsersCell, cell, write_csv
 from ..assignment import Assignment
 from ..assignment_file import MAX_MARKS
 from .grading import Mark
@@ -145,12 +145,12 @@ class MarkingSheet:
         rows += [self._renewed(row, context=_SUPERSEDED) for row in unclaimed if row.is_filled_in]
         if not self._says_more and all(row.is_filled_in for row in unclaimed):
             adopt(self._path)  # Otherwise, a sheet that was edited is kept.
-        write_csv(self._path, [[*map(Returned, self._header)], *rows])
+        write_csv(self._path, [[*map(UsersCell, self._header)], *rows])
 
     def _renewed(self, row: _Row, **ours: object) -> list[object]:
         """The instructor's row with our cells filled in. It notes if that wrote over anything."""
         cells: list[object] = [
-            *map(Returned, row.cells),
+            *map(UsersCell, row.cells),
             *[""] * (len(self._header) - len(row.cells)),
         ]
         for name, value in ours.items():

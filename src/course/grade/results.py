@@ -36,13 +36,9 @@ def write_results(
     """Returns what there is to say about upload.csv. `unclear` is why there can be none."""
     texts = {}
     for learner, graded in classroom.counted.items():
-        unread = (
-            [f"Could not be read: {each}" for each in learner.chosen.unread]
-            if learner.chosen
-            else []
-        )
-        who = f"{learner.name} ({learner.id})" if learner.name else learner.id
-        texts[learner] = feedback(graded, who, [*classroom.regrades, *unread])
+        unread = learner.chosen.unread if learner.chosen else ()
+        notes = [*classroom.regrades, *(f"Could not be read: {each}" for each in unread)]
+        texts[learner] = feedback(graded, learner.title, notes)
     write_csv(out / "gradebook.csv", _gradebook(classroom))
     write_csv(out / "missed.csv", missed(classroom))
     if roster:

@@ -10,15 +10,23 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from ...documents.cell_formats import Fault
+from ...documents.cell_formats import UnusableCell
 from ...documents.cells import cell_words
 from ...documents.delimited import split_row
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters
-from ...plumbing.spreadsheet import Returned, cell
+from ...plumbing.spreadsheet import UsersCell, cell
 from ...plumbing.textfile import UTF8
 from ..work import learner_id
-from .exports import WORKSHEET, Layout, is_heading, is_test_student, lateness, plain, recognised
+from .exports import (
+    WORKSHEET,
+    RosterLayout,
+    is_heading,
+    is_test_student,
+    lateness,
+    plain,
+    recognised,
+)
 from .senders import MOODLE, Sender
 from .spreadsheets import Spreadsheet, cell_at, read_table
 
@@ -150,7 +158,7 @@ class Roster:
             if len(row) > widest or any(row[width:]):
                 raise split_row(where, len(row), width, self.sheet.delimiter)
             learner = row[self._column] if self._column < len(row) else ""
-            if isinstance(learner, Fault):
+            if isinstance(learner, UnusableCell):
                 raise InputError(f"{where}: the id {learner} {learner.cause}")
         # In a list of full rows, two short ones that add up to one were one.
         if 2 * sum(len(row) >= width for _, row in below) >= len(below) - 1:
@@ -160,7 +168,7 @@ class Roster:
 
     def write(self, path: Path, names: Sequence[str], marks: Mapping[str, Sequence[object]]) -> int:
         """Add a column for each of `names`. Returns how many formulas were made plain text."""
-        rows = [[cell(Returned(text)) for text in row] for row in self.sheet.rows]
+        rows = [[cell(UsersCell(text)) for text in row] for row in self.sheet.rows]
         changed = sum(
             new != old
             for pair in zip(rows, self.sheet.rows, strict=True)
@@ -205,7 +213,7 @@ def _unique(pairs: Iterable[tuple[str, Person]]) -> dict[str, Person]:
     return {key: people[0] for key, people in holders.items() if key and len(people) == 1}
 
 
-def _exported(path: Path, encoding: str) -> tuple[Spreadsheet, Layout] | None:
+def _exported(path: Path, encoding: str) -> tuple[Spreadsheet, RosterLayout] | None:
     with suppress(InputError):  # Reading it as a plain list will say what is wrong.
         sheet = read_table(path, is_heading, encoding)
         layout = recognised(sheet.rows)
@@ -216,7 +224,7 @@ def _exported(path: Path, encoding: str) -> tuple[Spreadsheet, Layout] | None:
 
 def _plain(
     path: Path, submitted: Collection[str], id_column: str | None, encoding: str
-) -> tuple[Spreadsheet, Layout]:
+) -> tuple[Spreadsheet, RosterLayout]:
     def is_known(text: str) -> bool:
         return letters(text) == letters(id_column) if id_column else plain_id(text) in submitted
 

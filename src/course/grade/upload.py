@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import letters, suggestion
-from ...plumbing.spreadsheet import Returned, cell
+from ...plumbing.spreadsheet import UsersCell, cell
 from .decisions import EXCUSED
 from .exports import CANVAS, WORKSHEET, MarkColumn, points_of
 from .learners import Learner
@@ -96,7 +96,7 @@ class Upload:
 
     def _inert(self, column: int, text: str) -> str:
         """No formula for a spreadsheet. A comment is HTML, where it can still read the same."""
-        safe = cell(Returned(text))
+        safe = cell(UsersCell(text))
         if safe != text and self._system and column == self._target.feedback:
             return f"&#{ord(text[0])};{text[1:]}"
         return safe
