@@ -25,7 +25,7 @@ from src.records import DOCUMENTS, EXTRACTED, TASK, read_run
 from src.report.table import Table, number
 from src.runs.journal import write_rows
 from src.tasks.task import Task
-from src.web import Request
+from src.web import PageRequest
 
 TRIED = 50
 
@@ -63,15 +63,15 @@ def _seconds(work: Callable[[], None]) -> float:
 def _open_some(session: ReviewSession) -> None:
     show = routes(session)["POST /show"]
     for id in islice(cycle(reversed(session.queue.order)), TRIED):
-        show(Request({"id": id}))
+        show(PageRequest({"id": id}))
 
 
 def _finish_some(session: ReviewSession) -> None:
     answers = routes(session)
-    reply = answers["POST /show"](Request({}))
+    reply = answers["POST /show"](PageRequest({}))
     for _ in range(TRIED):
         assert isinstance(reply, dict)
-        reply = answers["POST /decide"](Request(reply["document"] | {"action": "finish"}))
+        reply = answers["POST /decide"](PageRequest(reply["document"] | {"action": "finish"}))
 
 
 def _write_run(folder: Path, size: int) -> None:

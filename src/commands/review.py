@@ -12,7 +12,7 @@ from ..plumbing.console import note, say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import PROGRAM
 from ..records import EXTRACTED
-from ..web import Server
+from ..web import PageServer
 from . import options
 
 _RESULTS = {"extract": EXTRACTED, "verify": VERIFIED}
@@ -45,7 +45,7 @@ def main(args: argparse.Namespace) -> int:
     if session.alarm:
         say(session.alarm)
     say(f"{session.results}: {_standing(session)}")
-    server = Server(routes(session), args.port)
+    server = PageServer(routes(session), args.port)
     with server, suppress(KeyboardInterrupt):
         say(f"Open this address in a browser on this machine:\n\n    {server.address}\n")
         say("Keep it to yourself, since whoever has it can read and change your results.")

@@ -43,9 +43,7 @@ class Inspection:
 
     def findings(self) -> dict[str, FieldEvidence]:
         found: dict[str, FieldEvidence] = {}
-        judged: dict[
-            LocatedValue, FieldEvidence
-        ] = {}  # A long list may hold one value in every row.
+        judged: dict[LocatedValue, FieldEvidence] = {}  # A list may hold one value in every row.
         for path in self._leaves:
             located = self._answer.located.get(path)
             if located is None:

@@ -38,7 +38,7 @@ class Cut:
 
 
 class Tokens:
-    """Offsets are those of `page.text`. `words` and `cuts` end with an empty token."""
+    """Offsets are those of `source.text`. `words` and `cuts` end with an empty token."""
 
     def __init__(self, text: str) -> None:
         self.source = folded_text(text)

@@ -1,4 +1,4 @@
-"""The verdict on an answer: a function of its text, its row and its task, and never of a label."""
+"""Gives an answer its verdict, from its text, its row and its task, and never from a label."""
 
 import math
 from collections.abc import Callable

@@ -28,12 +28,12 @@ def check_locale(tag: str | Locale | None) -> Locale:
     parts = _TAG.fullmatch(tag.strip().lower())
     if not parts:
         raise InputError(f"locale {tag!r} is not a tag such as en-GB, fr or de-CH")
-    language = _habits("languages", parts[1])
+    language = _conventions("languages", parts[1])
     if not language:
         raise InputError(f"locale {tag!r}: the conventions of language {parts[1]!r} are not known")
     if not parts[2]:
         return Locale(language["decimal"] or None, language.get("order"))
-    region = _habits("regions", parts[2].upper())
+    region = _conventions("regions", parts[2].upper())
     if not region:
         raise InputError(
             f"locale {tag!r}: the conventions of region {parts[2].upper()!r} are not known; "
@@ -43,10 +43,10 @@ def check_locale(tag: str | Locale | None) -> Locale:
     return Locale(decimal, region.get("order"), region.get("currency"))
 
 
-def _habits(kind: str, code: str) -> dict[str, str]:
+def _conventions(kind: str, code: str) -> dict[str, str]:
     return {
-        topic: habit
+        topic: convention
         for topic, table in world("locales")[kind].items()
-        for habit, codes in table.items()
+        for convention, codes in table.items()
         if code in codes.split()
     }

@@ -1,4 +1,4 @@
-"""The files of `extract` and `verify`, with the values of a person beside those of the model."""
+"""Writes the results of `extract` and `verify`, with a person's corrections applied."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Values for one part of a document: its rivals, what a selection says, and what was typed."""
+"""The values that the review page offers for a field: rivals, and what was selected or typed."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A value laid out by its schema, each part beside the part of the model's answer that it was."""
+"""Splits a document's values into fields and list items, each paired with the model's own."""
 
 import copy
 import hashlib

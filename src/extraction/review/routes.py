@@ -8,7 +8,7 @@ from typing import Any
 from ...documents.corrections_log import Decisions
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import parse_json
-from ...web import Request, Route, asset
+from ...web import PageRequest, Route, asset
 from .outline import MISSING, is_within
 from .session import ReviewSession
 from .view import View, offered
@@ -27,7 +27,9 @@ Reply = dict[str, Any]
 
 
 def routes(session: ReviewSession) -> dict[str, Route]:
-    def in_turn(answer: Callable[[ReviewSession, Request], Reply], request: Request) -> Reply:
+    def in_turn(
+        answer: Callable[[ReviewSession, PageRequest], Reply], request: PageRequest
+    ) -> Reply:
         with session.current():
             return answer(session, request)
 
@@ -40,17 +42,17 @@ def routes(session: ReviewSession) -> dict[str, Route]:
     }
 
 
-def _summary(session: ReviewSession, request: Request) -> Reply:
+def _summary(session: ReviewSession, request: PageRequest) -> Reply:
     return {"summary": session.summary()}
 
 
-def _list(session: ReviewSession, request: Request) -> Reply:
+def _list(session: ReviewSession, request: PageRequest) -> Reply:
     progress, most = session.progress(), max(1, request.get("most", int))
     found = session.queue.listing(request.get("wanted", str), most + 1)
     return {"listing": {"documents": found[:most], "more": len(found) > most}, "progress": progress}
 
 
-def _show(session: ReviewSession, request: Request) -> Reply:
+def _show(session: ReviewSession, request: PageRequest) -> Reply:
     """The document `id`, the one a `step` from it, or the next that waits `after` one."""
     queue, id = session.queue, request.get("id", str, "")
     step = request.get("step", int, 0)
@@ -64,7 +66,7 @@ def _show(session: ReviewSession, request: Request) -> Reply:
     return _shown(session, request, session.view(id), request.values.get("path", MISSING))
 
 
-def _read(session: ReviewSession, request: Request) -> Reply:
+def _read(session: ReviewSession, request: PageRequest) -> Reply:
     """What typed or selected text would give. Nothing is saved."""
     offers, _ = session.view(request.get("id", str)).offers(request.get("path", str))
     try:
@@ -77,7 +79,7 @@ def _read(session: ReviewSession, request: Request) -> Reply:
     return {"offers": list(map(offered, read))}
 
 
-def _decide(session: ReviewSession, request: Request) -> Reply:
+def _decide(session: ReviewSession, request: PageRequest) -> Reply:
     id, action = request.get("id", str), request.get("action", str)
     path = None if action in _OF_A_DOCUMENT else request.get("path", str)
     with session.corrections.held():
@@ -106,7 +108,7 @@ def _decide(session: ReviewSession, request: Request) -> Reply:
     return _shown(session, request, view, path) | {"token": view.token(), "news": is_news}
 
 
-def _next(session: ReviewSession, request: Request, after: str) -> Reply:
+def _next(session: ReviewSession, request: PageRequest, after: str) -> Reply:
     id = session.queue.next_waiting(after)
     return (
         _summary(session, request)
@@ -115,7 +117,7 @@ def _next(session: ReviewSession, request: Request, after: str) -> Reply:
     )
 
 
-def _shown(session: ReviewSession, request: Request, view: View, path: object) -> Reply:
+def _shown(session: ReviewSession, request: PageRequest, view: View, path: object) -> Reply:
     """A `path` of None is the last look at the whole document. One that it lacks is passed over."""
     document, progress = view.document(), session.progress()
     if view.draft.dismissed:
@@ -129,7 +131,7 @@ def _shown(session: ReviewSession, request: Request, view: View, path: object) -
     return {"document": document, "focus": focus, "progress": progress}
 
 
-def _decision(view: View, action: str, path: str, request: Request) -> Decisions:
+def _decision(view: View, action: str, path: str, request: PageRequest) -> Decisions:
     draft, given = view.draft, request.values
     value = parse_json(request.get("value", str), "the value") if "value" in given else MISSING
     place = None

@@ -1,4 +1,4 @@
-"""One document as the page's script reads it.
+"""Makes the JSON that the review page shows for one document.
 
 Values travel as their JSON spelling, since a browser would round a large integer.
 """
