@@ -204,6 +204,22 @@ class TheServerFails(FailureCase):
         self.assertEqual(self.generate(self.enterContext(StandIn(strict, strict))).status, 0)
         self.assertEqual([row["error"] for row in self.rows()], [None] * 3)
 
+    def test_a_request_that_is_refused_for_any_text_stops_the_run(self):
+        def capped(call):
+            if call.body["max_tokens"] > 100:
+                return call.send({"error": {"message": "max_tokens is at most 100"}}, 400)
+            return obedient(call)
+
+        ran = self.generate(self.enterContext(StandIn(capped, capped)))
+        self.assertEqual((ran.status, self.rows()), (1, []))
+        self.assertIn("at most 100", ran.err)
+
+    def test_odd_extras_do_not_cost_the_answer(self):
+        odd = envelope(logprobs={"content": [{"top_logprobs": [None]}]}, finish_reason="eos_token")
+        self.generate(self.enterContext(StandIn(lambda call: call.send(odd | {"usage": "n/a"}))))
+        rows = [(row["raw"], row["finish_reason"]) for row in self.rows()]
+        self.assertEqual(rows, [(PERFECT, "stop")] * 3)
+
     def test_another_model_than_the_one_asked_for_is_refused(self):
         server = self.enterContext(StandIn())
         server.pages["/props"] = (200, {"model_path": "/m/Small-Q8_0.gguf"})

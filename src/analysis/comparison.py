@@ -63,7 +63,8 @@ def _described(manifest: Manifest, part: str) -> str:
     """A part of the identity by its name, with the start of its digest."""
     value = manifest.identity.get(part)
     if isinstance(value, dict):
-        return ", ".join(f"{key} {str(item)[:16]}" for key, item in leaves(value).items())
+        told = {key: item for key, item in leaves(value).items() if item is not None}
+        return ", ".join(f"{key} {str(item)[:32]}" for key, item in told.items()) or "not known"
     names = {
         "task": manifest.task,
         "corpus": manifest.corpus.get("name"),

@@ -11,7 +11,7 @@ from ..plumbing.errors import InputError, WorkError
 from ..plumbing.parsing import suggestion
 from ..records import GENERATION
 from ..runs.generate import generate
-from ..runs.grid import folder_name, list_models, listed_models, model_folder
+from ..runs.grid import copy_plain_run, folder_name, list_models, listed_models, model_folder
 from ..runs.identity import Job
 from ..runs.modes import AnyMode
 from ..runs.request import Request, build_request, constraint, is_r4
@@ -58,6 +58,9 @@ def experiment(args: argparse.Namespace, task: Task, names: Sequence[str] | None
 
         reader_for(task)
     job = chosen_job(args, task, options.chosen_modes(task, names))
+    unlisted = [name for name in task.own_modes if name not in task.modes]
+    if unlisted and args.modes is None:
+        note(f"Not run, as the task's `modes` does not list them: {', '.join(unlisted)}.")
     if not args.as_published:
         return job
     others = [m.name for m in job.modes if m.name not in ("free", "constrained", "repaired")]
@@ -85,6 +88,8 @@ def for_each_model(args: argparse.Namespace, work: Callable[[Path, Serving], Non
     for model in models:
         note(f"Model {model}")
         try:
+            if not args.fresh:
+                copy_plain_run(args.out, model)
             work(model_folder(args.out, model), replace(serving, model=model))
         except WorkError as error:  # It costs only this model.
             note(f"error: {model}: {error}")

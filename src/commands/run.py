@@ -9,6 +9,7 @@ from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
 from ..records import read_run
 from ..report.progress import Commentary
+from ..report.table import paragraph
 from ..runs.folder import copy_recording
 from ..runs.generate import Generation
 from ..runs.identity import Job
@@ -34,7 +35,7 @@ _LIVE_ONLY = (
 )
 _OTHER_MODES = (
     "To try the other ways of asking, give the same command with --modes all, or name some: "
-    "--modes retried,described. Only the new requests are sent."
+    "--modes free,retried,described. Only the new requests are sent."
 )
 
 
@@ -60,7 +61,7 @@ def main(args: argparse.Namespace) -> int:
     page = conclude(args.out, modes=args.modes, limit=args.limit, details=args.details, known=known)
     say(f"For every answer, token by token, open {page} in a browser.")
     if args.modes is None and not args.recorded:
-        say(_OTHER_MODES)
+        say(paragraph(_OTHER_MODES))
     return 0
 
 

@@ -100,7 +100,10 @@ class Client:
         if failure:
             raise failure
         if not isinstance(answer, dict):
-            raise CallError("broken envelope: the response is not a JSON object", status)
+            start = self._quotable(str(answer))[:60]
+            raise CallError(
+                f"broken envelope: the response is not a JSON object: {start!r}", status
+            )
         return answer
 
     def clock(self) -> float:

@@ -15,8 +15,10 @@ NATIVE = "/completion"  # llama.cpp's own, which takes a grammar and token ids.
 
 FEW_TOKENS = 16  # The least limit to ask for. Some servers refuse a smaller one.
 
-_FINISH = dict.fromkeys(("eos", "word", "end_turn", "stop_sequence", "tool_calls"), "stop")
+_ENDED = ("eos", "eos_token", "word", "end_turn", "stop_sequence", "complete", "tool_calls")
+_FINISH = dict.fromkeys(_ENDED, "stop")
 _FINISH |= dict.fromkeys(("limit", "max_tokens", "model_length"), "length")
+_MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def open_envelope(path: str, envelope: Body) -> Reply:
             entries = envelope.get("completion_probabilities")
             counts = envelope.get("tokens_evaluated"), envelope.get("tokens_predicted")
         else:
-            choice, usage = envelope["choices"][0], envelope.get("usage") or {}
+            choice, usage = envelope["choices"][0], envelope.get("usage")
             finish = finish_reason(envelope)
             if finish == "content_filter":
                 raise CallError("the server's content filter withheld the answer", 200)
@@ -55,15 +57,14 @@ def open_envelope(path: str, envelope: Body) -> Reply:
             else:  # The server has decoded them, and the model's own text is lost.
                 raw = json.dumps(arguments, ensure_ascii=False)
             entries = part(choice, "logprobs", "content")
-            counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        tokens = tuple(map(_token, entries)) if entries else None
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+            counts = part(usage, "prompt_tokens"), part(usage, "completion_tokens")
+    except _MISSHAPEN as error:
         raise CallError(f"broken envelope: {type(error).__name__} {error}", 200) from None
     if not isinstance(raw, str):
         why = "" if finish in (None, "stop") else f" (finish reason: {finish})"
         raise CallError(f"the content is {'null' if raw is None else 'not text'}{why}", 200)
     read, written = (n if isinstance(n, int) else None for n in counts)
-    return Reply(raw, finish, tokens, read, written, tool_called=arguments is not None)
+    return Reply(raw, finish, _tokens(entries), read, written, tool_called=arguments is not None)
 
 
 def has_thought(envelope: Body, *, may_hide_it: bool = False) -> bool:
@@ -101,6 +102,14 @@ def _content(envelope: Body) -> object:
     if not content and has_thought(envelope):
         raise OnlyThought
     return content
+
+
+def _tokens(entries: Any) -> tuple[Token, ...] | None:
+    """Probabilities only observe, so an answer is not lost over some that cannot be read."""
+    try:
+        return tuple(map(_token, entries)) if entries else None
+    except _MISSHAPEN:
+        return None
 
 
 def _token(entry: Body) -> Token:

@@ -135,9 +135,9 @@ def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
             "counts and shares cannot be compared. Each test uses only the documents that a pair "
             f"shares. --limit {min(by_size)} scores every mode on one sample."
         )
-    examples = len(scored.task.grounded_examples)
-    if examples and "grounded" in scored.modes and set(scored.modes) - {"grounded", "rules"}:
-        yield f"grounded is also shown {plural(examples, 'example')} that the other modes are not."
+    has_rivals = "grounded" in scored.modes and set(scored.modes) - {"grounded", "rules"}
+    if has_rivals and scored.task.grounded_examples:
+        yield "grounded is also shown worked examples that the other modes are not."
     for entry in entries:
         if entry["by_cues"]:
             yield (

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..engine.http import CallError
 from ..engine.server import Server
-from ..engine.trial import PROSE
+from ..engine.trial import PROSE, refused_altogether
 from ..plumbing.errors import WorkError
 from ..records import Document, Row
 from ..tasks.examples import Variants
@@ -70,6 +70,7 @@ class Answerer:
         self._variants: dict[str, Variants] = {}
         self._askings: dict[tuple[str, int], Asking] = {}
         self._prefixes: dict[str, Prefix] = {}
+        self._askable: set[str] = set()  # Keys of requests that the server takes for some text.
         self._started: dict[str, FillRow] = {}
         self._starting, self._turn = threading.Lock(), threading.Lock()
         self.modes: list[AnyMode] = []  # Those that `prepare` was given and the server can run.
@@ -248,6 +249,7 @@ class Answerer:
             reply = server.complete(*asking.request(document.text, corrections))
         except CallError as error:
             server.require_working(error)
+            self._require_askable(asking, error)
             parts: dict[str, Any] = {"error": str(error)}
         else:
             parts = {name: getattr(reply, name) for name in _PARTS_OF_A_REPLY}
@@ -255,6 +257,18 @@ class Answerer:
                 parts["error"] = "the model answered without calling the tool"
         latency_ms = round(prime_ms + _since(started, server.client.clock), 3)
         return Row(document.id, asking.mode.name, latency_ms=latency_ms, prime_ms=prime_ms, **parts)
+
+    def _require_askable(self, asking: Asking, failure: CallError) -> None:
+        """Stop if the request is also refused with no document in it, as for too high a limit."""
+        is_refusal = failure.status in (400, 422) and not self.server.native
+        if not is_refusal or asking.request_key in self._askable:
+            return
+        try:
+            self.server.complete(*asking.request(PROSE))
+        except CallError as error:
+            if error.status == failure.status:
+                raise refused_altogether(self.server.client, error) from None
+        self._askable.add(asking.request_key)
 
     def _prime(self, done: _Done, asking: Asking) -> float:
         """Read the document into the cache, unless it is there. Returns the time that that took."""

@@ -2,13 +2,16 @@
 
 import json
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..plumbing.errors import InputError
 from ..plumbing.files import write_json
 from ..plumbing.ledger import Ledger
-from ..records import MANIFEST, MODELS
+from ..records import JOURNAL, MANIFEST, MODELS, SEAL, read_manifest
+from .seal import SEALED_FILES
+from .staging import together
 
 GRID_FORMAT = 1
 
@@ -43,6 +46,18 @@ def list_models(folder: Path, models: Sequence[str]) -> None:
     present = [name for name in names if (model_folder(folder, name) / MANIFEST).exists()]
     if present:
         write_json(folder / MODELS, {"format": GRID_FORMAT, "models": present})
+
+
+def copy_plain_run(folder: Path, model: str) -> None:
+    """If `folder` has a run of `model` alone, begin from that, so that nothing is asked twice."""
+    target, manifest = model_folder(folder, model), read_manifest(folder)
+    if target.exists() or not manifest or manifest.recording or manifest.model["name"] != model:
+        return
+    target.mkdir(parents=True)
+    with together(target) as staged:
+        for name in (*SEALED_FILES, SEAL, JOURNAL):
+            if (folder / name).exists():
+                shutil.copyfile(folder / name, staged / name)
 
 
 def leave_grid(folder: Path) -> None:

@@ -76,6 +76,7 @@ def require_grammar(task: Task, mode: Mode, server: Server) -> None:
     except CallError as error:
         raise WorkError(
             f"the server failed a trial request with the schema: {error}{_advice(task, error)}"
+            "\nThe modes that need no grammar can be tried with --modes free,json,described,tool."
         ) from None
     if not is_given:
         raise WorkError(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..analysis.evaluation import evaluate
 from ..analysis.intervals import wilson
 from ..analysis.selection import ScoredRun
+from ..report.finding import listed
 from ..report.table import UNKNOWN, Table, between, counted, fraction, number, paragraph
 from ..report.terminal import blocks, lines, provenance
 from .published import Aspect, Claim, claims, invoice_set_up, model_name, published, r4_set_up
@@ -39,8 +40,8 @@ def _is_reproduction(aspects: Sequence[Aspect]) -> str:
     decisive = [aspect for aspect in aspects if aspect.name in ("model", "corpus", "requests")]
     differing = [aspect.name for aspect in decisive if aspect.same is False]
     if differing:
-        return f"This is not a reproduction of r4: it differs in {' and '.join(differing)}."
-    unknown = " and ".join(aspect.name for aspect in decisive if aspect.same is None)
+        return f"This is not a reproduction of r4: it differs in {listed(differing)}."
+    unknown = listed([aspect.name for aspect in decisive if aspect.same is None])
     return f"Whether this repeats r4 cannot be told here: check its {unknown} against r4's own."
 
 
@@ -86,8 +87,8 @@ def invoices_text(runs: Mapping[str, ScoredRun]) -> str:
 
 def _tally(scored: ScoredRun) -> str:
     verdicts = Counter(claim.verdict for claim in claims(scored, model_name(scored)))
-    listed = "; ".join(f"{verdict}, {count}" for verdict, count in verdicts.most_common())
-    return f"{model_name(scored)}, of {verdicts.total()} claims: {listed}."
+    counts = "; ".join(f"{verdict}, {count}" for verdict, count in verdicts.most_common())
+    return f"{model_name(scored)}, of {verdicts.total()} claims: {counts}."
 
 
 def invoice_claims(scored: ScoredRun) -> Table:

@@ -43,6 +43,12 @@ class SeveralModels(ExperimentCase):
         self.succeed("generate", "--model", "a,b", *self.where)
         self.assertEqual((self.listed(), len(self.server.counted)), (["a", "b"], 24))
 
+    def test_a_plain_run_is_not_asked_again_when_other_models_join_it(self):
+        self.succeed("generate", "--model", "a", *self.where)
+        self.succeed("generate", "--model", "a,b", *self.where)
+        self.assertEqual([body["model"] for body in self.server.counted], ["a"] * 6 + ["b"] * 6)
+        self.assertNotIn("CHANGED", self.succeed("evaluate").out)
+
     def test_a_model_that_fails_costs_only_itself(self):
         self.server.trial = lambda call: (
             call.send(envelope("Prose.")) if call.body["model"] == "a" else obedient(call)

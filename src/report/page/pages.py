@@ -110,9 +110,9 @@ def _model(scored: ScoredRun, model: ModelFigures, page: str) -> Content:
 
 def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> Content:
     model = ModelFigures("", entries, scored.unavailable)
-    table = el(
-        "div",
-        sections.table_html(grid([model]), sections.linker(filters), "figures.outcomes"),
+    table = sections.table_html(grid([model]), sections.linker(filters), "figures.outcomes")
+    key = el(
+        "div.key",
         sections.footnotes(
             ["Select a count to see its documents.", *grid_key([model]), *model.not_run()]
         ),
@@ -120,7 +120,7 @@ def _finding(scored: ScoredRun, filters: Filters, entries: Sequence[Entry]) -> C
     )
     lead = lead_pair(entries)
     said = [el("p.lede", sentence) for sentence in findings(entries)]
-    return el("div.split", said, table, flow(filters, *lead) if lead else None)
+    return el("div.split", said, el("div", table), flow(filters, *lead) if lead else None, key)
 
 
 def _results_title(filters: Filters) -> str:
