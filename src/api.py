@@ -16,7 +16,8 @@ from typing import Any, Generic, Literal, Protocol, TypedDict, TypeVar, Unpack, 
 
 from .documents.corpus import Corpus
 from .documents.corrections_log import digest_of
-from .documents.reader import check_text, documents_from, iter_documents, read_examples
+from .documents.reader import documents_from, iter_documents, read_examples
+from .documents.rows import check_text
 from .extraction.acceptance import CLAIMED, Judge, Validator
 from .extraction.calibration import find_calibration
 from .extraction.in_memory import InMemory

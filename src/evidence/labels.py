@@ -316,6 +316,14 @@ class Analysis:
             self._by_token[profile] = {at: claim for claim in claims for at in claim.value.tokens}
         return self._by_token[profile]
 
+    def is_under_title(self, profile: Profile, claim: FieldClaim) -> bool:
+        """Whether a code only has a title above it: "INVOICE" does not label the next line."""
+        start, label = claim.value.tokens.start, claim.label
+        is_below = bool(label) and label.stop == start and self.doc.cuts[start] >= Cut.LINE
+        marks = words("identifier") | {":"}
+        is_title = marks.isdisjoint(self.doc.words[at] for at in label)
+        return profile.kind == "identifier" and is_below and is_title
+
     def span(self, value: CandidateValue) -> tuple[int, int]:
         mention = value.mention
         return (mention.start, mention.end) if mention else self.doc.span(value.tokens)

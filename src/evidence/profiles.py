@@ -58,6 +58,11 @@ class Profile:
         return self.kind == "number" and not words("number").isdisjoint(chain(*self.names))
 
     @cached_property
+    def is_party(self) -> bool:
+        """Whether it holds the name of a person, a company or a place."""
+        return any(words("parties").issuperset(name) for name in self.names)
+
+    @cached_property
     def is_literal(self) -> bool:
         """Whether the field's choices are always spelled out, and never implied."""
         return self.settings.literal or "literal" in self.says

@@ -21,6 +21,7 @@ from .phrases import words
 from .tokens import DASHES, REACH, Cut
 
 _WORDS_IN_A_NAME = 8
+_ROWS_WITH_A_DISCOUNT = 3  # So many above a total are tried as taken off it.
 _WARNINGS = ("negations", "hedges", "corrections")
 
 
@@ -131,7 +132,13 @@ class Understanding:
         first = len(rows)  # The first row that has been explained so far.
         for number in reversed(range(len(rows))):
             if number == first or (number < first and rows[number][-1] in self._analysis.claimed):
-                start = row_after.get(sums_before[number] - amounts[number], number)
+                before_sum = sums_before[number] - amounts[number]
+                start = row_after.get(before_sum, number)
+                # Below a subtotal, a discount may be printed with no minus.
+                for taken_off in range(number)[-_ROWS_WITH_A_DISCOUNT:]:
+                    above = row_after.get(before_sum - 2 * amounts[taken_off], number)
+                    if above < taken_off and not self.is_unknown(rows[above].start):
+                        start = min(start, above)
                 parts = rows[start:number]
                 if len(parts) > 1 or (parts and len(self._doc.parts(Cut.CELL, parts[0])) > 2):
                     explained.update(at for row in parts if len(row) < 2 * REACH for at in row)

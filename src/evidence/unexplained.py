@@ -21,6 +21,7 @@ from .vetoes import is_rival
 
 _CODE = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*")  # Up to a space, with a digit or an @.
 _LAST_MINUS = re.compile(r" - *$", re.MULTILINE)
+_LETTERS_IN_A_PARTICLE = 3  # As in "van" or "INV", which may be part of a name or a code.
 
 
 class UnexplainedText:
@@ -134,6 +135,8 @@ class UnexplainedText:
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
+        if self._analysis.is_under_title(profile, claim) or self._is_no_value(profile, tokens):
+            yield Doubt("unconfirmed", span)
         if mention and mention.percent and not profile.vocabulary & words("rates"):
             yield Doubt("unconfirmed", span)
         if not claim.label:
@@ -149,6 +152,28 @@ class UnexplainedText:
                 is_explained = word in profile.label_words or at in printed.currency_tokens
             if not is_explained:
                 yield Doubt("unconfirmed", span)
+
+    def _is_no_value(self, profile: Profile, tokens: range) -> bool:
+        """A string takes whatever follows its label, which may be a remark or the next row.
+
+        "Invoice number: pending" has no code, and "Customer: Ann has called it off" is no name.
+        """
+        doc, printed = self._doc, self._analysis.printed
+        is_code = profile.kind == "identifier" and not profile.has_form
+        is_name = profile.kind == "text" and profile.is_party
+        if not (is_code or is_name):
+            return False
+        if printed.date_tokens.issuperset(tokens[-3:]):
+            return True
+        plain = [at for at in tokens if doc.words[at].isalpha() and not doc.is_in_code(at)]
+        longer = [at for at in plain if len(doc.words[at]) > _LETTERS_IN_A_PARTICLE]
+        if is_code:
+            return bool(longer) or len(plain) == len(tokens)
+        is_remark = doc.is_capital(tokens.start) and any(map(doc.is_small, longer))
+        is_heading = self._analysis.profiles.vocabulary.issuperset(doc.words[at] for at in tokens)
+        is_heading |= any(run.start == tokens.start for run in doc.find_listed("courtesies"))
+        is_below = doc.cuts[tokens.start] >= Cut.LINE
+        return is_remark or printed.has_amount_in(tokens) or (is_below and is_heading)
 
     def _rest_of_name(self, claim: FieldClaim) -> Iterator[Doubt]:
         """A name may be wrapped: onto the line below, or from the one above if it has no label."""

@@ -203,6 +203,34 @@ class Labels(unittest.TestCase):
         ):
             self.assertEqual(alone(reader, text, {"total": None}), {"total": reason})
 
+    def test_a_title_is_no_label_for_the_code_below_it(self):
+        reader = reader_of({"invoice_number": TEXT})
+        for line in ("Invoice No. 1042", "Page 1", "14/03/2025"):
+            self.assertTrue(alone(reader, f"INVOICE\n{line}", {"invoice_number": line}), line)
+        for text in ("INVOICE\nInvoice No. 1042", "Invoice number\n1042", "Invoice:\n1042"):
+            self.assertEqual(reader.rules(text), {"invoice_number": "1042"})
+            self.assertEqual(alone(reader, text, {"invoice_number": "1042"}), {})
+
+    def test_a_string_does_not_pass_just_because_it_follows_its_label(self):
+        reader = reader_of({"invoice_number": TEXT, "customer": TEXT, "subject": TEXT})
+        for path, label, value, passes in (
+            ("invoice_number", "Invoice number: ", "pending", False),
+            ("invoice_number", "Invoice: ", "cancelled 2025", False),
+            ("invoice_number", "Invoice: ", "03/13/2025", False),
+            ("invoice_number", "Invoice no: ", "12 14/03/2025", False),
+            ("invoice_number", "Invoice no: ", "INV 1042", True),
+            ("invoice_number", "Invoice no: ", "FACTURE-2025/7", True),
+            ("customer", "Customer: ", "Ann Lee has called the order off", False),
+            ("customer", "Customer: ", "Ann Lee Date 14 March 2025", False),
+            ("customer", "Customer:\n", "Total 5.00", False),
+            ("customer", "Customer\n", "Invoice", False),
+            ("customer", "Customer:\n", "Thank you", False),
+            ("customer", "Customer:\n", "Jan van der Berg", True),
+            ("subject", "Subject: ", "Oak shelving, supplied and fitted", True),
+        ):
+            with self.subTest(value):
+                self.assertEqual(path not in alone(reader, label + value, {path: value}), passes)
+
     def test_the_same_amount_further_down_may_undo_the_first(self):
         reader, text = reader_of({"amount_due": NUMBER}), "Amount due: 50.00\nPayment: 50.00"
         self.assertEqual(alone(reader, text, {"amount_due": 50}), {"amount_due": "rival_values"})
@@ -213,6 +241,7 @@ class Labels(unittest.TestCase):
             "Pallet storage, four weeks: $320.00\nHandling: $45.00",
             "Base imponible: 300,00 €\nIVA 21 %: 65,00 €",
             "Hire of a marquee   400.00\nLoyalty rebate   -35.00",
+            "Subtotal: 400.00\nDiscount: 50.00\nTax: 15.00",
             "Oak shelf   200.00\nFitting   100.00\nVälisumma: 300.00\nALV: 65.00",
             "Goods | Qty | Price\nPlaned oak shelf | 2 | 300.00\n\nSubtotal: 300.00\nTax: 65.00",
         ):

@@ -435,7 +435,7 @@ class Extracting(FolderCase):
         self.assertEqual((result.verdict, result.values), ("failed", {"total": None, "tax": 1}))
         self.assertIn("no value for total", result.error)
         self.succeed("report")
-        self.assertNotIn("has changed since", (self.out / "report.html").read_text())
+        self.assertNotIn("has changed since", (self.out / "report.html").read_text("utf-8"))
         with reviewing(self.out) as tab:
             tab.show("half")
             self.assertEqual((tab.open_paths(), tab.part("tax")["value"]), (["total"], "1"))
