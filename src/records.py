@@ -196,8 +196,8 @@ def refuse_half_replaced(folder: Path) -> None:
         )
 
 
-def read_run(folder: Path, *, shelved: bool = False, with_tokens: bool = True) -> Run:
-    """If `shelved`, the rows and documents wait on disk, and are read anew at each use.
+def read_run(folder: Path, *, on_disk: bool = False, with_tokens: bool = True) -> Run:
+    """If `on_disk`, the rows and documents wait on disk, and are read anew at each use.
 
     Such rows are twice as quick to read if they need not come `with_tokens`.
     """
@@ -205,14 +205,14 @@ def read_run(folder: Path, *, shelved: bool = False, with_tokens: bool = True) -
     manifest = read_manifest(folder)
     if not manifest:
         return Run(None, None, {}, _bare_rows(folder))
-    task, documents = stored_task(folder), shelved_documents(folder)
+    task, documents = stored_task(folder), documents_on_disk(folder)
     by_mode: dict[str, Mapping[str, Row]] = {}
-    for mode, rows in shelved_rows(folder, with_tokens=with_tokens).items():
+    for mode, rows in rows_on_disk(folder, with_tokens=with_tokens).items():
         for id in rows:
             if id not in documents:
                 raise InputError(f"{folder}: row {id!r} has no document in {DOCUMENTS}")
-        by_mode[mode] = rows if shelved else dict(rows.items())
-    return Run(manifest, task, documents if shelved else dict(documents.items()), by_mode)
+        by_mode[mode] = rows if on_disk else dict(rows.items())
+    return Run(manifest, task, documents if on_disk else dict(documents.items()), by_mode)
 
 
 def _bare_rows(folder: Path) -> dict[str, dict[str, Row]]:
@@ -242,7 +242,7 @@ class SavedRows(DiskDict[Row]):
         self.put(sys.intern(row.id), row.to_line())
 
 
-def shelved_rows(folder: Path, *, with_tokens: bool = True) -> dict[str, SavedRows]:
+def rows_on_disk(folder: Path, *, with_tokens: bool = True) -> dict[str, SavedRows]:
     """A run's rows by mode and id."""
 
     def parse(line: bytes) -> Row:
@@ -297,7 +297,7 @@ def _without_tokens(line: bytes) -> Any:
     return json.loads(line.decode())
 
 
-def shelved_documents(folder: Path) -> DiskDict[Document]:
+def documents_on_disk(folder: Path) -> DiskDict[Document]:
     # Each mode asks for the same one in turn.
     documents = DiskDict(lru_cache(1)(lambda line: Document(**json.loads(line.decode()))))
     for document, line in _documents_and_lines(folder):

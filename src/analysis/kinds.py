@@ -34,7 +34,8 @@ class Kinds:
         self._in_examples = set()
         for example in task.shown_examples:
             for path, value in leaves(example.values).items():
-                if field := self._fields.at(path):
+                field = self._fields.at(path)
+                if field:
                     self._in_examples.add((field.path, comparable(value)))
 
     def of(self, response: Scored) -> dict[str, str]:

@@ -31,7 +31,8 @@ def parting(saved: Row, now: Row) -> Parting | None:
 
 
 def _by_token(saved: Row, now: Row) -> Parting | None:
-    if not (saved.tokens and now.tokens) or not spells_its_answer(saved):
+    # The tokens may hold more than `raw`, such as a fence. If `raw` was edited, they hold less.
+    if not (saved.tokens and now.tokens) or (saved.raw or "") not in generated_text(saved):
         return None
     for index, (was, has) in enumerate(zip(saved.tokens, now.tokens, strict=False)):
         if was.text != has.text:
@@ -44,14 +45,3 @@ def _by_character(key: str, saved: str, now: str) -> Parting:
     at = len(commonprefix([saved, now]))
     was, has = (Token(text[at : at + _SHOWN], None) for text in (saved, now))
     return Parting(f"character {at + 1} of {key}", now[:at][-_SHOWN:], was, has)
-
-
-def spells_its_answer(row: Row) -> bool:
-    """The tokens may hold more than `raw`, such as a fence that the server took off."""
-    return (row.raw or "") in generated_text(row)
-
-
-def was_edited(saved: Row, now: Row) -> bool:
-    """The same tokens came back, and the saved text is not what they make."""
-    same_tokens = bool(saved.tokens and now.tokens) and generated_text(saved) == generated_text(now)
-    return same_tokens and saved.raw != now.raw and not spells_its_answer(saved)

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     if _has_only_verified(args.out):
-        report_folder(args.out)
+        results_page(stored_results(args.out), REASONS).save(args.out / REPORT)
     else:
         runs = {
             name: chosen_run(args, folder, modes=modes, limit=args.limit)
@@ -40,10 +40,7 @@ def report_folder(
     folder: Path, *, modes: Sequence[str] | None = None, limit: int | None = None
 ) -> Path:
     """Write the report of the run in `folder`, and return its path."""
-    if _has_only_verified(folder):
-        results_page(stored_results(folder), REASONS).save(folder / REPORT)
-    else:
-        write_reports(folder, {"": open_run(folder, modes=modes, limit=limit)})
+    write_reports(folder, {"": open_run(folder, modes=modes, limit=limit)})
     return folder / REPORT
 
 

@@ -14,9 +14,9 @@ from ..plumbing.paths import PROGRAM, RECORDED, ROOT
 from ..report.doc_tables import refreshed
 from ..report.table import paragraph
 from ..runs.seal import bundled_recordings, check_seal
-from ..studies.beside import invoices_text, r4_text
 from ..studies.named_tables import named_table
 from ..studies.published import protocol, recordings
+from ..studies.tables import invoices_text, r4_text
 from . import options
 from .saved import (
     chosen_texts,

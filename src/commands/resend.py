@@ -14,8 +14,8 @@ from ..records import Manifest, Row
 from ..report.repeats import repeats_text
 from ..report.table import Table, paragraph
 from ..report.terminal import blocks, origin
-from ..runs.again import ask_again, own_model
 from ..runs.modes import AnyMode, calls_model
+from ..runs.resend import ask_again, own_model
 from ..runs.seal import recording
 from ..runs.serving import Serving
 from ..tasks.modes import Mode, bundled_modes

@@ -8,7 +8,7 @@ from ..plumbing.console import say
 from ..plumbing.errors import InputError, WorkError
 from ..plumbing.files import sole_writer
 from ..records import read_run
-from ..report.progress import Commentary
+from ..report.progress import RunProgress
 from ..report.table import paragraph
 from ..runs.folder import copy_recording
 from ..runs.generate import Generation
@@ -23,9 +23,7 @@ from .generate import experiment, for_each_model
 from .prepare import prepare
 
 _LIVE_ONLY = (
-    "task",
-    "schema",
-    "locale",
+    *options.TASK,
     "data",
     "examples",
     "model",
@@ -74,13 +72,13 @@ def _run_live(args: argparse.Namespace) -> dict[Path, Known]:
     known: dict[Path, Known] = {}
 
     def generate_into(folder: Path, serving: Serving) -> None:
-        commentary = Commentary(job.task, job.documents)
+        progress = RunProgress(job.task, job.documents)
         with Host(serving) as host, Generation(host, job, folder) as generation:
             for row in generation.new_rows():
-                comment = commentary.on(row)
+                comment = progress.on(row)
                 if comment:
                     generation.tell(comment)
-        known[folder] = commentary.scored
+        known[folder] = progress.scored
 
     for_each_model(args, generate_into)
     return known

@@ -68,7 +68,7 @@ def open_run(
     if listed_models(folder):
         choices = ", ".join(str(each) for each, _ in runs_in(folder, None).values())
         raise InputError(f"{folder} holds a run for each model: name one of {choices}")
-    run = read_run(folder, shelved=True, with_tokens=with_tokens)
+    run = read_run(folder, on_disk=True, with_tokens=with_tokens)
     if run.manifest is None:
         task = task or load_task("tickets")
         run = _with_texts(run, texts) if texts else run

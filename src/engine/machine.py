@@ -20,7 +20,7 @@ def describe() -> dict[str, Any]:
         name, cpu = sysconfig.get_platform(), os.environ.get("PROCESSOR_IDENTIFIER")
     else:
         name = f"{platform.system()} {platform.machine()}"
-        cpu = cpu_fact("model name") or platform.processor() or None
+        cpu = _cpu_name() or platform.processor() or None
     return {
         "system": name,
         "cpu": cpu,
@@ -29,9 +29,8 @@ def describe() -> dict[str, Any]:
     }
 
 
-def cpu_fact(name: str) -> str | None:
-    """A line of Linux's description of the first processor."""
-    found = re.search(rf"^{name}\s*: (.*)$", _system_file("/proc/cpuinfo"), re.MULTILINE)
+def _cpu_name() -> str | None:
+    found = re.search(r"^model name\s*: (.*)$", _system_file("/proc/cpuinfo"), re.MULTILINE)
     return found[1] if found else None
 
 

@@ -84,7 +84,7 @@ def _with_basis(path: Path, task_key: str) -> Iterator[dict[str, Any]]:
             row = Row(result["id"], CLAIMED, raw=json_line(result["values"]))
             yield result | {"basis": _basis(task_key, result["text"], row)}
         elif read_manifest(path.parent):
-            run = run or read_run(path.parent, shelved=True)
+            run = run or read_run(path.parent, on_disk=True)
             saved = run.by_mode.get(result["mode"], {}).get(result["id"])
             if saved and _is_about(result, saved):
                 yield result | {"basis": _basis(task_key, run.documents[saved.id].text, saved)}

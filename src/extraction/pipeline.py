@@ -92,7 +92,7 @@ def verify(
     readings: Mapping[str, Row] = {}
     if job.modes:
         generate_on(host, job, folder / READINGS)
-        readings = read_run(folder / READINGS, shelved=True).by_mode["grounded"]
+        readings = read_run(folder / READINGS, on_disk=True).by_mode["grounded"]
     rows = (claimed_row(job.task, id, claims[id], readings.get(id)) for id in claims)
     return make_results(host, replace(job, modes=[claimed_mode(rows)]), folder / VERIFIED, judging)
 
@@ -242,7 +242,7 @@ def _calibrate_by_review(folder: Path) -> None:
     calibration = find_calibration(folder)
     if not read_manifest(folder) or (calibration and not calibration.is_automatic):
         return
-    run = read_run(folder, shelved=True)
+    run = read_run(folder, on_disk=True)
     assert run.task and run.manifest
     task, modes = Task.from_json(run.task), usual_modes(run)
     labelled = [each for each in labelled_rows(run, task, modes, folder) if each.picked]

@@ -67,9 +67,7 @@ class AnswerView:
     verdict: str | None = None
     ms: float | None = None
     tokens: Sequence[Token] = ()
-    overruled: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # A token's place, and its field.
+    overruled: Sequence[tuple[int, str]] = ()  # A token's place, and its field.
 
 
 class Viewer:

@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_SCORES = 20
 _MOST_SCORED = 2000  # Rows. The rest wait for the evaluation, so that memory stays flat.
 
 
-class Commentary:
+class RunProgress:
     def __init__(
         self, task: Task, documents: Sequence[Document], clock: Callable[[], float] = time.monotonic
     ):

@@ -4,12 +4,17 @@ import math
 from collections.abc import Sequence
 
 from ..analysis.intervals import upper_bound
-from ..analysis.repeats import Parting, was_edited
+from ..analysis.repeats import Parting
 from ..records import Row, Token
 from .table import Table, counted, paragraph, percent, spelled
 from .terminal import blocks
 
 Repeat = tuple[Row, Row, Parting | None]  # The saved row, today's, and where they part.
+
+_HOW_TO_READ = (
+    "A percentage is the probability that the model gave that token. Another CPU or engine build "
+    "can turn a near tie. It does not explain a token that was almost certain."
+)
 
 
 def repeats_text(repeats: Sequence[Repeat], documents: int) -> str:
@@ -27,7 +32,7 @@ def repeats_text(repeats: Sequence[Repeat], documents: int) -> str:
     return blocks(
         Table(header, rows, len(header)).terminal() if rows else "",
         Table(["mode", "identical"], counts).terminal(),
-        paragraph(_reading(repeats) if rows else _bound(repeats, documents)),
+        paragraph(_HOW_TO_READ if rows else _bound(repeats, documents)),
     )
 
 
@@ -40,20 +45,6 @@ def _bound(repeats: Sequence[Repeat], documents: int) -> str:
         f"{said} If the sample was drawn after the run was saved, then with 95% confidence at most "
         f"{percent(upper_bound(0, sampled))} of the documents have an answer that would differ."
     )
-
-
-def _reading(repeats: Sequence[Repeat]) -> str:
-    said = (
-        "A percentage is the probability that the model gave that token. Another CPU or engine "
-        "build can turn a near tie. It does not explain a token that was almost certain."
-    )
-    edited = sum(was_edited(saved, now) for saved, now, _ in repeats)
-    if edited:
-        said += (
-            f" In {edited} of these the saved tokens came back, and the saved `raw` is not what "
-            "they spell: it was changed after the model wrote it."
-        )
-    return said
 
 
 def _piece(token: Token) -> str:

@@ -8,5 +8,5 @@
 5. `identity` describes a run, `folder` keeps it apart from others, and `journal` saves each row.
    `staging` replaces its files together, and `seal` shows whether they were edited since.
 6. `carry` brings answers over to other documents, `grid` sets several models' runs side by side,
-   and `again` sends a run's requests once more.
+   and `resend` sends a run's requests once more.
 """

@@ -26,7 +26,7 @@ from ..records import (
     Manifest,
     SavedRows,
     read_manifest,
-    shelved_rows,
+    rows_on_disk,
     stored_documents,
     stored_task,
 )
@@ -86,7 +86,7 @@ class RunFolder:
             self._keep(self.earlier, wanted)
 
     def _keep(self, earlier: Manifest, wanted: Manifest) -> None:
-        rows = shelved_rows(self._folder)
+        rows = rows_on_disk(self._folder)
         for name in rows.keys() - earlier.modes.keys():
             raise InputError(f"{self._folder} has rows in mode {name}, which is no part of its run")
         for name, settings in earlier.modes.items():

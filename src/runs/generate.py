@@ -19,7 +19,7 @@ from .identity import Job, describe
 from .journal import journal
 from .modes import AnyMode, calls_model
 from .serving import Host, Serving
-from .workers import side_by_side
+from .workers import in_parallel
 
 _HOW_SERVED = ("engine", "machine", "timeout_s", "concurrency")
 Work = list[tuple[int, tuple[AnyMode, ...]]]  # A document's position, and the modes that it lacks.
@@ -164,7 +164,7 @@ class Generation:
             return self._answerer.rows(document, modes, answered)
 
         for work in self._by_prompt(missing):
-            yield from side_by_side((rows(*each) for each in work), self.host.choice.concurrency)
+            yield from in_parallel((rows(*each) for each in work), self.host.choice.concurrency)
 
     def _by_prompt(self, missing: dict[str, set[str]]) -> list[Work]:
         """The work in groups that share a prompt, so that the server reads each prompt once."""

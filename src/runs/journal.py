@@ -16,7 +16,7 @@ from ..records import (
     Row,
     SavedRows,
     read_rows,
-    shelved_rows,
+    rows_on_disk,
     stored_documents,
 )
 from ..row_files import array_text, with_seal
@@ -57,7 +57,7 @@ def fold(folder: Path) -> None:
         with together(folder) as staged:
             if found.digests and not found.changed:
                 # Rows that are proven to be as we wrote them need only be copied.
-                write_saved_rows(staged, shelved_rows(folder), stored_documents(folder))
+                write_saved_rows(staged, rows_on_disk(folder), stored_documents(folder))
             else:
                 write_rows(staged, read_rows(folder), stored_documents(folder))
             if found.digests:

@@ -95,7 +95,9 @@ def _check(folder: Path, own_first: bool) -> Seal:
         return Seal(changed=(MANIFEST,) if (folder / SEAL).exists() else ())
     has_own = (folder / SEAL).exists()
     found = None if own_first and has_own else _as_recording(folder, manifest.recording)
-    if found:
+    # Continuing a plain copy writes its task anew, and may leave the recording's manifest as it is.
+    is_continued = has_own and not (manifest.recording or is_bundled(folder))
+    if found and not (is_continued and found.changed == (TASK,)):
         return found
     if not has_own and manifest.format < _FIRST_SEALED_FORMAT:
         return Seal()

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from ..records import Row
 
 
-def side_by_side(jobs: Iterator[Iterable[Row]], workers: int) -> Iterator[Row]:
+def in_parallel(jobs: Iterator[Iterable[Row]], workers: int) -> Iterator[Row]:
     """Every job's rows as they come. A failure is raised once the calls in flight have ended."""
     if workers == 1:
         for rows in jobs:

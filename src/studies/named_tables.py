@@ -13,8 +13,8 @@ from ..report.table import Table
 from ..report.terminal import blocks
 from ..runs.seal import bundled_recordings
 from ..tasks.task import Task
-from . import beside
 from .published import recorded, recordings
+from .tables import invoice_results, r4_figures
 
 Judge = Callable[[Task], Verdicts]
 
@@ -32,8 +32,8 @@ _OF_RECORDINGS: dict[str, Callable[[Sequence[Entry]], Table]] = {
     "moves": figures.first_moves,
 }
 _OF_STUDIES: dict[str, Callable[[], Table]] = {
-    "r4": lambda: beside.r4_figures(recordings("r4")),
-    "invoice-results": lambda: beside.invoice_results(recordings("invoices")),
+    "r4": lambda: r4_figures(recordings("r4")),
+    "invoice-results": lambda: invoice_results(recordings("invoices")),
 }
 
 

@@ -23,16 +23,8 @@ from .invoice_study import study_counts
 HOLDS, DOES_NOT_HOLD, CANNOT_BE_TOLD = "holds", "does not hold", "cannot be told"
 _NOT_KNOWN = "not known"
 # These change no request and no score.
-_NOT_PROTOCOL = {
-    "name",
-    "fields",
-    "grounded_examples",
-    "locale",
-    "modes",
-    "model",
-    "extract_model",
-    "timeout",
-}
+_NOT_PROTOCOL = {"name", "fields", "grounded_examples", "locale", "modes", "own_modes"}
+_NOT_PROTOCOL |= {"model", "extract_model", "timeout"}
 
 
 def published(study: str) -> dict[str, Any]:

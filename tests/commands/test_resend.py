@@ -6,7 +6,7 @@ import re
 import unittest
 from dataclasses import replace
 
-from src.analysis.repeats import parting, was_edited
+from src.analysis.repeats import parting
 from src.records import Row
 from src.runs.seal import Seal, write_seal
 from tests.helpers.analysis_runs import spoken
@@ -29,7 +29,6 @@ class Parting(unittest.TestCase):
         at = parting(saved, now)
         self.assertEqual((at.place, at.after), ("token 2", "{"))
         self.assertEqual((at.saved, at.now), (saved.tokens[1], now.tokens[1]))
-        self.assertFalse(was_edited(saved, now))
 
     def test_other_probabilities_and_times_are_no_difference(self):
         now = replace(spoken(ROW, ("1", 0.6)), latency_ms=9)
@@ -39,7 +38,6 @@ class Parting(unittest.TestCase):
         now = spoken(ROW, "{", "1", "}")
         saved = replace(now, raw="{2}")
         self.assertEqual(parting(saved, now).place, "character 2 of raw")
-        self.assertTrue(was_edited(saved, now))
 
     def test_whatever_is_scored_counts(self):
         now = spoken(ROW, "{", "}")

@@ -11,7 +11,6 @@ from src.analysis.evaluation import evaluate
 from src.commands.saved import open_run
 from src.documents.sample import sample
 from src.plumbing.errors import InputError
-from src.plumbing.paths import RECORDED
 from src.records import GENERATION, Document, Row
 from src.report.grid import ModelFigures, compact_grid
 from src.studies.named_tables import named_table
@@ -268,7 +267,7 @@ class Grid(InFolder):
     def test_a_narrow_terminal_gets_every_figure_whole(self):
         def words(columns):
             with mock.patch.dict(os.environ, COLUMNS=str(columns)):
-                printed = call("evaluate", "--out", RECORDED / "tickets")[1]
+                printed = call("run", "--recorded", "--out", self.folder)[1]
             tables = [block for block in printed.split("\n\n") if "\n---" in block]
             self.assertLessEqual(max(map(len, "\n".join(tables).split("\n"))), columns)
             return {word for table in tables for word in table.split() if word.strip("-")}

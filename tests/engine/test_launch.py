@@ -112,13 +112,6 @@ class Engine(FolderCase):
             self.assertIn(f"{'winget' if WINDOWS else 'brew'} install llama.cpp", ran.out + ran.err)
         self.assertFalse((self.out / "generation.json").exists())
 
-    def test_doctor_sees_missing_vector_instructions(self):
-        os.environ["PATH"] = str(self.folder)
-        for built_with, advised in (("SSE3 = 1", True), ("SSE3 = 1 | AVX2 = 1", False)):
-            self.program("llama-server", f"print('system_info: CPU : {built_with} |')")
-            with mock.patch("src.engine.machine.cpu_fact", return_value="sse3 avx2"):
-                self.assertEqual("lacks this CPU's avx2" in run_cli("doctor").out, advised)
-
     def test_a_run_or_a_calibration_is_served_the_quantisation_that_it_had(self):
         self.program("llama-server", "")
         os.environ["PATH"] = str(self.folder)

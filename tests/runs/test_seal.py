@@ -113,7 +113,7 @@ class LiveRuns(SealCase):
         self.succeed(*extract)
         edit(self.out / "generation.json", '"montant":1}', '"montant":2}')
         self.assertIn("CHANGED:", self.succeed(*extract).err)
-        with mock.patch("src.commands.review.Server"):
+        with mock.patch("src.commands.review.PageServer"):
             self.assertRegex(self.succeed("review").out, "^CHANGED:")
         with reviewing(self.out) as tab:
             self.assertRegex(tab.show()["progress"]["trouble"], "^CHANGED:")

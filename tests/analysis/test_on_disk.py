@@ -15,16 +15,16 @@ from src.commands.evaluate import conclude
 from src.commands.saved import open_run
 from src.plumbing.paths import RECORDED
 from src.records import Token, read_run
-from src.report.progress import Commentary
+from src.report.progress import RunProgress
 from src.row_files import array_text
 from tests.helpers.analysis_runs import ORDERS, answer, order, spoken, write_run
 from tests.helpers.support import FolderCase, read_json, run_cli
 
 
-class Shelved(FolderCase):
+class OnDisk(FolderCase):
     def test_the_rows_and_the_figures_are_the_same(self):
         folder = RECORDED / "tickets"
-        self.assertEqual(read_run(folder, shelved=True).rows, read_run(folder).rows)
+        self.assertEqual(read_run(folder, on_disk=True).rows, read_run(folder).rows)
         held = evaluate(score_run(read_run(folder), limit=20, folder=folder))
         self.assertEqual(evaluate(open_run(folder, limit=20)), held)
 
@@ -40,11 +40,11 @@ class Shelved(FolderCase):
         rows = [answer(document, "free") for document in documents]
         write_run(self.out, ORDERS, documents, rows)
         with mock.patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as score:
-            commentary = Commentary(ORDERS, documents)
+            progress = RunProgress(ORDERS, documents)
             for row in rows[:20]:
-                commentary.on(row)
+                progress.on(row)
             with redirect_stdout(io.StringIO()):
-                conclude(self.out, known={self.out: commentary.scored})
+                conclude(self.out, known={self.out: progress.scored})
         self.assertEqual(score.call_count, 30)
 
     def test_memory_does_not_hold_the_answers(self):
