@@ -100,6 +100,9 @@ def excerpt(shown: list[str], actual: list[str]) -> list[str]:
         first, last = number == 0, number == len(parts) - 1
         if part or (first and last):
             start, end = _place(part, actual, at)
+            if any(line.startswith("--") for line in actual[start:end]):
+                while end < len(actual) and actual[end]:  # A table is shown to its last row.
+                    end += 1
             at = len(actual) if last else end
             lines += actual[0 if first else start : at]
         lines += [] if last else [GAP]

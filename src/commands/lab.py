@@ -11,7 +11,7 @@ from ..lab.progress_files import ProgressFiles
 from ..lab.routes import Lab
 from ..plumbing.console import say
 from ..runs.serving import Host, Need, Serving
-from ..web import Server
+from ..web import PageServer
 from . import options
 
 
@@ -28,7 +28,7 @@ def main(args: argparse.Namespace) -> int:
         files.enrol(work.learner, work.name)
     with Host(Serving(args.model, args.endpoint, args.timeout, args.threads)) as host:
         playground = Playground(host)
-        with Server(Lab(files, playground).routes(), args.port) as server:
+        with PageServer(Lab(files, playground).routes(), args.port) as server:
             if args.model or args.endpoint or os.environ.get("EXTRACTLAB_ENDPOINT"):
                 name = host.serving(tickets(), Need()).model_facts()["name"]
                 playground.model = name or "the server's model"

@@ -55,6 +55,7 @@ def _task(schema_source: str) -> Task:
     return task
 
 
+@lru_cache(maxsize=64)
 def prompts(source: str) -> dict[str, str]:
     """The instruction of each of the two [mode.NAME] tables, by name."""
     try:

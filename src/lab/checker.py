@@ -18,7 +18,7 @@ from ..schema.schemafile import schema_from
 from ..tasks.contract import complaint
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task
-from ..web import Request
+from ..web import PageRequest
 from .forms import choice, result, text_box
 
 _RIGHT = FIRST_TICKET.answer()
@@ -129,7 +129,7 @@ def _row(raw: str, ending: str, label: Any) -> Row:
     return Row("", "free", label, raw, finish_reason=ending)
 
 
-def check(request: Request) -> Content:
+def check(request: PageRequest) -> Content:
     task, changes = task_with(request.get("schema", str))
     label = label_for(task, request.get("label", str), must_fit=False)
     row = _row(request.get("answer", str), request.get("ending", str), label)

@@ -21,7 +21,7 @@ from ..runs.request import constraint
 from ..runs.serving import DEFAULT_MODEL, Host, Need
 from ..tasks.modes import bundled_modes
 from ..tasks.task import Task
-from ..web import Request
+from ..web import PageRequest
 from ..web.server import IN_CONTAINER
 from . import live
 from .checker import label_for, notices, spelled_schema, task_with, tickets, verdict
@@ -100,7 +100,7 @@ class Playground:
             action="run",
         )
 
-    def run(self, request: Request) -> Content:
+    def run(self, request: PageRequest) -> Content:
         task, changes = _task(request)
         modes = request.get("modes", str, "").split()
         if not modes:
@@ -112,7 +112,7 @@ class Playground:
         sides = [_answer(task, each) for each in answered.responses]
         return notices([*changes, *answered.unavailable]), el("div.sides", sides)
 
-    def trace(self, request: Request) -> Content:
+    def trace(self, request: PageRequest) -> Content:
         task, changes = _task(request)
         text = live.checked_text(request.get("text", str))
         label = label_for(task, request.get("label", str))
@@ -131,7 +131,7 @@ class Playground:
         return notices(changes[:1]), steps
 
 
-def _task(request: Request) -> tuple[Task, list[str]]:
+def _task(request: PageRequest) -> tuple[Task, list[str]]:
     task, changes = task_with(request.get("schema", str))
     return replace(task, instruction=request.get("instruction", str)), changes
 

@@ -9,7 +9,7 @@ from ..plumbing.paths import RECORDED
 from ..records import REPORT, read_run
 from ..report.page.markup import Content, el
 from ..report.page.pages import run_page
-from ..web import Request, Response
+from ..web import PageRequest, PageResponse
 
 _MODES = ("free", "constrained")
 _POLICY = "frame-ancestors 'none'"  # The page carries its own, which allows only its own script.
@@ -25,8 +25,8 @@ def _html() -> str:
         return path.read_text(encoding="utf-8")
 
 
-def page(_: Request) -> Response:
-    return Response(_html(), policy=_POLICY)
+def page(_: PageRequest) -> PageResponse:
+    return PageResponse(_html(), policy=_POLICY)
 
 
 def widget() -> Content:

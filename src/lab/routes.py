@@ -13,7 +13,7 @@ from ..plumbing.errors import InputError, WorkError
 from ..plumbing.paths import LESSON, RECORDED
 from ..report.page.markup import Content, Html, el, joined
 from ..tasks.taskfile import load_task
-from ..web import Request, Response, Route, asset
+from ..web import PageRequest, PageResponse, Route, asset
 from . import cards, checker, report, safeguards
 from .episodes import guess_prompts, pages
 from .pages import ASSETS, Navigation, PageWriter, Widget
@@ -28,7 +28,7 @@ _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 Reply = dict[
     str, Any
 ]  # The keys that lab.js acts on: form, result, hints, others, unsaved, reload.
-Action = Callable[[Course, Exercise, Request], Reply]
+Action = Callable[[Course, Exercise, PageRequest], Reply]
 
 
 class Lab:
@@ -79,12 +79,12 @@ class Lab:
         }
         return PageWriter(widgets, self._files.guesses())
 
-    def _episode(self, address: str, _: Request) -> Response:
+    def _episode(self, address: str, _: PageRequest) -> PageResponse:
         page = pages()[address]
         content = joined(self._writer().page(page))
-        return Response(self._navigation().framed(address, page.title, content))
+        return PageResponse(self._navigation().framed(address, page.title, content))
 
-    def _play(self, _: Request) -> Response:
+    def _play(self, _: PageRequest) -> PageResponse:
         content = (
             el("h1", "Playground"),
             self._playground.widget(),
@@ -93,14 +93,14 @@ class Lab:
             el("p", "The episodes explain each of these, and ask you to predict it first."),
             [el("details", el("summary", e.title), scene_stepper(e)) for e in scenes().values()],
         )
-        return Response(self._navigation().framed("play", "Playground", content))
+        return PageResponse(self._navigation().framed("play", "Playground", content))
 
-    def _progress(self, _: Request) -> Response:
+    def _progress(self, _: PageRequest) -> PageResponse:
         course, navigation = self._files.course(), self._navigation()
         own = [self._card(course, each) for each in course.exercises if not each.episode]
         listed = (cards.progress(course), own) if course.work.learner else cards.enrolment()
         content = (el("h1", "Your progress"), navigation.start_button(), listed)
-        return Response(navigation.framed("progress", "Your progress", content))
+        return PageResponse(navigation.framed("progress", "Your progress", content))
 
     def _exercises(self, episode: int) -> Content:
         course = self._files.course()
@@ -130,7 +130,7 @@ class Lab:
         frame = {"bar": joined(navigation.bar()), "contents": joined(navigation.contents(here))}
         return {"form": joined(form), "others": others | frame}
 
-    def _guess(self, request: Request) -> Reply:
+    def _guess(self, request: PageRequest) -> Reply:
         prompt = guess_prompts().get(request.get("key", str))
         if not prompt:
             raise InputError("there is no such question: reload this page")
@@ -138,17 +138,17 @@ class Lab:
         here = next(address for address, page in pages().items() if prompt in page.prompts)
         return self._with_progress(self._writer().prediction(prompt), here, {})
 
-    def _enrol(self, request: Request) -> Reply:
+    def _enrol(self, request: PageRequest) -> Reply:
         self._files.enrol(request.get("id", str), request.get("name", str))
         return {"reload": True}
 
-    def _named(self, request: Request) -> tuple[Course, Exercise]:
+    def _named(self, request: PageRequest) -> tuple[Course, Exercise]:
         course = self._files.course()
         if not course.work.learner:
             raise InputError("give your id first: copy what you typed, and reload this page")
         return course, course.assignment.find(request.get("exercise", str))
 
-    def _if_current(self, action: Action, request: Request) -> Reply:
+    def _if_current(self, action: Action, request: PageRequest) -> Reply:
         """Act only if the card shows what is saved. If not, show what is, and lose nothing."""
         course, exercise = self._named(request)
         if exercise.needs:
@@ -177,11 +177,11 @@ class Lab:
         here = exercise.page.stem if exercise.page else "progress"
         return self._with_progress(self._card(course, exercise, told, typed), here, others)
 
-    def _answer_in_turn(self, request: Request) -> Reply:
+    def _answer_in_turn(self, request: PageRequest) -> Reply:
         with self._answering:
             return self._if_current(self._answer, request)
 
-    def _answer(self, course: Course, exercise: Exercise, request: Request) -> Reply:
+    def _answer(self, course: Course, exercise: Exercise, request: PageRequest) -> Reply:
         typed = request.get("typed", str, "")
         if not typed.strip():
             raise InputError("give an answer first")
@@ -191,14 +191,14 @@ class Lab:
         told = course.answer(exercise, typed if isinstance(exercise, Edit) else typed.strip())
         return self._updated(course, exercise, told)
 
-    def _hint(self, request: Request) -> Reply:
+    def _hint(self, request: PageRequest) -> Reply:
         course, exercise = self._named(request)
         course.hint(exercise)
         more = course.work.hints.get(exercise.name, 0) < len(exercise.hints)
         return {"hints": joined(cards.hints(course, exercise)), "more": more}
 
     def _practice(
-        self, course: Course, exercise: Exercise, request: Request, answered: bool
+        self, course: Course, exercise: Exercise, request: PageRequest, answered: bool
     ) -> Reply:
         digits = request.get("variation", str)[:9]
         variation = int(digits) if digits.isdecimal() else 0
@@ -210,7 +210,7 @@ class Lab:
             typed = course.check(exercise, request.get("typed", str, ""))
         return {"form": joined(cards.practice(course, exercise, variation, typed))}
 
-    def _measure(self, course: Course, exercise: Exercise, request: Request) -> Reply:
+    def _measure(self, course: Course, exercise: Exercise, request: PageRequest) -> Reply:
         how, earlier = request.get("how", str), course.awaited(exercise)
         if earlier:
             raise InputError(f"this comes after “{earlier.title}”")
@@ -243,9 +243,9 @@ class Lab:
             work.capstone = capstone.collected(work, folder, recorded=recorded)
 
 
-def _as_result(route: Callable[[Request], Content]) -> Route:
+def _as_result(route: Callable[[PageRequest], Content]) -> Route:
     return lambda request: {"result": joined(route(request))}
 
 
-def _picture(route: Callable[[Request], Response]) -> Route:
+def _picture(route: Callable[[PageRequest], PageResponse]) -> Route:
     return lambda request: route(request)._replace(policy=_PICTURE_POLICY)

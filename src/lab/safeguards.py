@@ -12,7 +12,7 @@ from ..plumbing.paths import RECORDED
 from ..records import read_run
 from ..report.page.markup import Content, el
 from ..report.table import Table
-from ..web import Request
+from ..web import PageRequest
 from .forms import result, slider
 
 
@@ -76,7 +76,7 @@ def widget() -> Content:
     )
 
 
-def at_threshold(request: Request) -> Content:
+def at_threshold(request: PageRequest) -> Content:
     typed = request.get("threshold", str)
     if typed not in map(str, range(101)):
         raise InputError("a threshold is a whole percentage")

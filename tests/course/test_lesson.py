@@ -91,6 +91,12 @@ class Excerpts(unittest.TestCase):
         shown = ["...", "mode exact", "free 9", "forced 7", "..."]
         self.assertEqual(excerpt(shown, self.ACTUAL), ["...", *self.ACTUAL[2:6], "..."])
 
+    def test_a_table_is_shown_whole(self):
+        actual = ["title", "mode  n", "----  -", "free  1", "json  2", "", "saved"]
+        self.assertEqual(
+            excerpt(["...", *actual[1:4], "..."], actual), ["...", *actual[1:5], "..."]
+        )
+
     def test_lines_cannot_be_left_out_without_saying_so(self):
         for shown in ([], ["title"], ["free 1", "..."], ["...", "free 1"], ["...", "x", "..."]):
             self.assertNotEqual(excerpt(shown, self.ACTUAL), shown)

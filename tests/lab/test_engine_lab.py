@@ -20,7 +20,7 @@ from src.plumbing.console import silence
 from src.plumbing.system import WINDOWS
 from src.runs.answers import Answerer
 from src.runs.serving import Host, Serving
-from src.web import Server
+from src.web import PageServer
 from tests.helpers import lab_server
 from tests.helpers.support import FolderCase, needs_engine, read_json, real_server, run_cli
 
@@ -72,7 +72,7 @@ class Failing(FolderCase):
         playground = Playground(self.host)
         playground.model = "smollm2-135m"
         routes = Lab(ProgressFiles(self.out, whole_course()), playground).routes()
-        server = self.enterContext(Server(routes))
+        server = self.enterContext(PageServer(routes))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.shutdown)
         self.lab = lab_server.Lab(server.address)

@@ -22,7 +22,7 @@ from src.plumbing.system import command_line
 from src.records import read_run
 from src.report.page.markup import joined
 from src.report.table import Table
-from src.web import Request
+from src.web import PageRequest
 from tests.helpers.lab_server import running_lab
 from tests.helpers.stand_in import StandIn, envelope
 from tests.helpers.support import FolderCase, read_json, run_cli
@@ -336,7 +336,7 @@ class Safeguards(unittest.TestCase):
                 for each in run.modes["grounded"]
             )
             accepted += list(verdicts).count("accept")
-        shown = text_of(joined(at_threshold(Request({"threshold": "60"}))))
+        shown = text_of(joined(at_threshold(PageRequest({"threshold": "60"}))))
         self.assertRegex(shown, f"At 0.6: {accepted} accepted.*wrong{60 - accepted} sent")
 
 
