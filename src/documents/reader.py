@@ -24,8 +24,15 @@ from .corpus import Corpus
 from .corrections_log import finished_rows, is_log
 from .folder import DOCUMENT_SUFFIXES, PLAIN_SUFFIXES, UNREAD_KINDS, file_rows, folder_rows
 from .json_rows import json_rows
-from .rows import LABEL_KEYS, MAX_DOCUMENTS, MAX_FILE_BYTES, OWN_KEYS, SourceRow, too_many
-from .rows import check_text as check_text
+from .rows import (
+    LABEL_KEYS,
+    MAX_DOCUMENTS,
+    MAX_FILE_BYTES,
+    OWN_KEYS,
+    SourceRow,
+    check_text,
+    too_many,
+)
 
 MAX_NAME_CHARACTERS = 1_000  # In an id or a family.
 

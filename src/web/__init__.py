@@ -2,9 +2,4 @@
 
 from .server import PageRequest, PageResponse, PageServer, Route, asset
 
-Request = PageRequest
-Response = PageResponse
-Server = PageServer
-
 __all__ = ["PageRequest", "PageResponse", "PageServer", "Route", "asset"]
-__all__ += ["Request", "Response", "Server"]
