@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ..documents.corpus import Corpus
-from ..documents.reader import iter_documents, read_examples
 from ..plumbing import system
 from ..plumbing.errors import InputError
 from ..plumbing.inputs import protect
@@ -16,7 +15,6 @@ from ..plumbing.paths import DATA, PROGRAM
 from ..plumbing.textfile import STDIN, UTF8, check_encoding
 from ..records import GENERATION
 from ..runs.modes import AnyMode
-from ..tasks.examples import taught
 from ..tasks.modes import bundled_modes, modes_of, select_modes
 from ..tasks.task import Task
 from ..tasks.taskfile import load_task, task_from_schema
@@ -173,6 +171,9 @@ def with_examples(task: Task, args: argparse.Namespace) -> Task:
         return task
     if [*examples, args.data].count(STDIN) > 1:
         raise InputError("standard input can be read once: give --examples or --data a file")
+    from ..documents.reader import read_examples  # Scoring a saved run needs neither of these.
+    from ..tasks.examples import taught
+
     labelled = (each for path in examples for each in read_examples(path, task, args.encoding))
     return taught(task, labelled)
 
@@ -184,6 +185,8 @@ def review_command(folder: Path) -> str:
 def chosen_corpus(
     task: Task, data: Path | None = None, encoding: str = UTF8
 ) -> tuple[Path, Corpus]:
+    from ..documents.reader import iter_documents  # A saved run has its own documents.
+
     path = data or task.corpus
     if path is None:
         raise InputError(f"the task {task.name!r} has no documents of its own: give --data PATH")

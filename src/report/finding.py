@@ -56,7 +56,8 @@ def _form(entries: Sequence[Entry]) -> str:
     explained = [
         f"{mode} ({test['gained_by_form']:,} of {test['gained']:,})"
         for _, mode, test in tested_pairs(entries)
-        if test["significant"]
+        if mode != "rules"  # It reads by itself, and gains nothing from the model's values.
+        and test["significant"]
         and test["gained"] > test["lost"]
         and test["gained_by_form"] > test["gained"] / 2
     ]

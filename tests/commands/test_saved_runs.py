@@ -258,6 +258,12 @@ class Grid(InFolder):
         self.assertIn("than constrained (9 of 10), on the documents that both answered.", printed)
         self.assertIn("(10 in free and constrained; 2 in the others)", printed)
 
+    def test_the_cues_get_no_credit_that_is_the_models(self):
+        self.write([*self.rows(), *(answer(document, "rules") for document in DOCUMENTS)])
+        finding = call("evaluate", "--out", self.folder)[1].split("\n\n")[0]
+        self.assertIn("No mode that asks the model", " ".join(finding.split()))
+        self.assertNotIn("rules", finding)
+
     def test_repaired_is_charged_only_for_calls_that_no_other_mode_made(self):
         repaired = [replace(row, mode="repaired") for row in FREE]
         for name, free, cost in (("all", FREE, "0 as free as free"), ("few", FREE[:3], "10 - 10")):
