@@ -2,29 +2,27 @@
 
 import ast
 import re
+import subprocess
 import sys
+import tempfile
 import unittest
 from importlib.util import resolve_name
 
 from tests.helpers.support import ROOT
 
 SRC = ROOT / "src"
-SHARED = 3  # The table's first places, which any later one may import.
+OUTSIDE_THE_HARNESS = {"evidence", "extraction", "course", "lab", "api", "commands", "cli"}
 
 
 def table():
-    """Each place in the page's order, with the names in its last column."""
+    """Each place in the page's order, with its wing."""
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `([a-z/]+)(?:/|\.py)` \|.*\|(.*)\|$", page, re.MULTILINE)
-    return {place: set(re.findall(r"[a-z/]+", named)) for place, named in rows}
+    rows = re.findall(r"^\| (\w+) \| `(\w+)(?:/|\.py)` \|", page, re.MULTILINE)
+    return {place: wing for wing, place in rows}
 
 
 def place_of(module):
-    """`src.course.grade.roster.Roster` is in course/grade. The version is in no place."""
-    path = ROOT.joinpath(*module.split("."))
-    folder = next(each for each in (path, *path.parents) if each.is_dir())
-    if folder != SRC:
-        return folder.relative_to(SRC).as_posix()
+    """`src.course.grade.roster.Roster` is in `course`. The version is in no place."""
     name = module.split(".")[1]
     return None if name.startswith("__") else name
 
@@ -38,7 +36,7 @@ def imported_by(source, package):
             yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
-class Rooms(unittest.TestCase):
+class Wings(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.table, cls.imports, cls.outside = table(), {}, set()
@@ -61,11 +59,31 @@ class Rooms(unittest.TestCase):
         for number, place in enumerate(order):
             self.assertEqual(self.imports[place] - set(order[:number]), set(), place)
 
-    def test_a_place_imports_just_what_its_row_names(self):
-        shared = set(list(self.table)[:SHARED])
-        for place, named in self.table.items():
-            if named != {"any"}:
-                self.assertEqual(self.imports[place] - shared, named, place)
+    def test_the_harness_imports_nothing_from_extraction_or_the_course(self):
+        for place in self.imports.keys() - OUTSIDE_THE_HARNESS:
+            self.assertEqual(self.imports[place] & OUTSIDE_THE_HARNESS, set(), place)
+
+    def test_extraction_imports_nothing_from_the_course(self):
+        for place in ("evidence", "extraction"):
+            self.assertEqual(self.imports[place] & {"course", "lab"}, set(), place)
+
+    def test_r4s_commands_load_the_harness_alone(self):
+        script = """
+import sys
+from src.cli import main
+from tests.helpers.stand_in import StandIn, obedient
+with StandIn(obedient) as server:
+    generate = ["generate", "--limit", "2", "--endpoint", server.url]
+    for words in (["prepare"], generate, ["negatives"], ["evaluate"], ["exercise"]):
+        assert main([*words, "--out", sys.argv[1]]) == 0
+print(*sys.modules)
+"""
+        with tempfile.TemporaryDirectory() as out:
+            command = [sys.executable, "-c", script, out]
+            printed = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
+        modules = printed.splitlines()[-1].decode().split()
+        loaded = {place_of(name) for name in modules if name.startswith("src.")}
+        self.assertEqual(loaded & OUTSIDE_THE_HARNESS, {"cli", "commands"})
 
     def test_nothing_else_is_imported_but_the_standard_library(self):
         self.assertEqual(self.outside - sys.stdlib_module_names, set())
