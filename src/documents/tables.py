@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from ..plumbing.console import warn
 from ..plumbing.errors import InputError, located
 from ..plumbing.parsing import letters
 from ..plumbing.textfile import TextFile
@@ -77,13 +78,18 @@ def resembles_table(file: TextFile) -> bool:
 def _check_one_column(file: TextFile, table: Iterator[Record]) -> None:
     """With one column, only quotes tell a line break in a document from the document's end."""
     quoted = {number for number, line in enumerate(file.lines(), start=1) if line.startswith('"')}
-    for (line, _), (next_line, _) in pairwise(table):
-        if line not in quoted and next_line not in quoted:
-            raise InputError(
-                f"{file.name}, line {next_line}: with one column and no quotes, it could be a new "
-                f"document or continue line {line}: add an `id` column, or put quotes round each "
-                "document"
-            )
+    fix = "put quotes round each document, or add an `id` column"
+    neighbours = 0
+    for (line, cells), (next_line, next_cells) in pairwise(table):
+        if line in quoted or next_line in quoted:
+            continue
+        neighbours += 1
+        first, second = cells[0], next_cells[0]
+        runs_on = first[:1].isupper() and first[-1].isalnum() and second[:1].islower()
+        if runs_on or first.endswith((",", ":", ";")):
+            raise InputError(f"{file.name}, line {next_line}: it may continue line {line}: {fix}")
+    if neighbours:
+        warn(f"{file.name}: each unquoted line is one document. If any has several lines, {fix}.")
 
 
 def workbook_rows(book: Workbook, task: Task, label_key: str) -> Iterator[SourceRow]:

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import random
+from contextlib import redirect_stderr
 
 from src.documents.reader import read_documents
 from src.records import Document
@@ -111,11 +112,12 @@ class Tables(FileCase):
         self.assertIsNone(documents[0].expected)
 
     def test_one_column_whose_lines_may_be_one_document(self):
-        for content in ("Dear Ann,\nTotal: 5", "Invoice 7.\nTotal: 5.", "Invoice 7\n\nTotal: 5"):
-            with self.refused("continue line 2", "`id` column"):
+        for content in ("Dear Ann,\nTotal: 5", "Invoice 7 is for\nprinting"):
+            with self.refused("line 3", "may continue line 2"):
                 self.read(f"text\n{content}\n")
-        for table in ('text\n"Invoice 7"\n"Total: 5"', "id,text\n1,Invoice 7\n2,Total: 5"):
-            self.assertEqual([each.text for each in self.read(table)], ["Invoice 7", "Total: 5"])
+        with redirect_stderr(io.StringIO()) as said:
+            self.assertEqual(len(self.read("text\nInvoice 7\nTotal: 5\n")), 2)
+        self.assertIn("each unquoted line is one document", said.getvalue())
 
     def test_a_long_cell(self):
         self.assertEqual(len(self.read("id,text\n1," + "a" * 200_000)[0].text), 200_000)
