@@ -1,4 +1,4 @@
-"""Episode 9's experiment: one ticket, the learner's rewording of it, and a real row for each.
+"""Episode 9: the learner rewords a ticket, predicts the result, and runs both wordings.
 
 Its four steps are exercises: `Rewording`, `Relabelling`, `Forecast` and `Conclusion`.
 """

@@ -31,7 +31,7 @@ Decided = dict[str, list[int] | None]  # By path, where the text prints the valu
 
 
 @dataclass(frozen=True)
-class Decisions:
+class DocumentDecisions:
     values: Any  # The whole document's, as the person left them.
     decided: Decided
     finished: bool
@@ -74,11 +74,11 @@ class CorrectionsLog:
     def _forget(self) -> None:
         self.documents: dict[str, tuple[str, str]] = {}  # The id and the text, by `document_key`.
         # By the same key and then by schema, the latest last: the states that are not undone.
-        self._histories: dict[str, dict[str, list[Decisions]]] = {}
+        self._histories: dict[str, dict[str, list[DocumentDecisions]]] = {}
         self._end, self._lines, self._last_line = 0, 0, b""
         self.version: tuple[int, int, int] | None = None
 
-    def states(self, key: str) -> list[Decisions]:
+    def states(self, key: str) -> list[DocumentDecisions]:
         """What stands decided about a text under each schema, the latest first."""
         return [history[-1] for history in reversed(self._histories.get(key, {}).values())]
 
@@ -120,7 +120,7 @@ class CorrectionsLog:
         self._lines += line.endswith(b"\n")
         return True
 
-    def _record(self, row: dict[str, Any], state: Decisions) -> None:
+    def _record(self, row: dict[str, Any], state: DocumentDecisions) -> None:
         key = document_key(row["id"], row["text"])
         self.documents[key] = row["id"], row["text"]
         histories = self._histories.setdefault(key, {})
@@ -136,7 +136,7 @@ class CorrectionsLog:
             histories[schema] = history
 
 
-def _correction(row: Any, where: str) -> Decisions:
+def _correction(row: Any, where: str) -> DocumentDecisions:
     if not isinstance(row, dict) or type(row.get("format")) is not int:
         raise InputError(f"{where}: this is no line that `review` wrote; {_REMEDY}")
     if row["format"] > CORRECTIONS_FORMAT:
@@ -156,7 +156,7 @@ def _correction(row: Any, where: str) -> Decisions:
     if digest_of(row["text"]) != row[TEXT_KEY]:
         raise InputError(f"{where}: `text` is no longer the text that was reviewed; {_REMEDY}")
     schema = str(row.get("schema", row["fields"]))
-    return Decisions(
+    return DocumentDecisions(
         row[values_key], row["decided"], row["finished"], row["model"], row["fields"], schema
     )
 

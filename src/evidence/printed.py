@@ -1,4 +1,4 @@
-"""The numbers, dates, times and currencies in one text, converted to each field's JSON."""
+"""Indexes the values written in one document, and lists those that each field could hold."""
 
 import re
 from dataclasses import dataclass, replace

@@ -12,6 +12,7 @@ from dataclasses import replace
 from math import sqrt
 from typing import Any
 
+from ..schema.decimals import Decimals
 from ..schema.fields import (
     ANY_ITEM,
     Field,
@@ -58,7 +59,11 @@ def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = 
 def _in_fixed_order(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
     """Sorting by digest gives an order that is random, and the same whatever order the file has."""
     top, keys = whole(task.schema), sorted(by_key.keys() - without)
-    return [replace(by_key[key], values=in_order(top, by_key[key].values)) for key in keys]
+    decimals = Decimals(task.schema)  # The model is to write a number, however the label has it.
+    examples = (by_key[key] for key in keys)
+    return [
+        replace(each, values=in_order(top, decimals.as_numbers(each.values))) for each in examples
+    ]
 
 
 def most_typical(

@@ -31,7 +31,7 @@ def spelled_numbers(doc: FoldedText) -> Iterator[tuple[int, int, Decimal]]:
 
 def scaled(value: Decimal, factor: int) -> Decimal:
     """`value` times `factor`: 2.5k is 2500, not 2500.0, and there is no minus zero."""
-    product = value * factor + 0
+    product = value * factor + 0  # Adding 0 turns minus zero into zero.
     return Decimal(int(product)) if abs(factor) > 1 and product == int(product) else product
 
 

@@ -20,12 +20,18 @@ def beside_total(more):
 
 
 class TwoCalls(FolderCase):
-    def run_with(self, command, first, second, row=None, schema=SCHEMA):
+    def run_with(self, command, first, second, row=None, schema=SCHEMA, logprob=-0.001):
         """`first` answers the schema as it is, and `second` the schema in reverse."""
 
         def answer(call):
             forward = next(iter(schema_in(call.body)["properties"])) == "total"
-            call.send(envelope(json.dumps(first if forward else second)))
+            text = json.dumps(first if forward else second)
+            token = {"token": text, "bytes": list(text.encode()), "logprob": logprob}
+            call.send(
+                envelope(
+                    text, logprobs=logprob and {"content": [token | {"top_logprobs": [token]}]}
+                )
+            )
 
         return self.result_of(command, answer, {"text": BILL} | (row or {}), schema)
 
@@ -50,6 +56,10 @@ class TwoCalls(FolderCase):
         (row,) = self.rows()
         self.assertEqual(row["raw"], json.dumps(RIGHT))
         self.assertEqual(row["second_raw"], '{"tax": 8, "total": 48.0}')
+
+    def test_agreement_with_no_probabilities_is_not_enough(self):
+        result = self.run_with("extract", RIGHT, RIGHT, logprob=None)
+        self.assertEqual(result["verdict"], "review")
 
     def test_only_the_field_on_which_they_differ_is_doubted(self):
         result = self.run_with("extract", RIGHT, {"tax": 8, "total": 8})
@@ -105,7 +115,9 @@ class TwoCalls(FolderCase):
         schema = {"type": "object", "properties": {"total": NUMBER}, "required": ["total"]}
         for text, verdict in (("Total: 48.00", "accept"), ("Room 48 is free.", "review")):
             self.out = self.folder / verdict
-            result = self.run_with("extract", {"total": 48}, {"total": 48}, {"text": text}, schema)
+            result = self.run_with(
+                "extract", {"total": 48}, {"total": 48}, {"text": text}, schema, logprob=None
+            )
             self.assertEqual(result["verdict"], verdict)
 
     def test_a_reading_that_fills_the_context_is_done_again_in_parts(self):

@@ -43,5 +43,5 @@ def failures(source: str, cases: list[SchemaCase]) -> list[tuple[SchemaCase, str
     return [
         (case, f"refused ({broken[0]})" if broken else "accepted")
         for case, broken in tried
-        if (case.wanted == "accept") == bool(broken)
+        if case.wanted != ("refuse" if broken else "accept")
     ]

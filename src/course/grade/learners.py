@@ -1,4 +1,4 @@
-"""Who handed in what. A school's word is believed over what a file says of itself."""
+"""Matches submissions to learners, picks the file to grade, and flags doubtful cases."""
 
 import re
 from collections import defaultdict

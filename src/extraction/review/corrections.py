@@ -10,7 +10,7 @@ from ...documents.corrections_log import (
     CORRECTIONS_FORMAT,
     TEXT_KEY,
     CorrectionsLog,
-    Decisions,
+    DocumentDecisions,
     digest_of,
     document_key,
     has_text,
@@ -27,7 +27,7 @@ from .outline import Outline
 class Corrections(CorrectionsLog):
     """A decision is a line at the end of the file. No line is ever rewritten."""
 
-    def current(self, key: str, outline: Outline) -> Decisions | None:
+    def current(self, key: str, outline: Outline) -> DocumentDecisions | None:
         """What has been decided about a text under this schema, or else under one like it."""
         states = self.states(key)
         own = [state for state in states if state.schema == outline.schema_digest]
@@ -36,7 +36,7 @@ class Corrections(CorrectionsLog):
         best = next(iter(own or same_fields or related), None)
         return None if best is None or best.is_empty else best
 
-    def all_current(self, outline: Outline) -> dict[str, Decisions]:
+    def all_current(self, outline: Outline) -> dict[str, DocumentDecisions]:
         found = {key: self.current(key, outline) for key in self.documents}
         return {key: correction for key, correction in found.items() if correction}
 
@@ -56,7 +56,7 @@ class Corrections(CorrectionsLog):
             self.refresh()
             yield
 
-    def add(self, id: str, text: str, correction: Decisions, *, undo: bool = False) -> None:
+    def add(self, id: str, text: str, correction: DocumentDecisions, *, undo: bool = False) -> None:
         """It is on the disk when this returns. The file must be `held`."""
         row = {"format": CORRECTIONS_FORMAT, "id": id, TEXT_KEY: digest_of(text)} | vars(correction)
         row |= {"at": datetime.now(UTC).isoformat(timespec="seconds")}
@@ -79,5 +79,5 @@ class Corrections(CorrectionsLog):
         history = histories.get(outline.schema_digest) or histories.get(outline.fields_digest)
         if not history:
             raise InputError("there is nothing to undo in this document")
-        untouched = Decisions(None, {}, False, None, history[0].fields, history[0].schema)
+        untouched = DocumentDecisions(None, {}, False, None, history[0].fields, history[0].schema)
         self.add(id, text, history[-2] if len(history) > 1 else untouched, undo=True)

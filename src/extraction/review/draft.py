@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from ...documents.corrections_log import Decided, Decisions
+from ...documents.corrections_log import Decided, DocumentDecisions
 from ...plumbing.errors import InputError
 from ...schema.fields import ANY_ITEM
 from ...schema.validator import identity, violations
@@ -20,7 +20,7 @@ WAS_DISMISSED, HELD_BACK = "was_dismissed", "held_back"
 _ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
-def is_finished(task: Task, outline: Outline, correction: Decisions | None) -> bool:
+def is_finished(task: Task, outline: Outline, correction: DocumentDecisions | None) -> bool:
     """A change of schema opens a document again if its values no longer answer it."""
     if not (correction and correction.finished):
         return False
@@ -31,7 +31,7 @@ def is_finished(task: Task, outline: Outline, correction: Decisions | None) -> b
 class Draft:
     """`result` is the model's row. In a document that was `drawn`, every part must be decided.
 
-    A decision gives a new Decisions, and leaves the draft as it is.
+    A decision gives a new DocumentDecisions, and leaves the draft as it is.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Draft:
         outline: Outline,
         text: str,
         result: dict[str, Any],
-        correction: Decisions | None,
+        correction: DocumentDecisions | None,
         drawn: bool = False,
     ):
         self._task, self.outline, self.result, self.drawn = task, outline, result, drawn
@@ -60,7 +60,7 @@ class Draft:
             doubted = [path for path, part in self.parts.items() if self._doubt(part)]
             self.decided = dict.fromkeys(doubted) | self.decided
 
-    def _adopt(self, correction: Decisions) -> None:
+    def _adopt(self, correction: DocumentDecisions) -> None:
         theirs = self.outline.container(correction.values)
         same_answer = identity(correction.model) == identity(self.result["values"])
         if self.finished or (same_answer and correction.fields == self.outline.fields_digest):
@@ -142,7 +142,7 @@ class Draft:
             raise InputError(f"this document has no field {path!r}")
         return self.parts[path]
 
-    def confirm(self, path: str, place: list[int] | None = None) -> Decisions:
+    def confirm(self, path: str, place: list[int] | None = None) -> DocumentDecisions:
         part = self.part(path)
         if part.value is MISSING:
             return self.clear(path)
@@ -150,7 +150,7 @@ class Draft:
             raise InputError(self.problems[path])
         return self._after(self.values, self.decided | {path: place})
 
-    def set(self, path: str, value: Any, place: list[int] | None = None) -> Decisions:
+    def set(self, path: str, value: Any, place: list[int] | None = None) -> DocumentDecisions:
         part = self.part(path)
         self._refuse_unfit(part, value)
         values = with_value(self.values, part.keys, value)
@@ -160,23 +160,27 @@ class Draft:
                 decided[inner] = None
         return self._after(values, decided | {path: place})
 
-    def clear(self, path: str) -> Decisions:
+    def clear(self, path: str) -> DocumentDecisions:
         """Say that the text has no value: by null, or else in the way that the schema allows."""
         part = self.part(path)
         if not may_be_nothing(part):
             raise InputError("the schema needs a value here, and does not allow null")
         return self.set(path, _nothing(part))
 
-    def add(self, path: str, value: Any = MISSING, place: list[int] | None = None) -> Decisions:
+    def add(
+        self, path: str, value: Any = MISSING, place: list[int] | None = None
+    ) -> DocumentDecisions:
         """A further item at the end of the list at `path`. With no value, it is left open."""
         return self._with_item(self.next_item(path), value, place)
 
-    def insert(self, path: str) -> Decisions:
+    def insert(self, path: str) -> DocumentDecisions:
         """A new item, left open, just before the list item at `path`."""
         keys = self._item(path).keys
         return self._with_item(self.next_item(path_of(keys[:-1]))._replace(keys=keys), MISSING)
 
-    def _with_item(self, item: Part, value: Any, place: list[int] | None = None) -> Decisions:
+    def _with_item(
+        self, item: Part, value: Any, place: list[int] | None = None
+    ) -> DocumentDecisions:
         self._refuse_unfit(item, value)
         outer, number = self.part(path_of(item.keys[:-1])), int(item.keys[-1])
         decided = self._renumbered(item.keys, +1) | {outer.path: None}
@@ -208,7 +212,7 @@ class Draft:
             (*part.keys, count), shape, kind_of(shape, MISSING), MISSING, None, MISSING, False
         )
 
-    def remove(self, path: str) -> Decisions:
+    def remove(self, path: str) -> DocumentDecisions:
         """Take out the list item at `path`."""
         keys = self._item(path).keys
         decided = self._renumbered(keys, -1) | {path_of(keys[:-1]): None}
@@ -234,7 +238,7 @@ class Draft:
             decided[path_of(tuple(keys))] = place
         return decided
 
-    def finish(self, places: Mapping[str, list[int] | None] | None = None) -> Decisions:
+    def finish(self, places: Mapping[str, list[int] | None] | None = None) -> DocumentDecisions:
         """Confirm whatever is still open, at its `places`, and sign for the whole document."""
         values = self.values
         for part in map(self.part, self.open):
@@ -248,15 +252,15 @@ class Draft:
         confirmed = {path: (places or {}).get(path) for path in self.open}
         return self._correction(values, confirmed | self.decided, finished=True)
 
-    def reopen(self) -> Decisions:
+    def reopen(self) -> DocumentDecisions:
         """Take back a dismissal."""
         return self._correction(None, {}, finished=False)
 
-    def dismiss(self) -> Decisions:
+    def dismiss(self) -> DocumentDecisions:
         """Close a document whose text cannot answer the schema, such as one of another kind."""
         return self._correction(None, {}, finished=True)
 
-    def _after(self, values: Any, decided: Decided) -> Decisions:
+    def _after(self, values: Any, decided: Decided) -> DocumentDecisions:
         """A finished document stays so, unless the decision has left something open."""
         correction = self._correction(values, decided, finished=False)
         if not (self.finished and is_valid(self._task, values)):
@@ -264,9 +268,9 @@ class Draft:
         left_open = Draft(self._task, self.outline, self.text, self.result, correction).open
         return replace(correction, finished=not left_open)
 
-    def _correction(self, values: Any, decided: Decided, *, finished: bool) -> Decisions:
+    def _correction(self, values: Any, decided: Decided, *, finished: bool) -> DocumentDecisions:
         digests = self.outline.fields_digest, self.outline.schema_digest
-        return Decisions(values, decided, finished, self.result["values"], *digests)
+        return DocumentDecisions(values, decided, finished, self.result["values"], *digests)
 
 
 def _blank(item: Part) -> Any:

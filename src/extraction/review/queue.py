@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...documents.corpus import Corpus
-from ...documents.corrections_log import Decisions, document_key
+from ...documents.corrections_log import DocumentDecisions, document_key
 from ...plumbing.errors import InputError
 from ...plumbing.inputs import versions
 from ...records import EXTRACTED, Document, read_manifest, stored_task
@@ -49,7 +49,9 @@ class Queue:
         doubtful = sorted(self._urgency, key=self._urgency.__getitem__, reverse=True)
         self.order = _mixed(doubtful, list(self._drawn))
         self.positions = {id: number for number, id in enumerate(self.order)}
-        self._clearing: dict[str, tuple[Decisions, bool]] = {}  # By id, whether that clears it.
+        self._clearing: dict[
+            str, tuple[DocumentDecisions, bool]
+        ] = {}  # By id, whether that clears it.
 
     def _indexed(self, judged: Judged) -> Iterator[Document]:
         """Each result waits on disk with its text, in the place of a label."""
@@ -81,7 +83,7 @@ class Queue:
         row, correction = self._rows[position], self._corrections.current(key, self.outline)
         return Draft(self.task, self.outline, row.text, row.expected, correction, id in self._drawn)
 
-    def _decided(self) -> dict[str, Decisions]:
+    def _decided(self) -> dict[str, DocumentDecisions]:
         """By id. An accepted document joins the queue once a person has worked on it."""
         corrections = self._corrections.all_current(self.outline)
         decided = {id: corrections[key] for key in corrections for id in self._ids.get(key, ())}
@@ -125,7 +127,7 @@ class Queue:
     def _holds(self, id: str, wanted: str) -> bool:
         return wanted in id.casefold() or wanted in self._rows[self._places[id][0]].text.casefold()
 
-    def _is_cleared(self, id: str, correction: Decisions) -> bool:
+    def _is_cleared(self, id: str, correction: DocumentDecisions) -> bool:
         if id not in self._clearing or self._clearing[id][0] is not correction:
             finished = is_finished(self.task, self.outline, correction)
             # In a drawn document, every value must have been decided.

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...documents.corrections_log import Decisions
+from ...documents.corrections_log import DocumentDecisions
 from ...plumbing.errors import InputError
 from ...plumbing.parsing import parse_json
 from ...web import PageRequest, Route, asset
@@ -131,7 +131,7 @@ def _shown(session: ReviewSession, request: PageRequest, view: View, path: objec
     return {"document": document, "focus": focus, "progress": progress}
 
 
-def _decision(view: View, action: str, path: str, request: PageRequest) -> Decisions:
+def _decision(view: View, action: str, path: str, request: PageRequest) -> DocumentDecisions:
     draft, given = view.draft, request.values
     value = parse_json(request.get("value", str), "the value") if "value" in given else MISSING
     place = None

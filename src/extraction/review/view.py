@@ -1,4 +1,4 @@
-"""Makes the JSON that the review page shows for one document.
+"""Builds the review page's data for a document: its fields, alternatives and highlights.
 
 Values travel as their JSON spelling, since a browser would round a large integer.
 """
@@ -81,7 +81,7 @@ class View:
         return {
             "path": path,
             "name": key if isinstance(key, str) else f"#{key + 1}",
-            "depth": len(part.keys) - (draft.parts[""].kind != "list"),
+            "depth": len(part.keys) if draft.parts[""].kind == "list" else len(part.keys) - 1,
             "kind": part.kind,
             "value": None if is_list or state == "heading" else spelled(part.value),
             "words": date_in_words(part.value),
@@ -199,7 +199,7 @@ class View:
 
     def _is_doubted(self, part: Part) -> bool:
         """The evidence of a doubted value may be a rival's place."""
-        return self.draft.open.get(part.path, DRAWN) != DRAWN
+        return part.path in self.draft.open and self.draft.open[part.path] != DRAWN
 
 
 def offered(offer: Offer) -> dict[str, Any]:
