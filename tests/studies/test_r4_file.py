@@ -66,7 +66,11 @@ class BareRows(FolderCase):
                 ran = run_cli(*words, *texts)
                 self.assertEqual(ran.status, 0, ran.err)
                 page = self.out / "report.html"
-                said = page.read_text() if "report" in words else " ".join(ran.out.split())
+                said = (
+                    page.read_text(encoding="utf-8")
+                    if "report" in words
+                    else " ".join(ran.out.split())
+                )
                 self.assertIn("Not known: the model", said)
                 self.assertIn("20 of 20 rows have no", said)
                 if words[0] in ("show", "report"):
