@@ -154,8 +154,11 @@ def chosen_task(args: argparse.Namespace, default: str = "tickets") -> Task:
 
 
 def chosen_modes(task: Task, names: Sequence[str] | None) -> list[AnyMode]:
-    """The modes that --modes names: the task's usual ones for None, and all for no name."""
-    names = task.modes if names is None else names or list(modes_of(task))
+    """The modes that --modes names, or else the task's usual ones."""
+    if names is None:  # --modes was not given.
+        names = task.modes
+    elif not names:  # --modes all
+        names = list(modes_of(task))
     modes = select_modes(task, names)
     if not any(mode.by_code for mode in modes):
         return list(modes)
