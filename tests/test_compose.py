@@ -18,7 +18,7 @@ from tests.test_scripts import MODEL_FOLDERS
 MODEL = "smollm2-135m"
 APP = "docker compose run --rm --no-deps app"
 # As root, the steps are taken as they would be through sudo, so that ownership can be seen.
-USER = os.getuid() or 1234
+USER = (os.getuid() if os.name == "posix" else 0) or 1234
 # What a container can say of itself, with nothing but a shell.
 FACTS = """id -u; grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status | cut -f2
 grep '^[^ ]* / ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1

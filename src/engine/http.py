@@ -4,22 +4,28 @@ It follows no redirect and uses no proxy, so the key goes to one address only. A
 again only if the server turned it away for load, which is no answer.
 """
 
+import http.client
+import io
 import json
+import socket
+import ssl
 import threading
 import time
+from email.message import Message
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ..plumbing.errors import InputError
 from ..plumbing.waiting import Patience, deadline, time_left
 from .concurrency_limit import OVERFILLED, ConcurrencyLimit
-from .exchange import MAX_BODY, Address, exchange
 from .failures import CallError, ContextFull, Overloaded, failure_in
 
 __all__ = ["Body", "CallError", "Client", "ContextFull", "deadline"]
 
 Body = dict[str, Any]
 
+MAX_BODY = 1 << 20
 _SHORTEST_SECRET = 20  # A shorter value in the address's query is a setting, such as a version.
 
 
@@ -33,19 +39,17 @@ class Client:
     def __init__(self, url: str, key: str | None, timeout: float):
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")
-            host, port = parts.hostname, parts.port
+            self._host, self._port = parts.hostname or "", parts.port
         except ValueError as error:
             raise InputError(f"the endpoint is not a URL: {error}") from None
         if parts.username or parts.password:
             raise InputError("the endpoint takes no password: use EXTRACTLAB_API_KEY")
-        if parts.scheme not in ("http", "https") or not host or not _is_plain(url):
+        if parts.scheme not in ("http", "https") or not self._host or not _is_plain(url):
             shown = url.partition("?")[0]
             raise InputError(f"the endpoint {shown!r} is not a URL like http://127.0.0.1:8080")
         if key and not _is_plain(key):
             raise InputError("the API key holds a space, a line break or a non-ASCII character")
-        secure = parts.scheme == "https"
-        self._address = Address(host, port or (443 if secure else 80), secure)
-        self._authority = parts.netloc
+        self._secure = parts.scheme == "https"
         self._query = f"?{parts.query}" if parts.query else ""
         given = parts.path.rstrip("/").removesuffix("/chat/completions")
         self._root = given.removesuffix("/v1")
@@ -85,10 +89,10 @@ class Client:
             body = body | {"model": self.route}
         limit = time_left(timeout or self.timeout)
         try:
-            status, headers, data = exchange(self._address, self._request(path, body), limit)
+            status, headers, data = self._exchange(path, body, limit)
         except TimeoutError:
             raise CallError(f"timed out after {round(limit, 2):g} s") from None
-        except (OSError, ValueError) as error:
+        except (OSError, http.client.HTTPException, UnicodeError) as error:
             raise CallError(f"connection failed: {self._quotable(str(error))}") from None
         if len(data) > MAX_BODY:
             raise CallError("the response is larger than 1 MiB", status)
@@ -110,23 +114,72 @@ class Client:
         """Seconds for timing calls. It stands still while this thread is kept waiting."""
         return time.perf_counter() - float(getattr(self._thread, "waited", 0))
 
-    def _request(self, path: str, body: object) -> bytes:
+    def _exchange(self, path: str, body: object, limit: float) -> tuple[int, Message, bytes]:
+        if limit <= 0:
+            raise TimeoutError
+        ends = time.monotonic() + limit
         target = self.api_path + path[3:] if path.startswith("/v1/") else self._root + path
         target += self._query.replace("?", "&", 1) if "?" in path else self._query
-        payload = "" if body is None else json.dumps(body)
-        head = [f"{'POST' if payload else 'GET'} {target} HTTP/1.1", f"Host: {self._authority}"]
-        head.append("Accept-Encoding: identity")
-        if payload:
-            head.append(f"Content-Length: {len(payload)}")
-        head += ["Content-Type: application/json", "Connection: close"]
-        head += [f"{name}: {value}" for name, value in self.key_header.items()]
-        return "\r\n".join([*head, "", payload]).encode("ascii")
+        headers = {"Content-Type": "application/json", "Connection": "close"} | self.key_header
+        if self._secure:
+            connection: http.client.HTTPConnection = http.client.HTTPSConnection(
+                self._host, self._port, timeout=limit, context=_tls()
+            )
+        else:
+            connection = http.client.HTTPConnection(self._host, self._port, timeout=limit)
+        connection.connect()
+        with connection.sock as sock:
+            connection.sock = _TimedSocket(sock, ends)
+            payload = None if body is None else json.dumps(body).encode()
+            connection.request("POST" if payload else "GET", target, payload, headers)
+            response = connection.getresponse()
+            data = response.read(MAX_BODY + 1)
+            if response.length and len(data) <= MAX_BODY:
+                raise http.client.IncompleteRead(data, response.length)
+            return response.status, response.headers, data
 
     def _quotable(self, text: str) -> str:
         """Some servers repeat the key in their errors, and errors are saved."""
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
         return " ".join(text.split())[:800]
+
+
+class _TimedSocket(io.RawIOBase):
+    """A socket whose every wait ends at one moment. A plain time-out restarts with each byte."""
+
+    def __init__(self, sock: socket.socket, ends: float):
+        self._sock, self._ends, self._unsent = sock, ends, b""
+
+    def sendall(self, data: bytes) -> None:
+        """The head and the body leave together, in one write, once the answer is asked for."""
+        self._unsent += data
+
+    def readinto(self, buffer: Any) -> int:
+        return self._with_time_left().recv_into(buffer)
+
+    def readable(self) -> bool:
+        return True
+
+    def makefile(self, _mode: str) -> io.BufferedReader:
+        self._with_time_left().sendall(self._unsent)
+        return io.BufferedReader(self)
+
+    def close(self) -> None:
+        """http.client closes this before the body is read; the socket's owner closes it after."""
+
+    def _with_time_left(self) -> socket.socket:
+        left = self._ends - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        self._sock.settimeout(left)
+        return self._sock
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the system's certificates takes longer than a call, so it is done once."""
+    return ssl.create_default_context()
 
 
 def _is_plain(text: str) -> bool:
