@@ -1,12 +1,15 @@
 """r4's request, with nothing but the standard library. From the project's root:
 
-python3 -m lesson.ask http://127.0.0.1:8080 "Priorité : haute. Montant : 260."
+python3 lesson/ask.py http://127.0.0.1:8080 "Priorité : haute. Montant : 260."
 """
 
 import json
 import os
 import sys
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from src.structure import SCHEMA
 

@@ -21,8 +21,9 @@ def main() -> None:
         "runs", nargs="+", type=Path, help="a run's folder, or one for each model; only read"
     )
     parser.add_argument("--to", type=Path, default=ROOT / "docs" / "report.png")
+    parser.add_argument("--limit", type=int, help="show only this many documents of each run")
     args = parser.parse_args()
-    opened = [open_run(folder) for folder in args.runs]
+    opened = [open_run(folder, limit=args.limit) for folder in args.runs]
     if len(opened) == 1:
         runs = {"": opened[0]}
     else:

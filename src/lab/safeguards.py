@@ -54,7 +54,15 @@ def _counts(accepts: Callable[[JudgedAnswer], bool]) -> tuple[int, int, int]:
     return sum(accepted), accepted.count(False), len(answers()) - len(accepted)
 
 
-def table() -> str:
+def nulls() -> str:
+    """How often the model leaves a field empty when the document does not state it."""
+    absent = [field for each in answers() for field in each.scored.fields if field.expected is None]
+    right = sum(field.correct for field in absent)
+    return f"{len(absent)} fields are not stated, and the model says null for {right} of them."
+
+
+def ladder() -> str:
+    """A table in which each row adds one more test before an answer is accepted."""
     tests: dict[str, Callable[[JudgedAnswer], bool]] = {
         "valid": lambda answer: not answer.scored.loud,
         "+ readings agree": lambda answer: answer.agreed,

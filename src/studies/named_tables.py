@@ -63,15 +63,16 @@ def _recordings_and_modes(name: str, arguments: Sequence[str]) -> tuple[list[str
 
 
 def _grid(name: str, arguments: Sequence[str]) -> Table:
-    """Each recording goes by its model's name, unless two have the same."""
-    names, modes = _recordings_and_modes(name, arguments)
-    runs = {each: recorded(each) for each in names}
+    """Each recording goes by its model's name, unless two have the same. A number is a limit."""
+    limit = next((int(word) for word in arguments if word.isdecimal()), None)
+    names, modes = _recordings_and_modes(name, [word for word in arguments if not word.isdecimal()])
+    runs = {each: recorded(each, limit=limit) for each in names}
     titles = [run.run.manifest and run.run.manifest.model.get("name") for run in runs.values()]
     if not all(titles) or len(set(titles)) < len(titles):
         titles = list(runs)
     models = []
     for title, (each, run) in zip(titles, runs.items(), strict=True):
-        entries = [e for e in _entries(each, (), None) if not modes or e["mode"] in modes]
+        entries = [e for e in evaluate(run, None).values() if not modes or e["mode"] in modes]
         unavailable = {m: why for m, why in run.unavailable.items() if not modes or m in modes}
         if not entries:
             raise InputError(f"the recording {each} has none of these modes")

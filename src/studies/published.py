@@ -42,9 +42,9 @@ def recordings(study: str) -> dict[str, ScoredRun]:
 
 
 @cache
-def recorded(name: str, modes: tuple[str, ...] = ()) -> ScoredRun:
+def recorded(name: str, modes: tuple[str, ...] = (), limit: int | None = None) -> ScoredRun:
     folder = recording(name)
-    scored = score_run(read_run(folder), modes=modes, folder=folder)
+    scored = score_run(read_run(folder), modes=modes, limit=limit, folder=folder)
     if scored.seal.changed:
         say(paragraph(scored.seal.alarm))
         raise WorkError(f"{folder} has been changed, in {', '.join(scored.seal.changed)}")

@@ -8,7 +8,7 @@ keeps both readings. Read the modules in this order:
 3. `currencies` has `find_currencies`, and `currency_edges` says which figure each belongs to.
 4. `dates` (`find_dates`) chooses among `date_shapes`, which uses `month_names` and `world_dates`.
    `partial_dates` (`find_partial_dates`) takes the days that are left.
-5. `numbers` (`find_numbers`) joins `figures`, their `scales` and `signs`, `number_words` and
-   `east_asian_numbers`. It leaves out `non_numbers`.
+5. `numbers` (`find_numbers`) joins `figures`, their `scales` and `signs`, `number_words` (from
+   `number_word_tables`) and `east_asian_numbers`. It leaves out `non_numbers`.
 6. `times` (`find_times`) uses `clock_shapes`. `fractions` (`find_fractions`) stands alone.
 """
