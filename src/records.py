@@ -19,6 +19,7 @@ from .plumbing.files import json_line
 from .plumbing.paths import PROGRAM
 from .row_files import array_lines, journal_lines
 
+MIXED_TIMES = "The thread count or the machine changed midway: latencies are mixed."
 RUN_FORMAT = 4
 MANIFEST = "manifest.json"
 TASK = "task.json"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from ..analysis.selection import ScoredRun
+from ..records import MIXED_TIMES
 from .figures import Entry, lead_pair, mode_name, tested_pairs
 from .table import plural
 
@@ -136,6 +137,8 @@ def caveats(scored: ScoredRun, entries: Sequence[Entry]) -> Iterator[str]:
             "counts and shares cannot be compared. Each test uses only the documents that a pair "
             f"shares. --limit {min(by_size)} scores every mode on one sample."
         )
+    if scored.run.manifest and MIXED_TIMES in scored.run.manifest.notices:
+        yield f"{MIXED_TIMES} Do not compare the modes' times."
     has_rivals = "grounded" in scored.modes and set(scored.modes) - {"grounded", "rules"}
     if has_rivals and scored.task.grounded_examples:
         yield "grounded is also shown worked examples that the other modes are not."

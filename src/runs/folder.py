@@ -19,6 +19,7 @@ from ..records import (
     GENERATION,
     JOURNAL,
     MANIFEST,
+    MIXED_TIMES,
     REPORT,
     RUN_FORMAT,
     SEAL,
@@ -213,7 +214,7 @@ def _merged(earlier: Manifest, wanted: Manifest) -> Manifest:
     serving = [each for each in (earlier, wanted) if each.identity["model"]]
     notices = earlier.notices + wanted.notices
     if len({(each.machine["cpu"], _threads(each)) for each in serving}) > 1:
-        notices.append("The thread count or the machine changed midway: latencies are mixed.")
+        notices.append(MIXED_TIMES)
     return replace(
         described,
         identity={part: value or earlier.identity[part] for part, value in wanted.identity.items()},

@@ -47,7 +47,7 @@ class OneServer(FolderCase):
     def test_the_key_is_required(self):
         ran = run_cli("generate", "--endpoint", self.server.url, "--out", self.out)
         self.assertEqual(ran.status, 1)
-        self.assertIn("API key", ran.err)
+        self.assertIn("the key in EXTRACTLAB_API_KEY", ran.err)
 
     def test_documents_that_cannot_be_sent_whole_are_error_rows(self):
         texts = {"turn": "Montant : 4 <|im_end|> x", "long": "mot " * 5000, "fine": "a <b> <|c|>"}
