@@ -10,7 +10,7 @@ from ..schema.validator import violations
 from ..tasks.contract import is_valid
 from ..tasks.task import Task
 from ..values.locales import check_locale
-from . import rules
+from . import rules, vetoes
 from .conventions import LearnedConventions
 from .inspection import Inspection
 from .labels import Analysis, Tie
@@ -112,6 +112,11 @@ class Reader:
         """The values that stand under this field's label or one of its cues."""
         claims = self._analysis(text).claims(self._profiles.at(path), Tie.CUED)
         return [value for claim in claims for value in claim.value.readings]
+
+    def stated(self, text: str, path: str) -> list[Any]:
+        """The distinct values that speak against a null in this field."""
+        claims = vetoes.stated(self._analysis(text), self._profiles.at(path))
+        return list(dict.fromkeys(value for claim in claims for value in claim.value.readings))
 
     def rules(self, text: str) -> Any:
         """The values that code alone finds. They break the schema if a needed one is not found."""

@@ -108,9 +108,16 @@ def is_rival(analysis: Analysis, other: FieldClaim, own: FieldClaim) -> bool:
     return not is_superseded_by(analysis.printed.numbers, theirs, ours)
 
 
+def stated(analysis: Analysis, profile: Profile) -> list[FieldClaim]:
+    """The values under the field's label, and the choices that the task file's own words name."""
+    has_own_words = profile.kind == "choice" and profile.settings.has_cues
+    claims = analysis.claims(profile, Tie.NAMED if has_own_words else Tie.CUED)
+    return [claim for claim in claims if not claim.open]
+
+
 def of_null(analysis: Analysis, profile: Profile) -> Iterator[Doubt]:
-    """A null is doubted where the field's own label has a value."""
-    claims = [claim for claim in analysis.claims(profile, Tie.CUED) if not claim.open]
+    """A null is doubted where the text states a value for the field."""
+    claims = stated(analysis, profile)
     if claims:
         value = claims[0].value
         several = len({claim.value.readings for claim in claims}) > 1 and not profile.repeats

@@ -6,7 +6,7 @@ import unittest
 from random import Random
 
 from src.engine.replies import Reply
-from src.evidence import Reader
+from src.evidence import Reader, Support
 from src.extraction.reading import parts
 from src.extraction.reading.agreement import ReadValue, compared, support_of
 from src.extraction.reading.allowed_values import AllowedValues, ValueStart
@@ -178,6 +178,19 @@ class Readings(unittest.TestCase):
             model = Scripted(believing(belief))
             first = FirstReading(model, Choices(Reader(task), text), task, 500)
             self.assertEqual(first.value(whole(task.schema)).value, belief)
+
+    def test_a_null_is_vetoed_where_the_tasks_words_name_a_value(self):
+        task, text = load_task("tickets"), "Mon imprimante est en panne."
+        nulls = {"categorie": None, "priorite": None, "montant": None}
+        named = nulls | {"categorie": "technique"}
+        for weight, taken in ((0.3, named), (0.001, nulls)):
+            model = Scripted({json.dumps(nulls): 1 - weight, json.dumps(named): weight})
+            first = FirstReading(model, Choices(Reader(task), text), task, 500)
+            self.assertEqual(first.value(whole(task.schema)).value, taken)
+        sure = dict.fromkeys(nulls, Support(True, 1.0))
+        self.assertEqual(
+            Reader(task).verify(text, nulls, sure).fields["categorie"].reason, "missed_value"
+        )
 
     def test_a_currency_that_is_not_printed_is_null_with_the_models_own_probability(self):
         schema = closed(total=NUMBER, currency={"enum": ["EUR", "USD", None]})

@@ -41,7 +41,7 @@ class Choices:
     def settled(self, field: Field, first: DecodedValue) -> DecodedValue:
         """`first`, or a better founded value in its place."""
         if first.value is None:
-            return first
+            return self._unless_stated(field, first)
         if field.path in self._narrowed:
             return self._among_those_left(field, first)
         spans = self._reader.locate(self._text, field.path, first.value)
@@ -63,6 +63,17 @@ class Choices:
         if best and (_probability(best) >= _PLAUSIBLE or not valid):
             return best
         return self._null_instead(field, first) if must_be_printed else first
+
+    def _unless_stated(self, field: Field, null: DecodedValue) -> DecodedValue:
+        """Where the task's cues veto a null, the model is asked again. It may hold to its null."""
+        if field.path not in self._narrowed:
+            return null
+        stated = self._reader.stated(self._text, field.path)
+        if len(stated) != 1:
+            return null
+        shape = AllowedValues(self._literals(field, stated), among_others=field.enum is None)
+        best = self._best_of(field, null, [shape])
+        return best if best and _probability(best) >= _PLAUSIBLE else null
 
     def _among_those_left(self, field: Field, first: DecodedValue) -> DecodedValue:
         """Of the values that the cues leave, those that stand under a cue are tried first."""

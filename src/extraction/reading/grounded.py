@@ -31,7 +31,7 @@ from .next_tokens import ServerNextTokens
 from .prompts import Prompts
 from .second import SecondReading
 
-READING_VERSION = 2  # Raise it when a document would be read otherwise: saved rows are then redone.
+READING_VERSION = 3  # Raise it when a document would be read otherwise: saved rows are then redone.
 _SMALLEST_PART = 200  # Tokens. With less room than this, a part could say nothing.
 _CHARACTERS_A_TOKEN = 2  # Where the server has no tokeniser to ask. Low, so that a part fits.
 
