@@ -27,6 +27,7 @@ class Summary:
     def __init__(self, results: Path):
         self._results = results
         self._verdicts, self._modes, self._doubts = Counter[str](), Counter[str](), Counter[str]()
+        self._by_rules = 0  # Documents whose values no model gave.
         self._is_waiting = False  # Whether a doubtful document has not been looked at.
         self._wants_model = False  # Whether wording that code cannot judge held a value back.
         self._by_model: Counter[str] = Counter()  # "read", "misread", "checked" and "corrected".
@@ -37,6 +38,8 @@ class Summary:
         verdict, reasons, mode = result["verdict"], doubted(result), result.get("mode", CLAIMED)
         self._verdicts[verdict] += 1
         self._modes[mode] += 1
+        if mode == "rules" and result["values"] is not None:
+            self._by_rules += 1
         self._is_waiting |= verdict in ("review", "failed") and "model" not in result
         self._wants_model |= any(
             check["reason"] == "unconfirmed" and check["confidence"] is None
@@ -74,8 +77,8 @@ class Summary:
             lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
         if self._wants_model:
             lines.append("With no model, only plain forms pass. A --model can vouch for the rest.")
-        if modes["rules"]:
-            lines.append(f"Read by rules, with no model: {modes['rules']} of {modes.total()}.")
+        if self._by_rules:
+            lines.append(f"Read by rules, with no model: {self._by_rules} of {modes.total()}.")
         return "\n".join(lines)
 
     def next_step(self) -> str:
