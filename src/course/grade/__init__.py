@@ -5,6 +5,6 @@
    download to the next. `roster` reads the class list, with `spreadsheets` and `exports`.
    `learners` then settles whose each file is, and `decisions` holds the instructor's rulings.
 3. `grading` marks one learner's work, `marking_sheet` holds the marks given by hand, and `copying`
-   raises flags.
+   raises flags. `points` reads and writes a mark.
 4. `results` writes the tables, with `class_page` and `upload`. `gradescope` grades one submission.
 """
