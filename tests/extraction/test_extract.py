@@ -89,7 +89,7 @@ class Commands(FolderCase):
         told = [(each["mode"], each["verdict"]) for each in results]
         self.assertEqual(told, [("rules", "accept"), ("grounded", "review"), ("rules", "failed")])
         self.assertIn("no text", results[2]["error"])
-        self.assertIn("Read by rules, with no model: 2 of 3.", ran.out)
+        self.assertIn("Read by rules, with no model: 1 of 3.", ran.out)
         self.assertIn("Next, check what was not accepted", ran.out.splitlines()[-1])
         self.succeed("evaluate")
         self.succeed("extract", *self.task, "--endpoint", server.url)
