@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,10 @@ USER = (os.getuid() if os.name == "posix" else 0) or 1234
 FACTS = """id -u; grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status | cut -f2
 grep '^[^ ]* / ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1
 grep '/models ' /proc/mounts | cut -d' ' -f4 | cut -d, -f1"""
+# From the engine's own network, since the engine may have a namespace to itself.
+VISIT = "docker run --rm --network host tutorial-json:r4 -c"
+GET = """import sys, urllib.request as web
+print(web.build_opener(web.ProxyHandler({})).open(sys.argv[1]).read().decode())"""
 POST = """import sys, urllib.request as web
 request = web.Request(sys.argv[1], sys.argv[2].encode(), {"Content-Type": "application/json"})
 print(web.build_opener(web.ProxyHandler({})).open(request).read().decode())"""
@@ -174,9 +179,7 @@ class ComposeTest(unittest.TestCase):
         return self.shell("timeout 90 sh -c", wait).stdout.strip()
 
     def post(self, url, status=0, **values):
-        """From the engine's own network, since the engine may have a namespace to itself."""
-        visit = "docker run --rm --network host tutorial-json:r4 -c"
-        return self.shell(visit, POST, url, json.dumps(values), status=status)
+        return self.shell(VISIT, POST, url, json.dumps(values), status=status)
 
     def test_the_lab_is_published_on_loopback_alone(self):
         self.addCleanup(self.shell, "docker compose --profile lab down")
@@ -190,7 +193,9 @@ class ComposeTest(unittest.TestCase):
         self.post(address + "enrol", id="ada", name="")
         self.assertEqual(self.output("course/progress.json")["learner"], "ada")
         solution = (LESSON / "solutions" / "decode.py").read_text()
-        checked = self.post(address + "answer", exercise="code-decode", typed=solution)
+        page = self.shell(VISIT, GET, address + "04-the-checker").stdout
+        seen = re.search(r'(?s)id="code-decode".*?name="seen" value="(\w+)"', page)[1]
+        checked = self.post(address + "answer", exercise="code-decode", seen=seen, typed=solution)
         self.assertIn("11 of 11 cases pass", checked.stdout)
         self.assertIn("403", self.post("http://127.0.0.1:8765/enrol", status=1).stderr)
 
@@ -202,7 +207,7 @@ class ComposeTest(unittest.TestCase):
         typed = {"text": "Montant : 7.", "instruction": "Extract.", "label": ""}
         typed["schema"] = json.dumps(SCHEMA)
         ran = self.post(address + "run", modes="constrained", **typed)
-        self.assertIn("Forced tokens: ", ran.stdout)
+        self.assertIn("Overruled tokens: ", ran.stdout)
         self.assertIn("data-trace", self.post(address + "trace", **typed).stdout)
 
     def test_an_edited_ticket_is_seen_without_a_rebuild(self):

@@ -90,10 +90,13 @@ class Replacing(FolderCase):
         closing.join()
         self.assertEqual(path.read_bytes(), b"[\n  2\n]\n")
 
-    @unittest.skipUnless(system.WINDOWS, "only Windows refuses to replace an open file")
     def test_a_file_that_stays_open_is_named_and_left_whole(self):
         path = self.folder / "a.json"
         write_json(path, 1)
+        if not system.WINDOWS:  # Only Windows refuses to replace an open file, so act that out.
+            self.enterContext(mock.patch.object(system, "WINDOWS", True))
+            refusal = PermissionError(13, "Access is denied")
+            self.enterContext(mock.patch.object(type(path), "replace", side_effect=refusal))
         with (
             path.open("rb"),
             mock.patch.object(system, "_READER_PATIENCE_S", 0),
