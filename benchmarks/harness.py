@@ -215,6 +215,8 @@ def _write_run(out: Path, kind: str, count: int) -> None:
         write_json(out / TASK, run.task)
         write_seal(out, Seal())
     else:
+        for key in ("modes", "unavailable", "as_published"):
+            del manifest[key]
         write_json(out / MANIFEST, manifest | {"format": 1})
         write_json(out / TASK, {k: v for k, v in run.task.items() if k not in _NEW} | {"format": 1})
 
