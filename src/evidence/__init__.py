@@ -12,7 +12,7 @@ The model chooses. This code finds, converts and may only veto. Read the modules
 8. `conventions` learns from examples, and `rules` extracts with no model.
 """
 
-from .reader import Reader, reader_for
+from .reader import Reader, Readers, reader_for
 from .results import PASSING, REASONS, FieldVerdict, Span, Support, Verification
 from .verdict import RULE_VERSION
 
@@ -22,6 +22,7 @@ __all__ = [
     "RULE_VERSION",
     "FieldVerdict",
     "Reader",
+    "Readers",
     "Span",
     "Support",
     "Verification",

@@ -8,6 +8,7 @@ from typing import Any
 from ..schema.fields import leaves, whole
 from ..schema.validator import violations
 from ..tasks.contract import is_valid
+from ..tasks.examples import Variants
 from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules, vetoes
@@ -143,6 +144,20 @@ class Reader:
         # Only r4's checker is stricter than its schema: it takes no 1.0 for an integer.
         floats = (path for path, value in leaves(values).items() if type(value) is float)
         return found or dict.fromkeys(floats, FieldVerdict("breaks_schema"))
+
+
+class Readers:
+    """For each text, a Reader that has not studied that text's own label."""
+
+    def __init__(self, task: Task) -> None:
+        self._variants = Variants(task)
+        self._by_variant = {id(task): reader_for(task)}
+
+    def for_text(self, text: str) -> Reader:
+        variant = self._variants.for_text(text)
+        if id(variant) not in self._by_variant:
+            self._by_variant[id(variant)] = reader_for(variant)
+        return self._by_variant[id(variant)]
 
 
 def reader_for(task: Task) -> Reader:

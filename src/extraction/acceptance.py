@@ -7,11 +7,10 @@ from typing import Any
 from ..analysis.scoring import LOUD, answer_of, why_loud
 from ..analysis.tokens import confidence
 from ..documents.corrections_log import has_text
-from ..evidence import Reader, Support, reader_for
+from ..evidence import Readers, Support
 from ..records import Row
 from ..schema.fields import all_fields, alternatives, whole
 from ..tasks.contract import complaint, is_valid
-from ..tasks.examples import Variants
 from ..tasks.task import Task
 
 # A threshold is how probable each value must be. With two readings, it is for their product.
@@ -50,8 +49,7 @@ class Judge:
     """Gives rows their verdicts. Several threads may use one."""
 
     def __init__(self, task: Task, validator: Validator | None = None):
-        self._task, self._validator, self._variants = task, validator, Variants(task)
-        self._readers = {id(task): reader_for(task)}
+        self._task, self._validator, self._readers = task, validator, Readers(task)
         self._reversible = _has_two_orders(task)
 
     def verdict(self, text: str, row: Row, threshold: float | None = None) -> dict[str, Any]:
@@ -70,11 +68,12 @@ class Judge:
         # An answer that breaks the schema in one field still gives the others.
         has_some_fields = loud == "invalid" and (row.support or row.mode == CLAIMED)
         if error and row.mode == "rules":
-            values = self._reader(text).rules(text)  # Its row has no answer, but some were found.
+            # Its row has no answer, but some values were found.
+            values = self._readers.for_text(text).rules(text)
         elif error and not has_some_fields:
             return _failed(row, error)
         support = self._support(row, threshold)
-        checked = self._reader(text).verify(text, values, support, threshold).to_json()
+        checked = self._readers.for_text(text).verify(text, values, support, threshold).to_json()
         doubts = _doubts(row, support, threshold)
         result = {"id": row.id, "values": values} | checked | {"doubts": doubts}
         if error:
@@ -100,12 +99,6 @@ class Judge:
             if all_agree and (asked_the_same_twice or (row.mode == CLAIMED and threshold)):
                 return None
         return support_in(row)
-
-    def _reader(self, text: str) -> Reader:
-        task = self._variants.for_text(text)
-        if id(task) not in self._readers:
-            self._readers[id(task)] = reader_for(task)
-        return self._readers[id(task)]
 
     def _error(self, row: Row, loud: str, values: object) -> str:
         detail = f": {complaint(self._task, values)}" if loud == "invalid" else ""

@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..engine.server import Server
-from ..evidence import RULE_VERSION, Reader, reader_for
+from ..evidence import RULE_VERSION, Reader, Readers, reader_for
 from ..records import Document
 from ..runs.modes import AnyMode, CodeMode, FillRow
 from ..runs.probe import require_grammar
 from ..schema.fields import leaves
 from ..schema.validator import violations
 from ..tasks.contract import complaint, is_valid
-from ..tasks.examples import Variants
 from ..tasks.modes import bundled_modes, select_modes
 from ..tasks.task import Task
 from .reading.grounded import READING_VERSION, Grounded, gives_next_tokens
@@ -34,13 +33,10 @@ def code_mode(task: Task, name: str) -> CodeMode:
 
 
 def _start_rules(task: Task, _server: Server | None, _pinned: bool) -> FillRow:
-    variants, readers = Variants(task), dict[int, Reader]()
+    readers = Readers(task)
 
     def fill(document: Document, row: dict[str, Any]) -> None:
-        variant = variants.for_text(document.text)
-        if id(variant) not in readers:
-            readers[id(variant)] = reader_for(variant)
-        row |= rules_row(variant, readers[id(variant)], document.text)
+        row |= rules_row(task, readers.for_text(document.text), document.text)
 
     return fill
 

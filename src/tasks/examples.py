@@ -38,7 +38,7 @@ _SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
 def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Task:
     """`task` with all of these as examples. The most typical ones are shown, after its own.
 
-    `picked` ones are corrections made as a run goes on. Each replaces any other label for its text.
+    `picked` ones are corrections made as a run goes on. A label that `task` already has stays.
     They are never among the shown ones, so that a new one does not change the run's identity.
     """
     own = set(map(key_of, task.examples))

@@ -13,14 +13,13 @@ from ...engine.http import CallError, ContextFull
 from ...engine.replies import Reply
 from ...engine.server import Server
 from ...engine.trial import PROSE
-from ...evidence import reader_for
+from ...evidence import Readers
 from ...records import Token
 from ...runs.prefix import Prefix
 from ...runs.request import build_request, rendered_prompt
 from ...schema.dialect import for_engine
 from ...schema.fields import whole
 from ...structure import decode
-from ...tasks.examples import Variants
 from ...tasks.task import Example, Task
 from . import parts
 from .agreement import ReadValue, compared, support_of
@@ -64,7 +63,7 @@ class Grounded:
     """Reads one task's documents. If `pinned`, the shared prompt is kept in the server's cache."""
 
     def __init__(self, task: Task, server: Server, pinned: bool):
-        self._server, self._variants = server, Variants(task)
+        self._server, self._readers = server, Readers(task)
         self._prompts = Prompts(task, server.context)
         self._task = self._prompts.shared
         self._room = self._room_for_text()
@@ -103,7 +102,7 @@ class Grounded:
             first = replace(second, examples=(*second.examples, *nearest))
         if not self._server.gives_next_tokens:
             return self._by_call(piece, schema, first, second)
-        choices = Choices(reader_for(self._variants.for_text(text)), piece)
+        choices = Choices(self._readers.for_text(text), piece)
         return self._by_token(piece, schema, first, second, choices)
 
     def _fits(self, text: str) -> bool:
