@@ -108,6 +108,9 @@ class ClaimFinder:
             return []
         if not all(map(self._values.is_known, self._lead(hit))) and doc.words[at - 1] != ":":
             return []
+        marks = words("identifier") | {":"}
+        if self._profile.kind == "identifier" and marks.isdisjoint(doc.words[own_line.start : at]):
+            return []  # A title such as "INVOICE" does not label the code below it.
         fills = self._printed.currency_tokens.issuperset(range(value.tokens.stop, line.stop))
         return self._claims(hit, value, True, plain) if fills or doc.words[at - 1] == ":" else []
 
@@ -315,14 +318,6 @@ class Analysis:
             claims = self.claims(profile, Tie.NAMED)
             self._by_token[profile] = {at: claim for claim in claims for at in claim.value.tokens}
         return self._by_token[profile]
-
-    def is_under_title(self, profile: Profile, claim: FieldClaim) -> bool:
-        """Whether a code only has a title above it: "INVOICE" does not label the next line."""
-        start, label = claim.value.tokens.start, claim.label
-        is_below = bool(label) and label.stop == start and self.doc.cuts[start] >= Cut.LINE
-        marks = words("identifier") | {":"}
-        is_title = marks.isdisjoint(self.doc.words[at] for at in label)
-        return profile.kind == "identifier" and is_below and is_title
 
     def span(self, value: CandidateValue) -> tuple[int, int]:
         mention = value.mention

@@ -65,7 +65,6 @@ def _usable(analysis: Analysis, profile: Profile, least: int) -> list[FieldClaim
         claim
         for claim in analysis.claims(profile, least)
         if len(claim.value.readings) == 1
-        and not analysis.is_under_title(profile, claim)
         and not violations(profile.field.schema, claim.value.readings[0])
     ]
 

@@ -135,7 +135,8 @@ class UnexplainedText:
             yield Doubt("fragment", span)
         if len(claim.value.readings) > 1 or claim.open:
             yield Doubt("rival_values" if claim.open else "ambiguous", span)
-        if self._analysis.is_under_title(profile, claim) or self._is_no_value(profile, tokens):
+        holds_its_label = bool(claim.label) and located.tokens.issuperset(claim.label)
+        if holds_its_label or self._is_no_value(profile, tokens):
             yield Doubt("unconfirmed", span)
         if mention and mention.percent and not profile.vocabulary & words("rates"):
             yield Doubt("unconfirmed", span)

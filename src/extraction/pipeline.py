@@ -23,7 +23,7 @@ from ..runs.generate import Generation, generate_on
 from ..runs.identity import Job, describe
 from ..runs.modes import AnyMode, calls_model
 from ..runs.serving import Host, Serving
-from ..tasks.examples import key_of, taught
+from ..tasks.examples import taught
 from ..tasks.task import Example, Task
 from .acceptance import Judge, Validator, default_threshold, threshold_in_words
 from .calibration import (
@@ -232,9 +232,8 @@ class _Extraction:
 
 def _taught_by_review(task: Task, labels: dict[str, Any]) -> Task:
     """`task` with these as `picked` examples, which are no part of a run's identity."""
-    known = set(map(key_of, task.examples))
     given = (Example(text, values) for text, values in labels.items() if values is not None)
-    return taught(task, (), [each for each in given if key_of(each) not in known])
+    return taught(task, (), given)
 
 
 def _calibrate_by_review(folder: Path) -> None:

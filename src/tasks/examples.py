@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
 from typing import Any
@@ -38,22 +38,29 @@ _SENTENCES = re.compile(r".*?(?:\n+|[.!?。]\s+|$)", re.DOTALL)
 def taught(task: Task, labelled: Iterable[Example], picked: Iterable[Example] = ()) -> Task:
     """`task` with all of these as examples. The most typical ones are shown, after its own.
 
-    `picked` ones are corrections made as a run goes on. A label that `task` already has stays.
-    They are never among the shown ones, so that a new one does not change the run's identity.
+    `picked` ones are corrections made as a run goes on. They are never among the shown ones and
+    they remove no label, so a new one does not change the run's identity. See `as_corrected`.
     """
-    own = set(map(key_of, task.examples))
+    own = {key_of(example): example.values for example in task.examples}
     corrected = {text_key(example.text): replace(example, picked=True) for example in picked}
     given = {text_key(example.text): example for example in labelled}
     if not (given or corrected):
         return task
-    pool = _in_fixed_order(task, given, without=own | corrected.keys())
+    pool = _in_fixed_order(task, given, without={*own, *corrected})
     room = PROMPT_TOKENS - sum(map(tokens_in, task.shown_examples))
     chosen = most_typical(task, pool, room, fewest=_FEWEST_SHOWN - len(task.examples))
     shown = (*task.shown_examples, *chosen.values())
     others = list(task.examples[len(task.shown_examples) :])
     others += [example for number, example in enumerate(pool) if number not in chosen]
-    others += _in_fixed_order(task, corrected, without=own)
+    corrections = _in_fixed_order(task, corrected, without=set())
+    others += [each for each in corrections if each.values != own.get(key_of(each))]
     return replace(task, examples=(*shown, *others), shown=len(shown))
+
+
+def as_corrected(task: Task) -> Task:
+    """`task` without the labels that a correction has replaced."""
+    corrected = {key_of(example) for example in task.examples if example.picked}
+    return _without(task, lambda example: not example.picked and key_of(example) in corrected)
 
 
 def _in_fixed_order(task: Task, by_key: dict[str, Example], without: set[str]) -> list[Example]:
@@ -161,16 +168,20 @@ class Variants:
         shown, others = task.shown_examples, task.examples[len(task.shown_examples) :]
         for group in (others[0::2], others[1::2], shown[0::2], shown[1::2], task.grounded_examples):
             keys = set(map(key_of, group))
-            self._without |= dict.fromkeys(keys, _without(task, keys))
+            self._without |= dict.fromkeys(keys, _without_texts(task, keys))
 
     def for_text(self, text: str) -> Task:
         """The task, with no example that has this text."""
         return self._without.get(text_key(text), self._task) if self._without else self._task
 
 
-def _without(task: Task, keys: set[str]) -> Task:
+def _without_texts(task: Task, keys: set[str]) -> Task:
+    return _without(task, lambda example: key_of(example) in keys)
+
+
+def _without(task: Task, is_dropped: Callable[[Example], bool]) -> Task:
     def kept(examples: Iterable[Example]) -> tuple[Example, ...]:
-        return tuple(example for example in examples if key_of(example) not in keys)
+        return tuple(example for example in examples if not is_dropped(example))
 
     return replace(
         task,

@@ -53,6 +53,16 @@ class Examples(unittest.TestCase):
         after = taught(TASK, map(receipt, range(200)), picked=[receipt(777)])
         self.assertEqual(after.shown_examples, before.shown_examples)
 
+    def test_a_correction_replaces_the_label_that_its_text_had_among_the_examples(self):
+        task = taught(TASK, map(receipt, range(200)))
+        for old in (task.shown_examples[-1], task.examples[-1]):
+            corrected = taught(task, [], picked=[Example(old.text, {"shop": "mended"})])
+            prompts = Prompts(corrected)
+            shown = (*prompts.shared.examples, *prompts.nearest(old.text.replace("5.00", "9.00")))
+            labels = [each.values["shop"] for each in shown if each.text == old.text]
+            self.assertEqual(labels, ["mended"])
+            self.assertEqual(corrected.evidence_inputs, task.evidence_inputs)
+
     def test_a_few_corrections_are_all_shared(self):
         prompts = Prompts(taught(TASK, [], picked=map(receipt, range(5))))
         self.assertEqual((len(prompts.shared.examples), prompts.nearest(receipt(1).text)), (5, ()))

@@ -1,4 +1,4 @@
-"""ReadValue the texts that are most like a given one, among thousands.
+"""Finding the texts that are most like a given one, among thousands.
 
 Likeness is the cosine of two texts' sets of character n-grams, each weighted by how rare it is.
 Digits count as alike, so two receipts from one shop are near whatever their prices.

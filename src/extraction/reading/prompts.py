@@ -11,6 +11,7 @@ from ...schema.fields import whole
 from ...tasks.examples import (
     PROMPT_TOKENS,
     abridged,
+    as_corrected,
     in_order,
     key_of,
     most_typical,
@@ -30,6 +31,7 @@ class Prompts:
     """A prompt is given as a task whose `examples` are those to show, in order."""
 
     def __init__(self, task: Task, context: int | None = None):
+        task = as_corrected(task)
         self._top = whole(task.schema)
         shared = _shared_examples(
             task, min(PROMPT_TOKENS, context // 2) if context else PROMPT_TOKENS
