@@ -9,7 +9,7 @@ The model chooses. This code finds, converts and may only veto. Read the modules
 5. `places` finds an answer's values. `vetoes` doubts them, and `lists` doubts rows.
 6. With no model, `unexplained` and `understanding` add the doubts that replace its readings.
 7. `inspection` gathers the doubts, and `verdict` is the one place that decides.
-8. `conventions` learns from examples, and `rules` extracts with no model.
+8. `conventions`, `lines` and `choice_words` learn from examples. `rules` extracts with no model.
 """
 
 from .reader import Reader, Readers, reader_for

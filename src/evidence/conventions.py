@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..schema.fields import leaves
 from ..schema.validator import identity
@@ -14,17 +14,31 @@ from ..values.date_shapes import date_shapes
 from ..values.folded_text import FoldedText
 from ..values.locales import check_locale
 from ..values.numbers import find_numbers
+from .choice_words import ChoiceWords, NamedChoices
 from .labels import Analysis
+from .lines import OtherLine, UsualLines
 from .numbers import is_number, open_figure
 from .places import Answer, LocatedValue
 from .printed import Notation
 from .profiles import Profile, Profiles
+from .tokens import Tokens
 
 # However many examples a task has, no more than this is studied.
 _MOST_STUDIED, _MOST_CHARACTERS = 200, 400_000
 _FEWEST_TO_GENERALISE = 3
 _NEARLY_ALL = 0.9
 _MARGIN_IN_YEARS = 2
+
+
+class _Habits(NamedTuple):
+    """What the examples show of one field."""
+
+    printed: Sequence[bool] = ()  # For each label, whether its own text prints it.
+    lines: UsualLines | None = None
+    words: ChoiceWords | None = None
+
+
+_NO_HABITS = _Habits()
 
 
 class LearnedConventions:
@@ -68,25 +82,39 @@ class LearnedConventions:
 
     def copies(self, profile: Profile) -> bool | None:
         """Whether the examples mostly print this field's values. None if they do not say."""
-        printed = self._printed.get(profile)
+        printed = self._habits.get(profile, _NO_HABITS).printed
         return 2 * sum(printed) >= len(printed) if printed else None
 
     def always_prints(self, profile: Profile) -> bool:
-        printed = self._printed.get(profile, [])
+        if profile.kind == "choice":
+            return False  # It may be given in other words: see `named`.
+        printed = self._habits.get(profile, _NO_HABITS).printed
         return len(printed) >= _FEWEST_TO_GENERALISE and sum(printed) >= _NEARLY_ALL * len(printed)
 
     def is_in_an_example(self, profile: Profile, value: Any) -> bool:
         return (profile, identity(value)) in self._every_label
 
+    def usual_line(self, located: LocatedValue) -> OtherLine | None:
+        """Where the examples would have this field, if that is not where its value stands."""
+        lines = self._habits.get(located.profile, _NO_HABITS).lines
+        return lines.instead_of(located) if lines else None
+
+    def named(
+        self, analysis: Analysis, profile: Profile, taken: Sequence[Any] = ()
+    ) -> NamedChoices:
+        words = self._habits.get(profile, _NO_HABITS).words
+        return words.named(analysis.doc, taken) if words else NamedChoices()
+
     @cached_property
-    def _printed(self) -> dict[Profile, list[bool]]:
-        """For each label of each field, whether its own text prints it."""
-        found = defaultdict(list)
+    def _habits(self) -> dict[Profile, _Habits]:
+        labels: defaultdict[Profile, list[LocatedValue]] = defaultdict(list)
+        texts = []
         for example in self._studied:
             analysis = Analysis(example.text, self._profiles, self.notation)
+            texts.append(analysis.doc)
             for located in Answer(analysis, leaves(example.values)).located.values():
-                found[located.profile].append(_is_printed(located))
-        return dict(found)
+                labels[located.profile].append(located)
+        return {profile: _habits_of(profile, own, texts) for profile, own in labels.items()}
 
     @cached_property
     def _every_label(self) -> set[tuple[Profile, Any]]:
@@ -96,6 +124,20 @@ class LearnedConventions:
         for example in examples:
             for path, value in leaves(example.values).items():
                 yield self._profiles.at(path), value
+
+
+def _habits_of(profile: Profile, labels: list[LocatedValue], texts: list[Tokens]) -> _Habits:
+    habits = _Habits([_is_printed(label) for label in labels])
+    if profile.settings.judgement:
+        return habits
+    if profile.kind != "choice":
+        return habits if profile.repeats else habits._replace(lines=UsualLines(labels))
+    if profile.settings.has_cues:
+        return habits  # The task file's own words decide.
+    values: dict[Tokens, list[Any]] = {text: [] for text in texts}
+    for label in labels:
+        values[label.analysis.doc].append(label.value)
+    return habits._replace(words=ChoiceWords(profile, list(values.items())))
 
 
 def _evenly_spaced(examples: Sequence[Example]) -> Sequence[Example]:

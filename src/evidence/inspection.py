@@ -1,6 +1,6 @@
 """Gathers, for each value of an answer, its place in the text and the doubts about it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -90,6 +90,9 @@ class Inspection:
         if not places:
             self._add(finding, self._unprinted(profile, located.value))
         self._add(finding, vetoes.of_value(answer, located))
+        usual_line = self._conventions.usual_line(located)
+        if usual_line:
+            finding.doubts.append(Doubt("unusual_place", usual_line.span))
         if self._unexplained and not finding.doubts:
             finding.doubts += islice(self._unexplained.of_value(located), 1)  # One is enough.
         return finding
@@ -97,7 +100,8 @@ class Inspection:
     def _unprinted(self, profile: Profile, value: Any) -> Iterator[Doubt]:
         """A choice may be implied, and so may a value of a field whose examples mostly are."""
         if profile.kind == "choice" or isinstance(value, bool):
-            implied = not profile.is_literal
+            possible = self._conventions.named(self._analysis, profile).possible
+            implied = not profile.is_literal and (possible is None or value in possible)
         else:
             implied = self._conventions.copies(profile) is False
         if implied and not self._unexplained:
@@ -124,6 +128,7 @@ class Inspection:
                 finding.reason, finding.at = "left_open", (spans[0][0], spans[-1][1])
             if not (in_row and profile.repeats):  # Other rows may well have a value.
                 self._add(finding, vetoes.of_null(self._analysis, profile))
+                self._add(finding, self._missed_choice(profile, ()))
             if self._unexplained and not finding.doubts:
                 finding.doubts += islice(self._unexplained.of_null(profile), 1)
                 finding.at = finding.at or self._unexplained.blank_of(profile)
@@ -151,13 +156,19 @@ class Inspection:
         return tables
 
     def _missed(self, columns: lists.Columns) -> Iterator[Doubt]:
-        """With no model, nothing else vouches for a list's length."""
         for profile, cells in columns.items():
+            yield from self._missed_choice(profile, [cell.located.value for cell in cells])
+            # With no model, nothing else vouches for a list's length.
             if self._unexplained and not profile.settings.judgement:
                 if profile.field.keys.count(ANY_ITEM) > 1:
                     yield Doubt("unconfirmed")  # No rule says which outer row holds an inner one.
                 else:
                     yield from self._unexplained.of_list(profile, [cell.located for cell in cells])
+
+    def _missed_choice(self, profile: Profile, taken: Sequence[Any]) -> Iterator[Doubt]:
+        named = self._conventions.named(self._analysis, profile, taken)
+        if named.missed:
+            yield Doubt("missed_value", named.missed_at)
 
     def _add(self, finding: FieldEvidence, doubts: Iterable[Doubt]) -> None:
         if finding.reason != "unchecked":

@@ -1,7 +1,7 @@
 """`Reader`, the package's entry point: checks values against a text, or finds them in it."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,10 +12,11 @@ from ..tasks.examples import Variants
 from ..tasks.task import Task
 from ..values.locales import check_locale
 from . import rules, vetoes
+from .choice_words import NamedChoices
 from .conventions import LearnedConventions
 from .inspection import Inspection
 from .labels import Analysis, Tie
-from .places import locate
+from .places import Answer, locate
 from .profiles import Profile, Profiles, is_currency_code
 from .results import FieldVerdict, Span, Support, Verification
 from .rules import Mentioned, mentioned
@@ -75,6 +76,13 @@ class Reader:
             return []
         return self._located(text, self._profiles.at(path), value)
 
+    def usual_line(self, text: str, path: str, value: object) -> tuple[str, float] | None:
+        """If the examples would have this field elsewhere: that line, and the odds on it."""
+        analysis = self._analysis(text)
+        located = Answer(analysis, {path: value}).located.get(path)
+        line = self._conventions.usual_line(located) if located else None
+        return (analysis.doc.quote(*line.span).text, line.odds) if line else None
+
     def printed(self, text: str, path: str) -> list[tuple[str, Any]]:
         """The values of this field's kind, as printed and as JSON. Free text has none."""
         return self._analysis(text).printed.values(self._profiles.at(path))
@@ -108,6 +116,20 @@ class Reader:
         if profile.kind == "currency":  # A choice such as "other" is never printed.
             return all(is_currency_code(str(choice).upper()) for choice in profile.choices)
         return profile.is_literal or self._conventions.always_prints(profile)
+
+    def named(self, text: str, path: str, taken: Sequence[Any] = ()) -> NamedChoices:
+        """What the text's words say of this field's choices, as far as the examples bear it out."""
+        return self._conventions.named(self._analysis(text), self._profiles.at(path), taken)
+
+    def rules_out(self, text: str, path: str, value: object) -> bool:
+        """Whether the examples show that a text with these words cannot have this value."""
+        named = self.named(text, path)
+        if value is None:
+            return bool(named.missed)
+        if named.possible is not None:
+            return value not in named.possible
+        always_printed = self._conventions.always_prints(self._profiles.at(path))
+        return always_printed and not self.locate(text, path, value)
 
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""

@@ -23,6 +23,7 @@ REASONS = {
     "withdrawn": "The document says that this value does not apply.",
     "rival_values": "The document gives another value that could be the right one.",
     "outranked": "The document gives a different value under this heading.",
+    "unusual_place": "In documents like this one, the value usually stands on another line.",
     "ambiguous": "What is printed can be read in more than one way, as 03/04/29 or 1.727 can.",
     "unconfirmed": "The value is printed, but the wording does not make sure that it belongs here.",
     "missed_value": "Something is missing here that the document gives.",

@@ -6,6 +6,7 @@ and the document is read in one go. Answers then depend on no earlier request, a
 is still computed only once.
 """
 
+from collections.abc import Sequence
 from os.path import commonprefix
 from typing import Any
 
@@ -27,7 +28,7 @@ class Prefix:
 
     def pin(self) -> bool:
         """Compute the shared part afresh. Returns whether the server then keeps it."""
-        self._read(self._tokens, cached=False, timeout=_PIN_SECONDS)
+        self._read(self._tokens, timeout=_PIN_SECONDS, cache_prompt=False)
         return self._back_to_shared()
 
     def prime(self, prompt: str) -> None:
@@ -35,6 +36,15 @@ class Prefix:
         if not self._back_to_shared():
             self.pin()
         self._read(prompt)
+
+    def shorten(self, primed: Sequence[int], shorter: Sequence[int]) -> None:
+        """Turn the cache's `primed` prompt into one that lacks a part of its middle.
+
+        The server moves what it has computed for the common end, and does not read it again.
+        """
+        start = len(commonprefix([primed, shorter]))
+        moved = len(commonprefix([primed[start:][::-1], shorter[start:][::-1]]))
+        self._read(shorter, n_cache_reuse=moved)
 
     def rewind(self, prompt: str) -> None:
         """Drop what an earlier mode generated after `prompt`, which is already primed."""
@@ -45,8 +55,6 @@ class Prefix:
         timings = self._read(self._tokens, timeout=_PIN_SECONDS).get("timings")
         return isinstance(timings, dict) and timings.get("prompt_n") == 1
 
-    def _read(
-        self, prompt: object, *, cached: bool = True, timeout: float | None = None
-    ) -> dict[str, Any]:
-        body = {"prompt": prompt, "n_predict": 0, "temperature": 0, "cache_prompt": cached}
-        return self._server.client.call(NATIVE, body, timeout)
+    def _read(self, prompt: object, timeout: float | None = None, **more: object) -> dict[str, Any]:
+        body = {"prompt": prompt, "n_predict": 0, "temperature": 0, "cache_prompt": True}
+        return self._server.client.call(NATIVE, body | more, timeout)

@@ -8,6 +8,7 @@ none of them plausible, its own stands for review, or gives way to null where it
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -19,7 +20,7 @@ from .allowed_values import AllowedValues, spelling_of
 from .decoding import DecodedValue
 
 # A printed value replaces the model's first choice only if the model gives it this probability.
-_PLAUSIBLE = 0.02
+PLAUSIBLE = 0.02
 _LIKELY = 0.5
 _ONLY_NULL = AllowedValues({b"null": None})
 _NOTHING = {b'""': None, b'"null"': None}
@@ -38,12 +39,27 @@ class Choices:
             self._shapes[field.path] = self._shape(field)
         return self._shapes[field.path]
 
-    def settled(self, field: Field, first: DecodedValue) -> DecodedValue:
-        """`first`, or a better founded value in its place."""
+    def goes_on(self, item: Field, taken: Sequence[Any]) -> bool | None:
+        """Whether the text names another choice for a list. None if that does not settle it."""
+        named = self._reader.named(self._text, item.path, taken)
+        if named.missed:
+            return True
+        return False if named.possible == [] else None
+
+    def rules_out(self, field: Field, value: Any) -> bool:
+        return self._reader.rules_out(self._text, field.path, value)
+
+    def settled(self, field: Field, first: DecodedValue, taken: Sequence[Any] = ()) -> DecodedValue:
+        """`first`, or a better founded value in its place. `taken` are a list's earlier items."""
         if first.value is None:
             return self._unless_stated(field, first)
         if field.path in self._narrowed:
             return self._among_those_left(field, first)
+        possible = self._reader.named(self._text, field.path, taken).possible
+        if possible is not None and first.value not in possible:
+            if may_be_absent(field):
+                return self._null_instead(field, first)
+            return self._among(field, first, possible) or first
         spans = self._reader.locate(self._text, field.path, first.value)
         must_be_printed = self._reader.must_be_printed(field.path)
         if field.enum is not None:
@@ -56,24 +72,37 @@ class Choices:
             return first
         if valid and spans:
             as_printed = [span.text for span in spans]
-            return first if copied else self._in_printed_case(field, first, as_printed)
+            found = first if copied else self._in_printed_case(field, first, as_printed)
+            return self._from_usual_line(field, first) or found
         if valid and not (copied or must_be_printed or isinstance(first.value, str)):
             return first  # It may have been worked out, as a date is from "next Friday".
         best = self._best_of(field, first, self._printed_shapes(field))
-        if best and (_probability(best) >= _PLAUSIBLE or not valid):
+        if best and (_probability(best) >= PLAUSIBLE or not valid):
             return best
         return self._null_instead(field, first) if must_be_printed else first
 
+    def _from_usual_line(self, field: Field, first: DecodedValue) -> DecodedValue | None:
+        """Where the examples veto a value's place, the model is asked again, on their line."""
+        usual = self._reader.usual_line(self._text, field.path, first.value)
+        if not usual:
+            return None
+        line, odds = usual
+        printed = self._reader.printed(self._text, field.path)
+        if printed:
+            best = self._among(field, first, [value for form, value in printed if form in line])
+        else:
+            best = self._best_of(field, first, [AllowedValues(copied_from=spelling_of(line))])
+        least = max(PLAUSIBLE, _probability(first) / odds)
+        return best if best and _probability(best) >= least else None
+
     def _unless_stated(self, field: Field, null: DecodedValue) -> DecodedValue:
-        """Where the task's cues veto a null, the model is asked again. It may hold to its null."""
-        if field.path not in self._narrowed:
-            return null
-        stated = self._reader.stated(self._text, field.path)
-        if len(stated) != 1:
-            return null
-        shape = AllowedValues(self._literals(field, stated), among_others=field.enum is None)
-        best = self._best_of(field, null, [shape])
-        return best if best and _probability(best) >= _PLAUSIBLE else null
+        """Where cues or examples veto a null, the model is asked again. It may hold to its null."""
+        if field.path in self._narrowed:
+            stated = self._reader.stated(self._text, field.path)
+            values = stated if len(stated) == 1 else []
+        else:
+            values = list(self._reader.named(self._text, field.path).missed)
+        return self._among(field, null, values) or null
 
     def _among_those_left(self, field: Field, first: DecodedValue) -> DecodedValue:
         """Of the values that the cues leave, those that stand under a cue are tried first."""
@@ -83,11 +112,16 @@ class Choices:
         for values in (cued, stated):
             if first.value in values:
                 return first
-            shape = AllowedValues(self._literals(field, values), among_others=field.enum is None)
-            best = self._best_of(field, first, [shape]) if values else None
-            if best and _probability(best) >= _PLAUSIBLE:
+            best = self._among(field, first, values)
+            if best:
                 return best
         return self._null_instead(field, first)
+
+    def _among(self, field: Field, first: DecodedValue, values: list[Any]) -> DecodedValue | None:
+        """The one of `values` that the model takes when it is asked again, if any is plausible."""
+        shape = AllowedValues(self._literals(field, values), among_others=field.enum is None)
+        best = self._best_of(field, first, [shape]) if values else None
+        return best if best and _probability(best) >= PLAUSIBLE else None
 
     def _best_of(
         self, field: Field, first: DecodedValue, shapes: list[AllowedValues]

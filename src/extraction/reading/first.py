@@ -1,6 +1,7 @@
 """The first reading. Code writes the keys and the punctuation, and the model every value."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ...structure import decode
 from ...tasks.contract import unordered_lists
 from ...tasks.task import Task
 from .allowed_values import AllowedValues, spelling_of
-from .choices import Choices, may_be_absent
+from .choices import PLAUSIBLE, Choices, may_be_absent
 from .decoding import DecodedValue, TooManyTokens, ValueDecoder, punctuation_shares
 from .next_tokens import NextTokens
 
@@ -23,7 +24,7 @@ _LONGEST_REMINDER = 200  # Characters. Each document pays for reading it.
 class PunctuationChoice(NamedTuple):
     """A choice of structure: null or an opening bracket, another item or the list's end."""
 
-    options: tuple[bytes, ...]
+    options: tuple[bytes, ...]  # Only the one that was taken, if the text rules the others out.
     taken: bytes
     probability: float
 
@@ -55,10 +56,11 @@ class FirstReading:
         self._written = b""  # As the model reads it: each value in its JSON form.
         self.tokens: list[Token] = []  # As the model wrote it.
 
-    def value(self, field: Field, gap: bytes = b"") -> Node:
+    def value(self, field: Field, gap: bytes = b"", taken: Sequence[Any] = ()) -> Node:
+        """`taken` are the earlier items of the list that `field` is an item of."""
         options = alternatives(field.schema)
         if not field.types & {"object", "array"}:
-            return self._single(field, gap)
+            return self._single(field, gap, taken)
         if len(options) > 1 or len(field.types) > 1 or not _has_one_layout(options[0]):
             return self._by_engine(field, gap)
         if "object" in field.types:
@@ -112,35 +114,38 @@ class FirstReading:
         return self._closed(node)
 
     def _list(self, field: Field, gap: bytes) -> Node:
-        node = self._opened(field, gap, b"[", may_be_empty=not field.schema.get("minItems"))
+        (item,) = children(field)
+        may_be_empty = not field.schema.get("minItems")
+        node = self._opened(field, gap, b"[", may_be_empty, self._choices.goes_on(item, ()))
         if node.parts is None:
             return node
-        (item,) = children(field)
         distinct = field.path in self._unordered and field.schema.get("uniqueItems")
         node.in_any_order = field.path in self._unordered or item.enum is not None
         seen = set()
-        while not node.parts or self._goes_on(node):
+        taken: list[Any] = []
+        while not taken or self._goes_on(node, self._choices.goes_on(item, taken)):
             if self._model.steps > self._last_step:
                 raise TooManyTokens
             written, count = self._written, len(self.tokens)
-            part = self._item(item, follows=bool(node.parts))
+            part = self._item(item, bool(taken), taken)
             if distinct and identity(part.value) in seen:
                 self._written, self.tokens[count:] = written, []
                 *earlier, last = node.onward
                 node.onward = (*earlier, PunctuationChoice(last.options, END, 1 - last.probability))
                 break
             seen.add(identity(part.value))
+            taken.append(part.value)
             node.parts[str(len(node.parts))] = part
         return self._closed(node)
 
-    def _item(self, field: Field, follows: bool) -> Node:
+    def _item(self, field: Field, follows: bool, taken: Sequence[Any] = ()) -> Node:
         if not follows:
             return self.value(field)
         self._dictate(MORE)
-        return self.value(field, b" ")
+        return self.value(field, b" ", taken)
 
-    def _goes_on(self, node: Node) -> bool:
-        node.onward += (self._turn((MORE, END)),)
+    def _goes_on(self, node: Node, by_text: bool | None = None) -> bool:
+        node.onward += (self._turn((MORE, END), by_text),)
         return node.onward[-1].taken == MORE
 
     def _closed(self, node: Node) -> Node:
@@ -148,30 +153,42 @@ class FirstReading:
         node.value = [part.value for part in (node.parts or {}).values()]
         return node
 
-    def _opened(self, field: Field, gap: bytes, bracket: bytes, may_be_empty: bool = False) -> Node:
+    def _opened(
+        self,
+        field: Field,
+        gap: bytes,
+        bracket: bytes,
+        may_be_empty: bool = False,
+        by_text: bool | None = None,
+    ) -> Node:
         """A node with no parts yet, or a finished one if the model chose null or `[]`."""
         options = [bracket]
         if may_be_empty:
             options.append(b"[]")
         if may_be_absent(field):
             options.append(b"null")
-        opening = self._turn(tuple(options)) if len(options) > 1 else None
+        opening = self._turn(tuple(options), by_text) if len(options) > 1 else None
         taken = opening.taken if opening else bracket
         self._write(gap + taken, _piece(gap + taken, opening.probability if opening else None))
         if taken == bracket:
             return Node(field, opening=opening, parts={})
         return Node(field, [] if taken == b"[]" else None, opening=opening)
 
-    def _turn(self, options: tuple[bytes, ...]) -> PunctuationChoice:
+    def _turn(self, options: tuple[bytes, ...], by_text: bool | None) -> PunctuationChoice:
+        """The first option leads to an item. `by_text` says whether the text names one."""
         shares = punctuation_shares(self._model, self._written, options)
+        if by_text is False:
+            options = options[1:]
+        elif by_text and shares[options[0]] >= PLAUSIBLE:
+            options = options[:1]
         # With nothing to go by, the last option ends the list or leaves the value out.
         taken = max(reversed(options), key=shares.__getitem__)
         return PunctuationChoice(options, taken, shares[taken])
 
-    def _single(self, field: Field, gap: bytes) -> Node:
+    def _single(self, field: Field, gap: bytes, taken: Sequence[Any]) -> Node:
         shape = self._choices.shape(field)
         first = decoder_at(self._model, self._written, gap, shape, self._last_step).decode_value()
-        decoded = first and self._choices.settled(field, first)
+        decoded = first and self._choices.settled(field, first, taken)
         if not decoded or (decoded.value is not None and violations(field.schema, decoded.value)):
             if not may_be_absent(field) and (not decoded or "string" in field.types):
                 return self._by_engine(field, gap)

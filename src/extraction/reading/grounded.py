@@ -120,20 +120,25 @@ class Grounded:
         with suppress(TooManyTokens):
             answer = draft.value(whole(schema))
             if second is not first:
-                witness = self._after_prompt(second, text)
+                witness = self._after_prompt(second, text, instead_of=model)
                 prompt_tokens += len(witness.prompt)
-            reading = SecondReading(witness, allowance)
+            reading = SecondReading(witness, choices, allowance)
             finding = reading.of(answer)
             again = reading.written.decode(errors="replace")
         raw = "".join(token.text for token in draft.tokens)
         steps = sum(each.steps for each in {model, witness})
         return Reading(finding, draft.tokens, raw, again, prompt_tokens, steps)
 
-    def _after_prompt(self, task: Task, text: str) -> ServerNextTokens:
+    def _after_prompt(
+        self, task: Task, text: str, instead_of: ServerNextTokens | None = None
+    ) -> ServerNextTokens:
         prompt = rendered_prompt(task, text, self._server)
-        if self._prefix:
+        tokens = self._server.tokenize(prompt, add_special=True)
+        if self._prefix and instead_of:
+            self._prefix.shorten(instead_of.prompt, tokens)
+        elif self._prefix:
             self._prefix.prime(prompt)
-        return ServerNextTokens(self._server, self._server.tokenize(prompt, add_special=True))
+        return ServerNextTokens(self._server, tokens)
 
     def _allowance(self, prompt_tokens: int, text: str) -> int:
         """The most tokens for one field. A list may be as long as the text that it comes from."""

@@ -2,6 +2,7 @@
 
 Each value then follows other values than before, so one that only followed from its neighbours
 comes out differently. The draft's lists keep their length, and the model is asked if it agrees.
+An answer that the examples rule out is no rival, and there the first reading counts twice.
 """
 
 import math
@@ -10,14 +11,15 @@ from collections.abc import Sequence
 from ...schema.validator import identity
 from .agreement import ReadValue, compared
 from .allowed_values import spelling_of
+from .choices import Choices
 from .decoding import SURE, DecodedValue, TooManyTokens, punctuation_shares
 from .first import END, MORE, Node, PunctuationChoice, decoder_at, engine_value, shown
 from .next_tokens import NextTokens
 
 
 class SecondReading:
-    def __init__(self, model: NextTokens, allowance: int):
-        self._model, self._allowance = model, allowance
+    def __init__(self, model: NextTokens, choices: Choices, allowance: int):
+        self._model, self._choices, self._allowance = model, choices, allowance
         self.written = b""
 
     def of(self, node: Node, gap: bytes = b"", or_else: Sequence[DecodedValue] = ()) -> ReadValue:
@@ -40,11 +42,14 @@ class SecondReading:
         last_step = self._model.steps + self._allowance
         decoder = decoder_at(self._model, self.written, gap, draft.decoder.shape, last_step)
         own, chance = decoder.decode_again(draft, or_else)
-        self.written += gap + shown(own or draft)
+        first_chance = math.prod(draft.chances(or_else))
         agreed = own is not None and any(
             identity(own.value) == identity(each.value) for each in (draft, *or_else)
         )
-        return ReadValue(node.value, agreed, (math.prod(draft.chances(or_else)), chance))
+        if own and not agreed and self._choices.rules_out(node.field, own.value):
+            own, agreed, chance = draft, True, first_chance
+        self.written += gap + shown(own or draft)
+        return ReadValue(node.value, agreed, (first_chance, chance))
 
     def _by_engine(self, node: Node, gap: bytes) -> ReadValue:
         value, tokens = engine_value(self._model, self.written + gap, node.field, self._allowance)
@@ -83,6 +88,8 @@ class SecondReading:
 
     def _again(self, first: PunctuationChoice) -> PunctuationChoice:
         """This reading's own choice, with its probability for the first one's."""
+        if len(first.options) == 1:
+            return first
         shares = punctuation_shares(self._model, self.written, first.options)
         return PunctuationChoice(
             first.options, max(shares, key=shares.__getitem__), shares[first.taken]
