@@ -6,11 +6,14 @@
 DIR holds a folder for each outside set, with dev.jsonl and schema.json. Up to 50 examples come
 from its odd rows, and its even rows are scored. `receipts` uses the bundled task file, and
 `receipts-bare` only the schema, with examples from the first 100 rows. The baselines are
-`constrained` on the same model, alone and with the same examples. Runs resume under --out.
+`constrained` on the same model, alone and with the same examples, and the `extract` command of an
+`earlier` checkout. Runs resume under --out.
 """
 
 import argparse
 import json
+import subprocess
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,6 +30,7 @@ from src.documents.sample import sample
 from src.extraction.acceptance import CLAIMED, Judge
 from src.extraction.modes import modes_named
 from src.extraction.pipeline import Judging, host_for, make_results
+from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import DATA
 from src.records import EXTRACTED, Document, Row, read_rows
 from src.report.table import Table, between, counted, number, percent
@@ -40,7 +44,7 @@ from src.tasks.taskfile import load_task, task_from_schema
 
 FIXTURES = DATA / "fixtures"
 MOST_EXAMPLES = 50
-METHODS = ("constrained", "constrained+examples", "extract", "rules")
+METHODS = ("constrained", "constrained+examples", "extract", "rules", "earlier")
 HEADER = (
     *("work", "method", "exact", "95% interval", "accepted", "wrong of those", "95% bound"),
     *("fields passed", "wrong of those", "s"),
@@ -63,11 +67,15 @@ def main() -> None:
     parser.add_argument("--outside", type=Path, metavar="DIR")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:3])
     parser.add_argument("--examples", type=int, default=MOST_EXAMPLES, metavar="N")
+    parser.add_argument("--last", type=int, metavar="N", help="the N that --limit would take last")
+    parser.add_argument("--earlier", type=Path, metavar="CHECKOUT", help="for that method")
     options.add(parser, "out", "limit", *options.SERVING)
     args = parser.parse_args()
+    if "earlier" in args.methods and not args.earlier:
+        parser.error("the method `earlier` needs --earlier CHECKOUT")
     tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for name in args.works:
-        works = list(works_named(name, args))
+        works = [_last(work, args.last) for work in works_named(name, args)]
         with host_for(chosen_serving(args)) as host:
             for method in args.methods:
                 for work in works:
@@ -78,28 +86,68 @@ def main() -> None:
     rows = [[*key, *_figures(tally)] for key, tally in tallies.items()]
     print(Table(HEADER, rows, text_columns=2).markdown())
     for method in args.methods if len(args.works) > 1 else ():
-        print(f"Mean over the works, {method}: {_means(tallies, method)}")
+        whole_works = [tallies[name, method] for name in args.works if tallies[name, method]]
+        print(f"Mean over the works, {method}: {_means(whole_works)}")
+
+
+def _last(work: Work, count: int | None) -> Work:
+    """Failures were read among the documents that --limit takes first, and not among these."""
+    if not count:
+        return work
+    first = {each.id for each in sample(work.documents, max(len(work.documents) - count, 0))}
+    return work._replace(documents=[each for each in work.documents if each.id not in first])
 
 
 def _measured(
     host: Host, work: Work, method: str, args: argparse.Namespace
 ) -> Iterator[tuple[str, Counter[str]]]:
-    if method == "constrained+examples" and not work.examples:
+    if method in ("constrained+examples", "earlier") and not work.examples:
         return
     given = () if method == "constrained" else sample(work.examples, args.examples)
-    task = taught(work.task, (Example(each.text, each.expected) for each in given))
-    mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
-    settings = (args.limit, args.fresh, args.retry_errors)
-    job = Job(task, work.name, work.documents, modes_named(task, [mode]), *settings)
     folder = run_folder(args, work, method, len(given))
-    results = make_results(host, job, folder / EXTRACTED, Judging(rejudge=True))
+    if method == "earlier":
+        results = _results_of_earlier(work, given, folder.resolve(), args)
+    else:
+        task = taught(work.task, (Example(each.text, each.expected) for each in given))
+        mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
+        settings = (args.limit, args.fresh, args.retry_errors)
+        job = Job(task, work.name, work.documents, modes_named(task, [mode]), *settings)
+        results = make_results(host, job, folder / EXTRACTED, Judging(rejudge=True))
     rows = {row.id: row for row in read_rows(folder)}
     documents = {document.id: document for document in work.documents}
     for result in results:
         document = documents[result["id"]]
         tally = tallied(work, document.expected, result)
         tally["ms"] = round(rows[document.id].latency_ms)
-        yield f", {document.family}" if work.name.startswith("traps") else "", tally
+        for group in _groups(work, document):
+            yield group, tally
+
+
+def _groups(work: Work, document: Document) -> list[str]:
+    """The table's rows that count this document, as what follows the work's name."""
+    if work.name.startswith("traps"):
+        return [f", {document.family}"]
+    if work.name == "receipts-bare":
+        shops = {each.expected["company"] for each in work.examples}
+        return ["", ", known shop" if document.expected["company"] in shops else ", new shop"]
+    return [""]
+
+
+def _results_of_earlier(
+    work: Work, examples: Sequence[Document], folder: Path, args: argparse.Namespace
+) -> list[dict[str, Any]]:
+    inputs = folder.with_name(f"{folder.name}-inputs")
+    inputs.mkdir(parents=True, exist_ok=True)
+    write_json(inputs / "schema.json", work.task.schema)
+    command = [sys.executable, "-m", "src.cli", "extract", "--out", str(folder)]
+    command += ["--schema", str(inputs / "schema.json")]
+    command += ["--model", args.model] if args.model else []
+    for option, documents in (("data", sample(work.documents, args.limit)), ("examples", examples)):
+        path = inputs / f"{option}.jsonl"
+        path.write_text("\n".join(json_line(each.to_json()) for each in documents), "utf-8")
+        command += [f"--{option}", str(path)]
+    subprocess.run(command, cwd=args.earlier, stdout=sys.stderr, check=True)
+    return [json.loads(line) for line in (folder / EXTRACTED).read_bytes().splitlines()]
 
 
 def run_folder(args: argparse.Namespace, work: Work, method: str, examples: int) -> Path:
@@ -158,8 +206,7 @@ def _figures(tally: Counter[str]) -> list[str]:
     ]
 
 
-def _means(tallies: dict[tuple[str, str], Counter[str]], method: str) -> str:
-    own = [tally for (_, each), tally in tallies.items() if each == method]
+def _means(own: Sequence[Counter[str]]) -> str:
     shares = (("exact", "documents"), ("accepted", "documents"), ("passed", "fields"))
     means = [f"{a} {percent(fmean(t[a] / t[b] for t in own))}" for a, b in shares if own]
     return ", ".join(means) or "not run"
