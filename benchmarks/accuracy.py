@@ -5,7 +5,7 @@
 
 DIR holds a folder for each outside set, with dev.jsonl and schema.json. Up to 50 examples come
 from its odd rows, and its even rows are scored. `receipts` uses the bundled task file, and
-`receipts-bare` only the schema, with examples from the first 100 rows. The baselines are
+`receipts-bare` only the schema, with examples from the last 100 rows. The baselines are
 `constrained` on the same model, alone and with the same examples, and the `extract` command of an
 `earlier` checkout. Runs resume under --out.
 """
@@ -230,7 +230,7 @@ def works_named(name: str, args: argparse.Namespace) -> Iterator[Work]:
     elif name == "receipts-bare":
         task = task_from_schema(args.outside / "receipts/schema.json")
         rows = read_documents(args.outside / "receipts/dev.jsonl", task)
-        yield Work(name, task, rows[100:], rows[:100])
+        yield Work(name, task, rows[:-100], rows[-100:])
     else:
         folder = args.outside / name
         task = load_task(name) if name == "receipts" else task_from_schema(folder / "schema.json")

@@ -20,12 +20,15 @@ from typing import NamedTuple
 
 from src import Verifier, verify
 from src.evidence.reader import Reader
+from src.extraction.reading.prompts import Prompts
 from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import RECORDED, ROOT
 from src.records import DOCUMENTS, GENERATION, MANIFEST, RUN_FORMAT, TASK, Row, read_run
 from src.row_files import array_text
 from src.runs.seal import Seal, write_seal
 from src.studies.corpora import invoices, tickets
+from src.tasks.examples import taught
+from src.tasks.task import Example
 from src.tasks.taskfile import load_task
 from tests.helpers.stand_in import StandIn, envelope
 
@@ -160,6 +163,23 @@ def api(_: Path) -> None:
     _show("verify() against a Verifier, ms a call", *(s * 1000 / len(emails) for s in (loop, kept)))
 
 
+def nearest(_: Path) -> None:
+    """Choosing a document's examples. All come from a few templates, so many are near."""
+    task, emails = load_task("invoices"), invoices.generate(10_200, seed=1)
+    texts, pool = [each.text for each in emails[:200]], emails[200:]
+    build_s, choose_ms = [], []
+    for count in (10_000, 1_000):
+        started = time.process_time()
+        prompts = Prompts(taught(task, (Example(e.text, e.expected) for e in pool[:count])))
+        built = time.process_time()
+        for text in texts:
+            prompts.nearest(text)
+        build_s.append(built - started)
+        choose_ms.append((time.process_time() - built) * 1000 / len(texts))
+    _show("index 10,000 examples against 1,000, s", *build_s)
+    _show("choose among them, ms a document", *choose_ms)
+
+
 def fields(_: Path) -> None:
     """A form with a labelled line for each field. Reading the schema is counted."""
 
@@ -232,7 +252,7 @@ def _show(what: str, ours: float, baseline: float) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (start_up, requests, verification, api, fields, evaluation, extraction)
+    for part in (start_up, requests, verification, api, nearest, fields, evaluation, extraction)
 }
 
 if __name__ == "__main__":

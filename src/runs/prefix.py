@@ -42,8 +42,8 @@ class Prefix:
 
         The server moves what it has computed for the common end, and does not read it again.
         """
-        start = len(commonprefix([primed, shorter]))
-        moved = len(commonprefix([primed[start:][::-1], shorter[start:][::-1]]))
+        start = _common_length(primed, shorter)
+        moved = _common_length(primed[start:][::-1], shorter[start:][::-1])
         self._read(shorter, n_cache_reuse=moved)
 
     def rewind(self, prompt: str) -> None:
@@ -58,3 +58,8 @@ class Prefix:
     def _read(self, prompt: object, timeout: float | None = None, **more: object) -> dict[str, Any]:
         body = {"prompt": prompt, "n_predict": 0, "temperature": 0, "cache_prompt": True}
         return self._server.client.call(NATIVE, body | more, timeout)
+
+
+def _common_length(one: Sequence[int], other: Sequence[int]) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
+from statistics import median
 from typing import Any
 
 from ..schema.decimals import Decimals
@@ -89,11 +90,13 @@ def most_typical(
     traits = {number: sorted(set(_traits(index, each))) for number, each in candidates.items()}
     costs = {number: tokens_in(each) for number, each in candidates.items()}
     in_pool, shown = Counter(t for each in traits.values() for t in each), Counter[str]()
+    # Being shorter than most is no merit: such a text lacks the wrong values that others offer.
+    usual_cost = median(costs.values()) if costs else 0
 
     def worth(number: int) -> float:
         # Each showing of a trait is worth less than the one before.
         gains = (sqrt(in_pool[t]) * (sqrt(shown[t] + 1) - sqrt(shown[t])) for t in traits[number])
-        return sum(gains) / sqrt(costs[number])
+        return sum(gains) / sqrt(max(costs[number], usual_cost))
 
     chosen: dict[int, Example] = {}
     while len(chosen) < _MOST_SHOWN:

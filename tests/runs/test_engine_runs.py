@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
+from dataclasses import replace
 from random import Random
+from unittest.mock import patch
 
 from src.engine.discovery import identify
 from src.engine.http import Client
@@ -12,6 +14,10 @@ from src.engine.launch import launch
 from src.extraction.reading.allowed_values import AllowedValues, spelling_of
 from src.extraction.reading.decoding import ValueDecoder
 from src.extraction.reading.next_tokens import ServerNextTokens
+from src.runs.prefix import Prefix
+from src.runs.request import rendered_prompt
+from src.tasks.task import Example
+from src.tasks.taskfile import load_task
 from src.weights.store import obtain
 from tests.helpers.support import (
     ROOT,
@@ -101,6 +107,20 @@ class OneServer(FolderCase):
         self.assertTrue(row["second_raw"].startswith('{"stock":'))
         self.assertGreater(min(row["support"]["lines.1.item"]), 0.5)
 
+    def test_a_shortened_prompt_is_not_read_again(self):
+        server = identify(Client(self.server.url, self.server.key, 60))
+        task = load_task("tickets")
+        longer = replace(task, examples=(Example(TICKETS[1]["text"], TICKETS[1]["expected"]),))
+        primed, shorter = (rendered_prompt(t, TICKETS[0]["text"], server) for t in (longer, task))
+        prefix = Prefix(task, server)
+        prefix.prime(primed)
+        tokens = [server.tokenize(each, add_special=True) for each in (primed, shorter)]
+        replies, call = [], server.client.call
+        with patch.object(server.client, "call", lambda *given: replies.append(call(*given))):
+            prefix.shorten(*tokens)
+        # The server always computes the last token.
+        self.assertEqual([reply["timings"]["prompt_n"] for reply in replies], [1])
+
     def test_a_document_past_the_context_is_read_in_parts(self):
         filler = "The weather was mild and the meeting ran long.\n\n" * 450
         data = write_jsonl(self.folder / "d.jsonl", [{"text": f"{filler}Total: 815"}])
@@ -130,6 +150,19 @@ class OwnServer(FolderCase):
         )
         self.assertEqual(answers("shuffled", some[::-1], *piecemeal, every), straight)
         self.assertEqual(len(straight), 12)
+
+    def test_a_reading_without_the_nearest_examples_leaves_no_trace(self):
+        examples = write_jsonl(self.folder / "examples.jsonl", TICKETS[20:])
+
+        def readings(name, documents):
+            data, out = write_jsonl(self.folder / f"{name}.jsonl", documents), self.folder / name
+            settings = ("--model", MODEL, "--modes", "grounded", "--examples", examples)
+            self.succeed("generate", *settings, "--data", data, "--out", out)
+            return {r["id"]: (r["tokens"], r["second_raw"], r["support"]) for r in self.rows(out)}
+
+        straight = readings("straight", TICKETS[:3])
+        self.assertEqual(readings("reversed", TICKETS[:3][::-1]), straight)
+        self.assertEqual(len(straight), 3)
 
     def test_run_does_the_whole_job(self):
         ran = self.succeed("run", "--model", MODEL, "--limit", 2)
