@@ -14,7 +14,9 @@ from ..tasks.contract import complaint, is_valid
 from ..tasks.task import Task
 
 # A threshold is how probable each value must be. With two readings, it is for their product.
-DEFAULT_THRESHOLD = 0.9
+# A model that has to guess a task's conventions is often sure and wrong, so it must be surer.
+_WITH_FEW_EXAMPLES, _WITH_MANY_EXAMPLES = 0.9, 0.5
+_MANY_EXAMPLES = 10
 ACCEPT_NOTHING = 1.0  # No answer is certain, whatever its probability is rounded to.
 CLAIMED = "claimed"  # The mode of answers that another system gave.
 
@@ -29,9 +31,12 @@ _NOTHING_WAS_GOOD = "No threshold kept the wrong acceptances low enough on the l
 Validator = Callable[[Any], str | None]
 
 
-def default_threshold(mode: str) -> float:
+def default_threshold(task: Task, mode: str) -> float:
     """With one reading, the evidence must wholly understand a value, and that is the test."""
-    return DEFAULT_THRESHOLD if mode in ("grounded", CLAIMED) else 0.0
+    if mode not in ("grounded", CLAIMED):
+        return 0.0
+    has_many = len(task.given_examples) >= _MANY_EXAMPLES
+    return _WITH_MANY_EXAMPLES if has_many else _WITH_FEW_EXAMPLES
 
 
 def threshold_in_words(threshold: float) -> str:
@@ -59,7 +64,7 @@ class Judge:
         `fields` the reason "not_in_text" for `total`.
         """
         if threshold is None:
-            threshold = default_threshold(row.mode)
+            threshold = default_threshold(self._task, row.mode)
         if not has_text(text):
             return _failed(row, row.error if row.error and row.mode != "rules" else NO_TEXT)
         parseable, values = answer_of(row)

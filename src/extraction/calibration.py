@@ -82,7 +82,7 @@ def usual_modes(run: Run) -> list[str]:
 def trials(task: Task, labelled: Sequence[Labelled], mode: str) -> list[Trial]:
     """One for each threshold, the lowest first. The judge is the one that `extract` uses."""
     judge, scorer = Judge(task), Scorer(task)
-    thresholds = _thresholds(mode, [each.row for each in labelled])
+    thresholds = _thresholds(task, mode, [each.row for each in labelled])
     accepted, wrong = Counter[float](), Counter[float]()
     for text, row, _ in labelled:
         is_wrong = not scorer.score(row).exact
@@ -101,14 +101,15 @@ def trials(task: Task, labelled: Sequence[Labelled], mode: str) -> list[Trial]:
     return found
 
 
-def _thresholds(mode: str, rows: Sequence[Row]) -> tuple[float, ...]:
+def _thresholds(task: Task, mode: str, rows: Sequence[Row]) -> tuple[float, ...]:
     if mode not in ("grounded", CLAIMED):
         return (0.0,) if mode == "rules" else _FOR_ONE_READING
     if any(map(has_probabilities, rows)):
         return _FOR_TWO_READINGS
     # With no probabilities, the only question is whether agreement is enough.
     has_readings = any(row.support for row in rows)
-    return (0.0, default_threshold(mode)) if has_readings else (default_threshold(mode),)
+    default = default_threshold(task, mode)
+    return (0.0, default) if has_readings else (default,)
 
 
 def clean_acceptances_needed(max_error: float, thresholds: int) -> int:
@@ -197,7 +198,7 @@ class Calibration:
             raise InputError(f"{why}: calibrate again")
         threshold, why = self.threshold, f"from {self.path}"
         if changed:
-            threshold = max(threshold, default_threshold(self.mode))
+            threshold = max(threshold, default_threshold(task, self.mode))
             why += (
                 ", which was measured with other examples, settings or code. So its bound no "
                 "longer holds, and it can only raise the default: calibrate again"
@@ -236,7 +237,7 @@ def threshold_in_force(folder: Path, task: Task, manifest: Manifest, mode: str) 
     if calibration:
         with suppress(InputError):
             thresholds, _ = calibration.applied(task, manifest, [mode])
-    return thresholds.get(mode, default_threshold(mode))
+    return thresholds.get(mode, default_threshold(task, mode))
 
 
 def save_calibration(

@@ -157,7 +157,7 @@ class _Extraction:
             self._thresholds, self._source = self._calibration.applied(self._task, manifest, modes)
 
     def _threshold(self, mode: str) -> float:
-        return self._thresholds.get(mode, default_threshold(mode))
+        return self._thresholds.get(mode, default_threshold(self._task, mode))
 
     def _taken_by(self, rules: AnyMode) -> set[str]:
         """The ids of the documents that need no model. One that a model has answered stays its."""

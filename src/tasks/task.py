@@ -59,13 +59,15 @@ class Task:
         return self.examples[: self.shown]
 
     @property
-    def evidence_inputs(self) -> list[Any]:
-        """What a verdict takes from the task, besides its schema.
+    def given_examples(self) -> list[Example]:
+        """Without the folder's own corrections, so that making one outdates no answer."""
+        return [each for each in (*self.grounded_examples, *self.examples) if not each.picked]
 
-        A folder's own corrections are left out, so that making one outdates no answer.
-        """
-        examples = [each for each in (*self.grounded_examples, *self.examples) if not each.picked]
-        return [self.fields, self.locale, [(each.text, each.values) for each in examples]]
+    @property
+    def evidence_inputs(self) -> list[Any]:
+        """What a verdict takes from the task, besides its schema."""
+        examples = [(each.text, each.values) for each in self.given_examples]
+        return [self.fields, self.locale, examples]
 
     def to_json(self) -> dict[str, Any]:
         """The copy that a run keeps. The corpus is copied beside it, so its path is left out."""
