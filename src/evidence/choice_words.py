@@ -5,6 +5,7 @@ labels have `on_steam` just when their texts say "Steam", then a value without t
 invented, and a null beside it is a miss. Each rule applies only if the examples keep it.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -15,9 +16,9 @@ from .profiles import Profile
 from .tokens import Tokens
 
 _STEM = 5  # Letters. They make "simulator" a word of "simulation".
-_FEWEST_LABELS = 5
 # Taking a value away is not up to the model, so that rule has to hold more often.
 _SHARE_TO_RULE_OUT, _SHARE_TO_MISS = 0.95, 0.9
+_FEWEST_LABELS = 3
 
 
 class NamedChoices(NamedTuple):
@@ -35,13 +36,19 @@ class ChoiceWords:
         self._stems_of = {
             choice: _own_stems(profile, number) for number, choice in enumerate(profile.choices)
         }
+        # "Card" does not tell a credit card from a debit card.
+        holders = Counter(stem for own in self._stems_of.values() for stem in own)
+        self._telling = {
+            choice: frozenset(stem for stem in own if holders[stem] == 1) or own
+            for choice, own in self._stems_of.items()
+        }
         had_word, named, missed = [], 0, 0
         for doc, values in examples:
             stems = _stems_in(doc)
             for number, value in enumerate(values):
                 had_word.append(value in self._possible(stems, values[:number]))
-            named += len(self._missed(stems, []))
-            missed += len(self._missed(stems, values))
+            named += len(self._missed(doc, []))
+            missed += len(self._missed(doc, values))
         self._needs_word = _holds(sum(had_word), len(had_word), _SHARE_TO_RULE_OUT)
         in_rows = ANY_ITEM in profile.field.keys[:-1]  # A word may then belong to another row.
         self._needs_value = not in_rows and _holds(named - missed, named, _SHARE_TO_MISS)
@@ -49,7 +56,7 @@ class ChoiceWords:
     def named(self, doc: Tokens, taken: Sequence[Any]) -> NamedChoices:
         stems = _stems_in(doc)
         possible = self._possible(stems, taken) if self._needs_word else None
-        missed = self._missed(stems, taken) if self._needs_value else []
+        missed = self._missed(doc, taken) if self._needs_value else []
         if not missed:
             return NamedChoices(possible)
         at = min(stems[stem] for stem in self._stems_of[missed[0]])
@@ -58,20 +65,30 @@ class ChoiceWords:
     def _possible(self, stems: dict[str, int], taken: Sequence[Any]) -> list[Any]:
         """The choices that have a word in the text, or no words. A list holds each one once."""
         found = (
-            choice for choice, own in self._stems_of.items() if not own or not own.isdisjoint(stems)
+            choice for choice, own in self._telling.items() if not own or not own.isdisjoint(stems)
         )
         return [choice for choice in found if not (self._is_list and choice in taken)]
 
-    def _missed(self, stems: dict[str, int], taken: Sequence[Any]) -> list[Any]:
-        """The choices that have all their words in the text, unless taken ones account for them."""
+    def _missed(self, doc: Tokens, taken: Sequence[Any]) -> list[Any]:
+        """The choices that have all their words in the text, unless taken ones account for them.
+
+        "No onion" names no topping, while "not vegan" does answer `is_vegan`.
+        """
         if taken and not self._is_list:
             return []
-        accounted = set().union(*(self._stems_of.get(choice, ()) for choice in taken))
+        stems = _stems_in(doc)
+        accounted = set().union(*(own for each, own in self._stems_of.items() if each in taken))
         return [
             choice
             for choice, own in self._stems_of.items()
             if own <= stems.keys() and not own <= accounted
+            if isinstance(choice, bool) or not any(_is_denied(doc, stems[stem]) for stem in own)
         ]
+
+
+def _is_denied(doc: Tokens, at: int) -> bool:
+    """Before a figure, "no" may be short for "number". Before a choice it is not."""
+    return doc.denial(at) is not None or (at > 0 and doc.words[at - 1] in words("negations"))
 
 
 def _holds(kept: int, cases: int, share: float) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..schema.fields import leaves
 from ..schema.validator import identity
+from ..tasks.examples import as_corrected
 from ..tasks.task import Example, Task
 from ..values.date_shapes import date_shapes
 from ..values.folded_text import FoldedText
@@ -46,7 +47,7 @@ class LearnedConventions:
 
     def __init__(self, task: Task, profiles: Profiles) -> None:
         self._task, self._profiles = task, profiles
-        self._studied = _evenly_spaced(task.examples)
+        self._studied = _evenly_spaced(as_corrected(task).examples)
 
     @cached_property
     def notation(self) -> Notation:
@@ -131,7 +132,9 @@ def _habits_of(profile: Profile, labels: list[LocatedValue], texts: list[Tokens]
     if profile.settings.judgement:
         return habits
     if profile.kind != "choice":
-        return habits if profile.repeats else habits._replace(lines=UsualLines(labels))
+        once_a_text = len({label.analysis.doc for label in labels}) == len(labels)
+        has_one_line = once_a_text and not profile.repeats
+        return habits._replace(lines=UsualLines(labels)) if has_one_line else habits
     if profile.settings.has_cues:
         return habits  # The task file's own words decide.
     values: dict[Tokens, list[Any]] = {text: [] for text in texts}

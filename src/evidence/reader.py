@@ -121,16 +121,6 @@ class Reader:
         """What the text's words say of this field's choices, as far as the examples bear it out."""
         return self._conventions.named(self._analysis(text), self._profiles.at(path), taken)
 
-    def rules_out(self, text: str, path: str, value: object) -> bool:
-        """Whether the examples show that a text with these words cannot have this value."""
-        named = self.named(text, path)
-        if value is None:
-            return bool(named.missed)
-        if named.possible is not None:
-            return value not in named.possible
-        always_printed = self._conventions.always_prints(self._profiles.at(path))
-        return always_printed and not self.locate(text, path, value)
-
     def cued(self, text: str, path: str) -> list[Any]:
         """The values that stand under this field's label or one of its cues."""
         claims = self._analysis(text).claims(self._profiles.at(path), Tie.CUED)

@@ -94,6 +94,17 @@ class UsualLines(unittest.TestCase):
                 found = read(BILL, document.text, answers, examples=self.examples)[0]
                 self.assertEqual(found, kept)
 
+    def test_a_value_under_its_own_label_stays_and_a_part_of_a_figure_does_not(self):
+        for rows, first, kept in (
+            ("blix 15.00\nDue: 70.00", 70, 70),
+            ("zorp 5.00\nblix 15.00", 5, 15),
+        ):
+            answers = weighted(
+                ({"shop": "B Qq", "due": first}, 1), ({"shop": "B Qq", "due": 15}, 0.1)
+            )
+            found = read(BILL, f"A\nB Qq\n{rows}", answers, examples=self.examples)[0]
+            self.assertEqual(found["due"], kept)
+
 
 class ChoiceWords(unittest.TestCase):
     examples = tuple(dishes())
@@ -136,10 +147,25 @@ class ChoiceWords(unittest.TestCase):
             )
             self.assertEqual(read(DISH, text, answers, examples=self.examples)[0], kept)
 
-    def test_a_second_answer_counts_against_the_first_only_if_the_text_allows_it(self):
+    def test_a_denied_choice_is_not_added_and_nor_is_one_past_the_limit(self):
+        short, long = {"toppings": ["olives"]}, {"toppings": ["olives", "mushroom"]}
+        examples = [
+            Example(each.text, {"toppings": each.values["toppings"]})
+            for each in dishes(60)
+            if len(each.values["toppings"]) < 2
+        ]
+        for text, limit, kept in (
+            ("Olives, and mushrooms.", 2, long),
+            ("Olives, no mushrooms.", 2, short),
+            ("Olives, and mushrooms.", 1, short),
+        ):
+            schema = closed(toppings=DISH["properties"]["toppings"] | {"maxItems": limit})
+            answers = weighted((short, 1), (long, 0.1))
+            self.assertEqual(read(schema, text, answers, examples=examples)[0], kept, text)
+
+    def test_the_examples_never_overrule_a_second_reading(self):
         first = {"toppings": [], "is_vegan": True}
-        for second, agreed in ((None, True), (False, False)):
-            answers = weighted((first, 1))
-            answers |= weighted((first | {"is_vegan": second}, 1), (first, 0.01), order=backwards)
-            support = read(DISH, "It is vegan.", answers, examples=self.examples)[1]
-            self.assertEqual(support["is_vegan"][0], agreed)
+        answers = weighted((first, 1))
+        answers |= weighted((first | {"is_vegan": None}, 1), (first, 0.01), order=backwards)
+        support = read(DISH, "It is vegan.", answers, examples=self.examples)[1]
+        self.assertFalse(support["is_vegan"][0])

@@ -68,9 +68,8 @@ def believing(value):
 def read(schema, text, answers, allowance=500, examples=()):
     """The values, their support, and the first reading as it is stored."""
     task, model = taught(task_from_mapping(schema, "test"), examples), Scripted(answers)
-    choices = Choices(Reader(task), text)
-    draft = FirstReading(model, choices, task, allowance)
-    finding = SecondReading(model, choices, allowance).of(draft.value(whole(task.schema)))
+    draft = FirstReading(model, Choices(Reader(task), text), task, allowance)
+    finding = SecondReading(model, allowance).of(draft.value(whole(task.schema)))
     return finding.value, support_of(finding), "".join(token.text for token in draft.tokens)
 
 

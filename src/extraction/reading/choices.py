@@ -14,7 +14,7 @@ from decimal import Decimal
 from typing import Any
 
 from ...evidence import Reader
-from ...schema.fields import Field, alternatives, choices, types_of
+from ...schema.fields import Field, alternatives, children, choices, types_of
 from ...schema.validator import identity, violations
 from .allowed_values import AllowedValues, spelling_of
 from .decoding import DecodedValue
@@ -39,15 +39,15 @@ class Choices:
             self._shapes[field.path] = self._shape(field)
         return self._shapes[field.path]
 
-    def goes_on(self, item: Field, taken: Sequence[Any]) -> bool | None:
-        """Whether the text names another choice for a list. None if that does not settle it."""
+    def goes_on(self, field: Field, taken: Sequence[Any]) -> bool | None:
+        """Whether a list has another item, where the schema or the text's words settle that."""
+        if len(taken) >= field.schema.get("maxItems", math.inf):
+            return False
+        (item,) = children(field)
         named = self._reader.named(self._text, item.path, taken)
         if named.missed:
             return True
         return False if named.possible == [] else None
-
-    def rules_out(self, field: Field, value: Any) -> bool:
-        return self._reader.rules_out(self._text, field.path, value)
 
     def settled(self, field: Field, first: DecodedValue, taken: Sequence[Any] = ()) -> DecodedValue:
         """`first`, or a better founded value in its place. `taken` are a list's earlier items."""
@@ -84,14 +84,15 @@ class Choices:
     def _from_usual_line(self, field: Field, first: DecodedValue) -> DecodedValue | None:
         """Where the examples veto a value's place, the model is asked again, on their line."""
         usual = self._reader.usual_line(self._text, field.path, first.value)
-        if not usual:
+        if not usual or first.value in self._reader.cued(self._text, field.path):
             return None
         line, odds = usual
         printed = self._reader.printed(self._text, field.path)
         # The surer the examples are, the smaller a share of what the veto leaves will do.
         least = (1 - _probability(first)) * max(PLAUSIBLE, 1 / odds)
         if printed:
-            on_line = [value for form, value in printed if form in line]
+            forms = {form for form, _ in self._reader.printed(line, field.path)}
+            on_line = [value for form, value in printed if form in forms]
             return self._among(field, first, on_line, least)
         best = self._best_of(field, first, [AllowedValues(copied_from=spelling_of(line))])
         return best if best and _probability(best) >= least else None

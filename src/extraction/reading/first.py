@@ -116,14 +116,14 @@ class FirstReading:
     def _list(self, field: Field, gap: bytes) -> Node:
         (item,) = children(field)
         may_be_empty = not field.schema.get("minItems")
-        node = self._opened(field, gap, b"[", may_be_empty, self._choices.goes_on(item, ()))
+        node = self._opened(field, gap, b"[", may_be_empty, self._choices.goes_on(field, ()))
         if node.parts is None:
             return node
         distinct = field.path in self._unordered and field.schema.get("uniqueItems")
         node.in_any_order = field.path in self._unordered or item.enum is not None
         seen = set()
         taken: list[Any] = []
-        while not taken or self._goes_on(node, self._choices.goes_on(item, taken)):
+        while not taken or self._goes_on(node, self._choices.goes_on(field, taken)):
             if self._model.steps > self._last_step:
                 raise TooManyTokens
             written, count = self._written, len(self.tokens)

@@ -122,7 +122,7 @@ class Grounded:
             if second is not first:
                 witness = self._after_prompt(second, text, instead_of=model)
                 prompt_tokens += len(witness.prompt)
-            reading = SecondReading(witness, choices, allowance)
+            reading = SecondReading(witness, allowance)
             finding = reading.of(answer)
             again = reading.written.decode(errors="replace")
         raw = "".join(token.text for token in draft.tokens)

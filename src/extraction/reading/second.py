@@ -2,7 +2,6 @@
 
 Each value then follows other values than before, so one that only followed from its neighbours
 comes out differently. The draft's lists keep their length, and the model is asked if it agrees.
-An answer that the examples rule out is no rival, and there the first reading counts twice.
 """
 
 import math
@@ -11,15 +10,14 @@ from collections.abc import Sequence
 from ...schema.validator import identity
 from .agreement import ReadValue, compared
 from .allowed_values import spelling_of
-from .choices import Choices
 from .decoding import SURE, DecodedValue, TooManyTokens, punctuation_shares
 from .first import END, MORE, Node, PunctuationChoice, decoder_at, engine_value, shown
 from .next_tokens import NextTokens
 
 
 class SecondReading:
-    def __init__(self, model: NextTokens, choices: Choices, allowance: int):
-        self._model, self._choices, self._allowance = model, choices, allowance
+    def __init__(self, model: NextTokens, allowance: int):
+        self._model, self._allowance = model, allowance
         self.written = b""
 
     def of(self, node: Node, gap: bytes = b"", or_else: Sequence[DecodedValue] = ()) -> ReadValue:
@@ -42,14 +40,11 @@ class SecondReading:
         last_step = self._model.steps + self._allowance
         decoder = decoder_at(self._model, self.written, gap, draft.decoder.shape, last_step)
         own, chance = decoder.decode_again(draft, or_else)
-        first_chance = math.prod(draft.chances(or_else))
         agreed = own is not None and any(
             identity(own.value) == identity(each.value) for each in (draft, *or_else)
         )
-        if own and not agreed and self._choices.rules_out(node.field, own.value):
-            own, agreed, chance = draft, True, first_chance
         self.written += gap + shown(own or draft)
-        return ReadValue(node.value, agreed, (first_chance, chance))
+        return ReadValue(node.value, agreed, (math.prod(draft.chances(or_else)), chance))
 
     def _by_engine(self, node: Node, gap: bytes) -> ReadValue:
         value, tokens = engine_value(self._model, self.written + gap, node.field, self._allowance)
