@@ -87,10 +87,8 @@ class UsualLines(unittest.TestCase):
         wrong = {"shop": document.text.split("\n")[0], "due": net}
         for key in wrong:
             mistaken = document.values | {key: wrong[key]}
-            neither = document.values | {key: {"shop": "come again", "due": 5}[key]}
-            # Only the share of what the veto leaves counts, however sure the model was.
-            for weight, kept in ((0.001, document.values), (0.2, mistaken)):
-                answers = weighted((mistaken, 1), (document.values, 0.001), (neither, weight))
+            for weight, kept in ((0.2, document.values), (0.001, mistaken)):
+                answers = weighted((mistaken, 1), (document.values, weight))
                 found = read(BILL, document.text, answers, examples=self.examples)[0]
                 self.assertEqual(found, kept)
 

@@ -88,13 +88,13 @@ class Choices:
             return None
         line, odds = usual
         printed = self._reader.printed(self._text, field.path)
-        # The surer the examples are, the smaller a share of what the veto leaves will do.
-        least = (1 - _probability(first)) * max(PLAUSIBLE, 1 / odds)
         if printed:
             forms = {form for form, _ in self._reader.printed(line, field.path)}
-            on_line = [value for form, value in printed if form in forms]
-            return self._among(field, first, on_line, least)
-        best = self._best_of(field, first, [AllowedValues(copied_from=spelling_of(line))])
+            best = self._among(field, first, [value for form, value in printed if form in forms])
+        else:
+            best = self._best_of(field, first, [AllowedValues(copied_from=spelling_of(line))])
+        # The examples' odds on their line must outweigh the model's own preference.
+        least = max(PLAUSIBLE, _probability(first) / odds)
         return best if best and _probability(best) >= least else None
 
     def _unless_stated(self, field: Field, null: DecodedValue) -> DecodedValue:
@@ -119,13 +119,11 @@ class Choices:
                 return best
         return self._null_instead(field, first)
 
-    def _among(
-        self, field: Field, first: DecodedValue, values: list[Any], least: float = PLAUSIBLE
-    ) -> DecodedValue | None:
+    def _among(self, field: Field, first: DecodedValue, values: list[Any]) -> DecodedValue | None:
         """The one of `values` that the model takes when it is asked again, if any is plausible."""
         shape = AllowedValues(self._literals(field, values), among_others=field.enum is None)
         best = self._best_of(field, first, [shape]) if values else None
-        return best if best and _probability(best) >= least else None
+        return best if best and _probability(best) >= PLAUSIBLE else None
 
     def _best_of(
         self, field: Field, first: DecodedValue, shapes: list[AllowedValues]
