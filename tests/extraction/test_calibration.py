@@ -5,6 +5,8 @@ from dataclasses import replace
 from src.extraction.acceptance import ACCEPT_NOTHING, Judge
 from src.extraction.calibration import CALIBRATION, Trial, estimated, find_calibration
 from src.plumbing.errors import InputError
+from src.tasks.examples import taught
+from src.tasks.task import Example
 from tests.helpers.analysis_runs import ORDERS, answer, call, manifest_of, order, spoken, write_run
 from tests.helpers.support import FolderCase
 
@@ -42,6 +44,17 @@ class Judging(unittest.TestCase):
         told = {path: (c["reason"], c["passed"], c["confidence"]) for path, c in fields.items()}
         self.assertEqual(told["total"], ("improbable", False, 0.7))
         self.assertEqual(told["due_date"], ("supported", True, 1))
+
+    def test_ten_given_examples_lower_the_default_and_a_folders_corrections_do_not(self):
+        # The task has one of its own.
+        examples = [Example(each.text, each.expected) for each in DOCUMENTS[1:10]]
+        for task, verdict in (
+            (taught(ORDERS, examples), "accept"),
+            (taught(ORDERS, examples[1:]), "review"),
+            (taught(ORDERS, (), picked=examples), "review"),
+        ):
+            judged = Judge(task).verdict(DOCUMENTS[0].text, grounded(DOCUMENTS[0], 0.7))
+            self.assertEqual(judged["verdict"], verdict)
 
     def test_a_threshold_on_a_single_reading(self):
         row, total = answer(DOCUMENTS[0], "constrained"), f" {DOCUMENTS[0].expected['total']}"
