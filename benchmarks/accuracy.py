@@ -30,6 +30,7 @@ from src.documents.sample import sample
 from src.extraction.acceptance import CLAIMED, Judge
 from src.extraction.modes import modes_named
 from src.extraction.pipeline import Judging, host_for, make_results
+from src.extraction.results import just_written
 from src.plumbing.files import json_line, write_json
 from src.plumbing.paths import DATA
 from src.records import EXTRACTED, Document, Row, read_rows
@@ -91,7 +92,7 @@ def main() -> None:
 
 
 def _last(work: Work, count: int | None) -> Work:
-    """Failures were read among the documents that --limit takes first, and not among these."""
+    """The documents that --limit takes last, which trials with a small limit have not shown."""
     if not count:
         return work
     first = {each.id for each in sample(work.documents, max(len(work.documents) - count, 0))}
@@ -126,7 +127,7 @@ def _measured(
 def _groups(work: Work, document: Document) -> list[str]:
     """The table's rows that count this document, as what follows the work's name."""
     if work.name.startswith("traps"):
-        return [f", {document.family}"]
+        return ["", f", {document.family}"]
     if work.name == "receipts-bare":
         shops = {each.expected["company"] for each in work.examples}
         return ["", ", known shop" if document.expected["company"] in shops else ", new shop"]
@@ -135,7 +136,7 @@ def _groups(work: Work, document: Document) -> list[str]:
 
 def _results_of_earlier(
     work: Work, examples: Sequence[Document], folder: Path, args: argparse.Namespace
-) -> list[dict[str, Any]]:
+) -> Iterator[dict[str, Any]]:
     inputs = folder.with_name(f"{folder.name}-inputs")
     inputs.mkdir(parents=True, exist_ok=True)
     write_json(inputs / "schema.json", work.task.schema)
@@ -147,7 +148,7 @@ def _results_of_earlier(
         path.write_text("\n".join(json_line(each.to_json()) for each in documents), "utf-8")
         command += [f"--{option}", str(path)]
     subprocess.run(command, cwd=args.earlier, stdout=sys.stderr, check=True)
-    return [json.loads(line) for line in (folder / EXTRACTED).read_bytes().splitlines()]
+    return just_written(folder / EXTRACTED)
 
 
 def run_folder(args: argparse.Namespace, work: Work, method: str, examples: int) -> Path:
