@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,10 +59,10 @@ class Task:
     def shown_examples(self) -> tuple[Example, ...]:
         return self.examples[: self.shown]
 
-    @property
-    def given_examples(self) -> list[Example]:
+    @cached_property
+    def given_examples(self) -> tuple[Example, ...]:
         """Without the folder's own corrections, so that making one outdates no answer."""
-        return [each for each in (*self.grounded_examples, *self.examples) if not each.picked]
+        return tuple(each for each in (*self.grounded_examples, *self.examples) if not each.picked)
 
     @property
     def evidence_inputs(self) -> list[Any]:
