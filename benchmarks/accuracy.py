@@ -5,9 +5,10 @@
 
 DIR holds a folder for each outside set, with dev.jsonl and schema.json. Up to 50 examples come
 from its odd rows, and its even rows are scored. `receipts` uses the bundled task file, and
-`receipts-bare` only the schema, with examples from the last 100 rows. The baselines are
-`constrained` on the same model, alone and with the same examples, and the `extract` command of an
-`earlier` checkout. Runs resume under --out.
+`receipts-bare` only the schema, with examples from the last 100 rows. `receipts-known` scores the
+receipts whose shop has another among those examples. The baselines are `constrained` on the same
+model, alone and with the same examples, and the `extract` command of an `earlier` checkout.
+Runs resume under --out, so --thresholds judges saved answers again.
 """
 
 import argparse
@@ -70,6 +71,7 @@ def main() -> None:
     parser.add_argument("--examples", type=int, default=MOST_EXAMPLES, metavar="N")
     parser.add_argument("--last", type=int, metavar="N", help="the N that --limit would take last")
     parser.add_argument("--earlier", type=Path, metavar="CHECKOUT", help="for that method")
+    parser.add_argument("--thresholds", nargs="+", type=float, default=(), metavar="P")
     options.add(parser, "out", "limit", *options.SERVING)
     args = parser.parse_args()
     if "earlier" in args.methods and not args.earlier:
@@ -106,32 +108,29 @@ def _measured(
         return
     given = () if method == "constrained" else sample(work.examples, args.examples)
     folder = run_folder(args, work, method, len(given))
+    task = taught(work.task, (Example(each.text, each.expected) for each in given))
     if method == "earlier":
         results = _results_of_earlier(work, given, folder.resolve(), args)
     else:
-        task = taught(work.task, (Example(each.text, each.expected) for each in given))
         mode = {"extract": "grounded"}.get(method, method.partition("+")[0])
         settings = (args.limit, args.fresh, args.retry_errors)
         job = Job(task, work.name, work.documents, modes_named(task, [mode]), *settings)
         results = make_results(host, job, folder / EXTRACTED, Judging(rejudge=True))
     rows = {row.id: row for row in read_rows(folder)}
-    documents = {document.id: document for document in work.documents}
+    documents, judge = {document.id: document for document in work.documents}, Judge(task)
     for result in results:
         document = documents[result["id"]]
-        tally = tallied(work, document.expected, result)
-        tally["ms"] = round(rows[document.id].latency_ms)
-        for group in _groups(work, document):
+        row = rows[document.id]
+        # By what follows the work's name in the table's rows that count this document.
+        verdicts = {"": result}
+        if work.name.startswith("traps"):
+            verdicts[f", {document.family}"] = result
+        for threshold in args.thresholds if method == "extract" else ():
+            verdicts[f", at {threshold}"] = judge.verdict(document.text, row, threshold)
+        for group, verdict in verdicts.items():
+            tally = tallied(work, document.expected, verdict)
+            tally["ms"] = round(row.latency_ms)
             yield group, tally
-
-
-def _groups(work: Work, document: Document) -> list[str]:
-    """The table's rows that count this document, as what follows the work's name."""
-    if work.name.startswith("traps"):
-        return ["", f", {document.family}"]
-    if work.name == "receipts-bare":
-        shops = {each.expected["company"] for each in work.examples}
-        return ["", ", known shop" if document.expected["company"] in shops else ", new shop"]
-    return [""]
 
 
 def _results_of_earlier(
@@ -228,16 +227,23 @@ def works_named(name: str, args: argparse.Namespace) -> Iterator[Work]:
         for task, cases in _traps(args.outside / name):
             documents = [Document(c["id"], c["text"], c["expected"], _kind(c)) for c in cases]
             yield Work(f"{name}-{task.name}-{task.locale}", task, documents)
-    elif name == "receipts-bare":
+    elif name in ("receipts-bare", "receipts-known"):
         task = task_from_schema(args.outside / "receipts/schema.json")
         rows = read_documents(args.outside / "receipts/dev.jsonl", task)
-        yield Work(name, task, rows[:-100], rows[-100:])
+        scored = rows[:-100] if name == "receipts-bare" else _of_known_shops(rows, rows[-100:])
+        yield Work(name, task, scored, rows[-100:])
     else:
         folder = args.outside / name
         task = load_task(name) if name == "receipts" else task_from_schema(folder / "schema.json")
         rows = read_documents(folder / "dev.jsonl", task)
         examples = () if name == "receipts" else rows[::2]
         yield Work(name, task, rows[1::2], examples, bool(examples))
+
+
+def _of_known_shops(receipts: Sequence[Document], examples: Sequence[Document]) -> list[Document]:
+    """A receipt that is itself an example is read without its own label, so it needs another."""
+    shops = Counter(each.expected["company"] for each in examples)
+    return [each for each in receipts if shops[each.expected["company"]] > (each in examples)]
 
 
 def _traps(folder: Path) -> Iterator[tuple[Task, list[dict[str, Any]]]]:
