@@ -30,6 +30,9 @@ _NOT_READ = {
 }
 _LARGE_PICTURE = 12  # Square inches: more than a logo.
 _UNITS_PER_INCH = 914_400
+_BREAKS = re.compile(r"(?:(?:</?div>|<br>) *)+")
+_BREAK_BETWEEN_DIGITS = re.compile(rf"(?<=\d) *{_BREAKS.pattern}(?=\d)")
+_KEEPS_INDENT = "\uffff"  # Stands in an empty first cell. No XML can hold it.
 
 Format = dict[str, str]  # A run's properties, such as {"strike": "1", "sz": "22"}.
 
@@ -46,7 +49,7 @@ def word_text(data: bytes) -> str:
     file = OfficeZip("it", io.BytesIO(data), "a Word file", "Save it as .docx with no password")
     try:
         converter = _Converter(file)
-        text = html_text(converter.whole())
+        text = html_text(converter.whole()).replace(_KEEPS_INDENT, "")
     except (RecursionError, ValueError, KeyError) as error:
         raise file.damaged(error) from None
     if not text.strip():
@@ -136,7 +139,7 @@ class _Converter:
                 context = self._styled(context, _get(element.find("tblPr/tblStyle"), "val"))
                 return f"<table>{self._inside(element, context)}</table>"
             case "tr":
-                return f"<tr>{self._inside(element, context)}</tr>"
+                return f"<tr>{_on_one_line(self._inside(element, context))}</tr>"
             case "tc":
                 span = min(int(_get(element.find("tcPr/gridSpan"), "val", "1")), 63)
                 return f"<td>{self._inside(element, context)}</td>" + "<td></td>" * (span - 1)
@@ -184,6 +187,21 @@ class _Converter:
             fill = None if any(map(_fill, style.iter("shd"))) else context.fill
             context = _Context(context.format | _own_format(style), fill)
         return context
+
+
+def _on_one_line(row: str) -> str:
+    """A row of values, with each cell on one line. Blocks of text side by side stay as they are."""
+    cells = re.findall("<td>(.*?)</td>", row, re.DOTALL)
+    heights = [
+        sum(bool(re.sub("<[^>]*>", "", line).strip()) for line in _BREAKS.split(cell))
+        for cell in cells
+    ]
+    if "<table>" in row or not any(heights) or (max(heights) > 1 and heights.count(1) < 2):
+        return row
+    # A space alone would make one number of 12 and 300.
+    cells = [_BREAKS.sub(" ", _BREAK_BETWEEN_DIGITS.sub("; ", cell)) for cell in cells]
+    cells[0] = cells[0] if heights[0] else _KEEPS_INDENT
+    return "".join(f"<td>{cell}</td>" for cell in cells)
 
 
 def _get(element: Element | None, name: str, default: str = "") -> str:

@@ -208,6 +208,18 @@ class WordFiles(OneFile):
         rows = row(a, empty, five) + row("<w:trPr><w:del/></w:trPr>", a) + row(wide, five)
         self.assertEqual(self.word(f"<w:tbl>{rows}</w:tbl>"), "a\t\t5\nTotal\t\t5")
 
+    def test_a_row_of_values_stays_on_one_line_and_blocks_side_by_side_do_not(self):
+        for cells, wanted in [
+            (["", "", "Total", "5"], "\t\tTotal\t5"),
+            (["Toner|black|", "", "2", "5"], "Toner black\t\t2\t5"),
+            (["|Model 12|300 pages", "2", "5"], "Model 12; 300 pages\t2\t5"),
+            (["To|Acme", "No.|7"], "To\nAcme\nNo.\n7"),
+        ]:
+            inner = ("".join(map(paragraph, cell.split("|"))) for cell in cells)
+            row = "".join(f"<w:tc>{each}</w:tc>" for each in inner)
+            body = f"{paragraph('Bill')}<w:tbl><w:tr>{row}</w:tr></w:tbl>"
+            self.assertEqual(self.word(body), f"Bill\n{wanted}")
+
     def test_headers_notes_and_footers_that_are_in_use(self):
         section = (
             "<w:sectPr><w:headerReference w:type='default' r:id='header1'/>"
