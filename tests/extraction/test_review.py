@@ -173,6 +173,21 @@ class Deciding(FolderCase):
             fields = self.result(tab)["fields"]
         self.assertEqual([fields[f"lines.{n}.count"]["evidence"]["start"] for n in (0, 1)], [8, 15])
 
+    def test_evidence_is_in_the_own_row_of_a_typed_value_and_of_an_item_printed_twice(self):
+        line = closed(item={"type": "string"}, count={"type": "integer"})
+        schema = closed(lines={"type": "array", "items": line})
+        values = {"lines": [{"item": "Desk", "count": 2}, {"item": "Lamp", "count": 7}]}
+        text = "Dublin 2\n" + "Desk 2\nLamp 2\n" * 2
+        verified(self, {"a": values}, schema=schema, text=text)
+        with reviewing(self.out) as tab:
+            tab.show()
+            (offer,) = tab.post("read", id="a", path="lines.1.count", typed="2")["offers"]
+            tab.decide("set", "lines.1.count", value=offer["value"], place=offer["place"])
+            tab.decide("confirm", "lines.0.count")
+            fields = self.result(tab)["fields"]
+        starts = [fields[f"lines.{n}.count"]["evidence"]["start"] for n in (0, 1)]
+        self.assertEqual(starts, [14, 21])
+
     def test_a_dismissed_document_takes_no_decision_until_it_is_reopened(self):
         tab = self.opened(RIGHT)
         tab.decide("dismiss")

@@ -23,10 +23,10 @@ class Offer(NamedTuple):
 
 
 class Offers:
-    """Everything that is offered fits the part's schema."""
+    """Everything that is offered fits the part's schema. `near` is where its item stands."""
 
-    def __init__(self, reader: Reader, text: str, part: Part):
-        self._reader, self._text, self._part = reader, text, part
+    def __init__(self, reader: Reader, text: str, part: Part, near: int = 0):
+        self._reader, self._text, self._part, self._near = reader, text, part, near
         field = part.shape.field if part.shape else None
         self._types = field.types if field else frozenset()
         self._schema = field.schema if field else {}
@@ -41,11 +41,7 @@ class Offers:
         return [[s.start, s.end] for s in self._reader.locate(self._text, self._part.path, value)]
 
     def rivals(
-        self,
-        doubted: list[int] | None,
-        other_readings: Iterable[str],
-        taken: Iterable[Any],
-        near: int,
+        self, doubted: list[int] | None, other_readings: Iterable[str], taken: Iterable[Any]
     ) -> list[Offer]:
         """The likeliest first, without the `taken`. A few choices keep their order and numbers."""
         part, offers = self._part, []
@@ -58,7 +54,7 @@ class Offers:
         if doubted:
             with suppress(InputError):
                 offers += self.selected(*doubted)
-        offers += self._printed(doubted[0] if doubted else near)
+        offers += self._printed(doubted[0] if doubted else self._near)
         offers = self._fitting([*offers, *map(Offer, self._choices)])
         if 0 < len(self._choices) <= MOST_OFFERED:
             order = [identity(each) for each in (*self._choices, None)]
@@ -159,4 +155,17 @@ class Offers:
         return fitting[:MOST_OFFERED]
 
     def _placed(self, offer: Offer) -> Offer:
-        return offer._replace(place=offer.place or next(iter(self.places(offer.value)), None))
+        places = [offer.place] if offer.place else self.places(offer.value)
+        if self._near:
+            places = nearest_first(self._text, places, self._near)
+        return offer._replace(place=next(iter(places), None))
+
+
+def nearest_first(text: str, places: list[list[int]], offset: int) -> list[list[int]]:
+    """By lines, and then by characters."""
+
+    def distance(place: list[int]) -> tuple[int, int]:
+        start, end = sorted((place[0], offset))
+        return text.count("\n", start, end), end - start
+
+    return sorted(places, key=distance)

@@ -13,7 +13,7 @@ from typing import Any
 from ...documents.corrections_log import digest_of
 from ...evidence import REASONS, Reader
 from .draft import DRAWN, HELD_BACK, NO_ANSWER, UNDECIDED, WAS_DISMISSED, Draft, may_be_nothing
-from .offers import Offer, Offers
+from .offers import Offer, Offers, nearest_first
 from .other_reading import OtherReadings
 from .outline import MISSING, Keys, Part, path_of, value_at
 
@@ -96,7 +96,8 @@ class View:
         """And whether they are for a new item: text that is chosen for a list is added to it."""
         part = self.draft.part(path)
         adds = part.kind == "list" and self.draft.next_item(path).kind == "value"
-        return Offers(self._reader, self.text, self.draft.next_item(path) if adds else part), adds
+        target = self.draft.next_item(path) if adds else part
+        return Offers(self._reader, self.text, target, self._near(part)), adds
 
     def focus(self, path: str, others: OtherReadings) -> dict[str, Any]:
         """What a person needs in order to decide on one part."""
@@ -107,11 +108,11 @@ class View:
         rivals: list[Offer] = []
         if adds:
             items = part.value if isinstance(part.value, list) else []
-            rivals = offers.rivals(doubted, (), items, self._near(part))
+            rivals = offers.rivals(doubted, (), items)
         elif part.kind == "value":
             differ = not check.get("passed") and part.model_path is not None
             read = others.at(draft.result["id"], part.model_path or "") if differ else ()
-            rivals = offers.rivals(doubted, read, [part.value], self._near(part))
+            rivals = offers.rivals(doubted, read, [part.value])
         own = self.places(part)[:_MOST_MARKED]
         marks = [*(("value", at) for at in own), *self._marks_within(part)]
         field = part.shape.field if part.shape else None
@@ -141,7 +142,7 @@ class View:
         anchor = self._item_anchor(part)
         if anchor is not None and printed and not self.draft.decided.get(part.path):
             # A quantity or a price may stand in many rows. This item's own row comes first.
-            return sorted(printed, key=lambda place: self._distance(place[0], anchor))
+            return nearest_first(self.text, printed, anchor)
         relied_on = [known] if known and (known in printed or not self._is_doubted(part)) else []
         return relied_on + [place for place in printed if place != known]
 
@@ -154,19 +155,18 @@ class View:
         return self._printed[part.path]
 
     def _item_anchor(self, part: Part) -> int | None:
-        """Where the text has this part's list item: at its longest value that is printed once."""
+        """Where the text has this part's list item: at the longest of its rarest values."""
         if len(part.keys) < len(part.slot) + 2:
             return None
         item = self.draft.parts[path_of(part.keys[:-1])]
         keys = item.value if isinstance(item.value, dict) else ()
-        found = (self._printed_places(self.draft.parts[f"{item.path}.{key}"]) for key in keys)
-        unique = [places[0] for places in found if len(places) == 1]
-        return max(unique, key=lambda place: place[1] - place[0])[0] if unique else None
-
-    def _distance(self, one: int, other: int) -> tuple[int, int]:
-        """In lines, and then in characters."""
-        start, end = sorted((one, other))
-        return self.text.count("\n", start, end), end - start
+        ranked = []
+        for each in (self.draft.parts[f"{item.path}.{key}"] for key in keys):
+            printed, known = self._printed_places(each), self._known_place(each)
+            if printed:
+                start, end = known if known and known in printed else printed[0]
+                ranked.append((len(printed), start - end, start))
+        return min(ranked)[-1] if ranked else None
 
     def _marks_within(self, outer: Part) -> Iterator[tuple[str, list[int]]]:
         """Doubted values too: a line that is left unmarked would look like a missing item."""
