@@ -66,6 +66,17 @@ class InBrowser(FolderCase):
     def given(self, path):
         return self.browser.texts(f"[data-path='{path}'] .given code")[0]
 
+    def test_a_wide_row_stays_on_one_line_and_its_value_is_brought_into_sight(self):
+        text = f"Desk{' ' * 140}1,000.00"
+        marks = [["value", [144, 152]], ["value", [0, 4]]]
+        self.browser.value(f"showText([...{text!r}], {{rivals: [], marks: {marks}}})")
+        amount, name, pane = self.browser.value(
+            "[...[...pane.querySelectorAll('mark')].reverse(), pane]"
+            ".map((each) => each.getBoundingClientRect().toJSON())"
+        )
+        self.assertEqual(amount["top"], name["top"])
+        self.assertLess(amount["right"], pane["right"])
+
     def test_the_queue_is_cleared_by_keyboard_alone_however_fast(self):
         self.press("Enter", "e", *"3 Marz", "Backspace", *"ch 2024", "Enter")
         self.press("1", "ArrowDown", "Enter")  # The text prints a 1 too, so the page asks.

@@ -13,13 +13,21 @@ function showText(characters, focus) {
     const first = over.includes(marks[0]) ? ["first"] : [];
     return el(["mark", ...kinds, ...first].join("."), { "data-number": numbers.join(" ") || null }, words);
   });
-  fill(pane, pieces);
+  fill(pane, el("div", pieces));
+  pane.style.setProperty("--columns", tableWidth(characters.join("")));
   if (focus.path !== null) bringIntoSight(pane.querySelector("mark.first"));
+}
+
+/** In characters, the widest line whose columns are set by spaces, as a PDF's are. No page is wider than 250. */
+function tableWidth(text) {
+  const rows = text.split("\n").filter((line) => line.length <= 250 && /\S {3,}\S/.test(line));
+  return rows.reduce((widest, line) => Math.max(widest, line.length), 1);
 }
 
 function bringIntoSight(mark) {
   const hidden = mark && (mark.offsetTop < pane.scrollTop || mark.offsetTop + 40 > pane.scrollTop + pane.clientHeight);
   if (hidden) pane.scrollTop = mark.offsetTop - pane.clientHeight / 3;
+  if (mark) pane.scrollLeft = Math.min(mark.offsetLeft - 40, mark.offsetLeft + mark.offsetWidth + 40 - pane.clientWidth);
 }
 
 const showRival = (number) => bringIntoSight(pane.querySelector(`mark[data-number~="${number}"]`));
