@@ -58,7 +58,8 @@ def main(args: argparse.Namespace) -> int:
     if session.trouble:
         raise WorkError(session.trouble)
     if summary["teaches"]:
-        say("Add new documents and give the same command again: it learns from what you finished.")
+        command = next(name for name, file in _RESULTS.items() if file == session.results.name)
+        say(f"Add new documents and run `{command}` again: it learns from what you finished.")
     return 0
 
 

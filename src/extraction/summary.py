@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from ..documents.corrections_log import CORRECTIONS
 from ..evidence import REASONS
 from ..plumbing.paths import PROGRAM
 from ..plumbing.system import command_line
+from ..records import stored_documents
 from .acceptance import CLAIMED
+from .calibration import CALIBRATION
 from .results import CHECKED, VERDICTS, doubted, just_written
 from .review.corrections import Corrections
 from .review.queue import Queue
@@ -27,6 +30,7 @@ class Summary:
     def __init__(self, results: Path):
         self._results = results
         self._verdicts, self._modes, self._doubts = Counter[str](), Counter[str](), Counter[str]()
+        self._unread: Counter[str] = Counter()  # Files, by what kept them from being read.
         self._by_rules = 0  # Documents whose values no model gave.
         self._is_waiting = False  # Whether a doubtful document has not been looked at.
         self._wants_model = False  # Whether wording that code cannot judge held a value back.
@@ -54,8 +58,10 @@ class Summary:
         if result.get("error"):
             # The error of a file that was not read starts with its name. Its row keeps that.
             name, _, cause = result["error"].partition(": ")
-            is_of_a_file = cause and Path(name).stem == Path(result["id"]).stem
-            self._doubts[cause if is_of_a_file else result["error"]] += 1
+            if cause and Path(result["id"]).name in (name, Path(name).stem):
+                self._unread[cause] += 1
+            else:
+                self._doubts[result["error"]] += 1
         if mode not in ("rules", CLAIMED) and result["fields"]:
             self._by_model["read"] += 1
             self._by_model["misread"] += not _MISREADINGS.isdisjoint(reasons.values())
@@ -72,7 +78,9 @@ class Summary:
         verdicts, modes = self._verdicts, self._modes
         names = (*VERDICTS, CHECKED) if verdicts[CHECKED] else VERDICTS
         lines = ["  ".join(f"{name} {verdicts[name]}/{verdicts.total()}" for name in names)]
-        lines += [f"{count:>6}  {doubt}" for doubt, count in self._doubts.most_common(_MOST_DOUBTS)]
+        # However few the unread files are, doubts must not crowd out what to install.
+        for causes in (self._unread, self._doubts):
+            lines += [f"{count:>6}  {cause}" for cause, count in causes.most_common(_MOST_DOUBTS)]
         if any(doubt.endswith("(ambiguous)") for doubt in self._doubts):
             lines.append("--locale, such as en-GB or de, settles an ambiguous date or amount.")
         if self._wants_model:
@@ -83,9 +91,15 @@ class Summary:
 
     def next_step(self) -> str:
         folder = self._results.parent
-        review = f"{PROGRAM} review --out {command_line([folder])}"
+        out = f"--out {command_line([folder])}"
+        review = f"{PROGRAM} review {out}"
+        is_labelled = any(each.expected is not None for each in islice(stored_documents(folder), 1))
         sentences = [self._why_too_weak()]
-        if self._is_waiting:
+        if self._unread.total() == self._verdicts.total():
+            sentences.append("No file was read. Next, mend that, and give this command again.")
+        elif is_labelled and not (folder / CALIBRATION).exists():
+            sentences.append(f"Next, let the labels set the threshold: {PROGRAM} calibrate {out}")
+        elif self._is_waiting:
             sentences.append(f"Next, check what was not accepted: {review}")
         elif not (folder / CORRECTIONS).exists():
             sentences.append(f"Next, check a random sample, for a bound on the error: {review}")
@@ -97,6 +111,7 @@ class Summary:
                 sentences.append(f"Next, finish the queue ({left:,} to go): {review}")
             else:
                 sentences.append(f"Nothing is left to review. {queue.spot_check()}")
+                sentences.append("Next, add new documents, and give this command again.")
         return "\n".join(filter(None, sentences))
 
     def _why_too_weak(self) -> str | None:

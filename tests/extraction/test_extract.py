@@ -108,6 +108,22 @@ class Commands(FolderCase):
         self.assertEqual(saved[1]["error"], results[1].error)
         self.assertNotIn("no text", results[1].error)
 
+    def test_unread_files_are_listed_first_and_are_the_next_step_if_no_other_was_read(self):
+        (self.folder / "in").mkdir()
+        (self.folder / "in" / "2025.03.png").write_bytes(b"x")
+        command = ("extract", *self.task[:2], "--data", self.folder / "in", "--modes", "rules")
+        self.assertIn("No file was read. Next,", self.succeed(*command).out.splitlines()[-1])
+        for number in (47, 48):
+            (self.folder / "in" / f"{number}.txt").write_text(f"Shall we say {number}?")
+        lines = self.succeed(*command).out.splitlines()
+        self.assertRegex(lines[1], "1  this kind of file .* OCR")
+        self.assertIn(" review --out ", lines[-1])
+
+    def test_the_next_step_for_labelled_documents_is_calibrate(self):
+        write_jsonl(self.folder / "d.jsonl", [{"text": BILL, "expected": {"total": 48}}])
+        ran = self.succeed("extract", *self.task, "--modes", "rules")
+        self.assertIn(" calibrate --out ", ran.out.splitlines()[-1])
+
     def test_it_says_when_the_model_is_too_weak(self):
         write_jsonl(self.folder / "d.jsonl", ({"text": f"Say {n} in all."} for n in range(20, 30)))
         ran = self.succeed("extract", *self.task, "--endpoint", self.enterContext(StandIn()).url)

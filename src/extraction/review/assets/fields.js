@@ -178,7 +178,7 @@ function showSummary(summary) {
     ],
     summary.teaches && [
       el("h2", "Teach the next run"),
-      el("p", "Your finished documents are labels. They teach the next run in this folder, and choose its threshold. Add your new documents, and give the same command again."),
+      el("p", "Your finished documents are labels. They teach the next run in this folder, and choose its threshold. Add your new documents, and give the command that made these results again."),
     ],
   );
 }
