@@ -145,8 +145,11 @@ class OneCallFails(FailureCase):
 
     def test_a_prompt_cut_in_silence_is_an_error(self):
         write_jsonl(self.data, [{"id": "long", "text": "mot " * 3000}])
-        body = envelope() | {"usage": {"prompt_tokens": 2048}}
-        self.generate(self.enterContext(StandIn(lambda call: call.send(body))))
+
+        def cutting(call):
+            call.send(envelope() | {"usage": {"prompt_tokens": min(len(call.text) // 4, 2048)}})
+
+        self.generate(self.enterContext(StandIn(cutting)))
         self.assertIn("read only 2048 tokens", self.rows()[0]["error"])
 
     def test_control_token_is_not_sent(self):

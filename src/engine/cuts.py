@@ -38,11 +38,15 @@ class LongestRead:
         size, read = len(text.encode()), reply.prompt_tokens
         if not read or (size <= self.size and read <= self.tokens):
             return
-        short = body | ({"prompt": "x"} if "prompt" in body else {"messages": [_SHORT_TURN]})
+        # With the same turns, since an estimate may leave some of them out.
+        turns = [turn | {"content": "x"} for turn in body.get("messages", ())]
+        short = body | ({"messages": turns} if turns else {"prompt": "x"})
         try:
-            cut = abs(_count(body, _MANY_WORDS, send) - read) <= _JOINING and (
-                _SMALLEST_CONTEXT <= read < len(text.split())
-                or _count(short, _MANY_WORDS, send) > _count(short, 0, send) + _JOINING
+            cut = (
+                abs(_count(body, _MANY_WORDS, send) - read) <= _JOINING
+                and abs(_count(short, _MANY_WORDS, send) - _count(short, 0, send)) > _JOINING
+                # Twice the length moves even a count that is coarsely rounded.
+                and abs(_count(body, 2 * read, send) - read) <= _JOINING
             )
         except CallError as error:
             if not isinstance(error, ContextFull) and error.status not in (400, 422):
@@ -51,9 +55,6 @@ class LongestRead:
         if cut:
             raise ContextFull(f"the document is too long: the server read only {read} tokens", 200)
         self.size, self.tokens = max(self.size, size), max(self.tokens, read)
-
-
-_SHORT_TURN = {"role": "user", "content": "x"}
 
 
 def _count(body: Body, more: int, send: Send) -> int:

@@ -13,9 +13,11 @@ from . import kinds, names, ollama, trial
 from .dialect import ServerDialect
 from .failures import AccountFault, CallError
 from .http import Body, Client
+from .replies import COMPLETIONS, FEW_TOKENS
 from .server import ASK_SECONDS, LOAD_SECONDS, UNAVAILABLE, Server, props_page
 
 _OWNERS = {"vllm": kinds.VLLM, "organization_owner": kinds.LM_STUDIO}
+_NO_PAGE = (200, 404, 405)
 
 
 def wait_until_ready(
@@ -130,7 +132,7 @@ def _ollama(client: Client, wanted: str | None, version: str, models: dict[str, 
 
 def _first_that_answers(client: Client, wanted: str | None, lm_studio: bool) -> Server:
     """Try the address as given and with "/v1", and the key in each header that servers read."""
-    failed = []
+    failed: dict[str, _Failed] = {}  # By path.
     for header, path in product(client.key_headers, client.api_paths):
         client.key_header, client.api_path = header, path
         models = _listed(client)
@@ -140,21 +142,28 @@ def _first_that_answers(client: Client, wanted: str | None, lm_studio: bool) -> 
         try:
             return _compatible(client, name, dialect, models)
         except CallError as error:
-            failed.append(_Failed(error, path, name, dialect, models))
-    # The right path is one that lists models, or else one that gave more than a 404.
-    best = min(failed, key=lambda each: (not each.models, each.error.status in (404, 405)))
-    client.key_header, client.api_path = client.key_headers[0], best.path
+            # What a server says of a header that it does not read is not the cause.
+            if path not in failed or (failed[path].error.status == 401 and error.status != 401):
+                failed[path] = _Failed(error, header, path, name, dialect, models)
+    # The right path is one that lists models, or else one that gave more than a 404 or a web page.
+    best = min(failed.values(), key=lambda each: (not each.models, each.error.status in _NO_PAGE))
+    client.key_header, client.api_path = best.header, best.path
     if isinstance(best.error, AccountFault) or best.error.status == 403:
         raise trial.refused_altogether(client, best.error)
     if best.models and not any(names.stands_for(str(best.name), each) for each in best.models):
         raise _no_such_model(client, best.name, best.models, best.error)
-    # A base model may take no chat. The warm-ups will tell.
+    plain = {"prompt": trial.PROSE, "max_tokens": FEW_TOKENS, "stream": False}
+    try:  # A base model may take no chat.
+        client.call(COMPLETIONS, plain | ({"model": best.name} if best.name else {}))
+    except CallError:
+        raise trial.refused_altogether(client, best.error) from None
     context = _get(best.models.get(best.name or ""), "max_model_len", int)
     return Server(client, best.name, context=context, answers_as=best.name, dialect=best.dialect)
 
 
 class _Failed(NamedTuple):
     error: CallError
+    header: dict[str, str]
     path: str
     name: str | None
     dialect: ServerDialect
@@ -166,15 +175,15 @@ def _compatible(
 ) -> Server:
     timeout = LOAD_SECONDS if dialect.kind == kinds.LM_STUDIO else client.timeout
     envelope = trial.settle(client, dialect, name, timeout)
-    if "choices" not in envelope:
-        raise CallError("broken envelope: the answer has no `choices`", 404)
     if envelope.get("system_fingerprint") == ollama.FINGERPRINT:  # Behind a proxy for /v1 alone.
         dialect = replace(_dialect(kinds.OLLAMA), cuts=True)
         envelope = trial.settle(client, dialect, name, LOAD_SECONDS)
     answered = _get(envelope, "model", str)
     # A name that the server does not list is a gateway's own for the model that was asked for.
     listed = answered and any(names.same(answered, other) for other in models)
-    if name and listed and not names.stands_for(name, answered):
+    # And a service that takes a name that it does not list has an alias or a deployment by it.
+    is_alias = dialect.kind == kinds.OTHER and not any(names.same(name or "", m) for m in models)
+    if name and listed and not is_alias and not names.stands_for(name, answered):
         raise InputError(f"the server at {client.url} answers with {answered}, not {name}")
     return Server(
         client,

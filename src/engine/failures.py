@@ -45,7 +45,9 @@ class Overloaded(CallError):
     def __init__(self, message: str, status: int, headers: Message):
         super().__init__(message, status)
         self.headers = headers
-        self.asks_to_wait = status == 429 or "Retry-After" in headers
+        # A bare 503 may come from a server that is down.
+        says_so = status == 529 or (status in _OVERLOAD_STATUSES and bool(_BUSY.search(message)))
+        self.asks_to_wait = says_so or status == 429 or "Retry-After" in headers
 
 
 def failure_in(
@@ -55,7 +57,8 @@ def failure_in(
     error = part(answer, "error") or part(answer, 0, "error") or part(answer, "choices", 0, "error")
     if status == 200 and not error:
         return None
-    message = f"HTTP {status}: {quotable(_cause(error or answer))}"
+    moved = f" (moved to {headers['Location']})" if "Location" in headers and not answer else ""
+    message = f"HTTP {status}: {quotable(_cause(error or answer) + moved)}"
     words = f"{message} {part(error, 'type')}"
     # A gateway that has already sent its 200 can only give the real status in the body.
     code = str(part(error, "code"))
@@ -65,6 +68,8 @@ def failure_in(
         return AccountFault(message, status)
     # A request that is larger than the allowance for a whole minute will never get in.
     never_fits = "request too large" in words.lower()
+    # A gateway gives any refusal by its provider as a 502. A wait can be "too long" as well.
+    never_fits |= status == 502 and "token" in words and bool(_TOO_LONG.search(words))
     if (status in _OVERLOAD_STATUSES or "Retry-After" in headers) and not never_fits:
         return Overloaded(message, status, headers)
     if status == 413 or _TOO_LONG.search(words):

@@ -7,6 +7,7 @@ again only if the server turned it away for load, which is no answer.
 import http.client
 import io
 import json
+import re
 import socket
 import ssl
 import threading
@@ -26,7 +27,7 @@ __all__ = ["Body", "CallError", "Client", "ContextFull", "deadline"]
 Body = dict[str, Any]
 
 MAX_BODY = 1 << 20
-_SHORTEST_SECRET = 20  # A shorter value in the address's query is a setting, such as a version.
+_SHORTEST_SECRET = 20  # A shorter one may be a setting, such as a version, or a dummy key.
 
 
 class Client:
@@ -60,6 +61,7 @@ class Client:
         self.key_header = self.key_headers[0]
         in_query = [value for _, value in parse_qsl(parts.query) if len(value) >= _SHORTEST_SECRET]
         self._secrets = [secret for secret in (key, parts.query, *in_query) if secret]
+        self._long_key = key if key and len(key) >= _SHORTEST_SECRET else None
         self.url = f"{parts.scheme}://{parts.netloc}{self._root}"  # Safe to show and to save.
         self.timeout = timeout
         self.route: str | None = None  # A llama.cpp router wants the model's name in every POST.
@@ -96,6 +98,8 @@ class Client:
             raise CallError(f"connection failed: {self._quotable(str(error))}") from None
         if len(data) > MAX_BODY:
             raise CallError("the response is larger than 1 MiB", status)
+        if self._long_key:  # Any part of an answer may be saved.
+            data = data.replace(self._long_key.encode(), b"[key]")
         try:
             answer = json.loads(data)
         except (ValueError, RecursionError):
@@ -108,6 +112,9 @@ class Client:
             raise CallError(
                 f"broken envelope: the response is not a JSON object: {start!r}", status
             )
+        if path.endswith("/completions") and not answer.get("choices"):
+            said = self._quotable(json.dumps(answer, ensure_ascii=False))
+            raise CallError(f"broken envelope: the answer has no `choices`: {said}", status)
         return answer
 
     def clock(self) -> float:
@@ -141,7 +148,9 @@ class Client:
     def _quotable(self, text: str) -> str:
         """Some servers repeat the key in their errors, and errors are saved."""
         for secret in self._secrets:
-            text = text.replace(secret, "[key]")
+            # The dummy key "x" must leave "context" whole, since errors are known by their words.
+            word = r"(?<!\w){}(?!\w)" if len(secret) < _SHORTEST_SECRET else "{}"
+            text = re.sub(word.format(re.escape(secret)), "[key]", text)
         return " ".join(text.split())[:800]
 
 

@@ -63,6 +63,8 @@ def open_envelope(path: str, envelope: Body) -> Reply:
     if not isinstance(raw, str):
         why = "" if finish in (None, "stop") else f" (finish reason: {finish})"
         raise CallError(f"the content is {'null' if raw is None else 'not text'}{why}", 200)
+    if not raw and finish not in (None, "stop", "length"):
+        raise CallError(f"the content is empty (finish reason: {finish})", 200)
     read, written = (n if isinstance(n, int) else None for n in counts)
     return Reply(raw, finish, _tokens(entries), read, written, tool_called=arguments is not None)
 
@@ -94,7 +96,7 @@ def _content(envelope: Body) -> object:
     message = envelope["choices"][0].get("message") or {}
     content, refusal = message.get("content"), message.get("refusal")
     if isinstance(content, list):
-        refusal = refusal or "".join(each.get("refusal", "") for each in content)
+        refusal = refusal or "".join(each.get("refusal") or "" for each in content)
         texts = [each for each in content if each.get("type") in (None, "text", "output_text")]
         content = "".join(each["text"] for each in texts)
     if not content and refusal:

@@ -125,7 +125,9 @@ class Server:
 
     def require_working(self, failure: CallError) -> None:
         """Stop the run unless `failure` was that one call's, and not the server's or account's."""
-        if isinstance(failure, AccountFault):
+        # Words about money may be the document's own, quoted in a refusal of that document.
+        may_quote = self.chats and failure.status in (400, 403, 422)
+        if isinstance(failure, AccountFault) and not may_quote:
             raise trial.refused_altogether(self.client, failure)
         if failure.status == 200 or isinstance(failure, ContextFull) or not time_left():
             return

@@ -25,7 +25,10 @@ def without_type_lists(schema: Schema) -> Schema:
 
 
 def for_strict_mode(schema: Schema) -> Schema:
-    """As OpenAI wants it: an object at the top, no optional key, no tuple, a type on every enum."""
+    """As OpenAI wants it: an object at the top, no optional key, no tuple, a type on every enum.
+
+    It has no list of types either, which other services refuse.
+    """
     strict = _strict(schema)
     if schema.get("type") == "object":
         return strict
@@ -45,7 +48,7 @@ def from_strict_mode(raw: str, schema: Schema) -> Any:
 
 
 def _strict(schema: Schema) -> Schema:
-    return _everywhere(schema, lambda node: _all_required(_as_list(_typed(node))))
+    return _everywhere(schema, lambda node: _one_type_each(_all_required(_as_list(_typed(node)))))
 
 
 def _everywhere(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:

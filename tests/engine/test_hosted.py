@@ -16,8 +16,17 @@ from src.engine.server import Server
 from src.plumbing.errors import WorkError
 from src.runs.serving import Host, Need, Serving
 from src.tasks.taskfile import load_task
-from tests.helpers.other_servers import Hosted, OpenAI, ServerCase, listing, thought
-from tests.helpers.stand_in import StandIn, envelope, obedient
+from tests.helpers.other_servers import (
+    Hosted,
+    OpenAI,
+    ServerCase,
+    example_of,
+    listing,
+    nodes,
+    thought,
+)
+from tests.helpers.stand_in import StandIn, envelope, obedient, schema_in
+from tests.helpers.support import run_cli
 from tests.helpers.task_files import closed
 
 ASK = {"messages": [{"role": "user", "content": "x"}], "max_tokens": 50}
@@ -77,6 +86,39 @@ class Addresses(HostedCase):
         os.environ["EXTRACTLAB_API_KEY"] = "k2"
         self.stopped(self.generate(self.hosted(keyed)), 1, "HTTP 401: Who?", "EXTRACTLAB_API_KEY")
 
+    def test_the_cause_is_not_what_the_server_says_of_a_header_that_it_does_not_read(self):
+        os.environ["EXTRACTLAB_API_KEY"] = "k1"
+        for header in ("Authorization", "api-key"):
+
+            def keyed(call, header=header):
+                return call.send(
+                    *(("No such model", 404) if call.headers[header] else ("Who?", 401))
+                )
+
+            self.stopped(self.generate(self.hosted(keyed), "--model", "m"), 1, "No such model")
+
+    def test_a_server_that_answers_nothing_is_not_reported_as_working(self):
+        server = self.hosted(lambda call: call.send([{"error": {"message": "Bad key"}}], 400))
+        ran = run_cli("doctor", "--endpoint", server.url, "--model", "m")
+        self.assertRegex(ran.out, "missing +endpoint .*Bad key")
+        server.pages["/elsewhere"] = (200, {"choices": [{"text": "As a base model would."}]})
+        self.assertFalse(identify(Client(server.url, None, 5), "m").chats)
+
+    def test_a_name_that_is_not_listed_may_stand_for_one_that_is(self):
+        server = self.hosted(lambda call: obedient(call, model="m-2026-01-31"))
+        server.pages["/v1/models"] = listing("m-2026-01-31", "n")
+        manifest = self.answered(self.generate(server, "--model", "production"))
+        self.assertEqual(manifest["model"]["name"], "m-2026-01-31")
+        self.stopped(self.generate(server, "--model", "n"), 2, "m-2026-01-31, not n")
+
+    def test_a_key_is_taken_out_of_any_answer_and_a_dummy_one_spoils_no_word(self):
+        os.environ["EXTRACTLAB_API_KEY"] = key = "s3cret-" * 4
+        server = self.refusing(({"choices": [{"message": {"refusal": f"Not for {key}"}}]}, 200))
+        self.assertEqual(self.errors(self.generate(server))[1], "the model refused: Not for [key]")
+        server = self.hosted(lambda call: call.send({"error": "x: context exceeded"}, 400))
+        with self.assertRaisesRegex(CallError, r"\[key\]: context exceeded"):
+            Client(server.url, "x", 5).call(CHAT, ASK)
+
     def test_the_list_of_models_is_optional(self):
         for page in ((401, {}), (403, {}), (500, {}), (200, b"<html>"), listing("models/m")):
             server = self.hosted()
@@ -135,7 +177,7 @@ class Answers(HostedCase):
     def test_content_in_parts_and_other_words_for_an_ending(self):
         parts = [
             {"type": "thinking", "thinking": "Hmm"},
-            *({"type": "text", "text": t} for t in "ab"),
+            *({"type": "text", "text": t, "refusal": None} for t in "ab"),
         ]
         reply = open_envelope(CHAT, envelope(parts, finish_reason="END_TURN"))
         self.assertEqual((reply.raw, reply.finish_reason), ("ab", "stop"))
@@ -174,6 +216,14 @@ class Answers(HostedCase):
             self.assertEqual(json.dumps(form).count("What was paid."), 2)
             self.assertEqual(form["properties"]["b"]["description"], "What was paid.")
 
+    def test_a_server_that_refuses_a_list_of_types(self):
+        def answer(call):
+            if any(type(node.get("type")) is list for node in nodes(schema_in(call.body) or {})):
+                return call.send({"error": "Proto field is not repeating"}, 400)
+            return obedient(call)
+
+        self.answered(self.generate(self.hosted(answer)))
+
     def test_an_open_thinking_block_is_closed(self):
         stand_in = self.enterContext(StandIn())
         server = Server(Client(stand_in.url, None, 5), None)
@@ -197,6 +247,27 @@ class Failures(HostedCase):
         )
         self.answered(self.generate(self.refusing(*refusals)))
         self.assertEqual(self.slept, [1, 2, 4, 8])
+
+    def test_a_server_that_says_it_is_overloaded_gets_as_long_as_a_429(self):
+        for refusal in (({"error": "The model is overloaded."}, 503), ({}, 529)):
+            self.answered(self.generate(self.refusing(*[refusal] * 8), "--fresh"))
+
+    def test_a_quoted_document_is_no_fault_of_the_account(self):
+        error = {"message": "Flagged", "metadata": {"input": "Returned: insufficient funds"}}
+        ran = self.generate(self.refusing(({"error": error}, 403)), texts=("two", "one"))
+        self.assertRegex(str(self.errors(ran)), "Flagged.*None")
+        server = self.refusing(({"error": "Insufficient funds"}, 403), from_then_on=True)
+        self.stopped(self.generate(server, "--fresh"), 1, "Insufficient funds", "resumes")
+
+    def test_a_cause_is_shown_wherever_the_server_puts_it(self):
+        for body, cause in (
+            ({"code": 1001, "msg": "No such region"}, "No such region"),
+            (envelope("", finish_reason="content_filter: RECITATION"), "recitation"),
+        ):
+            ran = self.generate(self.refusing((body, 200)), "--fresh")
+            self.assertIn(cause, self.errors(ran)[1])
+        server = self.hosted(lambda call: call.send(b"", 308, Location="/v2/chat"))
+        self.stopped(self.generate(server), 1, "moved to /v2/chat")
 
     def test_a_lasting_overload_stops_the_run_with_no_row(self):
         for status in (502, 503, 529):
@@ -231,6 +302,8 @@ class Kinds(TestCase):
             (ContextFull, 400, "Please reduce the length of the messages or completion."),
             (ContextFull, 500, "the input length exceeds the context length"),
             (ContextFull, 400, "This model's maximum prompt length is 8 but the request has 9."),
+            (ContextFull, 502, "Upstream error: the maximum context length is 8192 tokens."),
+            (Overloaded, 502, "The provider took too long"),
             (AccountFault, 403, "This account has been suspended."),
             (Overloaded, 498, "Flex tier capacity exceeded"),
             (ContextFull, 413, "No"),
@@ -255,6 +328,7 @@ class EstimatedCounts(HostedCase):
             "words": lambda text: int(len(text.split()) * 0.75),
             "rounded": lambda text: len(text) // 400 * 100 + 100,
             "coarsely rounded": lambda text: len(text) // 4096 * 1024 + 1024,
+            "rounded to the nearest": lambda text: round(len(text) / 1024) * 256,
         }.items():
 
             def answer(call, estimate=estimate):
@@ -263,6 +337,11 @@ class EstimatedCounts(HostedCase):
 
             with self.subTest(name):
                 self.answered(self.generate(self.hosted(answer), "--fresh", texts=texts, task=GO))
+
+    def test_an_estimate_that_leaves_out_the_examples(self):
+        server = self.hosted(lambda c: obedient(c, usage={"prompt_tokens": len(c.text) // 4}))
+        task = f"{GO}\n{example_of('word ' * 400, total=1)}"
+        self.answered(self.generate(server, texts=["invoice " * 200], task=task))
 
 
 class Threads(HostedCase):

@@ -244,9 +244,8 @@ class CutPrompts(ServerCase):
         self.assertEqual(["OLLAMA_CONTEXT_LENGTH" in error for error in cut], [True] * 3)
 
     def test_any_server_that_counts_too_few_tokens_for_the_examples(self):
-        example = example_of("word " * 900, total=1)
-        server = self.enterContext(StandIn(lambda c: obedient(c, usage={"prompt_tokens": 300})))
-        self.assertIn("read only 300", self.errors(self.generate(server, task=example))[0])
+        example, server = example_of("word " * 900, total=1), self.enterContext(Cutting())
+        self.assertIn("read only 1000", self.errors(self.generate(server, task=example))[0])
 
     def test_an_unknown_server_that_cuts_a_prompt_of_few_words(self):
         texts = ["a" * 1500, "b" * 2100, "c" * 5, "d" * 9000]
@@ -264,7 +263,7 @@ class CutPrompts(ServerCase):
 
     def test_a_count_that_never_changes_accuses_no_prompt(self):
         server = self.enterContext(StandIn(lambda c: obedient(c, usage={"prompt_tokens": 300})))
-        self.answered(self.generate(server, texts=["a" * 5000]))
+        self.answered(self.generate(server, texts=["a" * 5000, "a " * 5000]))
 
 
 class Load(ServerCase):
