@@ -69,6 +69,17 @@ def schema_of(body: Body) -> Any:
     return of_tool or part(body, "response_format", "json_schema", "schema")
 
 
+def as_tool_call(body: Body) -> Body:
+    """`body` with the schema of its answer, if it has one, as a tool that must be called."""
+    asked = part(body, "response_format", "json_schema")
+    if not asked:
+        return body
+    named = {"name": asked["name"]}
+    tool = {"type": "function", "function": named | {"parameters": asked["schema"]}}
+    rest = {key: value for key, value in body.items() if key != "response_format"}
+    return rest | {"tools": [tool], "tool_choice": {"type": "function", "function": named}}
+
+
 def _with_schema(body: Body, schema: Body) -> Body:
     if "tools" in body:
         tool = body["tools"][0]

@@ -9,7 +9,7 @@ from ..plumbing.console import note
 from ..plumbing.errors import WorkError
 from ..plumbing.waiting import time_left
 from . import cuts, kinds, names, ollama, strict, trial
-from .dialect import ServerDialect, schema_of
+from .dialect import ServerDialect, as_tool_call, schema_of
 from .failures import AccountFault, CallError, ContextFull
 from .http import Body, Client
 from .replies import CHAT, FEW_TOKENS, NATIVE, Reply, finish_reason, has_thought, open_envelope
@@ -46,12 +46,17 @@ class Server:
     longest_read: cuts.LongestRead = field(default_factory=cuts.LongestRead)
     chats: bool = False  # It answered our short trial request, so that can show what is at fault.
     answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
+    schema_as_tool: bool = (
+        False  # A schema goes as a tool that must be called, which is no grammar.
+    )
 
     def complete(self, path: str, body: Body, timeout: float | None = None) -> Reply:
         """The answer to the whole of `body`, from the model that the run names."""
         verbatim = isinstance(body, Verbatim)
         if self.model and path != NATIVE:
             body = body | {"model": self.model}
+        if self.schema_as_tool:
+            body = as_tool_call(body)
         if not self.takes_logprobs:
             body = {key: value for key, value in body.items() if "logprobs" not in key}
 

@@ -10,6 +10,7 @@ from typing import Any
 from ..engine.http import CallError
 from ..engine.server import Server
 from ..engine.trial import PROSE, refused_altogether
+from ..plumbing.console import note
 from ..plumbing.errors import WorkError
 from ..records import Document, Row
 from ..tasks.examples import Variants
@@ -148,16 +149,28 @@ class Answerer:
         if key not in self._probed.unavailable:
             self._probed.pinned = None
             if isinstance(mode, CodeMode):
-                reason = mode.probe(self._task, self.server)
+                reason = self._probe_by_code(mode)
             else:
                 reason = probe.why_unavailable(mode.applied_to(self._task), mode, self.server)
             self._probed.unavailable[key] = reason
         return self._probed.unavailable[key]
 
+    def _probe_by_code(self, mode: CodeMode) -> str | None:
+        try:
+            return mode.probe(self._task, self.server)
+        except probe.NoGrammar:
+            if not probe.calls_tools(self._task, self.server):
+                raise
+        note(f"The server does not enforce the schema, so mode {mode.name} sends it as a tool.")
+        self._probed.schema_as_tool = True
+        return None
+
     def _pin_and_warm_up(self) -> None:
         plain = [mode for mode in self.modes if isinstance(mode, Mode)]
         if plain:
             first = self.asking(plain[0], PROSE)
+        elif self.server.chats and self._task.style == "chat" and self._observes:
+            return  # The trial request has shown all that a warm-up would, and a caller is waiting.
         else:  # A mode that code carries out pins its own prompt, so a short one will do here.
             short = replace(self._task, instruction=PROSE, examples=(), checker="schema")
             first = Asking(Mode("free"), short, short.schema, self.server.native)
@@ -182,7 +195,8 @@ class Answerer:
         return self._prefixes[key]
 
     def _row_by_code(self, document: Document, mode: CodeMode) -> Row:
-        server = self.server if mode.calls_model else None
+        as_tool = self._probed.schema_as_tool
+        server = replace(self.server, schema_as_tool=as_tool) if mode.calls_model else None
         clock = server.client.clock if server else time.perf_counter
         parts: dict[str, Any] = {}
         started = clock()

@@ -23,6 +23,13 @@ from .request import build_request, is_r4
 _ROOMY = 64  # Tokens: enough for a short tool call, or for the blanks that a grammar allows.
 # A call that is cut short may not be reported as one, so a tool is tried with the least schema.
 _ONE_WORD = {"type": "object", "properties": {"topic": {"enum": ["sea"]}}, "required": ["topic"]}
+_WITHOUT_GRAMMAR = (
+    "\nThe modes that need no grammar can be tried with --modes free,json,described,tool."
+)
+
+
+class NoGrammar(WorkError):
+    """The server refuses a schema for its answer, or passes over it."""
 
 
 def warm_up(task: Task, server: Server) -> bool:
@@ -74,17 +81,30 @@ def require_grammar(task: Task, mode: Mode, server: Server) -> None:
     try:
         is_given, wrote = _ask_for_prose(task, mode, server)
     except CallError as error:
-        raise WorkError(
+        raise (NoGrammar if error.status in (400, 422) else WorkError)(
             f"the server failed a trial request with the schema: {error}{_advice(task, error)}"
-            "\nThe modes that need no grammar can be tried with --modes free,json,described,tool."
+            f"{_WITHOUT_GRAMMAR}"
         ) from None
     if not is_given:
-        raise WorkError(
+        raise NoGrammar(
             f"the server does not enforce the schema: asked for prose under it, it wrote "
             f"{wrote[:80]!r}. Constrained answers would really be free ones, so nothing was "
             f"run. Its log may show a grammar that failed to parse; --skip-chat-parsing, a chat "
             f"template that drops response_format, or a thinking model have the same effect."
+            f"{_WITHOUT_GRAMMAR}"
         )
+
+
+def calls_tools(task: Task, server: Server) -> bool:
+    """Whether a tool call can stand in for a grammar. On llama.cpp a tool is a grammar too."""
+    if not server.chats or task.style != "chat":
+        return False
+    try:
+        plain = replace(task, checker="schema")
+        return _ask_for_prose(plain, Mode("tool", enforce="tool"), server)[0]
+    except CallError as error:
+        server.require_working(error)
+        return False
 
 
 def _ask_for_prose(task: Task, mode: Mode, server: Server) -> tuple[bool, str]:

@@ -55,6 +55,7 @@ class Probed:
 
     unavailable: dict[str, str | None] = field(default_factory=dict)  # By request: why not.
     takes_logprobs: bool | None = None
+    schema_as_tool: bool = False  # For the modes that code carries out, which check each answer.
     keeps_prefix: bool = False
     pinned: str | None = None  # The start of the prompt that was pinned last.
 

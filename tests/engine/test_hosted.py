@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from email.message import Message
 from unittest import TestCase, mock
 
+import src
 from src.engine import names, strict
+from src.engine.dialect import schema_of
 from src.engine.discovery import identify
 from src.engine.failures import AccountFault, CallError, ContextFull, Overloaded, failure_in
 from src.engine.http import Client, deadline
@@ -17,6 +19,7 @@ from src.plumbing.errors import WorkError
 from src.runs.serving import Host, Need, Serving
 from src.tasks.taskfile import load_task
 from tests.helpers.other_servers import (
+    ORDER,
     Hosted,
     OpenAI,
     ServerCase,
@@ -235,6 +238,46 @@ class Answers(HostedCase):
         ):
             stand_in.pages["/apply-template"] = (200, {"prompt": rendered})
             self.assertEqual(server.apply_template(ASK["messages"]), rendered + closing)
+
+
+class NoGrammar(HostedCase):
+    def calling(self, arguments, refuses=False):
+        """It has tools, and passes over or refuses a schema for its answer."""
+
+        def answer(call):
+            schema = schema_of(call.body)
+            if "tools" not in call.body:
+                return call.send(*(("No", 400) if refuses and schema else (envelope("Hello."),)))
+            if schema["type"] != "object":
+                return call.send({"error": "A tool takes an object"}, 400)
+            called = {"function": {"arguments": json.dumps(arguments.get(call.text, {}))}}
+            return call.send({"choices": [{"message": {"tool_calls": [called]}}]})
+
+        return self.hosted(answer)
+
+    def test_extract_sends_the_schema_as_a_tool_and_checks_what_comes(self):
+        given = {"Total: 5": {"total": 5}, "a": {"total": "5"}, "b": {"sum": 5}, "c": [1]}
+        for refuses in (False, True):
+            right, *wrong = src.extract(
+                given.keys(), schema=ORDER, endpoint=self.calling(given, refuses).url
+            )
+            self.assertEqual((right.values, right.error), ({"total": 5}, None))
+            self.assertEqual([each.verdict for each in wrong], ["failed"] * 3)
+
+    def test_a_list_at_the_top_level(self):
+        server = self.calling({"5 and 6": {"value": [5, 6]}})
+        schema = {"type": "array", "items": {"type": "integer"}}
+        (result,) = src.extract(["5 and 6"], schema=schema, endpoint=server.url)
+        self.assertEqual(result.values, [5, 6])
+
+    def test_a_mode_that_measures_a_grammar_never_gets_a_tool(self):
+        ran = self.generate(self.calling({}), "--modes", "grounded,constrained")
+        self.stopped(ran, 1, "error: the server does not enforce", "--modes free,")
+
+    def test_with_no_tool_either_nothing_is_run(self):
+        server = self.hosted(lambda call: call.send(envelope("Hello.")))
+        with self.assertRaisesRegex(WorkError, "does not enforce"):
+            src.extract(["Total: 5"], schema=ORDER, endpoint=server.url)
 
 
 class Failures(HostedCase):
