@@ -26,7 +26,6 @@ from .extraction.pipeline import Judging, host_for, make_results, names_a_model
 from .plumbing.console import Progress, silence
 from .plumbing.errors import InputError, located
 from .plumbing.errors import WorkError as WorkError
-from .plumbing.files import taking_turns
 from .plumbing.inputs import guarding, protect, versions
 from .records import EXTRACTED, Document, Row, read_manifest, stored_documents, stored_task
 from .runs.identity import Job
@@ -215,7 +214,7 @@ class Extractor(Generic[Instance]):
     def _extract_into(
         self, folder: Path, given: Sequence[Document], has_ids: bool, rejudge: bool
     ) -> list[Result[Instance]]:
-        with self._in_memory.lending_server(), taking_turns(folder / "extractor"):
+        with self._in_memory.lending_server(folder):
             earlier = Corpus(_documents_in(folder, self._job.task))
             given = given if has_ids else Corpus(_numbered(given, earlier))
             job = replace(self._job, documents=Corpus(_joined(earlier, given)))

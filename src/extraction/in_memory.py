@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..plumbing.errors import WorkError
-from ..plumbing.waiting import deadline, time_left
+from ..plumbing.waiting import deadline, holding_in_time, time_left
 from ..records import Document, Row
 from ..runs.answers import Answerer, answerer, served_for
 from ..runs.identity import Job, describe
@@ -46,9 +47,14 @@ class InMemory:
         return self._result(Document("", text), claimed_row(self._job.task, "", raw, reading))
 
     @contextmanager
-    def lending_server(self) -> Iterator[None]:
-        """For a run in a folder, which puts prompts of its own in the server's cache."""
-        with self._server_turn():
+    def lending_server(self, folder: Path) -> Iterator[None]:
+        """For a run in `folder`, which puts prompts of its own in the server's cache."""
+        with ExitStack() as turns:
+            with deadline(self._judging.seconds_each):
+                if not self._is_ours:  # The run itself would connect with no deadline.
+                    served_for(self._host, self._job.task, self._job.modes, ())
+                turns.enter_context(self._server_turn())
+                turns.enter_context(holding_in_time(folder / ".extractor.lock"))
             if self._one_at_a_time:
                 self._ready.clear()
             yield

@@ -1,22 +1,26 @@
-"""Waiting out a server that is overloaded, for as long as it says and no longer."""
+"""Waiting out an overloaded server or a held lock, and never past the caller's deadline."""
 
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
 from threading import TIMEOUT_MAX
 from time import monotonic
 
 from .console import note
 from .errors import WorkError
+from .files import holding
 
 CEILING_S = 600  # For one request. The model hub's window is half of this; a quota can last a day.
 _A_WHILE_S = 30  # For a server that may be down, and not just busy.
+_POLL_S = 0.02
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
 _DEADLINE: ContextVar[float | None] = ContextVar("deadline", default=None)
+_QUEUE: dict[object, Path] = {}  # Our threads that hold or want a lock, the earliest first.
 
 
 @contextmanager
@@ -32,6 +36,29 @@ def deadline(seconds: float | None) -> Iterator[None]:
 def time_left(at_most: float = TIMEOUT_MAX) -> float:
     ends = _DEADLINE.get()
     return at_most if ends is None else max(0.0, min(at_most, ends - monotonic()))
+
+
+@contextmanager
+def holding_in_time(lock_file: Path) -> Iterator[None]:
+    """Wait until no one else holds `lock_file`. Raises WorkError at this thread's deadline."""
+
+    def give_up() -> None:
+        raise BlockingIOError
+
+    place = object()
+    with ExitStack() as held:
+        _QUEUE[place] = lock_file
+        held.callback(_QUEUE.pop, place)
+        while True:
+            # In turn, or a thread that has just let go would take it again until others time out.
+            if next(each for each, wanted in _QUEUE.copy().items() if wanted == lock_file) is place:
+                with suppress(BlockingIOError):
+                    held.enter_context(holding(lock_file, give_up))
+                    break
+            if not time_left():
+                raise WorkError(f"timed out while another call had {lock_file.parent}")
+            time.sleep(_POLL_S)
+        yield
 
 
 class Patience:

@@ -5,6 +5,7 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from email.message import Message
+from functools import partial
 from unittest import TestCase, mock
 
 import src
@@ -16,6 +17,8 @@ from src.engine.http import Client, deadline
 from src.engine.replies import CHAT, open_envelope
 from src.engine.server import Server
 from src.plumbing.errors import WorkError
+from src.plumbing.files import taking_turns
+from src.plumbing.waiting import holding_in_time
 from src.runs.serving import Host, Need, Serving
 from src.tasks.taskfile import load_task
 from tests.helpers.other_servers import (
@@ -418,6 +421,42 @@ class Threads(HostedCase):
         silent = self.hosted(lambda call: call.server.closing.wait())
         with deadline(0.05), self.assertRaisesRegex(CallError, "timed out"):
             Client(silent.url, None, 60).call(CHAT, ASK)
+
+    def test_a_timeout_bounds_the_first_contact_of_a_call_with_a_folder(self):
+        busy = self.hosted(lambda call: call.send({}, 429, **{"Retry-After": 30}))
+        with self.assertRaisesRegex(WorkError, "another 30 s"):
+            src.extract(["x"], schema=ORDER, endpoint=busy.url, timeout=5, out=self.out)
+        self.assertEqual(self.slept, [])
+
+    def test_a_timeout_bounds_the_wait_for_a_shared_folder(self):
+        call = partial(src.extract, ["Total: 5"], schema=ORDER, mode="rules", out=self.out)
+        with taking_turns(self.out / "extractor"):
+            self.assertRaisesRegex(WorkError, "another call had", call, timeout=0.01)
+        self.assertEqual(call(timeout=0.01)[0].values, {"total": 5})
+
+    def test_a_thread_that_lets_go_of_a_folder_cannot_pass_one_that_waits(self):
+        lock, waits, may_go_on = self.folder / "lock", threading.Event(), threading.Event()
+
+        def wait_for_it():
+            with holding_in_time(lock):
+                pass
+
+        self.enterContext(mock.patch("src.plumbing.waiting.time")).sleep = lambda _: (
+            waits.set(),
+            may_go_on.wait(30),
+        )
+        with ThreadPoolExecutor(1) as pool:
+            with holding_in_time(lock):
+                other = pool.submit(wait_for_it)
+                waits.wait(30)
+            with deadline(0):
+                self.assertRaises(WorkError, wait_for_it)
+            may_go_on.set()
+            other.result()
+
+    def test_a_first_call_pays_for_no_warm_up(self):
+        src.extract(["x"], schema=ORDER, endpoint=(server := self.hosted()).url)
+        self.assertEqual((len(server.uncounted), len(server.counted)), (2, 2))
 
     def test_a_tools_schema_is_sent_again_in_strict_form(self):
         server = identify(Client(self.enterContext(OpenAI()).url, None, 5), "gpt")
