@@ -6,7 +6,7 @@ The model chooses. This code finds, converts and may only veto. Read the modules
 2. `profiles` and `field_settings` describe a field. `tokens` splits a text, using `phrases`.
 3. `printed` and `numbers` list the text's values, and `candidates` reads one at a token.
 4. `labels` pairs values with labels. That is all that is known before an answer is looked at.
-5. `places` finds an answer's values. `vetoes` doubts them, and `lists` doubts rows.
+5. `places` finds an answer's values, with `wrapped`. `vetoes` doubts them, and `lists` doubts rows.
 6. With no model, `unexplained` and `understanding` add the doubts that replace its readings.
 7. `inspection` gathers the doubts, and `verdict` is the one place that decides.
 8. `conventions`, `lines` and `choice_words` learn from examples. `rules` extracts with no model.

@@ -293,10 +293,13 @@ def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]
     squeezed, offsets = analysis.printed.squeezed
     wanted, has_full_stop = bare(value), value.rstrip().endswith(".")
     at = squeezed.find(wanted) if wanted else -1
+    if wanted and at < 0 and doc.has_cells:
+        yield from _wrapped_string(analysis, value)
     while at >= 0:
         start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
         flaw = _fragment(doc, start, end) or _dropped_ending(doc, start, end)
         flaw = flaw or _half_of_wrapped_name(doc, start, end)
+        flaw = flaw or _half_of_cell(analysis, [(start, end)])
         printed = doc.text[start:end]
         if not flaw and printed != value and _spelling(printed) != _spelling(value):
             flaw = Doubt("not_in_text", (start, end))
@@ -304,6 +307,15 @@ def _string(analysis: Analysis, profile: Profile, value: str) -> Iterator[Place]
             end += 1
         yield _flawed(start, end, flaw)
         at = squeezed.find(wanted, at + 1)
+
+
+def _wrapped_string(analysis: Analysis, value: str) -> Iterator[Place]:
+    """Its place is the cell's first line, since a longer span would take in the other cells."""
+    for spans in analysis.printed.wrapped.holding(bare(value)):
+        printed = " ".join(analysis.doc.text[start:end] for start, end in spans)
+        is_respelt = _spelling(printed) != _spelling(value)
+        flaw = Doubt("not_in_text", spans[0]) if is_respelt else None
+        yield _flawed(*spans[0], flaw or _half_of_cell(analysis, spans))
 
 
 def bare(value: str) -> str:
@@ -339,6 +351,12 @@ def _half_of_wrapped_name(doc: Tokens, start: int, end: int) -> Doubt | None:
         if doc.cuts[edge] == Cut.LINE and "&" in doc.words[edge - 1 : edge + 1]:
             return Doubt("fragment", doc.span(range(edge - 1, edge + 1)))
     return None
+
+
+def _half_of_cell(analysis: Analysis, spans: list[tuple[int, int]]) -> Doubt | None:
+    """Whether these lines of a table's cell have another one below them."""
+    rest = analysis.printed.wrapped.continuation(spans) if analysis.doc.has_cells else None
+    return Doubt("fragment", rest) if rest else None
 
 
 def _dropped_ending(doc: Tokens, start: int, end: int) -> Doubt | None:

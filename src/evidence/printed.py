@@ -19,6 +19,7 @@ from ..values.times import find_times
 from .numbers import in_whole_numbers, is_amount, numbers_in, readings_of
 from .profiles import Profile
 from .tokens import Cut, Tokens
+from .wrapped import WrappedCells
 
 _CHUNK = re.compile(r"[^\s<>\"|;]{1,200}")
 _EDGES = ".,:!?()[]'“”«»#"
@@ -128,6 +129,10 @@ class Printed:
         folded = self._doc.source.folded
         runs = (range(*found.span()) for found in _UNSPACED.finditer(folded))
         return "".join(folded.split()), list(chain.from_iterable(runs))
+
+    @cached_property
+    def wrapped(self) -> WrappedCells:
+        return WrappedCells(self._doc.source)
 
     def values(self, profile: Profile) -> list[tuple[str, Any]]:
         """What the text prints that the field could hold, each with its value."""
