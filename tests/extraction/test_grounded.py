@@ -136,3 +136,27 @@ class TwoCalls(FolderCase):
         self.most_names, self.out = 0, self.folder / "never"
         result = self.result_of("extract", answer, {"text": "\n".join(names)}, schema)
         self.assertIn("leave no room", result["error"])
+
+    def test_a_list_that_is_cut_short_gets_more_tokens_and_then_parts(self):
+        def answer(call):
+            listed = call.text.split()
+            if 10 * len(listed) > call.body["max_tokens"]:
+                return call.send(envelope('{"total": null, "more": [', finish_reason="length"))
+            return call.send(envelope(json.dumps({"total": None, "more": listed})))
+
+        schema = beside_total({"type": "array", "items": TEXT}) | {"required": []}
+        for count, is_whole in ((120, True), (1000, False)):
+            self.out = self.folder / str(count)
+            names = [f"Guest{number:04}x" for number in range(count)]
+            result = self.result_of("extract", answer, {"text": "\n".join(names)}, schema)
+            self.assertEqual(result["values"]["more"], names)
+            self.assertEqual("\n" not in self.rows()[0]["raw"], is_whole)
+
+    def test_an_answer_that_never_ends_fails_with_its_first_part(self):
+        def answer(call):
+            call.send(envelope('{"total": 1111', finish_reason="length"))
+
+        result = self.result_of("extract", answer, {"text": "Total: 1\n" * 5000}, SCHEMA)
+        self.assertIn("cut short", result["error"])
+        self.assertEqual(self.rows()[0]["raw"], '{"total": 1111')
+        self.assertLess(len(self.server.counted), 12)

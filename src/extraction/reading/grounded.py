@@ -32,6 +32,7 @@ from .second import SecondReading
 
 READING_VERSION = 3  # Raise it when a document would be read otherwise: saved rows are then redone.
 _SMALLEST_PART = 200  # Tokens. With less room than this, a part could say nothing.
+_LONGEST_ANSWER = 4096  # Tokens, in one call. Many services refuse a higher limit.
 _CHARACTERS_A_TOKEN = 2  # Where the server has no tokeniser to ask. Low, so that a part fits.
 
 
@@ -76,7 +77,8 @@ class Grounded:
         """Fill in `row` as the answers come, so that a failure keeps what the model had written."""
         waiting = [text] if self._fits(text) else self._pieces(text)
         readings: list[Reading] = []
-        while waiting:
+        # Once a part has failed, so has the document.
+        while waiting and all(reading.finding for reading in readings[-1:]):
             piece = waiting.pop(0)
             try:
                 readings.append(self._read_piece(piece, text))
@@ -153,6 +155,13 @@ class Grounded:
         reply = self._constrained(first, text, forward)
         tokens = list(reply.tokens or ())
         if reply.finish_reason == "length":
+            # A task's limit has room for a short list. A long one takes a higher limit, or parts.
+            roomier = min(len(text), _LONGEST_ANSWER)
+            if roomier > first.max_tokens:
+                first, second = (replace(each, max_tokens=roomier) for each in (first, second))
+                return self._by_call(text, schema, first, second)
+            if len(text) >= _LONGEST_ANSWER:
+                raise ContextFull("the answer did not end", 200)
             return Reading(
                 None, tokens, reply.raw, None, reply.prompt_tokens, reply.completion_tokens
             )
