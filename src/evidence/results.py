@@ -35,7 +35,7 @@ REASONS = {
     "readings_differ": "The model read the document twice and gave two different answers.",
     "improbable": "The model gave this answer twice, but was not sure enough of it.",
     "not_an_object": "The answer is not in a form that can be read field by field.",
-    "breaks_schema": "This field, or this kind of value in it, is not allowed.",
+    "breaks_schema": "This field has no value that can be used, or it was not asked for.",
     "missing_key": "This field is required, and the answer leaves it out.",
 }
 

@@ -15,6 +15,7 @@ VERDICTS = ("accept", "review", "failed")
 CHECKED = "checked"  # The verdict of a document that a person has finished.
 JUDGED = ("values", "verdict", "fields", "doubts", "error")  # A corrected row has these in `model`.
 VERIFIED = "verified.jsonl"
+_MOST_NAMED = 5  # Fields, in one sentence. The reason codes name them all.
 
 
 def write_jsonl(path: Path, results: Iterable[dict[str, Any]]) -> None:
@@ -102,13 +103,21 @@ def causes(result: Mapping[str, Any]) -> list[str]:
 
 def in_words(result: Mapping[str, Any]) -> list[str]:
     """The same for a reader: ["lines, item 2, price: The text never states this value."]."""
-    sentences = [doubt_in_words(path, reason) for path, reason in doubted(result).items()]
-    return sentences + _general(result)
+    return doubts_in_words(doubted(result)) + _general(result)
 
 
-def doubt_in_words(path: str, reason: str) -> str:
-    steps = (f"item {int(step) + 1}" if step.isdecimal() else step for step in path.split("."))
-    return f"{', '.join(steps) or 'the list'}: {REASONS.get(reason, 'Nobody has checked it yet.')}"
+def doubts_in_words(reasons: Mapping[str, str]) -> list[str]:
+    """A sentence for each reason, after the fields that have it."""
+    fields: dict[str, list[str]] = {}
+    for path, reason in reasons.items():
+        steps = (f"item {int(step) + 1}" if step.isdecimal() else step for step in path.split("."))
+        fields.setdefault(reason, []).append(", ".join(steps) or "the list")
+    sentences = []
+    for reason, names in fields.items():
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        about = "; ".join(names[:_MOST_NAMED]) + more
+        sentences.append(f"{about}: {REASONS.get(reason, 'Nobody has checked it yet.')}")
+    return sentences
 
 
 def doubted(result: Mapping[str, Any]) -> dict[str, str]:

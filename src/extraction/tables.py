@@ -13,7 +13,7 @@ from ..plumbing.ledger import Ledger
 from ..plumbing.spreadsheet import write_csv
 from ..schema.fields import ANY_ITEM, all_fields, children, fields_of
 from ..tasks.task import Task
-from .results import causes, doubt_in_words, doubted, in_words, just_written
+from .results import causes, doubted, doubts_in_words, in_words, just_written
 
 Keys = tuple[str, ...]
 Results = Iterable[dict[str, Any]]
@@ -81,8 +81,8 @@ def _item_table(task: Task, item: Keys, results: Results) -> Iterator[list[Any]]
             positions = (key for key, step in zip(keys, item, strict=True) if step == ANY_ITEM)
             number = " > ".join(str(int(position) + 1) for position in positions)
             start = ".".join(keys) + "."
-            own = (path for path in doubts if path.startswith(start))
-            why = " ".join(doubt_in_words(path.removeprefix(start), doubts[path]) for path in own)
+            own = {p.removeprefix(start): doubts[p] for p in doubts if p.startswith(start)}
+            why = " ".join(doubts_in_words(own))
             cells = (_at(value, inner) for inner in columns.values())
             evidence = (_evidence(result, start + path) for path in columns)
             yield [result["id"], number, result["verdict"], *cells, why, *evidence]
