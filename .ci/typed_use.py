@@ -1,8 +1,11 @@
-"""For `mypy --strict`, and never run. It fails if mypy misses a mistake that is marked here."""
+"""A user's program, which is never run: `mypy --strict` checks it against the installed package.
+
+That fails if mypy misses a mistake that is marked here.
+"""
 
 from typing import Any, Self, assert_type
 
-import src as extractlab
+import extractlab
 
 
 class Bill:
