@@ -108,6 +108,20 @@ class Reader:
                 found[profile.path] = [*left, None] if profile.field.dispensable else left
         return found
 
+    def rules_out(self, text: str, path: str, value: object) -> bool:
+        """Whether the task file's cues give the value another role wherever it is printed.
+
+        This is for codes and names, since `narrowed` cannot list all that a text offers of them.
+        """
+        if self._profiles.at(path) not in self._cued:
+            return False
+        answer = Answer(self._analysis(text), {path: value})
+        located = answer.located.get(path)
+        if not located or not located.places:
+            return False
+        doubts = (vetoes.of_place(answer, located, place) for place in located.likeliest())
+        return all(any(doubt.reason == "wrong_role" for doubt in each) for each in doubts)
+
     def must_be_printed(self, path: str) -> bool:
         """Whether a value of this field is wrong unless the text prints it, as a currency is."""
         profile = self._profiles.at(path)

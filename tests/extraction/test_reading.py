@@ -169,6 +169,20 @@ class Readings(unittest.TestCase):
             first = ValueDecoder(model, b"", b"", choices.shape(total)).decode_value()
             self.assertEqual((first.value, choices.settled(total, first).value), (47, taken))
 
+    def test_a_code_that_the_cues_give_another_role_gives_way(self):
+        task = load_task("invoices")
+        (number,) = (field for field in fields_of(task.schema) if field.path == "invoice_number")
+        model = Scripted({'"A-77"}': 0.8, '"B-12"}': 0.19, "null}": 0.01})
+        for text, taken in (
+            ("Here is our bill under contract A-77.", None),
+            ("Here is invoice B-12, under contract A-77.", "B-12"),
+            ("Here is invoice A-77, under contract A-77.", "A-77"),
+            ("Here is A-77.", "A-77"),
+        ):
+            choices = Choices(Reader(task), text)
+            first = ValueDecoder(model, b"", b"", choices.shape(number)).decode_value()
+            self.assertEqual((first.value, choices.settled(number, first).value), ("A-77", taken))
+
     def test_the_model_is_asked_even_where_the_cues_explain_everything(self):
         task = load_task("tickets")
         text = "Catégorie : facturation. Priorité : basse. Montant : 12."

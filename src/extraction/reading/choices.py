@@ -55,6 +55,9 @@ class Choices:
             return self._unless_stated(field, first)
         if field.path in self._narrowed:
             return self._among_those_left(field, first)
+        if self._reader.rules_out(self._text, field.path, first.value):
+            cued = self._reader.cued(self._text, field.path)
+            return self._among(field, first, cued) or self._null_instead(field, first)
         possible = self._reader.named(self._text, field.path, taken).possible
         if possible is not None and first.value not in possible:
             if may_be_absent(field):
