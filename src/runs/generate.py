@@ -111,7 +111,8 @@ class Generation:
         if errors and not quietly:
             first = next(iter(errors))
             note(f"Error rows, which count as failures: {errors.total()}. The first: {first}")
-            if any(map(calls_model, self.job.modes)):
+            of_calls = errors.keys() - {document.error for document in self.documents}
+            if of_calls and any(map(calls_model, self.job.modes)):
                 note("--retry-errors sends failed calls again.")
 
     def _selected(self) -> Iterator[tuple[int, Document]]:

@@ -1,8 +1,10 @@
 """Modes as data: what each one sends, what they share, and what a change to one costs."""
 
+import io
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr
 from itertools import pairwise
 from threading import Barrier
 
@@ -242,9 +244,11 @@ class FromPython(ModeCase):
 
     def test_only_some_documents_are_asked_about_and_an_unread_one_never_is(self):
         documents = [Document("a", "A"), Document("b", "B"), Document("c", "", error="a scan")]
-        generate(
-            Job(self.tickets, "x", documents, self.free, only={"b", "c"}), self.out, self.choice
-        )
+        job = Job(self.tickets, "x", documents, self.free, only={"b", "c"})
+        with redirect_stderr(io.StringIO()) as said:
+            generate(job, self.out, self.choice)
+        self.assertIn("a scan", said.getvalue())
+        self.assertNotIn("--retry-errors", said.getvalue())
         self.assertEqual(
             [(row["id"], row["error"]) for row in self.rows()], [("b", None), ("c", "a scan")]
         )
