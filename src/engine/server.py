@@ -46,9 +46,7 @@ class Server:
     longest_read: cuts.LongestRead = field(default_factory=cuts.LongestRead)
     chats: bool = False  # It answered our short trial request, so that can show what is at fault.
     answered_first: list[str] = field(default_factory=list)  # In place of `answers_as`, if untold.
-    schema_as_tool: bool = (
-        False  # A schema goes as a tool that must be called, which is no grammar.
-    )
+    schema_as_tool: bool = False  # A schema goes as a forced tool call, which is no grammar.
 
     def complete(self, path: str, body: Body, timeout: float | None = None) -> Reply:
         """The answer to the whole of `body`, from the model that the run names."""
