@@ -97,7 +97,7 @@ def _message(message: EmailMessage, encoding: str) -> str:
     for file in _files(message):
         name = " ".join(_header(file.get_filename("(unnamed)"), message, encoding).split())
         try:
-            text = _attachment_text(file, name)
+            text = _attachment_text(file, name, encoding)
         except InputError as error:
             text = None
             failures.append(f"its attachment {name} was not read: {error}")
@@ -128,8 +128,10 @@ def _files(part: EmailMessage) -> Iterator[EmailMessage]:
             yield from _files(each)
 
 
-def _attachment_text(file: EmailMessage, name: str) -> str | None:
+def _attachment_text(file: EmailMessage, name: str, encoding: str) -> str | None:
     """None for a kind of file that is not read. Many senders give only the name a true kind."""
+    if file.get_content_type() in _MESSAGES:
+        return _shown(file, encoding)
     if file.is_multipart():
         return None
     if file.get_content_type() == "application/pdf" or name.lower().endswith(".pdf"):

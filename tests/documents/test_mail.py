@@ -81,7 +81,8 @@ class Messages(FileCase):
             (multipart("signed", plain("a"), part("application/pgp-signature", "x")), "a"),
             (
                 multipart("mixed", plain("a"), part("message/rfc822", forward, attached)),
-                "a" + UNREAD,
+                "a\n\n---------- Attachment: (unnamed) ----------\n"
+                "---------- Forwarded message ----------\nSubject: Bill\n\nb",
             ),
             (multipart("related", plain("a"), part("application/zip", "PK")), "a" + UNREAD),
             (multipart("alternative", plain("a"), multipart("mixed", picture)), "a" + UNREAD),

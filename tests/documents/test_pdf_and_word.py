@@ -270,6 +270,16 @@ class Attachments(OneFile):
         wanted = "Subject: Bill\n\n---------- Attachment: b ----------\nTotal: 5"
         self.assertEqual(self.text("m.eml", mail), wanted)
 
+    def test_a_message_forwarded_as_an_attachment_gives_its_own_files(self):
+        def forwarded(*files):
+            inner = "Subject: Bill\n" + multipart("mixed", plain("Dear Ann"), *files)
+            outer = part("message/rfc822", inner, "Content-Disposition: attachment; filename=b.eml")
+            return self.text("m.eml", multipart("mixed", plain("Please pay"), outer))
+
+        bill = attached("b.docx", docx(paragraph("Total: 5")))
+        self.assertRegex(forwarded(bill), r"(?s)^Please pay.*b\.eml.*Dear Ann.*b\.docx.*Total: 5$")
+        self.assertRegex(forwarded(attached("b.zip", b"PK")), r"\[Attachment not read\]$")
+
     def test_one_that_cannot_be_read_is_marked_or_fails_a_message_with_no_other_text(self):
         broken = attached("b.docx", b"PK")
         text = self.text("m.eml", multipart("mixed", plain("Total: 5"), broken))
