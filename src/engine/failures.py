@@ -6,7 +6,7 @@ from collections.abc import Callable
 from email.message import Message
 from typing import Any
 
-_OVERLOAD_STATUSES = (429, 502, 503, 504, 529)
+_OVERLOAD_STATUSES = (408, 429, 502, 503, 504, 529)
 _BUSY = re.compile(r"overload|too busy|rate.?limit|capacity", re.IGNORECASE)
 # Narrow phrases: an error may quote the document, and an invoice speaks of balances too.
 _UNPAID = re.compile(

@@ -290,9 +290,10 @@ class Failures(HostedCase):
             ({"error": {"type": "overloaded_error"}}, 529),
             (b"<html>Bad gateway</html>", 502),
             ({"choices": [{"error": {"code": 502, "message": "Provider down"}}]}, 200),
+            ({"error": {"code": 408, "message": "Request timed out"}}, 408),
         )
         self.answered(self.generate(self.refusing(*refusals)))
-        self.assertEqual(self.slept, [1, 2, 4, 8])
+        self.assertEqual(self.slept, [1, 2, 4, 8, 16])
 
     def test_a_server_that_says_it_is_overloaded_gets_as_long_as_a_429(self):
         for refusal in (({"error": "The model is overloaded."}, 503), ({}, 529)):
