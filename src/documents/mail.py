@@ -7,6 +7,7 @@ import email.policy
 import quopri
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
@@ -67,13 +68,19 @@ _POLICY = email.policy.default.clone(header_factory=_parsed_header)
 
 def mail_text(data: bytes, encoding: str) -> str:
     """`encoding` is for the parts that declare none. InputError says why there is no text."""
-    try:
+    with _damage_as_input_error():
         message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=_POLICY)
         if _is_cut_short(message, data):
             raise InputError("it ends in the middle of a part. Export the message again")
         if not message.keys():
             raise InputError("it is not an e-mail: it has no headers. Rename plain text to .txt")
         return _message(message, encoding)
+
+
+@contextmanager
+def _damage_as_input_error() -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
         raise InputError("its parts are nested too deeply") from None
     except (ValueError, IndexError) as error:  # The library's answer to some malformed headers.
@@ -131,7 +138,8 @@ def _files(part: EmailMessage) -> Iterator[EmailMessage]:
 def _attachment_text(file: EmailMessage, name: str, encoding: str) -> str | None:
     """None for a kind of file that is not read. Many senders give only the name a true kind."""
     if file.get_content_type() in _MESSAGES:
-        return _shown(file, encoding)
+        with _damage_as_input_error():
+            return _shown(file, encoding)
     if file.is_multipart():
         return None
     if file.get_content_type() == "application/pdf" or name.lower().endswith(".pdf"):

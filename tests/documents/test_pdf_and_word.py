@@ -280,6 +280,17 @@ class Attachments(OneFile):
         self.assertRegex(forwarded(bill), r"(?s)^Please pay.*b\.eml.*Dear Ann.*b\.docx.*Total: 5$")
         self.assertRegex(forwarded(attached("b.zip", b"PK")), r"\[Attachment not read\]$")
 
+    def test_a_damaged_message_in_an_attachment_leaves_the_rest_readable(self):
+        cut = part(
+            "message/rfc822",
+            "U3ViamVjdDogQmlsbAoKY",
+            "Content-Disposition: attachment; filename=b.eml",
+            "Content-Transfer-Encoding: base64",
+        )
+        text = self.text("m.eml", multipart("mixed", plain("Total: 5"), cut))
+        self.assertIn(f"Total: 5\n\n{CHECK_ORIGINAL}its attachment b.eml was not read", text)
+        self.assertRegex(self.text("m.eml", multipart("mixed", cut)), "^failed: .*b.eml.*damaged")
+
     def test_one_that_cannot_be_read_is_marked_or_fails_a_message_with_no_other_text(self):
         broken = attached("b.docx", b"PK")
         text = self.text("m.eml", multipart("mixed", plain("Total: 5"), broken))
